@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kish-smc/kish/internal/topk"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // Diagnostics describes a set of weights.
@@ -31,7 +31,7 @@ func DiagnoseLogWeights(logw []float64) (Diagnostics, error) {
 	}
 	n := len(logw)
 	sum, squares := scaledSums(logw, peak)
-	heaviest, _ := scaledSums(topk.Largest(logw, wholeRows(0.01, n)), peak)
+	heaviest, _ := scaledSums(num.Largest(logw, wholeRows(0.01, n)), peak)
 	tail, top := fitTail(logw)
 	d := Diagnostics{
 		N: n, Zeros: countZeros(logw), ESS: kish(sum, squares, n), Tail: tail,

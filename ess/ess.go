@@ -18,6 +18,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // ErrZeroWeights means that no weight is above zero, or that there are none.
@@ -72,7 +74,7 @@ func Log(dst, w []float64) ([]float64, error) {
 	if i := slices.IndexFunc(w, func(v float64) bool { return !validWeight(v) }); i >= 0 {
 		return nil, &WeightError{Index: i, Value: w[i]}
 	}
-	dst = resize(dst, len(w))
+	dst = num.Resize(dst, len(w))
 	for i, v := range w {
 		dst[i] = logWeight(v)
 	}
@@ -85,7 +87,7 @@ func NormalizeLogWeights(dst, logw []float64) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	dst = resize(dst, len(logw))
+	dst = num.Resize(dst, len(logw))
 	var sum float64
 	for i, v := range logw {
 		dst[i] = math.Exp(v - peak)
@@ -139,8 +141,4 @@ func scaledSums(logw []float64, peak float64) (sum, squares float64) {
 // kish is the ESS from Σw and Σw², held in [1, n] against rounding.
 func kish(sum, squares float64, n int) float64 {
 	return min(max(sum/squares*sum, 1), float64(n))
-}
-
-func resize(dst []float64, n int) []float64 {
-	return slices.Grow(dst[:0], n)[:n]
 }

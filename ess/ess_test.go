@@ -6,9 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/kish-smc/kish/ess"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess"
 )
 
 // must unwraps a result that the test has no reason to doubt.

@@ -4,9 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"github.com/kish-smc/kish/ess"
-	"github.com/kish-smc/kish/internal/refdata"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func TestMeansByHand(t *testing.T) {
@@ -54,8 +55,8 @@ func TestStandardErrorsMatchTheory(t *testing.T) {
 			e := must(c.estimate(logw, x))
 			values, variances = append(values, e.Value), append(variances, n*e.SE*e.SE)
 		}
-		refdata.MeanIs(t, mu, values, name)
-		refdata.MeanIs(t, c.variance, variances, name+" variance")
+		testkit.MeanIs(t, mu, values, name)
+		testkit.MeanIs(t, c.variance, variances, name+" variance")
 	}
 }
 

@@ -5,8 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/kish-smc/kish/ess"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess"
 )
 
 // Ties, zeros and wild scales, in every mixture, must still give coherent figures.

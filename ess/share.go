@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kish-smc/kish/internal/topk"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // TopSharesFromLogWeights returns, for each fraction in (0, 1], the share of the total weight that
@@ -23,7 +23,7 @@ func TopSharesFromLogWeights(logw []float64, fractions ...float64) ([]float64, e
 		}
 		starts[i] = len(w) - wholeRows(fraction, len(w))
 	}
-	topk.Split(w, slices.Sorted(slices.Values(starts))...)
+	num.Split(w, slices.Sorted(slices.Values(starts))...)
 	for i := len(w) - 1; i > 0; i-- {
 		w[i-1] += w[i]
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // ParetoSmooth returns Pareto-smoothed log weights (PSIS), in dst and on the scale of logw,
@@ -47,7 +49,7 @@ func Clip(dst, logw []float64, logLimit float64) ([]float64, error) {
 	if _, err := largest(logw); err != nil {
 		return nil, err
 	}
-	dst = resize(dst, len(logw))
+	dst = num.Resize(dst, len(logw))
 	for i, v := range logw {
 		dst[i] = min(v, logLimit)
 	}

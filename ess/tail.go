@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kish-smc/kish/internal/topk"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // TailStatus says whether a Pareto tail could be fitted to the weights, or why not.
@@ -95,7 +95,7 @@ func fitTail(logw []float64) (Tail, []float64) {
 	if t.Len < minTail {
 		return t, nil
 	}
-	top := topk.Largest(logw, t.Len+1)
+	top := num.Largest(logw, t.Len+1)
 	cutoff, tail, peak := top[0], top[1:], top[t.Len]
 	dwarfs := func(rank int) bool { return peak-tail[t.Len-rank] > math.Log(dwarfing) }
 

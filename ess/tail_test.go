@@ -6,21 +6,22 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kish-smc/kish/ess"
-	"github.com/kish-smc/kish/internal/refdata"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func checkReference(t *testing.T, name string, logw []float64) ess.Diagnostics {
 	d := must(ess.DiagnoseLogWeights(logw))
-	assert.EqualValues(t, refdata.Value(t, name, "n"), d.N)
+	assert.EqualValues(t, testkit.Value(t, name, "n"), d.N)
 	want := map[string]float64{"ess": d.ESS, "max_weight": d.MaxShare, "log_mean_weight": d.LogMean}
 	if name != "apistrat" {
 		want["pareto_k"], want["psis_n_eff"], want["tail_length"] = d.Tail.K, d.SmoothedESS, float64(d.Tail.Len)
 	}
 	for key, got := range want {
-		assert.InEpsilon(t, refdata.Value(t, name, key), got, 1e-8, key)
+		assert.InEpsilon(t, testkit.Value(t, name, key), got, 1e-8, key)
 	}
 	smoothed, _, err := ess.ParetoSmooth(nil, logw)
 	require.NoError(t, err)
@@ -31,7 +32,7 @@ func checkReference(t *testing.T, name string, logw []float64) ess.Diagnostics {
 func TestWeightFilesMatchLoo(t *testing.T) {
 	for name, verdict := range map[string]string{"weights-light": "Healthy", "weights-moderate": "Usable with care", "weights-heavy": "Unreliable"} {
 		t.Run(name, func(t *testing.T) {
-			d := checkReference(t, name, refdata.Column(t, name+".csv", "logw"))
+			d := checkReference(t, name, testkit.Column(t, name+".csv", "logw"))
 			assert.Contains(t, d.Verdict(), verdict)
 			assert.Equal(t, verdict != "Unreliable", d.Reliable())
 			assert.Equal(t, d.Reliable(), len(d.Warnings()) == 0)
@@ -40,23 +41,23 @@ func TestWeightFilesMatchLoo(t *testing.T) {
 }
 
 func TestSurvey(t *testing.T) {
-	logw := logOf(refdata.Column(t, "apistrat.csv", "pw")...)
+	logw := logOf(testkit.Column(t, "apistrat.csv", "pw")...)
 	d := checkReference(t, "apistrat", logw)
 	assert.Equal(t, ess.TailFlat, d.Tail.Status)
 	assert.Empty(t, d.Warnings())
-	mean := must(ess.MeanFromLogWeights(logw, refdata.Column(t, "apistrat.csv", "api00")))
-	assert.InEpsilon(t, refdata.Value(t, "apistrat", "weighted_mean"), mean.Value, 1e-9)
+	mean := must(ess.MeanFromLogWeights(logw, testkit.Column(t, "apistrat.csv", "api00")))
+	assert.InEpsilon(t, testkit.Value(t, "apistrat", "weighted_mean"), mean.Value, 1e-9)
 }
 
 func TestOpenBanditLog(t *testing.T) {
-	logw := logOf(refdata.Column(t, "obd-men.csv", "target_prob")...)
-	for i, p := range refdata.Column(t, "obd-men.csv", "behavior_prob") {
+	logw := logOf(testkit.Column(t, "obd-men.csv", "target_prob")...)
+	for i, p := range testkit.Column(t, "obd-men.csv", "behavior_prob") {
 		logw[i] -= math.Log(p)
 	}
 	checkReference(t, "obd-men", logw)
-	clicks := refdata.Column(t, "obd-men.csv", "click")
-	assert.InEpsilon(t, refdata.Value(t, "obd-men", "snips"), must(ess.MeanFromLogWeights(logw, clicks)).Value, 1e-9)
-	assert.InEpsilon(t, refdata.Value(t, "obd-men", "ips"), must(ess.IPSFromLogRatios(logw, clicks)).Value, 1e-9)
+	clicks := testkit.Column(t, "obd-men.csv", "click")
+	assert.InEpsilon(t, testkit.Value(t, "obd-men", "snips"), must(ess.MeanFromLogWeights(logw, clicks)).Value, 1e-9)
+	assert.InEpsilon(t, testkit.Value(t, "obd-men", "ips"), must(ess.IPSFromLogRatios(logw, clicks)).Value, 1e-9)
 }
 
 func TestTailLengthAndLimitFollowTheSampleSize(t *testing.T) {
@@ -112,7 +113,7 @@ func TestZerosStayOutOfTheTail(t *testing.T) {
 }
 
 func TestSmoothChangesOnlyTheTailAndKeepsItsOrder(t *testing.T) {
-	logw := refdata.Column(t, "weights-light.csv", "logw") // k is under 1/3, where some peers do not smooth
+	logw := testkit.Column(t, "weights-light.csv", "logw") // k is under 1/3, where some peers do not smooth
 	smoothed := slices.Clone(logw)
 	_, tail, err := ess.ParetoSmooth(smoothed, smoothed)
 	require.NoError(t, err)
@@ -148,7 +149,7 @@ func TestSampleESSFlattersHeavyTails(t *testing.T) {
 		mean += d.Fraction / 100
 		meanK += d.Tail.K / 100
 	}
-	refdata.MeanIs(t, 0.032, fractions, "ESS/n")
+	testkit.MeanIs(t, 0.032, fractions, "ESS/n")
 	assert.Greater(t, mean, math.Exp(-4)+4*0.013/10)
 	assert.Greater(t, meanK, 0.5)
 }

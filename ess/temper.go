@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // ErrUnreachable means that the ESS is not above its target even at the smallest power.
@@ -16,7 +18,7 @@ func Temper(dst, base, logw []float64, power float64) ([]float64, error) {
 	if err := checkTempering(base, logw, power); err != nil {
 		return nil, err
 	}
-	return temper(resize(dst, len(logw)), base, logw, power), nil
+	return temper(num.Resize(dst, len(logw)), base, logw, power), nil
 }
 
 // TemperPower finds the power in (0, limit] at which [Temper] leaves an ESS of target,

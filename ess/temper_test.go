@@ -4,9 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"github.com/kish-smc/kish/ess"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess"
 )
 
 var zero = math.Inf(-1) // as a log weight

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 )
@@ -24,8 +24,8 @@ func scoreOne[S, Y any](model smc.Model[S, Y], y Y, x S) float64 {
 func logNormal(residual, sd float64) float64 { return distuv.Normal{Sigma: sd}.LogProb(residual) }
 
 func TestBearingsReference(t *testing.T) {
-	value := func(keys ...string) float64 { return refdata.Value(t, append([]string{"bearings"}, keys...)...) }
-	column := func(name string) []float64 { return refdata.Column(t, "bearings.csv", name) }
+	value := func(keys ...string) float64 { return testkit.Value(t, append([]string{"bearings"}, keys...)...) }
+	column := func(name string) []float64 { return testkit.Column(t, "bearings.csv", name) }
 	p := func(name string) float64 { return value("params", name) }
 	model := models.Bearings{Q: p("q"), ObsSD: p("obs_sd"), X0: p("x0"), Y0: p("y0"), VX0: p("vx0"), VY0: p("vy0"), PosSD: p("pos_sd"), VelSD: p("vel_sd")}
 	times, angles, sensorX, sensorY := column("t"), column("bearing"), column("sensor_x"), column("sensor_y")
@@ -56,7 +56,7 @@ func TestBearingsReference(t *testing.T) {
 	// The reference is itself an estimate, with a standard error.
 	check := func(key string, want, wantSE float64) {
 		mean, sd := stat.MeanStdDev(results[key], nil)
-		refdata.WithinSE(t, want, mean, math.Hypot(sd/math.Sqrt(runs), wantSE), key)
+		testkit.WithinSE(t, want, mean, math.Hypot(sd/math.Sqrt(runs), wantSE), key)
 	}
 	check("likelihood", 1, value("loglik_se"))
 	check("rmse", value("rmse_filtered"), 0)
@@ -90,5 +90,5 @@ func TestBearingsObservesAcrossPi(t *testing.T) {
 		residual := math.Pi - math.Abs(row.Angle)
 		squares = append(squares, residual*residual)
 	}
-	refdata.MeanIs(t, 0.01, squares, "variance of a bearing")
+	testkit.MeanIs(t, 0.01, squares, "variance of a bearing")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/kalman"
@@ -61,7 +61,7 @@ func TestClutterIsUnbiasedAgainstEveryAssociation(t *testing.T) {
 		require.NoError(t, err)
 		ratios = append(ratios, math.Exp(filter.LogLikelihood())/exact)
 	}
-	refdata.MeanIs(t, 1, ratios, "likelihood ratio")
+	testkit.MeanIs(t, 1, ratios, "likelihood ratio")
 }
 
 func TestClutterRefusesBadParameters(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
@@ -70,7 +70,7 @@ func sameMoments(t *testing.T, a, b []float64, n int, what string) {
 			gaps[i] = feature(a[i*width:]) - feature(b[i*width:])
 		}
 		mean, sd := stat.MeanStdDev(gaps, nil)
-		refdata.WithinSE(t, 0, mean, 1.25*sd/math.Sqrt(float64(n)), what)
+		testkit.WithinSE(t, 0, mean, 1.25*sd/math.Sqrt(float64(n)), what)
 	}
 	centre := make([]float64, width)
 	for i, v := range a {

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 )
@@ -47,13 +47,13 @@ func drawsMatchDensities[S, Y any](t *testing.T, m smc.Model[S, Y], y Y, start, 
 	b, from, out := smc.NewBlock(1), make([]S, n), make([]float64, n)
 	m.Init(b, y, from)
 	densities.InitLogDensity(b, y, from, out)
-	refdata.MeanIs(t, -entropy(start), out, fmt.Sprintf("%T start", m))
+	testkit.MeanIs(t, -entropy(start), out, fmt.Sprintf("%T start", m))
 
 	b.Reset(3)
 	to := append([]S(nil), from...)
 	m.Transition(b, y, to)
 	densities.TransitionLogDensity(b, y, from, to, out)
-	refdata.MeanIs(t, -entropy(move), out, fmt.Sprintf("%T move", m))
+	testkit.MeanIs(t, -entropy(move), out, fmt.Sprintf("%T move", m))
 
 	simulator, err := smc.NewSimulator(m, 2)
 	require.NoError(t, err)
@@ -63,7 +63,7 @@ func drawsMatchDensities[S, Y any](t *testing.T, m smc.Model[S, Y], y Y, start, 
 		b.Reset(i)
 		m.LogLikelihood(b, row, state, out[i:i+1])
 	}
-	refdata.MeanIs(t, -entropy(observed), out, fmt.Sprintf("%T measurement", m))
+	testkit.MeanIs(t, -entropy(observed), out, fmt.Sprintf("%T measurement", m))
 }
 
 func TestDrawsMatchDensities(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 )
@@ -14,8 +14,8 @@ import (
 var nileModel = models.LocalLevel{X0: 1000, X0SD: 500, LevelSD: 38.32884, ObsSD: 122.87799}
 
 func trackCase(t testing.TB) (models.CV, []models.Fix) {
-	p := func(name string) float64 { return refdata.Value(t, "track", "params", name) }
-	times, x, y := refdata.Column(t, "track.csv", "t"), refdata.Column(t, "track.csv", "x"), refdata.Column(t, "track.csv", "y")
+	p := func(name string) float64 { return testkit.Value(t, "track", "params", name) }
+	times, x, y := testkit.Column(t, "track.csv", "t"), testkit.Column(t, "track.csv", "x"), testkit.Column(t, "track.csv", "y")
 	fixes := make([]models.Fix, len(times))
 	for i := range fixes {
 		fixes[i] = models.Fix{DT: times[i] - times[max(i-1, 0)], X: x[i], Y: y[i]}
@@ -40,23 +40,23 @@ func replicateLogLikelihood[S, Y any](t *testing.T, m smc.Model[S, Y], rows []Y,
 
 // meetsReference allows for the known spread of a run, and the bias of half its variance.
 func meetsReference[S, Y any](t *testing.T, name string, m smc.Model[S, Y], rows []Y) {
-	sd := refdata.Value(t, name, "loglik_sd_1e5")
+	sd := testkit.Value(t, name, "loglik_sd_1e5")
 	got := replicateLogLikelihood(t, m, rows, 100_000, 1)[0]
-	refdata.WithinSE(t, refdata.Value(t, name, "loglik")-sd*sd/2, got, sd, name+" log-likelihood")
+	testkit.WithinSE(t, testkit.Value(t, name, "loglik")-sd*sd/2, got, sd, name+" log-likelihood")
 }
 
 func TestReferenceLogLikelihoods(t *testing.T) {
-	meetsReference(t, "nile", nileModel, refdata.Column(t, "nile.csv", "flow"))
-	meetsReference(t, "nile-gaps", nileModel, refdata.Column(t, "nile-gaps.csv", "flow"))
-	meetsReference(t, "dax", models.DefaultSV(), refdata.Column(t, "dax.csv", "return"))
-	meetsReference(t, "growth", models.DefaultGrowth(), refdata.Column(t, "growth.csv", "y"))
+	meetsReference(t, "nile", nileModel, testkit.Column(t, "nile.csv", "flow"))
+	meetsReference(t, "nile-gaps", nileModel, testkit.Column(t, "nile-gaps.csv", "flow"))
+	meetsReference(t, "dax", models.DefaultSV(), testkit.Column(t, "dax.csv", "return"))
+	meetsReference(t, "growth", models.DefaultGrowth(), testkit.Column(t, "growth.csv", "y"))
 	cv, fixes := trackCase(t)
 	meetsReference(t, "track", cv, fixes)
 }
 
 func TestNileFilteredMomentsAtEveryYear(t *testing.T) {
 	const runs = 100
-	flow := refdata.Column(t, "nile.csv", "flow")
+	flow := testkit.Column(t, "nile.csv", "flow")
 	means, sds := make([][]float64, len(flow)), make([][]float64, len(flow))
 	var summaries []smc.Summary
 	for run := range uint64(runs) {
@@ -69,10 +69,10 @@ func TestNileFilteredMomentsAtEveryYear(t *testing.T) {
 			means[year], sds[year] = append(means[year], summaries[0].Mean), append(sds[year], summaries[0].SD)
 		}
 	}
-	mean, sd := refdata.Column(t, "nile-exact.csv", "filtered_mean"), refdata.Column(t, "nile-exact.csv", "filtered_sd")
+	mean, sd := testkit.Column(t, "nile-exact.csv", "filtered_mean"), testkit.Column(t, "nile-exact.csv", "filtered_sd")
 	for year := range flow {
-		refdata.MeanIs(t, mean[year], means[year], "filtered mean")
-		refdata.MeanIs(t, sd[year], sds[year], "filtered sd")
+		testkit.MeanIs(t, mean[year], means[year], "filtered mean")
+		testkit.MeanIs(t, sd[year], sds[year], "filtered sd")
 	}
 }
 
@@ -84,14 +84,14 @@ func TestGuidedAndAuxiliaryFiltersAreUnbiased(t *testing.T) {
 		"fully adapted": {smc.WithProposal(), smc.WithLookAhead(), smc.WithThreshold(1)},
 	} {
 		for data, logs := range map[string][]float64{
-			"nile-gaps": replicateLogLikelihood(t, nileModel, refdata.Column(t, "nile-gaps.csv", "flow"), 500, 400, options...),
+			"nile-gaps": replicateLogLikelihood(t, nileModel, testkit.Column(t, "nile-gaps.csv", "flow"), 500, 400, options...),
 			"track":     replicateLogLikelihood(t, cv, fixes, 8000, 40, options...),
 		} {
-			exact := refdata.Value(t, data, "loglik")
+			exact := testkit.Value(t, data, "loglik")
 			for i := range logs {
 				logs[i] = math.Exp(logs[i] - exact)
 			}
-			refdata.MeanIs(t, 1, logs, name+" likelihood ratio on "+data)
+			testkit.MeanIs(t, 1, logs, name+" likelihood ratio on "+data)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 )
@@ -26,11 +26,11 @@ func TestRobotMovesAtTheOldHeading(t *testing.T) {
 	for k, component := range describer.Components() {
 		values := make([]float64, len(x))
 		describer.Column(values, x, k)
-		refdata.MeanIs(t, want[k], values, component.Name)
+		testkit.MeanIs(t, want[k], values, component.Name)
 		for i, v := range values {
 			values[i] = (v - want[k]) * (v - want[k])
 		}
-		refdata.MeanIs(t, sd[k]*sd[k], values, "variance of "+component.Name)
+		testkit.MeanIs(t, sd[k]*sd[k], values, "variance of "+component.Name)
 	}
 	model.Transition(b, models.Drive{DT: -1}, x)
 	assert.ErrorContains(t, b.Err(), "backwards")
@@ -59,8 +59,8 @@ func TestRobotInjectsPosesThatExplainTheSighting(t *testing.T) {
 		z := math.Hypot((s.Range-3)/model.RangeSD, (s.Bearing-0.7)/model.BearingSD)
 		squares, xs = append(squares, z*z), append(xs, p.X)
 	}
-	refdata.MeanIs(t, 2, squares, "χ² of the sighting")
-	refdata.MeanIs(t, 2, xs, "centre of the circle")
+	testkit.MeanIs(t, 2, squares, "χ² of the sighting")
+	testkit.MeanIs(t, 2, xs, "centre of the circle")
 
 	model.Inject(smc.NewBlock(1), models.Drive{}, x)
 	assert.Equal(t, model.Min, x[0])

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 )
@@ -19,9 +19,9 @@ func TestSIRMeetsTheFluReference(t *testing.T) {
 	for _, y := range data.Flu() {
 		counts = append(counts, models.Count{DT: 1, Y: y})
 	}
-	sd := refdata.Value(t, "flu", "loglik_sd_1e5") * math.Sqrt(5)
+	sd := testkit.Value(t, "flu", "loglik_sd_1e5") * math.Sqrt(5)
 	got := replicateLogLikelihood(t, models.DefaultSIR(), counts, 20_000, 1)[0]
-	refdata.WithinSE(t, refdata.Value(t, "flu", "loglik")-sd*sd/2, got, sd, "log-likelihood")
+	testkit.WithinSE(t, testkit.Value(t, "flu", "loglik")-sd*sd/2, got, sd, "log-likelihood")
 }
 
 // enumerateSIR returns the exact likelihood, given how many substeps lead to each row.
@@ -67,7 +67,7 @@ func TestSIRIsUnbiasedOnUnevenRows(t *testing.T) {
 	for i := range ratios {
 		ratios[i] = math.Exp(ratios[i]) / exact
 	}
-	refdata.MeanIs(t, 1, ratios, "likelihood ratio")
+	testkit.MeanIs(t, 1, ratios, "likelihood ratio")
 }
 
 func TestSIRRefusesBadInput(t *testing.T) {

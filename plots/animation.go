@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/kish-smc/kish/internal/atomicfile"
+	"github.com/kish-smc/kish/internal/store"
 )
 
 // Animation is a [Track] that changes, above the [ESS] of the run.
@@ -39,7 +39,7 @@ func (a Animation) Save(ctx context.Context, path string) error {
 	if formatName(filepath.Ext(path)) != "gif" {
 		return fmt.Errorf("an animation is a GIF: end the name %q in .gif", path)
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return a.Write(ctx, w) })
+	return store.Write(path, func(w io.Writer) error { return a.Write(ctx, w) })
 }
 
 // Write writes a GIF that loops, resting on its last frame.

@@ -13,7 +13,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/kish-smc/kish/internal/atomicfile"
+	"github.com/kish-smc/kish/internal/store"
 )
 
 // Figure is a grid of charts. It refers to the caller's slices and never changes them.
@@ -40,7 +40,7 @@ func (f Figure) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return f.Write(w, format) })
+	return store.Write(path, func(w io.Writer) error { return f.Write(w, format) })
 }
 
 // Write writes the figure in a format: "png", "svg" or "pdf".
@@ -65,7 +65,7 @@ func CheckPath(path string) error {
 	if _, err := formatOf(path); err != nil {
 		return err
 	}
-	return atomicfile.Check(path)
+	return store.Check(path)
 }
 
 func formatOf(path string) (string, error) {

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/kish-smc/kish/ess"
-	"github.com/kish-smc/kish/internal/topk"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // WeightSet is a set of weights to draw.
@@ -59,7 +59,7 @@ func weightTail(set WeightSet, d ess.Diagnostics, index int) []Layer {
 	}
 	observed := Points{Name: withName(set.Name, label), Color: Palette(index)}
 	fitted := Line{Color: Palette(index), Width: 0.8}
-	for rank, logw := range topk.Largest(set.LogWeights, count) {
+	for rank, logw := range num.Largest(set.LogWeights, count) {
 		below := float64(rank) + 0.5
 		observed.X = append(observed.X, (float64(count)-below)/float64(d.N))
 		observed.Y = append(observed.Y, math.Exp(logw-d.LogMean))

@@ -5,18 +5,19 @@ import (
 	"math"
 	"testing"
 
-	"github.com/kish-smc/kish/ess"
-	"github.com/kish-smc/kish/ess/shift"
-	"github.com/kish-smc/kish/internal/refdata"
-	"github.com/kish-smc/kish/plots"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/ess/shift"
+	"github.com/kish-smc/kish/internal/testkit"
+	"github.com/kish-smc/kish/plots"
 )
 
 func TestWeightsShowTheReferenceValues(t *testing.T) {
-	figure, err := plots.Weights(plots.WeightSet{LogWeights: refdata.Column(t, "weights-heavy.csv", "logw")})
+	figure, err := plots.Weights(plots.WeightSet{LogWeights: testkit.Column(t, "weights-heavy.csv", "logw")})
 	require.NoError(t, err)
-	heaviest := refdata.Value(t, "weights-heavy", "max_weight")
+	heaviest := testkit.Value(t, "weights-heavy", "max_weight")
 	curve := figure.Panels[0].Layers[0].(plots.Line)
 	assert.InDeltaSlice(t, []float64{1.0 / 4000, heaviest, 1}, []float64{curve.X[0], curve.Y[0], curve.Y[len(curve.Y)-1]}, 1e-9)
 	tail := figure.Panels[1].Layers[1].(plots.Points)

@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/ess"
-	"github.com/kish-smc/kish/internal/offspring"
+	"github.com/kish-smc/kish/internal/draw"
 )
 
 // A Resampler fills dst with indices into w, whose length may differ. The weights are plain
@@ -30,13 +30,13 @@ type Scheme int
 const (
 	// Systematic takes the points (j + u)/n for one uniform u. Each count of children is
 	// within 1 of its expectation.
-	Systematic = Scheme(offspring.Systematic)
+	Systematic = Scheme(draw.Systematic)
 	// Stratified takes one independent point from each interval [j/n, (j+1)/n).
-	Stratified = Scheme(offspring.Stratified)
+	Stratified = Scheme(draw.Stratified)
 	// Multinomial draws n times independently.
-	Multinomial = Scheme(offspring.Multinomial)
+	Multinomial = Scheme(draw.Multinomial)
 	// Residual keeps ⌊n·w⌋ children of each, and draws the rest from the remainders.
-	Residual = Scheme(offspring.Residual)
+	Residual = Scheme(draw.Residual)
 )
 
 var names = []string{"systematic", "stratified", "multinomial", "residual"}
@@ -78,9 +78,9 @@ func (s Scheme) Resample(dst []int, w []float64, src rand.Source) error {
 		}
 	}
 
-	var plan offspring.Plan
-	var workspace offspring.Workspace
-	plan.Begin(offspring.Scheme(s), len(dst), sums, slices.Repeat([]float64{1}, len(sums)), src.Uint64())
+	var plan draw.Plan
+	var workspace draw.Workspace
+	plan.Begin(draw.Scheme(s), len(dst), sums, slices.Repeat([]float64{1}, len(sums)), src.Uint64())
 	if s == Residual {
 		for b, block := range blocks {
 			plan.Tally(&workspace, b, block)

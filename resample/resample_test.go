@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kish-smc/kish/ess"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/resample"
 )
 
@@ -62,7 +62,7 @@ func TestEverySchemeIsUnbiased(t *testing.T) {
 				}
 			}
 			for i := range w {
-				refdata.MeanIs(t, float64(c.n)*w[i], counts[i], fmt.Sprint(s, c, " children of ", i))
+				testkit.MeanIs(t, float64(c.n)*w[i], counts[i], fmt.Sprint(s, c, " children of ", i))
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func TestEachSchemeHasItsOwnVariance(t *testing.T) {
 			for i := range squares {
 				squares[i] = math.Pow(children(t, s, 4, w, src)[gap+gap/2]-1.7, 2)
 			}
-			refdata.MeanIs(t, want, squares, fmt.Sprint(s, " variance, gap ", gap))
+			testkit.MeanIs(t, want, squares, fmt.Sprint(s, " variance, gap ", gap))
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package smc
 
-import "math"
+import (
+	"math"
+
+	"github.com/kish-smc/kish/internal/num"
+)
 
 // A move is how a pass gets its particles to the row.
 type move uint8
@@ -54,7 +58,7 @@ func (f *Filter[S, Y]) guidedStep(y Y) (Report, error) {
 	var failed failure
 	var firstStage float64
 	if m == transition {
-		p.to = sized(f.spareX, len(f.x))
+		p.to = num.Resize(f.spareX, len(f.x))
 		from, due := &f.w, f.due
 		if f.lookAhead {
 			firstStage, failed = f.weighAhead()

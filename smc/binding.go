@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/kish-smc/kish/internal/kernel"
-	"github.com/kish-smc/kish/internal/layout"
+	"github.com/kish-smc/kish/smc/internal/state"
 )
 
 // A binding is a checked model, with the abilities that the engine uses looked up once.
@@ -33,17 +33,17 @@ func bind[S, Y any](model Model[S, Y], proposal, lookAhead bool) (m binding[S, Y
 	if m.width = Width(model); m.width < 1 {
 		return m, fmt.Errorf("%w: its Width is %d, and must be at least 1", ErrInvalidModel, m.width)
 	}
-	var state S
-	shape := layout.Of[S]()
-	if err := cmp.Or(shape.TagError, layout.Of[Y]().TagError); err != nil {
+	var element S
+	shape := state.Of[S]()
+	if err := cmp.Or(shape.TagError, state.Of[Y]().TagError); err != nil {
 		return m, err
 	}
 	if m.cloner, _, _ = find[Cloner[S]](model); m.cloner == nil && shape.Shares {
 		_, err := As[Cloner[S]](model)
 		return m, fmt.Errorf("copies of the state %v would share a slice, map or pointer: %w", reflect.TypeFor[S](), err)
 	}
-	if shape.Plain && m.cloner == nil && unsafe.Alignof(state) == 8 {
-		m.words = m.width * int(unsafe.Sizeof(state)/8)
+	if shape.Plain && m.cloner == nil && unsafe.Alignof(element) == 8 {
+		m.words = m.width * int(unsafe.Sizeof(element)/8)
 	}
 	m.absorber, _, _ = find[Absorber[S, Y]](model)
 	if proposal {

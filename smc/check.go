@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kish-smc/kish/internal/offspring"
+	"github.com/kish-smc/kish/internal/draw"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
@@ -32,7 +33,7 @@ func (f *Filter[S, Y]) Check(dst []Check, y Y) ([]Check, error) {
 // predictive is the memory for a sample of the next measurement.
 type predictive[S any] struct {
 	block   *Block
-	sampler offspring.Sampler
+	sampler draw.Sampler
 	picks   []int32
 	x       []S
 	drawn   []float64
@@ -50,7 +51,7 @@ func (f *Filter[S, Y]) check(dst []Check, y Y, m move) ([]Check, error) {
 	if err := f.drawMeasurements(y, m, n); err != nil {
 		return nil, err
 	}
-	dst = sized(dst, len(f.model.measured))
+	dst = num.Resize(dst, len(f.model.measured))
 	for k, c := range f.model.measured {
 		dst[k] = compare(c, f.model.observer.Measurement(y, k), p.drawn[k*n:][:n], p.block.stream.Float64())
 	}
@@ -69,12 +70,12 @@ func (f *Filter[S, Y]) drawMeasurements(y Y, m move, n int) error {
 	b := p.block
 	b.Reset(step)
 	b.stream.Seed(f.seed, forChecking, uint64(step), uint64(f.updates))
-	p.x, p.drawn = sized(p.x, n*f.model.width), sized(p.drawn, n*len(f.model.measured))
+	p.x, p.drawn = num.Resize(p.x, n*f.model.width), num.Resize(p.drawn, n*len(f.model.measured))
 	if m == initial {
 		clear(p.x)
 		f.model.Init(b, y, p.x)
 	} else {
-		p.picks, f.plainWeights = sized(p.picks, n), f.Weights(f.plainWeights)
+		p.picks, f.plainWeights = num.Resize(p.picks, n), f.Weights(f.plainWeights)
 		p.sampler.Sample(p.picks, f.plainWeights, b.stream.Uint64())
 		f.model.gather(p.x, f.x, p.picks)
 	}
@@ -105,7 +106,7 @@ func compare(c Component, value float64, draws []float64, u float64) Check {
 	}
 	if c.Angle {
 		for i, v := range draws {
-			draws[i] = wrapped(v - check.Mean)
+			draws[i] = num.Wrap(v - check.Mean)
 		}
 		value = gap
 	}
@@ -134,12 +135,7 @@ func center(x, w []float64, angle bool) (mean, sd float64) {
 
 func deviation(v, from float64, angle bool) float64 {
 	if angle {
-		return wrapped(v - from)
+		return num.Wrap(v - from)
 	}
 	return v - from
-}
-
-// wrapped returns an angle in [−π, π].
-func wrapped(angle float64) float64 {
-	return angle - float64(2*math.Pi*math.RoundToEven(angle/(2*math.Pi)))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
@@ -88,7 +88,7 @@ func TestPITHistogramNamesTheMisfit(t *testing.T) {
 }
 
 func TestGatedRowsAreExactlyMissingRows(t *testing.T) {
-	wild := refdata.Column(t, "nile.csv", "flow")
+	wild := testkit.Column(t, "nile.csv", "flow")
 	missing := slices.Clone(wild)
 	for _, row := range []int{0, 30, 60} {
 		wild[row], missing[row] = 9000, math.NaN()

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/kish-smc/kish/internal/stateio"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/resample"
+	"github.com/kish-smc/kish/smc/internal/state"
 )
 
 // ErrCheckpoint means that [Filter.Restore] has refused what it read: it is damaged, is from
@@ -65,7 +66,7 @@ func (f *Filter[S, Y]) Restore(r io.Reader) error {
 		return err
 	}
 	f.w, f.spareW = f.spareW, f.w
-	f.x, f.spareX = sized(saved.x, f.w.n*f.model.width), f.x
+	f.x, f.spareX = num.Resize(saved.x, f.w.n*f.model.width), f.x
 	f.ancestors = append(f.ancestors[:0], saved.ancestors...)
 	f.seed, f.reference.set = saved.Seed, false
 	f.progress = progress{
@@ -103,7 +104,7 @@ func (c *checkpoint[S]) rebuild(w *weights) error {
 type description map[string]string
 
 func (f *Filter[S, Y]) description() (description, error) {
-	fingerprint, err := stateio.Fingerprint[S]()
+	fingerprint, err := state.Fingerprint[S]()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
 	}

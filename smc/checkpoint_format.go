@@ -11,7 +11,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kish-smc/kish/internal/stateio"
+	"github.com/kish-smc/kish/smc/internal/state"
 )
 
 // docs/formats.md describes this format.
@@ -62,10 +62,10 @@ func (c *checkpoint[S]) write(w io.Writer) error {
 	checksum := crc32.NewIEEE()
 	body := io.MultiWriter(w, checksum)
 	for _, write := range []func() error{
-		func() error { return stateio.Write(body, c.logw) },
-		func() error { return stateio.Write(body, c.offsets) },
-		func() error { return stateio.Write(body, c.ancestors) },
-		func() error { return stateio.Write(body, c.x) },
+		func() error { return state.Write(body, c.logw) },
+		func() error { return state.Write(body, c.offsets) },
+		func() error { return state.Write(body, c.ancestors) },
+		func() error { return state.Write(body, c.x) },
 	} {
 		if err := write(); err != nil {
 			return err
@@ -103,7 +103,7 @@ func (c *checkpoint[S]) readHead(r io.Reader) error {
 	if err := binary.Read(head, binary.LittleEndian, &c.checkpointHeader); err != nil {
 		return err
 	}
-	text, err := stateio.Read[byte](nil, head, int(min(c.DescriptionBytes, math.MaxInt32)))
+	text, err := state.Read[byte](nil, head, int(min(c.DescriptionBytes, math.MaxInt32)))
 	if err != nil {
 		return err
 	}
@@ -125,14 +125,14 @@ func (c *checkpoint[S]) readBody(r io.Reader, width int) (err error) {
 	}
 	checksum := crc32.NewIEEE()
 	body, p := io.TeeReader(r, checksum), c.partition()
-	if c.logw, err = stateio.Read(c.logw, body, p.n); err != nil {
+	if c.logw, err = state.Read(c.logw, body, p.n); err != nil {
 		return err
 	}
-	if c.offsets, err = stateio.Read(c.offsets, body, p.blocks()); err != nil {
+	if c.offsets, err = state.Read(c.offsets, body, p.blocks()); err != nil {
 		return err
 	}
 	if c.Resampled {
-		if c.ancestors, err = stateio.Read(c.ancestors, body, p.n); err != nil {
+		if c.ancestors, err = state.Read(c.ancestors, body, p.n); err != nil {
 			return err
 		}
 		if slices.Min(c.ancestors) < 0 {
@@ -142,7 +142,7 @@ func (c *checkpoint[S]) readBody(r io.Reader, width int) (err error) {
 	if !c.Started {
 		width = 0
 	}
-	if c.x, err = stateio.Read(c.x, body, p.n*width); err != nil {
+	if c.x, err = state.Read(c.x, body, p.n*width); err != nil {
 		return err
 	}
 	return verify(r, checksum)

@@ -3,6 +3,8 @@ package smc
 import (
 	"fmt"
 	"slices"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // Particles returns the filter's own states, which are valid until it next moves, or nil
@@ -16,7 +18,7 @@ func (f *Filter[S, Y]) Particles() []S {
 
 // Weights returns the weights, which add up to 1, in dst.
 func (f *Filter[S, Y]) Weights(dst []float64) []float64 {
-	dst = sized(dst, f.w.n)
+	dst = num.Resize(dst, f.w.n)
 	for block := range f.w.blocks() {
 		f.w.normalized(dst, block)
 	}
@@ -25,7 +27,7 @@ func (f *Filter[S, Y]) Weights(dst []float64) []float64 {
 
 // LogWeights returns the logarithms of [Filter.Weights], which never underflow, in dst.
 func (f *Filter[S, Y]) LogWeights(dst []float64) []float64 {
-	dst = sized(dst, f.w.n)
+	dst = num.Resize(dst, f.w.n)
 	for block := range f.w.blocks() {
 		f.w.logNormalized(dst, block)
 	}
@@ -35,7 +37,7 @@ func (f *Filter[S, Y]) LogWeights(dst []float64) []float64 {
 // Ancestors returns, in dst, the index that each particle's parent had before the last
 // move: 0, 1, 2, … unless that move resampled.
 func (f *Filter[S, Y]) Ancestors(dst []int) []int {
-	dst = sized(dst, f.w.n)
+	dst = num.Resize(dst, f.w.n)
 	for i := range dst {
 		if dst[i] = i; f.resampled {
 			dst[i] = int(f.ancestors[i])
@@ -67,7 +69,7 @@ func (f *Filter[S, Y]) CopyFrom(other *Filter[S, Y]) (err error) {
 	}
 	f.model, f.progress, f.reference.set, f.describer = bound, other.progress, false, nil
 	f.w.copyFrom(&other.w)
-	if f.x = sized(f.x, len(other.x)); f.started {
+	if f.x = num.Resize(f.x, len(other.x)); f.started {
 		f.model.copy(f.x, other.x)
 	}
 	if f.resampled {

@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
 )
 
 func TestKLDKeepsTheLikelihoodUnbiased(t *testing.T) {
-	flow, exact := refdata.Column(t, "nile.csv", "flow"), refdata.Value(t, "nile", "loglik")
+	flow, exact := testkit.Column(t, "nile.csv", "flow"), testkit.Value(t, "nile", "loglik")
 	expectOverSeeds(t, 150, []float64{1}, func(seed smc.Option) []float64 {
 		f, _ := filtered(t, nileLevel, 5000, flow, seed, smc.WithKLD(smc.KLDOptions{BinWidths: []float64{10}}))
 		require.Less(t, f.Len(), 1000)
@@ -119,7 +119,7 @@ func TestInjectionRecoversFromKidnapping(t *testing.T) {
 }
 
 func TestInjectionIgnoresOutliersAndGaps(t *testing.T) {
-	data := refdata.Column(t, "nile-gaps.csv", "flow")
+	data := testkit.Column(t, "nile-gaps.csv", "flow")
 	data[50] = 1800
 	_, want := filtered(t, nileLevel, 500, data)
 	_, got := filtered(t, nileLevel, 500, data, smc.WithInjection(smc.InjectionOptions{}))

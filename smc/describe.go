@@ -3,7 +3,7 @@ package smc
 import (
 	"strconv"
 
-	"github.com/kish-smc/kish/internal/layout"
+	"github.com/kish-smc/kish/smc/internal/state"
 )
 
 // A Component is one named number of a state or a measurement.
@@ -30,7 +30,7 @@ func Describe[S any](model any) Describer[S] {
 	if own, ok, _ := find[Describer[S]](model); ok {
 		return own
 	}
-	d := fieldDescriber[S]{fields: layout.Of[S]().Fields, width: Width(model)}
+	d := fieldDescriber[S]{fields: state.Of[S]().Fields, width: Width(model)}
 	for element := range d.width {
 		for _, field := range d.fields {
 			c := componentOf(field, "x")
@@ -43,7 +43,7 @@ func Describe[S any](model any) Describer[S] {
 	return d
 }
 
-func componentOf(field layout.Field, stem string) Component {
+func componentOf(field state.Field, stem string) Component {
 	if field.Name == "" || field.Name[0] >= '0' && field.Name[0] <= '9' {
 		field.Name = stem + field.Name
 	}
@@ -51,7 +51,7 @@ func componentOf(field layout.Field, stem string) Component {
 }
 
 type fieldDescriber[S any] struct {
-	fields     []layout.Field
+	fields     []state.Field
 	width      int
 	components []Component
 }
@@ -61,6 +61,6 @@ func (d fieldDescriber[S]) Components() []Component { return d.components }
 func (d fieldDescriber[S]) Column(dst []float64, x []S, k int) {
 	element, field := k/len(d.fields), d.fields[k%len(d.fields)]
 	for i := range dst {
-		dst[i] = layout.Get(&x[i*d.width+element], field)
+		dst[i] = state.Get(&x[i*d.width+element], field)
 	}
 }

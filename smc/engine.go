@@ -3,8 +3,8 @@ package smc
 import (
 	"unsafe"
 
+	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/internal/kernel"
-	"github.com/kish-smc/kish/internal/offspring"
 	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc/random"
 )
@@ -46,7 +46,7 @@ func newJobs[S, Y any]() jobs[S, Y] {
 type worker struct {
 	block          Block
 	out, column    []float64
-	workspace      offspring.Workspace
+	workspace      draw.Workspace
 	moved, weighed failure
 	_              [64]byte // keeps workers on separate cache lines
 }

@@ -3,6 +3,8 @@ package smc
 import (
 	"errors"
 	"fmt"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // This file joins the optional stages to the engine: the gate, KLD-sampling, regularisation
@@ -101,7 +103,7 @@ func (f *Filter[S, Y]) planExtras(w *weights) {
 	if f.kld == nil && f.regularization == 0 {
 		return
 	}
-	f.plainWeights = sized(f.plainWeights, w.n)
+	f.plainWeights = num.Resize(f.plainWeights, w.n)
 	for block := range w.blocks() {
 		w.normalized(f.plainWeights, block)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
@@ -39,7 +39,7 @@ func expectOverSeeds(t *testing.T, runs int, want []float64, estimates func(seed
 		}
 	}
 	for k := range want {
-		refdata.MeanIs(t, want[k], draws[k], "estimate "+string(rune('A'+k)))
+		testkit.MeanIs(t, want[k], draws[k], "estimate "+string(rune('A'+k)))
 	}
 }
 

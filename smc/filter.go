@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"unsafe"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // MaxParticles is the most particles that a filter can have. Each takes 20 bytes and two
@@ -89,8 +91,8 @@ func (f *Filter[S, Y]) Reset(model Model[S, Y], seed uint64) error {
 	f.describer = nil
 	f.w.setEqual(f.partition(f.particles))
 	f.spareW.resize(f.w.partition)
-	f.x, f.spareX = sized(f.x, f.particles*bound.width), sized(f.spareX, f.particles*bound.width)
-	f.ancestors = sized(f.ancestors, f.particles)
+	f.x, f.spareX = num.Resize(f.x, f.particles*bound.width), num.Resize(f.spareX, f.particles*bound.width)
+	f.ancestors = num.Resize(f.ancestors, f.particles)
 	return nil
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/resample"
 	"github.com/kish-smc/kish/smc"
@@ -18,7 +18,7 @@ import (
 
 func likelihoodIs[S, Y any](t *testing.T, logWant float64, f *smc.Filter[S, Y], seeds int, what string, rows ...Y) {
 	t.Helper()
-	refdata.MeanIs(t, 1, overSeeds(t, f, seeds, func() float64 {
+	testkit.MeanIs(t, 1, overSeeds(t, f, seeds, func() float64 {
 		mustRun(t, f, rows...)
 		return math.Exp(f.LogLikelihood() - logWant)
 	}), what+": likelihood ratio")
@@ -48,7 +48,7 @@ func TestTheLikelihoodIsUnbiasedEvenWithThreeParticles(t *testing.T) {
 	for _, scheme := range resample.Schemes() {
 		for _, threshold := range []float64{0, 0.5, 0.8, 1} {
 			f := mustFilter(t, twoStates, 3, smc.WithThreshold(threshold), smc.WithResampler(scheme), smc.WithBlockSize(2), smc.WithWorkers(1))
-			likelihoodIs(t, refdata.Value(t, "hmm", "loglik"), f, 5000, fmt.Sprint(scheme, " at ", threshold), 0, 1, 0)
+			likelihoodIs(t, testkit.Value(t, "hmm", "loglik"), f, 5000, fmt.Sprint(scheme, " at ", threshold), 0, 1, 0)
 		}
 	}
 }
@@ -59,14 +59,14 @@ func TestEachPredictAddsItsVariance(t *testing.T) {
 	for k := 1.0; k <= 5; k++ {
 		require.NoError(t, f.Predict(1e9))
 		sd := f.Summarize(nil)[0].SD
-		refdata.WithinSE(t, 4*k, sd*sd, 4*k*math.Sqrt(2.0/n), "variance")
+		testkit.WithinSE(t, 4*k, sd*sd, 4*k*math.Sqrt(2.0/n), "variance")
 	}
 	assert.Zero(t, f.LogLikelihood())
 }
 
 func TestUpdatesNeverMove(t *testing.T) {
 	f := mustFilter(t, unitWalk, 1000, smc.WithThreshold(1))
-	refdata.MeanIs(t, 1, overSeeds(t, f, 200, func() float64 {
+	testkit.MeanIs(t, 1, overSeeds(t, f, 200, func() float64 {
 		for _, y := range []float64{1, 2} {
 			report, err := f.Update(y)
 			require.NoError(t, err)

@@ -11,15 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 )
 
 func TestForecastMatchesTheKalmanFilter(t *testing.T) {
 	for _, name := range []string{"nile", "nile-gaps"} {
-		exact := func(key string) float64 { return refdata.Value(t, name, "forecast", key) }
-		flow, mean, z := refdata.Column(t, name+".csv", "flow"), exact("mean"), distuv.UnitNormal.Quantile(0.95)
+		exact := func(key string) float64 { return testkit.Value(t, name, "forecast", key) }
+		flow, mean, z := testkit.Column(t, name+".csv", "flow"), exact("mean"), distuv.UnitNormal.Quantile(0.95)
 		want := []float64{mean, exact("state_sd"), mean - z*exact("state_sd"), mean, exact("obs_sd"), mean + z*exact("obs_sd")}
 		expectOverSeeds(t, 30, want, func(seed smc.Option) []float64 {
 			f, _ := filtered(t, nileLevel, 5000, flow, seed)
@@ -46,7 +46,7 @@ func TestForecastUsesTheInputsOfItsRows(t *testing.T) {
 }
 
 func TestForecastsAndChecksChangeNothing(t *testing.T) {
-	flow := refdata.Column(t, "nile.csv", "flow")[:30]
+	flow := testkit.Column(t, "nile.csv", "flow")[:30]
 	_, want := filtered(t, nileLevel, 300, flow)
 	f, _ := filtered(t, nileLevel, 300, nil)
 	for row, y := range flow {

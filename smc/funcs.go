@@ -3,7 +3,7 @@ package smc
 import (
 	"errors"
 
-	"github.com/kish-smc/kish/internal/layout"
+	"github.com/kish-smc/kish/smc/internal/state"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -83,7 +83,7 @@ func (m optionalFuncs[S, Y]) Lacks(ability any) error {
 		if m.ObserveFunc == nil {
 			return errNoObserve
 		}
-		if len(layout.Of[Y]().Measured) == 0 {
+		if len(state.Of[Y]().Measured) == 0 {
 			return errNoNumbers
 		}
 	case *Cloner[S]:
@@ -109,29 +109,29 @@ func (m optionalFuncs[S, Y]) TransitionLogDensity(_ *Block, y Y, from, to []S, o
 }
 
 func (m optionalFuncs[S, Y]) Measured() (components []Component) {
-	for _, field := range layout.Of[Y]().Measured {
+	for _, field := range state.Of[Y]().Measured {
 		components = append(components, componentOf(field, "y"))
 	}
 	return components
 }
 
 func (m optionalFuncs[S, Y]) Measurement(y Y, k int) float64 {
-	return layout.Get(&y, layout.Of[Y]().Measured[k])
+	return state.Get(&y, state.Of[Y]().Measured[k])
 }
 
 func (m optionalFuncs[S, Y]) WithMeasurement(y Y, values []float64) Y {
-	for k, field := range layout.Of[Y]().Measured {
-		layout.Set(&y, field, values[k])
+	for k, field := range state.Of[Y]().Measured {
+		state.Set(&y, field, values[k])
 	}
 	return y
 }
 
 func (m optionalFuncs[S, Y]) Observe(b *Block, y Y, x []S, out []float64) {
-	fields := layout.Of[Y]().Measured
+	fields := state.Of[Y]().Measured
 	for i := range x {
 		drawn := m.ObserveFunc(b.stream, y, x[i])
 		for k, field := range fields {
-			out[k*len(x)+i] = layout.Get(&drawn, field)
+			out[k*len(x)+i] = state.Get(&drawn, field)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // KLDOptions are the settings of [WithKLD].
@@ -90,7 +91,7 @@ type histogram struct {
 // binMasses adds up the weights w of the current particles by bin.
 func (f *Filter[S, Y]) binMasses(w []float64) []float64 {
 	h, describer := &f.histogram, f.model.binned
-	h.keys, h.column = sized(h.keys, len(w)), sized(h.column, len(w))
+	h.keys, h.column = num.Resize(h.keys, len(w)), num.Resize(h.column, len(w))
 	clear(h.keys)
 	for k, width := range f.kld.BinWidths {
 		if math.IsInf(width, 1) {
@@ -100,7 +101,7 @@ func (f *Filter[S, Y]) binMasses(w []float64) []float64 {
 		angle := describer.Components()[k].Angle
 		for i, v := range h.column {
 			if angle {
-				v = wrapped(v)
+				v = num.Wrap(v)
 			}
 			h.keys[i] = kernel.Hash(h.keys[i], math.Float64bits(math.Floor(v/width)+0)) // never -0
 		}

@@ -6,12 +6,13 @@ import (
 	"math"
 	"testing"
 
-	"github.com/kish-smc/kish/ess"
-	"github.com/kish-smc/kish/internal/refdata"
-	"github.com/kish-smc/kish/smc"
-	"github.com/kish-smc/kish/smc/random"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/testkit"
+	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
 )
 
 // paretoModel has weights u^−y for uniform u, whose Pareto shape is exactly y.
@@ -54,5 +55,5 @@ func TestParetoKSeesTheWeightsBeforeResampling(t *testing.T) {
 		require.NoError(t, err)
 		estimates = append(estimates, tail.K)
 	}
-	refdata.MeanIs(t, (300*shape+5)/310, estimates, "k, shrunk towards 0.5")
+	testkit.MeanIs(t, (300*shape+5)/310, estimates, "k, shrunk towards 0.5")
 }

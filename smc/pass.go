@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -133,7 +134,7 @@ func (f *Filter[S, Y]) moveBlock(b *Block, x []S, out []float64) {
 // weighAhead puts the auxiliary filter's first-stage weights in the spare buffer, and
 // returns the log of the mean look-ahead.
 func (f *Filter[S, Y]) weighAhead() (float64, failure) {
-	f.ahead = sized(f.ahead, f.w.n)
+	f.ahead = num.Resize(f.ahead, f.w.n)
 	f.spareW.resize(f.w.partition)
 	_, failed := f.run(f.w.partition, f.jobs.lookAhead)
 	return f.combine(&failed) - f.w.logTotal, failed

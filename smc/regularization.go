@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/internal/kernel"
-	"github.com/kish-smc/kish/internal/layout"
+	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/smc/internal/state"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
@@ -26,7 +27,7 @@ func WithRegularization(scale float64) Option { return func(s *settings) { s.reg
 // An axis is a continuous number in one element of a particle.
 type axis struct {
 	element int
-	field   layout.Field
+	field   state.Field
 	angle   bool
 }
 
@@ -37,7 +38,7 @@ func axesOf[S, Y any](m *binding[S, Y], scale float64) (axes []axis, err error) 
 	if m.absorber != nil {
 		return nil, errors.New("noise would corrupt states that absorb measurements")
 	}
-	shape := layout.Of[S]()
+	shape := state.Of[S]()
 	own, described, _ := find[Describer[S]](m.Model)
 	for element := range m.width {
 		for _, field := range shape.Fields {
@@ -61,7 +62,7 @@ func axesOf[S, Y any](m *binding[S, Y], scale float64) (axes []axis, err error) 
 func componentAt[S any](d Describer[S], a axis, width int) (c Component, found bool) {
 	const mark = 0.40625
 	x, shown := make([]S, width), []float64{0}
-	layout.Set(&x[a.element], a.field, mark)
+	state.Set(&x[a.element], a.field, mark)
 	for k, c := range d.Components() {
 		if d.Column(shown, x, k); shown[0] == mark && !c.Derived {
 			return c, true
@@ -84,11 +85,11 @@ func (f *Filter[S, Y]) fitJitter(w []float64) {
 	n, d := len(w), len(m.axes)
 	h := min(f.regularization*kernel.ExpOf(kernel.LogOf(4/(float64(f.nextSize)*float64(d+2)))/float64(d+4)), 1)
 	j.pull = 1 - math.Sqrt(1-float64(h*h))
-	j.means, j.root, j.deviations = sized(j.means, d), sized(j.root, d*d), sized(j.deviations, d*n)
+	j.means, j.root, j.deviations = num.Resize(j.means, d), num.Resize(j.root, d*d), num.Resize(j.deviations, d*n)
 	for k, a := range m.axes {
 		column := j.deviations[k*n:][:n]
 		for i := range column {
-			column[i] = layout.Get(&f.x[i*m.width+a.element], a.field)
+			column[i] = state.Get(&f.x[i*m.width+a.element], a.field)
 		}
 		j.means[k], _ = center(column, w, a.angle)
 		for i, v := range column {
@@ -98,29 +99,7 @@ func (f *Filter[S, Y]) fitJitter(w []float64) {
 			j.root[k*d+other] = h * h * weighted.Covariance(column, j.deviations[other*n:][:n], w)
 		}
 	}
-	cholesky(j.root, d)
-}
-
-// cholesky factors the lower triangle of a covariance in place. Unlike gonum's it accepts a
-// singular one, as a constant component gives, and has the same bits on every processor.
-func cholesky(a []float64, d int) {
-	for k := range d {
-		row := a[k*d:][:k+1]
-		for j := range row {
-			rest := row[j]
-			for i := range j {
-				rest -= float64(row[i] * a[j*d+i])
-			}
-			switch pivot := a[j*d+j]; {
-			case j == k && rest > 1e-12*pivot:
-				row[j] = math.Sqrt(rest)
-			case j < k && pivot > 0 && !math.IsNaN(rest):
-				row[j] = rest / pivot
-			default:
-				row[j] = 0
-			}
-		}
-	}
+	num.Cholesky(j.root, d)
 }
 
 func (f *Filter[S, Y]) jitterBlock(b *Block, x []S) {
@@ -130,7 +109,7 @@ func (f *Filter[S, Y]) jitterBlock(b *Block, x []S) {
 	b.stream.FillNormal(noise, 0, 1)
 	for particle := range slices.Chunk(x, m.width) {
 		for k, a := range m.axes {
-			v := layout.Get(&particle[a.element], a.field)
+			v := state.Get(&particle[a.element], a.field)
 			// Angles may go all the way round, and then have no mean to move towards.
 			if !a.angle {
 				v += float64(j.pull * (j.means[k] - v))
@@ -138,7 +117,7 @@ func (f *Filter[S, Y]) jitterBlock(b *Block, x []S) {
 			for i, factor := range j.root[k*d:][:k+1] {
 				v += float64(factor * noise[i])
 			}
-			layout.Set(&particle[a.element], a.field, v)
+			state.Set(&particle[a.element], a.field, v)
 		}
 		noise = noise[d:]
 	}

@@ -3,15 +3,16 @@ package smc
 import (
 	"fmt"
 
+	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/internal/kernel"
-	"github.com/kish-smc/kish/internal/offspring"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/resample"
 	"github.com/kish-smc/kish/smc/random"
 )
 
 // resampling is the working memory for drawing ancestors.
 type resampling struct {
-	children offspring.Plan
+	children draw.Plan
 	parents  *weights
 
 	// For a user's Resampler.
@@ -24,30 +25,30 @@ func (f *Filter[S, Y]) resample(w *weights) error {
 	f.planExtras(w)
 	p, n := &f.pass, f.nextSize
 	key := random.Derive(f.seed, forResampling, uint64(p.step))
-	f.ancestors = sized(f.ancestors, n)
+	f.ancestors = num.Resize(f.ancestors, n)
 	w.spellOut()
 	scheme, builtIn := f.resampler.(resample.Scheme)
 	switch {
 	case f.reference.set:
-		f.spawn(offspring.Multinomial, n-1, w, key)
+		f.spawn(draw.Multinomial, n-1, w, key)
 		f.ancestors[n-1] = int32(f.reference.ancestor)
 	case builtIn:
-		f.spawn(offspring.Scheme(scheme), n, w, key)
+		f.spawn(draw.Scheme(scheme), n, w, key)
 	default:
 		if err := f.askResampler(w, key); err != nil {
 			f.err = &StepError{Step: p.step, Particle: -1, Fatal: true, Err: err}
 			return f.err
 		}
 	}
-	f.spareX = sized(f.spareX, n*f.model.width)
+	f.spareX = num.Resize(f.spareX, n*f.model.width)
 	p.gather, p.n, p.to = true, n, f.spareX
 	return nil
 }
 
-func (f *Filter[S, Y]) spawn(scheme offspring.Scheme, n int, w *weights, key uint64) {
+func (f *Filter[S, Y]) spawn(scheme draw.Scheme, n int, w *weights, key uint64) {
 	f.parents = w
 	f.children.Begin(scheme, n, w.sums, w.factors, key)
-	if scheme == offspring.Residual {
+	if scheme == draw.Residual {
 		f.run(w.partition, f.jobs.tally)
 	}
 	f.hire(1)
@@ -77,7 +78,7 @@ func (f *Filter[S, Y]) spawnBlock(wk *worker, block, next int) {
 }
 
 func (f *Filter[S, Y]) askResampler(w *weights, key uint64) error {
-	f.plain, f.chosen = sized(f.plain, w.n), sized(f.chosen, len(f.ancestors))
+	f.plain, f.chosen = num.Resize(f.plain, w.n), num.Resize(f.chosen, len(f.ancestors))
 	for block := range w.blocks() {
 		w.normalized(f.plain, block)
 	}

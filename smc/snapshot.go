@@ -1,8 +1,7 @@
 package smc
 
 import (
-	"math"
-
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
@@ -34,7 +33,7 @@ func (s *Snapshot[S]) Components() []Component { return s.describer.Components()
 
 // Column returns component k of every particle, in dst.
 func (s *Snapshot[S]) Column(dst []float64, k int) []float64 {
-	dst = sized(dst, len(s.Weights))
+	dst = num.Resize(dst, len(s.Weights))
 	s.describer.Column(dst, s.Particles, k)
 	return dst
 }
@@ -63,7 +62,7 @@ func (s *Snapshot[S]) Covariance() [][]float64 {
 		if c.Angle {
 			mean, _ := weighted.CircularMean(columns[j], s.Weights)
 			for i, angle := range columns[j] {
-				columns[j][i] = math.Remainder(angle-mean, 2*math.Pi)
+				columns[j][i] = num.Wrap(angle - mean)
 			}
 		}
 		for k := range j + 1 {

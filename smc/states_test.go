@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
 )
@@ -135,7 +135,7 @@ func TestFuncsSimulateWithInputs(t *testing.T) {
 
 func TestConditioningDrawsTheOthersIndependently(t *testing.T) {
 	f := mustFilter(t, scripted{}, 3, smc.WithThreshold(1))
-	refdata.MeanIs(t, 0.6*0.6, overSeeds(t, f, 4000, func() float64 {
+	testkit.MeanIs(t, 0.6*0.6, overSeeds(t, f, 4000, func() float64 {
 		mustRun(t, f, logsOf(.1, .6, .3))
 		f.Condition([]int{7}, 2)
 		require.NoError(t, f.Predict(nil))

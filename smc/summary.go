@@ -3,6 +3,7 @@ package smc
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
@@ -46,13 +47,13 @@ func (f *Filter[S, Y]) Summarize(dst []Summary, levels ...float64) []Summary {
 func (f *Filter[S, Y]) normalizeBlock(_ *worker, block, _ int) { f.w.normalized(f.spareW.logw, block) }
 
 func (f *Filter[S, Y]) summarizeComponent(wk *worker, k, _ int) {
-	wk.column = sized(wk.column, f.w.n)
+	wk.column = num.Resize(wk.column, f.w.n)
 	f.describer.Column(wk.column, f.x, k)
 	f.summaries[k].fill(wk.column, f.spareW.logw, f.levels)
 }
 
 func named(dst []Summary, components []Component) []Summary {
-	dst = sized(dst, len(components))
+	dst = num.Resize(dst, len(components))
 	for k, c := range components {
 		dst[k].Component = c
 	}
@@ -65,7 +66,7 @@ func (s *Summary) fill(x, w, levels []float64) {
 		s.Mean, s.SD = weighted.CircularMean(x, w)
 		for i, angle := range x {
 			if math.Abs(angle-s.Mean) > math.Pi {
-				x[i] = s.Mean + math.Remainder(angle-s.Mean, 2*math.Pi)
+				x[i] = s.Mean + num.Wrap(angle-s.Mean)
 			}
 		}
 	} else {

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // A partition cuts n particles into blocks.
@@ -30,22 +31,14 @@ type weights struct {
 	equal         bool // then the slices are stale, which saves a pass after resampling
 }
 
-// sized returns n elements with arbitrary contents, in s if they fit.
-func sized[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+cap(s)/4)
-	}
-	return s[:n]
-}
-
 func (w *weights) resize(p partition) {
 	if w.partition == p {
 		return
 	}
 	blocks := p.blocks()
-	w.partition, w.logw = p, sized(w.logw, p.n)
-	w.offsets, w.factors = sized(w.offsets, blocks), sized(w.factors, blocks)
-	w.sums, w.squares = sized(w.sums, blocks), sized(w.squares, blocks)
+	w.partition, w.logw = p, num.Resize(w.logw, p.n)
+	w.offsets, w.factors = num.Resize(w.offsets, blocks), num.Resize(w.factors, blocks)
+	w.sums, w.squares = num.Resize(w.sums, blocks), num.Resize(w.squares, blocks)
 }
 
 func (w *weights) setEqual(p partition) {

@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/kish-smc/kish/internal/cli"
+	"github.com/kish-smc/kish/cmd/kish/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

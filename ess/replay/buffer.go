@@ -12,10 +12,11 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // ErrNoData means that a buffer is empty, or that every token of a batch is masked.
@@ -52,7 +53,7 @@ func (b *Buffer[T]) Add(entries ...Entry[T]) error {
 		return errors.New("a replay buffer must be made by New")
 	}
 	for i := range entries {
-		if v := entries[i].BehaviorLogProb; !finite(v) {
+		if v := entries[i].BehaviorLogProb; !num.Finite(v) {
 			return fmt.Errorf("entry %d has a behaviour log-probability of %v: an action that was taken must have a finite one", i, v)
 		}
 	}
@@ -115,5 +116,3 @@ func (b *Buffer[T]) remove(versions map[int]bool) int {
 	b.entries = slices.DeleteFunc(b.entries, func(e Entry[T]) bool { return versions[e.Version] })
 	return before - len(b.entries)
 }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -8,10 +8,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/kish-smc/kish/ess/replay"
-	"github.com/kish-smc/kish/internal/refdata"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess/replay"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 // In these tests a transition is its own ratio.
@@ -55,7 +56,7 @@ func TestBufferKeepsTheLatest(t *testing.T) {
 		counts[e.Transition]++
 	}
 	for _, r := range contents(b) {
-		refdata.WithinSE(t, 1000, counts[r], math.Sqrt(3000*2.0/9), "draws of one entry")
+		testkit.WithinSE(t, 1000, counts[r], math.Sqrt(3000*2.0/9), "draws of one entry")
 	}
 }
 
@@ -99,7 +100,7 @@ func TestAssessMatchesTheoryOverManyBatches(t *testing.T) {
 		require.Equal(t, n, report.N)
 		fractions = append(fractions, report.Fraction)
 	}
-	refdata.MeanIs(t, math.Exp(-mu*mu), fractions, "ESS/n")
+	testkit.MeanIs(t, math.Exp(-mu*mu), fractions, "ESS/n")
 }
 
 func TestActorsAddWhileTheLearnerWorks(t *testing.T) {

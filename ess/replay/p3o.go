@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // Batch holds one element per action or token. Sequences are laid end to end.
@@ -29,7 +30,7 @@ func (b Batch) Ratios() (ess.Accumulator, error) {
 		if !b.counts(i) {
 			continue
 		}
-		if logRatio := logProb - b.BehaviorLogProbs[i]; !finite(logRatio) || ratios.AddLogWeight(logRatio) != nil {
+		if logRatio := logProb - b.BehaviorLogProbs[i]; !num.Finite(logRatio) || ratios.AddLogWeight(logRatio) != nil {
 			return ess.Accumulator{}, fmt.Errorf("token %d has log-probability %v and behaviour log-probability %v: both must be finite, or the token masked", i, logProb, b.BehaviorLogProbs[i])
 		}
 	}
@@ -97,7 +98,7 @@ func P3O(dst []float64, batch Batch, options P3OOptions) (Objective, error) {
 		logRatio := logProb - batch.BehaviorLogProbs[i]
 		push := min(math.Exp(logRatio), e) * batch.Advantages[i]
 		pull := math.Expm1(-logRatio) // 1/r − 1
-		if !finite(push) || !finite(pull) {
+		if !num.Finite(push) || !num.Finite(pull) {
 			return Objective{}, fmt.Errorf("token %d has advantage %v and log ratio %v, so its loss is not finite: mask it, or evict its data", i, batch.Advantages[i], logRatio)
 		}
 		o.PolicyLoss -= push * logProb / n

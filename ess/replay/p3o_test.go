@@ -4,9 +4,10 @@ import (
 	"math"
 	"testing"
 
-	"github.com/kish-smc/kish/ess/replay"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/ess/replay"
 )
 
 // batchOf gives each token an advantage of 1 and a current log-probability of −2.

@@ -6,8 +6,9 @@ import (
 	"log"
 	"slices"
 
-	"github.com/kish-smc/kish/ess/shift"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kish-smc/kish/ess/shift"
 )
 
 func ExampleFit() {

@@ -9,11 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/kish-smc/kish/ess/shift"
-	"github.com/kish-smc/kish/internal/refdata"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kish-smc/kish/ess/shift"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 type sample = []shift.Column
@@ -103,7 +104,7 @@ func TestRecoversTheRatioOfTwoNormals(t *testing.T) {
 		}
 	}
 	for i, p := range probes {
-		refdata.MeanIs(t, logRatio(p), got[i], fmt.Sprint("log weight at ", p))
+		testkit.MeanIs(t, logRatio(p), got[i], fmt.Sprint("log weight at ", p))
 	}
 }
 

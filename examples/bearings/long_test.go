@@ -8,11 +8,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kish-smc/kish/internal/exampletest"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func TestWritesTheAnimation(t *testing.T) {
 	gif := filepath.Join(t.TempDir(), "cloud.gif")
-	assert.Contains(t, exampletest.Draws(t, main, "-gif", gif), "position RMSE")
+	assert.Contains(t, testkit.Draws(t, main, "-gif", gif), "position RMSE")
 	assert.FileExists(t, gif)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 // The truth is drawn from the model, so the mean squared error is the mean posterior variance.
@@ -22,7 +22,7 @@ func TestTheFilterKnowsItsErrorAndZigzagsReduceIt(t *testing.T) {
 		require.NoError(t, err)
 		gains = append(gains, math.Log(steady.lastExpected/o.lastExpected))
 	}
-	refdata.MeanIs(t, 1, ratios, "squared error over posterior variance")
+	testkit.MeanIs(t, 1, ratios, "squared error over posterior variance")
 	gain, sd := stat.MeanStdDev(gains, nil)
 	assert.Greater(t, gain, 4*stat.StdErr(sd, float64(len(gains))), "log of the steady sensor's posterior sd over the zigzag's")
 }

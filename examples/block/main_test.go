@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/kish-smc/kish/internal/exampletest"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
-func TestMatchesTheKalmanFilter(t *testing.T) { exampletest.FiltersTheNile(t, main, 100_000) }
+func TestMatchesTheKalmanFilter(t *testing.T) { testkit.FiltersTheNile(t, main, 100_000) }

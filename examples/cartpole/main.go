@@ -14,8 +14,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kish-smc/kish/plots"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/kish-smc/kish/plots"
 )
 
 // trainAll returns a history for each method and seed.

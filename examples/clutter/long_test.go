@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kish-smc/kish/internal/exampletest"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func TestWeighingEveryDetectionLosesFewerTracks(t *testing.T) {
-	weighing, nearest, _ := strings.Cut(exampletest.Draws(t, main), "trusting")
-	assert.Less(t, exampletest.Number(t, weighing, "m;"), exampletest.Number(t, nearest, "m;"))
+	weighing, nearest, _ := strings.Cut(testkit.Draws(t, main), "trusting")
+	assert.Less(t, testkit.Number(t, weighing, "m;"), testkit.Number(t, nearest, "m;"))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 )
 
@@ -30,5 +30,5 @@ func TestTrustNearest(t *testing.T) {
 	require.NoError(t, err)
 	gain := m.PosSD * m.PosSD / (m.PosSD*m.PosSD + m.ObsSD*m.ObsSD)
 	// About a sixth of the particles are effective.
-	refdata.WithinSE(t, m.X0+3*gain, path.X[0], m.ObsSD/math.Sqrt(particles/6.0), "x")
+	testkit.WithinSE(t, m.X0+3*gain, path.X[0], m.ObsSD/math.Sqrt(particles/6.0), "x")
 }

@@ -6,11 +6,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kish-smc/kish/internal/exampletest"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func TestOnlyResamplingKeepsTheParticlesUseful(t *testing.T) {
-	with, without, _ := strings.Cut(exampletest.Draws(t, main), "never")
-	assert.Greater(t, exampletest.Number(t, with, "last"), particles/4.0)
-	assert.Less(t, exampletest.Number(t, without, "last"), particles/100.0)
+	with, without, _ := strings.Cut(testkit.Draws(t, main), "never")
+	assert.Greater(t, testkit.Number(t, with, "last"), particles/4.0)
+	assert.Less(t, testkit.Number(t, without, "last"), particles/100.0)
 }

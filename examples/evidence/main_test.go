@@ -10,8 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/exampletest"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 // exactConstant integrates the level out in closed form, and the sd by the midpoint rule.
@@ -28,12 +27,12 @@ func exactConstant(flows []float64) float64 {
 }
 
 func TestTheBayesFactorIsTheExactOne(t *testing.T) {
-	text, err := exampletest.Output(main, "-draws", "100")
+	text, err := testkit.Output(main, "-draws", "100")
 	require.NoError(t, err)
 	found := regexp.MustCompile(`for drift: (\S+)`).FindStringSubmatch(text)
 	require.NotNil(t, found, text)
 	got, err := strconv.ParseFloat(found[1], 64)
 	require.NoError(t, err)
 	const se = 0.16 // the spread over 30 seeds
-	refdata.WithinSE(t, refdata.Value(t, "nile", "posterior", "log_evidence")-exactConstant(data.Nile()), got, se, "log Bayes factor")
+	testkit.WithinSE(t, testkit.Value(t, "nile", "posterior", "log_evidence")-exactConstant(data.Nile()), got, se, "log Bayes factor")
 }

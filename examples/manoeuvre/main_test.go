@@ -7,15 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/exampletest"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
 )
 
 func TestRaoBlackwellisationWins(t *testing.T) {
-	text := exampletest.Draws(t, main)
+	text := testkit.Draws(t, main)
 	for _, other := range methods[:3] {
-		assert.Less(t, exampletest.Number(t, text, methods[3]), exampletest.Number(t, text, other), other)
+		assert.Less(t, testkit.Number(t, text, methods[3]), testkit.Number(t, text, other), other)
 	}
 }
 
@@ -33,5 +32,5 @@ func TestBothFormsAreOneModel(t *testing.T) {
 		require.NoError(t, err)
 		differences = append(differences, math.Exp(a.LogLikelihood())-math.Exp(b.LogLikelihood()))
 	}
-	refdata.MeanIs(t, 0, differences, "difference in likelihood")
+	testkit.MeanIs(t, 0, differences, "difference in likelihood")
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/exampletest"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 )
@@ -24,7 +24,7 @@ func TestR0IsTheModelsOwn(t *testing.T) {
 
 func TestAShortRunPrintsAnIntervalAndAWarning(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "outbreak.svg")
-	text, err := exampletest.Output(main, "-o", out, "-warmup", "-1", "-iterations", "20")
+	text, err := testkit.Output(main, "-o", out, "-warmup", "-1", "-iterations", "20")
 	require.NoError(t, err)
 	assert.Regexp(t, `R₀ \d\.\d, 95% interval \d\.\d to \d\.\d`, text)
 	assert.Contains(t, text, "warning:")

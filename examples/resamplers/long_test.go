@@ -7,12 +7,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kish-smc/kish/internal/exampletest"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func TestMultinomialIsTheNoisiest(t *testing.T) {
-	text := exampletest.Draws(t, main)
+	text := testkit.Draws(t, main)
 	for _, scheme := range []string{"systematic", "stratified", "residual"} {
-		assert.Less(t, exampletest.Number(t, text, scheme), exampletest.Number(t, text, "multinomial"), scheme)
+		assert.Less(t, testkit.Number(t, text, scheme), testkit.Number(t, text, "multinomial"), scheme)
 	}
 }

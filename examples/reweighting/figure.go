@@ -3,8 +3,9 @@ package main
 import (
 	"fmt"
 
-	"github.com/kish-smc/kish/plots"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/kish-smc/kish/plots"
 )
 
 func figure(all []trials, rows int) plots.Figure {

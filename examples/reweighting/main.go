@@ -11,9 +11,10 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/kish-smc/kish/ess"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/kish-smc/kish/ess"
 )
 
 // The limits for large samples, with w = exp(μx − μ²/2).

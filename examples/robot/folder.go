@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/kish-smc/kish/internal/table"
 	"github.com/kish-smc/kish/models"
+	"github.com/kish-smc/kish/table"
 )
 
 // readFolder reads landmarks.csv, odometry.csv, measurements.csv and, if it is there, truth.csv.

@@ -10,8 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/exampletest"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 )
 
@@ -31,21 +30,21 @@ func TestFindsTheRobotAndRecoversFromKidnapping(t *testing.T) {
 }
 
 func TestTheRealRobot(t *testing.T) {
-	j, err := readFolder(refdata.Path(t, "robot"))
+	j, err := readFolder(testkit.Path(t, "robot"))
 	require.NoError(t, err)
 	rmse := func(m method) float64 {
 		o, err := localize(j, m, 1)
 		require.NoError(t, err)
 		return o.rmse(0, math.Inf(1))
 	}
-	assert.InEpsilon(t, refdata.Value(t, "robot", "rmse_dead_reckoning"), rmse(deadReckoning(j.truth[0].value)), 1e-6)
-	refdata.WithinSE(t, refdata.Value(t, "robot", "rmse_filtered"), rmse(fromKnownStart(j.truth[0].value)),
-		refdata.Value(t, "robot", "rmse_filtered_sd"), "position RMSE")
+	assert.InEpsilon(t, testkit.Value(t, "robot", "rmse_dead_reckoning"), rmse(deadReckoning(j.truth[0].value)), 1e-6)
+	testkit.WithinSE(t, testkit.Value(t, "robot", "rmse_filtered"), rmse(fromKnownStart(j.truth[0].value)),
+		testkit.Value(t, "robot", "rmse_filtered_sd"), "position RMSE")
 
 	// The first sighting comes at 11 s. Injection must not then disturb a filter that is right.
 	o, err := localize(j, fromAnywhere(j), 1)
 	require.NoError(t, err)
-	assert.InEpsilon(t, refdata.Value(t, "robot", "rmse_filtered"), o.rmse(15, math.Inf(1)), 0.1)
+	assert.InEpsilon(t, testkit.Value(t, "robot", "rmse_filtered"), o.rmse(15, math.Inf(1)), 0.1)
 }
 
 // folderWith writes a small log, with some files replaced.
@@ -74,7 +73,7 @@ func TestStreamsAreMergedByTime(t *testing.T) {
 	}
 	assert.Equal(t, [][3]float64{{0, 0, 0}, {0.25, 1, 2}, {0.75, 1, 0}, {0.5, 2, 1}}, moves)
 	assert.Equal(t, models.Sighting{Landmark: models.Point{X: 3}, Range: 2.75}, instants[1].drive.Sightings[0])
-	assert.Contains(t, exampletest.Draws(t, main, folder), "ends at")
+	assert.Contains(t, testkit.Draws(t, main, folder), "ends at")
 }
 
 func TestBadFolders(t *testing.T) {

@@ -7,18 +7,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/internal/exampletest"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/smc/smctest"
 )
 
 func TestTheFilterBeatsTheFixesAndFindsTheHeading(t *testing.T) {
-	text := exampletest.Draws(t, main)
-	require.Less(t, exampletest.Number(t, text, "the filter"), exampletest.Number(t, text, "the fixes"))
-	sd := exampletest.Number(t, text, "an sd of")
-	refdata.WithinSE(t, 0, exampletest.Number(t, text, "off by"), sd, "heading")
+	text := testkit.Draws(t, main)
+	require.Less(t, testkit.Number(t, text, "the filter"), testkit.Number(t, text, "the fixes"))
+	sd := testkit.Number(t, text, "an sd of")
+	testkit.WithinSE(t, 0, testkit.Number(t, text, "off by"), sd, "heading")
 	require.Less(t, sd, math.Pi/math.Sqrt(3)/4, "the heading starts uniform, with an sd of π/√3")
 }
 
@@ -40,5 +39,5 @@ func TestFittingFindsTheGPSNoise(t *testing.T) {
 	result, err := fit.Run(t.Context(), problem, fit.Options{Chains: 1, Warmup: 100, Iterations: 200, Particles: 500})
 	require.NoError(t, err)
 	// An sd estimated from n residuals has a standard error of sd/√(2n).
-	refdata.WithinSE(t, 3, result.Estimates[0].Value, 3/math.Sqrt(2*60), "gps_sd")
+	testkit.WithinSE(t, 3, result.Estimates[0].Value, 3/math.Sqrt(2*60), "gps_sd")
 }

@@ -12,11 +12,12 @@ import (
 	"log"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/kish-smc/kish/ess"
 	"github.com/kish-smc/kish/ess/shift"
 	"github.com/kish-smc/kish/plots"
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 var (

@@ -5,10 +5,11 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/kish-smc/kish/internal/refdata"
-	"github.com/kish-smc/kish/plots"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/internal/testkit"
+	"github.com/kish-smc/kish/plots"
 )
 
 // For inputs from N(m, s²), the best line through x³ − x has the slope 3(m² + s²) − 1.
@@ -27,7 +28,7 @@ func TestWeightsFindTheTargetsBestLine(t *testing.T) {
 			assert.NoError(t, plots.Figure{Panels: []plots.Chart{chart(train, test, lines)}}.Write(io.Discard, "svg"))
 		}
 	}
-	refdata.MeanIs(t, 0.5, slopes[0], "slope without weights")
-	refdata.MeanIs(t, -0.73, slopes[1], "slope with the true weights")
-	refdata.MeanIs(t, -0.73, slopes[2], "slope with estimated weights")
+	testkit.MeanIs(t, 0.5, slopes[0], "slope without weights")
+	testkit.MeanIs(t, -0.73, slopes[1], "slope with the true weights")
+	testkit.MeanIs(t, -0.73, slopes[2], "slope with estimated weights")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kish-smc/kish/internal/kernel"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func Example() {
@@ -25,7 +25,7 @@ func TestTheTimedFiltersGetTheExactAnswers(t *testing.T) {
 		_, err := fmt.Sscan(answer.String(), &ns, &got)
 		require.NoError(t, err)
 		want := exact[c[1]]
-		refdata.WithinSE(t, want.logLikelihood, got, 2*want.sd, description) // a quarter of the particles
+		testkit.WithinSE(t, want.logLikelihood, got, 2*want.sd, description) // a quarter of the particles
 	}
 }
 

@@ -34,7 +34,9 @@ func maxBulk(x []float64, top *float64) int { return 0 }
 
 func addMaxBulk(x, y []float64, top *float64) int { return 0 }
 
-func rebaseBulk(dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int { return 0 }
+func rebaseBulk(dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int {
+	return 0
+}
 
 func weightsBulk(dst, logw, soon []float64) int { return 0 }
 
@@ -46,7 +48,9 @@ func seedBulk(dst []uint64, key uint64) int { return 0 }
 
 func uniformsBulk(dst []float64, state *[64]uint64) int { return 0 }
 
-func layersBulk(dst []float64, soon, alsoSoon uintptr, sliver, nextSliver *float64, state *[64]uint64, cubics *[4][32]float32, edges *[4096]float32, misses *[8]uint64) int { return 0 }
+func layersBulk(dst []float64, soon, alsoSoon uintptr, sliver, nextSliver *float64, state *[64]uint64, cubics *[4][32]float32, edges *[4096]float32, misses *[8]uint64) int {
+	return 0
+}
 
 func mixNeighboursBulk(x, z []float64, terms *[9][4]float64) int { return 0 }
 

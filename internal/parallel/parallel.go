@@ -159,7 +159,9 @@ func (p *Pool) guarded(worker, block int) {
 			p.panicked.Store(&Panic{value, debug.Stack()})
 		}
 	}()
-	p.do(worker, block)
+	if p.panicked.Load() == nil {
+		p.do(worker, block)
+	}
 }
 
 func (p *Pool) wait() {

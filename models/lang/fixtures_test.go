@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
 )
@@ -51,15 +51,15 @@ func (c referenceCase) load(t testing.TB) (*lang.Model, []lang.Row) {
 	t.Helper()
 	values := map[string]float64{}
 	for _, name := range c.params {
-		values[name] = refdata.Value(t, c.name, "params", name)
+		values[name] = testkit.Value(t, c.name, "params", name)
 	}
 	m, err := compile(t, exampleText(t, c.model)).With(values)
 	require.NoError(t, err)
 	var columns [][]float64
 	for _, name := range c.columns {
-		columns = append(columns, refdata.Column(t, c.name+".csv", name))
+		columns = append(columns, testkit.Column(t, c.name+".csv", name))
 	}
-	rows, times := lang.Rows(columns...), refdata.Column(t, c.name+".csv", c.time)
+	rows, times := lang.Rows(columns...), testkit.Column(t, c.name+".csv", c.time)
 	for i := range rows {
 		rows[i].Time, rows[i].DT = times[i], times[i]-times[max(i-1, 0)]
 	}

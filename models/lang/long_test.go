@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
@@ -36,7 +36,7 @@ func TestTextFormsMeetTheReferenceStates(t *testing.T) {
 				if c.name == bearings.name { // Its reference is itself from 12 million particles.
 					variance += sd * sd * 20_000 / 12e6
 				}
-				refdata.WithinSE(t, refdata.Value(t, c.name, key, component.Name), mean, math.Sqrt(variance), c.name+" "+key+" "+component.Name)
+				testkit.WithinSE(t, testkit.Value(t, c.name, key, component.Name), mean, math.Sqrt(variance), c.name+" "+key+" "+component.Name)
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func TestTextFormsMeetTheReferenceRMSEs(t *testing.T) {
 		m, rows := c.load(t)
 		var truth []float64
 		for _, name := range c.truths {
-			truth = append(truth, refdata.Column(t, c.name+".csv", name)...)
+			truth = append(truth, testkit.Column(t, c.name+".csv", name)...)
 		}
 		rmse := func(means []float64) float64 { return floats.Distance(means, truth, 2) / math.Sqrt(float64(len(rows))) }
 		averages := map[string][]float64{"rmse_filtered": make([]float64, len(truth)), "rmse_smoothed": make([]float64, len(truth))}
@@ -64,7 +64,7 @@ func TestTextFormsMeetTheReferenceRMSEs(t *testing.T) {
 			}
 		}
 		for key, average := range averages {
-			refdata.WithinSE(t, refdata.Value(t, c.name, key), rmse(average), stat.StdErr(stat.StdDev(each[key], nil), replicates), c.name+" "+key)
+			testkit.WithinSE(t, testkit.Value(t, c.name, key), rmse(average), stat.StdErr(stat.StdDev(each[key], nil), replicates), c.name+" "+key)
 		}
 	}
 }
@@ -112,13 +112,13 @@ func TestTheTextNileMeetsTheExactPosterior(t *testing.T) {
 		for _, e := range result.Estimates {
 			what := options.Method.String() + " " + e.Name
 			t.Logf("%s = %.2f ± %.2f, sd %.2f", what, e.Value, e.MCSE, e.SD)
-			refdata.WithinSE(t, refdata.Value(t, "nile", "posterior", "mean", e.Name), e.Value, e.MCSE, what)
+			testkit.WithinSE(t, testkit.Value(t, "nile", "posterior", "mean", e.Name), e.Value, e.MCSE, what)
 			// For a kurtosis up to 5, the sd has no larger a standard error than the mean.
-			refdata.WithinSE(t, refdata.Value(t, "nile", "posterior", "sd", e.Name), e.SD, e.MCSE, what+" sd")
+			testkit.WithinSE(t, testkit.Value(t, "nile", "posterior", "sd", e.Name), e.SD, e.MCSE, what+" sd")
 		}
 		if options.Method == fit.SMC2 {
 			t.Logf("log evidence = %.3f ± %.3f", result.LogEvidence, result.LogEvidenceSE)
-			refdata.WithinSE(t, refdata.Value(t, "nile", "posterior", "log_evidence"), result.LogEvidence, result.LogEvidenceSE, "log evidence")
+			testkit.WithinSE(t, testkit.Value(t, "nile", "posterior", "log_evidence"), result.LogEvidence, result.LogEvidenceSE, "log evidence")
 		}
 	}
 }
@@ -130,7 +130,7 @@ func TestIF2FindsTheReferenceMaximaOfTextForms(t *testing.T) {
 		require.NoError(t, err)
 		result, err := fit.Run(t.Context(), problem, fit.Options{Method: fit.IF2})
 		require.NoError(t, err)
-		best := refdata.Value(t, c.name, "mle", "loglik")
+		best := testkit.Value(t, c.name, "mle", "loglik")
 		t.Logf("%s: %.2f ± %.2f, against %.2f", c.name, result.LogLikelihood, result.LogLikelihoodSE, best)
 		assert.InDelta(t, best-0.25, result.LogLikelihood, 0.25+4*result.LogLikelihoodSE, c.name)
 	}

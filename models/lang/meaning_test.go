@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
 )
@@ -70,7 +70,7 @@ func TestADiscreteModelMeetsItsExactLikelihood(t *testing.T) {
 	for run := range likelihoods {
 		likelihoods[run] = math.Exp(filter(t, m, lang.Rows([]float64{0, 1, 0}), 200, smc.WithSeed(uint64(run))).LogLikelihood())
 	}
-	refdata.MeanIs(t, refdata.Value(t, "hmm", "likelihood"), likelihoods, "likelihood")
+	testkit.MeanIs(t, testkit.Value(t, "hmm", "likelihood"), likelihoods, "likelihood")
 }
 
 func TestTraitsAreInferred(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models/lang/internal/graph"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 	"github.com/kish-smc/kish/smc"
@@ -47,7 +48,7 @@ func (m *Model) With(values map[string]float64) (*Model, error) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		k := slices.Index(names, name)
 		if k < 0 {
-			return nil, m.shared.locate(syntax.Errorf(syntax.Pos{}, "unknown parameter %q%s", name, syntax.Suggest(name, names)))
+			return nil, m.shared.locate(syntax.Errorf(syntax.Pos{}, "unknown parameter %q%s", name, words.Suggest(name, names)))
 		}
 		changed.values[k] = values[name]
 	}

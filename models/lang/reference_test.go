@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
@@ -21,8 +21,8 @@ import (
 func TestTextFormsMeetTheReferenceLogLikelihoods(t *testing.T) {
 	for _, c := range []referenceCase{nile, nileGaps, dax, growth, track, bearings, flu} {
 		m, rows := c.load(t)
-		sd := refdata.Value(t, c.name, "loglik_sd_1e5")
-		refdata.WithinSE(t, refdata.Value(t, c.name, "loglik")-sd*sd/2, filter(t, m, rows, 100_000).LogLikelihood(), sd, c.name)
+		sd := testkit.Value(t, c.name, "loglik_sd_1e5")
+		testkit.WithinSE(t, testkit.Value(t, c.name, "loglik")-sd*sd/2, filter(t, m, rows, 100_000).LogLikelihood(), sd, c.name)
 	}
 }
 
@@ -64,11 +64,11 @@ func TestNileForecastAndSmoothedLevels(t *testing.T) {
 		}
 	}
 	for _, key := range []string{"mean", "state_sd", "obs_sd"} {
-		refdata.MeanIs(t, refdata.Value(t, "nile", "forecast", key), got[key], "forecast "+key)
+		testkit.MeanIs(t, testkit.Value(t, "nile", "forecast", key), got[key], "forecast "+key)
 	}
-	exact := refdata.Column(t, "nile-exact.csv", "smoothed_mean")
+	exact := testkit.Column(t, "nile-exact.csv", "smoothed_mean")
 	for _, year := range years {
-		refdata.MeanIs(t, exact[year], got[fmt.Sprint(year)], "smoothed mean")
+		testkit.MeanIs(t, exact[year], got[fmt.Sprint(year)], "smoothed mean")
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc/fit"
 )
@@ -47,7 +47,7 @@ func gridLogLikelihood(m models.SV, returns []float64) (sum float64) {
 }
 
 func TestGridMeetsTheReference(t *testing.T) {
-	assert.InDelta(t, refdata.Value(t, "dax", "loglik"), gridLogLikelihood(models.DefaultSV(), data.DAX()), 1e-4)
+	assert.InDelta(t, testkit.Value(t, "dax", "loglik"), gridLogLikelihood(models.DefaultSV(), data.DAX()), 1e-4)
 }
 
 func TestIF2WithDefaultsFindsTheDAXsMaximum(t *testing.T) {
@@ -56,7 +56,7 @@ func TestIF2WithDefaultsFindsTheDAXsMaximum(t *testing.T) {
 	result := run(t, problem, fit.Options{Method: fit.IF2})
 	e := result.Estimates
 	exact := gridLogLikelihood(models.SV{Mu: e[0].Value, Rho: e[1].Value, Sigma: e[2].Value}, data.DAX())
-	assert.InDelta(t, refdata.Value(t, "dax", "mle", "loglik"), exact, 1)
+	assert.InDelta(t, testkit.Value(t, "dax", "mle", "loglik"), exact, 1)
 	assert.Less(t, result.LogLikelihoodSE, 0.3)
 	t.Logf("%.2f ± %.2f, where the exact value is %.2f; %v", result.LogLikelihood, result.LogLikelihoodSE, exact, result.Warnings)
 	for _, s := range result.Searches {

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kish-smc/kish/internal/proposal"
-	"github.com/kish-smc/kish/internal/stateio"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/internal/sampler"
+	"github.com/kish-smc/kish/smc/internal/state"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -28,8 +28,8 @@ type gibbsState struct {
 	Z         []float64 // the current point's coordinates; nil before the start
 	Path      []byte    // the states, while they are being saved
 	Layout    string    // of a state in Path
-	Steps     proposal.Axes
-	Score     proposal.Score
+	Steps     sampler.Axes
+	Score     sampler.Score
 }
 
 // scans is how often each parameter is updated for each path. The path costs more than a
@@ -58,7 +58,7 @@ func (g *gibbs[S, Y]) advance(ctx context.Context) error {
 	g.updateParameters(r)
 	switch g.Iteration++; {
 	case g.Iteration == g.plan.options.warmup():
-		g.Score = proposal.Score{}
+		g.Score = sampler.Score{}
 	case g.Iteration > g.plan.options.warmup():
 		g.state.Draws = append(g.state.Draws, g.plan.space.Values(g.Z))
 	}
@@ -113,11 +113,11 @@ func (g *gibbs[S, Y]) updateParameters(r *random.Stream) {
 		axis := i % len(g.Z)
 		to := g.Steps.Propose(g.Z, axis, r)
 		proposed := g.logTarget(to)
-		accepted := proposal.Accept(proposed-current, r)
+		accepted := sampler.Accept(proposed-current, r)
 		if accepted {
 			g.Z, current = to, proposed
 		}
-		g.Score.Add(proposal.Move{}, accepted)
+		g.Score.Add(sampler.Move{}, accepted)
 		if g.Iteration < g.plan.options.warmup() {
 			g.Steps.Adapt(axis, accepted, 0.44, 1/math.Sqrt(float64(1+g.Iteration)))
 		}
@@ -139,11 +139,11 @@ func (g *gibbs[S, Y]) logTarget(z []float64) float64 {
 }
 
 func (g *gibbs[S, Y]) pack() (err error) {
-	if g.Layout, err = stateio.Fingerprint[S](); err != nil {
+	if g.Layout, err = state.Fingerprint[S](); err != nil {
 		return fmt.Errorf("%w: %w", smc.ErrUnsupported, err)
 	}
 	var packed bytes.Buffer
-	err = stateio.Write(&packed, g.path)
+	err = state.Write(&packed, g.path)
 	g.Path = packed.Bytes()
 	return err
 }
@@ -152,11 +152,11 @@ func (g *gibbs[S, Y]) unpack() error {
 	if g.Z == nil {
 		return consistent(g.Iteration == 0)
 	}
-	if layout, _ := stateio.Fingerprint[S](); layout != g.Layout {
+	if layout, _ := state.Fingerprint[S](); layout != g.Layout {
 		return badSettings("its states were saved as %s, and are now %s", g.Layout, layout)
 	}
 	packed := bytes.NewReader(g.Path)
-	path, err := stateio.Read[S](nil, packed, g.plan.rows*g.plan.width)
+	path, err := state.Read[S](nil, packed, g.plan.rows*g.plan.width)
 	g.path = path
 	return consistent(err == nil && packed.Len() == 0 && g.Iteration >= 0 && allOfLength(len(g.plan.free), g.Z, g.Steps))
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/kish-smc/kish/internal/paramspace"
-	"github.com/kish-smc/kish/internal/proposal"
 	"github.com/kish-smc/kish/resample"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
 )
@@ -20,7 +19,7 @@ type search[S, Y any] struct {
 	*Unit
 	*searchState
 	selection  selection
-	boxes      []paramspace.Axis
+	boxes      []sampler.Axis
 	problem    Problem[S, Y]
 	model      smc.Model[S, Y] // at the plan's start
 	likelihood *likelihood[S, Y]
@@ -51,15 +50,15 @@ func (u *Unit) estimated() selection {
 	return u.plan.selection
 }
 
-func (s selection) boxes() []paramspace.Axis {
-	boxes := make([]paramspace.Axis, len(s.free))
+func (s selection) boxes() []sampler.Axis {
+	boxes := make([]sampler.Axis, len(s.free))
 	for j, k := range s.free {
-		boxes[j] = paramspace.Axis(s.parameters[k].Box)
+		boxes[j] = sampler.Axis(s.parameters[k].Box)
 	}
 	return boxes
 }
 
-func valuesIn(boxes []paramspace.Axis, z []float64) []float64 {
+func valuesIn(boxes []sampler.Axis, z []float64) []float64 {
 	values := make([]float64, len(z))
 	for j, box := range boxes {
 		values[j] = box.Value(z[j])
@@ -73,7 +72,7 @@ func (s *searchState) passes(o Options) int { return min(len(s.LogLikelihoods), 
 // estimate averages the last quarter of the passes, whose noise is mostly independent.
 func (s *searchState) estimate(o Options) []float64 {
 	passes := s.passes(o)
-	return proposal.Mean(s.Path[passes-passes/4 : passes+1])
+	return sampler.Mean(s.Path[passes-passes/4 : passes+1])
 }
 
 // final returns the final log-likelihoods that belong to the present estimate.
@@ -226,7 +225,7 @@ func (s *search[S, Y]) filter(ctx context.Context, model *perturbed[S, Y], r *ra
 			swarm[i][j] = cells[a*width+j].number
 		}
 	}
-	return passResult{swarm, planSurge(essFractions), proposal.Mean(means), filter.LogLikelihood()}, nil
+	return passResult{swarm, planSurge(essFractions), sampler.Mean(means), filter.LogLikelihood()}, nil
 }
 
 // evaluate runs one final filter: first the replicates at the estimate, and then probes
@@ -251,7 +250,7 @@ func (s *search[S, Y]) evaluate(ctx context.Context) error {
 	return nil
 }
 
-func nearerEdge(box paramspace.Axis, x float64) float64 {
+func nearerEdge(box sampler.Axis, x float64) float64 {
 	if x-box.Lower < box.Upper-x {
 		return box.Lower
 	}

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
@@ -19,17 +19,17 @@ import (
 
 func TestIF2WithDefaultsFindsTheNilesMaximum(t *testing.T) {
 	result := run(t, riverProblem(t, data.Nile()), fit.Options{Method: fit.IF2, Chains: 2})
-	maximum := refdata.Value(t, "nile", "mle", "loglik")
+	maximum := testkit.Value(t, "nile", "mle", "loglik")
 	for _, s := range result.Searches {
 		assert.InDelta(t, maximum, riverLogLikelihood(data.Nile(), s.Values[0], s.Values[1]), 0.2)
 		assert.Len(t, s.Path, 61)
 		assert.LessOrEqual(t, s.LogLikelihood, result.LogLikelihood)
 	}
 	// The spread of one filter of 100,000 particles gives that of ten of 20,000.
-	se := refdata.Value(t, "nile", "loglik_sd_1e5") / math.Sqrt2
+	se := testkit.Value(t, "nile", "loglik_sd_1e5") / math.Sqrt2
 	exact := riverLogLikelihood(data.Nile(), result.Estimates[0].Value, result.Estimates[1].Value)
-	refdata.WithinSE(t, exact, result.LogLikelihood, se, "log-likelihood")
-	refdata.WithinSE(t, se, result.LogLikelihoodSE, se/math.Sqrt(18), "its standard error")
+	testkit.WithinSE(t, exact, result.LogLikelihood, se, "log-likelihood")
+	testkit.WithinSE(t, se, result.LogLikelihoodSE, se/math.Sqrt(18), "its standard error")
 	assert.Empty(t, result.Warnings)
 }
 

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -25,21 +25,21 @@ func TestEveryMethodWithDefaultsMeetsTheExactPosterior(t *testing.T) {
 }
 
 func TestSMC2WithDefaultsMeetsTheExactEvidenceAtTenSeeds(t *testing.T) {
-	exact := refdata.Value(t, "nile", "posterior", "log_evidence")
+	exact := testkit.Value(t, "nile", "posterior", "log_evidence")
 	var errs []float64
 	for seed := range uint64(10) {
 		result := run(t, riverProblem(t, data.Nile()), fit.Options{Method: fit.SMC2, Seed: seed})
 		errs = append(errs, result.LogEvidence-exact)
 		t.Logf("off by %+.3f ± %.3f", result.LogEvidence-exact, result.LogEvidenceSE)
 	}
-	refdata.MeanIs(t, 0, errs, "error")
+	testkit.MeanIs(t, 0, errs, "error")
 	assert.Less(t, floats.Norm(errs, 2)/math.Sqrt(10), 0.1, "root mean square error")
 }
 
 func TestIF2WithDefaultsFindsTheNilesMaximumAtTenSeeds(t *testing.T) {
 	for seed := range uint64(10) {
 		e := run(t, riverProblem(t, data.Nile()), fit.Options{Method: fit.IF2, Seed: seed}).Estimates
-		short := refdata.Value(t, "nile", "mle", "loglik") - riverLogLikelihood(data.Nile(), e[0].Value, e[1].Value)
+		short := testkit.Value(t, "nile", "mle", "loglik") - riverLogLikelihood(data.Nile(), e[0].Value, e[1].Value)
 		assert.Less(t, short, 0.2)
 		t.Logf("short by %.3f", short)
 	}

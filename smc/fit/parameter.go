@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kish-smc/kish/internal/paramspace"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 )
 
 // Prior is a continuous distribution, such as those of gonum's distuv. Its support runs
@@ -56,22 +56,22 @@ func (p Parameter) PriorDensity(xs []float64) []float64 {
 	return density
 }
 
-func (p Parameter) support() paramspace.Axis {
+func (p Parameter) support() sampler.Axis {
 	if p.Support == (Interval{}) {
-		return paramspace.Axis{Lower: math.Inf(-1), Upper: math.Inf(1)}
+		return sampler.Axis{Lower: math.Inf(-1), Upper: math.Inf(1)}
 	}
-	return paramspace.Axis(p.Support)
+	return sampler.Axis(p.Support)
 }
 
-func (p Parameter) cutPrior() (paramspace.Prior, error) {
+func (p Parameter) cutPrior() (sampler.Prior, error) {
 	if p.Prior == nil {
-		return paramspace.Prior{}, errors.New("it has no prior; give it one, or fix it")
+		return sampler.Prior{}, errors.New("it has no prior; give it one, or fix it")
 	}
-	return paramspace.Cut(p.Prior, p.support())
+	return sampler.Cut(p.Prior, p.support())
 }
 
 // forSampling settles the start of a parameter that a Bayesian method estimates.
-func (p *Parameter) forSampling() (paramspace.Prior, error) {
+func (p *Parameter) forSampling() (sampler.Prior, error) {
 	prior, err := p.cutPrior()
 	if err != nil {
 		return prior, err
@@ -121,7 +121,7 @@ func (p *Parameter) forSearching() error {
 	if math.IsNaN(p.Value) {
 		p.Value = (p.Box.Lower + p.Box.Upper) / 2
 	}
-	if !paramspace.Axis(p.Box).Contains(p.Value) {
+	if !sampler.Axis(p.Box).Contains(p.Value) {
 		return fmt.Errorf("the start, %g, must lie strictly inside the box (%g, %g)", p.Value, p.Box.Lower, p.Box.Upper)
 	}
 	return nil

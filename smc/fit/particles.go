@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kish-smc/kish/internal/proposal"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 )
 
 const (
@@ -136,7 +136,7 @@ func (c *pmmh[S, Y]) central() []float64 {
 	if len(points) == 0 {
 		return c.Z
 	}
-	mean := proposal.Mean(points)
+	mean := sampler.Mean(points)
 	distance := func(z []float64) (sum float64) {
 		for k, step := range c.Steps {
 			sum += math.Abs(z[k]-mean[k]) / step

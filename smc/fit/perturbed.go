@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/kish-smc/kish/internal/paramspace"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
@@ -24,7 +24,7 @@ type cell[S any] struct {
 type perturbed[S, Y any] struct {
 	problem   Problem[S, Y]
 	selection selection
-	boxes     []paramspace.Axis
+	boxes     []sampler.Axis
 	swarm     [][]float64 // where the walks start
 	sd        float64     // of a walk over the whole pass
 

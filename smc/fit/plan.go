@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kish-smc/kish/internal/fanout"
-	"github.com/kish-smc/kish/internal/paramspace"
+	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 )
 
 // Run fits a problem. If ctx ends first, it returns ctx's error together with the result
@@ -39,7 +39,7 @@ func Run[S, Y any](ctx context.Context, problem Problem[S, Y], options Options) 
 type Plan struct {
 	selection
 	options Options
-	space   paramspace.Space // the priors of the estimated parameters; nil for IF2
+	space   sampler.Space // the priors of the estimated parameters; nil for IF2
 	rows    int
 	width   int // of a particle
 	rowName func(step int) string
@@ -200,7 +200,7 @@ func (p *Plan) Run(ctx context.Context, units []*Unit) error {
 		limit = turn
 	}
 	lanes := min(p.options.Workers, len(queue))
-	fanout.Each(lanes, lanes, func(_, _ int) {
+	parallel.Each(lanes, lanes, func(_, _ int) {
 		finished := false
 		defer func() {
 			if !finished { // a model has panicked, and the caller should hear at once

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"math"
 
-	"github.com/kish-smc/kish/internal/proposal"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -16,7 +16,7 @@ import (
 // It is exact at any particle count because the current estimate is kept, not made again.
 //
 // The first fifth of the warm-up finds the posterior, one axis at a time. The rest fits a
-// proposal.Mixture to the later half of the points so far. Then nothing adapts any more.
+// sampler.Mixture to the later half of the points so far. Then nothing adapts any more.
 type pmmh[S, Y any] struct {
 	*Unit
 	*pmmhState
@@ -30,10 +30,10 @@ type pmmhState struct {
 	Particles     int
 	Noise         noise
 
-	Kernel proposal.Mixture
-	Score  proposal.Score
+	Kernel sampler.Mixture
+	Score  sampler.Score
 
-	Steps   proposal.Axes
+	Steps   sampler.Axes
 	History [][]float64 // the points of the warm-up
 	Waiting int         // iterations since the estimate was made
 }
@@ -65,7 +65,7 @@ func (c *pmmh[S, Y]) advance(ctx context.Context) error {
 }
 
 // try makes one iteration. Values at which the prior, the model or the filter fails are rejected.
-func (c *pmmh[S, Y]) try(ctx context.Context, move proposal.Move, r *random.Stream) (accepted bool, err error) {
+func (c *pmmh[S, Y]) try(ctx context.Context, move sampler.Move, r *random.Stream) (accepted bool, err error) {
 	space := c.plan.space
 	values, logPrior := space.Values(move.To), space.LogDensity(move.To)
 	logLikelihood, err := math.Inf(-1), errPrior
@@ -76,7 +76,7 @@ func (c *pmmh[S, Y]) try(ctx context.Context, move proposal.Move, r *random.Stre
 		return false, err
 	}
 	c.state.Tally.add(err, c.plan.selection, values)
-	accepted = proposal.Accept(logPrior+logLikelihood-space.LogDensity(c.Z)-c.LogLikelihood+move.LogRatio, r)
+	accepted = sampler.Accept(logPrior+logLikelihood-space.LogDensity(c.Z)-c.LogLikelihood+move.LogRatio, r)
 	if c.Waiting++; accepted {
 		c.Z, c.LogLikelihood, c.Waiting = move.To, logLikelihood, 0
 	}
@@ -114,7 +114,7 @@ func (c *pmmh[S, Y]) begin(ctx context.Context) error {
 	}
 	c.Z, c.LogLikelihood, c.Particles, c.Steps = z, logLikelihood, particles, plan.scales()
 	c.Noise = noise{Stage: firstStage(plan.options), Variance: math.NaN()}
-	c.Kernel = proposal.Fit([][]float64{z}, c.axisSDs(), 1, 0)
+	c.Kernel = sampler.FitMixture([][]float64{z}, c.axisSDs(), 1, 0)
 	return nil
 }
 
@@ -130,7 +130,7 @@ func (c *pmmh[S, Y]) warmUp(ctx context.Context) error {
 		}
 	}
 	r, axis := c.rand(forIterating, c.Iteration), c.Iteration%d
-	var move proposal.Move
+	var move sampler.Move
 	if searching {
 		move.To = c.Steps.Propose(c.Z, axis, r)
 	} else {
@@ -147,12 +147,12 @@ func (c *pmmh[S, Y]) warmUp(ctx context.Context) error {
 	switch refitEvery := max(20, warmup/50); {
 	case c.Iteration == warmup:
 		c.refit(c.Score.Share())
-		c.History, c.Score = nil, proposal.Score{}
+		c.History, c.Score = nil, sampler.Score{}
 	case c.Iteration >= warmup/5 && (c.Iteration-warmup/5)%refitEvery == 0:
 		c.refit(0.5)
 	}
 	if c.Iteration == 3*warmup/5 { // earlier proposals say little about the last one
-		c.Score = proposal.Score{}
+		c.Score = sampler.Score{}
 	}
 	return nil
 }
@@ -182,7 +182,7 @@ func (c *pmmh[S, Y]) refit(share float64) {
 		}
 	}
 	d := float64(len(c.Z))
-	c.Kernel = proposal.Fit(points, c.axisSDs(), d/(d+float64(moves)), share)
+	c.Kernel = sampler.FitMixture(points, c.axisSDs(), d/(d+float64(moves)), share)
 }
 
 // axisSDs guesses each axis's sd, given the others, from the step that suits it.

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/smc/random"
@@ -18,9 +18,9 @@ import (
 
 func TestQuadratureMeetsTheReference(t *testing.T) {
 	exact := riverPosterior(data.Nile())
-	assert.InDelta(t, refdata.Value(t, "nile", "posterior", "log_evidence"), exact.logEvidence, 1e-4)
-	assert.InDelta(t, refdata.Value(t, "nile", "posterior", "mean", "level_sd"), exact.mean[0], 1e-3)
-	assert.InDelta(t, refdata.Value(t, "nile", "posterior", "sd", "obs_sd"), exact.sd[1], 1e-3)
+	assert.InDelta(t, testkit.Value(t, "nile", "posterior", "log_evidence"), exact.logEvidence, 1e-4)
+	assert.InDelta(t, testkit.Value(t, "nile", "posterior", "mean", "level_sd"), exact.mean[0], 1e-3)
+	assert.InDelta(t, testkit.Value(t, "nile", "posterior", "sd", "obs_sd"), exact.sd[1], 1e-3)
 }
 
 // With so few particles, a method that is exact only in the limit would miss.
@@ -39,7 +39,7 @@ func TestMethodsFindTheExactPosteriorWithFewParticles(t *testing.T) {
 		matches(t, exact, result)
 		if method == fit.SMC2 {
 			assert.Less(t, result.LogEvidenceSE, 0.1)
-			refdata.WithinSE(t, exact.logEvidence, result.LogEvidence, result.LogEvidenceSE, "log evidence")
+			testkit.WithinSE(t, exact.logEvidence, result.LogEvidence, result.LogEvidenceSE, "log evidence")
 		}
 	})
 }
@@ -79,7 +79,7 @@ func TestEvidenceRenormalisesACutPrior(t *testing.T) {
 	problem := direct(fit.Parameter{Name: "mean", Value: 1, Prior: distuv.UnitNormal, Support: aboveZero}, []float64{1}, unitNormal)
 	result := run(t, problem, fit.Options{Method: fit.SMC2, Particles: 1, Chains: 30, Iterations: 100, Warmup: fit.NoWarmup})
 	exact := 2 * distuv.Normal{Sigma: math.Sqrt2}.Prob(1) * distuv.UnitNormal.CDF(1/math.Sqrt2)
-	refdata.WithinSE(t, math.Log(exact), result.LogEvidence, result.LogEvidenceSE, "log evidence")
+	testkit.WithinSE(t, math.Log(exact), result.LogEvidence, result.LogEvidenceSE, "log evidence")
 }
 
 func TestSMC2SurvivesAVaguePriorAndAnOutlier(t *testing.T) {
@@ -126,6 +126,6 @@ func TestPMMHChoosesParticlesForItsTargetVariance(t *testing.T) {
 	}
 	chain := run(t, problem, fit.Options{Chains: 1, Warmup: fit.NoWarmup, Iterations: 1}).Chains[0]
 	variance := rows * (math.E - 1) / float64(chain.Particles)
-	refdata.WithinSE(t, math.Log(0.7), math.Log(variance), math.Sqrt(2.0/47), "log of the variance, judged from 48 filters")
+	testkit.WithinSE(t, math.Log(0.7), math.Log(variance), math.Sqrt(2.0/47), "log of the variance, judged from 48 filters")
 	require.InDelta(t, 0.7, chain.LogLikelihoodSD*chain.LogLikelihoodSD, 0.25)
 }

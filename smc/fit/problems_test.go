@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
@@ -106,7 +106,7 @@ func matches(t *testing.T, want posterior, result *fit.Result) {
 	require.Len(t, result.Estimates, len(want.mean))
 	for k, e := range result.Estimates {
 		require.Less(t, e.MCSE, want.sd[k]/5, "too few draws of %s to test anything", e.Name)
-		refdata.WithinSE(t, want.mean[k], e.Value, e.MCSE, "mean of "+e.Name)
+		testkit.WithinSE(t, want.mean[k], e.Value, e.MCSE, "mean of "+e.Name)
 		squares := result.Draws(e.Name)
 		for _, chain := range squares {
 			for i, x := range chain {
@@ -114,7 +114,7 @@ func matches(t *testing.T, want posterior, result *fit.Result) {
 			}
 		}
 		variance := fit.Summarize("", squares)
-		refdata.WithinSE(t, want.sd[k]*want.sd[k], variance.Value, variance.MCSE, "variance of "+e.Name)
+		testkit.WithinSE(t, want.sd[k]*want.sd[k], variance.Value, variance.MCSE, "variance of "+e.Name)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -42,9 +42,9 @@ func TestVersion1UnitsLoadAndGoOn(t *testing.T) {
 		case fit.IF2:
 			assert.InDelta(t, stored.first, result.Searches[0].Path[1][0], 1e-6)
 			there := riverLogLikelihood(flows, result.Estimates[0].Value, result.Estimates[1].Value)
-			refdata.WithinSE(t, there, result.LogLikelihood, result.LogLikelihoodSE, "log-likelihood")
+			testkit.WithinSE(t, there, result.LogLikelihood, result.LogLikelihoodSE, "log-likelihood")
 		case fit.SMC2: // one small run has no standard error; 200 of them had an sd of 0.27
-			refdata.WithinSE(t, exact.logEvidence, result.LogEvidence, 0.27, "log evidence")
+			testkit.WithinSE(t, exact.logEvidence, result.LogEvidence, 0.27, "log evidence")
 		default:
 			assert.InDelta(t, stored.first, result.Chains[0].Draws[0][0], 1e-6)
 			matches(t, exact, result)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kish-smc/kish/internal/paramspace"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 )
 
 // selection is a problem's parameters, with their starts settled, and which are estimated.
@@ -17,9 +17,9 @@ type selection struct {
 }
 
 // selectEstimated checks parameters. For a Bayesian method it also returns the priors.
-func selectEstimated(parameters []Parameter, method Method) (selection, paramspace.Space, error) {
+func selectEstimated(parameters []Parameter, method Method) (selection, sampler.Space, error) {
 	s := selection{parameters: slices.Clone(parameters)}
-	var space paramspace.Space
+	var space sampler.Space
 	for k := range s.parameters {
 		p := &s.parameters[k]
 		var err error
@@ -39,7 +39,7 @@ func selectEstimated(parameters []Parameter, method Method) (selection, paramspa
 		case method == IF2:
 			err = p.forSearching()
 		default:
-			var prior paramspace.Prior
+			var prior sampler.Prior
 			prior, err = p.forSampling()
 			space = append(space, prior)
 		}

@@ -7,9 +7,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/kish-smc/kish/internal/fanout"
-	"github.com/kish-smc/kish/internal/population"
-	"github.com/kish-smc/kish/internal/proposal"
+	"github.com/kish-smc/kish/internal/parallel"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -31,7 +30,7 @@ type smc2[S, Y any] struct {
 }
 
 type smc2State struct {
-	Population population.Population // its Power is that of the newest row
+	Population sampler.Population // its Power is that of the newest row
 	Members    []member
 	Filters    [][]byte
 	Rows       int // that the filters have seen
@@ -111,7 +110,7 @@ func (s *smc2[S, Y]) fail(i int, err error) {
 
 func (s *smc2[S, Y]) drawFromPrior() {
 	r, n := s.rand(forStarting, 1), s.plan.options.Iterations
-	s.Population = population.New(s.plan.space.Sample(n, r))
+	s.Population = sampler.NewPopulation(s.plan.space.Sample(n, r))
 	s.Population.Power = 1
 	s.Members, s.filters = make([]member, n), s.newFilters(n)
 	for i := range s.Members {
@@ -123,7 +122,7 @@ func (s *smc2[S, Y]) drawFromPrior() {
 // filterRow steps every filter through the next row.
 func (s *smc2[S, Y]) filterRow() {
 	y, errs := s.problem.Data[s.Rows], make([]error, len(s.Members))
-	fanout.Each(len(s.Members), s.workers, func(_, i int) {
+	parallel.Each(len(s.Members), s.workers, func(_, i int) {
 		if m := &s.Members[i]; !m.failed() {
 			report, err := s.filters[i].filter.Step(y)
 			m.Earlier, m.Newest, errs[i] = m.Earlier+m.Newest, report.LogLikelihood, err
@@ -187,7 +186,7 @@ func (s *smc2[S, Y]) resample() error {
 
 // outcome is the result of one member's PMMH step.
 type outcome struct {
-	move     proposal.Move
+	move     sampler.Move
 	accepted bool
 	err      error
 }
@@ -203,7 +202,7 @@ func (s *smc2[S, Y]) moveSome() {
 	s.batch = max(s.batch, workers)
 	outcomes := make([]outcome, min(s.batch, len(s.Members)-first))
 	streams := make([]*random.Stream, workers)
-	fanout.Each(len(outcomes), workers, func(worker, j int) {
+	parallel.Each(len(outcomes), workers, func(worker, j int) {
 		if streams[worker] == nil {
 			streams[worker] = random.New(0)
 		}
@@ -242,7 +241,7 @@ func (s *smc2[S, Y]) move(i, worker int, r *random.Stream) outcome {
 	proposed.Earlier = trial.filter.LogLikelihood() - proposed.Newest
 	current := s.Members[i]
 	logRatio := logPrior - space.LogDensity(z) + proposed.Earlier - current.Earlier + s.Population.Power*(proposed.Newest-current.Newest)
-	if o.accepted = proposal.Accept(logRatio+o.move.LogRatio, r); o.accepted {
+	if o.accepted = sampler.Accept(logRatio+o.move.LogRatio, r); o.accepted {
 		s.Population.Points[i], s.Members[i] = o.move.To, proposed
 		s.filters[i], s.spare[worker] = trial, s.filters[i]
 	}

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc/fit"
 )
@@ -38,7 +38,7 @@ func TestASurgeIsUnbiasedAndLessNoisy(t *testing.T) {
 		require.NoError(t, err)
 		ratios, errs, misplaced = append(ratios, math.Exp(there-exact)), append(errs, there), append(misplaced, elsewhere)
 	}
-	refdata.MeanIs(t, 1, ratios, "likelihood ratio")
+	testkit.MeanIs(t, 1, ratios, "likelihood ratio")
 	assert.Less(t, 2*stat.Variance(errs, nil), stat.Variance(misplaced, nil))
 }
 

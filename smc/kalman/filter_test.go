@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc/kalman"
 )
 
@@ -45,10 +45,10 @@ func smooth(t *testing.T, model kalman.Model, rows [][]float64) kalman.Result {
 
 func TestNile(t *testing.T) {
 	for _, name := range []string{"nile", "nile-gaps"} {
-		value := func(keys ...string) float64 { return refdata.Value(t, append([]string{name}, keys...)...) }
+		value := func(keys ...string) float64 { return testkit.Value(t, append([]string{name}, keys...)...) }
 		variance := func(key string) float64 { return value("params", key) * value("params", key) }
 		model := walk(value("params", "x0"), variance("x0_sd"), variance("level_sd"), variance("obs_sd"))
-		result := smooth(t, model, rowsOf(refdata.Column(t, name+".csv", "flow")))
+		result := smooth(t, model, rowsOf(testkit.Column(t, name+".csv", "flow")))
 		assert.InDelta(t, value("loglik"), result.LogLikelihood, 1e-6)
 
 		forecast, err := kalman.Forecast(model, result, 10)
@@ -59,8 +59,8 @@ func TestNile(t *testing.T) {
 
 		if name == "nile" {
 			for kind, states := range map[string][]kalman.Gaussian{"filtered": result.Filtered, "smoothed": result.Smoothed} {
-				sds := refdata.Column(t, "nile-exact.csv", kind+"_sd")
-				for year, mean := range refdata.Column(t, "nile-exact.csv", kind+"_mean") {
+				sds := testkit.Column(t, "nile-exact.csv", kind+"_sd")
+				for year, mean := range testkit.Column(t, "nile-exact.csv", kind+"_mean") {
 					assert.InEpsilon(t, mean, states[year].Mean[0], 1e-7)
 					assert.InEpsilon(t, sds[year], states[year].SD(0), 1e-7)
 				}
@@ -71,7 +71,7 @@ func TestNile(t *testing.T) {
 
 // constantVelocity is the cv model of a reference case, with state (x, y, vx, vy).
 func constantVelocity(t *testing.T, name string, times []float64) kalman.Model {
-	param := func(key string) float64 { return refdata.Value(t, name, "params", key) }
+	param := func(key string) float64 { return testkit.Value(t, name, "params", key) }
 	q, r, p, v := param("q"), param("obs_sd"), param("pos_sd"), param("vel_sd")
 	return kalman.Model{
 		Initial: kalman.Gaussian{Mean: []float64{param("x0"), param("y0"), param("vx0"), param("vy0")}, Covariance: diagonal(p*p, p*p, v*v, v*v)},
@@ -89,19 +89,19 @@ func constantVelocity(t *testing.T, name string, times []float64) kalman.Model {
 }
 
 func TestIrregularTimesAndPartlyMissingRows(t *testing.T) {
-	column := func(name string) []float64 { return refdata.Column(t, "track.csv", name) }
+	column := func(name string) []float64 { return testkit.Column(t, "track.csv", name) }
 	result := smooth(t, constantVelocity(t, "track", column("t")), rowsOf(column("x"), column("y")))
-	assert.InDelta(t, refdata.Value(t, "track", "loglik"), result.LogLikelihood, 1e-6)
+	assert.InDelta(t, testkit.Value(t, "track", "loglik"), result.LogLikelihood, 1e-6)
 	for k, name := range []string{"x", "y", "vx", "vy"} {
-		assert.InDelta(t, refdata.Value(t, "track", "last_filtered_mean", name), result.Filtered[99].Mean[k], 1e-6)
-		assert.InDelta(t, refdata.Value(t, "track", "last_filtered_sd", name), result.Filtered[99].SD(k), 1e-6)
+		assert.InDelta(t, testkit.Value(t, "track", "last_filtered_mean", name), result.Filtered[99].Mean[k], 1e-6)
+		assert.InDelta(t, testkit.Value(t, "track", "last_filtered_sd", name), result.Filtered[99].SD(k), 1e-6)
 	}
 	var squares float64
 	for i, truth := range rowsOf(column("true_x"), column("true_y")) {
 		distance := math.Hypot(result.Smoothed[i].Mean[0]-truth[0], result.Smoothed[i].Mean[1]-truth[1])
 		squares += distance * distance
 	}
-	assert.InDelta(t, refdata.Value(t, "track", "rmse_smoothed"), math.Sqrt(squares/100), 1e-6)
+	assert.InDelta(t, testkit.Value(t, "track", "rmse_smoothed"), math.Sqrt(squares/100), 1e-6)
 }
 
 func TestUnitModel(t *testing.T) {

@@ -12,6 +12,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kish-smc/kish/internal/kernel"
 )
 
 // Gaussian is a multivariate normal distribution.
@@ -103,7 +105,7 @@ func checkCovariance(name string, c mat.Symmetric) error {
 	}
 	correlation, _ := standardize(c)
 	var eigen mat.EigenSym
-	if !finite(correlation.RawSymmetric().Data) || !eigen.Factorize(correlation, false) || eigen.RawValues()[0] < -1e-9 {
+	if !kernel.AllFinite(correlation.RawSymmetric().Data) || !eigen.Factorize(correlation, false) || eigen.RawValues()[0] < -1e-9 {
 		return fmt.Errorf("%s is not a covariance: it must be finite and positive semidefinite", name)
 	}
 	return nil
@@ -123,13 +125,4 @@ func standardize(c mat.Symmetric) (correlation *mat.SymDense, scale []float64) {
 		}
 	}
 	return correlation, scale
-}
-
-func finite(values []float64) bool {
-	for _, v := range values {
-		if !(math.Abs(v) <= math.MaxFloat64) {
-			return false
-		}
-	}
-	return true
 }

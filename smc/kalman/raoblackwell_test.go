@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/kalman"
 	"github.com/kish-smc/kish/smc/random"
@@ -89,7 +89,7 @@ func TestRaoBlackwellIsUnbiased(t *testing.T) {
 			}
 		}
 		for k, what := range []string{"likelihood", "mean", "second moment", "cross moment"} {
-			refdata.MeanIs(t, 1, ratios[k], what+" ratio")
+			testkit.MeanIs(t, 1, ratios[k], what+" ratio")
 		}
 	}
 }

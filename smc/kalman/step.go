@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/kish-smc/kish/internal/kernel"
 )
 
 // belief is a Gaussian in flat storage, which the steps change in place. It can lie
@@ -43,7 +45,7 @@ func (b belief) gaussian() Gaussian {
 }
 
 func (b belief) checkFinite() error {
-	if !finite(b.x.Data) || !finite(b.p.Data) {
+	if !kernel.AllFinite(b.x.Data) || !kernel.AllFinite(b.p.Data) {
 		return errors.New("a mean or covariance is not finite; look for NaN or overflow in the model")
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -55,10 +55,10 @@ func TestMoments(t *testing.T) {
 		{"IntN", repeat(n, func(int) float64 { return float64(s.IntN(7)) }), 3, 4},
 		{"first of each stream", repeat(n, func(i int) float64 { s.Seed(2, uint64(i)); return s.Normal() }), 0, 1},
 	} {
-		refdata.MeanIs(t, c.mean, c.x, c.name+" mean")
+		testkit.MeanIs(t, c.mean, c.x, c.name+" mean")
 		for lag, want := range map[int]float64{0: c.variance, 1: 0, 8: 0} {
 			products := repeat(n-lag, func(i int) float64 { return (c.x[i] - c.mean) * (c.x[i+lag] - c.mean) })
-			refdata.MeanIs(t, want, products, fmt.Sprint(c.name, " covariance at lag ", lag))
+			testkit.MeanIs(t, want, products, fmt.Sprint(c.name, " covariance at lag ", lag))
 		}
 	}
 }
@@ -86,8 +86,8 @@ func TestLinearGaussianHasItsMeanAndCovariance(t *testing.T) {
 			mean += a[last*width+k] * start[k]
 			covariance += l[last*width+k] * l[k]
 		}
-		refdata.MeanIs(t, mean, repeat(rows, func(i int) float64 { return x[i*width+last] }), "mean")
-		refdata.MeanIs(t, covariance, repeat(rows, func(i int) float64 { return (x[i*width+last] - mean) * x[i*width] }), "covariance")
+		testkit.MeanIs(t, mean, repeat(rows, func(i int) float64 { return x[i*width+last] }), "mean")
+		testkit.MeanIs(t, covariance, repeat(rows, func(i int) float64 { return (x[i*width+last] - mean) * x[i*width] }), "covariance")
 	}
 	assert.Panics(t, func() {
 		s.LinearGaussian(make([]float64, 3), make([]float64, 4), make([]float64, 2), make([]float64, 4))

@@ -7,14 +7,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc/smooth"
 )
 
 // BenchmarkNile times the whole smoother, its forward pass included, with as many paths as
 // particles. It alternates with the plain filter, and reports the ratio as x-filter.
 func BenchmarkNile(b *testing.B) {
-	flow := refdata.Column(b, "nile.csv", "flow")
+	flow := testkit.Column(b, "nile.csv", "flow")
 	for _, n := range []int{1000, 10_000, 30_000, 100_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			var filtering, smoothing time.Duration

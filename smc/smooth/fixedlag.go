@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/vec"
 )
@@ -88,7 +89,7 @@ func (s *FixedLag[S, Y]) At(row int) *smc.Snapshot[S] {
 	f, out := s.frame(row), s.snapshot
 	out.Step, out.LogLikelihood = f.step, s.filter.LogLikelihood()
 	out.Particles = append(out.Particles[:0], f.particles...)
-	out.Weights = resize(out.Weights, len(f.parents))
+	out.Weights = num.Resize(out.Weights, len(f.parents))
 	vec.Fill(out.Weights, 0)
 	s.weights = s.filter.Weights(s.weights)
 	for i, w := range s.weights {
@@ -108,7 +109,7 @@ func (s *FixedLag[S, Y]) oldest() int { return max(s.rows-1-s.lag, 0) }
 func (s *FixedLag[S, Y]) movePivot() {
 	s.pivot = s.rows - 1
 	later := s.frame(s.pivot)
-	s.toPivot = resize(s.toPivot, len(later.parents))
+	s.toPivot = num.Resize(s.toPivot, len(later.parents))
 	for i := range s.toPivot {
 		s.toPivot[i] = int32(i)
 	}

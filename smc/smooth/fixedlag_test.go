@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/smooth"
@@ -70,7 +70,7 @@ func TestFixedLagEqualsAStateThatRemembers(t *testing.T) {
 func TestFixedLagMemoryDoesNotGrow(t *testing.T) {
 	s, err := smooth.NewFixedLag(newFilter(t, nile, 500, 0), 6, smooth.Options{})
 	require.NoError(t, err)
-	flow := refdata.Column(t, "nile.csv", "flow")
+	flow := testkit.Column(t, "nile.csv", "flow")
 	assert.Zero(t, testing.AllocsPerRun(2, func() {
 		for _, y := range flow {
 			_, err = s.Step(y)

@@ -2,8 +2,8 @@ package smooth
 
 import (
 	"errors"
-	"slices"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
 )
 
@@ -48,11 +48,9 @@ func (r *recorder[S, Y]) step(dst *frame[S], y Y) (report smc.Report, stored boo
 	return report, true, err
 }
 
-func resize[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }
-
 // narrow halves the memory of indices, which are below smc.MaxParticles.
 func narrow(dst []int32, indices []int) []int32 {
-	dst = resize(dst, len(indices))
+	dst = num.Resize(dst, len(indices))
 	for i, index := range indices {
 		dst[i] = int32(index)
 	}
@@ -61,7 +59,7 @@ func narrow(dst []int32, indices []int) []int32 {
 
 // gather returns the particles of src at the indices, in dst.
 func gather[S any](dst, src []S, indices []int32, width int) []S {
-	dst = resize(dst, len(indices)*width)
+	dst = num.Resize(dst, len(indices)*width)
 	if width == 1 {
 		for i, index := range indices {
 			dst[i] = src[index]

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 
-	"github.com/kish-smc/kish/internal/offspring"
+	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
 )
@@ -31,7 +31,7 @@ type History[S, Y any] struct {
 	rows      []Y
 	bytes     int64
 	weights   []float64
-	sampler   offspring.Sampler
+	sampler   draw.Sampler
 }
 
 // NewHistory returns an empty history of f. From then on f must move only through

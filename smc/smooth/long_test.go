@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/smooth"
@@ -35,21 +35,21 @@ func summaries[S any](p *smooth.Paths[S]) (all [][]smc.Summary) {
 }
 
 func TestGrowthMatchesTheGridSmoother(t *testing.T) {
-	y := refdata.Column(t, "growth.csv", "y")
-	exactMSE(t, refdata.Value(t, "growth", "rmse_smoothed"), [][]float64{refdata.Column(t, "growth.csv", "true_x")}, func(seed uint64) [][]smc.Summary {
+	y := testkit.Column(t, "growth.csv", "y")
+	exactMSE(t, testkit.Value(t, "growth", "rmse_smoothed"), [][]float64{testkit.Column(t, "growth.csv", "true_x")}, func(seed uint64) [][]smc.Summary {
 		return summaries(run(t, models.DefaultGrowth(), y, 20_000, smooth.Options{Paths: 5000, Seed: seed}))
 	})
 }
 
 func TestTrackMatchesTheKalmanSmoother(t *testing.T) {
-	column := func(name string) []float64 { return refdata.Column(t, "track.csv", name) }
+	column := func(name string) []float64 { return testkit.Column(t, "track.csv", name) }
 	times, x, y := column("t"), column("x"), column("y")
 	var fixes []models.Fix
 	for i := range times {
 		fixes = append(fixes, models.Fix{DT: times[i] - times[max(i-1, 0)], X: x[i], Y: y[i]})
 	}
 	model := models.CV{Q: 0.1, ObsSD: 2, VX0: 1, VY0: 1, PosSD: 2, VelSD: 1}
-	exactMSE(t, refdata.Value(t, "track", "rmse_smoothed"), [][]float64{column("true_x"), column("true_y")}, func(seed uint64) [][]smc.Summary {
+	exactMSE(t, testkit.Value(t, "track", "rmse_smoothed"), [][]float64{column("true_x"), column("true_y")}, func(seed uint64) [][]smc.Summary {
 		return summaries(run(t, model, fixes, 20_000, smooth.Options{Paths: 1000, Seed: seed}, smc.WithProposal()))
 	})
 }
@@ -57,8 +57,8 @@ func TestTrackMatchesTheKalmanSmoother(t *testing.T) {
 // Thirty years on, later data move the Nile's level by under a thousandth of its sd.
 func TestFixedLagMatchesTheNileAtEveryYear(t *testing.T) {
 	const lag = 30
-	flow := refdata.Column(t, "nile.csv", "flow")
-	means, sds := refdata.Column(t, "nile-exact.csv", "smoothed_mean"), refdata.Column(t, "nile-exact.csv", "smoothed_sd")
+	flow := testkit.Column(t, "nile.csv", "flow")
+	means, sds := testkit.Column(t, "nile-exact.csv", "smoothed_mean"), testkit.Column(t, "nile-exact.csv", "smoothed_sd")
 	var want []float64
 	for year := range flow {
 		want = append(want, means[year], sds[year]*sds[year])

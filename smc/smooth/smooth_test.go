@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
@@ -46,7 +46,7 @@ func replicate(t *testing.T, runs int, want []float64, estimates func(seed uint6
 		}
 	}
 	for k := range want {
-		refdata.MeanIs(t, want[k], draws[k], fmt.Sprint("estimate ", k))
+		testkit.MeanIs(t, want[k], draws[k], fmt.Sprint("estimate ", k))
 	}
 }
 
@@ -92,8 +92,8 @@ func TestHiddenMarkovModelMatchesEnumeration(t *testing.T) {
 }
 
 func TestNileMatchesTheKalmanSmootherAtEveryYear(t *testing.T) {
-	flow := refdata.Column(t, "nile.csv", "flow")
-	means, sds := refdata.Column(t, "nile-exact.csv", "smoothed_mean"), refdata.Column(t, "nile-exact.csv", "smoothed_sd")
+	flow := testkit.Column(t, "nile.csv", "flow")
+	means, sds := testkit.Column(t, "nile-exact.csv", "smoothed_mean"), testkit.Column(t, "nile-exact.csv", "smoothed_sd")
 	var want []float64
 	for year := range flow {
 		want = append(want, means[year], sds[year]*sds[year])
@@ -109,7 +109,7 @@ func TestNileMatchesTheKalmanSmootherAtEveryYear(t *testing.T) {
 }
 
 func TestBackwardSimulationKeepsEarlyRowsDiverse(t *testing.T) {
-	flow := refdata.Column(t, "nile.csv", "flow")
+	flow := testkit.Column(t, "nile.csv", "flow")
 	backward, ancestral := run(t, nile, flow, 2000, smooth.Options{}), run(t, nile, flow, 2000, smooth.Options{Method: smooth.Ancestral})
 	assert.Greater(t, backward.At(0).ESS, 5*ancestral.At(0).ESS)
 
@@ -124,7 +124,7 @@ func TestBackwardSimulationKeepsEarlyRowsDiverse(t *testing.T) {
 }
 
 func TestWorkersDoNotChangePaths(t *testing.T) {
-	flow := refdata.Column(t, "nile.csv", "flow")[:20]
+	flow := testkit.Column(t, "nile.csv", "flow")[:20]
 	one, many := run(t, nile, flow, 9000, smooth.Options{Workers: 1}), run(t, nile, flow, 9000, smooth.Options{Workers: 5})
 	assert.Equal(t, one.At(0).Particles, many.At(0).Particles)
 	assert.NotEqual(t, one.At(0).Particles, one.At(1).Particles)

@@ -15,12 +15,10 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/kish-smc/kish/internal/fanout"
-	"github.com/kish-smc/kish/internal/paramspace"
-	"github.com/kish-smc/kish/internal/population"
-	"github.com/kish-smc/kish/internal/proposal"
+	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
+	"github.com/kish-smc/kish/smc/internal/sampler"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -82,7 +80,7 @@ func Run(ctx context.Context, problem Problem, options Options) (*Result, error)
 		return nil, err
 	}
 	r := random.New(options.Seed, purpose)
-	s.Population = population.New(s.space.Sample(s.options.Particles, r))
+	s.Population = sampler.NewPopulation(s.space.Sample(s.options.Particles, r))
 	if s.logLikelihoods, err = s.evaluate(ctx, s.Points); err != nil {
 		return nil, err
 	}
@@ -114,15 +112,15 @@ func Run(ctx context.Context, problem Problem, options Options) (*Result, error)
 	return result, nil
 }
 
-type sampler struct {
-	population.Population
+type annealer struct {
+	sampler.Population
 	logLikelihoods []float64
 	problem        Problem
-	space          paramspace.Space
+	space          sampler.Space
 	options        Options
 }
 
-func newSampler(problem Problem, o Options) (*sampler, error) {
+func newSampler(problem Problem, o Options) (*annealer, error) {
 	o.Particles, o.ESSFraction = cmp.Or(o.Particles, 4000), cmp.Or(o.ESSFraction, 0.5)
 	o.MaxMoves, o.Workers = cmp.Or(o.MaxMoves, 100), cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	switch {
@@ -135,12 +133,12 @@ func newSampler(problem Problem, o Options) (*sampler, error) {
 	case o.MaxMoves < 0 || o.Workers < 0:
 		return nil, fmt.Errorf("the numbers of moves and workers, %d and %d, must not be negative", o.MaxMoves, o.Workers)
 	}
-	s := &sampler{problem: problem, options: o}
+	s := &annealer{problem: problem, options: o}
 	for k, prior := range problem.Priors {
 		if prior == nil {
 			return nil, fmt.Errorf("prior %d is nil", k)
 		}
-		cut, err := paramspace.Cut(prior, paramspace.Axis{Lower: math.Inf(-1), Upper: math.Inf(1)})
+		cut, err := sampler.Cut(prior, sampler.Axis{Lower: math.Inf(-1), Upper: math.Inf(1)})
 		if err != nil {
 			return nil, fmt.Errorf("prior %d: %w", k, err)
 		}
@@ -150,9 +148,9 @@ func newSampler(problem Problem, o Options) (*sampler, error) {
 }
 
 // evaluate returns the log-likelihood at each point; -Inf, without a call, outside the prior.
-func (s *sampler) evaluate(ctx context.Context, points [][]float64) ([]float64, error) {
+func (s *annealer) evaluate(ctx context.Context, points [][]float64) ([]float64, error) {
 	out := make([]float64, len(points))
-	fanout.Each(len(points), s.options.Workers, func(_, i int) {
+	parallel.Each(len(points), s.options.Workers, func(_, i int) {
 		if out[i] = math.Inf(-1); ctx.Err() == nil && s.space.LogDensity(points[i]) > math.Inf(-1) {
 			out[i] = s.problem.LogLikelihood(s.space.Values(points[i]))
 		}
@@ -165,7 +163,7 @@ func (s *sampler) evaluate(ctx context.Context, points [][]float64) ([]float64, 
 	return out, ctx.Err()
 }
 
-func (s *sampler) resample(r *random.Stream) error {
+func (s *annealer) resample(r *random.Stream) error {
 	ancestors, err := s.Resample(r)
 	survivors := make([]float64, len(ancestors))
 	for i, a := range ancestors {
@@ -176,8 +174,8 @@ func (s *sampler) resample(r *random.Stream) error {
 }
 
 // move makes one Metropolis-Hastings step from every point, at the present power.
-func (s *sampler) move(ctx context.Context, r *random.Stream) error {
-	moves, proposed := make([]proposal.Move, len(s.Points)), make([][]float64, len(s.Points))
+func (s *annealer) move(ctx context.Context, r *random.Stream) error {
+	moves, proposed := make([]sampler.Move, len(s.Points)), make([][]float64, len(s.Points))
 	for i, z := range s.Points {
 		moves[i] = s.Kernel.Propose(z, r)
 		proposed[i] = moves[i].To
@@ -188,7 +186,7 @@ func (s *sampler) move(ctx context.Context, r *random.Stream) error {
 	}
 	for i, move := range moves {
 		logRatio := s.space.LogDensity(move.To) - s.space.LogDensity(s.Points[i]) + s.Power*(logLikelihoods[i]-s.logLikelihoods[i])
-		accepted := proposal.Accept(logRatio+move.LogRatio, r)
+		accepted := sampler.Accept(logRatio+move.LogRatio, r)
 		if accepted {
 			s.Points[i], s.logLikelihoods[i] = move.To, logLikelihoods[i]
 		}

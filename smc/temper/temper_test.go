@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
-	"github.com/kish-smc/kish/internal/refdata"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/smc/temper"
@@ -33,10 +33,10 @@ func meets(t *testing.T, problem temper.Problem, logEvidence float64, features f
 			}
 		}
 	}
-	refdata.MeanIs(t, 1, ratios, "ratio of evidences")
+	testkit.MeanIs(t, 1, ratios, "ratio of evidences")
 	assert.Less(t, stat.StdDev(ratios, nil), 0.4, "too noisy to test anything")
 	for k := range want {
-		refdata.MeanIs(t, want[k], means[k][:], "posterior expectation")
+		testkit.MeanIs(t, want[k], means[k][:], "posterior expectation")
 	}
 }
 
@@ -70,7 +70,7 @@ func TestNile(t *testing.T) {
 		},
 	}
 	exact := func(keys ...string) float64 {
-		return refdata.Value(t, append([]string{"nile", "posterior"}, keys...)...)
+		return testkit.Value(t, append([]string{"nile", "posterior"}, keys...)...)
 	}
 	level, obs := exact("mean", "level_sd"), exact("mean", "obs_sd")
 	meets(t, problem, exact("log_evidence"),

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/smc/vec"
 )
@@ -51,7 +52,7 @@ func WeighLogVariance(dst, spare []float64, x, mean, factor float64, logvar []fl
 func (f *Family) mend(dst []float64, x op.Operand, args Operands) (bad int) {
 	bad = -1
 	for i, v := range dst {
-		if op.Finite(v) {
+		if num.Finite(v) {
 			continue
 		}
 		a := args.At(i)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
@@ -36,7 +37,7 @@ func (f *Family) allInRange(spare []float64, args Operands) bool {
 	for k := range f.Params {
 		within, v := &f.Params[k].Range, args[k].Vector
 		if v == nil {
-			if !op.Finite(args[k].Scalar) || !within.Holds(args[k].Scalar) {
+			if !num.Finite(args[k].Scalar) || !within.Holds(args[k].Scalar) {
 				return false
 			}
 			continue
@@ -83,7 +84,7 @@ func drawLogNormals(r *random.Stream, dst, spare []float64, args Operands) {
 func drawWrappedNormals(r *random.Stream, dst, spare []float64, args Operands) {
 	drawNormals(r, dst, spare, args)
 	for i, angle := range dst {
-		dst[i] = op.WrapAngle(angle)
+		dst[i] = num.Wrap(angle)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/smc/random"
 )
@@ -144,7 +145,7 @@ func (f *Family) LogDensity(x float64, a Args) float64 {
 	case !isPoint:
 		return f.logDensity(x, a)
 	case math.Abs(x-at) <= 1e-13*math.Abs(x), // the draw may have rounded otherwise
-		f == WrappedNormal && op.WrapAngle(x-at) == 0:
+		f == WrappedNormal && num.Wrap(x-at) == 0:
 		return 0
 	}
 	return math.Inf(-1)

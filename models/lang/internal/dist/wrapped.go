@@ -3,6 +3,7 @@ package dist
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
@@ -11,8 +12,8 @@ import (
 // WrappedNormal is a normal distribution wound round the circle (−π, π].
 var WrappedNormal = &Family{
 	Name: "wrapped_normal", Params: []Param{{"mean", anyNumber}, {"sd", notNegative}},
-	point:      func(a Args) (float64, bool) { return op.WrapAngle(a[0]), a[1] == 0 },
-	draw:       func(r *random.Stream, a Args) float64 { return op.WrapAngle(Normal.draw(r, a)) },
+	point:      func(a Args) (float64, bool) { return num.Wrap(a[0]), a[1] == 0 },
+	draw:       func(r *random.Stream, a Args) float64 { return num.Wrap(Normal.draw(r, a)) },
 	logDensity: wrappedLogDensity,
 	quantile:   wrappedQuantile,
 	drawBlock:  drawWrappedNormals,
@@ -25,7 +26,7 @@ const (
 )
 
 func wrappedLogDensity(x float64, a Args) float64 {
-	r, sd := math.Abs(op.WrapAngle(x-a[0])), a[1]
+	r, sd := math.Abs(num.Wrap(x-a[0])), a[1]
 	sum := 1.0
 	if sd > wideSD {
 		for k := 1.0; k <= terms; k++ {
@@ -65,7 +66,7 @@ func wrappedQuantile(p float64, a Args) float64 {
 	}
 	low, high := -math.Pi, math.Pi
 	for range 60 {
-		if middle := (low + high) / 2; wrappedCDF(middle, op.WrapAngle(a[0]), a[1]) < p {
+		if middle := (low + high) / 2; wrappedCDF(middle, num.Wrap(a[0]), a[1]) < p {
 			low = middle
 		} else {
 			high = middle

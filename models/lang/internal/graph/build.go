@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
@@ -151,7 +152,7 @@ func (b *builder) checkSpelling() {
 		}
 	}
 	for _, v := range b.created[:min(len(b.created), 10*most)] {
-		if advice := syntax.Suggest(v.Site.Name, unchanged); advice != "" && !v.read {
+		if advice := words.Suggest(v.Site.Name, unchanged); advice != "" && !v.read {
 			b.fail(v.Site.Pos, "%s is not in the state, and nothing reads it%s", v.Site.Name, advice)
 		}
 	}

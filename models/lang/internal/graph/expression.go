@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models/lang/internal/dist"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
@@ -62,7 +63,7 @@ func (b *builder) lookUp(pos syntax.Pos, name string) *Node {
 	case b.inStart && d.kind != Parameter:
 		b.fail(pos, "start may use only numbers and parameters, not %s", name)
 	case b.section == nil && !b.inStart:
-		b.fail(pos, "a default, a support or a prior may use only numbers, not %s%s", name, syntax.Suggest(name, []string{"pi", "inf"}))
+		b.fail(pos, "a default, a support or a prior may use only numbers, not %s%s", name, words.Suggest(name, []string{"pi", "inf"}))
 	case v != nil:
 		v.read = true
 		return v.Node
@@ -102,7 +103,7 @@ func (b *builder) adviseOnName(name string) string {
 		return "; it is a temporary of step, so set it in init to make it part of the state"
 	}
 	known := slices.Concat(slices.Sorted(maps.Keys(b.variables)), slices.Sorted(maps.Keys(b.model.declared)), builtIn)
-	if advice := syntax.Suggest(name, known); advice != "" {
+	if advice := words.Suggest(name, known); advice != "" {
 		return advice
 	}
 	return "; declare it with param or input, or set it first"
@@ -169,7 +170,7 @@ func (b *builder) family(e *syntax.Expr) *dist.Family {
 }
 
 func suggestOrList(name string, known []string) string {
-	if advice := syntax.Suggest(name, known); advice != "" {
+	if advice := words.Suggest(name, known); advice != "" {
 		return advice
 	}
 	return "; the choices are " + strings.Join(known, ", ")

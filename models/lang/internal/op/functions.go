@@ -6,6 +6,7 @@ package op
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
@@ -55,7 +56,7 @@ var (
 	If     = &Func{"if", 3, choose, IfArgumentsAre, nil}
 	Pow    = binary("pow", NeverSure, math.Pow)
 	Abs    = unary("abs", IfArgumentsAre, math.Abs)
-	Wrap   = unary("wrap", NeverSure, WrapAngle)
+	Wrap   = unary("wrap", NeverSure, num.Wrap)
 	Min    = binary("min", IfArgumentsAre, func(a, b float64) float64 { return min(a, b) })
 	Max    = binary("max", IfArgumentsAre, func(a, b float64) float64 { return max(a, b) })
 )
@@ -162,17 +163,6 @@ func modulo(a, b float64) float64 {
 		r += b
 	}
 	return r
-}
-
-// WrapAngle returns the same direction in (−π, π].
-func WrapAngle(angle float64) float64 {
-	if math.Abs(angle) > math.Pi {
-		angle = math.Remainder(angle, 2*math.Pi)
-	}
-	if angle == -math.Pi {
-		return math.Pi
-	}
-	return angle
 }
 
 // LogGamma returns ln|Γ(x)|.

@@ -36,9 +36,6 @@ func (o *Operand) Copy(dst []float64) {
 	}
 }
 
-// Finite reports whether v is neither NaN nor infinite.
-func Finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 // Adding minusZero changes no number, not even a zero's sign.
 var minusZero = math.Copysign(0, -1)
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/kish-smc/kish/internal/words"
 )
 
 var declarations = []string{"param", "input", "start", "init", "step", "observe"}
@@ -96,7 +98,7 @@ func hint(before, t, after lexer.Token) string {
 
 // notDeclaration explains a line outside all braces that starts with the wrong word.
 func notDeclaration(t, after lexer.Token) *Error {
-	advice := Suggest(t.Value, declarations)
+	advice := words.Suggest(t.Value, declarations)
 	if after.Value == "=" || after.Value == "~" {
 		advice = "; statements go inside a block, and a parameter is declared as: param name = value"
 	} else if t.Value == "version" {

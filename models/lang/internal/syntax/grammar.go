@@ -14,7 +14,7 @@ var (
 )
 
 func build[Rule any]() *participle.Parser[Rule] {
-	return participle.MustBuild[Rule](participle.Lexer(words), participle.UseLookahead(0))
+	return participle.MustBuild[Rule](participle.Lexer(lexicon), participle.UseLookahead(0))
 }
 
 type fileRule struct {

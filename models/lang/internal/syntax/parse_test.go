@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
@@ -134,9 +135,9 @@ func TestLimits(t *testing.T) {
 func TestSuggest(t *testing.T) {
 	known := []string{"x", "mu", "rho", "sigma", "logvar"}
 	for name, want := range map[string]string{"sigam": "sigma", "roh": "rho", "Mu": "mu", "log_var": "logvar", "X": "x"} {
-		assert.Equal(t, fmt.Sprintf("; did you mean %q?", want), syntax.Suggest(name, known))
+		assert.Equal(t, fmt.Sprintf("; did you mean %q?", want), words.Suggest(name, known))
 	}
 	for _, name := range []string{"y", "beta", "population"} {
-		assert.Empty(t, syntax.Suggest(name, known))
+		assert.Empty(t, words.Suggest(name, known))
 	}
 }

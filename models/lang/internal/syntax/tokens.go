@@ -7,7 +7,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-var words = lexer.MustSimple([]lexer.SimpleRule{
+var lexicon = lexer.MustSimple([]lexer.SimpleRule{
 	{Name: "space", Pattern: `[\t\f\p{Zs}\x{200B}\x{FEFF}]+|#[^\n]*`},
 	{Name: "End", Pattern: `[\n;]`},
 	{Name: "Number", Pattern: `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`},
@@ -18,12 +18,12 @@ var words = lexer.MustSimple([]lexer.SimpleRule{
 })
 
 var (
-	endType     = words.Symbols()["End"]
-	numberType  = words.Symbols()["Number"]
-	nameType    = words.Symbols()["Name"]
-	symbolType  = words.Symbols()["Symbol"]
-	foreignType = words.Symbols()["Foreign"]
-	strayType   = words.Symbols()["Stray"]
+	endType     = lexicon.Symbols()["End"]
+	numberType  = lexicon.Symbols()["Number"]
+	nameType    = lexicon.Symbols()["Name"]
+	symbolType  = lexicon.Symbols()["Symbol"]
+	foreignType = lexicon.Symbols()["Foreign"]
+	strayType   = lexicon.Symbols()["Stray"]
 )
 
 var keywords = []string{"if", "then", "else", "and", "or", "not", "repeat", "in"}
@@ -61,7 +61,7 @@ type bracket struct {
 }
 
 func tokenize(text string) (*tokenList, *Error) {
-	source, err := words.LexString("", text)
+	source, err := lexicon.LexString("", text)
 	if err != nil {
 		return nil, Errorf(Pos{1, 1}, "%v", err)
 	}

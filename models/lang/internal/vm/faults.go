@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/dist"
 	"github.com/kish-smc/kish/models/lang/internal/graph"
 	"github.com/kish-smc/kish/models/lang/internal/op"
@@ -35,7 +36,7 @@ func firstNotFinite(x []float64) int {
 	if kernel.AllFinite(x) {
 		return -1
 	}
-	return slices.IndexFunc(x, func(v float64) bool { return !op.Finite(v) })
+	return slices.IndexFunc(x, func(v float64) bool { return !num.Finite(v) })
 }
 
 func (m *machine) badArguments(in *instruction, particle int, args dist.Args) *Fault {
@@ -88,7 +89,7 @@ func (m *machine) guard(in *instruction) *Fault {
 	switch {
 	case in.code == guardRepeats:
 		return m.checkRepeats(in)
-	case in.code == guardStart && (args[0] < 0 || !op.Finite(args[0])):
+	case in.code == guardStart && (args[0] < 0 || !num.Finite(args[0])):
 		return faultAt(in.site.Pos, 0, "start is %v, but must be finite and not negative", args[0])
 	case in.code == guardArgument && in.family.BadAlone(in.index, args[in.index]):
 		return badArgument(in, 0, in.index, args)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/dist"
 	"github.com/kish-smc/kish/models/lang/internal/graph"
 	"github.com/kish-smc/kish/models/lang/internal/op"
@@ -174,11 +175,11 @@ func (m *machine) load(in *instruction) *Fault {
 			return faultAt(in.site.Pos, 0, "the input %s is missing; every row needs one", in.site.Name)
 		}
 	case graph.Time:
-		if v = m.Time; !op.Finite(v) {
+		if v = m.Time; !num.Finite(v) {
 			return faultAt(in.site.Pos, 0, "time is %v, but must be finite", v)
 		}
 	case graph.Interval:
-		if v = m.DT; v < 0 || !op.Finite(v) {
+		if v = m.DT; v < 0 || !num.Finite(v) {
 			return faultAt(in.site.Pos, 0, "dt is %v, but must be finite and not negative", v)
 		}
 	}

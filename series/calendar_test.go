@@ -1,0 +1,47 @@
+package series
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/table"
+)
+
+func TestFutureDatesFollowTheCalendar(t *testing.T) {
+	for _, c := range []struct {
+		name, past, future string
+		dt                 float64 // of the last
+	}{
+		{"months", "2022-10-01 2022-11-01 2022-12-01", "2023-01-01 2023-02-01 2023-03-01", 28},
+		{"a month left out", "2022-07 2022-08 2022-10 2022-11", "2022-12-01 2023-01-01", 31},
+		{"month ends", "2023-10-31 2023-11-30", "2023-12-31 2024-01-31 2024-02-29 2024-03-31", 31},
+		{"the 30th", "2022-12-30 2023-01-30 2023-02-28", "2023-03-30 2023-04-30", 31},
+		{"quarters", "2022-Q3 2022-Q4", "2023-01-01 2023-04-01", 90},
+		{"quarter ends", "20220630 20220930", "2022-12-31 2023-03-31", 90},
+		{"years", "2021-01-01 2022-01-01 2023-01-01", "2024-01-01 2025-01-01", 366},
+		{"with a clock", "2023-01-15T09:00:00Z 2023-02-15T09:00:00Z", "2023-03-15T09:00:00Z", 28 * day},
+		{"every four weeks", "2023-01-04 2023-02-01 2023-03-01", "2023-03-29", 28},
+		{"hours of one day", "2023-01-01T01:00:00Z 2023-01-01T02:00:00Z", "2023-01-01T03:00:00Z", 3600},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			text := "date,y\n" + strings.ReplaceAll(c.past, " ", ",1\n") + ",1\n"
+			rows, err := table.NewReader(strings.NewReader(text), "dates.csv", table.Options{})
+			require.NoError(t, err)
+			r, err := New(rows, Needs{Observed: []string{"y"}}, Options{})
+			for err == nil {
+				_, err = r.Next()
+			}
+			require.Equal(t, io.EOF, err)
+			var row Row
+			for k, want := range strings.Fields(c.future) {
+				row = r.Future(k + 1)
+				assert.Equal(t, want, row.Label)
+			}
+			assert.Equal(t, c.dt, row.DT)
+		})
+	}
+}
