@@ -4,8 +4,13 @@ package main
 
 import (
 	"os"
+	"slices"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/cli"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/cmd/kish/internal/weightscmd"
 )
 
-func main() { os.Exit(cli.Main()) }
+var commands = slices.Concat(cli.Commands, weightscmd.Commands)
+
+func main() { os.Exit(ui.Main(commands)) }

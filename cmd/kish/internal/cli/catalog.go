@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc/fit"
@@ -105,14 +106,14 @@ func loadModel(arg string) (*model, error) {
 	info, err := os.Stat(arg)
 	exists := err == nil && !info.IsDir()
 	switch {
-	case exists && slices.Contains(tableExtensions, fileExtension(arg)):
-		return nil, usagef("%s looks like a table, but MODEL comes first: %s, or a .kish file", arg, strings.Join(builtInNames(), ", "))
-	case exists || fileExtension(arg) == "kish":
+	case exists && slices.Contains(tableExtensions, ui.FileExtension(arg)):
+		return nil, ui.Usagef("%s looks like a table, but MODEL comes first: %s, or a .kish file", arg, strings.Join(builtInNames(), ", "))
+	case exists || ui.FileExtension(arg) == "kish":
 		return loadTextModel(arg)
 	case exampleHint(arg) != "":
-		return nil, usagef("%s is not built in%s", arg, exampleHint(arg))
+		return nil, ui.Usagef("%s is not built in%s", arg, exampleHint(arg))
 	}
-	return nil, usagef("%w, or a .kish file", unknown("model", arg, builtInNames()))
+	return nil, ui.Usagef("%w, or a .kish file", ui.Unknown("model", arg, builtInNames()))
 }
 
 var tableExtensions = []string{"csv", "tsv", "jsonl", "ndjson", "gz"}

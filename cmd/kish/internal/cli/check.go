@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/plots"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
@@ -33,7 +34,7 @@ func (r *running[S, Y]) check(dst []smc.Check, row series.Row) ([]smc.Check, err
 func newCheck(cmd *cobra.Command) *extension {
 	c, e := new(check), new(extension)
 	cmd.Flags().BoolVar(&c.on, "check", false, "compare each measurement with its prediction, to see whether the model fits")
-	plotVar(cmd, &c.plot, "check-plot", "as --check, and draw the histogram of PIT values")
+	ui.PlotVar(cmd, &c.plot, "check-plot", "as --check, and draw the histogram of PIT values")
 	e.configure = func(run *filterRun) error {
 		if !c.on && c.plot == "" {
 			return nil
@@ -46,7 +47,7 @@ func newCheck(cmd *cobra.Command) *extension {
 
 func (c *check) configure(run *filterRun, args []string) (err error) {
 	if c.measured, err = run.job.measured(); err != nil {
-		return usagef("--check needs to predict the measurements: %w", err)
+		return ui.Usagef("--check needs to predict the measurements: %w", err)
 	}
 	for _, component := range c.measured {
 		var keys []string
@@ -59,11 +60,11 @@ func (c *check) configure(run *filterRun, args []string) (err error) {
 		return nil
 	}
 	f := run.flags
-	if err := checkOutputs(f.model.inputs(args...), f.checkpoint, f.out.path, f.out.plot, c.plot); err != nil {
+	if err := ui.CheckOutputs(f.model.inputs(args...), f.checkpoint, f.out.Path, f.out.Plot, c.plot); err != nil {
 		return err
 	}
 	if err := plots.CheckPath(c.plot); err != nil {
-		return usagef("--check-plot: %w", err)
+		return ui.Usagef("--check-plot: %w", err)
 	}
 	return nil
 }
@@ -78,7 +79,7 @@ func (c *check) columns(*filterRun) (names []string) {
 func (c *check) predict(run *filterRun, row series.Row) (err error) {
 	c.latest, err = run.filter.check(c.latest, row)
 	if err != nil { // Whether that ends the run is for the step to say.
-		run.job.app.warn("unchecked", "not checked: %v", run.job.rowError(row, err))
+		run.job.app.Warn("unchecked", "not checked: %v", run.job.rowError(row, err))
 	}
 	for k, latest := range c.latest {
 		var h smc.PITHistogram
@@ -114,7 +115,7 @@ func (c *check) finish(_ context.Context, run *filterRun) error {
 	for k, component := range c.measured {
 		h := c.histogram(run, k)
 		if misfit := h.Diagnosis(); misfit != "" {
-			run.job.app.warn("misfit "+component.Name, "the model does not fit %s: %s (p = %.2g); fit its parameters with 'kish fit', or change the model",
+			run.job.app.Warn("misfit "+component.Name, "the model does not fit %s: %s (p = %.2g); fit its parameters with 'kish fit', or change the model",
 				component.Name, misfit, h.PValue())
 		}
 		if k < mostPanels {
@@ -129,11 +130,11 @@ func (c *check) finish(_ context.Context, run *filterRun) error {
 	return figure.Save(c.plot)
 }
 
-func (c *check) result(run *filterRun, result object) {
-	pit := object{}
+func (c *check) result(run *filterRun, result ui.Object) {
+	pit := ui.Object{}
 	for k, component := range c.measured {
 		h := c.histogram(run, k)
-		pit[component.Name] = object{"histogram": h[:], "count": h.Count(), "p_value": h.PValue(), "diagnosis": h.Diagnosis()}
+		pit[component.Name] = ui.Object{"histogram": h[:], "count": h.Count(), "p_value": h.PValue(), "diagnosis": h.Diagnosis()}
 	}
 	result["pit"] = pit
 }

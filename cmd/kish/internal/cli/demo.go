@@ -8,14 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/data"
 	"github.com/kish-smc/kish/table"
 )
 
-func init() { register(newDemoCommand) }
-
-func newDemoCommand(a *app) *cobra.Command {
-	f := filterFlags{replicates: 1, out: outFlags{plot: "kish-demo.png"}}
+func newDemoCommand(a *ui.App) *cobra.Command {
+	f := filterFlags{replicates: 1, out: ui.OutFlags{Plot: "kish-demo.png"}}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Filter seven years of real DAX returns, and plot their volatility",
@@ -23,26 +22,26 @@ func newDemoCommand(a *app) *cobra.Command {
 1991–1998, which are built in, and draw the volatility and the ESS over time.`,
 		Example: `  kish demo
   kish demo -n 1e5 --plot dax.pdf`,
-		Args: arguments(),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context(), &f) },
+		Args: ui.Arguments(),
+		RunE: func(cmd *cobra.Command, _ []string) error { return demo(cmd.Context(), a, &f) },
 	}
-	f.out.addPlot(cmd, "where to draw")
-	f.out.add(cmd, "write each day's estimates")
+	f.out.AddPlot(cmd, "where to draw")
+	f.out.Add(cmd, "write each day's estimates")
 	f.model.addParams(cmd)
 	f.model.addFilter(cmd)
 	return cmd
 }
 
-func (a *app) demo(ctx context.Context, f *filterFlags) error {
+func demo(ctx context.Context, a *ui.App, f *filterFlags) error {
 	m, err := loadModel("sv")
 	if err != nil {
 		return err
 	}
-	j, err := a.newJob(m, &f.model)
+	j, err := newJob(a, m, &f.model)
 	if err != nil {
 		return err
 	}
-	if err := f.out.check(f.model.paramsFile); err != nil {
+	if err := f.out.Check(f.model.paramsFile); err != nil {
 		return err
 	}
 	t, err := daxTable()
@@ -62,8 +61,8 @@ vol is the standard deviation of a day's return, in percent. ESS, the effective 
 size, is how many particles still count. On day 35 the index fell by 9.6%, which few
 particles had thought possible.
 `)
-		if f.out.plot != "" {
-			fmt.Fprintf(w, "\nThe plot is in %s.\n", printable(f.out.plot))
+		if f.out.Plot != "" {
+			fmt.Fprintf(w, "\nThe plot is in %s.\n", ui.Printable(f.out.Plot))
 		}
 		fmt.Fprintln(w, "Next, try your own prices: kish filter sv prices.csv --returns --plot vol.png")
 	})

@@ -7,17 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/plots"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/table"
 )
 
-func init() { register(newFilterCommand) }
-
 type filterFlags struct {
 	model      modelFlags
-	out        outFlags
+	out        ui.OutFlags
 	replicates int
 	onError    string
 	whole      bool // a pipe is read to its end first, as a file is
@@ -45,7 +44,7 @@ type extension struct {
 	// run.table, if that is not nil.
 	finish func(ctx context.Context, run *filterRun) error
 	plot   func(run *filterRun, p *plots.Run)
-	result func(run *filterRun, result object)
+	result func(run *filterRun, result ui.Object)
 	// summarize writes lines after the ESS, and describe after the last row's state.
 	summarize, describe func(run *filterRun, w io.Writer)
 }
@@ -53,7 +52,7 @@ type extension struct {
 // filterExtensions each add their flags to the command. Their files append to it from init.
 var filterExtensions []func(cmd *cobra.Command) *extension
 
-func newFilterCommand(a *app) *cobra.Command {
+func newFilterCommand(a *ui.App) *cobra.Command {
 	var f filterFlags
 	cmd := &cobra.Command{
 		Use:   "filter MODEL DATA",
@@ -65,48 +64,50 @@ ones before it. From a pipe, each row is answered as it arrives.`,
   kish filter sv dax.csv -n 1e5 -p rho=0.98 --replicates 10
   sensor | kish filter cv - --out - --on-error skip
   kish filter cv log.csv --checkpoint log.ckpt --out track.csv`,
-		Args: arguments("MODEL", "DATA"),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.filter(cmd.Context(), args[0], args[1], &f) },
+		Args: ui.Arguments("MODEL", "DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runFilter(cmd.Context(), a, args[0], args[1], &f)
+		},
 	}
-	f.out.add(cmd, "write each row's estimates")
-	f.out.addPlot(cmd, "draw the state and the ESS")
+	f.out.Add(cmd, "write each row's estimates")
+	f.out.AddPlot(cmd, "draw the state and the ESS")
 	f.model.add(cmd)
-	countVar(cmd, &f.replicates, "replicates", "", 1, 1, maxReplicates, "run N filters, for the Monte Carlo error of the log-likelihood")
+	ui.CountVar(cmd, &f.replicates, "replicates", "", 1, 1, maxReplicates, "run N filters, for the Monte Carlo error of the log-likelihood")
 	for _, newExtension := range filterExtensions {
 		f.extensions = append(f.extensions, newExtension(cmd))
 	}
-	choiceVar(cmd, &f.onError, "on-error", "stop", []string{"stop", "skip"}, "what to do at a row that is unreadable or impossible")
+	ui.ChoiceVar(cmd, &f.onError, "on-error", "stop", []string{"stop", "skip"}, "what to do at a row that is unreadable or impossible")
 	cmd.Flags().StringVar(&f.checkpoint, "checkpoint", "", "save the filter in `FILE`, and go on from it if it exists")
 	cmd.Flags().DurationVar(&f.checkpointEvery, "checkpoint-every", 0, "the `TIME` between saves, such as 30s (default 1s, or longer if saving is slow)")
 	return cmd
 }
 
-func (a *app) filter(ctx context.Context, modelArg, dataArg string, f *filterFlags) error {
-	pipe := isPipe(dataArg)
+func runFilter(ctx context.Context, a *ui.App, modelArg, dataArg string, f *filterFlags) error {
+	pipe := ui.IsPipe(dataArg)
 	f.model.skip = f.onError == "skip"
-	f.model.read.live = pipe && !f.model.reverse && !f.whole
-	f.model.read.growing = f.checkpoint != "" && !pipe
+	f.model.read.Live = pipe && !f.model.reverse && !f.whole
+	f.model.read.Growing = f.checkpoint != "" && !pipe
 	switch {
-	case f.checkpoint == stdio || isPipe(f.checkpoint):
-		return usagef("--checkpoint needs an ordinary file")
+	case f.checkpoint == ui.Stdio || ui.IsPipe(f.checkpoint):
+		return ui.Usagef("--checkpoint needs an ordinary file")
 	case f.checkpoint != "" && f.replicates > 1:
-		return usagef("--checkpoint holds one filter, so it cannot go with --replicates")
+		return ui.Usagef("--checkpoint holds one filter, so it cannot go with --replicates")
 	case f.checkpointEvery < 0 || f.checkpointEvery > 0 && f.checkpoint == "":
-		return usagef("--checkpoint-every needs a positive time, and --checkpoint")
+		return ui.Usagef("--checkpoint-every needs a positive time, and --checkpoint")
 	}
 	m, err := loadModel(modelArg)
 	if err != nil {
 		return err
 	}
-	j, err := a.newJob(m, &f.model)
+	j, err := newJob(a, m, &f.model)
 	if err != nil {
 		return err
 	}
 	inputs := f.model.inputs(modelArg, dataArg)
-	if err := checkOutputs(inputs, f.checkpoint, f.out.path, f.out.plot); err != nil {
+	if err := ui.CheckOutputs(inputs, f.checkpoint, f.out.Path, f.out.Plot); err != nil {
 		return err
 	}
-	if err := f.out.check(inputs...); err != nil {
+	if err := f.out.Check(inputs...); err != nil {
 		return err
 	}
 	run := &filterRun{job: j, flags: f, settings: map[string]string{}}

@@ -65,8 +65,8 @@ func (run *filterRun) report(more func(w io.Writer)) error {
 			e.result(run, result)
 		}
 	}
-	result["warnings"] = j.app.warnings()
-	return j.app.report(result, func(w io.Writer) {
+	result["warnings"] = j.app.Warnings()
+	return j.app.Report(result, func(w io.Writer) {
 		j.describe(w)
 		run.saver.describe(w)
 		if skipped > 0 {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
@@ -32,10 +33,10 @@ type filterRun struct {
 	delay    func(series.Row, smc.Report) error
 	recorded int
 
-	table   *tableFile   // nil without --out
-	history *history     // nil without --plot
-	saver   *saver       // nil without --checkpoint
-	kept    []series.Row // for replicates
+	table   *ui.TableFile // nil without --out
+	history *history      // nil without --plot
+	saver   *saver        // nil without --checkpoint
+	kept    []series.Row  // for replicates
 
 	// mu is held while a row is being taken, so that a save sees only whole rows.
 	mu         sync.Mutex
@@ -56,8 +57,8 @@ func (run *filterRun) execute(ctx context.Context) error {
 	if run.table != nil {
 		defer run.table.Discard()
 	}
-	bar := run.job.app.progress("filtering")
-	defer bar.done()
+	bar := run.job.app.Progress("filtering")
+	defer bar.Done()
 	err := run.takeRows(ctx, bar)
 	if errors.Is(err, context.Canceled) && run.job.live && run.ess.Steps > 0 {
 		// An interrupt is how a stream ends.
@@ -75,7 +76,7 @@ func (run *filterRun) execute(ctx context.Context) error {
 	if err := run.replicate(ctx, bar); err != nil {
 		return err
 	}
-	bar.done()
+	bar.Done()
 	return run.finish(ctx)
 }
 
@@ -87,7 +88,7 @@ func (run *filterRun) start() error {
 	}
 	run.components = s.components
 	run.hasTruth = run.errors.start(j, s.components)
-	run.needsState = run.flags.out.path != "" || run.flags.out.plot != ""
+	run.needsState = run.flags.out.Path != "" || run.flags.out.Plot != ""
 	for _, e := range run.flags.extensions {
 		if e.configure != nil {
 			if err := e.configure(run); err != nil {
@@ -108,19 +109,19 @@ func (run *filterRun) start() error {
 			}
 		}
 	}
-	if run.flags.out.plot != "" {
+	if run.flags.out.Plot != "" {
 		run.history = newHistory(j, run.components)
 	}
 	if run.saver != nil {
 		return run.saver.resume()
 	}
-	if run.flags.out.path != "" {
-		run.table, err = j.app.createTable(run.flags.out, run.columns())
+	if run.flags.out.Path != "" {
+		run.table, err = j.app.CreateTable(run.flags.out, run.columns())
 	}
 	return err
 }
 
-func (run *filterRun) takeRows(ctx context.Context, bar *progress) error {
+func (run *filterRun) takeRows(ctx context.Context, bar *ui.Progress) error {
 	defer run.saver.periodically()()
 	j := run.job
 	for ctx.Err() == nil {
@@ -138,7 +139,7 @@ func (run *filterRun) takeRows(ctx context.Context, bar *progress) error {
 		} else if err != nil {
 			return err
 		}
-		bar.set(j.data.Progress() / float64(run.flags.replicates))
+		bar.Set(j.data.Progress() / float64(run.flags.replicates))
 	}
 	return ctx.Err()
 }
@@ -213,7 +214,7 @@ func (run *filterRun) step(row series.Row) (smc.Report, error) {
 		return report, withHint(run.job.rowError(row, err), failedRowHint(err))
 	default:
 		run.impossible++
-		run.job.app.warn("impossible", "taken as missing: %v", run.job.rowError(row, err))
+		run.job.app.Warn("impossible", "taken as missing: %v", run.job.rowError(row, err))
 	}
 	if run.delay == nil {
 		run.setState(run.filter.Summarize)
@@ -266,11 +267,11 @@ func (run *filterRun) stop(cause error) error {
 	switch {
 	case interrupted && run.saver != nil && run.ess.Steps > 0:
 		cause = fmt.Errorf("interrupted after %s; the same command goes on from %s", words.Plural(run.ess.Steps, "row"), run.flags.checkpoint)
-	case interrupted && run.flags.out.path != stdio:
+	case interrupted && run.flags.out.Path != ui.Stdio:
 		return cause // Half a table is no reason to lose the old one.
 	}
 	if run.table != nil && run.recorded > 0 {
-		if err := run.table.Commit(); err != nil && !errors.Is(err, errOutputClosed) {
+		if err := run.table.Commit(); err != nil && !errors.Is(err, ui.ErrOutputClosed) {
 			return err
 		}
 	}
@@ -281,7 +282,7 @@ func (run *filterRun) finish(ctx context.Context) error {
 	j := run.job
 	run.state = run.filter.Summarize(run.state, levels...)
 	j.review()
-	j.app.warnOfNotes(j.data.Table())
+	j.app.WarnOfNotes(j.data.Table())
 	run.ess.finish(j)
 	for _, e := range run.flags.extensions {
 		if e.finish != nil {

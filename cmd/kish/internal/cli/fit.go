@@ -9,13 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-func init() { register(newFitCommand) }
-
-func newFitCommand(a *app) *cobra.Command {
+func newFitCommand(a *ui.App) *cobra.Command {
 	var f fitFlags
 	cmd := &cobra.Command{
 		Use:   "fit MODEL DATA",
@@ -34,24 +33,24 @@ Ctrl-C gives the result so far. With --dir the same command goes on from there.`
   kish fit sv dax.csv --method if2 --profile rho=0.9:0.99:10
   kish fit sir flu.csv --json > fit.json && kish filter sir flu.csv --params fit.json
   kish fit sv dax.csv --chains 8 --dir run --slurm --sbatch time=2:00:00`,
-		Args: arguments("MODEL", "DATA"),
+		Args: ui.Arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			return a.fit(cmd.Context(), args[0], args[1], &f)
+			return runFit(cmd.Context(), a, args[0], args[1], &f)
 		},
 	}
 	f.add(cmd)
 	return cmd
 }
 
-func (a *app) fit(ctx context.Context, modelArg, dataArg string, f *fitFlags) error {
-	run, err := a.fitOfFlags(ctx, modelArg, dataArg, f)
+func runFit(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fitFlags) error {
+	run, err := fitOfFlags(ctx, a, modelArg, dataArg, f)
 	if err != nil {
 		return err
 	}
-	if err := f.out.check(run, f.model.inputs(modelArg, dataArg)...); err != nil {
+	if err := f.out.Check(run, f.model.inputs(modelArg, dataArg)...); err != nil {
 		return err
 	}
 	if run.folder == "" {
@@ -104,15 +103,15 @@ func (r *fitRun) concludeAfter(stopped error, units []*fit.Unit, out fitOutputs)
 
 func (r *fitRun) reportPrepared() error {
 	units := r.plan.Len()
-	return r.a.report(object{"unit_count": units, "warnings": r.a.warnings()}, func(w io.Writer) {
+	return r.a.Report(ui.Object{"unit_count": units, "warnings": r.a.Warnings()}, func(w io.Writer) {
 		fmt.Fprintf(w, "%s holds %s. Run each, and then merge them:\n  kish unit %[3]s NUMBER   # 1 to %[4]d\n  kish merge %[3]s\n",
-			printable(string(r.folder)), words.Plural(units, "unit"), shellPath(r.folder), units)
+			ui.Printable(string(r.folder)), words.Plural(units, "unit"), shellPath(r.folder), units)
 	})
 }
 
 // fitRun is a fit that has been checked and cut into units.
 type fitRun struct {
-	a        *app
+	a        *ui.App
 	job      *job
 	spec     rundir.Run[fitSettings]
 	plan     *fit.Plan

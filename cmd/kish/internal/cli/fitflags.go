@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/slurm"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
@@ -38,26 +39,26 @@ const (
 
 func (f *fitFlags) add(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
-	choiceVar(cmd, &f.method, "method", "pmmh", []string{"pmmh", "pgibbs", "smc2", "if2"}, "how to fit")
+	ui.ChoiceVar(cmd, &f.method, "method", "pmmh", []string{"pmmh", "pgibbs", "smc2", "if2"}, "how to fit")
 	flags.StringArrayVar(&f.priors, "prior", nil, "estimate a parameter under a prior, as `NAME=PRIOR`, such as 'sd=uniform(0,150)'; repeatable")
 	flags.StringSliceVar(&f.estimate, "estimate", nil, "estimate these parameters, as `NAME,...`")
-	countVar(cmd, &o.Chains, "chains", "", 4, 1, maxFitUnits, "the number of chains, runs of smc2 or starts of if2")
-	countVar(cmd, &o.Iterations, "iterations", "", 0, 1, maxFitIterations,
+	ui.CountVar(cmd, &o.Chains, "chains", "", 4, 1, maxFitUnits, "the number of chains, runs of smc2 or starts of if2")
+	ui.CountVar(cmd, &o.Iterations, "iterations", "", 0, 1, maxFitIterations,
 		"draws from each chain or run, or passes of each start (default: by method)")
-	countVar(cmd, &o.Warmup, "warmup", "", 0, 0, maxFitIterations, "iterations in which a chain tunes itself (default: by the number of parameters)")
-	f.out.add(cmd)
+	ui.CountVar(cmd, &o.Warmup, "warmup", "", 0, 0, maxFitIterations, "iterations in which a chain tunes itself (default: by the number of parameters)")
+	f.out.Add(cmd)
 
 	f.model.add(cmd)
 	f.model.particles, f.model.paramsAreStart = 0, true
 	particles := flags.Lookup("particles")
 	particles.DefValue, particles.Usage = "0", "the number of particles in each filter (default: chosen by the method)"
-	countVar(cmd, &o.MaxParticles, "max-particles", "", 0, 1, smc.MaxParticles, "the most that pmmh and smc2 may choose (default: by the number of rows)")
+	ui.CountVar(cmd, &o.MaxParticles, "max-particles", "", 0, 1, smc.MaxParticles, "the most that pmmh and smc2 may choose (default: by the number of rows)")
 
 	flags.StringVar(&f.profile, "profile", "", "find a profile likelihood and its interval with if2, as `NAME=LO:HI:COUNT`")
 	flags.StringArrayVar(&f.boxes, "box", nil, "where if2 searches, as `NAME=LO:HI`; repeatable (default: from the prior)")
 	flags.Float64Var(&o.Perturbation, "perturbation", 0, "the `SD` of if2's random walk over its first pass, on the logit scale of the box")
 	flags.Float64Var(&o.Cooling, "cooling", 0, "the `FRACTION` of that which is left after 50 passes")
-	countVar(cmd, &o.Replicates, "replicates", "", 0, 2, maxFitUnits, "how many filters give the log-likelihood at the end of each search")
+	ui.CountVar(cmd, &o.Replicates, "replicates", "", 0, 2, maxFitUnits, "how many filters give the log-likelihood at the end of each search")
 
 	flags.StringVar(&f.dir, "dir", "", "keep the fit in the folder `DIR`, and go on from it if it exists")
 	_ = cmd.MarkFlagDirname("dir") // The flag exists.
@@ -84,14 +85,14 @@ func (f *fitFlags) check(cmd *cobra.Command) (err error) {
 	}
 	for _, flag := range slices.Sorted(maps.Keys(methodsOfFlag)) {
 		if methods := methodsOfFlag[flag]; given(flag) && !slices.Contains(methods, f.method) {
-			return usagef("--%s is for --method %s, not %s", flag, strings.Join(methods, " or "), f.method)
+			return ui.Usagef("--%s is for --method %s, not %s", flag, strings.Join(methods, " or "), f.method)
 		}
 	}
 	switch {
 	case given("particles") && given("max-particles"):
-		return usagef("-n fixes the number of particles, so --max-particles has nothing to cap; give one of them")
+		return ui.Usagef("-n fixes the number of particles, so --max-particles has nothing to cap; give one of them")
 	case given("perturbation") && !(o.Perturbation > 0), given("cooling") && !(o.Cooling > 0):
-		return usagef("--perturbation and --cooling must be above 0")
+		return ui.Usagef("--perturbation and --cooling must be above 0")
 	case given("warmup") && o.Warmup == 0:
 		o.Warmup = fit.NoWarmup
 	}
@@ -111,28 +112,28 @@ func (f *fitFlags) check(cmd *cobra.Command) (err error) {
 func (f *fitFlags) checkPlace(given func(flag string) bool) (err error) {
 	for _, flag := range []string{"sbatch", "wait", "dry-run"} {
 		if given(flag) && !f.slurm {
-			return usagef("--%s needs --slurm", flag)
+			return ui.Usagef("--%s needs --slurm", flag)
 		}
 	}
 	for _, flag := range []string{"slurm", "prepare", "checkpoint-every"} {
 		if given(flag) && f.dir == "" {
-			return usagef("--%s needs --dir, a folder to keep the fit in", flag)
+			return ui.Usagef("--%s needs --dir, a folder to keep the fit in", flag)
 		}
 	}
 	switch {
 	case given("dir") && f.dir == "":
-		return usagef("--dir needs the name of a folder")
+		return ui.Usagef("--dir needs the name of a folder")
 	case f.prepare && f.slurm:
-		return usagef("--prepare runs nothing, so it cannot go with --slurm; --dry-run shows the scripts")
+		return ui.Usagef("--prepare runs nothing, so it cannot go with --slurm; --dry-run shows the scripts")
 	case f.prepare && f.out != (fitOutputs{}):
-		return usagef("--prepare runs nothing; give --out and the plots to kish merge")
-	case f.slurm && !f.wait && f.out.path == stdio:
-		return usagef("--out - needs --wait, since the jobs run later")
+		return ui.Usagef("--prepare runs nothing; give --out and the plots to kish merge")
+	case f.slurm && !f.wait && f.out.Path == ui.Stdio:
+		return ui.Usagef("--out - needs --wait, since the jobs run later")
 	case f.slurm && given("workers"):
-		return usagef("each task uses the CPUs that Slurm gives it; in place of --workers give --sbatch cpus-per-task=%d", max(f.model.workers, 1))
+		return ui.Usagef("each task uses the CPUs that Slurm gives it; in place of --workers give --sbatch cpus-per-task=%d", max(f.model.workers, 1))
 	}
 	if f.sbatchOptions, err = slurm.ParseOptions(f.sbatch); err != nil {
-		return usageError{err}
+		return ui.Usage(err)
 	}
 	if f.slurm && !f.dryRun {
 		return slurm.Check()
@@ -156,7 +157,7 @@ func parseRange(text string, more int) (name string, numbers []float64, ok bool)
 func parseProfile(text string) (name string, values []float64, err error) {
 	name, numbers, ok := parseRange(text, 1)
 	if !ok || name == "" || numbers[2] != math.Floor(numbers[2]) || numbers[2] < 2 || numbers[2] > maxFitUnits {
-		return "", nil, usagef("--profile %s: the form is NAME=LO:HI:COUNT, with LO below HI and 2 to %s points, such as rho=0.9:0.99:10",
+		return "", nil, ui.Usagef("--profile %s: the form is NAME=LO:HI:COUNT, with LO below HI and 2 to %s points, such as rho=0.9:0.99:10",
 			text, words.Count(maxFitUnits))
 	}
 	low, high, n := numbers[0], numbers[1], int(numbers[2])

@@ -13,19 +13,20 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
 	"github.com/kish-smc/kish/cmd/kish/internal/slurm"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
 // openFolder returns the fit that a run folder holds.
-func (a *app) openFolder(ctx context.Context, folder rundir.Folder, workers int) (*fitRun, error) {
+func openFolder(ctx context.Context, a *ui.App, folder rundir.Folder, workers int) (*fitRun, error) {
 	spec, err := rundir.Read[fitSettings](folder)
 	if errors.Is(err, rundir.ErrNoRun) {
 		return nil, fmt.Errorf("%w; make one with kish fit --dir", err)
 	} else if err != nil {
 		return nil, err
 	}
-	run, err := a.fitOfSpec(ctx, spec, workers)
+	run, err := fitOfSpec(ctx, a, spec, workers)
 	if err != nil && ctx.Err() == nil {
 		// Not wrapped, as a mistake in the folder is not one on the command line.
 		return nil, fmt.Errorf("%s: %v", folder, err)
@@ -89,18 +90,18 @@ func (r *fitRun) keepResult(result *fit.Result) error {
 	if _, err := r.compareWithFolder(); err != nil {
 		return errors.New("the fit has been extended or replaced meanwhile")
 	}
-	files := fitOutputs{outFlags: outFlags{path: r.folder.Path(rundir.DrawsFile), plot: r.folder.Path(rundir.PlotFile)}}
+	files := fitOutputs{OutFlags: ui.OutFlags{Path: r.folder.Path(rundir.DrawsFile), Plot: r.folder.Path(rundir.PlotFile)}}
 	if result.Method == fit.IF2 {
-		files.path = r.folder.Path(rundir.PathsFile)
+		files.Path = r.folder.Path(rundir.PathsFile)
 	}
 	if err := files.write(r.a, result); err != nil {
 		return err
 	}
 	var text, asJSON bytes.Buffer
-	for _, warning := range r.a.warnings() {
-		fmt.Fprintln(&text, "warning:", printableLines(warning))
+	for _, warning := range r.a.Warnings() {
+		fmt.Fprintln(&text, "warning:", ui.PrintableLines(warning))
 	}
-	return cmp.Or(r.report(&app{stdout: &text}, result), r.report(&app{stdout: &asJSON, json: true}, result),
+	return cmp.Or(r.report(&ui.App{Stdout: &text}, result), r.report(&ui.App{Stdout: &asJSON, JSON: true}, result),
 		store.WriteFile(r.folder.Path(rundir.SummaryText), text.Bytes()),
 		store.WriteFile(r.folder.Path(rundir.SummaryJSON), asJSON.Bytes()))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/plots"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/table"
@@ -14,46 +15,46 @@ import (
 
 // fitOutputs say where a fit's table and plots go.
 type fitOutputs struct {
-	outFlags
+	ui.OutFlags
 	pairs string
 }
 
-func (f *fitOutputs) add(cmd *cobra.Command) {
-	f.outFlags.add(cmd, "write the draws, or the paths of if2")
-	f.addPlot(cmd, "draw the traces and marginals, or the paths and profile of if2")
-	plotVar(cmd, &f.pairs, "pairs", "draw the parameters against each other")
+func (f *fitOutputs) Add(cmd *cobra.Command) {
+	f.OutFlags.Add(cmd, "write the draws, or the paths of if2")
+	f.AddPlot(cmd, "draw the traces and marginals, or the paths and profile of if2")
+	ui.PlotVar(cmd, &f.pairs, "pairs", "draw the parameters against each other")
 }
 
 // check finds, before the work, what would keep the outputs from being written.
-func (f fitOutputs) check(r *fitRun, inputs ...string) error {
-	if err := checkPlotName("pairs", f.pairs); err != nil {
+func (f fitOutputs) Check(r *fitRun, inputs ...string) error {
+	if err := ui.CheckPlotName("pairs", f.pairs); err != nil {
 		return err
 	}
 	if f.pairs != "" && r.spec.Settings.Method == fit.IF2 {
-		return usagef("--pairs shows draws, and if2 has none; --plot shows its paths")
+		return ui.Usagef("--pairs shows draws, and if2 has none; --plot shows its paths")
 	}
 	if r.folder != "" {
-		for _, path := range []*string{&f.path, &f.plot, &f.pairs} {
+		for _, path := range []*string{&f.Path, &f.Plot, &f.pairs} {
 			switch {
-			case *path == "" || *path == stdio:
+			case *path == "" || *path == ui.Stdio:
 			case r.folder.Holds(*path):
-				return usagef("%s is a part of the run folder; choose another name", *path)
+				return ui.Usagef("%s is a part of the run folder; choose another name", *path)
 			case r.folder.WillContain(*path):
 				*path = ""
 			}
 		}
 	}
-	if err := checkOutputs(inputs, f.path, f.plot, f.pairs); err != nil {
+	if err := ui.CheckOutputs(inputs, f.Path, f.Plot, f.pairs); err != nil {
 		return err
 	}
-	return f.outFlags.check(inputs...)
+	return f.OutFlags.Check(inputs...)
 }
 
 // absoluteFlags returns the flags that ask for these files from any working folder.
 func (f fitOutputs) absoluteFlags() ([]string, error) {
 	var flags []string
-	for _, flag := range [][2]string{{"--out", f.path}, {"--plot", f.plot}, {"--pairs", f.pairs}} {
-		if flag[1] == "" || flag[1] == stdio {
+	for _, flag := range [][2]string{{"--out", f.Path}, {"--plot", f.Plot}, {"--pairs", f.pairs}} {
+		if flag[1] == "" || flag[1] == ui.Stdio {
 			continue
 		}
 		path, err := filepath.Abs(flag[1])
@@ -62,8 +63,8 @@ func (f fitOutputs) absoluteFlags() ([]string, error) {
 		}
 		flags = append(flags, flag[0]+"="+path)
 	}
-	if f.format != "" {
-		flags = append(flags, "--format="+f.format)
+	if f.Format != "" {
+		flags = append(flags, "--format="+f.Format)
 	}
 	return flags, nil
 }
@@ -76,11 +77,11 @@ func (r *fitRun) conclude(units []*fit.Unit, out fitOutputs) error {
 		return err
 	}
 	for i, w := range result.Warnings {
-		r.a.warn(fmt.Sprint("fit ", i), "%s", w.Message)
+		r.a.Warn(fmt.Sprint("fit ", i), "%s", w.Message)
 	}
 	if r.folder != "" && result.Complete {
 		if err := r.keepResult(result); err != nil {
-			r.a.warn("folder", "the result is not kept in the folder: %v", err)
+			r.a.Warn("folder", "the result is not kept in the folder: %v", err)
 		}
 	}
 	written := out.write(r.a, result)
@@ -90,23 +91,23 @@ func (r *fitRun) conclude(units []*fit.Unit, out fitOutputs) error {
 	return written
 }
 
-func (f fitOutputs) write(a *app, result *fit.Result) error {
+func (f fitOutputs) write(a *ui.App, result *fit.Result) error {
 	var errs []error
-	if f.plot != "" {
-		errs = append(errs, plots.Fit(result).Save(f.plot))
+	if f.Plot != "" {
+		errs = append(errs, plots.Fit(result).Save(f.Plot))
 	}
 	if f.pairs != "" {
 		errs = append(errs, plots.Pairs(result).Save(f.pairs))
 	}
-	if f.path != "" {
-		if err := a.writeFitTable(f.outFlags, result); !errors.Is(err, errOutputClosed) {
+	if f.Path != "" {
+		if err := writeFitTable(a, f.OutFlags, result); !errors.Is(err, ui.ErrOutputClosed) {
 			errs = append(errs, err)
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (a *app) writeFitTable(out outFlags, result *fit.Result) error {
+func writeFitTable(a *ui.App, out ui.OutFlags, result *fit.Result) error {
 	names, write := []string{"chain", "draw"}, writeDraws
 	if result.Method == fit.IF2 {
 		names, write = []string{"start", "iteration", "loglik"}, writePaths
@@ -114,7 +115,7 @@ func (a *app) writeFitTable(out outFlags, result *fit.Result) error {
 	for _, e := range result.Estimates {
 		names = append(names, e.Name)
 	}
-	t, err := a.createTable(out, names)
+	t, err := a.CreateTable(out, names)
 	if err != nil {
 		return err
 	}

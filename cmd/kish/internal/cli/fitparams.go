@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc/fit"
 )
@@ -22,7 +23,7 @@ func (f *fitFlags) parameters(j *job) (map[string]fitParameter, error) {
 		if i := slices.Index(j.model.paramNames(), strings.TrimSpace(name)); i >= 0 {
 			return &problem.Parameters[i], nil
 		}
-		return nil, fmt.Errorf("--%s: %w", flag, unknown("parameter", strings.TrimSpace(name), j.model.paramNames()))
+		return nil, fmt.Errorf("--%s: %w", flag, ui.Unknown("parameter", strings.TrimSpace(name), j.model.paramNames()))
 	}
 	for _, name := range f.estimate {
 		p, err := find("estimate", name)
@@ -47,19 +48,19 @@ func (f *fitFlags) parameters(j *job) (map[string]fitParameter, error) {
 			return nil, err
 		}
 		if err := problem.SetPrior(name, prior); err != nil {
-			return nil, usageError{err}
+			return nil, ui.Usage(err)
 		}
 	}
 	for _, text := range f.boxes {
 		name, ends, ok := parseRange(text, 0)
 		if !ok {
-			return nil, usagef("--box %s: the form is NAME=LO:HI, with LO below HI", text)
+			return nil, ui.Usagef("--box %s: the form is NAME=LO:HI, with LO below HI", text)
 		}
 		p, err := find("box", name)
 		if err != nil {
 			return nil, err
 		} else if p.Fixed {
-			return nil, usagef("--box %s: %s is held fixed; add it to --estimate", text, name)
+			return nil, ui.Usagef("--box %s: %s is held fixed; add it to --estimate", text, name)
 		}
 		p.Box = fit.Interval{Lower: ends[0], Upper: ends[1]}
 	}
@@ -69,11 +70,11 @@ func (f *fitFlags) parameters(j *job) (map[string]fitParameter, error) {
 func parsePriorFlag(text string) (name string, prior fit.Prior, err error) {
 	at := strings.IndexAny(text, "=~")
 	if at < 0 {
-		return "", nil, usagef("--prior %s: the form is NAME=PRIOR, such as 'sd=uniform(0,150)'", text)
+		return "", nil, ui.Usagef("--prior %s: the form is NAME=PRIOR, such as 'sd=uniform(0,150)'", text)
 	}
 	name = strings.TrimSpace(text[:at])
 	if prior, err = lang.ParsePrior(strings.TrimSpace(text[at+1:])); err != nil {
-		return "", nil, usagef("--prior for %s: %w", name, err)
+		return "", nil, ui.Usagef("--prior for %s: %w", name, err)
 	}
 	return name, prior, nil
 }
@@ -88,18 +89,18 @@ func (f *fitFlags) storable(j *job, parameters []fit.Parameter) (map[string]fitP
 		case p.Prior != nil:
 			s.Prior = fmt.Sprint(p.Prior)
 		case f.options.Method != fit.IF2 && !p.Discrete:
-			return nil, usagef("%s has no prior; give it one, as --prior '%[1]s=uniform(LO,HI)', or use --method if2", p.Name)
+			return nil, ui.Usagef("%s has no prior; give it one, as --prior '%[1]s=uniform(LO,HI)', or use --method if2", p.Name)
 		}
 		if ruledOut := math.IsNaN(p.Value) || p.Box != (fit.Interval{}) && !(p.Box.Lower < p.Value && p.Value < p.Box.Upper); ruledOut {
 			if s.From == fromFlag {
-				return nil, usagef("-p %s=%v starts the fit outside that parameter's prior or box; start inside, or leave it out", p.Name, s.Value)
+				return nil, ui.Usagef("-p %s=%v starts the fit outside that parameter's prior or box; start inside, or leave it out", p.Name, s.Value)
 			}
 			s.From = fromMiddle
 		}
 		stored[p.Name] = s
 	}
 	if !slices.ContainsFunc(parameters, func(p fit.Parameter) bool { return !p.Fixed }) {
-		return nil, usagef("there is nothing to estimate, as every parameter of %s is set by -p or has no prior; name some with --estimate or --prior", j.model.name)
+		return nil, ui.Usagef("there is nothing to estimate, as every parameter of %s is set by -p or has no prior; name some with --estimate or --prior", j.model.name)
 	}
 	return stored, nil
 }

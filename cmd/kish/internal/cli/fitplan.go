@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/memory"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
@@ -20,16 +21,16 @@ import (
 )
 
 // fitOfFlags returns the fit that a command line asks for.
-func (a *app) fitOfFlags(ctx context.Context, modelArg, dataArg string, f *fitFlags) (*fitRun, error) {
+func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fitFlags) (*fitRun, error) {
 	m, err := loadModel(modelArg)
 	if err != nil {
 		return nil, err
 	}
-	j, err := a.newJob(m, &f.model)
+	j, err := newJob(a, m, &f.model)
 	if err != nil {
 		return nil, err
 	}
-	name, content, err := a.readWhole(ctx, dataArg)
+	name, content, err := readWhole(ctx, a, dataArg)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,7 @@ func (a *app) fitOfFlags(ctx context.Context, modelArg, dataArg string, f *fitFl
 		return nil, err
 	}
 	if err := r.makePlan(rows, f.options); errors.Is(err, fit.ErrSettings) || errors.Is(err, smc.ErrUnsupported) {
-		return nil, usageError{err}
+		return nil, ui.Usage(err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -55,13 +56,13 @@ func (a *app) fitOfFlags(ctx context.Context, modelArg, dataArg string, f *fitFl
 }
 
 // fitOfSpec returns the fit that fitOfFlags once made.
-func (a *app) fitOfSpec(ctx context.Context, spec rundir.Run[fitSettings], workers int) (*fitRun, error) {
+func fitOfSpec(ctx context.Context, a *ui.App, spec rundir.Run[fitSettings], workers int) (*fitRun, error) {
 	s := spec.Settings
 	m, err := storedModel(s.Model, spec.Inputs[modelInput])
 	if err != nil {
 		return nil, err
 	}
-	j, err := a.newJob(m, s.modelFlags())
+	j, err := newJob(a, m, s.modelFlags())
 	if err != nil {
 		return nil, err
 	}
@@ -96,13 +97,13 @@ func storedModel(name string, source []byte) (*model, error) {
 }
 
 // readWhole reads DATA once, so that a run folder keeps the very bytes that were fitted.
-func (a *app) readWhole(ctx context.Context, path string) (name string, content []byte, err error) {
+func readWhole(ctx context.Context, a *ui.App, path string) (name string, content []byte, err error) {
 	const maxBytes = 256 << 20
 	name, open := path, func() (io.Reader, error) { return os.Open(path) }
-	if path == stdio {
-		name, open = "standard input", func() (io.Reader, error) { return a.stdin, nil }
+	if path == ui.Stdio {
+		name, open = "standard input", func() (io.Reader, error) { return a.Stdin, nil }
 	}
-	content, err = io.ReadAll(io.LimitReader(interruptible(ctx, open), maxBytes+1))
+	content, err = io.ReadAll(io.LimitReader(ui.Interruptible(ctx, open), maxBytes+1))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("cannot read %s: %w", name, failure.Err)
 	} else if len(content) > maxBytes {
@@ -113,7 +114,7 @@ func (a *app) readWhole(ctx context.Context, path string) (name string, content 
 
 // allOf is like open and then all, for a file's contents.
 func (j *job) allOf(ctx context.Context, name string, content []byte) ([]series.Row, error) {
-	o, err := j.flags.read.options()
+	o, err := j.flags.read.Options()
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/smc/fit"
 )
@@ -18,16 +19,16 @@ const (
 )
 
 // report prints the summary through an app, which need not be the run's own.
-func (r *fitRun) report(through *app, result *fit.Result) error {
-	return through.report(r.object(result), func(w io.Writer) { r.describe(w, result) })
+func (r *fitRun) report(through *ui.App, result *fit.Result) error {
+	return through.Report(r.object(result), func(w io.Writer) { r.describe(w, result) })
 }
 
-func (r *fitRun) object(result *fit.Result) object {
+func (r *fitRun) object(result *fit.Result) ui.Object {
 	s, failures := r.spec.Settings, result.Failures
-	params, fixed := object{}, object{}
+	params, fixed := ui.Object{}, ui.Object{}
 	for _, p := range result.Parameters {
 		e, estimated := result.Estimate(p.Name)
-		entry := object{
+		entry := ui.Object{
 			"mean": e.Value, "sd": e.SD, "mcse": e.MCSE, "q05": e.Q05, "q50": e.Q50, "q95": e.Q95,
 			"rhat": e.RHat, "ess": e.BulkESS, "ess_tail": e.TailESS, "prior": s.Parameters[p.Name].Prior,
 		}
@@ -35,7 +36,7 @@ func (r *fitRun) object(result *fit.Result) object {
 		case !estimated:
 			fixed[p.Name] = p.Value
 		case s.Method == fit.IF2:
-			params[p.Name] = object{"estimate": e.Value, "box": []float64{p.Box.Lower, p.Box.Upper}}
+			params[p.Name] = ui.Object{"estimate": e.Value, "box": []float64{p.Box.Lower, p.Box.Upper}}
 		default:
 			params[p.Name] = entry
 		}
@@ -44,8 +45,8 @@ func (r *fitRun) object(result *fit.Result) object {
 	delete(o, "parameters")
 	o["format"], o["version"], o["method"], o["complete"] = fitFormat, fitVersion, s.Method, result.Complete
 	o["params"], o["fixed"], o["iterations"], o["steps"] = params, fixed, s.Iterations, r.job.data.State().Rows
-	o["failures"] = object{"prior": failures.Prior, "model": failures.Model, "zero_weights": failures.ZeroWeights, "bad_likelihood": failures.BadLikelihood}
-	o["warnings"] = r.a.warnings()
+	o["failures"] = ui.Object{"prior": failures.Prior, "model": failures.Model, "zero_weights": failures.ZeroWeights, "bad_likelihood": failures.BadLikelihood}
+	o["warnings"] = r.a.Warnings()
 	if s.Method == fit.IF2 {
 		addSearches(o, result)
 		o["particles"] = s.Particles
@@ -56,10 +57,10 @@ func (r *fitRun) object(result *fit.Result) object {
 	return o
 }
 
-func addChains(o object, result *fit.Result) {
-	var chains []object
+func addChains(o ui.Object, result *fit.Result) {
+	var chains []ui.Object
 	for _, c := range result.Chains {
-		chain := object{"chain": c.Index + 1, "draws": len(c.Draws), "particles": c.Particles, "acceptance": c.Acceptance, "loglik_sd": c.LogLikelihoodSD}
+		chain := ui.Object{"chain": c.Index + 1, "draws": len(c.Draws), "particles": c.Particles, "acceptance": c.Acceptance, "loglik_sd": c.LogLikelihoodSD}
 		if result.Method == fit.SMC2 {
 			chain["log_evidence"] = c.LogEvidence
 		}
@@ -70,19 +71,19 @@ func addChains(o object, result *fit.Result) {
 	}
 }
 
-func addSearches(o object, result *fit.Result) {
-	var starts, points []object
+func addSearches(o ui.Object, result *fit.Result) {
+	var starts, points []ui.Object
 	for _, s := range result.Searches {
-		params := object{}
+		params := ui.Object{}
 		for k, e := range result.Estimates {
 			params[e.Name] = s.Values[k]
 		}
-		starts = append(starts, object{"start": s.Index + 1, "params": params, "loglik": s.LogLikelihood, "loglik_se": s.LogLikelihoodSE})
+		starts = append(starts, ui.Object{"start": s.Index + 1, "params": params, "loglik": s.LogLikelihood, "loglik_se": s.LogLikelihoodSE})
 	}
 	o["starts"], o["loglik"], o["loglik_se"] = starts, result.LogLikelihood, result.LogLikelihoodSE
 	if profile := result.Profile; profile != nil {
 		for _, p := range profile.Points {
-			points = append(points, object{"value": p.Value, "loglik": p.LogLikelihood, "loglik_se": p.LogLikelihoodSE})
+			points = append(points, ui.Object{"value": p.Value, "loglik": p.LogLikelihood, "loglik_se": p.LogLikelihoodSE})
 		}
 		o["profile"], o["profiled"], o["interval"] = points, profile.Name, []float64{profile.Interval.Lower, profile.Interval.Upper}
 	}
@@ -100,7 +101,7 @@ func (r *fitRun) describe(w io.Writer, result *fit.Result) {
 		}
 		r.describePosterior(w, result)
 	}
-	switch warnings := len(r.a.warnings()); {
+	switch warnings := len(r.a.Warnings()); {
 	case warnings > 0:
 		fmt.Fprintf(w, "\nRead the %s before you use these estimates.\n", strings.TrimPrefix(words.Plural(warnings, "warning"), "1 "))
 	case result.Method != fit.IF2:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -70,10 +71,10 @@ type fitParameter struct {
 func settingsOf(j *job) fitSettings {
 	f := j.flags
 	return fitSettings{
-		Model: j.model.name, Data: j.data.Table().Name(), ParamsFile: f.paramsFile, Release: version(),
+		Model: j.model.name, Data: j.data.Table().Name(), ParamsFile: f.paramsFile, Release: ui.Version(),
 		Resampler: f.resampler, Threshold: f.threshold, Proposal: j.proposal,
 		Columns: slices.Sorted(slices.Values(f.columns)), Time: f.time, TimeUnit: f.timeUnit, Returns: f.returns, Reverse: f.reverse,
-		Separator: f.read.separator, Decimal: f.read.decimal, DateOrder: f.read.dateOrder, Header: f.read.header,
+		Separator: f.read.Separator, Decimal: f.read.Decimal, DateOrder: f.read.DateOrder, Header: f.read.Header,
 	}
 }
 
@@ -82,7 +83,7 @@ func (s fitSettings) modelFlags() *modelFlags {
 	return &modelFlags{
 		seed: s.Seed, resampler: s.Resampler, threshold: s.Threshold, proposal: s.Proposal,
 		columns: s.Columns, time: s.Time, timeUnit: s.TimeUnit, returns: s.Returns, reverse: s.Reverse,
-		read: readFlags{separator: s.Separator, decimal: s.Decimal, dateOrder: s.DateOrder, header: s.Header},
+		read: ui.ReadFlags{Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header},
 	}
 }
 

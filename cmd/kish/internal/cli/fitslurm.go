@@ -11,6 +11,7 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
 	"github.com/kish-smc/kish/cmd/kish/internal/slurm"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 )
 
 // fitBatch is what --slurm sends: an array of the units that need a task, and a job that
@@ -42,9 +43,9 @@ func (r *fitRun) workOnSlurm(ctx context.Context, f *fitFlags) error {
 	case err != nil:
 		return err
 	case len(b.left) > 0 && !f.wait:
-		return r.a.report(b.result(), b.describe)
+		return r.a.Report(b.result(), b.describe)
 	case len(b.left) > 0:
-		b.describe(r.a.stderr)
+		b.describe(r.a.Stderr)
 		if err := b.wait(ctx); err != nil {
 			return err
 		}
@@ -128,12 +129,12 @@ func (b *fitBatch) print() error {
 	}
 	a := b.run.a
 	switch {
-	case a.json:
-		return a.report(object{"array_script": array, "merge_script": merge}, nil)
+	case a.JSON:
+		return a.Report(ui.Object{"array_script": array, "merge_script": merge}, nil)
 	case array == "":
-		_, err = fmt.Fprintln(standardOutput{a.stdout}, "# Every unit is finished or already queued.")
+		_, err = fmt.Fprintln(a.Stdout, "# Every unit is finished or already queued.")
 	default:
-		_, err = fmt.Fprintf(standardOutput{a.stdout}, "%s\n# A second job then merges the units:\n%s", array, merge)
+		_, err = fmt.Fprintf(a.Stdout, "%s\n# A second job then merges the units:\n%s", array, merge)
 	}
 	return err
 }
@@ -180,11 +181,11 @@ func (b *fitBatch) describe(w io.Writer) {
 	fmt.Fprintf(w, "Job %s will merge them. To see how far they are: kish status %s\n", jobs[len(jobs)-1].ID, shellPath(b.run.folder))
 }
 
-func (b *fitBatch) result() object {
+func (b *fitBatch) result() ui.Object {
 	jobs := b.queue.jobs
-	result := object{
+	result := ui.Object{
 		"submitted": append([]int{}, b.array.Items...), "array_job": nil, "merge_job": jobs[len(jobs)-1].ID,
-		"warnings": b.run.a.warnings(),
+		"warnings": b.run.a.Warnings(),
 	}
 	if len(b.array.Items) > 0 {
 		result["array_job"] = jobs[len(jobs)-2].ID
@@ -199,10 +200,10 @@ func (b *fitBatch) wait(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	meter := r.a.newFitMeter(units)
-	defer meter.bar.done()
+	meter := newFitMeter(r.a, units)
+	defer meter.bar.Done()
 	err = slurm.Wait(ctx, jobsOf(b.queue.jobs), func() {
-		if !meter.bar.shown {
+		if !meter.bar.Shown {
 			return
 		}
 		for _, number := range b.left {
@@ -218,4 +219,4 @@ func (b *fitBatch) wait(ctx context.Context) error {
 }
 
 // shellPath is the folder as it would be typed.
-func shellPath(folder rundir.Folder) string { return printable(slurm.Quote(string(folder))) }
+func shellPath(folder rundir.Folder) string { return ui.Printable(slurm.Quote(string(folder))) }

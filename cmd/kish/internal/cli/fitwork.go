@@ -11,19 +11,20 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
 // fitMeter shows on one bar how much of the work that was left has been done.
 type fitMeter struct {
-	bar        *progress
+	bar        *ui.Progress
 	mu         sync.Mutex
 	shares     []float64 // done, of each unit
 	done, left float64
 }
 
-func (a *app) newFitMeter(units []*fit.Unit) *fitMeter {
-	m := &fitMeter{bar: a.progress("fitting"), shares: make([]float64, len(units))}
+func newFitMeter(a *ui.App, units []*fit.Unit) *fitMeter {
+	m := &fitMeter{bar: a.Progress("fitting"), shares: make([]float64, len(units))}
 	for i, unit := range units {
 		m.shares[i] = shareDone(unit)
 		m.left += 1 - m.shares[i]
@@ -42,7 +43,7 @@ func (m *fitMeter) update(unit *fit.Unit) {
 	share := shareDone(unit)
 	m.done += share - m.shares[unit.Index()]
 	m.shares[unit.Index()] = share
-	m.bar.set(m.done / m.left)
+	m.bar.Set(m.done / m.left)
 }
 
 // workInMemory runs the whole fit. After an interrupt the units hold what was done.
@@ -51,8 +52,8 @@ func (r *fitRun) workInMemory(ctx context.Context) ([]*fit.Unit, error) {
 	for i := range units {
 		units[i] = r.plan.NewUnit(i)
 	}
-	meter := r.a.newFitMeter(units)
-	defer meter.bar.done()
+	meter := newFitMeter(r.a, units)
+	defer meter.bar.Done()
 	for i := range r.watchers {
 		r.watchers[i] = meter.update
 	}
@@ -66,18 +67,18 @@ func (r *fitRun) workInFolder(ctx context.Context, every time.Duration) error {
 	if err != nil {
 		return err
 	}
-	meter := r.a.newFitMeter(units)
-	defer meter.bar.done()
+	meter := newFitMeter(r.a, units)
+	defer meter.bar.Done()
 	todo := unfinished(units)
 	if len(todo) > 0 && meter.left < float64(len(units)) {
-		fmt.Fprintf(r.a.stderr, "Going on from %.0f%% in %s.\n", 100*(1-meter.left/float64(len(units))), printable(string(r.folder)))
+		fmt.Fprintf(r.a.Stderr, "Going on from %.0f%% in %s.\n", 100*(1-meter.left/float64(len(units))), ui.Printable(string(r.folder)))
 	}
 	for pass := 0; len(todo) > 0; pass++ {
 		if todo, err = r.workOnAll(ctx, todo, every, meter.update); err != nil || len(todo) == 0 {
 			return err
 		}
 		if pass == 0 {
-			fmt.Fprintf(r.a.stderr, "Waiting for another process to finish %s.\n", unitList(todo))
+			fmt.Fprintf(r.a.Stderr, "Waiting for another process to finish %s.\n", unitList(todo))
 		}
 		if err := pauseFit(ctx); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
 	"github.com/kish-smc/kish/series"
@@ -35,17 +36,17 @@ func (r *running[S, Y]) forecast(ctx context.Context, rows []series.Row) ([]smc.
 
 func newForecast(cmd *cobra.Command) *extension {
 	f, e := new(forecast), new(extension)
-	countVar(cmd, &f.steps, "forecast", "", 0, 0, maxForecast, "predict the state and the observations N rows past the last")
+	ui.CountVar(cmd, &f.steps, "forecast", "", 0, 0, maxForecast, "predict the state and the observations N rows past the last")
 	e.configure = func(run *filterRun) (err error) {
 		if f.steps == 0 {
 			return nil
 		}
 		j := run.job
 		if f.measured, err = j.measured(); err != nil {
-			j.app.warn("forecast", "only the state is forecast: %v", err)
+			j.app.Warn("forecast", "only the state is forecast: %v", err)
 		}
 		if run.holdTrailing = len(j.model.inputs) > 0; run.holdTrailing && len(j.model.observed) == 0 {
-			j.app.warn("future", "the model observes no column, so the forecast takes the last %s as the future, and does not weigh there", words.Plural(f.steps, "row"))
+			j.app.Warn("future", "the model observes no column, so the forecast takes the last %s as the future, and does not weigh there", words.Plural(f.steps, "row"))
 		}
 		*e = extension{columns: f.columns, cells: f.cells, finish: f.finish, plot: f.plot, result: f.result, describe: f.describe}
 		return j.checkMemory(2, j.flags.particles)
@@ -92,7 +93,7 @@ func (f *forecast) chooseRows(run *filterRun) error {
 	if len(f.rows) == 0 {
 		return err
 	}
-	j.app.warn("short forecast", "%v, so the forecast stops there", err)
+	j.app.Warn("short forecast", "%v, so the forecast stops there", err)
 	return nil
 }
 
@@ -161,10 +162,10 @@ func observationPanel(p *plots.Run, data []float64, c smc.Component) *plots.Stat
 
 func missing(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
 
-func (f *forecast) result(_ *filterRun, result object) {
-	var list []object
+func (f *forecast) result(_ *filterRun, result ui.Object) {
+	var list []ui.Object
 	for k, next := range f.ahead {
-		list = append(list, object{"horizon": k + 1, "time": f.label(k), "state": stateObject(next.State), "obs": stateObject(next.Measurement)})
+		list = append(list, ui.Object{"horizon": k + 1, "time": f.label(k), "state": stateObject(next.State), "obs": stateObject(next.Measurement)})
 	}
 	result["forecast"] = list
 }
@@ -184,6 +185,6 @@ func (f *forecast) describe(run *filterRun, w io.Writer) {
 			s.Name = "observed " + s.Name
 			summaries = append(summaries, s)
 		}
-		describeState(w, fmt.Sprintf("%s ahead (%s)", words.Plural(k+1, "row"), printable(f.label(k))), summaries)
+		describeState(w, fmt.Sprintf("%s ahead (%s)", words.Plural(k+1, "row"), ui.Printable(f.label(k))), summaries)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
@@ -29,17 +30,17 @@ func newGate(cmd *cobra.Command) *extension {
 		case g.z == 0:
 			return nil
 		case !(g.z > 0) || math.IsInf(g.z, 1):
-			return usagef("--gate is %v; give a number of standard deviations, such as 5", g.z)
+			return ui.Usagef("--gate is %v; give a number of standard deviations, such as 5", g.z)
 		}
 		if _, err := run.job.measured(); err != nil {
-			return usagef("--gate needs to predict the measurements: %w", err)
+			return ui.Usagef("--gate needs to predict the measurements: %w", err)
 		}
 		run.job.extra, run.settings["--gate"] = append(run.job.extra, smc.WithGate(g.z)), fmt.Sprint(g.z)
 		*e = extension{
 			columns:   func(*filterRun) []string { return []string{"gated"} },
 			after:     g.warn,
 			cells:     writeGated,
-			result:    func(run *filterRun, result object) { result["gated"] = run.filter.Gated() },
+			result:    func(run *filterRun, result ui.Object) { result["gated"] = run.filter.Gated() },
 			summarize: g.describe,
 		}
 		return nil
@@ -51,10 +52,10 @@ func (g *gate) warn(run *filterRun, row series.Row, report smc.Report) error {
 	j := run.job
 	switch {
 	case report.Lost && !g.lost:
-		j.app.warn("lost", "the track is probably lost: several measurements in a row were gated, up to %s; "+
+		j.app.Warn("lost", "the track is probably lost: several measurements in a row were gated, up to %s; "+
 			"check the prior, raise the model's noise, or widen --gate", j.data.Where(row))
 	case report.Gated:
-		j.app.warn("gated", "gated, and so taken as missing: %s is over %v standard deviations from its prediction", j.data.Where(row), g.z)
+		j.app.Warn("gated", "gated, and so taken as missing: %s is over %v standard deviations from its prediction", j.data.Where(row), g.z)
 	}
 	if j.isObserved(row) {
 		g.lost = report.Lost

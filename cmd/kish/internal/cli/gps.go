@@ -111,7 +111,7 @@ func (g *geography) project(row *series.Row) {
 	g.anchor(*row)
 	lat, lon, memo := row.Values[g.lat], row.Values[g.lon], g.job.memo
 	if g.isBlank(*row) {
-		g.job.app.warn("no fix", "taken as missing: %s is at 0, 0, which receivers write when they have no fix", g.job.data.Where(*row))
+		g.job.app.Warn("no fix", "taken as missing: %s is at 0, 0, which receivers write when they have no fix", g.job.data.Where(*row))
 		lat, lon = math.NaN(), math.NaN()
 	}
 	// Each axis depends a little on the other coordinate, so the latest stands in for a missing one.
@@ -146,7 +146,7 @@ func (j *job) describeOrigin(w io.Writer) {
 // warnOfDegrees catches degrees under other names, which cv would take for a target at rest.
 func warnOfDegrees(j *job, fixes []models.Fix) {
 	if names := j.data.Columns(); j.isDefault("obs_sd") && gps.LookLikeDegrees(fixes) {
-		j.app.warn("degrees", "columns %s and %s barely change, so they look like degrees; if so, name them lon and lat, and if not, give -p obs_sd",
+		j.app.Warn("degrees", "columns %s and %s barely change, so they look like degrees; if so, name them lon and lat, and if not, give -p obs_sd",
 			names[0], names[1])
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/table"
 )
@@ -37,13 +38,13 @@ type growingTable struct {
 }
 
 // openGrowingTable continues the file if it is the table that the mark describes.
-func openGrowingTable(out outFlags, columns []string, mark tableMark, steps int) (t *growingTable, continued bool, err error) {
-	t = &growingTable{path: out.path}
-	t.mark = tableMark{Name: filepath.Base(out.path), Columns: columns, JSONL: out.tableFormat() == table.JSONLines}
-	matches, err := mark.describes(out.path)
+func openGrowingTable(out ui.OutFlags, columns []string, mark tableMark, steps int) (t *growingTable, continued bool, err error) {
+	t = &growingTable{path: out.Path}
+	t.mark = tableMark{Name: filepath.Base(out.Path), Columns: columns, JSONL: out.TableFormat() == table.JSONLines}
+	matches, err := mark.describes(out.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), err == nil && !matches && mark.Name != t.mark.Name:
-		t.first, err = store.Create(out.path)
+		t.first, err = store.Create(out.Path)
 		return t, false, err
 	case err != nil:
 		return nil, false, t.failed(err)
@@ -55,10 +56,10 @@ func openGrowingTable(out outFlags, columns []string, mark tableMark, steps int)
 		err = errors.New("it has other columns or another format")
 	}
 	if err != nil {
-		return nil, false, fmt.Errorf("cannot add to %s, the checkpoint's table: %w; give --out another name for the new rows", out.path, err)
+		return nil, false, fmt.Errorf("cannot add to %s, the checkpoint's table: %w; give --out another name for the new rows", out.Path, err)
 	}
 	t.mark.Bytes, t.mark.CRC32, t.whole = mark.Bytes, mark.CRC32, mark.Bytes
-	if err := os.Truncate(out.path, mark.Bytes); err != nil {
+	if err := os.Truncate(out.Path, mark.Bytes); err != nil {
 		return nil, false, t.failed(err)
 	}
 	return t, true, t.reopen()

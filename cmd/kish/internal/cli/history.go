@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
 	"github.com/kish-smc/kish/resample"
@@ -130,7 +131,7 @@ func (r *running[S, Y]) cloud() (cloud plots.XY) {
 	const size = 500
 	snapshot := r.Snapshot()
 	picks := make([]int, min(size, r.Len()))
-	if len(smc.Describe[S](r.Model()).Components()) < 2 || resample.Systematic.Resample(picks, snapshot.Weights, random.New(defaultSeed)) != nil {
+	if len(smc.Describe[S](r.Model()).Components()) < 2 || resample.Systematic.Resample(picks, snapshot.Weights, random.New(ui.DefaultSeed)) != nil {
 		return cloud
 	}
 	x, y := snapshot.Column(nil, 0), snapshot.Column(nil, 1)
@@ -147,10 +148,10 @@ func (run *filterRun) drawPlot() error {
 	}
 	switch drawn := len(h.run.Time); {
 	case drawn == 0:
-		run.job.app.warn("plot", "there are no new rows, so %s is not drawn", run.flags.out.plot)
+		run.job.app.Warn("plot", "there are no new rows, so %s is not drawn", run.flags.out.Plot)
 		return nil
 	case drawn < run.ess.Steps:
-		run.job.app.warn("plot", "%s shows only the %s since the checkpoint", run.flags.out.plot, words.Plural(drawn, "row"))
+		run.job.app.Warn("plot", "%s shows only the %s since the checkpoint", run.flags.out.Plot, words.Plural(drawn, "row"))
 	}
 	h.cloud = run.filter.cloud()
 	p := h.plotRun()
@@ -159,5 +160,5 @@ func (run *filterRun) drawPlot() error {
 			e.plot(run, &p)
 		}
 	}
-	return h.save(p, run.flags.out.plot)
+	return h.save(p, run.flags.out.Plot)
 }

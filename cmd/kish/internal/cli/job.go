@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/memory"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/resample"
@@ -20,7 +21,7 @@ const headRows = 100
 
 // job is a model with its parameters and its data.
 type job struct {
-	app    *app
+	app    *ui.App
 	flags  *modelFlags
 	model  *model
 	values []float64 // in the order of model.params
@@ -42,8 +43,8 @@ type job struct {
 }
 
 // newJob checks all that can be checked without the data, which open or attach then gives.
-func (a *app) newJob(m *model, f *modelFlags) (*job, error) {
-	j := &job{app: a, flags: f, model: m, live: f.read.live, proposal: f.proposal, memo: map[string]float64{}}
+func newJob(a *ui.App, m *model, f *modelFlags) (*job, error) {
+	j := &job{app: a, flags: f, model: m, live: f.read.Live, proposal: f.proposal, memo: map[string]float64{}}
 	if _, err := f.seriesOptions(m); err != nil {
 		return nil, err
 	}
@@ -51,7 +52,7 @@ func (a *app) newJob(m *model, f *modelFlags) (*job, error) {
 }
 
 func (j *job) open(ctx context.Context, path string) error {
-	t, err := j.app.openTable(ctx, path, j.flags.read)
+	t, err := j.app.OpenTable(ctx, path, j.flags.read)
 	if err != nil {
 		return err
 	}
@@ -96,7 +97,7 @@ func (j *job) chooseColumns(t *table.Reader) error {
 	if err != nil {
 		return err
 	}
-	o.Warn = j.app.warn
+	o.Warn = j.app.Warn
 	j.data, err = series.New(t, series.Needs{Model: m.name, Observed: m.observed, Inputs: m.inputs, Aliases: m.aliases, UsesTime: m.usesTime}, o)
 	return err
 }
@@ -122,7 +123,7 @@ func (j *job) all() ([]series.Row, error) {
 		case series.ErrNoRow:
 		case io.EOF:
 			j.review()
-			j.app.warnOfNotes(j.data.Table())
+			j.app.WarnOfNotes(j.data.Table())
 			return rows, nil
 		default:
 			return nil, err
@@ -159,11 +160,11 @@ func (j *job) options() []smc.Option {
 // inspect checks that every parameter has a value that the model accepts.
 func (j *job) inspect() (shape, error) {
 	if unset := j.unset(); unset != "" {
-		return shape{}, usagef("%s has no defaults to use here; give %s", j.model.name, unset)
+		return shape{}, ui.Usagef("%s has no defaults to use here; give %s", j.model.name, unset)
 	}
 	s, err := j.model.inspect(j.values)
 	if err != nil {
-		return s, usageError{err}
+		return s, ui.Usage(err)
 	}
 	return s, nil
 }
@@ -188,7 +189,7 @@ func (j *job) newFilter(options ...smc.Option) (engine, error) {
 	}
 	f, err := j.model.newFilter(j.values, j.flags.particles, append(j.options(), options...))
 	if errors.Is(err, smc.ErrUnsupported) && j.proposal != bootstrapProposal {
-		return nil, usagef("%s has no %s proposal; local-level and cv have one, and every model has --proposal bootstrap", j.model.name, j.proposal)
+		return nil, ui.Usagef("%s has no %s proposal; local-level and cv have one, and every model has --proposal bootstrap", j.model.name, j.proposal)
 	}
 	return f, err
 }

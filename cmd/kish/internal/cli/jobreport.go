@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 )
 
@@ -17,8 +18,8 @@ func (j *job) describe(w io.Writer) {
 }
 
 func (j *job) describeData(w io.Writer) {
-	fmt.Fprintf(w, "Model\t%s\n", printable(j.model.name))
-	fmt.Fprintf(w, "Data\t%s, %s\n", printable(j.data.Table().Name()), words.Plural(j.data.State().Rows, "row"))
+	fmt.Fprintf(w, "Model\t%s\n", ui.Printable(j.model.name))
+	fmt.Fprintf(w, "Data\t%s, %s\n", ui.Printable(j.data.Table().Name()), words.Plural(j.data.State().Rows, "row"))
 	var parts []string
 	for i, name := range slices.Concat(j.model.observed, j.model.inputs) {
 		column := j.data.Columns()[i]
@@ -27,7 +28,7 @@ func (j *job) describeData(w io.Writer) {
 		}
 		parts = append(parts, name+" = "+column)
 	}
-	fmt.Fprintf(w, "Columns\t%s\n", printable(strings.Join(parts, ", ")))
+	fmt.Fprintf(w, "Columns\t%s\n", ui.Printable(strings.Join(parts, ", ")))
 	j.describeOrigin(w)
 	if !j.data.HasTime() {
 		fmt.Fprintln(w, "Time\tno column, so dt is 1")
@@ -37,7 +38,7 @@ func (j *job) describeData(w io.Writer) {
 	if j.data.Unit() == "" {
 		unit = " in its units"
 	}
-	fmt.Fprintf(w, "Time\t%s, median dt %s%s\n", printable(j.data.TimeName()), j.withUnit(j.data.MedianDT()), unit)
+	fmt.Fprintf(w, "Time\t%s, median dt %s%s\n", ui.Printable(j.data.TimeName()), j.withUnit(j.data.MedianDT()), unit)
 }
 
 func (j *job) withUnit(dt float64) string {
@@ -49,29 +50,29 @@ func (j *job) withUnit(dt float64) string {
 }
 
 // result is describe for JSON.
-func (j *job) result() object {
-	columns := object{}
+func (j *job) result() ui.Object {
+	columns := ui.Object{}
 	for i, name := range slices.Concat(j.model.observed, j.model.inputs) {
 		columns[name] = j.data.Columns()[i]
 	}
-	clock := object{"column": nil, "median_dt": j.data.MedianDT(), "unit": nil}
+	clock := ui.Object{"column": nil, "median_dt": j.data.MedianDT(), "unit": nil}
 	if j.data.HasTime() {
 		clock["column"] = j.data.TimeName()
 	}
 	if unit := j.data.Unit(); unit != "" {
 		clock["unit"] = unit
 	}
-	result := object{"model": j.model.name, "columns": columns, "time": clock, "parameters": j.paramsObject(), "seed": j.flags.seed}
+	result := ui.Object{"model": j.model.name, "columns": columns, "time": clock, "parameters": j.paramsObject(), "seed": j.flags.seed}
 	if origin, ok := j.geographicOrigin(); ok {
-		result["origin"] = object{"lat": origin.Lat, "lon": origin.Lon}
+		result["origin"] = ui.Object{"lat": origin.Lat, "lon": origin.Lon}
 	}
 	return result
 }
 
-func (j *job) paramsObject() object {
-	params := object{}
+func (j *job) paramsObject() ui.Object {
+	params := ui.Object{}
 	for i, p := range j.model.params {
-		params[p.Name] = object{"value": j.values[i], "from": j.origin[i]}
+		params[p.Name] = ui.Object{"value": j.values[i], "from": j.origin[i]}
 	}
 	return params
 }

@@ -7,11 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 )
 
-func init() { register(newMergeCommand) }
-
-func newMergeCommand(a *app) *cobra.Command {
+func newMergeCommand(a *ui.App) *cobra.Command {
 	var out fitOutputs
 	var partial bool
 	cmd := &cobra.Command{
@@ -24,22 +23,22 @@ summary.json, fit.png and draws.csv (for if2, paths.csv).
 If units are unfinished it says which, and merges only with --partial.`,
 		Example: `  kish merge run --out draws.csv --plot fit.pdf
   kish merge run --partial`,
-		Args: arguments("DIR"),
+		Args: ui.Arguments("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.mergeFolder(cmd.Context(), rundir.Folder(args[0]), out, partial)
+			return mergeFolder(cmd.Context(), a, rundir.Folder(args[0]), out, partial)
 		},
 	}
-	out.add(cmd)
+	out.Add(cmd)
 	cmd.Flags().BoolVar(&partial, "partial", false, "merge what there is, even if units are unfinished")
 	return cmd
 }
 
-func (a *app) mergeFolder(ctx context.Context, folder rundir.Folder, out fitOutputs, partial bool) error {
-	run, err := a.openFolder(ctx, folder, 0)
+func mergeFolder(ctx context.Context, a *ui.App, folder rundir.Folder, out fitOutputs, partial bool) error {
+	run, err := openFolder(ctx, a, folder, 0)
 	if err != nil {
 		return err
 	}
-	if err := out.check(run); err != nil {
+	if err := out.Check(run); err != nil {
 		return err
 	}
 	units, err := run.loadUnits()

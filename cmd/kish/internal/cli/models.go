@@ -9,12 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-func init() { register(newModelsCommand) }
-
-func newModelsCommand(a *app) *cobra.Command {
+func newModelsCommand(a *ui.App) *cobra.Command {
 	var source bool
 	cmd := &cobra.Command{
 		Use:   "models [NAME]",
@@ -28,24 +27,24 @@ columns, parameters and priors.`,
 		ValidArgsFunction: completeModel,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				return a.showModel(args[0], source)
+				return showModel(a, args[0], source)
 			}
 			if source {
-				return usagef("--source needs a NAME: %s", strings.Join(slices.Concat(builtInNames(), exampleNames()), ", "))
+				return ui.Usagef("--source needs a NAME: %s", strings.Join(slices.Concat(builtInNames(), exampleNames()), ", "))
 			}
-			return a.listModels()
+			return listModels(a)
 		},
 	}
 	cmd.Flags().BoolVar(&source, "source", false, "print the model as a .kish file to start from")
 	return cmd
 }
 
-func (a *app) listModels() error {
-	var list []object
+func listModels(a *ui.App) error {
+	var list []ui.Object
 	for _, m := range builtIns() {
 		list = append(list, m.object())
 	}
-	return a.report(object{"models": list, "examples": exampleNames()}, func(w io.Writer) {
+	return a.Report(ui.Object{"models": list, "examples": exampleNames()}, func(w io.Writer) {
 		fmt.Fprintln(w, "NAME\tSTATE\tCOLUMNS\tFOR")
 		for _, m := range builtIns() {
 			fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", m.name, strings.Join(m.stateNames(), ", "),
@@ -56,23 +55,23 @@ func (a *app) listModels() error {
 	})
 }
 
-func (a *app) showModel(arg string, asSource bool) error {
+func showModel(a *ui.App, arg string, asSource bool) error {
 	m, err := loadModelOrExample(arg)
 	if err != nil {
 		return err
 	}
 	result := m.object()
 	if !asSource {
-		return a.report(result, m.describe)
+		return a.Report(result, m.describe)
 	}
 	source, err := modelSource(m)
 	if err != nil {
 		return err
 	}
-	if result["source"] = string(source); a.json {
-		return a.report(result, nil)
+	if result["source"] = string(source); a.JSON {
+		return a.Report(result, nil)
 	}
-	_, err = standardOutput{a.stdout}.Write(source)
+	_, err = a.Stdout.Write(source)
 	return err
 }
 
@@ -89,10 +88,10 @@ func (m *model) stateNames() []string {
 	return names
 }
 
-func (m *model) object() object {
-	params := []object{}
+func (m *model) object() ui.Object {
+	params := []ui.Object{}
 	for _, p := range m.params {
-		entry := object{"name": p.Name, "default": p.Value, "lower": nil, "upper": nil, "prior": nil}
+		entry := ui.Object{"name": p.Name, "default": p.Value, "lower": nil, "upper": nil, "prior": nil}
 		if p.Support != (fit.Interval{}) {
 			entry["lower"], entry["upper"] = p.Support.Lower, p.Support.Upper
 		}
@@ -101,7 +100,7 @@ func (m *model) object() object {
 		}
 		params = append(params, entry)
 	}
-	return object{
+	return ui.Object{
 		"name": m.name, "about": m.about, "state": m.stateNames(), "uses_time": m.usesTime, "parameters": params,
 		"observed": append([]string{}, m.observed...), "inputs": append([]string{}, m.inputs...),
 	}
@@ -118,7 +117,7 @@ func (m *model) priorText(p fit.Parameter) string {
 }
 
 func (m *model) describe(w io.Writer) {
-	fmt.Fprintf(w, "%s\n\n", printable(strings.TrimSuffix(m.name+": "+m.about, ": ")))
+	fmt.Fprintf(w, "%s\n\n", ui.Printable(strings.TrimSuffix(m.name+": "+m.about, ": ")))
 	if m.equations != "" {
 		fmt.Fprintf(w, "  %s\n\n", strings.ReplaceAll(m.equations, "\n", "\n  "))
 	}

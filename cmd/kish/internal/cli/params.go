@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 )
 
@@ -41,12 +42,12 @@ func (j *job) setParams() error {
 	}
 	for _, text := range j.flags.params {
 		name, valueText, found := strings.Cut(text, "=")
-		if !found && fileExtension(text) == "json" {
-			return usagef("-p (--param) sets one parameter, as NAME=NUMBER; for a file, give --params %s", text)
+		if !found && ui.FileExtension(text) == "json" {
+			return ui.Usagef("-p (--param) sets one parameter, as NAME=NUMBER; for a file, give --params %s", text)
 		}
 		value, err := strconv.ParseFloat(strings.TrimSpace(valueText), 64)
 		if !found || err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-			return usagef("-p %s: the form is NAME=NUMBER, with one -p for each of %s", text, strings.Join(j.model.paramNames(), ", "))
+			return ui.Usagef("-p %s: the form is NAME=NUMBER, with one -p for each of %s", text, strings.Join(j.model.paramNames(), ", "))
 		}
 		if err := j.set(strings.TrimSpace(name), value, fromFlag); err != nil {
 			return err
@@ -58,7 +59,7 @@ func (j *job) setParams() error {
 func (j *job) set(name string, value float64, from origin) error {
 	i := slices.Index(j.model.paramNames(), name)
 	if i < 0 {
-		return unknown("parameter", name, j.model.paramNames())
+		return ui.Unknown("parameter", name, j.model.paramNames())
 	}
 	j.values[i], j.origin[i] = value, from
 	return nil
@@ -102,7 +103,7 @@ func (j *job) describeSome(w io.Writer, label string, wanted func(name string) b
 		note string
 	}{
 		{fromFlag, ""},
-		{fromFile, " (from " + printable(j.flags.paramsFile) + ")"},
+		{fromFile, " (from " + ui.Printable(j.flags.paramsFile) + ")"},
 		{fromData, " (unfitted defaults, scaled from the data)"},
 		{byDefault, " (unfitted defaults)"},
 	} {

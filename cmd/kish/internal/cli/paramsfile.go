@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 )
 
@@ -30,16 +31,16 @@ func (j *job) setFromFile(path string) error {
 	}
 	for _, doubt := range j.doubtsOfFit(file) {
 		if j.flags.paramsAreStart { // A new fit is judged by its own warnings.
-			fmt.Fprintln(j.app.stderr, "note:", printable(path+" "+doubt))
+			fmt.Fprintln(j.app.Stderr, "note:", ui.Printable(path+" "+doubt))
 		} else {
-			j.app.warn(doubt, "%s %s", path, doubt)
+			j.app.Warn(doubt, "%s %s", path, doubt)
 		}
 	}
 	return nil
 }
 
 // doubtsOfFit lists the reasons not to trust a stored fit.
-func (j *job) doubtsOfFit(file object) (doubts []string) {
+func (j *job) doubtsOfFit(file ui.Object) (doubts []string) {
 	if name, _ := file["model"].(string); name != j.model.name && slices.Contains(builtInNames(), name) {
 		doubts = append(doubts, fmt.Sprintf("is a fit of %s, not of %s; check that its parameters mean the same here", name, j.model.name))
 	}
@@ -53,13 +54,13 @@ func (j *job) doubtsOfFit(file object) (doubts []string) {
 }
 
 // readParams reads the JSON of "kish fit", or a plain object of names and numbers.
-func readParams(path string) (object, error) {
+func readParams(path string) (ui.Object, error) {
 	const maxBytes = 16 << 20
 	switch info, err := os.Stat(path); {
 	case err == nil && info.IsDir():
-		return nil, usagef("--params needs a file, and %s is a folder; for a run folder, 'kish merge %[1]s --json > fit.json' writes one", path)
+		return nil, ui.Usagef("--params needs a file, and %s is a folder; for a run folder, 'kish merge %[1]s --json > fit.json' writes one", path)
 	case err != nil && strings.Contains(path, "="):
-		return nil, usagef("--params takes a file, and there is no %s; to set a parameter, give -p %[1]s", path)
+		return nil, ui.Usagef("--params takes a file, and there is no %s; to set a parameter, give -p %[1]s", path)
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -67,7 +68,7 @@ func readParams(path string) (object, error) {
 	}
 	defer f.Close()
 	var file map[string]any
-	if err := json.NewDecoder(io.LimitReader(decodeText(f), maxBytes)).Decode(&file); err != nil {
+	if err := json.NewDecoder(io.LimitReader(ui.DecodeText(f), maxBytes)).Decode(&file); err != nil {
 		return nil, fmt.Errorf("%s is not the JSON that 'kish fit --json' prints: %w", path, err)
 	}
 	if version, _ := file["version"].(float64); file["format"] == fitFormat && version > fitVersion {
@@ -77,17 +78,17 @@ func readParams(path string) (object, error) {
 }
 
 // paramValues takes a fit's held values, and its posterior means or IF2's estimates.
-func paramValues(path string, file object) (map[string]float64, error) {
+func paramValues(path string, file ui.Object) (map[string]float64, error) {
 	groups := []any{file}
 	if file["params"] != nil {
 		groups = []any{file["fixed"], file["params"]}
 	}
 	values := map[string]float64{}
 	for _, group := range groups {
-		members, _ := group.(object)
+		members, _ := group.(ui.Object)
 		for _, name := range slices.Sorted(maps.Keys(members)) {
 			node := members[name]
-			if summary, ok := node.(object); ok {
+			if summary, ok := node.(ui.Object); ok {
 				if node = summary["estimate"]; node == nil {
 					node = summary["mean"]
 				}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/weighted"
 )
@@ -11,7 +12,7 @@ import (
 const maxReplicates = 100_000
 
 // replicate runs further filters, one after the other, for the error of the log-likelihood.
-func (run *filterRun) replicate(ctx context.Context, bar *progress) error {
+func (run *filterRun) replicate(ctx context.Context, bar *ui.Progress) error {
 	logs := []float64{run.filter.LogLikelihood()}
 	if run.logLikelihood = logs[0]; run.flags.replicates == 1 {
 		return nil
@@ -32,7 +33,7 @@ func (run *filterRun) replicate(ctx context.Context, bar *progress) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			bar.set((float64(r) + float64(i)/float64(len(run.kept))) / float64(run.flags.replicates))
+			bar.Set((float64(r) + float64(i)/float64(len(run.kept))) / float64(run.flags.replicates))
 		}
 		logs = append(logs, f.LogLikelihood())
 	}

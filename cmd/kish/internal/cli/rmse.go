@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/checkpoint"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/series"
@@ -76,8 +77,8 @@ func (s *errorSum) rmse() float64 {
 	return math.Sqrt(float64(s.Squares) / float64(s.Rows))
 }
 
-func (t *errorTally) addTo(result object) {
-	rmse := object{}
+func (t *errorTally) addTo(result ui.Object) {
+	rmse := ui.Object{}
 	for name, sum := range t.Sums {
 		rmse[name] = sum.rmse()
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/checkpoint"
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/words"
@@ -65,7 +66,7 @@ func openSaver(run *filterRun, pipe bool) (*saver, error) {
 		return nil, fmt.Errorf("%s is in use by another kish; wait for it to end", s.path)
 	}
 	store.Sweep(s.path)
-	if out := run.flags.out.path; out != "" && !isPipe(out) {
+	if out := run.flags.out.Path; out != "" && !ui.IsPipe(out) {
 		store.Sweep(out)
 	}
 	if err := s.read(); err != nil {
@@ -174,11 +175,11 @@ func (s *saver) restore() error {
 
 func (s *saver) openTable() (err error) {
 	run, out := s.run, s.run.flags.out
-	if out.path == "" {
+	if out.Path == "" {
 		return nil
 	}
-	if isPipe(out.path) {
-		run.table, err = run.job.app.createTable(out, run.columns())
+	if ui.IsPipe(out.Path) {
+		run.table, err = run.job.app.CreateTable(out, run.columns())
 		return err
 	}
 	var mark tableMark
@@ -193,9 +194,9 @@ func (s *saver) openTable() (err error) {
 	if continued {
 		newWriter = table.ResumeWriter
 	} else if s.old != nil {
-		run.job.app.warn("table", "%s is a new table, without the %s that %s had taken", out.path, words.Plural(run.ess.Steps, "row"), s.path)
+		run.job.app.Warn("table", "%s is a new table, without the %s that %s had taken", out.Path, words.Plural(run.ess.Steps, "row"), s.path)
 	}
-	run.table = &tableFile{newWriter(s.table, out.tableFormat(), run.columns()), s.table}
+	run.table = &ui.TableFile{newWriter(s.table, out.TableFormat(), run.columns()), s.table}
 	return nil
 }
 
@@ -219,7 +220,7 @@ func (s *saver) save() error {
 		saved.Table = s.old.Table
 	}
 	if run.table != nil {
-		if err := run.table.Flush(); err != nil && !errors.Is(err, errOutputClosed) {
+		if err := run.table.Flush(); err != nil && !errors.Is(err, ui.ErrOutputClosed) {
 			return err
 		}
 	}
@@ -273,6 +274,6 @@ func (s *saver) periodically() (stop func()) {
 func (s *saver) describe(w io.Writer) {
 	if s != nil && s.old != nil {
 		fmt.Fprintf(w, "Checkpoint\t%s had %s, and this run added %s\n",
-			printable(s.path), words.Plural(s.old.ESS.Steps, "row"), words.Count(s.run.ess.Steps-s.old.ESS.Steps))
+			ui.Printable(s.path), words.Plural(s.old.ESS.Steps, "row"), words.Count(s.run.ess.Steps-s.old.ESS.Steps))
 	}
 }

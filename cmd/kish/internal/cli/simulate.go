@@ -12,23 +12,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
 )
 
-func init() { register(newSimulateCommand) }
-
 type simulateFlags struct {
 	model  modelFlags
-	out    outFlags
+	out    ui.OutFlags
 	steps  int
 	dt     float64
 	inputs string
 }
 
-func newSimulateCommand(a *app) *cobra.Command {
-	f := simulateFlags{out: outFlags{path: stdio}}
+func newSimulateCommand(a *ui.App) *cobra.Command {
+	f := simulateFlags{out: ui.OutFlags{Path: ui.Stdio}}
 	cmd := &cobra.Command{
 		Use:   "simulate MODEL",
 		Short: "Draw data from a model, with the true states beside it",
@@ -37,30 +36,30 @@ the filter can report its error.`,
 		Example: `  kish simulate cv --steps 200 --out track.csv
   kish simulate sv -p sigma=0.3 | kish filter sv - -p sigma=0.3
   kish simulate bearings --inputs sensor.csv`,
-		Args:              arguments("MODEL"),
+		Args:              ui.Arguments("MODEL"),
 		ValidArgsFunction: completeModel,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.inputs != "" && !cmd.Flags().Changed("steps") {
 				f.steps = math.MaxInt
 			}
-			return a.simulate(cmd.Context(), args[0], &f)
+			return simulate(cmd.Context(), a, args[0], &f)
 		},
 	}
-	countVar(cmd, &f.steps, "steps", "", 100, 1, math.MaxInt32, "the number of rows")
+	ui.CountVar(cmd, &f.steps, "steps", "", 100, 1, math.MaxInt32, "the number of rows")
 	cmd.Flags().Float64Var(&f.dt, "dt", 1, "the `TIME` between rows")
-	f.out.add(cmd, "where to write")
+	f.out.Add(cmd, "where to write")
 	f.model.addParams(cmd)
 	cmd.Flags().StringVar(&f.inputs, "inputs", "", "take the times and the model's inputs from the rows of a table `FILE`")
 	f.model.addColumns(cmd)
 	return cmd
 }
 
-func (a *app) simulate(ctx context.Context, modelArg string, f *simulateFlags) error {
+func simulate(ctx context.Context, a *ui.App, modelArg string, f *simulateFlags) error {
 	m, err := loadModel(modelArg)
 	if err != nil {
 		return err
 	}
-	j, err := a.newJob(m, &f.model)
+	j, err := newJob(a, m, &f.model)
 	if err != nil {
 		return err
 	}
@@ -69,15 +68,15 @@ func (a *app) simulate(ctx context.Context, modelArg string, f *simulateFlags) e
 	case err != nil:
 		return err
 	case !(f.dt > 0 && f.dt < 1e100):
-		return usagef("--dt is %v; give a positive time", f.dt)
+		return ui.Usagef("--dt is %v; give a positive time", f.dt)
 	case len(m.inputs) > 0 && m.defaultInputs == nil && f.inputs == "":
-		return usagef("%s reads the inputs %s; give a table of them with --inputs FILE", m.name, strings.Join(m.inputs, ", "))
+		return ui.Usagef("%s reads the inputs %s; give a table of them with --inputs FILE", m.name, strings.Join(m.inputs, ", "))
 	}
 	draw, err := m.newSimulator(j.values, f.model.seed)
 	if err != nil {
 		return err
 	}
-	if err := f.out.check(f.model.inputs(modelArg, f.inputs)...); err != nil {
+	if err := f.out.Check(f.model.inputs(modelArg, f.inputs)...); err != nil {
 		return err
 	}
 	timeName, next := "t", evenRows(m, f.dt)
@@ -96,23 +95,23 @@ func (a *app) simulate(ctx context.Context, modelArg string, f *simulateFlags) e
 			names = append(names, "true_"+c.Name)
 		}
 	}
-	t, err := a.createTable(f.out, names)
+	t, err := a.CreateTable(f.out, names)
 	if err != nil {
 		return err
 	}
 	defer t.Discard()
-	steps, err := a.writeDraws(ctx, t, f.steps, next, draw, s.components)
+	steps, err := writeSimulated(ctx, a, t, f.steps, next, draw, s.components)
 	if err != nil {
 		return err
 	}
-	if err := t.Commit(); err != nil || a.tableOnStdout && !a.json {
+	if err := t.Commit(); err != nil || a.TableOnStdout && !a.JSON {
 		return err
 	}
-	result := object{"model": m.name, "parameters": j.paramsObject(), "seed": f.model.seed, "steps": steps, "warnings": a.warnings()}
-	return a.report(result, func(w io.Writer) {
-		fmt.Fprintf(w, "Model\t%s\n", printable(m.name))
+	result := ui.Object{"model": m.name, "parameters": j.paramsObject(), "seed": f.model.seed, "steps": steps, "warnings": a.Warnings()}
+	return a.Report(result, func(w io.Writer) {
+		fmt.Fprintf(w, "Model\t%s\n", ui.Printable(m.name))
 		j.describeParams(w)
-		fmt.Fprintf(w, "Wrote\t%s, %s\n", printable(f.out.path), words.Plural(steps, "row"))
+		fmt.Fprintf(w, "Wrote\t%s, %s\n", ui.Printable(f.out.Path), words.Plural(steps, "row"))
 	})
 }
 
@@ -152,9 +151,9 @@ func (j *job) inputRows(ctx context.Context, path string) (rowSource, error) {
 	}, nil
 }
 
-func (a *app) writeDraws(ctx context.Context, t *tableFile, steps int, next rowSource, draw simulator, components []smc.Component) (int, error) {
-	bar := a.progress("simulating")
-	defer bar.done()
+func writeSimulated(ctx context.Context, a *ui.App, t *ui.TableFile, steps int, next rowSource, draw simulator, components []smc.Component) (int, error) {
+	bar := a.Progress("simulating")
+	defer bar.Done()
 	for step := range steps {
 		row, err := next(step)
 		if err == io.EOF && steps == math.MaxInt {
@@ -181,7 +180,7 @@ func (a *app) writeDraws(ctx context.Context, t *tableFile, steps int, next rowS
 		if err := t.EndRow(); err != nil {
 			return 0, err
 		}
-		bar.set(float64(step) / float64(steps))
+		bar.Set(float64(step) / float64(steps))
 	}
 	return steps, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/memory"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
@@ -18,8 +19,6 @@ import (
 	"github.com/kish-smc/kish/smc/smooth"
 )
 
-func init() { register(newSmoothCommand) }
-
 // smoothing is "kish smooth": a filter's run whose rows wait for the later ones.
 type smoothing struct {
 	paths, lag       int // noLag draws paths through all the rows
@@ -27,7 +26,7 @@ type smoothing struct {
 
 	options      smooth.Options
 	smoother     smoother
-	bar          *progress
+	bar          *ui.Progress
 	limit, bytes int64
 	waiting      []filteredRow // from row number run.recorded
 
@@ -42,7 +41,7 @@ type filteredRow struct {
 
 const noLag = -1
 
-func newSmoothCommand(a *app) *cobra.Command {
+func newSmoothCommand(a *ui.App) *cobra.Command {
 	f, s := filterFlags{replicates: 1}, new(smoothing)
 	cmd := &cobra.Command{
 		Use:   "smooth MODEL DATA",
@@ -53,7 +52,7 @@ grow, and a pipe's rows are answered as soon as those have arrived.`,
 		Example: `  kish smooth local-level nile.csv --plot level.png
   kish smooth sv dax.csv --paths 1000 --out volatility.csv
   sensor | kish smooth cv - --lag 10 --out -`,
-		Args: arguments("MODEL", "DATA"),
+		Args: ui.Arguments("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.whole = !cmd.Flags().Changed("lag"); f.whole {
 				s.lag = noLag
@@ -61,21 +60,21 @@ grow, and a pipe's rows are answered as soon as those have arrived.`,
 			if err := s.setOptions(&f.model); err != nil {
 				return err
 			}
-			return a.filter(cmd.Context(), args[0], args[1], &f)
+			return runFilter(cmd.Context(), a, args[0], args[1], &f)
 		},
 	}
-	f.out.add(cmd, "write each row's estimates")
-	f.out.addPlot(cmd, "draw the state and the filter's ESS")
+	f.out.Add(cmd, "write each row's estimates")
+	f.out.AddPlot(cmd, "draw the state and the filter's ESS")
 	f.model.add(cmd)
-	countVar(cmd, &s.paths, "paths", "", 0, 1, smc.MaxParticles, "the number of paths (default as many as particles)")
-	choiceVar(cmd, &s.method, "method", "", []string{smooth.Backward.String(), smooth.Ancestral.String()}, "how to draw paths, by default backward if the model allows")
-	countVar(cmd, &s.lag, "lag", "", 0, 0, math.MaxInt32-1, "use only the N rows after each, and draw no paths")
+	ui.CountVar(cmd, &s.paths, "paths", "", 0, 1, smc.MaxParticles, "the number of paths (default as many as particles)")
+	ui.ChoiceVar(cmd, &s.method, "method", "", []string{smooth.Backward.String(), smooth.Ancestral.String()}, "how to draw paths, by default backward if the model allows")
+	ui.CountVar(cmd, &s.lag, "lag", "", 0, 0, math.MaxInt32-1, "use only the N rows after each, and draw no paths")
 	cmd.Flags().StringVar(&s.maxBytes, "max-memory", "2GB", "refuse a history over this `SIZE`")
 	f.extensions = []*extension{
 		{start: s.start, finish: s.finish, plot: s.plot, result: s.result, summarize: s.describe},
 		newForecast(cmd), newGate(cmd),
 	}
-	choiceVar(cmd, &f.onError, "on-error", "stop", []string{"stop", "skip"}, "what to do at a row that is unreadable or impossible")
+	ui.ChoiceVar(cmd, &f.onError, "on-error", "stop", []string{"stop", "skip"}, "what to do at a row that is unreadable or impossible")
 	return cmd
 }
 
@@ -83,15 +82,15 @@ func (s *smoothing) setOptions(f *modelFlags) error {
 	limit, err := humanize.ParseBytes(s.maxBytes)
 	switch {
 	case err != nil || limit == 0 || limit > math.MaxInt64:
-		return usagef("--max-memory %s: give a size such as 500MB or 8GB", s.maxBytes)
+		return ui.Usagef("--max-memory %s: give a size such as 500MB or 8GB", s.maxBytes)
 	case s.lag != noLag && (s.paths != 0 || s.method != ""):
-		return usagef("--lag draws no paths, so it cannot go with --paths or --method")
+		return ui.Usagef("--lag draws no paths, so it cannot go with --paths or --method")
 	}
 	s.options = smooth.Options{
 		Method: map[string]smooth.Method{smooth.Backward.String(): smooth.Backward, smooth.Ancestral.String(): smooth.Ancestral}[s.method],
 		Paths:  s.paths, Seed: f.seed, Workers: f.workers,
 		MaxBytes: math.MaxInt64, // start applies the limit, to the table's rows as well.
-		Progress: func(done, total int) { s.bar.set(float64(done) / float64(total) / 2) },
+		Progress: func(done, total int) { s.bar.Set(float64(done) / float64(total) / 2) },
 	}
 	s.maxBytes, s.limit = humanize.Bytes(limit), int64(limit)
 	return nil
@@ -99,10 +98,10 @@ func (s *smoothing) setOptions(f *modelFlags) error {
 
 func (s *smoothing) start(run *filterRun) (err error) {
 	if s.smoother, err = run.filter.smoother(s.lag, s.options); err != nil {
-		return usagef("%w; --method ancestral and --lag serve any model", err)
+		return ui.Usagef("%w; --method ancestral and --lag serve any model", err)
 	}
 	if why := run.job.model.noDensity; why != nil && s.lag == noLag && s.method == "" {
-		run.job.app.warn("ancestral", "smoothing falls back to ancestral paths, which are rougher at early rows: %v", why)
+		run.job.app.Warn("ancestral", "smoothing falls back to ancestral paths, which are rougher at early rows: %v", why)
 	}
 	run.filter, s.lowest = s.smoother, math.Inf(1)
 	run.delay = func(row series.Row, report smc.Report) error {
@@ -138,7 +137,7 @@ func (s *smoothing) reserve(j *job) error {
 		return fmt.Errorf("cannot keep the history: %w; %s", err, cure)
 	}
 	s.bytes = int64(bytes)
-	fmt.Fprintln(j.app.stderr, "note:", need)
+	fmt.Fprintln(j.app.Stderr, "note:", need)
 	return nil
 }
 
@@ -186,8 +185,8 @@ func (s *smoothing) release(run *filterRun) error {
 
 func (s *smoothing) finish(ctx context.Context, run *filterRun) error {
 	j := run.job
-	s.bar = j.app.progress("smoothing")
-	defer s.bar.done()
+	s.bar = j.app.Progress("smoothing")
+	defer s.bar.Done()
 	if err := s.smoother.draw(ctx); err != nil {
 		return err
 	}
@@ -198,7 +197,7 @@ func (s *smoothing) finish(ctx context.Context, run *filterRun) error {
 		if err := s.release(run); err != nil {
 			return err
 		}
-		s.bar.set(1 - float64(len(s.waiting))/float64(rows)/2)
+		s.bar.Set(1 - float64(len(s.waiting))/float64(rows)/2)
 	}
 	run.state = s.smoother.at(run.recorded-1).summarize(run.state, levels...)
 	if isCollapse(s.lowest, min(s.pathCount(j), j.flags.particles)) && (run.ess.Collapses == 0 || s.smoother.method() != smooth.Backward.String()) {
@@ -208,7 +207,7 @@ func (s *smoothing) finish(ctx context.Context, run *filterRun) error {
 		} else if s.smoother.method() == smooth.Ancestral.String() {
 			cure += ", or give --lag"
 		}
-		j.app.warn("merged", "the paths have merged into about %s at %s, so the estimates there are rough and their bands too narrow; %s",
+		j.app.Warn("merged", "the paths have merged into about %s at %s, so the estimates there are rough and their bands too narrow; %s",
 			words.Short(s.lowest), s.lowestAt, cure)
 	}
 	return nil
@@ -223,8 +222,8 @@ func (s *smoothing) plot(run *filterRun, _ *plots.Run) {
 
 func (s *smoothing) pathCount(j *job) int { return cmp.Or(s.paths, j.flags.particles) }
 
-func (s *smoothing) result(run *filterRun, result object) {
-	smoother := object{"method": s.smoother.method(), "bytes": s.bytes, "ess": object{"min": s.lowest}}
+func (s *smoothing) result(run *filterRun, result ui.Object) {
+	smoother := ui.Object{"method": s.smoother.method(), "bytes": s.bytes, "ess": ui.Object{"min": s.lowest}}
 	if s.lag == noLag {
 		smoother["paths"] = s.pathCount(run.job)
 	} else {
@@ -238,5 +237,5 @@ func (s *smoothing) describe(run *filterRun, w io.Writer) {
 	if s.lag != noLag {
 		how = "a lag of " + words.Plural(s.lag, "row")
 	}
-	fmt.Fprintf(w, "Smoother\t%s, lowest ESS %s at %s\n", how, words.Short(s.lowest), printable(s.lowestAt))
+	fmt.Fprintf(w, "Smoother\t%s, lowest ESS %s at %s\n", how, words.Short(s.lowest), ui.Printable(s.lowestAt))
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
@@ -48,10 +49,10 @@ func (j *job) writeTime(t *table.Writer, row series.Row) {
 	}
 }
 
-func stateObject(summaries []smc.Summary) object {
-	state := object{}
+func stateObject(summaries []smc.Summary) ui.Object {
+	state := ui.Object{}
 	for _, s := range summaries {
-		members := object{}
+		members := ui.Object{}
 		for i, v := range stateValues(s) {
 			members[stateKeys[i]] = v
 		}

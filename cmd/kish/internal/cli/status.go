@@ -12,21 +12,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 )
 
-func init() { register(newStatusCommand) }
-
-func newStatusCommand(a *app) *cobra.Command {
+func newStatusCommand(a *ui.App) *cobra.Command {
 	return &cobra.Command{
 		Use:   "status DIR",
 		Short: "Show how far each unit of a run folder is",
 		Long: `Show each unit of a run folder as of its last checkpoint. A unit is new, queued (in
 Slurm), running, stopped, finished or damaged. The folder is only read.`,
 		Example: "  kish status run",
-		Args:    arguments("DIR"),
+		Args:    ui.Arguments("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.showStatus(cmd.Context(), rundir.Folder(args[0]))
+			return showStatus(cmd.Context(), a, rundir.Folder(args[0]))
 		},
 	}
 }
@@ -47,7 +46,7 @@ func (r *fitRun) statusOf(number int, queue fitQueue) unitStatus {
 	busy := r.folder.Busy(number) // First, or a unit that ends just now would look stopped.
 	unit, err := r.loadUnit(number)
 	if err != nil {
-		r.a.warn("damaged", "%v", err)
+		r.a.Warn("damaged", "%v", err)
 		unit = r.plan.NewUnit(number - 1)
 	}
 	s := unitStatus{Unit: number, Name: unit.Name()}
@@ -76,15 +75,15 @@ func (r *fitRun) statusOf(number int, queue fitQueue) unitStatus {
 	return s
 }
 
-func (a *app) showStatus(ctx context.Context, folder rundir.Folder) error {
-	run, err := (&app{stderr: io.Discard}).openFolder(ctx, folder, 0) // Warnings about the data are the fit's.
+func showStatus(ctx context.Context, a *ui.App, folder rundir.Folder) error {
+	run, err := openFolder(ctx, &ui.App{Stderr: io.Discard}, folder, 0) // Warnings about the data are the fit's.
 	if err != nil {
 		return err
 	}
 	run.a = a
 	queue, err := readFitQueue(ctx, folder)
 	if err != nil && !errors.Is(err, exec.ErrNotFound) { // A folder may be copied off its cluster.
-		a.warn("queue", "%v", err)
+		a.Warn("queue", "%v", err)
 	}
 	units := make([]unitStatus, run.plan.Len())
 	states := map[string]int{}
@@ -93,12 +92,12 @@ func (a *app) showStatus(ctx context.Context, folder rundir.Folder) error {
 		states[units[i].State]++
 	}
 	settings, finished := run.spec.Settings, states["finished"]
-	result := object{
+	result := ui.Object{
 		"model": settings.Model, "data": settings.Data, "method": settings.Method,
-		"units": units, "finished": finished, "complete": finished == len(units), "warnings": a.warnings(),
+		"units": units, "finished": finished, "complete": finished == len(units), "warnings": a.Warnings(),
 	}
-	return a.report(result, func(w io.Writer) {
-		fmt.Fprintf(w, "%s on %s, by %s\n\n", printable(settings.Model), printable(settings.Data), settings.Method)
+	return a.Report(result, func(w io.Writer) {
+		fmt.Fprintf(w, "%s on %s, by %s\n\n", ui.Printable(settings.Model), ui.Printable(settings.Data), settings.Method)
 		fmt.Fprintln(w, "unit\tname\tstate\tprogress\tsaved")
 		for _, s := range units {
 			s.describe(w)
@@ -120,11 +119,11 @@ func (s unitStatus) describe(w io.Writer) {
 		state += " as job " + *s.Job
 	}
 	if s.reason != "" && s.reason != "None" {
-		state += " (" + printable(s.reason) + ")"
+		state += " (" + ui.Printable(s.reason) + ")"
 	}
 	if s.Saved != nil {
 		saved = max(time.Since(*s.Saved), 0).Truncate(time.Second).String() + " ago"
 	}
 	fmt.Fprintf(w, "%d\t%s\t%s\t%3d%%  %s of %s\t%s\n",
-		s.Unit, printable(s.Name), state, 100*s.Done/max(s.Total, 1), words.Count(s.Done), words.Count(s.Total), saved)
+		s.Unit, ui.Printable(s.Name), state, 100*s.Done/max(s.Total, 1), words.Count(s.Done), words.Count(s.Total), saved)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
@@ -88,10 +89,10 @@ func (t *essTally) warn(j *job) {
 	if t.Collapses > 1 {
 		text += fmt.Sprintf(", the worst of %s", words.Plural(t.Collapses, "such row"))
 	}
-	if j.app.json || j.live {
+	if j.app.JSON || j.live {
 		text += "; " + t.advice(j)
 	}
-	j.app.warn(fmt.Sprint("collapses ", t.Collapses > 1 && j.live), "%s", text)
+	j.app.Warn(fmt.Sprint("collapses ", t.Collapses > 1 && j.live), "%s", text)
 }
 
 // finish warns of what add has not.
@@ -101,10 +102,10 @@ func (t *essTally) finish(j *job) {
 	}
 }
 
-func (t *essTally) addTo(j *job, result object) {
+func (t *essTally) addTo(j *job, result ui.Object) {
 	result["steps"], result["resamples"], result["particles"] = t.Steps, t.Resamples, j.flags.particles
 	result["proposal"] = j.proposal
-	result["ess"] = object{"min": t.Min, "mean": t.Sum / float64(t.Steps), "min_line": t.MinLine, "collapses": t.Collapses}
+	result["ess"] = ui.Object{"min": t.Min, "mean": t.Sum / float64(t.Steps), "min_line": t.MinLine, "collapses": t.Collapses}
 }
 
 func (t *essTally) describe(j *job, w io.Writer) {
@@ -117,7 +118,7 @@ func (t *essTally) describe(j *job, w io.Writer) {
 	}
 	mean := t.Sum / float64(t.Steps)
 	fmt.Fprintf(w, "Filter\t%s, %s proposal, resampled at %s\n", words.Plural(j.flags.particles, "particle"), j.proposal, words.Plural(t.Resamples, "row"))
-	fmt.Fprintf(w, "ESS\tmean %s (%s), lowest %s (%s) at %s\n", words.Short(mean), share(mean), words.Short(t.Min), share(t.Min), printable(t.MinAt))
+	fmt.Fprintf(w, "ESS\tmean %s (%s), lowest %s (%s) at %s\n", words.Short(mean), share(mean), words.Short(t.Min), share(t.Min), ui.Printable(t.MinAt))
 	if t.Collapses > 0 {
 		fmt.Fprintf(w, "\tthat is a collapse: %s\n", t.advice(j))
 	}

@@ -13,13 +13,12 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
 	"github.com/kish-smc/kish/cmd/kish/internal/slurm"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-func init() { register(newUnitCommand) }
-
-func newUnitCommand(a *app) *cobra.Command {
+func newUnitCommand(a *ui.App) *cobra.Command {
 	var workers int
 	var every time.Duration
 	cmd := &cobra.Command{
@@ -34,13 +33,13 @@ exits with 1; run it again to go on.`,
   seq 8 | xargs -P 4 -n 1 kish unit --workers 1 run
   kish merge run`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			return arguments("DIR", "NUMBER")(cmd, args[:min(len(args), 2)])
+			return ui.Arguments("DIR", "NUMBER")(cmd, args[:min(len(args), 2)])
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.runUnits(cmd.Context(), rundir.Folder(args[0]), args[1:], cmp.Or(workers, slurm.CPUs()), every)
+			return runUnits(cmd.Context(), a, rundir.Folder(args[0]), args[1:], cmp.Or(workers, slurm.CPUs()), every)
 		},
 	}
-	countVar(cmd, &workers, "workers", "", 0, 0, maxWorkers, "cores to use (default: those that Slurm gave the task, or else all)")
+	ui.CountVar(cmd, &workers, "workers", "", 0, 0, maxWorkers, "cores to use (default: those that Slurm gave the task, or else all)")
 	addFitInterval(cmd, &every)
 	return cmd
 }
@@ -49,21 +48,21 @@ func addFitInterval(cmd *cobra.Command, every *time.Duration) {
 	cmd.Flags().DurationVar(every, "checkpoint-every", 10*time.Second, "the `TIME` between a unit's checkpoints, such as 5m")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if *every < 0 {
-			return usagef("--checkpoint-every cannot be negative")
+			return ui.Usagef("--checkpoint-every cannot be negative")
 		}
 		return nil
 	}
 }
 
-func (a *app) runUnits(ctx context.Context, folder rundir.Folder, args []string, workers int, every time.Duration) error {
-	run, err := a.openFolder(ctx, folder, workers)
+func runUnits(ctx context.Context, a *ui.App, folder rundir.Folder, args []string, workers int, every time.Duration) error {
+	run, err := openFolder(ctx, a, folder, workers)
 	if err != nil {
 		return err
 	}
 	numbers := make([]int, len(args))
 	for i, arg := range args {
 		if numbers[i], _ = strconv.Atoi(arg); numbers[i] < 1 || numbers[i] > run.plan.Len() {
-			return usagef("there is no unit %q; the units of %s are 1 to %d", arg, folder, run.plan.Len())
+			return ui.Usagef("there is no unit %q; the units of %s are 1 to %d", arg, folder, run.plan.Len())
 		}
 	}
 	var failures []error
@@ -80,9 +79,9 @@ func (a *app) runUnits(ctx context.Context, folder rundir.Folder, args []string,
 	}
 	// The fit may have been extended meanwhile, by someone who saw that these units had a task.
 	if spec, err := rundir.Read[fitSettings](folder); err == nil && spec.Settings.Iterations > run.spec.Settings.Iterations {
-		return a.runUnits(ctx, folder, args, workers, every)
+		return runUnits(ctx, a, folder, args, workers, every)
 	}
-	return a.report(object{"finished_units": numbers, "warnings": a.warnings()}, func(w io.Writer) {
+	return a.Report(ui.Object{"finished_units": numbers, "warnings": a.Warnings()}, func(w io.Writer) {
 		fmt.Fprintf(w, "Finished %s.\n", unitList(numbers))
 	})
 }
@@ -94,12 +93,12 @@ func (r *fitRun) finishUnit(ctx context.Context, number int, every time.Duration
 		return err
 	}
 	workers := r.plan.Options().Workers
-	fmt.Fprintf(r.a.stderr, "Unit %d (%s) starts at %s with --workers %d.\n", number, printable(unit.Name()), progressOf(unit), workers)
-	bar, from := r.a.progress(unit.Name()), shareDone(unit)
-	defer bar.done()
+	fmt.Fprintf(r.a.Stderr, "Unit %d (%s) starts at %s with --workers %d.\n", number, ui.Printable(unit.Name()), progressOf(unit), workers)
+	bar, from := r.a.Progress(unit.Name()), shareDone(unit)
+	defer bar.Done()
 	err = r.workOn(ctx, number, workers, every, func(u *fit.Unit) {
 		unit = u
-		bar.set((shareDone(u) - from) / (1 - from))
+		bar.Set((shareDone(u) - from) / (1 - from))
 	})
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted, and saved at %s; run it again to go on", progressOf(unit))

@@ -1,0 +1,108 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/kish-smc/kish/table"
+)
+
+// Stdio is the path that stands for standard input or output.
+const Stdio = "-"
+
+// ReadFlags settle what a table leaves in doubt.
+type ReadFlags struct {
+	Separator, Decimal, DateOrder, Header string
+
+	Live, Growing bool // set by the command: see table.Options
+}
+
+func (f *ReadFlags) Add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Separator, "separator", "", "the `MARK` between cells, where in doubt: comma, semicolon, tab, space or one character")
+	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `MARK`, where in doubt: point or comma")
+	ChoiceVar(cmd, &f.DateOrder, "date-order", "", []string{"dmy", "mdy"}, "how to read 03/04/2020")
+	flags.StringVar(&f.Header, "header", "", "the `LINE` of the column names, where in doubt, or none")
+}
+
+func (f ReadFlags) Options() (table.Options, error) {
+	o := table.Options{
+		Separator: map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' '}[f.Separator],
+		Decimal:   map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[f.Decimal],
+		DateOrder: map[string]table.DateOrder{"dmy": table.DayFirst, "mdy": table.MonthFirst}[f.DateOrder],
+		Live:      f.Live,
+		Growing:   f.Growing,
+	}
+	if len(f.Separator) == 1 && f.Separator != "{" {
+		o.Separator = f.Separator[0]
+	}
+	switch line, _ := strconv.Atoi(f.Header); {
+	case f.Separator != "" && o.Separator == 0:
+		return o, Unknown("separator", f.Separator, []string{"comma", "semicolon", "tab", "space"})
+	case f.Decimal != "" && o.Decimal == 0:
+		return o, Unknown("decimal mark", f.Decimal, []string{"point", "comma"})
+	case f.Header == "none":
+		o.Header = table.NoHeader
+	case line > 0:
+		o.Header = line
+	case f.Header != "":
+		return o, Usagef("--header takes a line number from 1, or none; got %q", f.Header)
+	}
+	return o, nil
+}
+
+// IsPipe tells whether rows may still be on their way: standard input, a named pipe or a device.
+func IsPipe(path string) bool {
+	info, err := os.Stat(path)
+	return path == Stdio || err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
+// OpenTable opens DATA. Reading stops when ctx ends, even while it waits on a pipe.
+func (a *App) OpenTable(ctx context.Context, path string, f ReadFlags) (*table.Reader, error) {
+	o, err := f.Options()
+	if err != nil {
+		return nil, err
+	}
+	o.Context = ctx
+	switch {
+	case path == Stdio:
+		return table.NewReader(Interruptible(ctx, func() (io.Reader, error) { return a.Stdin, nil }), "standard input", o)
+	case IsPipe(path):
+		return table.NewReader(Interruptible(ctx, func() (io.Reader, error) { return os.Open(path) }), path, o)
+	}
+	return table.Open(path, o)
+}
+
+// Interruptible opens and reads its input on a goroutine of its own, since neither can
+// be cancelled on a pipe.
+func Interruptible(ctx context.Context, open func() (io.Reader, error)) io.Reader {
+	r, w := io.Pipe()
+	context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
+	go func() {
+		in, err := open()
+		if err == nil {
+			_, err = io.Copy(w, in)
+		}
+		w.CloseWithError(err)
+	}()
+	return r
+}
+
+// WarnOfNotes reports what a table that has ended left out.
+func (a *App) WarnOfNotes(r *table.Reader) {
+	for i, note := range r.Notes() {
+		a.Warn(fmt.Sprint("note ", r.Name(), i), "%s", note)
+	}
+}
+
+// DecodeText drops a byte-order mark and decodes UTF-16, which PowerShell's > writes.
+func DecodeText(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}

@@ -1,0 +1,15 @@
+//go:build long && unix
+
+package main
+
+import (
+	"os"
+	"slices"
+	"testing"
+)
+
+func TestFiftyKillsChangeNothing(t *testing.T) {
+	endsAsOneRunWould(t, "150000", slices.Repeat([]os.Signal{os.Kill}, 50)...)
+}
+
+func TestTenMillionRowsTakeFlatMemory(t *testing.T) { streamsInFlatMemory(t, 10_000_000) }
