@@ -14,10 +14,13 @@ import (
 type binding[S, Y any] struct {
 	Model[S, Y]
 	copier[S]
-	extraAbilities[S, Y]
 	absorber    Absorber[S, Y]
 	proposer    Proposer[S, Y]    // nil unless asked for
 	lookAheader LookAheader[S, Y] // nil unless asked for
+	observer    Observer[S, Y]    // looked up at first use
+	measured    []Component
+	injector    Injector[S, Y] // nil to use Init
+	axes        []axis         // that regularisation moves
 }
 
 func bind[S, Y any](model Model[S, Y], proposal, lookAhead bool) (m binding[S, Y], err error) {
@@ -57,6 +60,15 @@ func bind[S, Y any](model Model[S, Y], proposal, lookAhead bool) (m binding[S, Y
 		}
 	}
 	return m, nil
+}
+
+func (m *binding[S, Y]) findObserver() (err error) {
+	if m.observer == nil {
+		if m.observer, err = As[Observer[S, Y]](m.Model); err == nil {
+			m.measured = m.observer.Measured()
+		}
+	}
+	return err
 }
 
 // A copier copies particles so that they share nothing.

@@ -37,7 +37,6 @@ type predictive[S any] struct {
 	picks   []int32
 	x       []S
 	drawn   []float64
-	checks  []Check // the gate's
 }
 
 func (f *Filter[S, Y]) check(dst []Check, y Y, m move) ([]Check, error) {
@@ -75,8 +74,8 @@ func (f *Filter[S, Y]) drawMeasurements(y Y, m move, n int) error {
 		clear(p.x)
 		f.model.Init(b, y, p.x)
 	} else {
-		p.picks, f.plainWeights = num.Resize(p.picks, n), f.Weights(f.plainWeights)
-		p.sampler.Sample(p.picks, f.plainWeights, b.stream.Uint64())
+		p.picks, f.plain = num.Resize(p.picks, n), f.Weights(f.plain)
+		p.sampler.Sample(p.picks, f.plain, b.stream.Uint64())
 		f.model.gather(p.x, f.x, p.picks)
 	}
 	if m == transition {

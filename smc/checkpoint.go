@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/resample"
 	"github.com/kish-smc/kish/smc/internal/state"
 )
@@ -36,7 +37,7 @@ func (f *Filter[S, Y]) Save(w io.Writer) error {
 	saved := checkpoint[S]{description: description, logw: f.w.logw, offsets: f.w.offsets, checkpointHeader: checkpointHeader{
 		Seed: f.seed, Particles: int64(f.w.n), BlockSize: int64(f.w.size), NextSize: int64(f.nextSize),
 		Step: int64(f.step), Updates: int64(f.updates), LogLikelihood: f.logLikelihood,
-		Gated: f.gated, GatedInARow: f.gatedInARow, Averaged: f.averages.count, Slow: f.averages.slow, Fast: f.averages.fast,
+		Stages:  f.memory(),
 		Started: f.started, Due: f.due, Resampled: f.resampled, Equal: f.w.equal,
 	}}
 	if f.w.equal { // the slices are stale
@@ -59,11 +60,11 @@ func (f *Filter[S, Y]) Restore(r io.Reader) error {
 		return err
 	}
 	saved := checkpoint[S]{description: description, x: f.spareX, logw: f.spareW.logw}
-	if err := saved.read(r, f.model.width); err != nil {
-		return err
+	if err = saved.read(r, f.model.width); err == nil {
+		err = saved.rebuild(&f.spareW)
 	}
-	if err := saved.rebuild(&f.spareW); err != nil {
-		return err
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrCheckpoint, err)
 	}
 	f.w, f.spareW = f.spareW, f.w
 	f.x, f.spareX = num.Resize(saved.x, f.w.n*f.model.width), f.x
@@ -72,8 +73,8 @@ func (f *Filter[S, Y]) Restore(r io.Reader) error {
 	f.progress = progress{
 		started: saved.Started, due: saved.Due, resampled: saved.Resampled, step: int(saved.Step), updates: int(saved.Updates),
 		nextSize: int(saved.NextSize), logLikelihood: saved.LogLikelihood,
-		extraProgress: extraProgress{saved.Gated, saved.GatedInARow, averages{saved.Averaged, saved.Slow, saved.Fast}},
 	}
+	f.recall(saved.Stages)
 	return nil
 }
 
@@ -89,12 +90,12 @@ func (c *checkpoint[S]) rebuild(w *weights) error {
 		first, end := w.span(block)
 		increments = append(increments[:0], c.logw[first:end]...)
 		if w.setBlock(block, block, increments, nil, nil) >= 0 || !(offset <= 0) {
-			return errDamaged
+			return store.ErrDamaged
 		}
 		w.offsets[block] += offset
 	}
 	if math.IsInf(w.combine(), -1) {
-		return errDamaged
+		return store.ErrDamaged
 	}
 	return nil
 }
@@ -122,24 +123,23 @@ func (f *Filter[S, Y]) description() (description, error) {
 	set(f.blockSize != 0, "block size", f.blockSize)
 	set(f.proposal, "proposal", "on")
 	set(f.lookAhead, "look-ahead", "on")
-	set(f.gate != 0, "gate", f.gate)
-	set(f.regularization != 0, "regularization", f.regularization)
-	if o := f.kld; o != nil {
-		set(true, "KLD", o.BinWidths, o.Error, o.Confidence, o.MinParticles, o.MaxParticles)
-	}
-	if o := f.injection; o != nil {
-		set(true, "injection", o.Slow, o.Fast, o.Drop, o.MaxFraction)
+	for _, s := range f.active {
+		name, settings := s.describe()
+		d[name] = settings
 	}
 	return d, nil
 }
 
 func (d description) accept(saved description) error {
+	// A struct of numbers lies in memory as a wide particle of the same numbers does.
+	if flat, n := state.Flatten(saved["state"]); flat == d["state"] && saved["width"] == "1" {
+		saved["state"], saved["width"] = flat, strconv.Itoa(n)
+	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(d)), maps.Keys(saved))
 	slices.Sort(names)
 	for _, name := range names {
 		if saved[name] != d[name] {
-			return fmt.Errorf("%w: it has %s %q, and this filter has %q",
-				ErrCheckpoint, name, cmp.Or(saved[name], "unset"), cmp.Or(d[name], "unset"))
+			return fmt.Errorf("it has %s %q, and this filter has %q", name, cmp.Or(saved[name], "unset"), cmp.Or(d[name], "unset"))
 		}
 	}
 	return nil

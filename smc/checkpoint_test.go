@@ -118,7 +118,7 @@ func TestRestoreNamesTheDifference(t *testing.T) {
 		`particles "5", and this filter has "6"`:    mustFilter(t, listed[ab]{}, 6).Restore(bytes.NewReader(file)),
 		`threshold "0.5", and this filter has "1"`:  mustFilter(t, listed[ab]{}, 5, smc.WithThreshold(1)).Restore(bytes.NewReader(file)),
 		`width "2", and this filter has "3"`:        mustFilter(t, ramp(3), 5).Restore(bytes.NewReader(saved(t, mustFilter(t, ramp(2), 5)))),
-		"version 2, and this release reads up to 1": mustFilter(t, unitWalk, 5).Restore(bytes.NewReader([]byte("KISHFILT\x02\x00\x00\x00"))),
+		"version 2, and this kish reads up to 1": mustFilter(t, unitWalk, 5).Restore(bytes.NewReader([]byte("KISHFILT\x02\x00\x00\x00"))),
 	} {
 		assert.ErrorIs(t, err, smc.ErrCheckpoint)
 		assert.ErrorContains(t, err, want)

@@ -17,13 +17,7 @@ func (f *Filter[S, Y]) Particles() []S {
 }
 
 // Weights returns the weights, which add up to 1, in dst.
-func (f *Filter[S, Y]) Weights(dst []float64) []float64 {
-	dst = num.Resize(dst, f.w.n)
-	for block := range f.w.blocks() {
-		f.w.normalized(dst, block)
-	}
-	return dst
-}
+func (f *Filter[S, Y]) Weights(dst []float64) []float64 { return f.w.plain(dst) }
 
 // LogWeights returns the logarithms of [Filter.Weights], which never underflow, in dst.
 func (f *Filter[S, Y]) LogWeights(dst []float64) []float64 {
@@ -62,12 +56,13 @@ func (f *Filter[S, Y]) CopyFrom(other *Filter[S, Y]) (err error) {
 		return fmt.Errorf("cannot copy between filters with block sizes %d and %d", other.blockSize, f.blockSize)
 	}
 	bound := other.model
-	if f.proposal != other.proposal || f.lookAhead != other.lookAhead || f.extraSettings != other.extraSettings {
+	if f.proposal != other.proposal || f.lookAhead != other.lookAhead || len(f.active) > 0 {
 		if bound, err = f.bind(other.model.Model); err != nil {
 			return err
 		}
 	}
 	f.model, f.progress, f.reference.set, f.describer = bound, other.progress, false, nil
+	f.recall(other.memory())
 	f.w.copyFrom(&other.w)
 	if f.x = num.Resize(f.x, len(other.x)); f.started {
 		f.model.copy(f.x, other.x)

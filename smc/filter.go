@@ -34,7 +34,8 @@ type Filter[S, Y any] struct {
 	reference reference[S]
 	engine[S, Y]
 	estimates[S]
-	extraMemory[S]
+	stages[S, Y]
+	predictive predictive[S]
 }
 
 // progress is a filter's state, besides its particles, weights and ancestors.
@@ -47,7 +48,6 @@ type progress struct {
 	nextSize      int // the number of particles after the next resampling
 	logLikelihood float64
 	err           error // of a failed move
-	extraProgress
 }
 
 // A Report describes one update.
@@ -55,6 +55,7 @@ type Report struct {
 	Step          int     // the row, from 0
 	ESS           float64 // of the new weights, before any resampling
 	Resampled     bool    // this row triggered resampling
+	Collapsed     bool    // see [Collapsed]
 	LogLikelihood float64 // of this row, given the earlier ones
 
 	Gated    bool    // [WithGate] treated the measurement as missing
@@ -69,7 +70,7 @@ func New[S, Y any](model Model[S, Y], particles int, options ...Option) (*Filter
 	if err != nil {
 		return nil, err
 	}
-	f := &Filter[S, Y]{settings: s, particles: particles}
+	f := &Filter[S, Y]{settings: s, particles: particles, stages: newStages[S, Y](s)}
 	f.jobs = newJobs[S, Y]()
 	if err := f.Reset(model, s.seed); err != nil {
 		return nil, err
@@ -89,6 +90,7 @@ func (f *Filter[S, Y]) Reset(model Model[S, Y], seed uint64) error {
 	}
 	f.model, f.seed, f.progress, f.reference.set = bound, seed, progress{nextSize: f.particles}, false
 	f.describer = nil
+	f.recall(stageMemory{})
 	f.w.setEqual(f.partition(f.particles))
 	f.spareW.resize(f.w.partition)
 	f.x, f.spareX = num.Resize(f.x, f.particles*bound.width), num.Resize(f.spareX, f.particles*bound.width)
@@ -110,26 +112,26 @@ func checkSize[S any](particles, width int) error {
 // Step takes one row: the first is an Update alone, and later ones a Predict and then an
 // Update. Only Step uses a proposal or a look-ahead. An error is a [*StepError].
 func (f *Filter[S, Y]) Step(y Y) (Report, error) {
-	if f.gate > 0 {
-		if report, finished, err := f.applyGate(y, f.nextMove()); finished {
-			return report, err
-		}
+	return f.take(order[Y]{y, f.nextMove(), true, (f.proposal || f.lookAhead) && !f.reference.set})
+}
+
+// take carries out an order that weighs, unless the gate turns its measurement away.
+func (f *Filter[S, Y]) take(o order[Y]) (Report, error) {
+	if f.gate != nil && f.gate.refuses(f, o) {
+		return f.gate.pass(f, o)
 	}
-	if (f.proposal || f.lookAhead) && !f.reference.set && f.err == nil {
-		return f.guidedStep(y)
-	}
-	return f.advance(y, f.nextMove(), true)
+	return f.advance(o)
 }
 
 // Predict moves the particles to the row y, without using its measurement. If it is the
 // first call, it draws them and then moves them.
 func (f *Filter[S, Y]) Predict(y Y) error {
 	if !f.started {
-		if _, err := f.advance(y, initial, false); err != nil {
+		if _, err := f.advance(order[Y]{y: y, move: initial}); err != nil {
 			return err
 		}
 	}
-	_, err := f.advance(y, transition, false)
+	_, err := f.advance(order[Y]{y: y, move: transition})
 	return err
 }
 
@@ -140,12 +142,7 @@ func (f *Filter[S, Y]) Update(y Y) (Report, error) {
 	if !f.started {
 		m = initial
 	}
-	if f.gate > 0 {
-		if report, finished, err := f.applyGate(y, m); finished {
-			return report, err
-		}
-	}
-	return f.advance(y, m, true)
+	return f.take(order[Y]{y: y, move: m, weigh: true})
 }
 
 // Run takes a Step for each row. After an error, or when ctx ends, it returns the reports

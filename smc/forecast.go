@@ -36,7 +36,7 @@ func (f *Filter[S, Y]) Forecast(ctx context.Context, inputs []Y, levels ...float
 		if err := ctx.Err(); err != nil {
 			return forecasts, err
 		}
-		if _, err := future.advance(y, future.nextMove(), false); err != nil {
+		if _, err := future.advance(order[Y]{y: y, move: future.nextMove()}); err != nil {
 			return forecasts, err
 		}
 		next := Forecast{Step: future.step, State: future.Summarize(nil, levels...)}

@@ -1,6 +1,7 @@
 package smc
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -16,32 +17,49 @@ const lostAfter = 3
 // The model must be an [Observer]. [Report] says which rows were gated, and when so many in
 // a row have been that the fault probably lies with the filter. The log-likelihood leaves
 // them out.
-func WithGate(z float64) Option { return func(s *settings) { s.gate = z } }
+func WithGate(z float64) Option { return func(s *settings) { s.gateZ = z } }
 
 // Gated returns how many measurements [WithGate] has treated as missing.
-func (f *Filter[S, Y]) Gated() int { return int(f.gated) }
+func (f *Filter[S, Y]) Gated() int { return int(f.memory().Gate.All) }
 
-// applyGate finishes the row if its measurement is wild, and otherwise leaves it to the caller.
-func (f *Filter[S, Y]) applyGate(y Y, m move) (_ Report, finished bool, _ error) {
-	checks, err := f.check(f.predictive.checks, y, m)
-	if err != nil {
-		return Report{}, false, nil // the step itself will say what is wrong
+type gate[S, Y any] struct {
+	z float64
+	gateCounts
+	checks []Check
+}
+
+type gateCounts struct{ All, InARow int64 }
+
+func (g *gate[S, Y]) biases() bool               { return true }
+func (g *gate[S, Y]) describe() (string, string) { return "gate", fmt.Sprint(g.z) }
+
+func (g *gate[S, Y]) bind(m *binding[S, Y], _ int) error {
+	if !(g.z > 0) {
+		return fmt.Errorf("it is %v: give a number of standard deviations, or 0 for none", g.z)
 	}
-	f.predictive.checks = checks
-	if !slices.ContainsFunc(checks, func(c Check) bool { return math.Abs(c.Z) > f.gate }) {
-		if slices.ContainsFunc(checks, func(c Check) bool { return !math.IsNaN(c.Value) }) {
-			f.gatedInARow = 0
-		}
-		return Report{}, false, nil
+	return m.findObserver()
+}
+
+// refuses reports whether the order's measurement is wild.
+func (g *gate[S, Y]) refuses(f *Filter[S, Y], o order[Y]) bool {
+	g.checks, _ = f.check(g.checks, o.y, o.move) // after an error the step itself says what is wrong
+	if slices.ContainsFunc(g.checks, func(c Check) bool { return math.Abs(c.Z) > g.z }) {
+		return true
 	}
-	if m != still {
-		if _, err := f.advance(y, m, false); err != nil {
-			return Report{}, true, err
-		}
+	if slices.ContainsFunc(g.checks, func(c Check) bool { return !math.IsNaN(c.Value) }) {
+		g.InARow = 0
 	}
-	f.gated++
-	f.gatedInARow++
+	return false
+}
+
+// pass takes the row as if its measurement were missing.
+func (g *gate[S, Y]) pass(f *Filter[S, Y], o order[Y]) (Report, error) {
+	if _, err := f.advance(order[Y]{y: o.y, move: o.move}); err != nil {
+		return Report{}, err
+	}
+	g.All++
+	g.InARow++
 	report := f.report(0)
-	report.Gated, report.Lost = true, f.gatedInARow >= lostAfter
-	return report, true, nil
+	report.Gated, report.Lost = true, g.InARow >= lostAfter
+	return report, nil
 }

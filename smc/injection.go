@@ -2,6 +2,7 @@ package smc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -38,28 +39,43 @@ type InjectionOptions struct {
 // [WithLookAhead].
 func WithInjection(o InjectionOptions) Option {
 	o = InjectionOptions{cmp.Or(o.Slow, 0.005), cmp.Or(o.Fast, 0.2), cmp.Or(o.Drop, 0.05), cmp.Or(o.MaxFraction, 0.25)}
-	return func(s *settings) { s.injection = &o }
+	return func(s *settings) { s.injectionOptions = &o }
 }
 
-func (o *InjectionOptions) validate() error {
-	if !(o.Slow > 0 && o.Slow < o.Fast && o.Fast <= 1 && o.Drop > 0 && o.Drop <= 1 && o.MaxFraction > 0 && o.MaxFraction <= 1) {
-		return fmt.Errorf("the settings are %+v: each must be above 0 and at most 1, and Slow below Fast", *o)
-	}
-	return nil
+type injection[S, Y any] struct {
+	InjectionOptions
+	averages
 }
 
 // averages are running means of the likelihood, kept as logarithms.
-type averages struct{ count, slow, fast float64 }
+type averages struct{ Count, SlowMean, FastMean float64 }
 
-func (a *averages) add(logLikelihood float64, o *InjectionOptions) {
+func (o *injection[S, Y]) biases() bool { return true }
+
+func (o *injection[S, Y]) describe() (string, string) {
+	return "injection", fmt.Sprint(o.Slow, o.Fast, o.Drop, o.MaxFraction)
+}
+
+func (o *injection[S, Y]) bind(m *binding[S, Y], _ int) error {
+	if m.lookAheader != nil {
+		return errors.New("it cannot be combined with a look-ahead, since fresh particles have no parent")
+	}
+	if !(o.Slow > 0 && o.Slow < o.Fast && o.Fast <= 1 && o.Drop > 0 && o.Drop <= 1 && o.MaxFraction > 0 && o.MaxFraction <= 1) {
+		return fmt.Errorf("the settings are %+v: each must be above 0 and at most 1, and Slow below Fast", o.InjectionOptions)
+	}
+	m.injector, _, _ = find[Injector[S, Y]](m.Model)
+	return nil
+}
+
+func (o *injection[S, Y]) add(logLikelihood float64) {
 	// A missing measurement has likelihood 1, up to rounding, and says nothing.
-	if math.Abs(logLikelihood) < 1e-10 {
+	if o == nil || math.Abs(logLikelihood) < 1e-10 {
 		return
 	}
 	// Plain means at first, so that the starting value has no say.
-	a.count++
-	a.slow = logBlend(a.slow, logLikelihood, max(o.Slow, 1/a.count))
-	a.fast = logBlend(a.fast, logLikelihood, max(o.Fast, 1/a.count))
+	o.Count++
+	o.SlowMean = logBlend(o.SlowMean, logLikelihood, max(o.Slow, 1/o.Count))
+	o.FastMean = logBlend(o.FastMean, logLikelihood, max(o.Fast, 1/o.Count))
 }
 
 // logBlend returns ln((1 − rate)·eᵃ + rate·eᵇ).
@@ -71,19 +87,17 @@ func logBlend(a, b, rate float64) float64 {
 	return top + kernel.LogOf(float64((1-rate)*kernel.ExpOf(a-top))+float64(rate*kernel.ExpOf(b-top)))
 }
 
-// injectedFraction is the share of the particles that the next resampling replaces.
-func (f *Filter[S, Y]) injectedFraction() float64 {
-	o := f.injection
+// fraction is the share of the particles that the next resampling replaces.
+func (o *injection[S, Y]) fraction() float64 {
 	if o == nil {
 		return 0
 	}
-	return o.MaxFraction * max(1-kernel.ExpOf(f.averages.fast-f.averages.slow)/o.Drop, 0)
+	return o.MaxFraction * max(1-kernel.ExpOf(o.FastMean-o.SlowMean)/o.Drop, 0)
 }
 
-// injectBlock replaces each particle with the planned probability. In a guided step, out
+// replace replaces each particle with the planned probability. In a guided step, out
 // holds the log weights, and a fresh particle's is its likelihood alone.
-func (f *Filter[S, Y]) injectBlock(b *Block, x []S, out []float64) {
-	p, m := &f.pass, &f.model
+func (o *injection[S, Y]) replace(p *pass[S, Y], m *binding[S, Y], b *Block, x []S, out []float64) {
 	for i := 0; i < len(out) && b.err == nil; i++ {
 		if b.stream.Float64() >= p.inject {
 			continue

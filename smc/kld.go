@@ -2,6 +2,7 @@ package smc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -31,7 +32,7 @@ type KLDOptions struct {
 func WithKLD(o KLDOptions) Option {
 	o.BinWidths = slices.Clone(o.BinWidths)
 	o.Error, o.Confidence = cmp.Or(o.Error, 0.05), cmp.Or(o.Confidence, 0.99)
-	return func(s *settings) { s.kld = &o }
+	return func(s *settings) { s.kldOptions = &o }
 }
 
 func (o *KLDOptions) limits(particles int) (least, most int) {
@@ -80,24 +81,43 @@ func (o *KLDOptions) size(masses []float64, least, most int) int {
 	return int(n)
 }
 
-// A histogram is the weight in each occupied bin.
-type histogram struct {
+type kld[S, Y any] struct {
+	KLDOptions
 	keys   []uint64 // a hash of each particle's bin
 	column []float64
 	index  map[uint64]int32
-	masses []float64
+	masses []float64 // the weight in each occupied bin
 }
 
-// binMasses adds up the weights w of the current particles by bin.
-func (f *Filter[S, Y]) binMasses(w []float64) []float64 {
-	h, describer := &f.histogram, f.model.binned
+func (h *kld[S, Y]) biases() bool { return false }
+
+func (h *kld[S, Y]) describe() (string, string) {
+	return "KLD", fmt.Sprint(h.BinWidths, h.Error, h.Confidence, h.MinParticles, h.MaxParticles)
+}
+
+func (h *kld[S, Y]) bind(m *binding[S, Y], particles int) error {
+	_, most := h.limits(particles)
+	return errors.Join(h.validate(particles, len(Describe[S](m.Model).Components())), checkSize[S](most, m.width))
+}
+
+// nextSize returns how many particles the resampling that f is planning should draw.
+func (h *kld[S, Y]) nextSize(f *Filter[S, Y]) int {
+	least, most := h.limits(f.particles)
+	if f.pass.inject > 0 {
+		return most // fresh particles fill new bins
+	}
+	return h.size(h.binMasses(f.describe(), f.x, f.plain), least, most)
+}
+
+// binMasses adds up the weights w of the particles x by bin.
+func (h *kld[S, Y]) binMasses(describer Describer[S], x []S, w []float64) []float64 {
 	h.keys, h.column = num.Resize(h.keys, len(w)), num.Resize(h.column, len(w))
 	clear(h.keys)
-	for k, width := range f.kld.BinWidths {
+	for k, width := range h.BinWidths {
 		if math.IsInf(width, 1) {
 			continue
 		}
-		describer.Column(h.column, f.x, k)
+		describer.Column(h.column, x, k)
 		angle := describer.Components()[k].Angle
 		for i, v := range h.column {
 			if angle {
@@ -105,9 +125,6 @@ func (f *Filter[S, Y]) binMasses(w []float64) []float64 {
 			}
 			h.keys[i] = kernel.Hash(h.keys[i], math.Float64bits(math.Floor(v/width)+0)) // never -0
 		}
-	}
-	if h.index == nil {
-		h.index = map[uint64]int32{}
 	}
 	clear(h.index)
 	h.masses = h.masses[:0]

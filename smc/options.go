@@ -19,7 +19,11 @@ type settings struct {
 	blockSize int
 	proposal  bool
 	lookAhead bool
-	extraSettings
+
+	// These are zero or nil for a stage that is off.
+	gateZ, jitterScale float64
+	kldOptions         *KLDOptions
+	injectionOptions   *InjectionOptions
 }
 
 // WithSeed sets the seed of all the filter's randomness. The default is 0.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
-	"github.com/kish-smc/kish/smc/random"
 )
 
 // Streams are keyed by the seed, one of these, a count of operations and the block.
@@ -24,39 +23,18 @@ const (
 // New weights go to the spare buffer.
 type pass[S, Y any] struct {
 	partition
-	y        Y
+	order[Y]
 	step     int
 	from, to []S
-	move     move
-	gather   bool // by the ancestors, which leaves equal weights
-	propose  bool // the move also weighs
-	correct  bool // divide by the ancestor's look-ahead
-	weigh    bool
+	gather   bool    // by the ancestors, which leaves equal weights
+	propose  bool    // the move also weighs
+	correct  bool    // divide by the ancestor's look-ahead
 	inject   float64 // the fraction of particles to replace
 
 	moveKey, weighKey uint64
 }
 
 func (p *pass[S, Y]) inSpare() bool { return &p.to[0] != &p.from[0] }
-
-// plan sets up a pass that moves in place.
-func (f *Filter[S, Y]) plan(y Y, m move) *pass[S, Y] {
-	p := &f.pass
-	*p = pass[S, Y]{partition: f.w.partition, y: y, step: f.step, from: f.x, to: f.x, move: m}
-	if m == transition {
-		p.step++
-	}
-	p.moveKey = random.Derive(f.seed, forMoving, uint64(p.step))
-	p.weighKey = random.Derive(f.seed, forWeighing, uint64(f.updates))
-	return p
-}
-
-func (f *Filter[S, Y]) runPass() (moved, weighed failure) {
-	if f.pass.weigh {
-		f.spareW.resize(f.pass.partition)
-	}
-	return f.run(f.pass.partition, f.jobs.pass)
-}
 
 func (f *Filter[S, Y]) passBlock(wk *worker, block, next int) {
 	p, m := &f.pass, &f.model
@@ -73,11 +51,11 @@ func (f *Filter[S, Y]) passBlock(wk *worker, block, next int) {
 	if p.move != still {
 		b := wk.begin(p.step, p.moveKey, block)
 		f.expect(wk, next)
-		if p.gather && m.axes != nil {
-			f.jitterBlock(b, x)
+		if p.gather && f.jitter != nil {
+			f.jitter.spread(m, b, x)
 		}
 		if f.moveBlock(b, x, out); p.inject > 0 {
-			f.injectBlock(b, x, out)
+			f.injection.replace(p, m, b, x, out)
 		}
 		if wk.moved.note(first+b.failed, b.err); b.err != nil {
 			return
@@ -131,13 +109,10 @@ func (f *Filter[S, Y]) moveBlock(b *Block, x []S, out []float64) {
 	}
 }
 
-// weighAhead puts the auxiliary filter's first-stage weights in the spare buffer, and
-// returns the log of the mean look-ahead.
-func (f *Filter[S, Y]) weighAhead() (float64, failure) {
+// weighAhead puts the auxiliary filter's first-stage weights in the spare buffer.
+func (f *Filter[S, Y]) weighAhead() outcome {
 	f.ahead = num.Resize(f.ahead, f.w.n)
-	f.spareW.resize(f.w.partition)
-	_, failed := f.run(f.w.partition, f.jobs.lookAhead)
-	return f.combine(&failed) - f.w.logTotal, failed
+	return f.reweigh(f.w.partition, f.jobs.lookAhead)
 }
 
 func (f *Filter[S, Y]) lookAheadBlock(wk *worker, block, next int) {
@@ -147,11 +122,6 @@ func (f *Filter[S, Y]) lookAheadBlock(wk *worker, block, next int) {
 	wk.weighed.note(first+b.failed, b.err)
 	copy(f.ahead[first:end], out)
 	wk.reweigh(&f.spareW, block, next, out, &f.w, nil)
-}
-
-func (f *Filter[S, Y]) absorb() failure {
-	failed, _ := f.run(f.w.partition, f.jobs.absorb)
-	return failed
 }
 
 func (f *Filter[S, Y]) absorbBlock(wk *worker, block, _ int) {

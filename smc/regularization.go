@@ -22,7 +22,7 @@ import (
 // It moves the floating-point components that are stored in the state, knows which are
 // angles, and knows nothing of bounds: keep a positive quantity as its logarithm.
 // The likelihood is no longer unbiased.
-func WithRegularization(scale float64) Option { return func(s *settings) { s.regularization = scale } }
+func WithRegularization(scale float64) Option { return func(s *settings) { s.jitterScale = scale } }
 
 // An axis is a continuous number in one element of a particle.
 type axis struct {
@@ -72,24 +72,32 @@ func componentAt[S any](d Describer[S], a axis, width int) (c Component, found b
 }
 
 // A jitter is the kernel of one resampling: x += pull·(mean − x) + root·z.
-type jitter struct {
+type jitter[S, Y any] struct {
+	scale      float64
 	pull       float64
 	means      []float64
 	root       []float64 // lower triangular, row after row
 	deviations []float64 // a column for each axis
 }
 
-// fitJitter sets the kernel from the current particles and their weights w.
-func (f *Filter[S, Y]) fitJitter(w []float64) {
-	j, m := &f.jitter, &f.model
+func (j *jitter[S, Y]) biases() bool               { return true }
+func (j *jitter[S, Y]) describe() (string, string) { return "regularization", fmt.Sprint(j.scale) }
+
+func (j *jitter[S, Y]) bind(m *binding[S, Y], _ int) (err error) {
+	m.axes, err = axesOf(m, j.scale)
+	return err
+}
+
+// fit sets the kernel for so many children of the particles x, whose weights are w.
+func (j *jitter[S, Y]) fit(m *binding[S, Y], x []S, w []float64, children int) {
 	n, d := len(w), len(m.axes)
-	h := min(f.regularization*kernel.ExpOf(kernel.LogOf(4/(float64(f.nextSize)*float64(d+2)))/float64(d+4)), 1)
+	h := min(j.scale*kernel.ExpOf(kernel.LogOf(4/(float64(children)*float64(d+2)))/float64(d+4)), 1)
 	j.pull = 1 - math.Sqrt(1-float64(h*h))
 	j.means, j.root, j.deviations = num.Resize(j.means, d), num.Resize(j.root, d*d), num.Resize(j.deviations, d*n)
 	for k, a := range m.axes {
 		column := j.deviations[k*n:][:n]
 		for i := range column {
-			column[i] = state.Get(&f.x[i*m.width+a.element], a.field)
+			column[i] = state.Get(&x[i*m.width+a.element], a.field)
 		}
 		j.means[k], _ = center(column, w, a.angle)
 		for i, v := range column {
@@ -102,8 +110,7 @@ func (f *Filter[S, Y]) fitJitter(w []float64) {
 	num.Cholesky(j.root, d)
 }
 
-func (f *Filter[S, Y]) jitterBlock(b *Block, x []S) {
-	j, m := &f.jitter, &f.model
+func (j *jitter[S, Y]) spread(m *binding[S, Y], b *Block, x []S) {
 	d := len(m.axes)
 	noise := b.Scratch(len(x) / m.width * d)
 	b.stream.FillNormal(noise, 0, 1)

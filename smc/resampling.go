@@ -15,19 +15,26 @@ type resampling struct {
 	children draw.Plan
 	parents  *weights
 
-	// For a user's Resampler.
-	plain  []float64
-	chosen []int
+	plain  []float64 // their weights, for whatever needs them spelt out
+	chosen []int     // by a user's Resampler
 }
 
 // resample draws ancestors from the weights, and has the planned pass gather by them.
 func (f *Filter[S, Y]) resample(w *weights) error {
-	f.planExtras(w)
+	scheme, builtIn := f.resampler.(resample.Scheme)
+	if f.kld != nil || f.jitter != nil || !builtIn {
+		f.plain = w.plain(f.plain)
+	}
+	if f.pass.inject = f.injection.fraction(); f.kld != nil {
+		f.nextSize = f.kld.nextSize(f)
+	}
+	if f.jitter != nil {
+		f.jitter.fit(&f.model, f.x, f.plain, f.nextSize)
+	}
 	p, n := &f.pass, f.nextSize
 	key := random.Derive(f.seed, forResampling, uint64(p.step))
 	f.ancestors = num.Resize(f.ancestors, n)
 	w.spellOut()
-	scheme, builtIn := f.resampler.(resample.Scheme)
 	switch {
 	case f.reference.set:
 		f.spawn(draw.Multinomial, n-1, w, key)
@@ -36,8 +43,7 @@ func (f *Filter[S, Y]) resample(w *weights) error {
 		f.spawn(draw.Scheme(scheme), n, w, key)
 	default:
 		if err := f.askResampler(w, key); err != nil {
-			f.err = &StepError{Step: p.step, Particle: -1, Fatal: true, Err: err}
-			return f.err
+			return err
 		}
 	}
 	f.spareX = num.Resize(f.spareX, n*f.model.width)
@@ -78,10 +84,7 @@ func (f *Filter[S, Y]) spawnBlock(wk *worker, block, next int) {
 }
 
 func (f *Filter[S, Y]) askResampler(w *weights, key uint64) error {
-	f.plain, f.chosen = num.Resize(f.plain, w.n), num.Resize(f.chosen, len(f.ancestors))
-	for block := range w.blocks() {
-		w.normalized(f.plain, block)
-	}
+	f.chosen = num.Resize(f.chosen, len(f.ancestors))
 	f.hire(1)
 	if err := f.resampler.Resample(f.chosen, f.plain, f.crew[0].begin(0, key, 0).Rand()); err != nil {
 		return fmt.Errorf("resampler: %w", err)

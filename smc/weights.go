@@ -138,3 +138,12 @@ func (w *weights) normalized(dst []float64, block int) {
 		kernel.Exp(dst[first:end], w.logNormalized(dst, block))
 	}
 }
+
+// plain returns all the normalised weights, in dst.
+func (w *weights) plain(dst []float64) []float64 {
+	dst = num.Resize(dst, w.n)
+	for block := range w.blocks() {
+		w.normalized(dst, block)
+	}
+	return dst
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unsafe"
@@ -71,4 +72,15 @@ func Read[S any](dst []S, r io.Reader, n int) ([]S, error) {
 func bytesOf[S any](x []S) []byte {
 	var element S
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*int(unsafe.Sizeof(element)))
+}
+
+var structOfFloats = regexp.MustCompile(`^(\S+ )\{(\w+@\d+ float64(, )?)+\}\d+$`)
+
+// Flatten turns the fingerprint of a struct of n float64 into that of one. It returns any
+// other as it is, with an n of 1.
+func Flatten(fingerprint string) (flat string, n int) {
+	if match := structOfFloats.FindStringSubmatch(fingerprint); match != nil {
+		return match[1] + "float64", strings.Count(fingerprint, "@")
+	}
+	return fingerprint, 1
 }

@@ -91,10 +91,10 @@ func TestExtrasDoNotAllocate(t *testing.T) {
 	}))
 }
 
-func TestBadExtrasAreRefused(t *testing.T) {
+func TestBadStagesAreRefused(t *testing.T) {
 	for want, options := range map[string][]smc.Option{
-		"the gate is -1":     {smc.WithGate(-1)},
-		"the gate is NaN":    {smc.WithGate(math.NaN())},
+		"gate: it is -1":     {smc.WithGate(-1)},
+		"gate: it is NaN":    {smc.WithGate(math.NaN())},
 		"the scale is -1":    {smc.WithRegularization(-1)},
 		"BinWidths is []":    {smc.WithKLD(smc.KLDOptions{})},
 		"BinWidths is [1 1]": {smc.WithKLD(smc.KLDOptions{BinWidths: []float64{1, 1}})},
