@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/check"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 	"github.com/kish-smc/kish/smc/fit"
 )
@@ -26,7 +26,7 @@ func Compile(name, text string) (*Model, error) {
 	if fault != nil {
 		return nil, source.locate(fault)
 	}
-	checked, fault := graph.Check(file)
+	checked, fault := check.File(file)
 	if fault != nil {
 		return nil, source.locate(fault)
 	}
@@ -56,7 +56,7 @@ func ParsePrior(text string) (fit.Prior, error) {
 	if fault != nil {
 		return nil, source.locate(fault)
 	}
-	prior, fault := graph.CheckPrior(expr)
+	prior, fault := check.Prior(expr)
 	if fault != nil {
 		return nil, source.locate(fault)
 	}

@@ -132,7 +132,7 @@ func TestRowsThatDoNotSuitTheModel(t *testing.T) {
 	good := lang.Row{Values: []float64{1, 1}}
 	for want, row := range map[string]lang.Row{
 		"4:11: the column y holds 2.5, but poisson needs a whole number": {Values: []float64{2.5, 1}},
-		"3:13: the input u is missing":                                   {Values: []float64{1, math.NaN()}},
+		"2:12: the input u is missing":                                   {Values: []float64{1, math.NaN()}},
 		"3:15: dt is -1":                                                 {DT: -1, Values: good.Values},
 		"the row has 1 values, but the model takes 2":                    {Values: []float64{1}},
 	} {

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/vm"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/vec"
@@ -25,18 +26,20 @@ type Model struct {
 // compiled is what does not depend on the parameters' values.
 type compiled struct {
 	source
-	checked          *graph.Model
+	checked          *ir.Model
 	states, measured []smc.Component
 	missing          []float64 // a row of NaN
-	plain            *variant
-	variants         variantCache
+	plain            *programs
+
+	deriving sync.Mutex
+	columnar []*programs
 }
 
-func newModel(s source, checked *graph.Model) *Model {
+func newModel(s source, checked *ir.Model) *Model {
 	c := &compiled{
 		source: s, checked: checked, states: components(checked.States), measured: components(checked.Observed),
 		missing: slices.Repeat([]float64{math.NaN()}, len(checked.Observed)+len(checked.Inputs)),
-		plain:   newVariant(checked, nil, graph.Tasks),
+		plain:   newPrograms(checked, nil, tasks),
 	}
 	values := make([]float64, len(checked.Params))
 	for k, p := range checked.Params {
@@ -45,7 +48,7 @@ func newModel(s source, checked *graph.Model) *Model {
 	return &Model{c, values}
 }
 
-func components(list []graph.Component) []smc.Component {
+func components(list []ir.Component) []smc.Component {
 	converted := make([]smc.Component, len(list))
 	for k, c := range list {
 		converted[k] = smc.Component{Name: c.Name, Angle: c.Angle, Discrete: c.Discrete}
@@ -84,12 +87,12 @@ func (m *Model) LogLikelihood(b *smc.Block, y Row, x, out []float64) {
 
 // InitLogDensity scores first states.
 func (m *Model) InitLogDensity(b *smc.Block, y Row, x, out []float64) {
-	m.run(graph.InitDensity, b, y, &vm.Env{State: x, Target: x, Out: out})
+	m.run(firstDensity, b, y, &vm.Env{State: x, Target: x, Out: out})
 }
 
 // TransitionLogDensity scores moves.
 func (m *Model) TransitionLogDensity(b *smc.Block, y Row, from, to, out []float64) {
-	m.run(graph.StepDensity, b, y, &vm.Env{State: from, Target: to, Out: out})
+	m.run(stepDensity, b, y, &vm.Env{State: from, Target: to, Out: out})
 }
 
 // Measured names the observed columns, in the order of the observe block.
@@ -114,7 +117,7 @@ func (m *Model) WithMeasurement(y Row, values []float64) Row {
 
 // Observe draws the observed columns.
 func (m *Model) Observe(b *smc.Block, y Row, x, out []float64) {
-	m.run(graph.Simulate, b, y, &vm.Env{State: x, Out: out})
+	m.run(simulation, b, y, &vm.Env{State: x, Out: out})
 }
 
 // Lacks tells smc.As why the model is no smc.Observer, or has no smc.Densities. The first
@@ -123,14 +126,14 @@ func (m *Model) Lacks(ability any) error {
 	c := m.shared
 	switch ability.(type) {
 	case *smc.Observer[float64, Row]:
-		if why := c.plain.faults[graph.Simulate]; why != nil {
+		if why := c.plain.faults[simulation]; why != nil {
 			return c.lacking("observations cannot be drawn", why)
 		}
 	case *smc.Densities[float64, Row]:
-		if why := c.plain.faults[graph.StepDensity]; why != nil {
+		if why := c.plain.faults[stepDensity]; why != nil {
 			return c.lacking("step has no density", why)
 		}
-		if why := c.plain.faults[graph.InitDensity]; why != nil {
+		if why := c.plain.faults[firstDensity]; why != nil {
 			return c.lacking("the first state has no density", why)
 		}
 	}
@@ -138,7 +141,7 @@ func (m *Model) Lacks(ability any) error {
 }
 
 // run completes env, which has the particles and any columns, and runs a task on it.
-func (m *Model) run(task graph.Task, b *smc.Block, y Row, env *vm.Env) {
+func (m *Model) run(task task, b *smc.Block, y Row, env *vm.Env) {
 	c := m.shared
 	env.Rand, env.Params, env.Particles = b.Rand(), m.values, len(env.State)/m.Width()
 	env.Step, env.Time, env.DT, env.Row = b.Step(), y.Time, y.DT, y.Values
@@ -147,9 +150,9 @@ func (m *Model) run(task graph.Task, b *smc.Block, y Row, env *vm.Env) {
 	}
 	v := c.plain
 	if env.Columns != nil {
-		v = c.variants.find(c.checked, env.Columns)
+		v = c.withColumns(env.Columns)
 	}
-	switch program := v.programs[task]; {
+	switch program := v.byTask[task]; {
 	case program == nil:
 		b.Fail(0, c.locate(v.faults[task]))
 	case len(env.Row) != len(c.missing):

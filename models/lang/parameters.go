@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/internal/words"
-	"github.com/kish-smc/kish/models/lang/internal/graph"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
@@ -67,7 +66,7 @@ func (m *Model) Validate() error {
 			return c.locate(syntax.Errorf(p.Name.Pos, "%s is %v, but must be in %v", p.Name.Text, m.values[k], p.Support))
 		}
 	}
-	for _, program := range c.plain.programs[:graph.Simulate] {
+	for _, program := range c.plain.byTask[:simulation] {
 		if fault := program.Validate(m.values); fault != nil {
 			return c.locate(fault.Error)
 		}

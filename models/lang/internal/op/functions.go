@@ -56,6 +56,7 @@ var (
 	If     = &Func{"if", 3, choose, IfArgumentsAre, nil}
 	Pow    = binary("pow", NeverSure, math.Pow)
 	Abs    = unary("abs", IfArgumentsAre, math.Abs)
+	Round  = unary("round", Always, math.Round)
 	Wrap   = unary("wrap", NeverSure, num.Wrap)
 	Min    = binary("min", IfArgumentsAre, func(a, b float64) float64 { return min(a, b) })
 	Max    = binary("max", IfArgumentsAre, func(a, b float64) float64 { return max(a, b) })
@@ -111,7 +112,7 @@ var Functions = []*Func{
 	{"normal_cdf", 3, NormalCDF, NeverSure, nil},
 	unary("floor", Always, math.Floor),
 	unary("ceil", Always, math.Ceil),
-	unary("round", Always, math.Round),
+	Round,
 	binary("mod", IfArgumentsAre, modulo),
 }
 

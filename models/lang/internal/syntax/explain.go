@@ -1,61 +1,15 @@
 package syntax
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/kish-smc/kish/internal/words"
 )
 
 var declarations = []string{"param", "input", "start", "init", "step", "observe"}
-
-// expectations words the start of the EBNF by which participle says what it wanted.
-var expectations = []struct{ prefix, words string }{
-	{"ExprRule", "a value"},
-	{"OperandRule", "a value"},
-	{"AtomRule", "a value"},
-	{"NameRule", "a name"},
-	{"ParamRule", "a name"},
-	{"BodyRule", `"{"`},
-	{"IntervalRule", "an interval such as (0, inf)"},
-	{"<end>", "the end of the line"},
-	{`"}"`, "a statement: name = value, name ~ distribution(…) or repeat N { … }"},
-	{`("=" |`, `"=" or "~"`},
-	{`"="`, `"=" and a default value`},
-	{`(")" |`, `")" or "]"`},
-	{`")"`, `"," or ")"`},
-	{`","`, `","`},
-	{`"then"`, `"then"`},
-	{`"else"`, `"else"`},
-}
-
-// explain rewords the parser's error for someone who has not read the grammar. It leaves
-// to leftover a token at which nothing could start.
-func (l *tokenList) explain(err error, leftover func(t, after lexer.Token) *Error) *Error {
-	var unexpected *participle.UnexpectedTokenError
-	if !errors.As(err, &unexpected) {
-		return Errorf(Pos{1, 1}, "%v", err)
-	}
-	at := slices.Index(l.tokens, unexpected.Unexpected)
-	token, pos := unexpected.Unexpected, position(unexpected.Unexpected.Pos)
-	after := l.tokens[min(at+1, len(l.tokens)-1)]
-	_, wanted, _ := strings.Cut(unexpected.Message(), " (expected ")
-	for _, e := range expectations {
-		if strings.HasPrefix(wanted, e.prefix) && at > 0 {
-			return Errorf(pos, "expected %s, found %s%s", e.words, describe(token), hint(l.tokens[at-1], token, after))
-		}
-	}
-	return leftover(token, after)
-}
-
-func notExpression(t, _ lexer.Token) *Error {
-	return Errorf(position(t.Pos), "expected one expression, found %s", describe(t))
-}
 
 func describe(t lexer.Token) string {
 	if t.Type == endType || t.EOF() {
@@ -97,12 +51,12 @@ func hint(before, t, after lexer.Token) string {
 }
 
 // notDeclaration explains a line outside all braces that starts with the wrong word.
-func notDeclaration(t, after lexer.Token) *Error {
+func notDeclaration(t, after lexer.Token) string {
 	advice := words.Suggest(t.Value, declarations)
 	if after.Value == "=" || after.Value == "~" {
 		advice = "; statements go inside a block, and a parameter is declared as: param name = value"
 	} else if t.Value == "version" {
 		advice = "; the version comes first, with only comments above it"
 	}
-	return Errorf(position(t.Pos), "expected param, input, start, init, step or observe, found %s%s", describe(t), advice)
+	return fmt.Sprintf("expected param, input, start, init, step or observe, found %s%s", describe(t), advice)
 }

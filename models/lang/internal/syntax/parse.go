@@ -1,99 +1,152 @@
 package syntax
 
 import (
-	"github.com/alecthomas/participle/v2"
+	"cmp"
+	"slices"
+
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
 // Parse reads a model, whose lines end with "\n".
-func Parse(text string) (*File, *Error) {
-	rule, fault := parse(fileParser(), text, notDeclaration)
-	if fault != nil {
-		return nil, fault
-	}
-	var c converter
-	file := &File{}
-	for _, item := range rule.Items {
-		c.item(file, item)
-	}
-	if c.fault != nil {
-		return nil, c.fault
-	}
-	return file, nil
-}
+func Parse(text string) (*File, *Error) { return parse(text, (*parser).file) }
 
 // ParseExpr reads one expression.
 func ParseExpr(text string) (*Expr, *Error) {
-	rule, fault := parse(exprParser(), text, notExpression)
-	if fault != nil {
-		return nil, fault
-	}
-	var c converter
-	expr := c.expr(rule.Value)
-	if c.fault != nil {
-		return nil, c.fault
-	}
-	return expr, nil
+	return parse(text, func(p *parser) *Expr {
+		e := p.expr()
+		if p.end(); !p.token().EOF() {
+			p.fail(p.pos(), "expected one expression, found %s", describe(p.token()))
+		}
+		return e
+	})
 }
 
-func parse[Rule any](parser *participle.Parser[Rule], text string, leftover func(t, after lexer.Token) *Error) (*Rule, *Error) {
+func parse[Tree any](text string, rule func(*parser) *Tree) (*Tree, *Error) {
 	if len(text) > MaxBytes {
 		return nil, Errorf(Pos{}, "a model may be at most %d KiB long; is this the right file?", MaxBytes>>10)
 	}
-	list, fault := tokenize(text)
+	tokens, fault := tokenize(text)
 	if fault != nil {
 		return nil, fault
 	}
-	tokens, err := lexer.Upgrade(list)
-	if err != nil {
-		return nil, list.explain(err, leftover)
+	p := &parser{tokens: tokens}
+	if tree := rule(p); p.fault == nil {
+		return tree, nil
 	}
-	rule, err := parser.ParseFromLexer(tokens)
-	if err != nil {
-		return nil, list.explain(err, leftover)
-	}
-	return rule, nil
+	return nil, p.fault
 }
 
-func (c *converter) item(file *File, item *itemRule) {
-	pos := position(item.Pos)
-	switch {
-	case item.Param != nil:
-		file.Params = append(file.Params, c.param(item.Param))
-	case item.Inputs != nil:
-		for _, input := range item.Inputs {
-			file.Inputs = append(file.Inputs, Name{position(input.Pos), input.Text})
+// A parser descends with one token of look-ahead, so it takes linear time and stops at the
+// very token at fault. After a fault it is at the end of the text.
+type parser struct {
+	tokens []lexer.Token // the last is EOF
+	at     int
+	depth  int
+	fault  *Error
+}
+
+func (p *parser) peek(ahead int) lexer.Token {
+	return p.tokens[min(max(p.at+ahead, 0), len(p.tokens)-1)]
+}
+func (p *parser) token() lexer.Token { return p.peek(0) }
+func (p *parser) pos() Pos           { return position(p.token().Pos) }
+
+func (p *parser) fail(pos Pos, format string, args ...any) {
+	p.fault, p.at = cmp.Or(p.fault, Errorf(pos, format, args...)), len(p.tokens)
+}
+
+func (p *parser) expected(what string) {
+	p.fail(p.pos(), "expected %s, found %s%s", what, describe(p.token()), hint(p.peek(-1), p.token(), p.peek(1)))
+}
+
+// take passes the next token if it is one of the texts.
+func (p *parser) take(texts ...string) bool {
+	if !slices.Contains(texts, p.token().Value) {
+		return false
+	}
+	p.at++
+	return true
+}
+
+// need is take for a token that must be there, and returns it.
+func (p *parser) need(what string, texts ...string) string {
+	if !p.take(texts...) {
+		p.expected(what)
+	}
+	return p.peek(-1).Value
+}
+
+func (p *parser) end() { p.need("the end of the line", "\n") }
+
+func (p *parser) name(what string) Name {
+	name := Name{p.pos(), p.token().Value}
+	if p.token().Type != nameType {
+		p.expected(what)
+	}
+	p.at++
+	return name
+}
+
+func (p *parser) file() *File {
+	file := &File{}
+	if p.take("version") {
+		p.at++ // tokenize has checked the number
+		p.end()
+	}
+	for !p.token().EOF() {
+		p.declaration(file)
+		p.end()
+	}
+	return file
+}
+
+func (p *parser) declaration(file *File) {
+	pos, word := p.pos(), p.token().Value
+	switch section := map[string]**Section{"init": &file.Init, "step": &file.Step, "observe": &file.Observe}[word]; {
+	case !p.take(declarations...):
+		p.fail(pos, "%s", notDeclaration(p.token(), p.peek(1)))
+	case word == "param":
+		file.Params = append(file.Params, p.param())
+	case word == "input":
+		for more := true; more; more = p.take(",") {
+			file.Inputs = append(file.Inputs, p.name("a name"))
 		}
-	case item.Start != nil:
-		if file.Start != nil {
-			c.fail(Errorf(pos, "the model already has a start, on line %d", file.Start.Pos.Line))
-		}
-		file.Start = c.expr(item.Start)
+	case word == "start" && file.Start != nil:
+		p.fail(pos, "the model already has a start, on line %d", file.Start.Pos.Line)
+	case word == "start":
+		file.Start = p.expr()
+	case *section != nil:
+		p.fail(pos, "the model already has its %s block, on line %d", word, (*section).Pos.Line)
 	default:
-		section := map[string]**Section{"init": &file.Init, "step": &file.Step, "observe": &file.Observe}[item.Section]
-		if *section != nil {
-			c.fail(Errorf(pos, "the model already has its %s block, on line %d", item.Section, (*section).Pos.Line))
-		}
-		*section = &Section{pos, c.body(item.Body)}
+		*section = &Section{pos, p.body()}
 	}
 }
 
-func (c *converter) param(rule *paramRule) Param {
-	p := Param{Name: Name{position(rule.Name.Pos), rule.Name.Text}, Default: c.expr(rule.Default), Prior: c.expr(rule.Prior)}
-	if s := rule.Support; s != nil {
-		p.Support = &Interval{c.expr(s.Low), c.expr(s.High), s.Open == "[", s.Close == "]"}
+func (p *parser) param() Param {
+	param := Param{Name: p.name("a name")}
+	p.need(`"=" and a default value`, "=")
+	if param.Default = p.expr(); p.take("in") {
+		s := &Interval{LowClosed: p.need("an interval such as (0, inf)", "(", "[") == "[", Low: p.expr()}
+		p.need(`","`, ",")
+		s.High, s.HighClosed = p.expr(), p.need(`")" or "]"`, ")", "]") == "]"
+		param.Support = s
 	}
-	return p
+	if p.take("~") {
+		param.Prior = p.expr()
+	}
+	return param
 }
 
-func (c *converter) body(rule *bodyRule) []Statement {
-	body := make([]Statement, len(rule.Statements))
-	for i, s := range rule.Statements {
-		if s.Count != nil {
-			body[i] = Statement{Pos: position(s.Pos), Verb: Repeat, Value: c.expr(s.Count), Body: c.body(s.Body)}
+func (p *parser) body() (body []Statement) {
+	for p.need(`"{"`, "{"); p.fault == nil && !p.take("}"); p.end() {
+		s := Statement{Pos: p.pos(), Verb: Repeat}
+		if p.take("repeat") {
+			s.Value, s.Body = p.expr(), p.body()
 		} else {
-			body[i] = Statement{Pos: position(s.Pos), Target: s.Target, Verb: Verb(s.Verb), Value: c.expr(s.Value)}
+			s.Target = p.name("a statement: name = value, name ~ distribution(…) or repeat N { … }").Text
+			s.Verb, s.Value = Verb(p.need(`"=" or "~"`, "=", "~", "+=", "-=")), p.expr()
 		}
+		body = append(body, s)
 	}
 	return body
 }

@@ -52,7 +52,6 @@ type tokenList struct {
 	tokens []lexer.Token
 	open   []bracket
 	depth  int // open brackets, and the conditionals that may still be open
-	next   int
 }
 
 type bracket struct {
@@ -60,7 +59,7 @@ type bracket struct {
 	depth int // outside it
 }
 
-func tokenize(text string) (*tokenList, *Error) {
+func tokenize(text string) ([]lexer.Token, *Error) {
 	source, err := lexicon.LexString("", text)
 	if err != nil {
 		return nil, Errorf(Pos{1, 1}, "%v", err)
@@ -78,7 +77,7 @@ func tokenize(text string) (*tokenList, *Error) {
 			return nil, fault
 		}
 		if token.EOF() {
-			return list, nil
+			return list.tokens, nil
 		}
 	}
 }
@@ -135,15 +134,13 @@ func (l *tokenList) add(t lexer.Token) *Error {
 		return l.close(t)
 	}
 	if l.depth > MaxNesting {
-		return tooDeep(position(t.Pos))
+		return Errorf(position(t.Pos), tooDeep, MaxNesting)
 	}
 	l.tokens = append(l.tokens, t)
 	return nil
 }
 
-func tooDeep(pos Pos) *Error {
-	return Errorf(pos, "this is nested more than %d deep; give some of its parts names", MaxNesting)
-}
+const tooDeep = "this is nested more than %d deep; give some of its parts names"
 
 func (l *tokenList) close(t lexer.Token) *Error {
 	brace := t.Value == "}"
@@ -194,10 +191,4 @@ func (l *tokenList) end(pos lexer.Position) {
 	if last := l.last(); last.Type != endType && last.Value != "{" {
 		l.tokens = append(l.tokens, lexer.Token{Type: endType, Value: "\n", Pos: pos})
 	}
-}
-
-// Next makes the list a [lexer.Lexer].
-func (l *tokenList) Next() (lexer.Token, error) {
-	l.next++
-	return l.tokens[min(l.next, len(l.tokens))-1], nil
 }

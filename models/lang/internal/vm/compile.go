@@ -4,42 +4,43 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/models/lang/internal/dist"
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/ir"
+	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
-// Compile returns the program for the graph of a task, in a model of that many components.
-func Compile(g *graph.Graph, task graph.Task, width int) *Program {
+// Compile returns the program for a task on particles of that many components.
+func Compile(g *ir.Graph, task ir.Task, width int) (*Program, *syntax.Error) {
 	c := &compiler{
-		Program: &Program{scalars: []float64{0, 1}, vectors: 1, width: width},
-		graph:   g,
-		values:  map[*graph.Node]ref{},
-		bodies:  map[*graph.Loop][]instruction{},
-		finite:  map[ref]bool{},
+		Program: &Program{scalars: []float64{0, 1}, vectors: 1, width: width}, Graph: g,
+		values: map[*ir.Node]ref{}, forms: map[*ir.Node]linear{}, bodies: map[*ir.Loop][]instruction{}, finite: map[ref]bool{},
 	}
-	if start := g.Start; start.Node != nil && start.Node.Level == graph.Fixed {
+	if start := task.Start; start.Node != nil && start.Node.Level == ir.Fixed {
 		c.guards = append(c.guards, instruction{code: guardStart, args: c.list(start.Node), site: start.Site})
 	}
-	for _, term := range g.Terms {
+	for _, term := range task.Terms {
 		c.sums = true
 		c.term(term)
 	}
 	var stores []instruction // come last, so that every component is read before any is overwritten
-	for k, out := range g.Outputs {
-		if out.Node.Kind == graph.State && out.Node.Index == k {
+	for k, out := range task.Columns {
+		stores = append(stores, instruction{code: storeColumn, args: c.list(out.Node), index: k})
+	}
+	for k, out := range task.State {
+		if out.Keeps(k) {
 			continue
 		}
 		in := instruction{code: storeState, args: c.list(out.Node), index: k}
-		if task == graph.Simulate {
-			in.code = storeObserved
-		} else if !c.finite[in.args[0]] {
+		if stores = append(stores, in); !c.finite[in.args[0]] {
 			c.emit(nil, instruction{code: checkFinite, args: in.args, site: out.Site})
 		}
-		stores = append(stores, in)
+	}
+	if c.fault != nil {
+		return nil, c.fault
 	}
 	c.fixed = len(c.code)
 	c.code = slices.Concat(c.code, c.bodies[nil], stores)
-	c.allocate(task == graph.Step)
-	return c.Program
+	c.allocate(len(task.State) > 0 && !task.State[0].Keeps(0))
+	return c.Program, nil
 }
 
 // A compiler emits a node when it is first needed, into the innermost loop that changes it.
@@ -47,9 +48,11 @@ func Compile(g *graph.Graph, task graph.Task, width int) *Program {
 // Each vector gets a register of its own, until allocate shares them out.
 type compiler struct {
 	*Program
-	graph  *graph.Graph
-	values map[*graph.Node]ref
-	bodies map[*graph.Loop][]instruction
+	*ir.Graph
+	fault  *syntax.Error
+	forms  map[*ir.Node]linear
+	values map[*ir.Node]ref
+	bodies map[*ir.Loop][]instruction
 	finite map[ref]bool // already checked
 }
 
@@ -62,12 +65,12 @@ func (c *compiler) register(vector bool) ref {
 	return ref(len(c.scalars) - 1)
 }
 
-func (c *compiler) emit(loop *graph.Loop, in instruction) ref {
+func (c *compiler) emit(loop *ir.Loop, in instruction) ref {
 	c.bodies[loop] = append(c.bodies[loop], in)
 	return in.dst
 }
 
-func (c *compiler) value(n *graph.Node) ref {
+func (c *compiler) value(n *ir.Node) ref {
 	r, ok := c.values[n]
 	if !ok {
 		r = c.compute(n)
@@ -76,44 +79,47 @@ func (c *compiler) value(n *graph.Node) ref {
 	return r
 }
 
-func (c *compiler) list(nodes ...*graph.Node) (args [5]ref) {
+func (c *compiler) list(nodes ...*ir.Node) (args [5]ref) {
 	for k, n := range nodes {
 		args[k] = c.value(n)
 	}
 	return args
 }
 
-func (c *compiler) compute(n *graph.Node) ref {
+func (c *compiler) compute(n *ir.Node) ref {
 	in := instruction{code: load, kind: n.Kind, index: n.Index, site: n.Site}
 	switch n.Kind {
-	case graph.Constant:
+	case ir.Constant:
 		c.scalars = append(c.scalars, n.Value)
 		return ref(len(c.scalars) - 1)
-	case graph.Draw:
+	case ir.Draw:
 		return c.draw(n)
-	case graph.Result:
+	case ir.Result:
 		if _, done := c.values[n.Args[0]]; !done {
 			c.loop(n.Args[0].Loop)
 		}
 		return c.values[n.Args[0]]
-	case graph.State:
+	case ir.State:
 		if c.width == 1 {
 			return home
 		}
-	case graph.Apply:
+	case ir.Apply:
 		in = instruction{code: apply, fn: n.Func, args: c.list(n.Args...)}
 	}
 	in.dst = c.register(n.IsVector())
-	if n.Level == graph.Fixed {
+	if n.Level == ir.Fixed {
 		c.code = append(c.code, in)
 		return in.dst
 	}
 	return c.emit(n.Loop, in)
 }
 
-func (c *compiler) loop(l *graph.Loop) {
+func (c *compiler) loop(l *ir.Loop) {
+	if l.Count.IsVector() {
+		c.fault = syntax.Errorf(l.Site.Pos, ir.UnevenRepeats)
+	}
 	limits := c.list(l.Count, l.Total)
-	if l.Total.Level == graph.Fixed {
+	if l.Total.Level == ir.Fixed {
 		c.guards = append(c.guards, instruction{code: guardRepeats, args: limits, site: l.Site})
 	}
 	for _, n := range l.Carried {
@@ -126,7 +132,7 @@ func (c *compiler) loop(l *graph.Loop) {
 	next := make([]ref, len(l.Carried))
 	for k, n := range l.Carried {
 		next[k] = c.value(n.Args[1])
-		if end := n.Args[1]; end.Kind == graph.Carried && end.Loop == l {
+		if end := n.Args[1]; end.Kind == ir.Carried && end.Loop == l {
 			next[k] = c.emit(l, instruction{code: move, args: [5]ref{next[k]}, dst: c.register(end.IsVector())})
 		}
 	}
@@ -140,15 +146,15 @@ func (c *compiler) loop(l *graph.Loop) {
 }
 
 // guard has Validate check the arguments that depend on the parameters alone.
-func (c *compiler) guard(family *dist.Family, args []*graph.Node, site *graph.Site) {
+func (c *compiler) guard(family *dist.Family, args []*ir.Node, site *ir.Site) {
 	in := instruction{code: guardArguments, family: family, site: site}
-	if !slices.ContainsFunc(args, func(n *graph.Node) bool { return n.Level != graph.Fixed }) {
+	if !slices.ContainsFunc(args, func(n *ir.Node) bool { return n.Level != ir.Fixed }) {
 		in.args = c.list(args...)
 		c.guards = append(c.guards, in)
 		return
 	}
 	for k, arg := range args {
-		if arg.Level == graph.Fixed {
+		if arg.Level == ir.Fixed {
 			in.code, in.index, in.args[k] = guardArgument, k, c.value(arg)
 			c.guards = append(c.guards, in)
 		}

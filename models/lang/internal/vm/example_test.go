@@ -3,7 +3,7 @@ package vm_test
 import (
 	"fmt"
 
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/check"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 	"github.com/kish-smc/kish/models/lang/internal/vm"
 )
@@ -13,9 +13,8 @@ func Example() {
 		init    { x = 0 }
 		step    { x = 2*x + 1 }
 		observe { y ~ normal(x, 1) }`)
-	model, _ := graph.Check(file)
-	step, _ := model.Build(graph.Step, nil)
-	program := vm.Compile(step, graph.Step, 1)
+	model, _ := check.File(file)
+	program, _ := vm.Compile(model.Graph, model.Next(), 1)
 
 	env := vm.Env{Particles: 3, State: []float64{0, 1, 2}}
 	fault := program.Run(&env, make([]float64, program.Memory(env.Particles)))

@@ -7,7 +7,7 @@ import (
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/dist"
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
@@ -78,7 +78,7 @@ func (m *machine) checkBounded(in *instruction, x op.Operand, term []float64) *F
 }
 
 func (m *machine) checkRepeats(in *instruction) *Fault {
-	if complaint := graph.CheckRepeats(m.scalars[in.args[0]], m.scalars[in.args[1]]); complaint != "" {
+	if complaint := ir.CheckRepeats(m.scalars[in.args[0]], m.scalars[in.args[1]]); complaint != "" {
 		return faultAt(in.site.Pos, 0, "%s", complaint)
 	}
 	return nil

@@ -2,11 +2,11 @@ package vm
 
 import (
 	"github.com/kish-smc/kish/models/lang/internal/dist"
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/ir"
 )
 
 // draw folds a linear mean into the normal draw itself, when the sd is shared.
-func (c *compiler) draw(n *graph.Node) ref {
+func (c *compiler) draw(n *ir.Node) ref {
 	c.guard(n.Family, n.Args, n.Site)
 	in := instruction{code: draw, family: n.Family, site: n.Site}
 	if n.Family != dist.Normal || !n.Args[0].IsVector() || n.Args[1].IsVector() {
@@ -14,10 +14,10 @@ func (c *compiler) draw(n *graph.Node) ref {
 		return c.emit(n.Loop, in)
 	}
 	in.code = autoregress
-	if mean := c.graph.Linear(n.Args[0]); len(mean.Parts) == 1 {
+	if mean := c.form(n.Args[0]); len(mean.Parts) == 1 {
 		in.args = c.list(mean.Parts[0].Vector, mean.Parts[0].Factor, mean.Offset)
 	} else {
-		in.args = [5]ref{c.linear(n.Loop, mean), one, zero}
+		in.args = [5]ref{c.evaluate(n.Loop, mean), one, zero}
 	}
 	in.args[3], in.dst = c.value(n.Args[1]), c.register(true)
 	c.finite[in.dst] = true
@@ -25,7 +25,7 @@ func (c *compiler) draw(n *graph.Node) ref {
 }
 
 // term weighs a normal whose sd is an exponential without computing that sd.
-func (c *compiler) term(t graph.Term) {
+func (c *compiler) term(t ir.Term) {
 	if t.Family == nil {
 		c.emit(nil, instruction{code: addTerm, args: c.list(t.X), site: t.Site})
 		return
@@ -33,9 +33,9 @@ func (c *compiler) term(t graph.Term) {
 	c.guard(t.Family, t.Args, t.Site)
 	in := instruction{code: weigh, family: t.Family, site: t.Site}
 	if t.Family == dist.Normal && !t.X.IsVector() && !t.Args[0].IsVector() {
-		if factor, logvar, ok := c.graph.LogVariance(t.Args[1]); ok {
+		if factor, logvar, ok := c.logVariance(t.Args[1]); ok {
 			in.code, in.args = weighLogVariance, c.list(t.Args[0], factor)
-			in.args[2] = c.linear(nil, logvar)
+			in.args[2] = c.evaluate(nil, logvar)
 		}
 	}
 	if in.code == weigh {
@@ -46,10 +46,10 @@ func (c *compiler) term(t graph.Term) {
 }
 
 // arguments computes a distribution's arguments, and its location as a linear form.
-func (c *compiler) arguments(loop *graph.Loop, family *dist.Family, nodes []*graph.Node) (args [5]ref) {
+func (c *compiler) arguments(loop *ir.Loop, family *dist.Family, nodes []*ir.Node) (args [5]ref) {
 	for k, n := range nodes {
 		if family.Shifts && k == len(nodes)-2 && n.IsVector() {
-			args[k] = c.linear(loop, c.graph.Linear(n))
+			args[k] = c.evaluate(loop, c.form(n))
 		} else {
 			args[k] = c.value(n)
 		}
@@ -57,8 +57,8 @@ func (c *compiler) arguments(loop *graph.Loop, family *dist.Family, nodes []*gra
 	return args
 }
 
-// linear computes a form in one pass for its first two vectors, and one for each other.
-func (c *compiler) linear(loop *graph.Loop, form graph.Linear) ref {
+// evaluate computes a form in one pass for its first two vectors, and one for each other.
+func (c *compiler) evaluate(loop *ir.Loop, form linear) ref {
 	first := form.Parts[0]
 	sum, factor, offset := c.value(first.Vector), c.value(first.Factor), c.value(form.Offset)
 	if len(form.Parts) == 1 && (!first.Factor.Is(1) || !form.Offset.Is(0)) {

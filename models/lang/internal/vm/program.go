@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kish-smc/kish/models/lang/internal/dist"
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 )
 
@@ -50,7 +50,7 @@ const (
 	addTerm                        // adds args[0]
 	checkFinite                    // of args[0]
 	storeState                     // component index = args[0]
-	storeObserved                  // column index of Env.Out = args[0]
+	storeColumn                    // column index of Env.Out = args[0]
 	loopBegin                      // dst = args[0] − 1, or skips index instructions if there are no passes
 	loopEnd                        // dst −= 1, and goes back index instructions if passes remain
 	guardArgument                  // args[index] must suit family
@@ -61,18 +61,18 @@ const (
 
 var mnemonics = [...]string{
 	"load", "move", "apply", "affine", "combine", "draw", "autoregress", "weigh", "weigh-logvar",
-	"add-term", "check", "store", "store-observed",
+	"add-term", "check", "store", "store-column",
 }
 
 type instruction struct {
 	code   opcode
-	kind   graph.Kind
+	kind   ir.Kind
 	dst    ref
 	args   [5]ref
 	index  int
 	fn     *op.Func
 	family *dist.Family
-	site   *graph.Site
+	site   *ir.Site
 }
 
 // String lists the instructions that work on vectors, which are what a step costs.

@@ -7,7 +7,7 @@ import (
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/dist"
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
@@ -133,8 +133,9 @@ func (m *machine) run(code []instruction) (fault *Fault) {
 			} else {
 				vec.SetColumn(m.State, from.Spread(m.spare(0)), m.width, in.index)
 			}
-		case storeObserved:
-			copy(m.Out[in.index*m.Particles:], m.vector(a[0]))
+		case storeColumn:
+			from := m.operand(a[0])
+			from.Copy(m.Out[in.index*m.Particles:][:m.Particles])
 		case loopBegin:
 			fault = m.checkRepeats(in)
 			if s[in.dst] = math.Round(s[a[0]]) - 1; s[in.dst] < 0 {
@@ -154,31 +155,30 @@ func (m *machine) run(code []instruction) (fault *Fault) {
 func (m *machine) load(in *instruction) *Fault {
 	var v float64
 	switch in.kind {
-	case graph.State:
+	case ir.State:
 		vec.Column(m.vector(in.dst), m.State, m.width, in.index)
 		return nil
-	case graph.Target:
+	case ir.Target:
 		vec.Column(m.vector(in.dst), m.Target, m.width, in.index)
 		return nil
-	case graph.Parameter:
-		if in.dst.isVector() {
-			copy(m.vector(in.dst), m.Columns[in.index])
-			return nil
-		}
+	case ir.Column:
+		copy(m.vector(in.dst), m.Columns[in.index])
+		return nil
+	case ir.Parameter:
 		v = m.Params[in.index]
-	case graph.StepNumber:
+	case ir.StepNumber:
 		v = float64(m.Step)
-	case graph.Observed:
+	case ir.Observed:
 		v = m.Row[in.index]
-	case graph.Input:
+	case ir.Input:
 		if v = m.Row[in.index]; math.IsNaN(v) {
 			return faultAt(in.site.Pos, 0, "the input %s is missing; every row needs one", in.site.Name)
 		}
-	case graph.Time:
+	case ir.Time:
 		if v = m.Time; !num.Finite(v) {
 			return faultAt(in.site.Pos, 0, "time is %v, but must be finite", v)
 		}
-	case graph.Interval:
+	case ir.Interval:
 		if v = m.DT; v < 0 || !num.Finite(v) {
 			return faultAt(in.site.Pos, 0, "dt is %v, but must be finite and not negative", v)
 		}

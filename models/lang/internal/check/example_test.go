@@ -1,18 +1,18 @@
-package graph_test
+package check_test
 
 import (
 	"fmt"
 
-	"github.com/kish-smc/kish/models/lang/internal/graph"
+	"github.com/kish-smc/kish/models/lang/internal/check"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
-func ExampleCheck() {
+func ExampleFile() {
 	file, _ := syntax.Parse(`
 		init    { x ~ normal(0, 1) }
 		step    { x ~ normal(x, 1) }
 		observe { count ~ poisson(exp(x)) }`)
-	model, _ := graph.Check(file)
+	model, _ := check.File(file)
 	fmt.Printf("%+v\n%+v\n", model.States, model.Observed)
 	// Output:
 	// [{Name:x Angle:false Discrete:false}]

@@ -1,4 +1,4 @@
-package graph
+package check
 
 import (
 	"maps"
@@ -9,26 +9,27 @@ import (
 
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models/lang/internal/dist"
+	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
-func (b *builder) expr(e *syntax.Expr) *Node {
+func (b *builder) expr(e *syntax.Expr) *ir.Node {
 	switch {
 	case b.fault != nil || e.Form == syntax.Number:
-		return b.constant(e.Value)
+		return b.Constant(e.Value)
 	case e.Form == syntax.Variable:
 		return b.lookUp(e.Pos, e.Name)
 	case e.Form == syntax.Call:
 		return b.call(e)
 	case e.Name == "^":
-		return b.apply(op.Pow, b.list(e.Args)...)
+		return b.Apply(op.Pow, b.list(e.Args)...)
 	}
-	return b.apply(op.Find(op.Operators, e.Name, len(e.Args)), b.list(e.Args)...)
+	return b.Apply(op.Find(op.Operators, e.Name, len(e.Args)), b.list(e.Args)...)
 }
 
-func (b *builder) list(list []*syntax.Expr) []*Node {
-	nodes := make([]*Node, len(list))
+func (b *builder) list(list []*syntax.Expr) []*ir.Node {
+	nodes := make([]*ir.Node, len(list))
 	for k, e := range list {
 		nodes[k] = b.expr(e)
 	}
@@ -38,62 +39,60 @@ func (b *builder) list(list []*syntax.Expr) []*Node {
 // number evaluates an expression in a declaration, where only constants are in scope.
 func (b *builder) number(e *syntax.Expr) float64 { return b.expr(e).Value }
 
-func (b *builder) clock(kind Kind, pos syntax.Pos) *Node {
-	return b.intern(Node{Kind: kind, Level: PerRow, Site: &Site{Pos: pos}})
+func (b *builder) clock(kind ir.Kind, pos syntax.Pos) *ir.Node {
+	return b.Leaf(kind, 0, &ir.Site{Pos: pos})
 }
 
 // now returns time or dt as they stand: the substep's, the start's or the row's.
-func (b *builder) now(kind Kind, pos syntax.Pos) *Node {
-	if kind == Time && b.time != nil {
+func (b *builder) now(kind ir.Kind, pos syntax.Pos) *ir.Node {
+	if kind == ir.Time && b.time != nil {
 		return b.time
-	} else if kind == Interval && b.dt != nil {
+	} else if kind == ir.Interval && b.dt != nil {
 		return b.dt
 	}
 	return b.clock(kind, pos)
 }
 
-func (b *builder) lookUp(pos syntax.Pos, name string) *Node {
-	d, declared := b.model.declared[name]
+func (b *builder) lookUp(pos syntax.Pos, name string) *ir.Node {
+	d, declared := b.declared[name]
 	v := b.variables[name]
 	switch {
 	case name == "pi":
-		return b.constant(math.Pi)
+		return b.Constant(math.Pi)
 	case name == "inf":
-		return b.constant(math.Inf(1))
-	case b.inStart && d.kind != Parameter:
+		return b.Constant(math.Inf(1))
+	case b.inStart && d.kind != ir.Parameter:
 		b.fail(pos, "start may use only numbers and parameters, not %s", name)
 	case b.section == nil && !b.inStart:
 		b.fail(pos, "a default, a support or a prior may use only numbers, not %s%s", name, words.Suggest(name, []string{"pi", "inf"}))
 	case v != nil:
 		v.read = true
 		return v.Node
-	case declared && d.kind == Input:
-		return b.intern(Node{Kind: Input, Index: len(b.model.Observed) + d.index, Level: PerRow, Site: &Site{Pos: pos, Name: name}})
-	case declared && b.columns != nil && b.columns[d.index]:
-		return b.intern(Node{Kind: Parameter, Index: d.index, Level: PerParticle})
+	case declared && d.kind == ir.Input:
+		return b.Leaf(ir.Input, len(b.Observed)+d.index, &ir.Site{Pos: pos, Name: name})
 	case declared:
-		return b.intern(Node{Kind: Parameter, Index: d.index})
+		return b.Leaf(ir.Parameter, d.index, nil)
 	case name == "t":
-		return b.clock(StepNumber, pos)
+		return b.clock(ir.StepNumber, pos)
 	case name == "time":
-		b.readsTime = true
-		return b.now(Time, pos)
+		b.UsesTime = true
+		return b.now(ir.Time, pos)
 	case name == "dt":
-		b.readsTime = true
-		return b.now(Interval, pos)
+		b.UsesTime = true
+		return b.now(ir.Interval, pos)
 	case b.fault == nil:
 		b.fail(pos, "unknown name %q%s", name, b.adviseOnName(name))
 	}
-	return b.constant(0)
+	return b.Constant(0)
 }
 
 func (b *builder) adviseOnName(name string) string {
-	file := b.model.file
-	named := func(c Component) bool { return c.Name == name }
+	file := b.file
+	named := func(c ir.Component) bool { return c.Name == name }
 	switch {
 	case name == "loglik":
 		return "; loglik can only be added to"
-	case slices.ContainsFunc(b.model.Observed, named) && !slices.ContainsFunc(b.model.States, named):
+	case slices.ContainsFunc(b.Observed, named) && !slices.ContainsFunc(b.States, named):
 		return "; an observed column cannot be read, only an input can"
 	case slices.ContainsFunc(b.created, func(v *variable) bool { return v.Site.Name == name }):
 		return "; it is first set inside a repeat, so set it before the repeat too"
@@ -102,21 +101,21 @@ func (b *builder) adviseOnName(name string) string {
 	case file.Step != nil && slices.Contains(assigned(file.Step.Body), name):
 		return "; it is a temporary of step, so set it in init to make it part of the state"
 	}
-	known := slices.Concat(slices.Sorted(maps.Keys(b.variables)), slices.Sorted(maps.Keys(b.model.declared)), builtIn)
+	known := slices.Concat(slices.Sorted(maps.Keys(b.variables)), slices.Sorted(maps.Keys(b.declared)), builtIn)
 	if advice := words.Suggest(name, known); advice != "" {
 		return advice
 	}
 	return "; declare it with param or input, or set it first"
 }
 
-func (b *builder) call(e *syntax.Expr) *Node {
+func (b *builder) call(e *syntax.Expr) *ir.Node {
 	if f := op.Find(op.Functions, e.Name, len(e.Args)); f != nil {
-		return b.apply(f, b.list(e.Args)...)
+		return b.Apply(f, b.list(e.Args)...)
 	}
 	if f := op.Find(op.Functions, e.Name, 2); (f == op.Min || f == op.Max) && len(e.Args) > 2 {
 		args := b.list(e.Args)
 		for _, arg := range args[1:] {
-			args[0] = b.apply(f, args[0], arg)
+			args[0] = b.Apply(f, args[0], arg)
 		}
 		return args[0]
 	}
@@ -126,7 +125,7 @@ func (b *builder) call(e *syntax.Expr) *Node {
 			arities = append(arities, strconv.Itoa(f.Arity))
 		}
 	}
-	_, declared := b.model.declared[e.Name]
+	_, declared := b.declared[e.Name]
 	switch {
 	case arities != nil:
 		b.fail(e.Pos, "%s takes %s, not %d", e.Name, arguments(strings.Join(arities, " or ")), len(e.Args))
@@ -139,7 +138,7 @@ func (b *builder) call(e *syntax.Expr) *Node {
 	default:
 		b.fail(e.Pos, "unknown function %q%s", e.Name, suggestOrList(e.Name, slices.Compact(names)))
 	}
-	return b.constant(0)
+	return b.Constant(0)
 }
 
 func arguments(count string) string {

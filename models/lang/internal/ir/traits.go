@@ -1,4 +1,4 @@
-package graph
+package ir
 
 import (
 	"math"
@@ -8,19 +8,26 @@ import (
 	"github.com/kish-smc/kish/models/lang/internal/op"
 )
 
+// FindTraits completes the parameters and the components, once the graph is whole.
+func (m *Model) FindTraits() {
+	first := m.First()
+	m.findStateTraits(first, m.Next())
+	m.findParamTraits(first, m.Next(), m.Likelihood())
+}
+
 // findParamTraits works out what fitting needs to know about the parameters.
-func (m *Model) findParamTraits(init, step, likelihood *Graph) {
-	later := slices.Concat(step.roots(), likelihood.roots())
+func (m *Model) findParamTraits(init, step, likelihood Task) {
+	later := slices.Concat(step.Roots(), likelihood.Roots())
 	for k := range m.Params {
 		m.Params[k].Initial = true
 	}
-	for _, n := range reach(later, allArgs) {
+	for _, n := range Reach(later, Args) {
 		if n.Kind == Parameter {
 			m.Params[n.Index].Initial = false
 		}
 	}
 	var counts, trials []*Node
-	for _, n := range reach(slices.Concat(init.roots(), later), allArgs) {
+	for _, n := range Reach(slices.Concat(init.Roots(), later), Args) {
 		if n.Kind == Result {
 			counts = append(counts, n.Args[1])
 		} else if n.Kind == Draw && n.Family.Params[0].Range.Whole {
@@ -32,13 +39,13 @@ func (m *Model) findParamTraits(init, step, likelihood *Graph) {
 			trials = append(trials, term.Args[0])
 		}
 	}
-	intoTrials := reach(trials, func(n *Node) []*Node {
+	intoTrials := Reach(trials, func(n *Node) []*Node {
 		if n.Kind == State {
-			return []*Node{init.Outputs[n.Index].Node, step.Outputs[n.Index].Node}
+			return []*Node{init.State[n.Index].Node, step.State[n.Index].Node}
 		}
 		return wholeIf(n)
 	})
-	for _, n := range slices.Concat(reach(counts, allArgs), intoTrials) {
+	for _, n := range slices.Concat(Reach(counts, Args), intoTrials) {
 		if n.Kind == Parameter {
 			m.Params[n.Index].Discrete = true
 		}
@@ -47,20 +54,20 @@ func (m *Model) findParamTraits(init, step, likelihood *Graph) {
 
 // findStateTraits takes a component for discrete if step can only change it by whole numbers,
 // and for an angle if step wraps it.
-func (m *Model) findStateTraits(init, step *Graph) {
+func (m *Model) findStateTraits(init, step Task) {
 	sources := func(n *Node) []*Node {
 		if n.Kind != State {
 			return wholeIf(n)
 		}
-		first, next := init.Outputs[n.Index].Node, step.Outputs[n.Index].Node
-		if first.Level == Random && m.file.Start == nil || next == n {
+		first, next := init.State[n.Index].Node, step.State[n.Index].Node
+		if first.Level == Random && m.Start.Node == nil || next == n {
 			return []*Node{first, next}
 		}
 		return []*Node{next} // a count that starts from a parameter
 	}
 	users := map[*Node][]*Node{}
 	var fractional []*Node
-	for _, n := range reach(step.roots(), sources) {
+	for _, n := range Reach(step.Roots(), sources) {
 		for _, source := range sources(n) {
 			users[source] = append(users[source], n)
 		}
@@ -69,14 +76,14 @@ func (m *Model) findStateTraits(init, step *Graph) {
 		}
 	}
 	continuous := map[*Node]bool{}
-	for _, n := range reach(fractional, func(n *Node) []*Node { return users[n] }) {
+	for _, n := range Reach(fractional, func(n *Node) []*Node { return users[n] }) {
 		continuous[n] = true
 	}
-	for k, out := range step.Outputs {
+	for k, out := range step.State {
 		n := out.Node
 		m.States[k].Discrete = !continuous[n]
 		if n.Kind == State {
-			n = init.Outputs[n.Index].Node
+			n = init.State[n.Index].Node
 		}
 		for n.Kind == Result {
 			n = n.Args[0].Args[1]
@@ -101,28 +108,4 @@ func wholeIf(n *Node) []*Node {
 func isWhole(n *Node) bool {
 	return n.Kind == StepNumber || n.Kind == Constant && n.Value == math.Floor(n.Value) ||
 		n.Kind == Draw && n.Family.Discrete || n.Kind == Apply && n.Func.Whole == op.Always
-}
-
-func (g *Graph) roots() (roots []*Node) {
-	for _, out := range g.Outputs {
-		roots = append(roots, out.Node)
-	}
-	for _, term := range g.Terms {
-		roots = append(append(roots, term.X), term.Args...)
-	}
-	return roots
-}
-
-func allArgs(n *Node) []*Node { return n.Args }
-
-// reach lists the nodes that can be reached from the roots, each once.
-func reach(roots []*Node, next func(*Node) []*Node) (found []*Node) {
-	seen := map[*Node]bool{}
-	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
-		if n := queue[0]; !seen[n] {
-			seen[n] = true
-			found, queue = append(found, n), append(queue, next(n)...)
-		}
-	}
-	return found
 }

@@ -1,7 +1,4 @@
-// Package graph gives a parsed model its meaning. It checks names, and turns each task
-// (draw the first state, move it, weigh a row, …) into a graph of values in which
-// variables are gone, constants are folded and equal expressions are one node.
-package graph
+package ir
 
 import (
 	"math"
@@ -18,6 +15,7 @@ type Kind uint8
 const (
 	Constant   Kind = iota // Value
 	Parameter              // number Index
+	Column                 // parameter Index, with a value for each particle
 	State                  // component Index of the state that the task starts from
 	Target                 // component Index of the state whose density is wanted
 	Input                  // value Index of the row, which must be there
@@ -63,8 +61,11 @@ type Node struct {
 	Site   *Site
 
 	users []*Node
-	order int // in which the statements computed it
+	order int
 }
+
+// ByOrder compares nodes by when the statements computed them.
+func ByOrder(a, b *Node) int { return a.order - b.order }
 
 // IsVector reports whether the node has a value for each particle.
 func (n *Node) IsVector() bool { return n.Level >= PerParticle }
@@ -82,37 +83,18 @@ type Loop struct {
 	Site      *Site
 }
 
-func (l *Loop) depth() (depth int) {
+// Depth counts the loop and those around it.
+func (l *Loop) Depth() (depth int) {
 	for ; l != nil; l = l.Parent {
 		depth++
 	}
 	return depth
 }
 
-// An Output is a value that a task stores.
-type Output struct {
-	Node *Node
-	Site *Site
-}
-
-// A Term is one summand of a log density: that of X under Family or, if there is none, X itself.
-type Term struct {
-	X      *Node
-	Family *dist.Family
-	Args   []*Node
-	Site   *Site
-}
-
-// A Graph is one task of a model.
+// A Graph makes nodes.
 type Graph struct {
-	Outputs []Output
-	Terms   []Term
-	Start   Output // the model's start, where the task has one
-
 	nodes int
-	loops []*Loop
 	known map[identity]*Node
-	forms map[*Node]Linear
 }
 
 type identity struct {
@@ -123,7 +105,46 @@ type identity struct {
 	args  [3]*Node
 }
 
-func newGraph() *Graph { return &Graph{known: map[identity]*Node{}, forms: map[*Node]Linear{}} }
+// NewGraph returns an empty graph.
+func NewGraph() *Graph { return &Graph{known: map[identity]*Node{}} }
+
+// Leaf returns a parameter, a component, a value of the row or a clock.
+func (g *Graph) Leaf(kind Kind, index int, site *Site) *Node {
+	level := PerRow
+	switch kind {
+	case Parameter:
+		level = Fixed
+	case Column, State, Target:
+		level = PerParticle
+	}
+	return g.intern(Node{Kind: kind, Index: index, Level: level, Site: site})
+}
+
+// Draw returns a new random variable, which is drawn once in each pass of loop.
+func (g *Graph) Draw(family *dist.Family, args []*Node, loop *Loop, site *Site) *Node {
+	return g.newNode(Node{Kind: Draw, Level: Random, Family: family, Args: args, Loop: loop, Site: site})
+}
+
+// NewLoop returns a loop that carries nothing yet.
+func (g *Graph) NewLoop(parent *Loop, count *Node, site *Site) *Loop {
+	l := &Loop{Parent: parent, Count: count, Total: g.Apply(op.Round, count), Site: site}
+	if parent != nil {
+		l.Total = g.Apply(op.Mul, parent.Total, l.Total)
+	}
+	l.Remaining = g.newNode(Node{Kind: Remaining, Level: PerRow, Args: []*Node{count}, Loop: l})
+	return l
+}
+
+// Carry adds a variable to a loop. [Node.DependOn] then gives its value at the end of a pass.
+func (g *Graph) Carry(l *Loop, first *Node) *Node {
+	l.Carried = append(l.Carried, g.newNode(Node{Kind: Carried, Level: PerRow, Args: []*Node{first}, Loop: l}))
+	return l.Carried[len(l.Carried)-1]
+}
+
+// Result returns a carried variable as it is after its loop.
+func (g *Graph) Result(carried *Node) *Node {
+	return g.newNode(Node{Kind: Result, Args: []*Node{carried, carried.Loop.Count}, Loop: carried.Loop.Parent})
+}
 
 func (g *Graph) intern(n Node) *Node {
 	id := identity{kind: n.Kind, index: n.Index, bits: math.Float64bits(n.Value), fn: n.Func}
@@ -139,12 +160,13 @@ func (g *Graph) newNode(n Node) *Node {
 	n.Args, n.order = nil, g.nodes
 	g.nodes++
 	for _, arg := range args {
-		n.dependOn(arg)
+		n.DependOn(arg)
 	}
 	return &n
 }
 
-func (n *Node) dependOn(arg *Node) {
+// DependOn adds an argument.
+func (n *Node) DependOn(arg *Node) {
 	n.Args = append(n.Args, arg)
 	arg.users = append(arg.users, n)
 	n.raise(arg.Level)
@@ -160,25 +182,27 @@ func (n *Node) raise(level Level) {
 	}
 }
 
-func (g *Graph) constant(v float64) *Node { return g.intern(Node{Kind: Constant, Value: v}) }
+// Constant returns a number.
+func (g *Graph) Constant(v float64) *Node { return g.intern(Node{Kind: Constant, Value: v}) }
 
-func (g *Graph) apply(f *op.Func, args ...*Node) *Node {
+// Apply returns a function of the arguments.
+func (g *Graph) Apply(f *op.Func, args ...*Node) *Node {
 	var values [3]float64
 	var loop *Loop
 	folds := true
 	for k, arg := range args {
 		values[k], folds = arg.Value, folds && arg.Kind == Constant
-		if arg.Loop.depth() > loop.depth() {
+		if arg.Loop.Depth() > loop.Depth() {
 			loop = arg.Loop
 		}
 	}
 	switch {
 	case folds:
-		return g.constant(f.Of(values[0], values[1], values[2]))
+		return g.Constant(f.Of(values[0], values[1], values[2]))
 	case f == op.Pow && args[1].Is(2):
-		return g.apply(op.Mul, args[0], args[0])
+		return g.Apply(op.Mul, args[0], args[0])
 	case f == op.Pow && args[1].Is(3):
-		return g.apply(op.Mul, args[0], g.apply(op.Mul, args[0], args[0]))
+		return g.Apply(op.Mul, args[0], g.Apply(op.Mul, args[0], args[0]))
 	}
 	return g.intern(Node{Kind: Apply, Func: f, Args: args, Loop: loop})
 }
