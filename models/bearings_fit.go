@@ -1,8 +1,6 @@
 package models
 
 import (
-	"math"
-
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 )
@@ -20,26 +18,4 @@ func (Bearings) WithParameters(values []float64) (smc.Model[Kinematics, Bearing]
 		return nil, err
 	}
 	return Bearings(cvOf(values)), nil
-}
-
-// InitColumns is Init for [fit.Columnar].
-func (m Bearings) InitColumns(b *smc.Block, y Bearing, x []Kinematics, columns [][]float64) {
-	CV(m).InitColumns(b, Fix{DT: y.DT}, x, columns)
-}
-
-// TransitionColumns is Transition for [fit.Columnar].
-func (m Bearings) TransitionColumns(b *smc.Block, y Bearing, x []Kinematics, columns [][]float64) {
-	CV(m).TransitionColumns(b, Fix{DT: y.DT}, x, columns)
-}
-
-// LogLikelihoodColumns is LogLikelihood for [fit.Columnar].
-func (m Bearings) LogLikelihoodColumns(b *smc.Block, y Bearing, x []Kinematics, columns [][]float64, out []float64) {
-	if math.IsNaN(y.Angle) {
-		clear(out)
-		return
-	}
-	for i, s := range x {
-		out[i] = wrapAngle(y.Angle - y.towards(s))
-	}
-	normalLogDensity(b, out, out, columnOr(b, columns[1], m.ObsSD, len(x)), 0)
 }

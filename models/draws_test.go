@@ -68,7 +68,6 @@ func drawsMatchDensities[S, Y any](t *testing.T, m smc.Model[S, Y], y Y, start, 
 
 func TestDrawsMatchDensities(t *testing.T) {
 	drawsMatchDensities(t, models.LocalLevel{X0: 5, X0SD: 2, LevelSD: 3, ObsSD: 4}, 0, []float64{2}, []float64{3}, 4)
-	drawsMatchDensities(t, models.Growth{X0SD: 2, StateSD: 3, ObsSD: 4}, 0, []float64{2}, []float64{3}, 4)
 	drawsMatchDensities(t, models.SV{Mu: 2, Rho: 0.6, Sigma: 0.08}, 0, []float64{0.1}, []float64{0.08}, math.E)
 	// At q = 3 and dt = 2 the noise of an axis has determinant 12.
 	drawsMatchDensities(t, models.CV{Q: 3, ObsSD: 4, X0: 1, VY0: -2, PosSD: 5, VelSD: 6}, models.Fix{DT: 2},

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
-	"github.com/kish-smc/kish/smc/vec"
 )
 
 // DefaultLocalLevel returns rough parameters, on the scale of the first 100 rows of y. It
@@ -55,20 +54,4 @@ func (LocalLevel) WithParameters(values []float64) (smc.Model[float64, float64],
 		return nil, err
 	}
 	return LocalLevel{values[0], values[1], values[2], values[3]}, nil
-}
-
-// InitColumns is Init for [fit.Columnar].
-func (m LocalLevel) InitColumns(b *smc.Block, _ float64, level []float64, columns [][]float64) {
-	x0, x0SD := columnOr(b, columns[0], m.X0, len(level)), columnOr(b, columns[1], m.X0SD, len(level))
-	vec.Add(level, x0, noise(b, x0SD))
-}
-
-// TransitionColumns is Transition for [fit.Columnar].
-func (m LocalLevel) TransitionColumns(b *smc.Block, _ float64, level []float64, columns [][]float64) {
-	vec.Add(level, level, noise(b, columnOr(b, columns[2], m.LevelSD, len(level))))
-}
-
-// LogLikelihoodColumns is LogLikelihood for [fit.Columnar].
-func (m LocalLevel) LogLikelihoodColumns(b *smc.Block, y float64, level []float64, columns [][]float64, out []float64) {
-	normalLogDensity(b, out, level, columnOr(b, columns[3], m.ObsSD, len(level)), y)
 }

@@ -49,7 +49,6 @@ func TestReferenceLogLikelihoods(t *testing.T) {
 	meetsReference(t, "nile", nileModel, testkit.Column(t, "nile.csv", "flow"))
 	meetsReference(t, "nile-gaps", nileModel, testkit.Column(t, "nile-gaps.csv", "flow"))
 	meetsReference(t, "dax", models.DefaultSV(), testkit.Column(t, "dax.csv", "return"))
-	meetsReference(t, "growth", models.DefaultGrowth(), testkit.Column(t, "growth.csv", "y"))
 	cv, fixes := trackCase(t)
 	meetsReference(t, "track", cv, fixes)
 }

@@ -55,25 +55,16 @@ func (m SIR) Validate() error {
 func isCount(x float64) bool { return x >= 0 && x <= 1<<53 && x == math.Floor(x) }
 
 // Init runs the epidemic up to the first row.
-func (m SIR) Init(b *smc.Block, _ Count, x []Compartments) { m.start(b, x, nil, nil) }
-
-// Transition runs the epidemic for y.DT.
-func (m SIR) Transition(b *smc.Block, y Count, x []Compartments) { m.spread(b, y.DT, x, nil, nil) }
-
-// LogLikelihood scores the count.
-func (m SIR) LogLikelihood(b *smc.Block, y Count, x []Compartments, out []float64) {
-	m.score(b, y.Y, x, nil, out)
-}
-
-func (m SIR) start(b *smc.Block, x []Compartments, beta, gamma []float64) {
+func (m SIR) Init(b *smc.Block, _ Count, x []Compartments) {
 	for j := range x {
 		x[j] = Compartments{m.Population - m.I0, m.I0}
 	}
-	m.spread(b, 1, x, beta, gamma)
+	m.Transition(b, Count{DT: 1}, x)
 }
 
-// spread runs the epidemic at each particle's own rates, or the model's where those are nil.
-func (m SIR) spread(b *smc.Block, dt float64, x []Compartments, beta, gamma []float64) {
+// Transition runs the epidemic for y.DT.
+func (m SIR) Transition(b *smc.Block, y Count, x []Compartments) {
+	dt := y.DT
 	steps := math.Ceil(dt * m.Substeps * (1 - 1e-12)) // 0.4 − 0.1 is a little over 0.3
 	err := notNegative("the time since the last row", dt)
 	if err == nil && steps > maxSubsteps {
@@ -83,23 +74,22 @@ func (m SIR) spread(b *smc.Block, dt float64, x []Compartments, beta, gamma []fl
 		return
 	}
 	h, r := dt/steps, b.Rand()
-	beta, gamma = columnOr(b, beta, m.Beta, len(x)), columnOr(b, gamma, m.Gamma, len(x))
-	escapes, stays := b.Scratch(len(x)), b.Scratch(len(x))
-	vec.Affine(stays, gamma, -h, 0)
-	vec.Exp(stays, stays)
+	escapes, stays := b.Scratch(len(x)), vec.ExpOf(-h*m.Gamma)
 	for range int(steps) {
 		m.Column(escapes, x, 1)
-		vec.Mul(escapes, escapes, beta)
+		vec.Affine(escapes, escapes, m.Beta, 0)
 		vec.Affine(escapes, escapes, -h/m.Population, 0)
 		vec.Exp(escapes, escapes)
 		for j, c := range x {
-			infections, recoveries := r.Binomial(c.S, 1-escapes[j]), r.Binomial(c.I, 1-stays[j])
+			infections, recoveries := r.Binomial(c.S, 1-escapes[j]), r.Binomial(c.I, 1-stays)
 			x[j] = Compartments{c.S - infections, c.I + infections - recoveries}
 		}
 	}
 }
 
-func (m SIR) score(b *smc.Block, y float64, x []Compartments, rho, out []float64) {
+// LogLikelihood scores the count.
+func (m SIR) LogLikelihood(b *smc.Block, row Count, x []Compartments, out []float64) {
+	y := row.Y
 	if clear(out); math.IsNaN(y) {
 		return
 	}
@@ -108,22 +98,22 @@ func (m SIR) score(b *smc.Block, y float64, x []Compartments, rho, out []float64
 		return
 	}
 	mean := b.Scratch(len(x))
-	m.expected(b, mean, x, rho)
+	m.expected(mean, x)
 	logFactorial, _ := math.Lgamma(y + 1)
 	vec.Log(out, mean)
 	vec.Combine(out, out, mean, y, -1, -logFactorial)
 }
 
 // expected sets dst to the mean of the count.
-func (m SIR) expected(b *smc.Block, dst []float64, x []Compartments, rho []float64) {
+func (m SIR) expected(dst []float64, x []Compartments) {
 	m.Column(dst, x, 1)
-	vec.Mul(dst, dst, columnOr(b, rho, m.Rho, len(x)))
+	vec.Affine(dst, dst, m.Rho, 0)
 	vec.Affine(dst, dst, 1, strayCases)
 }
 
 // Observe draws a count.
 func (m SIR) Observe(b *smc.Block, _ Count, x []Compartments, out []float64) {
-	m.expected(b, out, x, nil)
+	m.expected(out, x)
 	for j, mean := range out {
 		out[j] = b.Rand().Poisson(mean)
 	}

@@ -25,18 +25,3 @@ func (SIR) WithParameters(values []float64) (smc.Model[Compartments, Count], err
 	}
 	return SIR{values[0], values[1], values[2], values[3], values[4], values[5]}, nil
 }
-
-// InitColumns is Init for [fit.Columnar]. Only beta, gamma and rho may have columns.
-func (m SIR) InitColumns(b *smc.Block, _ Count, x []Compartments, columns [][]float64) {
-	m.start(b, x, columns[2], columns[3])
-}
-
-// TransitionColumns is Transition for [fit.Columnar].
-func (m SIR) TransitionColumns(b *smc.Block, y Count, x []Compartments, columns [][]float64) {
-	m.spread(b, y.DT, x, columns[2], columns[3])
-}
-
-// LogLikelihoodColumns is LogLikelihood for [fit.Columnar].
-func (m SIR) LogLikelihoodColumns(b *smc.Block, y Count, x []Compartments, columns [][]float64, out []float64) {
-	m.score(b, y.Y, x, columns[4], out)
-}

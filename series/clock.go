@@ -7,8 +7,10 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/table"
 )
 
@@ -42,9 +44,6 @@ func Units() []string {
 	}
 	return names
 }
-
-// IsUnit reports whether name is one of [Units], or another spelling of one.
-func IsUnit(name string) bool { return findUnit(name).name != "" }
 
 func findUnit(name string) unit {
 	for _, u := range units {
@@ -225,6 +224,15 @@ func (r *Reader) TimeName() string {
 
 // Unit returns the unit of [Row.DT], or "" if the table does not say.
 func (r *Reader) Unit() string { return r.clock.unit }
+
+// WithUnit writes a time between rows, as in "7 days".
+func (r *Reader) WithUnit(dt float64) string {
+	unit := r.Unit()
+	if dt == 1 && len(unit) > 2 {
+		unit = strings.TrimSuffix(unit, "s")
+	}
+	return strings.TrimSpace(words.Short(dt) + " " + unit)
+}
 
 // Future returns the row that is k median steps after the last one taken, with no
 // observation and the last inputs. Dates that keep to a day of the month go by the calendar.

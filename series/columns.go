@@ -17,13 +17,11 @@ var (
 	priceNames     = []string{"Adj Close", "Adjusted Close", "Close", "Close/Last", "Price"}
 )
 
-func (r *Reader) names() []string { return slices.Concat(r.needs.Observed, r.needs.Inputs) }
-
 // choose settles which column plays which part: first by flag and name, then the time,
 // and last by what is left.
 func (r *Reader) choose() error {
 	r.clock.column, r.clock.timeOfDay = -1, -1
-	for _, name := range r.names() {
+	for _, name := range r.needs.Names() {
 		k, err := r.byName(name)
 		if err != nil {
 			return err
@@ -187,7 +185,7 @@ func (r *Reader) chooseRest() error {
 	if first < 0 {
 		return nil
 	}
-	name, t := r.names()[first], r.table
+	name, t := r.needs.Names()[first], r.table
 	ks := r.free(table.Number)
 	if len(ks) == 0 {
 		ks = r.free(table.Empty, table.Text) // Reading it will then point at the cell.

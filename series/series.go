@@ -9,7 +9,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kish-smc/kish/internal/checkpoint"
+	"github.com/kish-smc/kish/internal/store"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
 )
 
@@ -21,6 +22,9 @@ type Needs struct {
 	UsesTime         bool
 }
 
+// Names lists the observed columns, and then the inputs.
+func (n Needs) Names() []string { return slices.Concat(n.Observed, n.Inputs) }
+
 // Options are the user's choices.
 type Options struct {
 	Columns  map[string]string // from the model's name to the table's
@@ -30,6 +34,22 @@ type Options struct {
 	Reverse  bool              // the newest row comes first
 	Skip     bool              // an unreadable row is missing, not an error
 	Warn     func(kind, format string, args ...any)
+}
+
+// Check refuses options that cannot suit a model, whatever the table is.
+func (o Options) Check(needs Needs) error {
+	switch {
+	case o.TimeUnit != "" && findUnit(o.TimeUnit).name == "":
+		return usage.Unknown("time unit", o.TimeUnit, Units())
+	case o.Returns && len(needs.Observed) != 1:
+		return usage.Errorf("--returns needs a model with one observed column, and %s has %d", needs.Model, len(needs.Observed))
+	}
+	for name, column := range o.Columns {
+		if !slices.Contains(needs.Names(), name) {
+			return fmt.Errorf("--column %s=%s: %w", name, column, usage.Unknown("name", name, needs.Names()))
+		}
+	}
+	return nil
 }
 
 // NoTime is the value of [Options.Time] that ignores any time column.
@@ -209,7 +229,7 @@ func (r *Reader) convert(p *Position, e entry) (Row, error) {
 	}
 	next.Inputs, next.Lines = slices.Clone(inputs), p.Lines+1
 	if r.options.Returns {
-		next.Price = checkpoint.Float(observed[0])
+		next.Price = store.Float(observed[0])
 		if observed[0] = 100 * (math.Log(observed[0]) - math.Log(float64(p.Price))); p.Lines == 0 {
 			*p = next
 			return row, ErrNoRow
@@ -232,4 +252,12 @@ func (r *Reader) Where(row Row) string {
 		return fmt.Sprintf("line %d", row.Line)
 	}
 	return fmt.Sprintf("%s %s (line %d)", r.TimeName(), row.Label, row.Line)
+}
+
+// NoRows is the error for a table that has given no row.
+func (r *Reader) NoRows() error {
+	if r.options.Returns {
+		return fmt.Errorf("%s gives no returns, which need two prices or more", r.table.Name())
+	}
+	return fmt.Errorf("%s has no rows that can be used", r.table.Name())
 }

@@ -8,7 +8,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/kish-smc/kish/internal/checkpoint"
+	"github.com/kish-smc/kish/internal/store"
 )
 
 // State is all that a Reader remembers of the rows it has taken. Checkpoints hold it.
@@ -22,21 +22,21 @@ type State struct {
 	Skipped  int      `json:"skipped"`
 
 	// Of the observed values:
-	Present   int              `json:"present"`
-	Zeros     int              `json:"zeros"`
-	Negatives int              `json:"negatives"`
-	Squares   checkpoint.Float `json:"squares"`
+	Present   int         `json:"present"`
+	Zeros     int         `json:"zeros"`
+	Negatives int         `json:"negatives"`
+	Squares   store.Float `json:"squares"`
 }
 
 // Position is what the next row depends on.
 type Position struct {
-	Lines  int              `json:"lines"`
-	Rows   int              `json:"rows"`
-	Timed  bool             `json:"timed"` // Last is set
-	Rose   bool             `json:"rose"`  // time has moved forward
-	Last   Instant          `json:"last"`
-	Price  checkpoint.Float `json:"price"`
-	Inputs []float64        `json:"inputs"`
+	Lines  int         `json:"lines"`
+	Rows   int         `json:"rows"`
+	Timed  bool        `json:"timed"` // Last is set
+	Rose   bool        `json:"rose"`  // time has moved forward
+	Last   Instant     `json:"last"`
+	Price  store.Float `json:"price"`
+	Inputs []float64   `json:"inputs"`
 }
 
 // Mark recognises a run of lines by what was read from them.
@@ -71,7 +71,7 @@ func (s *State) count(row Row, observed int) {
 			continue
 		}
 		s.Present++
-		s.Squares += checkpoint.Float(v * v)
+		s.Squares += store.Float(v * v)
 		if v == 0 {
 			s.Zeros++
 		} else if v < 0 {
@@ -84,13 +84,13 @@ func (s *State) count(row Row, observed int) {
 func (r *Reader) State() *State { return &r.state }
 
 // Resume goes on from a saved state. It passes over the lines already taken, unless the
-// input is a pipe or its times are all later, when its rows are new.
-func (r *Reader) Resume(saved State, pipe bool) error {
+// table is not a growing file or its times are all later, when its rows are new.
+func (r *Reader) Resume(saved State) error {
 	if saved.Rows < 0 || saved.Lines > 0 && len(saved.Inputs) != len(r.needs.Inputs) || !saved.Gaps.valid() {
 		return errors.New("it is damaged")
 	}
 	r.state = saved
-	if pipe || r.fill(1) && saved.Timed && r.ahead[0].timed && r.ahead[0].at.minus(saved.Last) > 0 {
+	if !r.table.Growing() || r.fill(1) && saved.Timed && r.ahead[0].timed && r.ahead[0].at.minus(saved.Last) > 0 {
 		r.state.Part = Mark{}
 		return nil
 	}

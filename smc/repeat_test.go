@@ -44,7 +44,6 @@ func TestSameBitsWithAnyWorkersAndKernels(t *testing.T) {
 	for _, scheme := range resample.Schemes() {
 		sameEverywhere(t, models.DefaultSV(), returns, smc.WithResampler(scheme))
 	}
-	sameEverywhere(t, models.DefaultGrowth(), returns)
 	sameEverywhere(t, models.DefaultCV(), fixes)
 	sameEverywhere(t, models.DefaultCV(), fixes, smc.WithProposal(), smc.WithLookAhead())
 }

@@ -301,3 +301,9 @@ func clip[T string | []byte](text T) string {
 	}
 	return string(text)
 }
+
+// Live reports whether rows are taken as they arrive: see [Options].
+func (r *Reader) Live() bool { return r.options.Live }
+
+// Growing reports whether the table is a file that may still grow: see [Options].
+func (r *Reader) Growing() bool { return r.options.Growing }

@@ -6,11 +6,12 @@ import (
 	"os"
 	"slices"
 
-	"github.com/kish-smc/kish/cmd/kish/internal/cli"
+	"github.com/kish-smc/kish/cmd/kish/internal/filtercmd"
+	"github.com/kish-smc/kish/cmd/kish/internal/fitcmd"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/cmd/kish/internal/weightscmd"
 )
 
-var commands = slices.Concat(cli.Commands, weightscmd.Commands)
+var commands = slices.Concat(filtercmd.Commands, fitcmd.Commands, weightscmd.Commands)
 
 func main() { os.Exit(ui.Main(commands)) }

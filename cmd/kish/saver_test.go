@@ -2,7 +2,8 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
@@ -17,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
-	"github.com/kish-smc/kish/internal/checkpoint"
+	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/testkit"
 )
 
@@ -143,8 +144,8 @@ func TestACheckpointThatDoesNotFitIsLeftAlone(t *testing.T) {
 		{r.checkpoint, "", "it is empty"},
 		{r.checkpoint, data, "not a checkpoint"},
 		{r.checkpoint, saved[:len(saved)/2], "damaged"},
-		{r.checkpoint, strings.Replace(saved, "0.96", "0.97", 1), "its checksum does not match"},
-		{r.checkpoint, saved[:8] + "\x02" + saved[9:], "format version 2"},
+		{r.checkpoint, strings.Replace(saved, "0.96", "0.97", 1), "damaged or cut short"},
+		{r.checkpoint, saved[:8] + "\x03" + saved[9:], "format version 3"},
 	} {
 		writeText(t, c.path, c.text)
 		refused(c.want, r.args())
@@ -195,13 +196,13 @@ func FuzzCheckpointHeader(f *testing.F) {
 	writeText(f, r.data, data)
 	succeed(f, "", r.args()...)
 	saved := fileText(f, r.checkpoint)
-	var header json.RawMessage
-	body, err := checkpoint.Read(strings.NewReader(saved), int64(len(saved)), &header)
+	var header []byte
+	body, err := splitCheckpoint([]byte(saved), &header)
 	require.NoError(f, err)
 	filter, err := io.ReadAll(body)
 	require.NoError(f, err)
-	f.Add([]byte(header), false)
-	f.Add([]byte(header), true)
+	f.Add(header, false)
+	f.Add(header, true)
 	for _, change := range [][2]string{
 		{`"inputs":[0,0]`, `"inputs":[0,0,0]`}, {`"shift":0`, `"shift":-1`}, {`"steps":2`, `"steps":-1`}, {`"sums":{`, `"sums":{"y":null,`},
 	} {
@@ -210,7 +211,7 @@ func FuzzCheckpointHeader(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, header []byte, pipe bool) {
 		var file bytes.Buffer
-		if checkpoint.Write(&file, json.RawMessage(header), func(w io.Writer) error { _, err := w.Write(filter); return err }) != nil {
+		if joinCheckpoint(&file, header, func(w io.Writer) error { _, err := w.Write(filter); return err }) != nil {
 			return
 		}
 		writeText(t, r.checkpoint, file.String())
@@ -222,5 +223,23 @@ func FuzzCheckpointHeader(f *testing.F) {
 			require.Equal(t, statusFailed, status)
 			require.Equal(t, file.String(), fileText(t, r.checkpoint))
 		}
+	})
+}
+
+var checkpointFormat = store.Format{Magic: "KISHCKPT", Version: 2}
+
+// splitCheckpoint sets the header of a checkpoint, and returns its filter.
+func splitCheckpoint(file []byte, header *[]byte) (io.Reader, error) {
+	data, _, err := checkpointFormat.Open(bytes.NewReader(file), int64(len(file)))
+	var length uint32
+	err = cmp.Or(err, binary.Read(data, binary.LittleEndian, &length))
+	*header = make([]byte, length)
+	return data, cmp.Or(err, binary.Read(data, binary.LittleEndian, *header))
+}
+
+func joinCheckpoint(w io.Writer, header []byte, filter func(io.Writer) error) error {
+	return checkpointFormat.Write(w, func(w io.Writer) error {
+		_, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(header))), header...))
+		return cmp.Or(err, filter(w))
 	})
 }

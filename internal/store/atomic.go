@@ -141,7 +141,7 @@ func WriteFile(path string, data []byte) error {
 
 // Check tells, before long work starts, whether path can be written. It changes nothing.
 func Check(path string) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	if IsPipe(path) {
 		return nil // Opening and closing a named pipe would end its reader.
 	}
 	f, err := Create(path)

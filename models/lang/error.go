@@ -18,12 +18,14 @@ type Error struct {
 	// Line and Column count from 1, in characters. Both are 0 if no place is to blame.
 	Line, Column int
 	Message      string
+	// Datum means that an observed value is at fault, such as a count that is not whole.
+	Datum bool
 
 	text string // the whole source
 }
 
 func (s source) locate(fault *syntax.Error) *Error {
-	return &Error{s.name, fault.Pos.Line, fault.Pos.Column, fault.Message, s.text}
+	return &Error{s.name, fault.Pos.Line, fault.Pos.Column, fault.Message, fault.Datum, s.text}
 }
 
 // Error gives the place and the message, and below them the line with a caret.

@@ -149,7 +149,7 @@ func TestParsePrior(t *testing.T) {
 	_, err = lang.ParsePrior("unifrom(0, 1)")
 	assert.EqualError(t, err, "unknown distribution \"unifrom\"; did you mean \"uniform\"?\n   | unifrom(0, 1)\n   | ^")
 	for text, want := range map[string]string{
-		"": "expected one expression", "3": "expected one distribution", "normal(mu, 1)": "only numbers, not mu",
+		"": "expected a value", "3": "expected one distribution", "normal(mu, 1)": "only numbers, not mu",
 		"normal(1, 0)": "allows only the value 1", "uniform(0, inf)": "must be a finite number", "normal(0, 1": "never closed",
 	} {
 		_, err = lang.ParsePrior(text)

@@ -27,6 +27,12 @@ func (m *Model) Parameters() []fit.Parameter {
 	return list
 }
 
+// Support writes the values that parameter k may take, as in "[0, inf)".
+func (m *Model) Support(k int) string { return m.shared.checked.Params[k].Support.String() }
+
+// Values returns the values of the parameters, which the caller must not change.
+func (m *Model) Values() []float64 { return m.values }
+
 // WithParameters returns a *Model with all the values replaced, in the order of
 // [Model.Parameters]. It compiles nothing, and leaves checks to [Model.Validate].
 func (m *Model) WithParameters(values []float64) (smc.Model[float64, Row], error) {

@@ -34,7 +34,7 @@ func TestTextFormsHaveTheParametersOfTheBuiltIns(t *testing.T) {
 		return lines
 	}
 	for name, want := range map[string][]fit.Parameter{
-		"sv": models.DefaultSV().Parameters(), "growth": models.DefaultGrowth().Parameters(), "cv": models.DefaultCV().Parameters(),
+		"sv": models.DefaultSV().Parameters(), "cv": models.DefaultCV().Parameters(),
 		"bearings": models.DefaultBearings().Parameters(), "sir": models.DefaultSIR().Parameters(),
 	} {
 		assert.Equal(t, describe(want), describe(compile(t, exampleText(t, name)).Parameters()), name)

@@ -46,7 +46,6 @@ var fixes = []models.Fix{{X: 1, Y: 0}, {DT: 2, X: 2, Y: math.NaN()}, {DT: 0, X: 
 func checkSoundModels(t *testing.T, o smctest.Options) {
 	assert.NoError(t, smctest.Check(level, []float64{1, math.NaN(), 2}, o))
 	assert.NoError(t, smctest.Check(models.DefaultSV(), rows, o))
-	assert.NoError(t, smctest.Check(models.DefaultGrowth(), rows, o))
 	assert.NoError(t, smctest.Check(models.DefaultCV(), fixes, o))
 	assert.NoError(t, smctest.Check(counts, rows, o))
 	assert.NoError(t, smctest.Check(listModel(), rows, o))

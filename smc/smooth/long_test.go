@@ -34,13 +34,6 @@ func summaries[S any](p *smooth.Paths[S]) (all [][]smc.Summary) {
 	return all
 }
 
-func TestGrowthMatchesTheGridSmoother(t *testing.T) {
-	y := testkit.Column(t, "growth.csv", "y")
-	exactMSE(t, testkit.Value(t, "growth", "rmse_smoothed"), [][]float64{testkit.Column(t, "growth.csv", "true_x")}, func(seed uint64) [][]smc.Summary {
-		return summaries(run(t, models.DefaultGrowth(), y, 20_000, smooth.Options{Paths: 5000, Seed: seed}))
-	})
-}
-
 func TestTrackMatchesTheKalmanSmoother(t *testing.T) {
 	column := func(name string) []float64 { return testkit.Column(t, "track.csv", name) }
 	times, x, y := column("t"), column("x"), column("y")

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/kish-smc/kish/internal/store"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
 )
 
@@ -45,24 +47,21 @@ func (f ReadFlags) Options() (table.Options, error) {
 	}
 	switch line, _ := strconv.Atoi(f.Header); {
 	case f.Separator != "" && o.Separator == 0:
-		return o, Unknown("separator", f.Separator, []string{"comma", "semicolon", "tab", "space"})
+		return o, usage.Unknown("separator", f.Separator, []string{"comma", "semicolon", "tab", "space"})
 	case f.Decimal != "" && o.Decimal == 0:
-		return o, Unknown("decimal mark", f.Decimal, []string{"point", "comma"})
+		return o, usage.Unknown("decimal mark", f.Decimal, []string{"point", "comma"})
 	case f.Header == "none":
 		o.Header = table.NoHeader
 	case line > 0:
 		o.Header = line
 	case f.Header != "":
-		return o, Usagef("--header takes a line number from 1, or none; got %q", f.Header)
+		return o, usage.Errorf("--header takes a line number from 1, or none; got %q", f.Header)
 	}
 	return o, nil
 }
 
 // IsPipe tells whether rows may still be on their way: standard input, a named pipe or a device.
-func IsPipe(path string) bool {
-	info, err := os.Stat(path)
-	return path == Stdio || err == nil && !info.Mode().IsRegular() && !info.IsDir()
-}
+func IsPipe(path string) bool { return path == Stdio || store.IsPipe(path) }
 
 // OpenTable opens DATA. Reading stops when ctx ends, even while it waits on a pipe.
 func (a *App) OpenTable(ctx context.Context, path string, f ReadFlags) (*table.Reader, error) {

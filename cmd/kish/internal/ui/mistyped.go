@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
 )
 
@@ -29,7 +30,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 // checkWords finds the slips that cobra would misread or not explain: it takes -plot for -p lot.
 func checkWords(root *cobra.Command, args []string) (*cobra.Command, error) {
 	if len(args) > 0 && slices.Contains([]string{"forecast", "predict"}, args[0]) {
-		return root, Usagef("there is no command %q; to forecast K rows, run 'kish filter MODEL DATA --forecast K'", args[0])
+		return root, usage.Errorf("there is no command %q; to forecast K rows, run 'kish filter MODEL DATA --forecast K'", args[0])
 	}
 	cmd, _, _ := root.Find(args) // Running it reports an unknown command.
 	for i := 0; cmd != root && i < len(args) && args[i] != "--"; i++ {
@@ -38,7 +39,7 @@ func checkWords(root *cobra.Command, args []string) (*cobra.Command, error) {
 		switch flag, dashes := cmd.Flag(name), len(word)-len(name); {
 		case flag == nil:
 		case dashes == 1:
-			return cmd, Usagef("%s needs two dashes: --%s", word, name)
+			return cmd, usage.Errorf("%s needs two dashes: --%s", word, name)
 		case dashes == 2 && !hasValue && flag.NoOptDefVal == "":
 			i++ // Its value may look like a flag.
 		}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,21 +10,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/internal/output"
 	"github.com/kish-smc/kish/internal/store"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
 )
-
-// ErrOutputClosed ends a command quietly: its reader, such as head, has what it wanted.
-var ErrOutputClosed = errors.New("standard output is closed")
 
 type standardOutput struct{ io.Writer }
 
 func (s standardOutput) Write(p []byte) (int, error) {
 	n, err := s.Writer.Write(p)
-	switch {
-	case isClosedPipe(err), errors.Is(err, io.ErrClosedPipe):
-		return n, ErrOutputClosed
-	case err != nil:
+	if err != nil {
 		return n, fmt.Errorf("cannot write standard output: %w", err)
 	}
 	return n, nil
@@ -51,7 +46,7 @@ func PlotVar(cmd *cobra.Command, path *string, name, help string) {
 
 func CheckPlotName(flag, path string) error {
 	if path != "" && !slices.Contains(plotExtensions, FileExtension(path)) {
-		return Usagef("--%s %s: the name must end in .png, .svg or .pdf", flag, path)
+		return usage.Errorf("--%s %s: the name must end in .png, .svg or .pdf", flag, path)
 	}
 	return nil
 }
@@ -73,10 +68,10 @@ func (f OutFlags) Check(inputs ...string) error {
 		return err
 	}
 	if slices.Contains([]string{"gz", "xlsx", "xls", "parquet"}, FileExtension(f.Path)) {
-		return Usagef("--out %s: tables are written as plain CSV or JSON Lines; end the name in .csv or .jsonl", f.Path)
+		return usage.Errorf("--out %s: tables are written as plain CSV or JSON Lines; end the name in .csv or .jsonl", f.Path)
 	}
 	if FileExtension(f.Path) == "json" && f.Format == "" {
-		return Usagef("--out %s: end the name in .jsonl for the table as JSON Lines, or in .csv; for the summary as JSON, give --json > %[1]s", f.Path)
+		return usage.Errorf("--out %s: end the name in .jsonl for the table as JSON Lines, or in .csv; for the summary as JSON, give --json > %[1]s", f.Path)
 	}
 	return CheckOutputs(inputs, f.Path, f.Plot)
 }
@@ -86,17 +81,17 @@ func (f OutFlags) Check(inputs ...string) error {
 func CheckOutputs(inputs []string, outputs ...string) error {
 	if slices.Contains(outputs, Stdio) {
 		if i := slices.IndexFunc(inputs, func(path string) bool { return isSameFile(path, Stdio) }); i >= 0 {
-			return Usagef("%s is an input, so standard output cannot go to it; choose another name", inputs[i])
+			return usage.Errorf("%s is an input, so standard output cannot go to it; choose another name", inputs[i])
 		}
 	}
 	outputs = slices.DeleteFunc(slices.Clone(outputs), func(path string) bool { return path == "" || path == Stdio })
 	for i, output := range outputs {
 		same := func(path string) bool { return isSameFile(path, output) }
 		if slices.ContainsFunc(inputs, same) {
-			return Usagef("%s is an input, so it cannot also be an output; choose another name", output)
+			return usage.Errorf("%s is an input, so it cannot also be an output; choose another name", output)
 		}
 		if slices.ContainsFunc(outputs[:i], same) {
-			return Usagef("%s is given for two outputs; choose another name for one", output)
+			return usage.Errorf("%s is given for two outputs; choose another name for one", output)
 		}
 	}
 	for _, output := range outputs {
@@ -125,45 +120,16 @@ func isSameFile(path, output string) bool {
 	return err == nil && outputErr == nil && os.SameFile(folder, outputFolder) && filepath.Base(path) == filepath.Base(output)
 }
 
-// TableFile is an output table, which replaces the old file only on Commit.
-type TableFile struct {
-	*table.Writer
-	File replacement // nil for standard output
-}
-
-// replacement is the part of store.File that ends it.
-type replacement interface {
-	Commit() error
-	Discard()
-}
-
-func (a *App) CreateTable(f OutFlags, names []string) (*TableFile, error) {
+// Destination returns where --out sends the table.
+func (a *App) Destination(f OutFlags) output.Destination {
 	if f.Path == Stdio {
 		a.TableOnStdout = true
-		return &TableFile{Writer: table.NewWriter(a.Stdout, f.TableFormat(), names)}, nil
+		return output.Destination{Writer: a.Stdout, Format: f.TableFormat()}
 	}
-	file, err := store.Create(f.Path)
-	if err != nil {
-		return nil, err
-	}
-	return &TableFile{table.NewWriter(file, f.TableFormat(), names), file}, nil
+	return output.Destination{Path: f.Path, Format: f.TableFormat()}
 }
 
-// Commit finishes the table.
-func (t *TableFile) Commit() error {
-	err := t.Flush()
-	switch {
-	case isClosedPipe(err):
-		return ErrOutputClosed
-	case err != nil || t.File == nil:
-		return err
-	}
-	return t.File.Commit()
-}
-
-// Discard drops a table that was not committed.
-func (t *TableFile) Discard() {
-	if t.File != nil {
-		t.File.Discard()
-	}
+// CreateTable starts the table of --out.
+func (a *App) CreateTable(f OutFlags, names []string) (*output.Table, error) {
+	return output.Create(a.Destination(f), names)
 }

@@ -3,7 +3,6 @@
 package ui
 
 import (
-	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -12,5 +11,3 @@ import (
 // surviveClosedPipes turns SIGPIPE into a write error, so that a checkpoint can still be
 // saved. Ignoring the signal instead would be inherited by child processes.
 func surviveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
-
-func isClosedPipe(err error) bool { return errors.Is(err, syscall.EPIPE) }

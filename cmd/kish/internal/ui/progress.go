@@ -37,6 +37,15 @@ func (a *App) Progress(label string) *Progress {
 	return &Progress{a: a, label: label, Shown: shown, start: time.Now()}
 }
 
+// Show is [Progress.Set] for work that comes in named parts, each with a bar of its own.
+func (p *Progress) Show(label string, fraction float64) {
+	if label != p.label {
+		p.Done()
+		*p = *p.a.Progress(label)
+	}
+	p.Set(fraction)
+}
+
 // Set records the share of the work that is done.
 func (p *Progress) Set(fraction float64) {
 	if !p.Shown {

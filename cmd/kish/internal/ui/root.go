@@ -13,6 +13,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/kish-smc/kish/internal/store"
+	"github.com/kish-smc/kish/internal/usage"
 )
 
 // Exit statuses.
@@ -58,15 +61,14 @@ func Run(ctx context.Context, commands []Command, args []string, stdin io.Reader
 		cmd, err = root.ExecuteContextC(ctx)
 	}
 	a.countRepeats()
-	_, wrongUsage := errors.AsType[usageError](err)
 	switch {
-	case err == nil, errors.Is(err, ErrOutputClosed):
+	case err == nil, store.IsClosedPipe(err):
 		return statusDone
 	case errors.Is(err, context.Canceled) && errors.Unwrap(err) == nil:
 		err = errors.New("interrupted")
 	}
 	fmt.Fprintln(stderr, "kish:", PrintableLines(err.Error()))
-	if wrongUsage || !started {
+	if usage.Is(err) || !started {
 		fmt.Fprintf(stderr, "See '%s --help'.\n", cmd.CommandPath())
 		return statusUsage
 	}

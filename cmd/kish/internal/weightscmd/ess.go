@@ -12,6 +12,7 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/plots"
 )
 
@@ -74,13 +75,13 @@ func (f essFlags) check() error {
 	}
 	switch {
 	case forms > 1:
-		return ui.Usagef("give the weights in one way only: --weights, --log-weights, --target with --behavior, or --log-target with --log-behavior")
+		return usage.Errorf("give the weights in one way only: --weights, --log-weights, --target with --behavior, or --log-target with --log-behavior")
 	case (f.target == "") != (f.behavior == ""):
-		return ui.Usagef("--target and --behavior go together; for a column of ready-made ratios use --weights")
+		return usage.Errorf("--target and --behavior go together; for a column of ready-made ratios use --weights")
 	case (f.logTarget == "") != (f.logBehavior == ""):
-		return ui.Usagef("--log-target and --log-behavior go together; for a column of ready-made log ratios use --log-weights")
+		return usage.Errorf("--log-target and --log-behavior go together; for a column of ready-made log ratios use --log-weights")
 	case f.episodeValue != "" && (f.episode == "" || f.value == ""):
-		return ui.Usagef("--episode-value needs --episode and --value")
+		return usage.Errorf("--episode-value needs --episode and --value")
 	}
 	return nil
 }

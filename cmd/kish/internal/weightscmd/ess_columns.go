@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
 )
 
@@ -73,7 +73,7 @@ func findWeightColumns(r *table.Reader, f essFlags, taken ...int) ([]weightColum
 		candidates = slices.DeleteFunc(candidates, unnamed)
 	}
 	if len(candidates) != 1 {
-		return nil, ui.Usagef("which column of %s has the weights? Its columns are %s; give --weights or --log-weights, "+
+		return nil, usage.Errorf("which column of %s has the weights? Its columns are %s; give --weights or --log-weights, "+
 			"or --target with --behavior", r.Name(), r.List())
 	}
 	k := candidates[0]

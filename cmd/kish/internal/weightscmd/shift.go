@@ -13,6 +13,7 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/ess/shift"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
 )
@@ -58,9 +59,9 @@ outcome with --ignore.`,
 func runShift(ctx context.Context, a *ui.App, sourcePath, targetPath string, f shiftFlags) error {
 	switch penalty := f.options.Penalty; {
 	case !(penalty > 0 && penalty < math.Inf(1)):
-		return ui.Usagef("--penalty must be a positive number, not %v", penalty)
+		return usage.Errorf("--penalty must be a positive number, not %v", penalty)
 	case sourcePath == ui.Stdio && targetPath == ui.Stdio:
-		return ui.Usagef("only one of SOURCE and TARGET can be standard input")
+		return usage.Errorf("only one of SOURCE and TARGET can be standard input")
 	}
 	if err := f.out.Check(sourcePath, targetPath); err != nil {
 		return err

@@ -8,11 +8,12 @@ import (
 type Error struct {
 	Pos     Pos
 	Message string
+	Datum   bool // an observed value is at fault, and not the text
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%d:%d: %s", e.Pos.Line, e.Pos.Column, e.Message) }
 
 // Errorf returns an [Error] at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
-	return &Error{pos, fmt.Sprintf(format, args...)}
+	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
 }

@@ -207,7 +207,9 @@ func (m *machine) weigh(in *instruction) (fault *Fault) {
 		return nil
 	}
 	if x.Vector == nil && in.family.Discrete && !dist.Count.Holds(x.Scalar) {
-		return faultAt(in.site.Pos, 0, "the column %s holds %v, but %s needs %s", in.site.Name, x.Scalar, in.family.Name, dist.Count.Words)
+		fault = faultAt(in.site.Pos, 0, "the column %s holds %v, but %s needs %s", in.site.Name, x.Scalar, in.family.Name, dist.Count.Words)
+		fault.Datum = true
+		return fault
 	}
 	term := m.Out
 	if m.summed {

@@ -1,0 +1,139 @@
+package catalog
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kish-smc/kish/gps"
+	"github.com/kish-smc/kish/models"
+	"github.com/kish-smc/kish/series"
+)
+
+// trackAliases are other names for cv's columns.
+var trackAliases = map[string][]string{
+	"x": {"lon", "longitude", "lng", "long", "lon_deg", "longitude_deg", "gps_lon", "gps_longitude", "location-long", "east", "easting"},
+	"y": {"lat", "latitude", "lat_deg", "latitude_deg", "gps_lat", "gps_latitude", "location-lat", "north", "northing"},
+}
+
+// geography turns a log's degrees into metres.
+type geography struct {
+	*Series
+	lat, lon         int        // in series.Row.Values
+	trueLat, trueLon int        // in series.Row.Truth, or -1
+	origin           gps.Origin // NaN until the first fix
+}
+
+// findGeography returns nil unless the names of the two columns say that they are degrees.
+func findGeography(s *Series) (*geography, error) {
+	names := s.Rows.Columns()
+	g := &geography{Series: s, lat: slices.IndexFunc(names, gps.IsLatitude), lon: slices.IndexFunc(names, gps.IsLongitude)}
+	switch {
+	case g.lat < 0 && g.lon < 0:
+		return nil, nil
+	case g.lat < 0 || g.lon < 0 || g.lat == g.lon:
+		return nil, fmt.Errorf("%s: only one of the columns %s is named as degrees; give --column x=LONGITUDE --column y=LATITUDE, or two columns of metres",
+			s.Rows.Table().Name(), strings.Join(names, " and "))
+	}
+	g.origin = gps.Origin{Lat: math.NaN(), Lon: math.NaN()}
+	if s.Track.Origin != nil {
+		g.origin = *s.Track.Origin
+	}
+	g.trueLat, g.trueLon = g.truth("y", names[g.lat]), g.truth("x", names[g.lon])
+	if g.trueLat >= 0 && g.trueLon >= 0 {
+		s.Rows.RenameTruth(g.trueLat, "y")
+		s.Rows.RenameTruth(g.trueLon, "x")
+	}
+	s.Rows.Vet, s.geography = g.vet, g
+	return g, nil
+}
+
+// truth finds the true degrees of an axis, unless the table has its true metres.
+func (g *geography) truth(axis, column string) int {
+	data := g.Rows
+	if data.Truth(axis) >= 0 {
+		return -1
+	}
+	return max(data.Truth(column), data.Truth(trackAliases[axis][0]))
+}
+
+func (g *geography) vet(values []float64) error {
+	for k, limit := range [2]float64{90, 360} {
+		if i := [2]int{g.lat, g.lon}[k]; math.Abs(values[i]) > limit {
+			return fmt.Errorf("%s is %v, which is beyond ±%v; give decimal degrees, such as 48.1173 (not 4807.038 or 481173000)",
+				g.Rows.Columns()[i], values[i], limit)
+		}
+	}
+	return nil
+}
+
+// isBlank recognises the 0, 0 that receivers write while they have no fix.
+func (g *geography) isBlank(row series.Row) bool {
+	return row.Values[0] == 0 && row.Values[1] == 0 && !(math.Hypot(g.origin.Lat, g.origin.Lon) < 1)
+}
+
+// anchor makes a row the origin, if there is none yet and the row is a whole fix.
+func (g *geography) anchor(row series.Row) {
+	lat, lon := row.Values[g.lat], row.Values[g.lon]
+	if math.IsNaN(g.origin.Lat) && !math.IsNaN(lat+lon) && !g.isBlank(row) {
+		g.origin = gps.Origin{Lat: lat, Lon: lon}
+		g.Track.Origin, g.Track.Last = &g.origin, g.origin
+	}
+}
+
+// whole returns a row in metres, with NaN for both coordinates unless it has both.
+func (g *geography) whole(row series.Row) models.Fix {
+	fix := models.Fix{DT: row.DT, X: math.NaN(), Y: math.NaN()}
+	if !g.isBlank(row) {
+		fix.X, fix.Y = g.origin.Meters(row.Values[g.lat], row.Values[g.lon])
+	}
+	return fix
+}
+
+func (g *geography) project(row *series.Row) {
+	g.anchor(*row)
+	lat, lon, last := row.Values[g.lat], row.Values[g.lon], &g.Track.Last
+	if g.isBlank(*row) {
+		g.options.Warn("no fix", "taken as missing: %s is at 0, 0, which receivers write when they have no fix", g.Rows.Where(*row))
+		lat, lon = math.NaN(), math.NaN()
+	}
+	// Each axis depends a little on the other coordinate, so the latest stands in for a missing one.
+	if !math.IsNaN(lat) {
+		last.Lat = lat
+	}
+	if !math.IsNaN(lon) {
+		last.Lon = lon
+	}
+	row.Values[0], _ = g.origin.Meters(last.Lat, lon)
+	_, row.Values[1] = g.origin.Meters(lat, last.Lon)
+	if g.trueLat >= 0 && g.trueLon >= 0 {
+		truth := slices.Clone(row.Truth)
+		truth[g.trueLon], truth[g.trueLat] = g.origin.Meters(truth[g.trueLat], truth[g.trueLon])
+		row.Truth = truth
+	}
+}
+
+// warnOfDegrees catches degrees under other names, which cv would take for a target at rest.
+func warnOfDegrees(s *Series, fixes []models.Fix) {
+	if names := s.Rows.Columns(); s.isDefault("obs_sd") && lookLikeDegrees(fixes) {
+		s.options.Warn("degrees", "columns %s and %s barely change, so they look like degrees; if so, name them lon and lat, and if not, give -p obs_sd",
+			names[0], names[1])
+	}
+}
+
+// lookLikeDegrees reports whether fixes that are meant as metres are more likely degrees:
+// they are in range, and most move, but by under a hundredth.
+func lookLikeDegrees(fixes []models.Fix) bool {
+	var hops []float64
+	for i, f := range fixes {
+		if math.Abs(f.X) > 180 || math.Abs(f.Y) > 180 {
+			return false
+		}
+		if before := fixes[max(i-1, 0)]; math.Hypot(f.X-before.X, f.Y-before.Y) > 0 {
+			hops = append(hops, math.Hypot(f.X-before.X, f.Y-before.Y))
+		}
+	}
+	slices.Sort(hops)
+	return len(hops) >= 4 && hops[len(hops)/2] < 0.01
+}

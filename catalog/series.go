@@ -1,0 +1,143 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/kish-smc/kish/models/lang"
+	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/table"
+)
+
+// headRows is how many rows the defaults are scaled from.
+const headRows = 100
+
+// A Series is a model suited to the rows of a table.
+type Series struct {
+	*Model // a copy, with its defaults from the data
+	Rows   *series.Reader
+	// Proposal is the one that suits the model, if that is not the bootstrap.
+	Proposal string
+	Track    Track
+
+	options   series.Options
+	head      []series.Row // the first rows, as they were read
+	headErr   error        // what cut the head short
+	geography *geography   // nil unless the rows are in degrees
+	resumed   bool
+	reviewed  bool
+}
+
+// Read chooses the model's columns of t, and takes what defaults it can from the first rows.
+// To go on with an earlier run, give its Track: the parameters then stay as they are.
+func (m *Model) Read(t *table.Reader, o series.Options, earlier *Track) (s *Series, err error) {
+	if err := o.Check(m.Needs()); err != nil {
+		return nil, err
+	}
+	if o.Warn == nil {
+		o.Warn = func(string, string, ...any) {}
+	}
+	s = &Series{Model: m.Clone(), options: o, resumed: earlier != nil}
+	if s.resumed {
+		s.Track = *earlier
+	}
+	if s.Rows, err = series.New(t, m.Needs(), o); err != nil {
+		return nil, err
+	}
+	n := headRows
+	if t.Live() {
+		n = 1
+	}
+	if s.head, s.headErr = s.Rows.Peek(n); len(s.head) == 0 && !s.resumed {
+		return nil, cmp.Or(s.headErr, s.Rows.NoRows())
+	}
+	if m.prepare != nil {
+		err = m.prepare(s)
+	}
+	if err == nil {
+		err = s.Validate()
+	}
+	return s, err
+}
+
+// Needs returns what the model reads from each row.
+func (m *Model) Needs() series.Needs {
+	return series.Needs{Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Aliases: m.aliases, UsesTime: m.Text.UsesTime()}
+}
+
+// setDefault gives a value from the data to a parameter that the user has not set.
+func (s *Series) setDefault(name string, value float64) {
+	if p := s.parameter(name); p.From == ByDefault && !s.resumed {
+		p.Value, p.From = value, FromData
+	}
+}
+
+// Build is like [Model.Build]. For rows in degrees, the model also reports lat and lon.
+func (s *Series) Build(values []float64) (smc.Model[float64, lang.Row], error) {
+	built, err := s.Model.Build(values)
+	if err != nil || s.geography == nil {
+		return built, err
+	}
+	return inDegrees{built, &s.geography.origin}, nil
+}
+
+// Row returns a row as the model takes it.
+func Row(r series.Row) lang.Row { return lang.Row{Time: r.Time, DT: r.DT, Values: r.Values} }
+
+// Next is like [series.Reader.Next], in the model's units.
+func (s *Series) Next() (series.Row, error) {
+	row, err := s.Rows.Next()
+	if err == nil {
+		s.convert(&row)
+		if s.Rows.Table().Live() && s.Rows.State().Rows == headRows {
+			s.review()
+		}
+	}
+	return row, err
+}
+
+// Trailing is like [series.Reader.Trailing], in the model's units.
+func (s *Series) Trailing() ([]series.Row, error) {
+	rows, err := s.Rows.Trailing()
+	for i := range rows {
+		s.convert(&rows[i])
+	}
+	return rows, err
+}
+
+func (s *Series) convert(row *series.Row) {
+	if s.geography != nil {
+		s.geography.project(row)
+	}
+	// Time stands still in the empty rows that a receiver logs while it starts up. Otherwise
+	// the particles would scatter, and few would be left at the first fix.
+	if s.Track.Waiting {
+		row.DT, s.Track.Waiting = 0, !isWhole(fixOf(Row(*row)))
+	}
+}
+
+// All takes every row that is left, and calls [Series.End].
+func (s *Series) All() (rows []series.Row, _ error) {
+	for {
+		switch row, err := s.Next(); err {
+		case nil:
+			rows = append(rows, row)
+		case series.ErrNoRow:
+		case io.EOF:
+			s.End()
+			return rows, nil
+		default:
+			return nil, err
+		}
+	}
+}
+
+// End warns of what does not suit the model in the rows taken, and of what the table left out.
+func (s *Series) End() {
+	s.review()
+	for i, note := range s.Rows.Table().Notes() {
+		s.options.Warn(fmt.Sprint("note ", i), "%s", note)
+	}
+}

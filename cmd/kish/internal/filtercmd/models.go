@@ -1,0 +1,132 @@
+package filtercmd
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/smc/fit"
+)
+
+func newModelsCommand(a *ui.App) *cobra.Command {
+	var source bool
+	cmd := &cobra.Command{
+		Use:   "models [NAME]",
+		Short: "List the built-in models, or describe one",
+		Long: `List the built-in models. With a NAME, or the path of a .kish file, show its equations,
+columns, parameters and priors.`,
+		Example: `  kish models
+  kish models sv
+  kish models sv --source > mine.kish`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: ui.CompleteModel,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				return showModel(a, args[0], source)
+			}
+			if source {
+				return usage.Errorf("--source needs a NAME: %s", strings.Join(catalog.Names(), ", "))
+			}
+			return listModels(a)
+		},
+	}
+	cmd.Flags().BoolVar(&source, "source", false, "print the model as a .kish file to start from")
+	return cmd
+}
+
+func listModels(a *ui.App) error {
+	var list []ui.Object
+	text := "NAME\tSTATE\tCOLUMNS\tFOR\n"
+	for _, name := range catalog.Names() {
+		m, err := catalog.Load(name)
+		if err != nil {
+			return err
+		}
+		list = append(list, modelObject(m))
+		text += fmt.Sprintf("%s\t%s\t%s\t%s\n", name, strings.Join(stateNames(m), ", "), strings.Join(m.Needs().Names(), ", "), m.About())
+	}
+	return a.Report(ui.Object{"models": list}, func(w io.Writer) {
+		fmt.Fprintln(w, text+"\n'kish models NAME' shows the parameters and priors, and --source a text model to adapt.")
+	})
+}
+
+func showModel(a *ui.App, name string, asSource bool) error {
+	m, err := catalog.Load(name)
+	if err != nil {
+		return err
+	}
+	result := modelObject(m)
+	if !asSource {
+		return a.Report(result, func(w io.Writer) { describeModel(w, m) })
+	}
+	if result["source"] = m.Text.Source(); a.JSON {
+		return a.Report(result, nil)
+	}
+	_, err = io.WriteString(a.Stdout, m.Text.Source())
+	return err
+}
+
+func stateNames(m *catalog.Model) (names []string) {
+	for _, c := range m.Components() {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+func modelObject(m *catalog.Model) ui.Object {
+	params := []ui.Object{}
+	for _, p := range m.Parameters {
+		entry := ui.Object{"name": p.Name, "default": p.Value, "lower": nil, "upper": nil, "prior": nil}
+		if p.Support != (fit.Interval{}) {
+			entry["lower"], entry["upper"] = p.Support.Lower, p.Support.Upper
+		}
+		if p.Prior != nil {
+			entry["prior"] = priorText(p)
+		}
+		params = append(params, entry)
+	}
+	return ui.Object{
+		"name": m.Name, "about": m.About(), "state": stateNames(m), "uses_time": m.Text.UsesTime(), "parameters": params,
+		"observed": append([]string{}, m.Observed()...), "inputs": append([]string{}, m.Text.Inputs()...),
+	}
+}
+
+func priorText(p catalog.Parameter) string {
+	switch {
+	case p.Prior == nil:
+		return "none"
+	case math.IsNaN(p.Value):
+		return "on the scale of the data"
+	}
+	return fmt.Sprint(p.Prior)
+}
+
+func describeModel(w io.Writer, m *catalog.Model) {
+	fmt.Fprintf(w, "%s\n\n", ui.Printable(strings.TrimSuffix(m.Name+": "+m.About(), ": ")))
+	if _, blocks, found := strings.Cut(m.Text.Source(), "\ninit"); found && m.BuiltIn {
+		fmt.Fprintf(w, "init%s\n", blocks)
+	}
+	fmt.Fprintf(w, "State\t%s\nObserved\t%s\n", strings.Join(stateNames(m), ", "), strings.Join(m.Observed(), ", "))
+	if inputs := m.Text.Inputs(); len(inputs) > 0 {
+		fmt.Fprintf(w, "Inputs\t%s\n", strings.Join(inputs, ", "))
+	}
+	if m.Text.UsesTime() {
+		fmt.Fprintln(w, "Time\tuses the time of each row")
+	} else {
+		fmt.Fprintln(w, "Time\tone step a row")
+	}
+	fmt.Fprintln(w, "\nPARAMETER\tDEFAULT\tSUPPORT\tPRIOR")
+	for k, p := range m.Parameters {
+		value := ui.ParamText(p.Value)
+		if math.IsNaN(p.Value) {
+			value = "from the data"
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", p.Name, value, strings.Replace(m.Text.Support(k), "(-inf, inf)", "any", 1), priorText(p))
+	}
+}

@@ -1,0 +1,155 @@
+package filtercmd
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/run"
+	"github.com/kish-smc/kish/series"
+)
+
+// A report is a result, and what was asked for.
+type report struct {
+	*run.Result
+	options run.Options
+	flags   *filterFlags
+}
+
+func (r report) object() ui.Object {
+	o, ess := r.flags.model.DataObject(r.Series), r.ESS
+	o["steps"], o["resamples"], o["particles"], o["proposal"] = ess.Steps, ess.Resamples, r.Settings.Particles, r.Settings.Proposal
+	o["ess"] = ui.Object{"min": ess.Min, "mean": ess.Mean(), "min_line": ess.MinLine, "collapses": ess.Collapses}
+	o["loglik"], o["state"], o["skipped"] = r.LogLikelihood, stateObject(r.State), r.Skipped
+	if r.options.Replicates > 1 {
+		o["loglik_se"], o["replicates"] = r.LogLikelihoodSE, r.options.Replicates
+	}
+	if r.Settings.Gate != 0 {
+		o["gated"] = r.Gated
+	}
+	rmse, pit := ui.Object{}, ui.Object{}
+	for name, squares := range r.Errors.Sums {
+		rmse[name], o["rmse"] = squares.RMSE(), rmse
+	}
+	for _, name := range r.checked() {
+		h := r.PIT[name]
+		pit[name], o["pit"] = ui.Object{"histogram": h[:], "count": h.Count(), "p_value": h.PValue(), "diagnosis": h.Diagnosis()}, pit
+	}
+	var ahead []ui.Object
+	for k, f := range r.Forecast {
+		ahead = append(ahead, ui.Object{"horizon": k + 1, "time": label(f.Row), "state": stateObject(f.State), "obs": stateObject(f.Measurement)})
+		o["forecast"] = ahead
+	}
+	if s := r.Smoother; r.options.Smooth != nil {
+		smoother := ui.Object{"method": s.Method, "bytes": s.Bytes, "ess": ui.Object{"min": s.MinESS}}
+		if o["smoother"] = smoother; r.options.Smooth.Lag == nil {
+			smoother["paths"] = s.Paths
+		} else {
+			smoother["lag"] = *r.options.Smooth.Lag
+		}
+	}
+	return o
+}
+
+// checked names the columns that --check has compared.
+func (r report) checked() []string {
+	if !r.options.Check {
+		return nil
+	}
+	return r.Series.Observed()
+}
+
+func label(row series.Row) string { return cmp.Or(row.Label, words.Short(row.Time)) }
+
+func (r report) describe(w io.Writer) {
+	r.flags.model.DescribeData(w, r.Series)
+	r.flags.model.DescribeParams(w, "Parameters", r.Series.Parameters)
+	if r.Resumed > 0 {
+		fmt.Fprintf(w, "Checkpoint\t%s had %s, and this run added %s\n",
+			ui.Printable(r.options.Checkpoint), words.Plural(r.Resumed, "row"), words.Count(r.ESS.Steps-r.Resumed))
+	}
+	if r.Skipped > 0 {
+		fmt.Fprintf(w, "Skipped\t%s, taken as missing\n", words.Plural(r.Skipped, "row"))
+	}
+	r.describeFilter(w)
+	fmt.Fprintf(w, "Log-likelihood\t%.2f", r.LogLikelihood)
+	if r.options.Replicates > 1 {
+		fmt.Fprintf(w, " ± %.2g (the Monte Carlo error, from %d replicates)", r.LogLikelihoodSE, r.options.Replicates)
+	}
+	fmt.Fprintln(w)
+	r.describeErrors(w)
+	describeState(w, "Last row", r.State)
+	r.describeChecks(w)
+	for k, f := range r.Forecast {
+		if k == 0 || k == len(r.Forecast)-1 {
+			summaries := slices.Clone(f.State)
+			for _, s := range f.Measurement {
+				s.Name = "observed " + s.Name
+				summaries = append(summaries, s)
+			}
+			describeState(w, fmt.Sprintf("%s ahead (%s)", words.Plural(k+1, "row"), ui.Printable(label(f.Row))), summaries)
+		}
+	}
+}
+
+func (r report) describeFilter(w io.Writer) {
+	share := func(ess float64) string {
+		percent := 100 * ess / float64(r.Settings.Particles)
+		if percent >= 10 {
+			return fmt.Sprintf("%s (%.0f%%)", words.Short(ess), percent)
+		}
+		return fmt.Sprintf("%s (%.2g%%)", words.Short(ess), percent)
+	}
+	fmt.Fprintf(w, "Filter\t%s, %s proposal, resampled at %s\n", words.Plural(r.Settings.Particles, "particle"), r.Settings.Proposal, words.Plural(r.ESS.Resamples, "row"))
+	fmt.Fprintf(w, "ESS\tmean %s, lowest %s at %s\n", share(r.ESS.Mean()), share(r.ESS.Min), ui.Printable(r.ESS.MinAt))
+	if r.ESS.Collapses > 0 {
+		fmt.Fprintf(w, "\tthat is a collapse: %s\n", r.ESS.Advice)
+	}
+	if s := r.Smoother; r.options.Smooth != nil {
+		how := cmp.Or(r.lag(), words.Plural(s.Paths, s.Method+" path"))
+		fmt.Fprintf(w, "Smoother\t%s, lowest ESS %s at %s\n", how, words.Short(s.MinESS), ui.Printable(s.MinAt))
+	}
+	if r.Settings.Gate != 0 {
+		fmt.Fprintf(w, "Gated\t%s beyond %v sd, taken as missing\n", words.Plural(r.Gated, "row"), r.Settings.Gate)
+	}
+}
+
+// lag words a smoother's lag, if it has one.
+func (r report) lag() string {
+	if r.options.Smooth.Lag == nil {
+		return ""
+	}
+	return "a lag of " + words.Plural(*r.options.Smooth.Lag, "row")
+}
+
+func (r report) describeErrors(w io.Writer) {
+	var parts []string
+	if squares, ok := r.Errors.Sums[run.Plane]; ok {
+		parts = append(parts, "(x, y) "+words.Short(squares.RMSE()))
+	}
+	for _, s := range r.State {
+		if squares, ok := r.Errors.Sums[s.Name]; ok {
+			parts = append(parts, s.Name+" "+words.Short(squares.RMSE()))
+		}
+	}
+	if parts != nil {
+		fmt.Fprintf(w, "RMSE\t%s\n", strings.Join(parts, ", "))
+	}
+}
+
+func (r report) describeChecks(w io.Writer) {
+	for k, name := range r.checked() {
+		if k == 0 {
+			fmt.Fprint(w, "\nCheck\tPIT values in each tenth, about equal if the model fits\n")
+		}
+		h, verdict := r.PIT[name], "too few to tell"
+		if p := h.PValue(); p >= 0 {
+			verdict = fmt.Sprintf("%s (p = %.2g)", cmp.Or(h.Diagnosis(), "no sign of a misfit"), p)
+		}
+		fmt.Fprintf(w, "%s\t%s: %s\n", name, strings.Trim(fmt.Sprint(h), "[]"), verdict)
+	}
+}

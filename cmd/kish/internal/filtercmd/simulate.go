@@ -1,0 +1,81 @@
+package filtercmd
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/run"
+)
+
+type simulateFlags struct {
+	model  ui.ModelFlags
+	out    ui.OutFlags
+	steps  int
+	dt     float64
+	inputs string
+}
+
+func newSimulateCommand(a *ui.App) *cobra.Command {
+	f := simulateFlags{out: ui.OutFlags{Path: ui.Stdio}}
+	cmd := &cobra.Command{
+		Use:   "simulate MODEL",
+		Short: "Draw data from a model, with the true states beside it",
+		Long: `Write a table that 'kish filter' reads. Its columns true_NAME hold the hidden state, so
+the filter can report its error.`,
+		Example: `  kish simulate cv --steps 200 --out track.csv
+  kish simulate sv -p sigma=0.3 | kish filter sv - -p sigma=0.3
+  kish simulate bearings --inputs sensor.csv`,
+		Args:              ui.Arguments("MODEL"),
+		ValidArgsFunction: ui.CompleteModel,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.inputs != "" && !cmd.Flags().Changed("steps") {
+				f.steps = 0
+			}
+			return simulate(cmd.Context(), a, args[0], &f)
+		},
+	}
+	ui.CountVar(cmd, &f.steps, "steps", "", 100, 1, math.MaxInt32, "the number of rows")
+	cmd.Flags().Float64Var(&f.dt, "dt", 1, "the `TIME` between rows")
+	f.out.Add(cmd, "where to write")
+	f.model.AddParams(cmd)
+	cmd.Flags().StringVar(&f.inputs, "inputs", "", "take the times and the model's inputs from the rows of a table `FILE`")
+	f.model.AddColumns(cmd)
+	return cmd
+}
+
+func simulate(ctx context.Context, a *ui.App, modelArg string, f *simulateFlags) error {
+	m, err := a.LoadModel(modelArg, &f.model)
+	if err != nil {
+		return err
+	} else if !(f.dt > 0 && f.dt < 1e100) {
+		return usage.Errorf("--dt is %v; give a positive time", f.dt)
+	} else if err := f.out.Check(f.model.Inputs(m, f.inputs)...); err != nil {
+		return err
+	}
+	o := run.Simulation{Steps: f.steps, DT: f.dt, Seed: f.model.Seed, Rows: f.model.Rows, Out: run.Output(a.Destination(f.out))}
+	if f.inputs != "" {
+		if o.Inputs, err = a.OpenTable(ctx, f.inputs, f.model.Read); err != nil {
+			return err
+		}
+		defer o.Inputs.Close()
+	}
+	bar := a.Progress("")
+	o.Progress = bar.Show
+	steps, err := run.Simulate(ctx, m, o)
+	if bar.Done(); err != nil || a.TableOnStdout && !a.JSON {
+		return err
+	}
+	result := ui.Object{"model": m.Name, "parameters": ui.ParamsObject(m.Parameters), "seed": o.Seed, "steps": steps, "warnings": a.Warnings()}
+	return a.Report(result, func(w io.Writer) {
+		fmt.Fprintf(w, "Model\t%s\n", ui.Printable(m.Name))
+		f.model.DescribeParams(w, "Parameters", m.Parameters)
+		fmt.Fprintf(w, "Wrote\t%s, %s\n", ui.Printable(f.out.Path), words.Plural(steps, "row"))
+	})
+}

@@ -1,0 +1,61 @@
+package filtercmd
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/smc"
+)
+
+var stateKeys = []string{"mean", "sd", "q05", "q50", "q95"}
+
+func stateValues(s smc.Summary) [5]float64 {
+	return [5]float64{s.Mean, s.SD, s.Quantiles[0], s.Quantiles[1], s.Quantiles[2]}
+}
+
+func stateObject(summaries []smc.Summary) ui.Object {
+	state := ui.Object{}
+	for _, s := range summaries {
+		members := ui.Object{}
+		for i, v := range stateValues(s) {
+			members[stateKeys[i]] = v
+		}
+		state[s.Name] = members
+	}
+	return state
+}
+
+// describeState writes a small table under a heading such as "Last row".
+func describeState(w io.Writer, heading string, summaries []smc.Summary) {
+	const most = 20
+	fmt.Fprintf(w, "\n%s\tmean\tsd\t5%%\tmedian\t95%%\n", heading)
+	for _, s := range summaries[:min(most, len(summaries))] {
+		fmt.Fprint(w, s.Name)
+		for i, v := range stateValues(s) {
+			if stateKeys[i] == "sd" {
+				fmt.Fprint(w, "\t", words.Short(v))
+			} else {
+				fmt.Fprint(w, "\t", beside(v, s.SD))
+			}
+		}
+		fmt.Fprintln(w)
+	}
+	if len(summaries) > most {
+		fmt.Fprintf(w, "and %d more, which --json lists\n", len(summaries)-most)
+	}
+}
+
+// beside is short, with more digits where four would hide a change of one sd.
+func beside(v, sd float64) string {
+	text := words.Short(v)
+	for digits := 5; digits < 16 && sd > 0; digits++ {
+		if shown, _ := strconv.ParseFloat(text, 64); max(shown-v, v-shown) <= sd/20 {
+			break
+		}
+		text = strconv.FormatFloat(v, 'g', digits, 64)
+	}
+	return text
+}

@@ -1,0 +1,152 @@
+package fitcmd
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/internal/store"
+	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/plots"
+	"github.com/kish-smc/kish/smc/fit"
+	"github.com/kish-smc/kish/table"
+)
+
+// fitOutputs say where a fit's table and plots go.
+type fitOutputs struct {
+	ui.OutFlags
+	pairs string
+}
+
+func (f *fitOutputs) Add(cmd *cobra.Command) {
+	f.OutFlags.Add(cmd, "write the draws, or the paths of if2")
+	f.AddPlot(cmd, "draw the traces and marginals, or the paths and profile of if2")
+	ui.PlotVar(cmd, &f.pairs, "pairs", "draw the parameters against each other")
+}
+
+// check finds, before the work, what would keep the outputs from being written.
+func (f fitOutputs) Check(r *fitRun, inputs ...string) error {
+	if err := ui.CheckPlotName("pairs", f.pairs); err != nil {
+		return err
+	}
+	if f.pairs != "" && r.spec.Settings.Method == fit.IF2 {
+		return usage.Errorf("--pairs shows draws, and if2 has none; --plot shows its paths")
+	}
+	if r.folder != "" {
+		for _, path := range []*string{&f.Path, &f.Plot, &f.pairs} {
+			switch {
+			case *path == "" || *path == ui.Stdio:
+			case r.folder.Holds(*path):
+				return usage.Errorf("%s is a part of the run folder; choose another name", *path)
+			case r.folder.WillContain(*path):
+				*path = ""
+			}
+		}
+	}
+	if err := ui.CheckOutputs(inputs, f.Path, f.Plot, f.pairs); err != nil {
+		return err
+	}
+	return f.OutFlags.Check(inputs...)
+}
+
+// absoluteFlags returns the flags that ask for these files from any working folder.
+func (f fitOutputs) absoluteFlags() ([]string, error) {
+	var flags []string
+	for _, flag := range [][2]string{{"--out", f.Path}, {"--plot", f.Plot}, {"--pairs", f.pairs}} {
+		if flag[1] == "" || flag[1] == ui.Stdio {
+			continue
+		}
+		path, err := filepath.Abs(flag[1])
+		if err != nil {
+			return nil, err
+		}
+		flags = append(flags, flag[0]+"="+path)
+	}
+	if f.Format != "" {
+		flags = append(flags, "--format="+f.Format)
+	}
+	return flags, nil
+}
+
+// conclude merges the units, and gives the summary and every output. One that cannot be
+// written does not cost the others.
+func (r *fitRun) conclude(units []*fit.Unit, out fitOutputs) error {
+	result, err := r.plan.Merge(units)
+	if err != nil {
+		return err
+	}
+	for i, w := range result.Warnings {
+		r.a.Warn(fmt.Sprint("fit ", i), "%s", w.Message)
+	}
+	if r.folder != "" && result.Complete {
+		if err := r.keepResult(result); err != nil {
+			r.a.Warn("folder", "the result is not kept in the folder: %v", err)
+		}
+	}
+	written := out.write(r.a, result)
+	if err := r.report(r.a, result); err != nil && written == nil {
+		return err
+	}
+	return written
+}
+
+func (f fitOutputs) write(a *ui.App, result *fit.Result) error {
+	var errs []error
+	if f.Plot != "" {
+		errs = append(errs, plots.Fit(result).Save(f.Plot))
+	}
+	if f.pairs != "" {
+		errs = append(errs, plots.Pairs(result).Save(f.pairs))
+	}
+	if f.Path != "" {
+		if err := writeFitTable(a, f.OutFlags, result); !store.IsClosedPipe(err) {
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func writeFitTable(a *ui.App, out ui.OutFlags, result *fit.Result) error {
+	names, write := []string{"chain", "draw"}, writeDraws
+	if result.Method == fit.IF2 {
+		names, write = []string{"start", "iteration", "loglik"}, writePaths
+	}
+	for _, e := range result.Estimates {
+		names = append(names, e.Name)
+	}
+	t, err := a.CreateTable(out, names)
+	if err != nil {
+		return err
+	}
+	defer t.Discard()
+	write(t.Writer, result)
+	return t.Commit()
+}
+
+func writeDraws(t *table.Writer, result *fit.Result) {
+	for _, chain := range result.Chains {
+		for i, draw := range chain.Draws {
+			writeFitRow(t, chain.Index+1, i+1, draw)
+		}
+	}
+}
+
+func writePaths(t *table.Writer, result *fit.Result) {
+	for _, search := range result.Searches {
+		for i, values := range search.Path {
+			writeFitRow(t, search.Index+1, i, append([]float64{search.PathLogLikelihood[i]}, values...))
+		}
+	}
+}
+
+func writeFitRow(t *table.Writer, unit, step int, values []float64) {
+	t.Int(unit)
+	t.Int(step)
+	for _, v := range values {
+		t.Float(v)
+	}
+	_ = t.EndRow() // The writer keeps the error for Commit.
+}

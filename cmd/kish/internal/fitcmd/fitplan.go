@@ -1,0 +1,161 @@
+package fitcmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/internal/memory"
+	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/models/lang"
+	"github.com/kish-smc/kish/run"
+	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/fit"
+	"github.com/kish-smc/kish/table"
+)
+
+// fitOfFlags returns the fit that a command line asks for.
+func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fitFlags) (*fitRun, error) {
+	m, err := a.LoadModel(modelArg, &f.model)
+	if err != nil {
+		return nil, err
+	}
+	name, content, err := readWhole(ctx, a, dataArg)
+	if err != nil {
+		return nil, err
+	}
+	r := &fitRun{a: a, flags: &f.model, folder: rundir.Folder(f.dir)}
+	problem, err := r.read(ctx, m, name, content)
+	if err != nil {
+		return nil, err
+	}
+	r.spec.Settings, r.spec.Inputs = settingsOf(r.data, r.flags), map[string][]byte{dataInput: content}
+	if !m.BuiltIn {
+		r.spec.Inputs[modelInput] = []byte(m.Text.Source())
+	}
+	if r.spec.Settings.Parameters, err = f.parameters(r.data.Model); err != nil {
+		return nil, err
+	}
+	if err := r.makePlan(problem, f.options); errors.Is(err, fit.ErrSettings) || errors.Is(err, smc.ErrUnsupported) {
+		return nil, usage.Mark(err)
+	} else if err != nil {
+		return nil, err
+	}
+	r.spec.Settings.setOptions(r.plan.Options())
+	return r, nil
+}
+
+// fitOfSpec returns the fit that fitOfFlags once made.
+func fitOfSpec(ctx context.Context, a *ui.App, spec rundir.Run[fitSettings], workers int) (*fitRun, error) {
+	s := spec.Settings
+	r := &fitRun{a: a, flags: s.modelFlags(workers), spec: spec}
+	m, err := storedModel(s.Model, spec.Inputs[modelInput])
+	if err != nil {
+		return nil, err
+	} else if err := a.SuitRows(m, r.flags); err != nil {
+		return nil, err
+	}
+	for i, p := range m.Parameters {
+		stored, ok := s.Parameters[p.Name]
+		if !ok {
+			return nil, fmt.Errorf("its settings lack the parameter %s", p.Name)
+		} else if stored.From != catalog.FromData { // so that the rows are read as they were at first
+			m.Parameters[i].Value, m.Parameters[i].From = stored.Value, stored.From
+		}
+	}
+	problem, err := r.read(ctx, m, s.Data, spec.Inputs[dataInput])
+	if err != nil {
+		return nil, err
+	}
+	return r, r.makePlan(problem, s.options())
+}
+
+func storedModel(name string, source []byte) (*catalog.Model, error) {
+	if source != nil {
+		text, err := lang.Compile(name, string(source))
+		if err != nil {
+			return nil, err
+		}
+		return catalog.New(name, text), nil
+	}
+	if !slices.Contains(catalog.Names(), name) {
+		return nil, fmt.Errorf("this kish has no model %q", name)
+	}
+	return catalog.Load(name)
+}
+
+// readWhole reads DATA once, so that a run folder keeps the very bytes that were fitted.
+func readWhole(ctx context.Context, a *ui.App, path string) (name string, content []byte, err error) {
+	const maxBytes = 256 << 20
+	name, open := path, func() (io.Reader, error) { return os.Open(path) }
+	if path == ui.Stdio {
+		name, open = "standard input", func() (io.Reader, error) { return a.Stdin, nil }
+	}
+	content, err = io.ReadAll(io.LimitReader(ui.Interruptible(ctx, open), maxBytes+1))
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot read %s: %w", name, failure.Err)
+	} else if len(content) > maxBytes {
+		err = fmt.Errorf("%s is over %d MiB, which is more than a fit can go through thousands of times; fit a part of it", name, maxBytes>>20)
+	}
+	return name, content, err
+}
+
+type problem = fit.Problem[float64, lang.Row]
+
+// read suits the model to a file's contents.
+func (r *fitRun) read(ctx context.Context, m *catalog.Model, name string, content []byte) (p problem, _ error) {
+	o, err := r.flags.Read.Options()
+	if err != nil {
+		return p, err
+	}
+	o.Context = ctx
+	t, err := table.FromBytes(content, name, o)
+	if err != nil {
+		return p, err
+	}
+	if r.data, err = m.Read(t, r.flags.Rows, nil); err != nil {
+		return p, err
+	}
+	return run.Problem(r.data, r.flags.Settings)
+}
+
+func (r *fitRun) makePlan(p problem, o fit.Options) (err error) {
+	if p.Parameters, err = r.spec.Settings.libraryParameters(p.Parameters); err != nil {
+		return err
+	}
+	o.Workers = r.flags.Workers
+	o.Progress = func(u *fit.Unit) { r.watchers[u.Index()](u) }
+	if r.plan, err = fit.NewPlan(p, o); err != nil {
+		return err
+	}
+	r.watchers = make([]func(*fit.Unit), r.plan.Len())
+	return checkFitMemory(r.plan.Options(), len(p.Data), len(p.Parameters), 8*r.data.Text.Width())
+}
+
+// checkFitMemory refuses a fit whose particles and draws, at the least, would not fit.
+func checkFitMemory(o fit.Options, rows, parameters, particleBytes int) error {
+	const perParticle, perDraw = 20, 24 // weights and an ancestor; a slice's header
+	filters := 1.0
+	switch o.Method {
+	case fit.ParticleGibbs:
+		filters = float64(rows) / 2 // It keeps one copy of the particles for each row.
+	case fit.SMC2:
+		filters = float64(o.Iterations)
+	case fit.IF2:
+		filters = 10 // The final filters are that much larger.
+	}
+	particles := float64(min(o.Workers, o.Chains)) * filters * float64(cmp.Or(o.Particles, 1))
+	draws := float64(o.Chains) * float64(o.Iterations)
+	if err := memory.Check(particles*float64(2*particleBytes+perParticle) + 2*draws*float64(perDraw+8*parameters)); err != nil {
+		return fmt.Errorf("cannot run this fit: %w; ask for fewer particles, iterations or chains", err)
+	}
+	return nil
+}

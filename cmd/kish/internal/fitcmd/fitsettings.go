@@ -1,0 +1,147 @@
+package fitcmd
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
+	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/run"
+	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc/fit"
+)
+
+// The names of the copies in a run folder.
+const (
+	dataInput  = "data"
+	modelInput = "model.kish"
+)
+
+// fitSettings is all that a fit depends on besides its inputs, with the defaults filled in,
+// so that later defaults cannot change a run. docs/formats.md describes it, and its keys are fixed.
+type fitSettings struct {
+	// These are labels, which a fit does not depend on. A built-in model's name is the exception.
+	Model      string `json:"model"`
+	Data       string `json:"data"`
+	ParamsFile string `json:"params_file,omitempty"`
+	Release    string `json:"release"`
+
+	Parameters map[string]fitParameter `json:"parameters"`
+
+	// The rest are named after their flags.
+	Method       fit.Method `json:"method"`
+	Seed         uint64     `json:"seed"`
+	Chains       int        `json:"chains"`
+	Iterations   int        `json:"iterations"`
+	Warmup       int        `json:"warmup"`
+	Particles    int        `json:"particles,omitempty"`
+	MaxParticles int        `json:"max-particles,omitempty"`
+	Perturbation float64    `json:"perturbation,omitempty"`
+	Cooling      float64    `json:"cooling,omitempty"`
+	Replicates   int        `json:"replicates,omitempty"`
+	Profile      struct {
+		Name   string    `json:"name"`
+		Values []float64 `json:"values"`
+	} `json:"profile,omitzero"`
+
+	Resampler string  `json:"resampler"`
+	Threshold float64 `json:"threshold"`
+	Proposal  string  `json:"proposal"`
+
+	Columns   []string `json:"column,omitempty"`
+	Time      string   `json:"time,omitempty"`
+	TimeUnit  string   `json:"time-unit,omitempty"`
+	Returns   bool     `json:"returns,omitempty"`
+	Reverse   bool     `json:"reverse,omitempty"`
+	Separator string   `json:"separator,omitempty"`
+	Decimal   string   `json:"decimal,omitempty"`
+	DateOrder string   `json:"date-order,omitempty"`
+	Header    string   `json:"header,omitempty"`
+}
+
+type fitParameter struct {
+	Value     float64        `json:"value"` // the start, or the value held
+	From      catalog.Origin `json:"from"`
+	Estimated bool           `json:"estimated"`
+	Prior     string         `json:"prior,omitempty"`
+	Box       [2]float64     `json:"box,omitzero"`
+}
+
+func settingsOf(data *catalog.Series, f *ui.ModelFlags) fitSettings {
+	filter := f.For(data)
+	return fitSettings{
+		Model: data.Name, Data: data.Rows.Table().Name(), ParamsFile: f.ParamsFile, Release: ui.Version(),
+		Resampler: filter.Resampler, Threshold: *filter.Threshold, Proposal: filter.Proposal, Columns: slices.Sorted(slices.Values(f.Columns)),
+		Time: f.Rows.Time, TimeUnit: f.Rows.TimeUnit, Returns: f.Rows.Returns, Reverse: f.Rows.Reverse,
+		Separator: f.Read.Separator, Decimal: f.Read.Decimal, DateOrder: f.Read.DateOrder, Header: f.Read.Header,
+	}
+}
+
+// modelFlags undoes settingsOf. It leaves out the parameters.
+func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
+	return &ui.ModelFlags{
+		ParamsFile: s.ParamsFile, Columns: s.Columns,
+		Settings: run.Settings{Seed: s.Seed, Workers: workers, Resampler: s.Resampler, Threshold: &s.Threshold, Proposal: s.Proposal},
+		Rows:     series.Options{Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse},
+		Read:     ui.ReadFlags{Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header},
+	}
+}
+
+func (s *fitSettings) setOptions(o fit.Options) {
+	s.Method, s.Seed, s.Chains, s.Iterations, s.Warmup = o.Method, o.Seed, o.Chains, o.Iterations, max(o.Warmup, 0)
+	s.Particles, s.MaxParticles = o.Particles, o.MaxParticles
+	s.Perturbation, s.Cooling, s.Replicates = o.Perturbation, o.Cooling, o.Replicates
+	s.Profile.Name, s.Profile.Values = o.Profile, o.ProfileValues
+}
+
+func (s fitSettings) options() fit.Options {
+	return fit.Options{
+		Method: s.Method, Seed: s.Seed, Chains: s.Chains, Iterations: s.Iterations, Warmup: cmp.Or(s.Warmup, fit.NoWarmup),
+		Particles: s.Particles, MaxParticles: s.MaxParticles,
+		Perturbation: s.Perturbation, Cooling: s.Cooling, Replicates: s.Replicates,
+		Profile: s.Profile.Name, ProfileValues: s.Profile.Values,
+	}
+}
+
+// fitDifferences says what keeps a folder's run from going on as another, which may only be longer.
+func fitDifferences(stored, wanted rundir.Run[fitSettings]) ([]string, error) {
+	const form = "%s: %s in the folder, %s now"
+	old, now := stored.Settings, wanted.Settings
+	oldText, nowText := stored.Inputs[modelInput], wanted.Inputs[modelInput]
+	// The other settings follow from these, and would bury them.
+	switch {
+	case (oldText == nil || nowText == nil) && old.Model != now.Model:
+		return []string{fmt.Sprintf(form, "the model", old.Model, now.Model)}, nil
+	case !bytes.Equal(oldText, nowText):
+		return []string{fmt.Sprintf("the model: %s differs from the copy in input/%s", now.Model, modelInput)}, nil
+	case !bytes.Equal(stored.Inputs[dataInput], wanted.Inputs[dataInput]):
+		return []string{fmt.Sprintf("the data: %s differs from the copy in input/%s", now.Data, dataInput)}, nil
+	case old.Method != now.Method:
+		return []string{fmt.Sprintf(form, "--method", old.Method, now.Method)}, nil
+	}
+	differences, err := rundir.Differences(old, now)
+	var lines []string
+	for _, d := range differences {
+		name, isParameter := strings.CutPrefix(d.Name, "parameters ")
+		switch {
+		case slices.Contains([]string{"model", "data", "params_file", "release"}, name), isParameter && strings.HasSuffix(name, " from"):
+			continue
+		case !isParameter:
+			name = "--" + name
+		}
+		line := fmt.Sprintf(form, name, cmp.Or(d.Old, "not given"), cmp.Or(d.New, "not given"))
+		switch {
+		case name != "--iterations":
+			lines = append(lines, line)
+		case now.Method == fit.SMC2:
+			lines = append(lines, line+"; a run of smc2 cannot be extended")
+		case now.Iterations < old.Iterations:
+			lines = append(lines, line+"; a fit can be extended, but not shortened")
+		}
+	}
+	return lines, err
+}

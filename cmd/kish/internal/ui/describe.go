@@ -1,0 +1,102 @@
+package ui
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/internal/words"
+)
+
+// DescribeData writes the lines that start every summary: the model, the columns and the
+// time between rows.
+func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series) {
+	rows := s.Rows
+	fmt.Fprintf(w, "Model\t%s\n", Printable(s.Name))
+	fmt.Fprintf(w, "Data\t%s, %s\n", Printable(rows.Table().Name()), words.Plural(rows.State().Rows, "row"))
+	var parts []string
+	for i, name := range s.Needs().Names() {
+		column := rows.Columns()[i]
+		if i == 0 && f.Rows.Returns {
+			column = "100·Δlog " + column
+		}
+		parts = append(parts, name+" = "+column)
+	}
+	fmt.Fprintf(w, "Columns\t%s\n", Printable(strings.Join(parts, ", ")))
+	if origin := s.Track.Origin; origin != nil {
+		fmt.Fprintf(w, "\tprojected to metres east (x) and north (y) of latitude %v, longitude %v\n", origin.Lat, origin.Lon)
+	}
+	if !rows.HasTime() {
+		fmt.Fprintln(w, "Time\tno column, so dt is 1")
+		return
+	}
+	fmt.Fprintf(w, "Time\t%s, median dt %s", Printable(rows.TimeName()), rows.WithUnit(rows.MedianDT()))
+	if rows.Unit() == "" {
+		fmt.Fprint(w, " in its units")
+	}
+	fmt.Fprintln(w)
+}
+
+// DataObject is [ModelFlags.DescribeData] and the parameters, for JSON.
+func (f *ModelFlags) DataObject(s *catalog.Series) Object {
+	columns := Object{}
+	for i, name := range s.Needs().Names() {
+		columns[name] = s.Rows.Columns()[i]
+	}
+	clock := Object{"column": nil, "median_dt": s.Rows.MedianDT(), "unit": nil}
+	if s.Rows.HasTime() {
+		clock["column"] = s.Rows.TimeName()
+	}
+	if unit := s.Rows.Unit(); unit != "" {
+		clock["unit"] = unit
+	}
+	result := Object{"model": s.Name, "columns": columns, "time": clock, "parameters": ParamsObject(s.Parameters), "seed": f.Seed}
+	if s.Track.Origin != nil {
+		result["origin"] = s.Track.Origin
+	}
+	return result
+}
+
+// ParamsObject is [ModelFlags.DescribeParams] for JSON.
+func ParamsObject(params []catalog.Parameter) Object {
+	object := Object{}
+	for _, p := range params {
+		object[p.Name] = Object{"value": p.Value, "from": p.From}
+	}
+	return object
+}
+
+// DescribeParams lists parameters by where they came from.
+func (f *ModelFlags) DescribeParams(w io.Writer, label string, params []catalog.Parameter) {
+	for _, group := range []struct {
+		from catalog.Origin
+		note string
+	}{
+		{catalog.Given, ""},
+		{catalog.FromFile, " (from " + Printable(f.ParamsFile) + ")"},
+		{catalog.FromData, " (unfitted defaults, scaled from the data)"},
+		{catalog.ByDefault, " (unfitted defaults)"},
+	} {
+		var settings []string
+		for _, p := range params {
+			if p.From == group.from {
+				settings = append(settings, p.Name+"="+ParamText(p.Value))
+			}
+		}
+		if settings != nil {
+			fmt.Fprintf(w, "%s\t%s%s\n", label, strings.Join(settings, " "), group.note)
+			label = ""
+		}
+	}
+}
+
+// ParamText writes a parameter's value.
+func ParamText(v float64) string {
+	if math.Abs(v) >= 1e6 {
+		return words.Short(v)
+	}
+	return strconv.FormatFloat(v, 'g', 6, 64)
+}

@@ -1,0 +1,124 @@
+package ui
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/resample"
+	"github.com/kish-smc/kish/run"
+	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc"
+)
+
+// ModelFlags are those of every command that runs a model on data.
+type ModelFlags struct {
+	Params         []string
+	ParamsFile     string
+	ParamsAreStart bool // of a fit
+
+	run.Settings
+	Columns []string
+	Rows    series.Options // but for Columns and Warn
+	Read    ReadFlags
+}
+
+// MaxWorkers limits --workers.
+const MaxWorkers = 4096
+
+// Add adds all the flags, and completion for the arguments MODEL and DATA.
+func (f *ModelFlags) Add(cmd *cobra.Command) {
+	f.AddParams(cmd)
+	f.AddFilter(cmd)
+	f.AddColumns(cmd)
+	cmd.Flags().BoolVar(&f.Rows.Returns, "returns", false, "the column holds prices: use 100·Δlog; prefers Adj Close, then Close")
+	ChoiceVar(cmd, &f.Proposal, "proposal", "", run.Proposals(), "how particles move")
+	cmd.ValidArgsFunction = CompleteModel
+}
+
+// AddParams adds the flags that set parameters, and the seed.
+func (f *ModelFlags) AddParams(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&f.Params, "param", "p", nil, "set a parameter, as `NAME=VALUE`; repeatable")
+	flags.StringVar(&f.ParamsFile, "params", "", "take parameters from a `FILE` that 'kish fit --json' wrote: its posterior means, or the estimates of if2")
+	flags.Uint64Var(&f.Seed, "seed", DefaultSeed, "the seed `N` of all randomness")
+	_ = cmd.RegisterFlagCompletionFunc("param", completeParam) // The flag exists.
+}
+
+// AddFilter adds the flags that size a filter.
+func (f *ModelFlags) AddFilter(cmd *cobra.Command) {
+	var schemes []string
+	for _, s := range resample.Schemes() {
+		schemes = append(schemes, s.String())
+	}
+	CountVar(cmd, &f.Particles, "particles", "n", 10_000, 1, smc.MaxParticles, "the number of particles, such as 1e5")
+	ChoiceVar(cmd, &f.Resampler, "resampler", resample.Systematic.String(), schemes, "how to resample")
+	f.Threshold = cmd.Flags().Float64("threshold", 0.5, "resample when ESS falls below this `FRACTION` of the particles")
+	CountVar(cmd, &f.Workers, "workers", "", 0, 0, MaxWorkers, "how many cores to use, which never changes a result (default all)")
+}
+
+// AddColumns adds the flags that say how to read the data.
+func (f *ModelFlags) AddColumns(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.Columns, "column", nil, "read the model's NAME from a column, as `NAME=COLUMN`; repeatable")
+	flags.StringVar(&f.Rows.Time, "time", "", "the time `COLUMN`, or none")
+	flags.StringVar(&f.Rows.TimeUnit, "time-unit", "", "the `UNIT` that numbers in the time column are in, or that dates count in: "+strings.Join(series.Units(), ", "))
+	flags.BoolVar(&f.Rows.Reverse, "reverse", false, "the newest row comes first")
+	f.Read.Add(cmd)
+	_ = cmd.RegisterFlagCompletionFunc("time-unit", cobra.FixedCompletions(series.Units(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// Inputs lists the files that a command reads with this model and data, for [OutFlags.Check].
+func (f *ModelFlags) Inputs(m *catalog.Model, data string) []string {
+	if m.BuiltIn {
+		return []string{f.ParamsFile, data}
+	}
+	return []string{f.ParamsFile, data, m.Name}
+}
+
+// LoadModel resolves MODEL, gives it --params and then -p, and completes f.Rows.
+func (a *App) LoadModel(name string, f *ModelFlags) (*catalog.Model, error) {
+	m, err := catalog.Load(name)
+	if err == nil {
+		err = a.SuitRows(m, f)
+	}
+	if err == nil && f.ParamsFile != "" {
+		err = a.setFromFile(m, f)
+	}
+	for k := 0; k < len(f.Params) && err == nil; k++ {
+		err = setFromFlag(m, f.Params[k])
+	}
+	return m, err
+}
+
+func setFromFlag(m *catalog.Model, text string) error {
+	name, valueText, found := strings.Cut(text, "=")
+	if !found && FileExtension(text) == "json" {
+		return usage.Errorf("-p (--param) sets one parameter, as NAME=NUMBER; for a file, give --params %s", text)
+	}
+	value, err := strconv.ParseFloat(strings.TrimSpace(valueText), 64)
+	if !found || err != nil || !num.Finite(value) {
+		return usage.Errorf("-p %s: the form is NAME=NUMBER, with one -p for each of %s", text, strings.Join(m.ParameterNames(), ", "))
+	}
+	return m.Set(strings.TrimSpace(name), value, catalog.Given)
+}
+
+// SuitRows completes f.Rows for a model.
+func (a *App) SuitRows(m *catalog.Model, f *ModelFlags) error {
+	f.Rows.Warn, f.Rows.Columns = a.Warn, map[string]string{}
+	for _, text := range f.Columns {
+		name, column, found := strings.Cut(text, "=")
+		if observed := m.Observed(); !found && len(observed) == 1 {
+			name, column = observed[0], text
+		} else if !found {
+			return usage.Errorf("--column %s: the form is NAME=COLUMN, where NAME is one of %s", text, strings.Join(m.Needs().Names(), ", "))
+		}
+		f.Rows.Columns[name] = column
+	}
+	return f.Rows.Check(m.Needs())
+}

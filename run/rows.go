@@ -1,0 +1,153 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/models/lang"
+	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
+	"github.com/kish-smc/kish/smc/weighted"
+)
+
+func (r *runner) takeRows(ctx context.Context) (err error) {
+	defer r.saver.periodically()()
+	for ctx.Err() == nil {
+		r.data.Rows.Wait()
+		if r.forecastNeedsInputs() && r.taken() > 0 {
+			if r.future, err = r.data.Trailing(); len(r.future) > 0 || err != nil {
+				return err
+			}
+		}
+		r.mu.Lock()
+		err := r.takeRow()
+		r.mu.Unlock()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		r.Progress("filtering", r.data.Rows.Progress()/float64(r.Replicates))
+	}
+	return ctx.Err()
+}
+
+func (r *runner) takeRow() error {
+	if r.saver != nil && r.saver.err != nil {
+		return r.saver.err
+	}
+	row, err := r.data.Next()
+	if err == series.ErrNoRow {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	e := &r.latest
+	if e.Row = row; r.Check {
+		if e.Checks, err = r.filter.Check(e.Checks, catalog.Row(row)); err != nil { // Whether that ends the run is for the step to say.
+			r.Rows.Warn("unchecked", "not checked: %v", r.rowError(row, err))
+		}
+	}
+	if e.Report, err = r.step(row); err != nil {
+		r.torn = true
+		return err
+	}
+	if r.Replicates > 1 {
+		r.kept = append(r.kept, row)
+	}
+	if r.smoother != nil {
+		return r.smoother.hold(*e)
+	}
+	return r.record(e, r.filter)
+}
+
+func (r *runner) step(row series.Row) (report smc.Report, err error) {
+	if r.smoother != nil {
+		report, err = r.smoother.Step(catalog.Row(row))
+	} else {
+		report, err = r.filter.Step(catalog.Row(row))
+	}
+	switch fault, inText := errors.AsType[*lang.Error](err); {
+	case err == nil:
+	case !isSkippable(err):
+		return report, r.rowError(row, err)
+	case r.Rows.Skip:
+		r.impossible++
+		r.Rows.Warn("impossible", "taken as missing: %v", r.rowError(row, err))
+	case inText && !fault.Datum:
+		return report, fmt.Errorf("%w\n(check the model at that place, and the values that reach it)", r.rowError(row, err))
+	default:
+		return report, fmt.Errorf("%w\n(--on-error skip takes such rows as missing)", r.rowError(row, err))
+	}
+	return report, nil
+}
+
+// isSkippable tells a failed measurement, after which the filter can go on, from a failed move.
+func isSkippable(err error) bool {
+	failure, ok := errors.AsType[*smc.StepError](err)
+	return ok && !failure.Fatal
+}
+
+// rowError words a filter's failure by the row of the data, and not by its step.
+func (r *runner) rowError(row series.Row, err error) error {
+	if failure, ok := errors.AsType[*smc.StepError](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("%s, %s: %w", r.data.Rows.Table().Name(), r.data.Rows.Where(row), err)
+}
+
+// isObserved tells whether a row has any measurement, or the model needs none.
+func (r *runner) isObserved(row series.Row) bool {
+	observed := row.Values[:len(r.data.Text.Measured())]
+	return len(observed) == 0 || slices.ContainsFunc(observed, func(v float64) bool { return !math.IsNaN(v) })
+}
+
+type summarizer interface {
+	Summarize(dst []smc.Summary, levels ...float64) []smc.Summary
+}
+
+// record completes an estimate with as much of the state as is used, and hands it on.
+func (r *runner) record(e *Estimate, state summarizer) error {
+	if r.table != nil || r.Each != nil {
+		r.latest.State = state.Summarize(r.latest.State, levels...)
+	} else if r.result.Errors.columns != nil {
+		r.latest.State = state.Summarize(r.latest.State)
+	}
+	e.State = r.latest.State
+	r.recorded++
+	for _, c := range r.collectors {
+		c.collect(r, e)
+	}
+	if r.Each != nil {
+		r.Each(*e)
+	}
+	return r.writeRow(e)
+}
+
+// replicate runs any further filters, one after the other, and pools the log-likelihoods.
+func (r *runner) replicate(ctx context.Context) (logLikelihood, se float64, err error) {
+	logs := []float64{r.filter.LogLikelihood()}
+	var f *filter
+	if r.Replicates > 1 {
+		f, err = r.newFilter(r.filter.Model(), 1)
+	}
+	for k := 1; k < r.Replicates && err == nil; k++ {
+		err = f.Reset(f.Model(), random.Derive(r.Seed, uint64(k)))
+		for i := 0; i < len(r.kept) && err == nil; i++ {
+			if _, err := f.Step(catalog.Row(r.kept[i])); err != nil && (!r.Rows.Skip || !isSkippable(err)) {
+				return 0, 0, fmt.Errorf("replicate %d: %w", k+1, r.rowError(r.kept[i], err))
+			}
+			r.Progress("filtering", (float64(k)+float64(i)/float64(len(r.kept)))/float64(r.Replicates))
+			err = ctx.Err()
+		}
+		logs = append(logs, f.LogLikelihood())
+	}
+	logLikelihood, se = weighted.LogMeanExp(logs)
+	return logLikelihood, se, err
+}

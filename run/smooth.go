@@ -1,0 +1,183 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/kish-smc/kish/internal/memory"
+	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/models/lang"
+	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/smooth"
+)
+
+// Smoothing are the settings of a smoother. The zero value draws paths through all the rows.
+type Smoothing struct {
+	Lag      *int // if set, each estimate uses only so many later rows, and no paths are drawn
+	Paths    int  // by default as many as particles
+	Method   smooth.Method
+	MaxBytes int64 // of the history; by default smooth.DefaultMaxBytes
+	// Reserved, if set, is told before the work how much memory the history needs.
+	Reserved func(need string)
+}
+
+// Smoothed describes a smoother's work.
+type Smoothed struct {
+	Method string // backward, ancestral or fixed-lag
+	Paths  int
+	Bytes  int64
+	MinESS float64 // of an estimate
+	MinAt  string  // names its row
+}
+
+// A smoother holds each row's estimate back until the later rows are in.
+type smoother struct {
+	Smoothing
+	r       *runner
+	Step    func(lang.Row) (smc.Report, error)
+	history *smooth.History[float64, lang.Row] // nil for a fixed lag
+	at      func(row int) *smc.Snapshot[float64]
+	waiting []Estimate // from row number r.recorded
+}
+
+func newSmoother(r *runner) (*smoother, error) {
+	s, result := &smoother{Smoothing: *r.Smooth, r: r}, &r.result.Smoother
+	o := smooth.Options{
+		Method: s.Method, Paths: s.Paths, Seed: r.Seed, Workers: r.Workers,
+		MaxBytes: math.MaxInt64, // reserve applies the limit, to the table's rows as well.
+		Progress: func(done, total int) { r.Progress("smoothing", float64(done)/float64(total)/2) },
+	}
+	*result = Smoothed{Method: "fixed-lag", Paths: cmp.Or(s.Paths, r.Particles), MinESS: math.Inf(1)}
+	if s.Lag != nil {
+		if s.Paths != 0 || s.Method != smooth.Auto {
+			return nil, usage.Errorf("--lag draws no paths, so it cannot go with --paths or --method")
+		}
+		fixed, err := smooth.NewFixedLag(r.filter, *s.Lag, o)
+		if err != nil {
+			return nil, err
+		}
+		s.Step, s.at = fixed.Step, fixed.At
+		return s, s.reserve(fixed.Bytes() / int64(*s.Lag+1))
+	}
+	var err error
+	if s.history, err = smooth.NewHistory(r.filter, o); err != nil {
+		return nil, usage.Errorf("%w; --method ancestral and --lag serve any model", err)
+	}
+	if why := r.data.Text.Lacks((*smc.Densities[float64, lang.Row])(nil)); why != nil && s.Method == smooth.Auto && !r.data.BuiltIn {
+		r.Rows.Warn("ancestral", "smoothing falls back to ancestral paths, which are rougher at early rows: %v", why)
+	}
+	s.Step, result.Method = s.history.Step, s.history.Method().String()
+	return s, s.reserve(s.history.Bytes(1))
+}
+
+// reserve says how much memory the history will take, and refuses too much.
+func (s *smoother) reserve(perRow int64) error {
+	const readerBytes = 500 // a row as it was read, waiting to be written
+	r, limit := s.r, cmp.Or(s.MaxBytes, smooth.DefaultMaxBytes)
+	perRow += readerBytes + 16*int64(len(r.data.Rows.Table().Columns()))
+	rows, atLeast, err := s.countRows(int(min(limit/perRow, math.MaxInt32-1)))
+	if err != nil {
+		return err
+	}
+	bytes := float64(rows) * float64(perRow)
+	need := fmt.Sprintf("the history of %s%s and %s needs %s of memory",
+		atLeast, words.Plural(rows, "row"), words.Plural(r.Particles, "particle"), humanize.SIWithDigits(bytes, 1, "B"))
+	cure := "use fewer particles (-n) or a shorter --lag"
+	if s.Lag == nil {
+		cure = "use fewer particles (-n) or --paths, or give --lag"
+	}
+	if bytes > float64(limit) {
+		return fmt.Errorf("%s, and the limit is %s; raise --max-memory, %s", need, humanize.Bytes(uint64(limit)), cure)
+	}
+	const perPath = 40 // the scratch of summaries, besides the states
+	if err := memory.Check(bytes + float64(s.Paths)*float64(8*r.data.Text.Width()+perPath)); err != nil {
+		return fmt.Errorf("cannot keep the history: %w; %s", err, cure)
+	}
+	if r.result.Smoother.Bytes = int64(bytes); s.Reserved != nil {
+		s.Reserved(need)
+	}
+	return nil
+}
+
+// countRows returns how many rows must be held at once. It keeps no more than will fit.
+func (s *smoother) countRows(fit int) (rows int, atLeast string, err error) {
+	data, most := s.r.data.Rows, math.MaxInt
+	if s.Lag != nil {
+		if most = *s.Lag + 1; data.Table().Live() {
+			return most, "", nil
+		}
+	}
+	ahead, err := data.Peek(min(most, fit+1))
+	switch {
+	case err != nil || len(ahead) <= fit:
+		return len(ahead), "", err
+	case data.Table().Progress() == 0: // A pipe may have no end.
+		return len(ahead), "at least ", nil
+	}
+	for rows < most {
+		switch _, err := data.Next(); err {
+		case nil:
+			rows++
+		case series.ErrNoRow:
+		case io.EOF:
+			return rows, "", nil
+		default:
+			return 0, "", err
+		}
+	}
+	return rows, "", nil
+}
+
+func (s *smoother) hold(e Estimate) error {
+	e.Checks = slices.Clone(e.Checks)
+	if s.waiting = append(s.waiting, e); s.Lag == nil || len(s.waiting) <= *s.Lag {
+		return nil
+	}
+	return s.release()
+}
+
+// release records the oldest row that is waiting.
+func (s *smoother) release() error {
+	e, state, result := &s.waiting[0], s.at(s.r.recorded), &s.r.result.Smoother
+	if s.waiting = s.waiting[1:]; state.ESS < result.MinESS {
+		result.MinESS, result.MinAt = state.ESS, s.r.data.Rows.Where(e.Row)
+	}
+	return s.r.record(e, state)
+}
+
+func (s *smoother) finish(ctx context.Context) error {
+	r, result := s.r, &s.r.result.Smoother
+	if s.history != nil {
+		paths, err := s.history.Paths(ctx)
+		if err != nil {
+			return err
+		}
+		s.at = paths.At
+	}
+	for rows := len(s.waiting); len(s.waiting) > 0; {
+		if err := cmp.Or(ctx.Err(), s.release()); err != nil {
+			return err
+		}
+		r.Progress("smoothing", 1-float64(len(s.waiting))/float64(rows)/2)
+	}
+	r.result.State = s.at(r.recorded-1).Summarize(nil, levels...)
+	if smc.Collapsed(result.MinESS, min(result.Paths, r.Particles)) && (r.result.ESS.Collapses == 0 || result.Method != smooth.Backward.String()) {
+		cure := "use more particles (-n)"
+		if s.Lag != nil {
+			cure += " or a shorter --lag"
+		} else if s.history.Method() == smooth.Ancestral {
+			cure += ", or give --lag"
+		}
+		r.Rows.Warn("merged", "the paths have merged into about %s at %s, so the estimates there are rough and their bands too narrow; %s",
+			words.Short(result.MinESS), result.MinAt, cure)
+	}
+	return nil
+}
