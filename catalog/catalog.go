@@ -67,7 +67,6 @@ type entry struct {
 	prepare func(*Series) error // sets defaults from the first rows
 	review  func(*Series)       // warns of data that does not suit the model
 	inputs  func(step int) []float64
-	advice  string // on a collapse
 }
 
 var entries = []entry{
@@ -76,8 +75,6 @@ var entries = []entry{
 	{name: "growth"},
 	{
 		name: "cv", twin: twinOf(models.CV{}, fixOf), aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
-		advice: "if that fix is wild, --gate can drop it; if the target turned, raise q with -p; if the fixes are noisier than obs_sd, raise that; " +
-"a pipe cannot wait to see how fast the target starts, so give -p vel_sd=20, or about its speed",
 	},
 	{name: "bearings", twin: twinOf(models.Bearings{}, bearingOf), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
 	{name: "sir", twin: twinOf(models.SIR{}, countOf), picture: Picture{Measures: "i"}},

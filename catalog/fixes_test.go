@@ -10,21 +10,20 @@ import (
 	"github.com/kish-smc/kish/gps"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
-	"github.com/kish-smc/kish/smc/vec"
 )
 
-func TestModelGivesDegreesToACentimetre(t *testing.T) {
-	cv, err := Load("cv")
-	require.NoError(t, err)
-	x := []models.Kinematics{{X: 9000, Y: 400}, {X: 9049, Y: 351}, {X: 9000, Y: 499}, {X: -5e4, Y: 3e4}}
-	for _, origin := range []gps.Origin{{Lat: -45, Lon: 179.95}, {Lat: 74}, {Lat: 89.99, Lon: 30}} {
-		m, lat, lon := inDegrees{cv.Text, &origin}, make([]float64, len(x)), make([]float64, len(x))
-		m.Column(lat, vec.Floats(x), 4)
-		m.Column(lon, vec.Floats(x), 5)
-		for i, want := range x {
-			east, north := origin.Meters(lat[i], lon[i])
-			assert.Less(t, math.Hypot(east-want.X, north-want.Y), 0.01)
-		}
+func TestSummariesInDegreesAreThoseOfTheProjectedPoints(t *testing.T) {
+	summary := func(mean, sd float64) smc.Summary {
+		return smc.Summary{Mean: mean, SD: sd, Quantiles: []float64{mean - sd, mean + 2*sd}}
+	}
+	for _, origin := range []gps.Origin{{Lat: -45, Lon: 179.95}, {Lat: 74}} {
+		s := &Series{geography: &geography{origin: origin}}
+		state := s.Locate([]smc.Summary{summary(900, 3), summary(400, 7)})
+		lat, lon := state[2], state[3]
+		east, north := origin.Meters(lat.Mean, lon.Mean)
+		assert.InDeltaSlice(t, []float64{900, 400}, []float64{east, north}, 1e-6)
+		east, north = origin.Meters(lat.Quantiles[1], lon.Mean+lon.SD)
+		assert.InDeltaSlice(t, []float64{903, 414}, []float64{east, north}, 0.02)
 	}
 }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/kish-smc/kish/gps"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc"
 )
 
 // trackAliases are other names for cv's columns.
@@ -136,4 +138,35 @@ func lookLikeDegrees(fixes []models.Fix) bool {
 	}
 	slices.Sort(hops)
 	return len(hops) >= 4 && hops[len(hops)/2] < 0.01
+}
+
+var degrees = []smc.Component{{Name: "lat", Derived: true}, {Name: "lon", Derived: true}}
+
+// Locate appends lat and lon to the summaries of a state, if the rows are in degrees.
+func (s *Series) Locate(state []smc.Summary) []smc.Summary {
+	if s.geography == nil {
+		return state
+	}
+	x, y := state[0], state[1]
+	for k, c := range degrees {
+		at := func(east, north float64) float64 {
+			lat, lon := s.geography.origin.Degrees(x.Mean+east, y.Mean+north)
+			return [2]float64{lat, lon}[k]
+		}
+		// So near the mean, the projection is linear. The bands are those of the nearer axis, rescaled.
+		mean := at(0, 0)
+		east, north := math.Remainder(at(1, 0)-mean, 360)*x.SD, math.Remainder(at(0, 1)-mean, 360)*y.SD
+		own, axis, along := smc.Summary{Component: c, Mean: mean, SD: math.Hypot(east, north)}, x, east
+		if math.Abs(north) > math.Abs(east) {
+			axis, along = y, north
+		}
+		for _, q := range axis.Quantiles {
+			own.Quantiles = append(own.Quantiles, mean+math.Copysign(own.SD, along)*(q-axis.Mean)/cmp.Or(axis.SD, 1))
+		}
+		if along < 0 {
+			slices.Reverse(own.Quantiles) // The levels are symmetric.
+		}
+		state = append(state, own)
+	}
+	return state
 }

@@ -58,9 +58,6 @@ func (m *Model) Inputs(step int) []float64 {
 	return m.inputs(step)
 }
 
-// Advice says what to try when ESS collapses, or is empty if the model has none of its own.
-func (m *Model) Advice() string { return m.advice }
-
 // ParameterNames lists the parameters.
 func (m *Model) ParameterNames() (names []string) {
 	for _, p := range m.Parameters {

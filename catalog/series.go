@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
@@ -18,7 +19,7 @@ const headRows = 100
 type Series struct {
 	*Model // a copy, with its defaults from the data
 	Rows   *series.Reader
-	// Proposal is the one that suits the model, if that is not the bootstrap.
+	// Proposal is the one that suits the model in a plain filter, if that is not the bootstrap.
 	Proposal string
 	Track    Track
 
@@ -74,13 +75,12 @@ func (s *Series) setDefault(name string, value float64) {
 	}
 }
 
-// Build is like [Model.Build]. For rows in degrees, the model also reports lat and lon.
-func (s *Series) Build(values []float64) (smc.Model[float64, lang.Row], error) {
-	built, err := s.Model.Build(values)
-	if err != nil || s.geography == nil {
-		return built, err
+// Components is like [Model.Components], with those that [Series.Locate] adds.
+func (s *Series) Components() []smc.Component {
+	if s.geography == nil {
+		return s.Model.Components()
 	}
-	return inDegrees{built, &s.geography.origin}, nil
+	return slices.Concat(s.Model.Components(), degrees)
 }
 
 // Row returns a row as the model takes it.

@@ -80,3 +80,5 @@ func (m *twin[S, Y]) Propose(b *smc.Block, y lang.Row, x, out []float64) {
 func (m *twin[S, Y]) LookAhead(b *smc.Block, y lang.Row, x, out []float64) {
 	m.fast.(smc.LookAheader[S, Y]).LookAhead(b, m.row(y), m.states(x), out)
 }
+
+func (m *twin[S, Y]) Marginalize() smc.Marginal[float64, lang.Row] { return m.Model.Marginalize() }

@@ -12,10 +12,12 @@ type Run struct {
 	Time     []float64 // nil means 0, 1, 2 and so on
 	TimeAxis Axis      // set Dates in it for Unix times; the first run's is used
 
-	ESS       []float64
-	Resampled []bool
-	Particles int     // if set in every run, ESS is shown as a share of it
-	Threshold float64 // as a share of Particles; 0 draws none
+	ESS        []float64
+	Resampled  []bool
+	Rescued    []bool  // marked on the ESS
+	Unreliable []bool  // shaded in every panel
+	Particles  int     // if set in every run, ESS is shown as a share of it
+	Threshold  float64 // as a share of Particles; 0 draws none
 
 	States   []State
 	Forecast int // how many of the last rows are forecasts
@@ -83,4 +85,20 @@ func (r Run) label(index, runs int, alone string) string {
 		return alone
 	}
 	return fmt.Sprintf("run %d", index+1)
+}
+
+// doubts shades the rows that are not reliable, if there are any.
+func (r Run) doubts() []Layer {
+	s, times := shade{name: "not reliable"}, r.times(len(r.Unreliable))
+	for row, t := range times {
+		if end := (t + times[min(row+1, len(times)-1)]) / 2; r.Unreliable[row] && row > 0 && r.Unreliable[row-1] {
+			s.spans[len(s.spans)-1][1] = end
+		} else if r.Unreliable[row] {
+			s.spans = append(s.spans, [2]float64{(t + times[max(row-1, 0)]) / 2, end})
+		}
+	}
+	if s.spans == nil {
+		return nil
+	}
+	return []Layer{s}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 // ESS draws the effective sample size over time, with the threshold, and a mark at
-// the foot for each row that triggered resampling. Over 4,000 rows, it draws the range
+// the foot for each row that triggered resampling, and a dot on each that was rescued.
+// Over 4,000 rows, it draws the range
 // and mean of short windows.
 func ESS(runs ...Run) Figure { return essChart(runs).figure() }
 
@@ -29,7 +30,16 @@ func essChart(runs []Run) Chart {
 			}
 		}
 		line := Line{Name: run.label(i, len(runs), ""), X: run.times(len(ess)), Y: ess, Color: Palette(i)}
-		chart.Layers = append(chart.Layers, windowed(line)...)
+		chart.Layers = slices.Concat(run.doubts(), chart.Layers, windowed(line))
+		rescued := Points{Name: "rescued", Color: Palette(3), Size: 5}
+		for row, t := range line.X[:min(len(line.X), len(run.Rescued))] {
+			if run.Rescued[row] {
+				rescued.X, rescued.Y = append(rescued.X, t), append(rescued.Y, ess[row])
+			}
+		}
+		if len(rescued.X) > 0 {
+			guides = append(guides, rescued)
+		}
 		if threshold > 0 {
 			guides = append(guides, HLine{Name: "threshold", Y: threshold})
 		}

@@ -36,6 +36,7 @@ func States(runs ...Run) Figure {
 func stateChart(name string, runs []Run) Chart {
 	var data, bands, lines []Layer
 	for i, run := range runs {
+		data = append(run.doubts(), data...)
 		for _, s := range run.States {
 			if s.Name != name {
 				continue

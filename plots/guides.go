@@ -72,3 +72,22 @@ func (r Rug) mark(turn *turns) (mark, error) {
 	}
 	return mark{key: key, xs: [][]float64{r.X}, paint: paint}, nil
 }
+
+// A shade tints stretches of the x axis, over the chart's whole height.
+type shade struct {
+	name  string
+	spans [][2]float64
+}
+
+func (s shade) mark(*turns) (mark, error) {
+	key := legendKey{name: s.name, shape: boxKey, color: translucent(color.NRGBA{R: 200, G: 30, B: 30, A: 255}, 0.15)}
+	paint := func(a area) {
+		for _, span := range s.spans {
+			left, right := max(a.atX(span[0]), a.Min.X), min(a.atX(span[1]), a.Max.X)
+			if right = max(right, left+1); a.ContainsX(left) {
+				a.fill(key.color, []vg.Point{{X: left, Y: a.Min.Y}, {X: right, Y: a.Min.Y}, {X: right, Y: a.Max.Y}, {X: left, Y: a.Max.Y}}...)
+			}
+		}
+	}
+	return mark{key: key, paint: paint}, nil
+}

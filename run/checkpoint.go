@@ -27,7 +27,8 @@ type header struct {
 	Track      catalog.Track         `json:"track"`
 	ESS        ESS                   `json:"ess"`
 	Errors     Errors                `json:"errors"`
-	PIT        PIT                   `json:"pit"`
+	Checks     Checks                `json:"checks"`
+	Verdict    Verdict               `json:"verdict"`
 	Impossible int                   `json:"impossible"`
 	Table      output.Mark           `json:"table"`
 }
@@ -84,13 +85,13 @@ func (h *header) takeMemo(memo map[string]store.Float) {
 	if _, ok := memo["origin.lat"]; ok {
 		h.Track.Origin, h.Track.Last = new(place("origin")), place("last")
 	}
-	h.Track.Waiting, h.PIT = memo["before first fix"] != 0, PIT{}
+	h.Track.Waiting, h.Checks = memo["before first fix"] != 0, Checks{}
 	for key, count := range memo {
 		if parts := strings.Split(key, "."); len(parts) == 3 && parts[0] == "pit" {
-			counts := h.PIT[parts[1]]
+			check := h.Checks[parts[1]]
 			bin, _ := strconv.ParseUint(parts[2], 10, 8)
-			counts[bin%uint64(len(counts))] = int(count)
-			h.PIT[parts[1]] = counts
+			check.Histogram[bin%uint64(len(check.Histogram))] = int(count)
+			h.Checks[parts[1]] = check
 		}
 	}
 }

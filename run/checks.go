@@ -2,25 +2,43 @@ package run
 
 import "github.com/kish-smc/kish/smc"
 
-// PIT holds a histogram for each observed column, under [Options.Check].
-type PIT map[string]smc.PITHistogram
+// Checks holds one for each observed column, under [Options.Check].
+type Checks map[string]Check
 
-func (p *PIT) collect(_ *runner, e *Estimate) {
-	if *p == nil {
-		*p = PIT{}
+// A Check sums up how a column's measurements fell within their predictions.
+type Check struct {
+	Histogram smc.PITHistogram `json:"histogram"`
+	Serial    smc.Serial       `json:"serial"`
+}
+
+// Diagnosis says how the model misses, and how sure that is. Without a sign of a misfit it is empty.
+func (c Check) Diagnosis() (misfit string, p float64) {
+	if misfit = c.Histogram.Diagnosis(); misfit == "" && c.Serial.Diagnosis() != "" {
+		return c.Serial.Diagnosis(), c.Serial.PValue()
+	}
+	if serial := c.Serial.Diagnosis(); serial != "" {
+		misfit += ", and " + serial
+	}
+	return misfit, c.Histogram.PValue()
+}
+
+func (c *Checks) collect(_ *runner, e *Estimate) {
+	if *c == nil {
+		*c = Checks{}
 	}
 	for _, check := range e.Checks {
-		h := (*p)[check.Name]
-		h.Add(check.PIT)
-		(*p)[check.Name] = h
+		own := (*c)[check.Name]
+		own.Histogram.Add(check.PIT)
+		own.Serial.Add(check.PIT)
+		(*c)[check.Name] = own
 	}
 }
 
-func (p PIT) finish(r *runner) {
-	for _, c := range r.measured {
-		if h := p[c.Name]; r.Check && h.Diagnosis() != "" {
-			r.Rows.Warn("misfit "+c.Name, "the model does not fit %s: %s (p = %.2g); fit its parameters with 'kish fit', or change the model",
-				c.Name, h.Diagnosis(), h.PValue())
+func (c Checks) finish(r *runner) {
+	for _, column := range r.measured {
+		if misfit, p := c[column.Name].Diagnosis(); r.Check && misfit != "" {
+			r.Rows.Warn("misfit "+column.Name, "the model does not fit %s: %s (p = %.2g); fit its parameters with 'kish fit', or change the model",
+				column.Name, misfit, p)
 		}
 	}
 }
@@ -33,7 +51,7 @@ type gateWatch struct {
 func (g *gateWatch) collect(r *runner, e *Estimate) {
 	switch {
 	case e.Report.Lost && !g.lost:
-		r.Rows.Warn("lost", "the track is probably lost: several measurements in a row were gated, up to %s; "+
+		r.Rows.Warn("lost", "several measurements in a row were gated, up to %s, so the track was probably lost, and the gate opens until it is found; "+
 			"check the prior, raise the model's noise, or widen --gate", r.data.Rows.Where(e.Row))
 	case e.Report.Gated:
 		r.Rows.Warn("gated", "gated, and so taken as missing: %s is over %v standard deviations from its prediction", r.data.Rows.Where(e.Row), r.Gate)

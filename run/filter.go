@@ -49,6 +49,7 @@ func Filter(ctx context.Context, m *catalog.Model, t *table.Reader, o Options) (
 // A runner is one run.
 type runner struct {
 	Options
+	chooses    bool // the number of particles
 	data       *catalog.Series
 	filter     *filter
 	components []smc.Component
@@ -83,14 +84,17 @@ func (r *runner) start(m *catalog.Model, t *table.Reader) (err error) {
 	if r.data, err = m.Read(t, r.Rows, track); err != nil {
 		return err
 	}
-	r.Settings = r.For(r.data)
+	r.chooses, r.Settings = r.Particles == 0, r.For(r.data)
 	built, err := r.data.Build(r.data.Values())
 	if err != nil {
 		return err
 	}
-	r.components = smc.Describe[float64](built).Components()
+	r.components = r.data.Components()
 	if err := r.findMeasured(built); err != nil {
 		return err
+	}
+	if r.Smooth != nil && r.chooses {
+		r.Particles = r.affordable(built)
 	}
 	filters := min(r.Replicates+r.Forecast, 2)
 	if r.filter, err = r.newFilter(built, filters); err != nil {
@@ -101,7 +105,7 @@ func (r *runner) start(m *catalog.Model, t *table.Reader) (err error) {
 			return err
 		}
 	}
-	r.collectors = []collector{&r.result.ESS, new(gateWatch), &r.result.PIT, &r.result.Errors}
+	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, new(gateWatch), &r.result.Checks, &r.result.Errors}
 	r.result.Errors.findTruth(r)
 	if r.saver != nil {
 		return r.saver.resume()
@@ -131,7 +135,18 @@ func (r *runner) newFilter(built model, filters int) (*filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := memory.Check(float64(filters) * float64(r.Particles) * float64(16*smc.Width(built)+perParticle)); err != nil {
+	width, inference := r.ownWidth(built)
+	bytes := 16*width + perParticle
+	if r.Proposal == Auto { // a rescue's copies, and its tries
+		const surgeBytes, surgeFactor = 256 << 20, 128
+		if bytes *= 4; r.chooses {
+			options = append(options, smc.WithMaxParticles(min(surgeBytes/(16*width+20), surgeFactor*r.Particles)))
+		}
+	}
+	if inference == smc.Solved {
+		bytes = 8*smc.Width(built) + perParticle // only if they are drawn
+	}
+	if err := memory.Check(float64(filters) * float64(r.Particles) * float64(bytes)); err != nil {
 		return nil, fmt.Errorf("cannot run %s particles of %s: %w; give a smaller -n", words.Count(r.Particles), r.data.Name, err)
 	}
 	f, err := smc.New(built, r.Particles, options...)
@@ -139,6 +154,14 @@ func (r *runner) newFilter(built model, filters int) (*filter, error) {
 		return nil, usage.Errorf("%s has no %s proposal; local-level and cv have one, and every model has --proposal bootstrap", r.data.Name, r.Proposal)
 	}
 	return f, err
+}
+
+// ownWidth returns how many numbers make one of the filter's particles, and how much it samples.
+func (r *runner) ownWidth(built model) (int, smc.Inference) {
+	if _, inference := r.data.Text.Treatments(); r.Proposal == Auto && inference != smc.Sampled {
+		return built.(smc.Marginalizer[float64, lang.Row]).Marginalize().Width(), inference
+	}
+	return smc.Width(built), smc.Sampled
 }
 
 func (r *runner) close() {
@@ -180,13 +203,12 @@ func (r *runner) finish(ctx context.Context) (err error) {
 		return err
 	}
 	r.data.End()
-	if result.State = r.filter.Summarize(nil, levels...); r.smoother != nil {
+	if result.State = r.data.Locate(r.filter.Summarize(nil, levels...)); r.smoother != nil {
 		if err := r.smoother.finish(ctx); err != nil {
 			return err
 		}
 	}
-	result.ESS.finish(r)
-	result.PIT.finish(r)
+	result.Checks.finish(r)
 	if err := r.forecast(ctx); err != nil {
 		return err
 	}

@@ -56,6 +56,7 @@ func (r *runner) forecast(ctx context.Context) error {
 		return cmp.Or(ctx.Err(), fmt.Errorf("the forecast fails at horizon %d: %w", len(ahead)+1, err))
 	}
 	for k := 0; k < len(ahead) && err == nil; k++ {
+		ahead[k].State = r.data.Locate(ahead[k].State)
 		if r.result.Forecast = append(r.result.Forecast, Forecast{rows[k], ahead[k]}); r.table != nil {
 			err = r.writeForecast(k+1, r.result.Forecast[k])
 		}

@@ -21,12 +21,14 @@ import (
 	"github.com/kish-smc/kish/table"
 )
 
-// Settings choose a filter.
+// Settings choose a filter. By default it solves what it can exactly, and rescues rows that
+// would collapse. Another Proposal, a Resampler or a Threshold makes it a plain particle filter.
 type Settings struct {
-	Particles int // by default 10,000
+	// Particles is by default 10,000, and then a rescue may use more for a few rows.
+	Particles int
 	Seed      uint64
 	Workers   int      // by default all cores; it never changes a result
-	Proposal  string   // one of [Proposals]; by default what suits the model
+	Proposal  string   // one of [Proposals]
 	Resampler string   // the name of a resample.Scheme; by default systematic
 	Threshold *float64 // the fraction of the particles below which ESS calls for resampling; by default 0.5
 	Gate      float64  // takes as missing a measurement so many standard deviations away; 0 is no gate
@@ -34,17 +36,26 @@ type Settings struct {
 
 // The proposals.
 const (
+	Auto      = "auto"
 	Bootstrap = "bootstrap"
 	Optimal   = "optimal"
 	Auxiliary = "auxiliary"
 )
 
 // Proposals lists the values of [Settings.Proposal].
-func Proposals() []string { return []string{Bootstrap, Optimal, Auxiliary} }
+func Proposals() []string { return []string{Auto, Bootstrap, Optimal, Auxiliary} }
 
-// For returns the settings with their defaults for a series filled in.
+const defaultParticles = 10_000
+
+// For returns the settings with their defaults for a series filled in. They are then for
+// reading: given again, the Resampler and Threshold would ask for a plain filter.
 func (s Settings) For(data *catalog.Series) Settings {
-	s.Particles, s.Proposal = cmp.Or(s.Particles, 10_000), cmp.Or(s.Proposal, data.Proposal, Bootstrap)
+	if s.Proposal == "" || s.Proposal == Auto {
+		if s.Proposal = Auto; s.Resampler != "" || s.Threshold != nil {
+			s.Proposal = cmp.Or(data.Proposal, Bootstrap)
+		}
+	}
+	s.Particles = cmp.Or(s.Particles, defaultParticles)
 	s.Resampler, s.Threshold = cmp.Or(s.Resampler, resample.Systematic.String()), cmp.Or(s.Threshold, new(0.5))
 	return s
 }
@@ -62,9 +73,9 @@ func (s Settings) options() ([]smc.Option, error) {
 	case !(s.Gate >= 0) || math.IsInf(s.Gate, 1):
 		return nil, usage.Errorf("--gate is %v; give a number of standard deviations, such as 5", s.Gate)
 	}
-	options := []smc.Option{
-		smc.WithSeed(s.Seed), smc.WithWorkers(s.Workers), smc.WithGate(s.Gate),
-		smc.WithThreshold(*s.Threshold), smc.WithResampler(resample.Schemes()[scheme]),
+	options := []smc.Option{smc.WithSeed(s.Seed), smc.WithWorkers(s.Workers), smc.WithGate(s.Gate)}
+	if s.Proposal != Auto {
+		options = append(options, smc.WithThreshold(*s.Threshold), smc.WithResampler(resample.Schemes()[scheme]))
 	}
 	switch s.Proposal {
 	case Optimal:

@@ -25,11 +25,12 @@ type Result struct {
 	Settings Settings                       // with the defaults filled in
 
 	LogLikelihood   float64
-	LogLikelihoodSE float64       // NaN without replicates
+	LogLikelihoodSE float64       // the Monte Carlo error
 	State           []smc.Summary // at the last row
 	ESS             ESS
 	Errors          Errors
-	PIT             PIT
+	Checks          Checks
+	Verdict         Verdict
 	Forecast        []Forecast
 	Smoother        Smoothed
 	Skipped, Gated  int // rows taken as missing

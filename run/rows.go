@@ -115,9 +115,9 @@ type summarizer interface {
 // record completes an estimate with as much of the state as is used, and hands it on.
 func (r *runner) record(e *Estimate, state summarizer) error {
 	if r.table != nil || r.Each != nil {
-		r.latest.State = state.Summarize(r.latest.State, levels...)
+		r.latest.State = r.data.Locate(state.Summarize(r.latest.State, levels...))
 	} else if r.result.Errors.columns != nil {
-		r.latest.State = state.Summarize(r.latest.State)
+		r.latest.State = r.data.Locate(state.Summarize(r.latest.State))
 	}
 	e.State = r.latest.State
 	r.recorded++
@@ -133,10 +133,10 @@ func (r *runner) record(e *Estimate, state summarizer) error {
 // replicate runs any further filters, one after the other, and pools the log-likelihoods.
 func (r *runner) replicate(ctx context.Context) (logLikelihood, se float64, err error) {
 	logs := []float64{r.filter.LogLikelihood()}
-	var f *filter
-	if r.Replicates > 1 {
-		f, err = r.newFilter(r.filter.Model(), 1)
+	if r.Replicates == 1 || r.filter.Inference() == smc.Solved {
+		return logs[0], r.filter.LogLikelihoodSE(), nil
 	}
+	f, err := r.newFilter(r.filter.Model(), 1)
 	for k := 1; k < r.Replicates && err == nil; k++ {
 		err = f.Reset(f.Model(), random.Derive(r.Seed, uint64(k)))
 		for i := 0; i < len(r.kept) && err == nil; i++ {

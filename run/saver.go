@@ -145,8 +145,8 @@ func (s *saver) restore() error {
 		return err
 	}
 	s.file.Close() // Windows cannot replace a file that is open.
-	s.result.ESS, s.result.Errors.Sums, s.result.PIT, s.result.Resumed = old.ESS, old.Errors.Sums, old.PIT, old.ESS.Steps
-	s.impossible, s.savedLines = old.Impossible, old.Series.Whole.Lines
+	s.result.ESS, s.result.Errors.Sums, s.result.Checks, s.result.Resumed = old.ESS, old.Errors.Sums, old.Checks, old.ESS.Steps
+	s.result.Verdict, s.impossible, s.savedLines = old.Verdict, old.Impossible, old.Series.Whole.Lines
 	return s.data.Rows.Resume(old.Series)
 }
 
@@ -157,7 +157,7 @@ func (s *saver) save() error {
 	}
 	h := header{
 		Model: identity(s.data.Model), Params: map[string]savedParam{}, Settings: s.settings(), Series: *s.data.Rows.State(),
-		Track: s.data.Track, ESS: s.result.ESS, Errors: s.result.Errors, PIT: s.result.PIT, Impossible: s.impossible,
+		Track: s.data.Track, ESS: s.result.ESS, Errors: s.result.Errors, Checks: s.result.Checks, Verdict: s.result.Verdict, Impossible: s.impossible,
 	}
 	for _, p := range s.data.Parameters {
 		h.Params[p.Name] = savedParam{p.Value, p.From}

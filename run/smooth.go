@@ -31,7 +31,7 @@ type Smoothing struct {
 
 // Smoothed describes a smoother's work.
 type Smoothed struct {
-	Method string // backward, ancestral or fixed-lag
+	Method string // exact, backward, ancestral or fixed-lag
 	Paths  int
 	Bytes  int64
 	MinESS float64 // of an estimate
@@ -64,14 +64,14 @@ func newSmoother(r *runner) (*smoother, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.Step, s.at = fixed.Step, fixed.At
+		s.Step, s.at = fixed.Step, fixed.Estimate
 		return s, s.reserve(fixed.Bytes() / int64(*s.Lag+1))
 	}
 	var err error
 	if s.history, err = smooth.NewHistory(r.filter, o); err != nil {
 		return nil, usage.Errorf("%w; --method ancestral and --lag serve any model", err)
 	}
-	if why := r.data.Text.Lacks((*smc.Densities[float64, lang.Row])(nil)); why != nil && s.Method == smooth.Auto && !r.data.BuiltIn {
+	if why := r.data.Text.Lacks((*smc.Densities[float64, lang.Row])(nil)); why != nil && s.Method == smooth.Auto && s.history.Method() == smooth.Ancestral && !r.data.BuiltIn {
 		r.Rows.Warn("ancestral", "smoothing falls back to ancestral paths, which are rougher at early rows: %v", why)
 	}
 	s.Step, result.Method = s.history.Step, s.history.Method().String()
@@ -150,17 +150,23 @@ func (s *smoother) release() error {
 	if s.waiting = s.waiting[1:]; state.ESS < result.MinESS {
 		result.MinESS, result.MinAt = state.ESS, s.r.data.Rows.Where(e.Row)
 	}
+	merged := state.ESS < min(leastPaths, float64(result.Paths)/4)
+	if e.Report.Reliable && merged && s.r.result.Verdict.Reliable() {
+		s.r.result.Verdict.fail(s.r, e.Row.Line, fmt.Sprintf("the paths have merged into about %s at %s, so the estimates there are rough and their bands too narrow; %s",
+			words.Short(state.ESS), s.r.data.Rows.Where(e.Row), s.cure()))
+	}
+	e.Report.Reliable = e.Report.Reliable && !merged
 	return s.r.record(e, state)
 }
 
 func (s *smoother) finish(ctx context.Context) error {
-	r, result := s.r, &s.r.result.Smoother
+	r := s.r
 	if s.history != nil {
 		paths, err := s.history.Paths(ctx)
 		if err != nil {
 			return err
 		}
-		s.at = paths.At
+		s.at = paths.Estimate
 	}
 	for rows := len(s.waiting); len(s.waiting) > 0; {
 		if err := cmp.Or(ctx.Err(), s.release()); err != nil {
@@ -168,16 +174,32 @@ func (s *smoother) finish(ctx context.Context) error {
 		}
 		r.Progress("smoothing", 1-float64(len(s.waiting))/float64(rows)/2)
 	}
-	r.result.State = s.at(r.recorded-1).Summarize(nil, levels...)
-	if smc.Collapsed(result.MinESS, min(result.Paths, r.Particles)) && (r.result.ESS.Collapses == 0 || result.Method != smooth.Backward.String()) {
-		cure := "use more particles (-n)"
-		if s.Lag != nil {
-			cure += " or a shorter --lag"
-		} else if s.history.Method() == smooth.Ancestral {
-			cure += ", or give --lag"
-		}
-		r.Rows.Warn("merged", "the paths have merged into about %s at %s, so the estimates there are rough and their bands too narrow; %s",
-			words.Short(result.MinESS), result.MinAt, cure)
-	}
+	r.result.State = r.data.Locate(s.at(r.recorded-1).Summarize(nil, levels...))
 	return nil
+}
+
+// leastPaths is the ESS below which a row's smoothed estimate cannot be believed.
+const leastPaths = 14
+
+func (s *smoother) cure() string {
+	switch {
+	case s.Lag != nil:
+		return "use more particles (-n) or a shorter --lag"
+	case s.history.Method() == smooth.Ancestral:
+		return "use more particles (-n), or give --lag"
+	}
+	return "use more particles (-n)"
+}
+
+// affordable returns a number of particles whose history fits the limit, for a model whose
+// particles are wide since they carry covariances. They are also worth more.
+func (r *runner) affordable(built model) int {
+	const fewest = 1000
+	width, inference := r.ownWidth(built)
+	if inference != smc.Marginalized || r.Smooth.Lag != nil {
+		return r.Particles
+	}
+	room := int(min(cmp.Or(r.Smooth.MaxBytes, smooth.DefaultMaxBytes)/4, 1<<30)) / (8*(width+smc.Width(built)) + 8)
+	rows, _ := r.data.Rows.Peek(room / fewest) // An error comes again when its row is taken.
+	return min(max(room/max(len(rows), 1), fewest), r.Particles)
 }

@@ -13,9 +13,9 @@ import (
 //	Unwrap() any            // the model that it wraps, whose abilities it shares
 //	Lacks(ability any) error // given a nil *A: why it cannot be an A, or nil
 //
-// A model that embeds or wraps another and replaces one of its three methods must also
-// replace, or say that it lacks, the abilities that restate that method: an inherited
-// [Proposer] would weigh by the old likelihood. Package smctest finds such slips.
+// A model that embeds another and replaces one of its three methods loses the abilities that
+// restate that method, unless it replaces them too: an inherited [Proposer] would weigh by
+// the old likelihood. What a model shares through Unwrap it vouches for; package smctest checks that.
 func As[A any](model any) (A, error) {
 	ability, ok, why := find[A](model)
 	if ok {
@@ -41,11 +41,17 @@ func find[A any](model any) (ability A, ok bool, why error) {
 			}
 		}
 		if found, ok := model.(A); ok {
+			if why = checkInherited[A](model, false); why != nil {
+				return ability, false, why
+			}
 			return found, true, nil
 		}
 		wrapper, ok := model.(interface{ Unwrap() any })
 		if !ok {
 			break
+		}
+		if why = checkInherited[A](model, true); why != nil {
+			return ability, false, why
 		}
 		model = wrapper.Unwrap()
 	}

@@ -12,7 +12,11 @@ import (
 
 // A binding is a checked model, with the abilities that the engine uses looked up once.
 type binding[S, Y any] struct {
-	Model[S, Y]
+	Model[S, Y] // that is run: the whole one, or its marginal
+	whole       Model[S, Y]
+	wholeWidth  int
+	marginal    Marginal[S, Y]
+	exact       Exact[S, Y]
 	copier[S]
 	absorber    Absorber[S, Y]
 	proposer    Proposer[S, Y]    // nil unless asked for
@@ -20,7 +24,7 @@ type binding[S, Y any] struct {
 	observer    Observer[S, Y]    // looked up at first use
 	measured    []Component
 	injector    Injector[S, Y] // nil to use Init
-	axes        []axis         // that regularisation moves
+	numbers     []axis         // of the whole state; found for a filter that needs them
 }
 
 func bind[S, Y any](model Model[S, Y], proposal, lookAhead bool) (m binding[S, Y], err error) {
@@ -32,10 +36,11 @@ func bind[S, Y any](model Model[S, Y], proposal, lookAhead bool) (m binding[S, Y
 			return m, fmt.Errorf("%w: %w", ErrInvalidModel, err)
 		}
 	}
-	m.Model = model
+	m.Model, m.whole = model, model
 	if m.width = Width(model); m.width < 1 {
 		return m, fmt.Errorf("%w: its Width is %d, and must be at least 1", ErrInvalidModel, m.width)
 	}
+	m.wholeWidth = m.width
 	var element S
 	shape := state.Of[S]()
 	if err := cmp.Or(shape.TagError, state.Of[Y]().TagError); err != nil {
@@ -64,11 +69,50 @@ func bind[S, Y any](model Model[S, Y], proposal, lookAhead bool) (m binding[S, Y
 
 func (m *binding[S, Y]) findObserver() (err error) {
 	if m.observer == nil {
-		if m.observer, err = As[Observer[S, Y]](m.Model); err == nil {
+		if m.observer, err = As[Observer[S, Y]](m.whole); err == nil {
 			m.measured = m.observer.Measured()
 		}
 	}
 	return err
+}
+
+// canObserve is findObserver for a caller that can do without.
+func (m *binding[S, Y]) canObserve() bool {
+	_, ok, _ := find[Observer[S, Y]](m.whole)
+	return ok && m.findObserver() == nil
+}
+
+// marginalize has the binding run the model's marginal, if it has one of its own.
+func (m *binding[S, Y]) marginalize() {
+	own, ok := m.whole.(Marginalizer[S, Y])
+	if !ok || checkInherited[Marginalizer[S, Y]](own, false) != nil {
+		return
+	}
+	if m.marginal = own.Marginalize(); m.marginal != nil {
+		m.Model, m.absorber, m.width = m.marginal, m.marginal, m.marginal.Width()
+		m.proposer, _ = m.marginal.(Proposer[S, Y])
+		m.exact, _ = m.marginal.(Exact[S, Y])
+		m.words = m.words / m.wholeWidth * m.width
+	}
+}
+
+// moveBy moves particles blindly, as an order says.
+func (m *binding[S, Y]) moveBy(b *Block, o order[Y], x []S) {
+	switch o.move {
+	case initial:
+		m.Init(b, o.y, x)
+	case transition:
+		m.Transition(b, o.y, x)
+	}
+}
+
+// column sets dst to component k of the model's own particles, or to its means.
+func (m *binding[S, Y]) column(d Describer[S], dst []float64, x []S, k int) {
+	if m.marginal == nil {
+		d.Column(dst, x, k)
+	} else {
+		state.Column(dst, x[k:], m.width, state.Of[S]().Fields[0])
+	}
 }
 
 // A copier copies particles so that they share nothing.

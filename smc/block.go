@@ -1,6 +1,9 @@
 package smc
 
-import "github.com/kish-smc/kish/smc/random"
+import (
+	"github.com/kish-smc/kish/internal/draw"
+	"github.com/kish-smc/kish/smc/random"
+)
 
 // A Block is what a model's method gets beside its particles, so that the model can be
 // stateless and allocate nothing. It is valid until the method returns.
@@ -11,6 +14,7 @@ type Block struct {
 	lent    int
 	failed  int
 	err     error
+	tape    draw.Tape
 }
 
 // NewBlock returns a block at step 0, for calling a model's methods outside a filter.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
@@ -24,68 +23,85 @@ type Check struct {
 }
 
 // Check compares each component of y's measurement with its prediction, in dst. Call it
-// before [Filter.Step] takes y. The model must be an [Observer]. The prediction is a sample
-// of 256 to 1,024 draws, so its SD is good to a few per cent. No later result changes.
+// before [Filter.Step] takes y. The model must be an [Observer]. The prediction is exact if
+// the filter is, and otherwise a sample of 256 to 1,024 draws, whose SD is good to a few per
+// cent. No later result changes.
 func (f *Filter[S, Y]) Check(dst []Check, y Y) ([]Check, error) {
 	return f.check(dst, y, f.nextMove())
 }
 
 // predictive is the memory for a sample of the next measurement.
 type predictive[S any] struct {
-	block   *Block
-	sampler draw.Sampler
-	picks   []int32
-	x       []S
-	drawn   []float64
+	block    *Block
+	picks    []int32
+	x, whole []S
+	drawn    []float64
 }
 
-func (f *Filter[S, Y]) check(dst []Check, y Y, m move) ([]Check, error) {
+func (f *Filter[S, Y]) check(dst []Check, y Y, how move) ([]Check, error) {
 	if f.err != nil {
 		return nil, f.err
 	}
 	if err := f.model.findObserver(); err != nil {
 		return nil, fmt.Errorf("predictive check: %w", err)
 	}
-	n, p := min(max(f.w.n, 256), 1024), &f.predictive
-	if err := f.drawMeasurements(y, m, n); err != nil {
-		return nil, err
+	m, p, step := &f.model, &f.predictive, f.step
+	if how == transition {
+		step++
 	}
-	dst = num.Resize(dst, len(f.model.measured))
-	for k, c := range f.model.measured {
-		dst[k] = compare(c, f.model.observer.Measurement(y, k), p.drawn[k*n:][:n], p.block.stream.Float64())
+	n, b := min(max(f.Len(), 256), 1024), f.checkingBlock(step)
+	own := n
+	if m.exact != nil {
+		own = 1
+	}
+	if p.x = num.Resize(p.x, own*m.width); how == initial {
+		clear(p.x)
+	} else {
+		p.picks = f.sample(p.picks, own, b.stream.Uint64())
+		m.gather(p.x, f.x, p.picks)
+	}
+	m.moveBy(b, order[Y]{y: y, move: how}, p.x)
+	dst, p.drawn = num.Resize(dst, len(m.measured)), num.Resize(p.drawn, n*len(m.measured))
+	if mean, sd := p.drawn[:len(dst)], p.drawn[len(dst):]; m.exact != nil && b.err == nil && m.exact.Predict(b, y, p.x, mean, sd) {
+		for k, c := range m.measured {
+			dst[k] = compareNormal(c, m.observer.Measurement(y, k), mean[k], sd[k], b.stream.Float64())
+		}
+	} else if b.err == nil {
+		x := p.x
+		if m.marginal != nil {
+			p.whole = m.drawStates(p.whole, p.x, n, b.stream.Uint64())
+			x = p.whole
+		}
+		b.Reset(step)
+		m.observer.Observe(b, y, x, p.drawn)
+		for k, c := range m.measured {
+			dst[k] = compare(c, m.observer.Measurement(y, k), p.drawn[k*n:][:n], b.stream.Float64())
+		}
+	}
+	if b.err != nil {
+		return nil, failure{-1, b.err}.at(step, false)
 	}
 	return dst, nil
 }
 
-// drawMeasurements takes copies of n particles to the row y, and observes each.
-func (f *Filter[S, Y]) drawMeasurements(y Y, m move, n int) error {
-	p, step := &f.predictive, f.step
-	if m == transition {
-		step++
-	}
+// checkingBlock returns a block whose draws change nothing else.
+func (f *Filter[S, Y]) checkingBlock(step int) *Block {
+	p := &f.predictive
 	if p.block == nil {
 		p.block = NewBlock(0)
 	}
-	b := p.block
-	b.Reset(step)
-	b.stream.Seed(f.seed, forChecking, uint64(step), uint64(f.updates))
-	p.x, p.drawn = num.Resize(p.x, n*f.model.width), num.Resize(p.drawn, n*len(f.model.measured))
-	if m == initial {
-		clear(p.x)
-		f.model.Init(b, y, p.x)
-	} else {
-		p.picks, f.plain = num.Resize(p.picks, n), f.Weights(f.plain)
-		p.sampler.Sample(p.picks, f.plain, b.stream.Uint64())
-		f.model.gather(p.x, f.x, p.picks)
+	p.block.Reset(step)
+	p.block.stream.Seed(f.seed, forChecking, uint64(step), uint64(f.updates))
+	return p.block
+}
+
+// compareNormal places a value in a normal prediction. The uniform u is the PIT of a certain one.
+func compareNormal(c Component, value, mean, sd, u float64) Check {
+	if value == mean && sd == 0 {
+		return Check{Component: c, Value: value, Mean: mean, PIT: u}
 	}
-	if m == transition {
-		f.model.Transition(b, y, p.x)
-	}
-	if b.err == nil {
-		b.Reset(step)
-		f.model.observer.Observe(b, y, p.x, p.drawn)
-	}
-	return failure{-1, b.err}.at(step, false)
+	z := (value - mean) / sd
+	return Check{Component: c, Value: value, Mean: mean, SD: sd, Z: z, PIT: math.Erfc(-z/math.Sqrt2) / 2}
 }
 
 // compare ranks a value among draws, which it may overwrite. The uniform u splits the ties,

@@ -2,17 +2,14 @@ package smc
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
-	"slices"
-	"strconv"
 
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/internal/store"
-	"github.com/kish-smc/kish/resample"
 	"github.com/kish-smc/kish/smc/internal/state"
 )
 
@@ -20,9 +17,13 @@ import (
 // a newer release, or was saved with another state type or other options.
 var ErrCheckpoint = errors.New("the saved filter cannot be used")
 
+// docs/formats.md describes this format.
+var savedFilter = store.Format{Magic: "KISHFILT", Version: 2, Name: "from Filter.Save"}
+
 // Save writes the filter's state, but not its model, in a versioned and checksummed form.
 // A state type without pointers is saved whole, unexported fields included. Any other needs
-// the methods of [encoding.BinaryMarshaler] and [encoding.BinaryUnmarshaler].
+// the methods of [encoding.BinaryMarshaler] and [encoding.BinaryUnmarshaler]. The rows that a
+// rescue could go back over are saved too, if their type is of one of those kinds.
 func (f *Filter[S, Y]) Save(w io.Writer) error {
 	if f.err != nil {
 		return fmt.Errorf("cannot save a filter that has failed: %w", f.err)
@@ -30,117 +31,104 @@ func (f *Filter[S, Y]) Save(w io.Writer) error {
 	if f.reference.set {
 		return errors.New("cannot save a filter between Condition and its move")
 	}
-	description, err := f.description()
+	f.noticeChanges()
+	description, err := f.description(&f.model)
 	if err != nil {
 		return err
 	}
-	saved := checkpoint[S]{description: description, logw: f.w.logw, offsets: f.w.offsets, checkpointHeader: checkpointHeader{
-		Seed: f.seed, Particles: int64(f.w.n), BlockSize: int64(f.w.size), NextSize: int64(f.nextSize),
-		Step: int64(f.step), Updates: int64(f.updates), LogLikelihood: f.logLikelihood,
-		Stages:  f.memory(),
-		Started: f.started, Due: f.due, Resampled: f.resampled, Equal: f.w.equal,
-	}}
-	if f.w.equal { // the slices are stale
-		saved.logw, saved.offsets = make([]float64, f.w.n), make([]float64, f.w.blocks())
+	text, err := json.Marshal(description)
+	if err != nil {
+		return err
 	}
-	if f.resampled {
-		saved.ancestors = f.ancestors
+	header := headerOf(&f.progress, &f.w)
+	header.Seed, header.Stages, header.DescriptionBytes = f.seed, f.memory(), uint32(len(text))
+	// The head has a checksum of its own, so that damage is never reported as other options.
+	err = savedFilter.Write(w, func(w io.Writer) error { return cmp.Or(writeFixed(w, header), state.Write(w, text)) })
+	if err != nil {
+		return err
 	}
-	saved.x = f.Particles()
-	return saved.write(w)
+	return store.WriteChecked(w, func(w io.Writer) error {
+		return cmp.Or(writeCloud(w, header, &f.w, f.ancestors, f.x), writeFixed(w, f.families, f.health), f.jitterInUse().write(w), f.rescuer.write(w))
+	})
 }
 
 // Restore reads what [Filter.Save] wrote, and nothing after it. The filter then goes on with
 // the same bits as the saved one, whose seed it takes. Make it with the same number of
 // particles and the same options, which is checked, and the same model, which is not.
-// Workers may differ. After an error the filter is unchanged.
+// Workers may differ. If the saved filter sampled the whole state, so does this one until it is
+// reset. After an error the filter is unchanged.
 func (f *Filter[S, Y]) Restore(r io.Reader) error {
-	description, err := f.description()
+	if _, err := state.Fingerprint[S](); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnsupported, err)
+	}
+	if err := f.restore(r); err != nil {
+		return fmt.Errorf("%w: %w", ErrCheckpoint, err)
+	}
+	return nil
+}
+
+func (f *Filter[S, Y]) restore(r io.Reader) error {
+	var header checkpointHeader
+	var text []byte
+	var version uint32
+	err := savedFilter.Read(r, func(r io.Reader, v uint32) (err error) {
+		if version, err = v, readFixed(r, &header); err == nil {
+			text, err = state.Read(text, r, int(min(header.DescriptionBytes, math.MaxInt32)))
+		}
+		return err
+	})
+	var saved description
+	if err != nil {
+		return err
+	} else if json.Unmarshal(text, &saved) != nil {
+		return store.ErrDamaged
+	}
+	model, err := f.bindAs(f.model.whole, saved["form"] != "")
 	if err != nil {
 		return err
 	}
-	saved := checkpoint[S]{description: description, x: f.spareX, logw: f.spareW.logw}
-	if err = saved.read(r, f.model.width); err == nil {
-		err = saved.rebuild(&f.spareW)
+	own, _ := f.description(&model) // Restore has the fingerprint.
+	if err := own.accept(saved); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrCheckpoint, err)
-	}
-	f.w, f.spareW = f.spareW, f.w
-	f.x, f.spareX = num.Resize(saved.x, f.w.n*f.model.width), f.x
-	f.ancestors = append(f.ancestors[:0], saved.ancestors...)
-	f.seed, f.reference.set = saved.Seed, false
-	f.progress = progress{
-		started: saved.Started, due: saved.Due, resampled: saved.Resampled, step: int(saved.Step), updates: int(saved.Updates),
-		nextSize: int(saved.NextSize), logLikelihood: saved.LogLikelihood,
-	}
-	f.recall(saved.Stages)
-	return nil
-}
-
-// rebuild works out the sums of the weights again, as the update that made them did.
-func (c *checkpoint[S]) rebuild(w *weights) error {
-	if c.Equal {
-		w.setEqual(c.partition())
-		return nil
-	}
-	w.resize(c.partition())
-	var increments []float64
-	for block, offset := range c.offsets {
-		first, end := w.span(block)
-		increments = append(increments[:0], c.logw[first:end]...)
-		if w.setBlock(block, block, increments, nil, nil) >= 0 || !(offset <= 0) {
-			return store.ErrDamaged
+	c := cloud[S]{x: f.spareX, w: f.spareW}
+	f.spareX, f.spareW = nil, weights{}
+	var ancestors []int32
+	var bounds ranges
+	var journal *rescuer[S, Y]
+	err = store.ReadChecked(r, func(r io.Reader) (err error) {
+		if ancestors, err = c.read(r, header, model.width); err != nil || version == 1 {
+			c.families.cut(int(header.Particles))
+			return err
 		}
-		w.offsets[block] += offset
+		if err = cmp.Or(c.readChecks(r), bounds.read(r, len(model.numbers))); err == nil {
+			journal, err = readRescuer(r, &model)
+		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	if math.IsInf(w.combine(), -1) {
-		return store.ErrDamaged
+	f.model, f.seed, f.reference.set, f.ancestors = model, header.Seed, false, ancestors
+	f.progress, f.x, f.spareX, f.w, f.spareW = c.progress, num.Resize(c.x, c.w.n*model.width), f.x, c.w, f.w
+	f.recall(header.Stages)
+	if f.rescuer != nil {
+		if f.rescuer.restart(f); journal != nil {
+			f.rescuer.journal, f.rescuer.rescueCounts = journal.journal, journal.rescueCounts
+		}
+	}
+	if jitter := f.jitterInUse(); jitter != nil {
+		*jitter = bounds
 	}
 	return nil
 }
 
-// A description is what two filters must share for one to go on from the other. It leaves
-// out options that are off, so that a new option does not shut out old checkpoints.
-type description map[string]string
-
-func (f *Filter[S, Y]) description() (description, error) {
-	fingerprint, err := state.Fingerprint[S]()
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
-	}
-	d := description{
-		"state": fingerprint, "width": strconv.Itoa(f.model.width), "particles": strconv.Itoa(f.particles),
-		"threshold": fmt.Sprint(f.threshold), "resampler": "custom",
-	}
-	set := func(on bool, name string, values ...any) {
-		if on {
-			d[name] = fmt.Sprint(values...)
-		}
-	}
-	scheme, builtIn := f.resampler.(resample.Scheme)
-	set(builtIn, "resampler", scheme)
-	set(f.blockSize != 0, "block size", f.blockSize)
-	set(f.proposal, "proposal", "on")
-	set(f.lookAhead, "look-ahead", "on")
-	for _, s := range f.active {
-		name, settings := s.describe()
-		d[name] = settings
-	}
-	return d, nil
-}
-
-func (d description) accept(saved description) error {
-	// A struct of numbers lies in memory as a wide particle of the same numbers does.
-	if flat, n := state.Flatten(saved["state"]); flat == d["state"] && saved["width"] == "1" {
-		saved["state"], saved["width"] = flat, strconv.Itoa(n)
-	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(d)), maps.Keys(saved))
-	slices.Sort(names)
-	for _, name := range names {
-		if saved[name] != d[name] {
-			return fmt.Errorf("it has %s %q, and this filter has %q", name, cmp.Or(saved[name], "unset"), cmp.Or(d[name], "unset"))
-		}
+// jitterInUse returns the bounds of whichever regularisation the filter has, or nil.
+func (f *Filter[S, Y]) jitterInUse() *ranges {
+	if f.jitter != nil {
+		return &f.jitter.ranges
+	} else if f.rescuer != nil {
+		return &f.rescuer.jitter.ranges
 	}
 	return nil
 }

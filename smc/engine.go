@@ -27,7 +27,7 @@ type job[S, Y any] func(f *Filter[S, Y], wk *worker, block, next int)
 
 // jobs holds the engine's, because making a function value of a generic method allocates.
 type jobs[S, Y any] struct {
-	pass, lookAhead, absorb, tally, spawn, normalize, summarize job[S, Y]
+	pass, lookAhead, absorb, tally, spawn, normalize, summarize, measure job[S, Y]
 }
 
 func newJobs[S, Y any]() jobs[S, Y] {
@@ -38,6 +38,7 @@ func newJobs[S, Y any]() jobs[S, Y] {
 		tally:     (*Filter[S, Y]).tallyBlock,
 		spawn:     (*Filter[S, Y]).spawnBlock,
 		normalize: (*Filter[S, Y]).normalizeBlock,
+		measure:   (*Filter[S, Y]).measureComponent,
 		summarize: (*Filter[S, Y]).summarizeComponent,
 	}
 }

@@ -16,8 +16,11 @@ const MaxParticles = 1 << 30
 const maxStateBytes = 1 << 40
 
 // A Filter tracks the state of a [Model] through rows of data. It belongs to one goroutine,
-// and [Filter.Snapshot] makes a copy for others. It keeps no history, allocates nothing per
-// step and needs no closing.
+// and [Filter.Snapshot] makes a copy for others. It needs no closing.
+//
+// By default it integrates out what a [Marginalizer] can, and does the latest rows again when
+// they leave its particles worth too little. For that it keeps those rows: it does not go back
+// over one whose memory has been reused. Only such a rescue allocates much.
 //
 // The first call of Step, Predict or Update draws the initial particles. Resampling that
 // has fallen due is carried out by the next move, so estimates always see the weights.
@@ -48,6 +51,8 @@ type progress struct {
 	nextSize      int // the number of particles after the next resampling
 	logLikelihood float64
 	err           error // of a failed move
+	families      families
+	health        health
 }
 
 // A Report describes one update.
@@ -57,6 +62,9 @@ type Report struct {
 	Resampled     bool    // this row triggered resampling
 	Collapsed     bool    // see [Collapsed]
 	LogLikelihood float64 // of this row, given the earlier ones
+
+	Rescued  bool // the latest rows were done again, since they had left the particles worth too little
+	Reliable bool // nothing so far is in doubt: see [Filter.Verdict]
 
 	Gated    bool    // [WithGate] treated the measurement as missing
 	Lost     bool    // it did so with the two measurements before as well
@@ -85,17 +93,27 @@ func (f *Filter[S, Y]) Reset(model Model[S, Y], seed uint64) error {
 	if err != nil {
 		return err
 	}
-	if err := checkSize[S](f.particles, bound.width); err != nil {
+	if err := checkSize[S](f.particles, bound.wholeWidth); err != nil {
 		return err
 	}
-	f.model, f.seed, f.progress, f.reference.set = bound, seed, progress{nextSize: f.particles}, false
-	f.describer = nil
-	f.recall(stageMemory{})
-	f.w.setEqual(f.partition(f.particles))
-	f.spareW.resize(f.w.partition)
-	f.x, f.spareX = num.Resize(f.x, f.particles*bound.width), num.Resize(f.spareX, f.particles*bound.width)
-	f.ancestors = num.Resize(f.ancestors, f.particles)
+	f.restart(bound, seed)
 	return nil
+}
+
+func (f *Filter[S, Y]) restart(bound binding[S, Y], seed uint64) {
+	n := f.particles
+	if bound.exact != nil {
+		n = 1
+	}
+	f.model, f.seed, f.progress, f.reference.set, f.describer = bound, seed, progress{nextSize: n}, false, nil
+	f.families.cut(n)
+	f.recall(stageMemory{})
+	f.w.setEqual(f.partition(n))
+	f.spareW.resize(f.w.partition)
+	f.x, f.spareX, f.ancestors = num.Resize(f.x, n*bound.width), num.Resize(f.spareX, n*bound.width), num.Resize(f.ancestors, n)
+	if f.rescuer != nil {
+		f.rescuer.restart(f)
+	}
 }
 
 func checkSize[S any](particles, width int) error {
@@ -112,27 +130,18 @@ func checkSize[S any](particles, width int) error {
 // Step takes one row: the first is an Update alone, and later ones a Predict and then an
 // Update. Only Step uses a proposal or a look-ahead. An error is a [*StepError].
 func (f *Filter[S, Y]) Step(y Y) (Report, error) {
-	return f.take(order[Y]{y, f.nextMove(), true, (f.proposal || f.lookAhead) && !f.reference.set})
-}
-
-// take carries out an order that weighs, unless the gate turns its measurement away.
-func (f *Filter[S, Y]) take(o order[Y]) (Report, error) {
-	if f.gate != nil && f.gate.refuses(f, o) {
-		return f.gate.pass(f, o)
-	}
-	return f.advance(o)
+	return f.take(order[Y]{y, f.nextMove(), true, (f.model.proposer != nil || f.lookAhead) && !f.reference.set})
 }
 
 // Predict moves the particles to the row y, without using its measurement. If it is the
 // first call, it draws them and then moves them.
 func (f *Filter[S, Y]) Predict(y Y) error {
 	if !f.started {
-		if _, err := f.advance(order[Y]{y: y, move: initial}); err != nil {
+		if err := f.move(y, initial); err != nil {
 			return err
 		}
 	}
-	_, err := f.advance(order[Y]{y: y, move: transition})
-	return err
+	return f.move(y, transition)
 }
 
 // Update weighs the particles by the measurement of y, without moving them. If that fails,
@@ -167,13 +176,21 @@ func (f *Filter[S, Y]) Run(ctx context.Context, data []Y) ([]Report, error) {
 func (f *Filter[S, Y]) LogLikelihood() float64 { return f.logLikelihood }
 
 // ESS returns Kish's effective sample size of the weights, from 1 to [Filter.Len].
-func (f *Filter[S, Y]) ESS() float64 { return f.w.ess }
+func (f *Filter[S, Y]) ESS() float64 { return f.w.ess * float64(f.copies()) }
 
 // Len returns the number of particles.
-func (f *Filter[S, Y]) Len() int { return f.w.n }
+func (f *Filter[S, Y]) Len() int { return f.w.n * f.copies() }
+
+// copies is how many particles each of the filter's own stands for.
+func (f *Filter[S, Y]) copies() int {
+	if f.model.exact != nil {
+		return f.particles
+	}
+	return 1
+}
 
 // Model returns the model in use.
-func (f *Filter[S, Y]) Model() Model[S, Y] { return f.model.Model }
+func (f *Filter[S, Y]) Model() Model[S, Y] { return f.model.whole }
 
 // ResamplingDue reports whether the next move will resample.
 func (f *Filter[S, Y]) ResamplingDue() bool { return f.due }

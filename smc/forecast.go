@@ -3,6 +3,7 @@ package smc
 import (
 	"context"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -19,17 +20,11 @@ type Forecast struct {
 // no later result changes. After an error it returns the forecasts before.
 func (f *Filter[S, Y]) Forecast(ctx context.Context, inputs []Y, levels ...float64) ([]Forecast, error) {
 	// Without resampling, the copy keeps all that the weights know.
-	future, err := New(f.Model(), f.Len(), WithThreshold(0), WithWorkers(f.workers), WithBlockSize(f.blockSize),
-		WithSeed(random.Derive(f.seed, forForecasting, uint64(f.updates))))
-	if err != nil {
-		return nil, err
-	}
-	if err := future.CopyFrom(f); err != nil {
-		return nil, err
-	}
+	future := f.understudy(nil, random.Derive(f.seed, forForecasting, uint64(f.updates)))
+	future.adopt(&f.progress, f.x, &f.w)
 	future.due = false
-	_ = future.model.findObserver() // without one, there are no measured components
-	drawn, w := make([]float64, len(future.model.measured)*f.Len()), f.Weights(nil)
+	observes := future.model.canObserve()
+	var drawn []float64
 
 	var forecasts []Forecast
 	for _, y := range inputs {
@@ -40,13 +35,10 @@ func (f *Filter[S, Y]) Forecast(ctx context.Context, inputs []Y, levels ...float
 			return forecasts, err
 		}
 		next := Forecast{Step: future.step, State: future.Summarize(nil, levels...)}
-		if len(drawn) > 0 {
-			if err := future.observeAll(drawn, y); err != nil {
+		if observes {
+			var err error
+			if next.Measurement, err = future.predictMeasurement(&drawn, y, levels); err != nil {
 				return forecasts, err
-			}
-			next.Measurement = named(nil, future.model.measured)
-			for k := range next.Measurement {
-				next.Measurement[k].fill(drawn[k*len(w):][:len(w)], w, levels)
 			}
 		}
 		forecasts = append(forecasts, next)
@@ -54,16 +46,39 @@ func (f *Filter[S, Y]) Forecast(ctx context.Context, inputs []Y, levels ...float
 	return forecasts, nil
 }
 
+// predictMeasurement summarises the measurement at the particles' row, with scratch memory.
+func (f *Filter[S, Y]) predictMeasurement(scratch *[]float64, y Y, levels []float64) ([]Summary, error) {
+	m, n := &f.model, f.Len()
+	summaries := named(nil, m.measured)
+	if b := f.checkingBlock(f.step); m.exact != nil {
+		if mean, sd := b.Scratch(len(summaries)), b.Scratch(len(summaries)); m.exact.Predict(b, y, f.x, mean, sd) {
+			for k := range summaries {
+				summaries[k].fillMixture(mean[k:k+1], []float64{sd[k] * sd[k]}, []float64{1}, levels)
+			}
+			return summaries, failure{-1, b.err}.at(f.step, false)
+		}
+	}
+	*scratch, f.plain = num.Resize(*scratch, n*len(summaries)), f.Weights(f.plain)
+	if err := f.observeAll(*scratch, f.Particles(), y); err != nil {
+		return nil, err
+	}
+	for k := range summaries {
+		summaries[k].fill((*scratch)[k*n:][:n], f.plain, levels)
+	}
+	return summaries, nil
+}
+
 // observeAll draws a measurement of every particle, into one column for each component.
-func (f *Filter[S, Y]) observeAll(columns []float64, y Y) error {
+func (f *Filter[S, Y]) observeAll(columns []float64, x []S, y Y) error {
 	key, components := random.Derive(f.seed, forChecking, uint64(f.step)), len(f.model.measured)
-	_, failed := f.run(f.w.partition, func(f *Filter[S, Y], wk *worker, block, _ int) {
-		first, end := f.w.span(block)
+	p, width := partition{f.Len(), f.w.size}, f.model.wholeWidth
+	_, failed := f.run(p, func(f *Filter[S, Y], wk *worker, block, _ int) {
+		first, end := p.span(block)
 		b, out := wk.begin(f.step, key, block), wk.increments(components*(end-first))
-		f.model.observer.Observe(b, y, f.states(block), out)
+		f.model.observer.Observe(b, y, x[first*width:end*width:end*width], out)
 		wk.weighed.note(first+b.failed, b.err)
 		for k := range components {
-			copy(columns[k*f.w.n:][first:end], out[k*(end-first):])
+			copy(columns[k*p.n:][first:end], out[k*(end-first):])
 		}
 	})
 	return failed.at(f.step, false)

@@ -14,9 +14,9 @@ const lostAfter = 3
 // never zero, so without a gate one wild measurement silently leaves a single particle.
 // About 5 suits normal noise; heavy tails need more. The default, 0, is no gate.
 //
-// The model must be an [Observer]. [Report] says which rows were gated, and when so many in
-// a row have been that the fault probably lies with the filter. The log-likelihood leaves
-// them out.
+// The model must be an [Observer]. [Report] says which rows were gated, and the
+// log-likelihood leaves them out. After three in a row the fault probably lies with the filter,
+// so the gate stands open until a measurement would pass it.
 func WithGate(z float64) Option { return func(s *settings) { s.gateZ = z } }
 
 // Gated returns how many measurements [WithGate] has treated as missing.
@@ -44,7 +44,7 @@ func (g *gate[S, Y]) bind(m *binding[S, Y], _ int) error {
 func (g *gate[S, Y]) refuses(f *Filter[S, Y], o order[Y]) bool {
 	g.checks, _ = f.check(g.checks, o.y, o.move) // after an error the step itself says what is wrong
 	if slices.ContainsFunc(g.checks, func(c Check) bool { return math.Abs(c.Z) > g.z }) {
-		return true
+		return g.InARow < lostAfter
 	}
 	if slices.ContainsFunc(g.checks, func(c Check) bool { return !math.IsNaN(c.Value) }) {
 		g.InARow = 0

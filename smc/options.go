@@ -20,6 +20,9 @@ type settings struct {
 	proposal  bool
 	lookAhead bool
 
+	plainOnly, unbiased bool
+	maxParticles        int
+
 	// These are zero or nil for a stage that is off.
 	gateZ, jitterScale float64
 	kldOptions         *KLDOptions
@@ -29,13 +32,30 @@ type settings struct {
 // WithSeed sets the seed of all the filter's randomness. The default is 0.
 func WithSeed(seed uint64) Option { return func(s *settings) { s.seed = seed } }
 
+// WithBootstrap makes the plain filter, which samples the whole state, and rescues nothing. So
+// does any option that says how to move or resample the particles.
+func WithBootstrap() Option { return func(s *settings) { s.plainOnly = true } }
+
+// WithUnbiased makes a filter for fitting. It integrates out what it can, but does no row again,
+// since acting on its own noise would bias the likelihood a little. Nor does it spend time on
+// a verdict or a standard error.
+func WithUnbiased() Option { return func(s *settings) { s.unbiased = true } }
+
+// WithMaxParticles lets a rescue use up to so many particles for a few rows, where it cannot
+// steer those that it has. By default it uses no more than the filter has.
+func WithMaxParticles(n int) Option { return func(s *settings) { s.maxParticles = n } }
+
 // WithThreshold makes resampling due when ESS < fraction·N. The default is 0.5; 0 is
 // never and 1 is always.
-func WithThreshold(fraction float64) Option { return func(s *settings) { s.threshold = fraction } }
+func WithThreshold(fraction float64) Option {
+	return func(s *settings) { s.threshold, s.plainOnly = fraction, true }
+}
 
 // WithResampler sets how to resample. The default is [resample.Systematic]. One that is
 // not a [resample.Scheme] runs on a single goroutine.
-func WithResampler(r resample.Resampler) Option { return func(s *settings) { s.resampler = r } }
+func WithResampler(r resample.Resampler) Option {
+	return func(s *settings) { s.resampler, s.plainOnly = r, true }
+}
 
 // WithWorkers limits the number of goroutines, which never changes a result. The default,
 // 0, is GOMAXPROCS. A small filter uses fewer.
@@ -71,6 +91,8 @@ func newSettings(options []Option) (settings, error) {
 	case s.blockSize < 0:
 		return s, fmt.Errorf("the block size is %d: give 1 or more, or 0 for the default", s.blockSize)
 	}
+	s.plainOnly = s.plainOnly || s.proposal || s.lookAhead || s.jitterScale != 0 || s.kldOptions != nil || s.injectionOptions != nil
+	s.maxParticles = min(s.maxParticles, MaxParticles)
 	if s.workers == 0 {
 		s.workers = runtime.GOMAXPROCS(0)
 	}

@@ -17,6 +17,8 @@ const (
 	forSimulating
 	forChecking
 	forForecasting
+	forRescuing
+	forDrawing
 )
 
 // A pass is one visit to every block: gather, move, weigh and reduce it while it is hot.
@@ -29,6 +31,7 @@ type pass[S, Y any] struct {
 	gather   bool    // by the ancestors, which leaves equal weights
 	propose  bool    // the move also weighs
 	correct  bool    // divide by the ancestor's look-ahead
+	renewed  bool    // the families were cut afresh
 	inject   float64 // the fraction of particles to replace
 
 	moveKey, weighKey uint64
@@ -102,10 +105,8 @@ func (f *Filter[S, Y]) moveBlock(b *Block, x []S, out []float64) {
 		m.proposer.ProposeInit(b, p.y, x, out)
 	case p.propose:
 		m.proposer.Propose(b, p.y, x, out)
-	case p.move == initial:
-		m.Init(b, p.y, x)
 	default:
-		m.Transition(b, p.y, x)
+		m.moveBy(b, p.order, x)
 	}
 }
 

@@ -19,86 +19,76 @@ import (
 // h = scale·(4/(N·(d + 2)))^(1/(d+4)), up to 1. A scale of 1 suits a single mode; use less
 // for several. The default, 0, is none.
 //
-// It moves the floating-point components that are stored in the state, knows which are
-// angles, and knows nothing of bounds: keep a positive quantity as its logarithm.
+// It moves the floating-point components that are stored in the state, and knows which are
+// angles. It keeps each within the range that the particles have had, and so within its bounds.
 // The likelihood is no longer unbiased.
 func WithRegularization(scale float64) Option { return func(s *settings) { s.jitterScale = scale } }
-
-// An axis is a continuous number in one element of a particle.
-type axis struct {
-	element int
-	field   state.Field
-	angle   bool
-}
-
-func axesOf[S, Y any](m *binding[S, Y], scale float64) (axes []axis, err error) {
-	if !(scale > 0 && scale <= math.MaxFloat64) {
-		return nil, fmt.Errorf("the scale is %v: give 1 for the usual bandwidth, or 0 for none", scale)
-	}
-	if m.absorber != nil {
-		return nil, errors.New("noise would corrupt states that absorb measurements")
-	}
-	shape := state.Of[S]()
-	own, described, _ := find[Describer[S]](m.Model)
-	for element := range m.width {
-		for _, field := range shape.Fields {
-			a, moves := axis{element, field, field.Angle}, !field.Discrete()
-			if moves && described && shape.Plain {
-				c, shown := componentAt(own, a, m.width)
-				a.angle, moves = c.Angle, shown && !c.Discrete
-			}
-			if moves {
-				axes = append(axes, a)
-			}
-		}
-	}
-	if len(axes) == 0 {
-		return nil, errors.New("the state has no continuous component to spread")
-	}
-	return axes, nil
-}
-
-// componentAt finds the component that shows an axis, by marking it in an empty particle.
-func componentAt[S any](d Describer[S], a axis, width int) (c Component, found bool) {
-	const mark = 0.40625
-	x, shown := make([]S, width), []float64{0}
-	state.Set(&x[a.element], a.field, mark)
-	for k, c := range d.Components() {
-		if d.Column(shown, x, k); shown[0] == mark && !c.Derived {
-			return c, true
-		}
-	}
-	return c, false
-}
 
 // A jitter is the kernel of one resampling: x += pull·(mean − x) + root·z.
 type jitter[S, Y any] struct {
 	scale      float64
+	ranges     ranges
+	moved      []int // among the model's numbers
 	pull       float64
 	means      []float64
 	root       []float64 // lower triangular, row after row
-	deviations []float64 // a column for each axis
+	deviations []float64 // a column for each number that is moved
 }
+
+// ranges hold the least and the greatest value that each number has had.
+type ranges [][2]float64
 
 func (j *jitter[S, Y]) biases() bool               { return true }
 func (j *jitter[S, Y]) describe() (string, string) { return "regularization", fmt.Sprint(j.scale) }
 
-func (j *jitter[S, Y]) bind(m *binding[S, Y], _ int) (err error) {
-	m.axes, err = axesOf(m, j.scale)
-	return err
+func (j *jitter[S, Y]) bind(m *binding[S, Y], _ int) error {
+	switch {
+	case !(j.scale > 0 && j.scale <= math.MaxFloat64):
+		return fmt.Errorf("the scale is %v: give 1 for the usual bandwidth, or 0 for none", j.scale)
+	case m.absorber != nil:
+		return errors.New("noise would corrupt states that absorb measurements")
+	case !slices.ContainsFunc(m.numbers, func(a axis) bool { return a.continuous }):
+		return errors.New("the state has no continuous component to spread")
+	}
+	return nil
 }
 
-// fit sets the kernel for so many children of the particles x, whose weights are w.
-func (j *jitter[S, Y]) fit(m *binding[S, Y], x []S, w []float64, children int) {
-	n, d := len(w), len(m.axes)
-	h := min(j.scale*kernel.ExpOf(kernel.LogOf(4/(float64(children)*float64(d+2)))/float64(d+4)), 1)
-	j.pull = 1 - math.Sqrt(1-float64(h*h))
-	j.means, j.root, j.deviations = num.Resize(j.means, d), num.Resize(j.root, d*d), num.Resize(j.deviations, d*n)
-	for k, a := range m.axes {
-		column := j.deviations[k*n:][:n]
-		for i := range column {
-			column[i] = state.Get(&x[i*m.width+a.element], a.field)
+// continuous lists the numbers that may be moved.
+func (j *jitter[S, Y]) continuous(m *binding[S, Y]) []int {
+	j.moved = j.moved[:0]
+	for k, a := range m.numbers {
+		if a.continuous {
+			j.moved = append(j.moved, k)
 		}
+	}
+	return j.moved
+}
+
+// widen has the ranges take in the particles x.
+func (j *jitter[S, Y]) widen(m *binding[S, Y], x []S) {
+	column := num.Resize(j.deviations, len(x)/m.width)
+	for k, a := range m.numbers {
+		if k == len(j.ranges) {
+			j.ranges = append(j.ranges, [2]float64{math.Inf(1), math.Inf(-1)})
+		}
+		state.Column(column, x[a.element:], m.width, a.field)
+		high := kernel.Max(column)
+		kernel.Affine(column, column, -1, 0)
+		j.ranges[k] = [2]float64{min(j.ranges[k][0], -kernel.Max(column)), max(j.ranges[k][1], high)}
+	}
+	j.deviations = column
+}
+
+// fit sets the kernel of some numbers, for so many children of the particles x with weights w.
+func (j *jitter[S, Y]) fit(m *binding[S, Y], moved []int, x []S, w []float64, children int) {
+	j.widen(m, x)
+	n, d := len(w), len(moved)
+	h := min(j.scale*kernel.ExpOf(kernel.LogOf(4/(float64(children)*float64(d+2)))/float64(d+4)), 1)
+	j.moved, j.pull = moved, 1-math.Sqrt(1-float64(h*h))
+	j.means, j.root, j.deviations = num.Resize(j.means, d), num.Resize(j.root, d*d), num.Resize(j.deviations, d*n)
+	for k, number := range moved {
+		a, column := m.numbers[number], j.deviations[k*n:][:n]
+		state.Column(column, x[a.element:], m.width, a.field)
 		j.means[k], _ = center(column, w, a.angle)
 		for i, v := range column {
 			column[i] = deviation(v, j.means[k], a.angle)
@@ -111,18 +101,22 @@ func (j *jitter[S, Y]) fit(m *binding[S, Y], x []S, w []float64, children int) {
 }
 
 func (j *jitter[S, Y]) spread(m *binding[S, Y], b *Block, x []S) {
-	d := len(m.axes)
+	d := len(j.moved)
 	noise := b.Scratch(len(x) / m.width * d)
 	b.stream.FillNormal(noise, 0, 1)
 	for particle := range slices.Chunk(x, m.width) {
-		for k, a := range m.axes {
+		for k, number := range j.moved {
+			a := m.numbers[number]
 			v := state.Get(&particle[a.element], a.field)
-			// Angles may go all the way round, and then have no mean to move towards.
+			// Angles may go all the way round, and then have no mean to move towards, and no bounds.
 			if !a.angle {
 				v += float64(j.pull * (j.means[k] - v))
 			}
 			for i, factor := range j.root[k*d:][:k+1] {
 				v += float64(factor * noise[i])
+			}
+			if low, high := j.ranges[number][0], j.ranges[number][1]; !a.angle && (v < low || v > high) {
+				v = min(max(2*min(max(v, low), high)-v, low), high) // reflected
 			}
 			state.Set(&particle[a.element], a.field, v)
 		}

@@ -2,6 +2,7 @@ package smc
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/internal/kernel"
@@ -14,6 +15,7 @@ import (
 type resampling struct {
 	children draw.Plan
 	parents  *weights
+	sampler  draw.Sampler
 
 	plain  []float64 // their weights, for whatever needs them spelt out
 	chosen []int     // by a user's Resampler
@@ -29,7 +31,7 @@ func (f *Filter[S, Y]) resample(w *weights) error {
 		f.nextSize = f.kld.nextSize(f)
 	}
 	if f.jitter != nil {
-		f.jitter.fit(&f.model, f.x, f.plain, f.nextSize)
+		f.jitter.fit(&f.model, f.jitter.continuous(&f.model), f.x, f.plain, f.nextSize)
 	}
 	p, n := &f.pass, f.nextSize
 	key := random.Derive(f.seed, forResampling, uint64(p.step))
@@ -80,6 +82,9 @@ func (f *Filter[S, Y]) spawnBlock(wk *worker, block, next int) {
 	if !f.children.Childless(block) {
 		first, w := f.parentWeights(wk, block, next)
 		f.children.Spawn(&wk.workspace, f.ancestors, block, first, w)
+		if f.watches() && f.chance() > 0 {
+			f.children.Sort(&wk.workspace, f.ancestors, block, first, len(w))
+		}
 	}
 }
 
@@ -95,5 +100,25 @@ func (f *Filter[S, Y]) askResampler(w *weights, key uint64) error {
 		}
 		f.ancestors[i] = int32(parent)
 	}
+	slices.Sort(f.ancestors)
 	return nil
+}
+
+// chance is the variance of a particle's number of children, as far as it is independent of its
+// neighbours'. Such schemes also leave the ancestors out of order.
+func (f *Filter[S, Y]) chance() float64 {
+	switch scheme, _ := f.resampler.(resample.Scheme); scheme {
+	case resample.Multinomial:
+		return 1
+	case resample.Residual:
+		return 0.3
+	}
+	return 0
+}
+
+// sample draws so many of the filter's own particles by their weights, in order.
+func (f *Filter[S, Y]) sample(dst []int32, n int, key uint64) []int32 {
+	dst, f.plain = num.Resize(dst, n), f.w.plain(f.plain)
+	f.sampler.Sample(dst, f.plain, key)
+	return dst
 }

@@ -1,6 +1,9 @@
 package smc
 
 import (
+	"slices"
+
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
@@ -16,14 +19,30 @@ type Snapshot[S any] struct {
 	LogLikelihood float64 // of all measurements so far
 
 	describer Describer[S]
+	mixture   *mixture // of a marginal model, whose Particles are draws from it
 }
 
 // Snapshot returns a copy of the filter's state. Taking one never changes later results.
 func (f *Filter[S, Y]) Snapshot() *Snapshot[S] {
-	s := &Snapshot[S]{Step: f.step, Width: f.model.width, ESS: f.w.ess, LogLikelihood: f.logLikelihood, describer: f.describe()}
-	if f.started {
-		s.Particles, s.Weights = make([]S, len(f.x)), f.Weights(nil)
-		f.model.copy(s.Particles, f.x)
+	if !f.started {
+		return f.SnapshotOf(nil, nil, 0)
+	}
+	return f.SnapshotOf(f.x, f.w.plain(nil), f.copies())
+}
+
+// SnapshotOf is like [Filter.Snapshot] for other particles of the kind of [Filter.Own], with
+// weights that it keeps. For a marginal model its Particles are so many draws from each.
+func (f *Filter[S, Y]) SnapshotOf(x []S, w []float64, draws int) *Snapshot[S] {
+	s := &Snapshot[S]{Step: f.step, Width: f.model.wholeWidth, ESS: f.ESS(), LogLikelihood: f.logLikelihood, describer: f.describe()}
+	if len(x) > 0 && f.model.marginal != nil {
+		s.mixture = f.model.mixtureOf(x, w)
+		if draws > 0 {
+			s.Particles, s.Weights = f.model.drawStates(nil, x, draws*len(w), f.drawingKey()), slices.Repeat(w, draws)
+			kernel.Affine(s.Weights, s.Weights, 1/float64(draws), 0)
+		}
+	} else if len(x) > 0 {
+		s.Particles, s.Weights = make([]S, len(x)), w
+		f.model.copy(s.Particles, x)
 	}
 	return s
 }
@@ -40,14 +59,19 @@ func (s *Snapshot[S]) Column(dst []float64, k int) []float64 {
 
 // Summarize is like [Filter.Summarize].
 func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
-	if len(s.Weights) == 0 {
+	if len(s.Weights) == 0 && s.mixture == nil {
 		return dst[:0]
 	}
 	dst = named(dst, s.Components())
 	var column []float64
 	for k := range dst {
-		column = s.Column(column, k)
-		dst[k].fill(column, s.Weights, levels)
+		if mix := s.mixture; mix != nil {
+			column = append(column[:0], mix.means[k]...)
+			dst[k].fillMixture(column, mix.variances[k], mix.weights, levels)
+		} else {
+			column = s.Column(column, k)
+			dst[k].fill(column, s.Weights, levels)
+		}
 	}
 	return dst
 }

@@ -23,6 +23,7 @@ type stages[S, Y any] struct {
 	jitter    *jitter[S, Y]
 	injection *injection[S, Y]
 	active    []stage[S, Y]
+	rescuer   *rescuer[S, Y]
 }
 
 func newStages[S, Y any](o settings) (s stages[S, Y]) {
@@ -41,6 +42,9 @@ func newStages[S, Y any](o settings) (s stages[S, Y]) {
 	if o.injectionOptions != nil {
 		s.injection = &injection[S, Y]{InjectionOptions: *o.injectionOptions}
 		s.active = append(s.active, s.injection)
+	}
+	if !o.plainOnly && !o.unbiased {
+		s.rescuer = &rescuer[S, Y]{jitter: jitter[S, Y]{scale: 1}}
 	}
 	return s
 }
@@ -68,17 +72,34 @@ func (s *stages[S, Y]) recall(m stageMemory) {
 	if s.injection != nil {
 		s.injection.averages = m.Injection
 	}
+	if s.jitter != nil {
+		s.jitter.ranges = s.jitter.ranges[:0]
+	}
 }
 
 // Unbiased reports whether the exponential of [Filter.LogLikelihood] estimates the model's
-// likelihood without bias, as fitting needs. It does not with a gate, regularisation or injection.
-func (f *Filter[S, Y]) Unbiased() bool { return !slices.ContainsFunc(f.active, stage[S, Y].biases) }
+// likelihood without bias, as fitting needs. It does not with a gate, regularisation or injection,
+// nor quite where rows may be rescued: see [WithUnbiased].
+func (f *Filter[S, Y]) Unbiased() bool {
+	return !slices.ContainsFunc(f.active, stage[S, Y].biases) && (f.rescuer == nil || f.model.exact != nil)
+}
 
 // bind checks a model against all the filter's options.
-func (f *Filter[S, Y]) bind(model Model[S, Y]) (binding[S, Y], error) {
+func (f *Filter[S, Y]) bind(model Model[S, Y]) (binding[S, Y], error) { return f.bindAs(model, true) }
+
+func (f *Filter[S, Y]) bindAs(model Model[S, Y], marginal bool) (binding[S, Y], error) {
 	m, err := bind(model, f.proposal, f.lookAhead)
-	if err != nil || len(f.active) == 0 {
+	if err != nil {
 		return m, err
+	}
+	if marginal && !f.plainOnly {
+		m.marginalize()
+	}
+	if f.rescuer != nil && m.exact == nil || f.jitter != nil {
+		m.numbers = numbersOf[S](model, m.wholeWidth)
+	}
+	if len(f.active) == 0 {
+		return m, nil
 	}
 	staged := m // only this copy escapes to the heap
 	for _, s := range f.active {

@@ -61,7 +61,7 @@ func (f *Filter[S, Y]) advance(o order[Y]) (Report, error) {
 // may be tried again, so any other moves in place.
 func (f *Filter[S, Y]) plan(o order[Y]) (result outcome) {
 	p := &f.pass
-	*p = pass[S, Y]{order: o, partition: f.w.partition, step: f.step, from: f.x, to: f.x, propose: o.guided && f.proposal}
+	*p = pass[S, Y]{order: o, partition: f.w.partition, step: f.step, from: f.x, to: f.x, propose: o.guided && f.model.proposer != nil}
 	if o.move == transition {
 		p.step++
 	}
@@ -125,6 +125,7 @@ func (f *Filter[S, Y]) commit(result outcome) (Report, error) {
 	}
 	if p.gather {
 		f.w.setEqual(p.partition)
+		p.renewed = f.watches() && f.families.descend(f.ancestors, f.chance()/float64(p.n))
 	}
 	if p.move != still {
 		f.started, f.due, f.resampled, f.step, f.reference.set = true, false, p.gather, p.step, false
@@ -153,7 +154,7 @@ func (f *Filter[S, Y]) report(increment float64) Report {
 	injected := f.injection.fraction()
 	f.due = f.isDue(&f.w) || injected > 0
 	return Report{
-		Step: f.step, ESS: f.w.ess, Resampled: f.due, Collapsed: Collapsed(f.w.ess, f.w.n),
+		Step: f.step, ESS: f.ESS(), Resampled: f.due, Collapsed: Collapsed(f.ESS(), f.Len()), Reliable: true,
 		LogLikelihood: increment, Injected: injected,
 	}
 }

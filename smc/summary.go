@@ -20,11 +20,13 @@ type estimates[S any] struct {
 	describer Describer[S] // found at first use
 	summaries []Summary
 	levels    []float64
+	variances []float64 // of a marginal model, a column for each component
+	exams     []exam
 }
 
 func (f *Filter[S, Y]) describe() Describer[S] {
 	if f.describer == nil {
-		f.describer = Describe[S](f.model.Model)
+		f.describer = Describe[S](f.model.whole)
 	}
 	return f.describer
 }
@@ -37,19 +39,42 @@ func (f *Filter[S, Y]) Summarize(dst []Summary, levels ...float64) []Summary {
 	}
 	dst = named(dst, f.describe().Components())
 	f.summaries, f.levels = dst, append(f.levels[:0], levels...)
-	f.spareW.resize(f.w.partition)
-	f.run(f.w.partition, f.jobs.normalize)
+	f.prepareSummaries()
 	f.runOn(f.hire(f.w.blocks()), len(dst), f.jobs.summarize)
 	return dst
 }
 
-// normalizeBlock borrows the spare buffer for plain weights.
-func (f *Filter[S, Y]) normalizeBlock(_ *worker, block, _ int) { f.w.normalized(f.spareW.logw, block) }
+// prepareSummaries borrows the spare buffer for plain weights, and finds any variances.
+func (f *Filter[S, Y]) prepareSummaries() {
+	if f.spareW.resize(f.w.partition); f.model.marginal != nil {
+		f.variances = num.Resize(f.variances, f.w.n*f.model.wholeWidth)
+	}
+	f.run(f.w.partition, f.jobs.normalize)
+}
+
+func (f *Filter[S, Y]) normalizeBlock(wk *worker, block, _ int) {
+	if f.w.normalized(f.spareW.logw, block); f.model.marginal != nil {
+		first, end := f.w.span(block)
+		out := wk.increments((end - first) * f.model.wholeWidth)
+		f.model.marginal.Variances(wk.begin(f.step, 0, block), f.states(block), out)
+		for k := range f.model.wholeWidth {
+			copy(f.variances[k*f.w.n:][first:end], out[k*(end-first):])
+		}
+	}
+}
+
+// ownVariances returns each particle's variance of a component, or nil if they have none.
+func (f *Filter[S, Y]) ownVariances(k int) []float64 {
+	if f.model.marginal == nil {
+		return nil
+	}
+	return unlessZero(f.variances[k*f.w.n:][:f.w.n])
+}
 
 func (f *Filter[S, Y]) summarizeComponent(wk *worker, k, _ int) {
 	wk.column = num.Resize(wk.column, f.w.n)
-	f.describer.Column(wk.column, f.x, k)
-	f.summaries[k].fill(wk.column, f.spareW.logw, f.levels)
+	f.model.column(f.describer, wk.column, f.x, k)
+	f.summaries[k].fillMixture(wk.column, f.ownVariances(k), f.spareW.logw, f.levels)
 }
 
 func named(dst []Summary, components []Component) []Summary {

@@ -114,6 +114,27 @@ func (p *Plan) Spawn(ws *Workspace, ancestors []int32, block, first int, w []flo
 	}
 }
 
+// Sort puts in order the ancestors that Spawn has given a block of so many particles.
+func (p *Plan) Sort(ws *Workspace, ancestors []int32, block, first, size int) {
+	slots := ancestors[p.blocks[block].first:p.blocks[block].end]
+	counts := num.Resize(ws.guide, size)
+	clear(counts)
+	for _, parent := range slots {
+		counts[int(parent)-first]++
+	}
+	// Each parent marks its first slot, and the marks are carried forward, with no branch to mispredict.
+	clear(slots)
+	at := 0
+	for k := 0; at < len(slots); k++ {
+		slots[at] = int32(first + k)
+		at += int(counts[k])
+	}
+	for i := 1; i < len(slots); i++ {
+		slots[i] = max(slots[i], slots[i-1])
+	}
+	ws.guide = counts
+}
+
 // quantize returns the expected numbers of children in fixed point, with shift bits after
 // the point. Running sums of those are exact and take one cycle each.
 func (p *Plan) quantize(ws *Workspace, s *share, w []float64) (q []uint64, total uint64, shift uint) {

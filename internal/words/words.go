@@ -31,6 +31,15 @@ func Plural(n int, noun string) string {
 	return Count(n) + " " + noun + "s"
 }
 
+// List joins names, and counts those past the first dozen.
+func List(names []string) string {
+	const most = 12
+	if len(names) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Nearest returns the known name that a misspelt one is nearest to, or
 // "" if none is near. Ties go to the first.
 func Nearest(name string, known []string) string {

@@ -32,6 +32,7 @@ type compiled struct {
 	plain            *programs
 
 	deriving sync.Mutex
+	linear   func() *linear
 	columnar []*programs
 }
 
@@ -41,6 +42,7 @@ func newModel(s source, checked *ir.Model) *Model {
 		missing: slices.Repeat([]float64{math.NaN()}, len(checked.Observed)+len(checked.Inputs)),
 		plain:   newPrograms(checked, nil, tasks),
 	}
+	c.linear = sync.OnceValue(c.deriveLinear)
 	values := make([]float64, len(checked.Params))
 	for k, p := range checked.Params {
 		values[k] = p.Default
@@ -140,26 +142,40 @@ func (m *Model) Lacks(ability any) error {
 	return nil
 }
 
-// run completes env, which has the particles and any columns, and runs a task on it.
+// run runs a task on env, which has the particles and any columns.
 func (m *Model) run(task task, b *smc.Block, y Row, env *vm.Env) {
 	c := m.shared
-	env.Rand, env.Params, env.Particles = b.Rand(), m.values, len(env.State)/m.Width()
-	env.Step, env.Time, env.DT, env.Row = b.Step(), y.Time, y.DT, y.Values
-	if len(env.Row) == 0 {
-		env.Row = c.missing
-	}
 	v := c.plain
 	if env.Columns != nil {
 		v = c.withColumns(env.Columns)
 	}
-	switch program := v.byTask[task]; {
-	case program == nil:
+	if program := v.byTask[task]; program == nil {
 		b.Fail(0, c.locate(v.faults[task]))
-	case len(env.Row) != len(c.missing):
-		b.Fail(0, fmt.Errorf("the row has %d values, but the model takes %d: its observed columns, and then its inputs", len(env.Row), len(c.missing)))
-	case env.Particles > 0:
-		if fault := program.Run(env, b.Scratch(program.Memory(env.Particles))); fault != nil {
-			b.Fail(fault.Particle, c.locate(fault.Error))
-		}
+	} else {
+		b.Fail(m.execute(program, m.Width(), b, y, env))
 	}
+}
+
+// execute completes env, and runs a program on particles of that width. With an error it
+// returns the particle at fault.
+func (m *Model) execute(program *vm.Program, width int, b *smc.Block, y Row, env *vm.Env) (int, error) {
+	env.Rand, env.Params, env.Particles = b.Rand(), m.values, len(env.State)/width
+	env.Step, env.Time, env.DT, env.Row = b.Step(), y.Time, y.DT, y.Values
+	if len(env.Row) == 0 {
+		env.Row = m.shared.missing
+	}
+	if err := m.checkRow(y); err != nil || env.Particles == 0 {
+		return 0, err
+	}
+	if fault := program.Run(env, b.Scratch(program.Memory(env.Particles))); fault != nil {
+		return fault.Particle, m.shared.locate(fault.Error)
+	}
+	return 0, nil
+}
+
+func (m *Model) checkRow(y Row) error {
+	if wanted := len(m.shared.missing); len(y.Values) != wanted && len(y.Values) > 0 {
+		return fmt.Errorf("the row has %d values, but the model takes %d: its observed columns, and then its inputs", len(y.Values), wanted)
+	}
+	return nil
 }

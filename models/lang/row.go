@@ -1,6 +1,9 @@
 package lang
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // A Row is all that arrives at one step.
 type Row struct {
@@ -30,4 +33,17 @@ func Rows(columns ...[]float64) []Row {
 		rows[t] = Row{Time: float64(t), DT: float64(min(t, 1)), Values: values}
 	}
 	return rows
+}
+
+// MarshalBinary lets a saved filter hold the rows that a rescue could go back over.
+func (r Row) MarshalBinary() ([]byte, error) {
+	return binary.Append(nil, binary.LittleEndian, append([]float64{r.Time, r.DT}, r.Values...))
+}
+
+// UnmarshalBinary reads what [Row.MarshalBinary] wrote.
+func (r *Row) UnmarshalBinary(data []byte) error {
+	numbers := make([]float64, max(len(data)/8, 2))
+	_, err := binary.Decode(data, binary.LittleEndian, numbers)
+	*r = Row{numbers[0], numbers[1], numbers[2:]}
+	return err
 }

@@ -69,3 +69,18 @@ func ExampleRaoBlackwell() {
 	fmt.Printf("P(jumped) %.2f, level %.1f ± %.1f\n", filter.Summarize(nil)[0].Mean, level.Mean[0], level.SD(0))
 	// Output: P(jumped) 1.00, level 12.0 ± 1.0
 }
+
+func ExampleStepper() {
+	level, err := kalman.NewStepper(kalman.Gaussian{Mean: []float64{0}, Covariance: mat.NewDiagDense(1, []float64{1e14})})
+	if err != nil {
+		log.Fatal(err)
+	}
+	gauge := kalman.System{R: mat.NewDiagDense(1, []float64{4})}
+	for _, y := range []float64{9, 10, 11, 14} {
+		if _, err := level.Update(gauge, []float64{y}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Printf("%.6f ± %.6f\n", level.State().Mean[0], level.State().SD(0))
+	// Output: 11.000000 ± 1.000000
+}

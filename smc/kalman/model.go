@@ -103,7 +103,7 @@ func checkCovariance(name string, c mat.Symmetric) error {
 	if c == nil {
 		return nil
 	}
-	correlation, _ := standardize(c)
+	correlation := standardize(c)
 	var eigen mat.EigenSym
 	if !kernel.AllFinite(correlation.RawSymmetric().Data) || !eigen.Factorize(correlation, false) || eigen.RawValues()[0] < -1e-9 {
 		return fmt.Errorf("%s is not a covariance: it must be finite and positive semidefinite", name)
@@ -113,9 +113,9 @@ func checkCovariance(name string, c mat.Symmetric) error {
 
 // standardize returns c with each component divided by its scale, so that components
 // in very different units count alike.
-func standardize(c mat.Symmetric) (correlation *mat.SymDense, scale []float64) {
+func standardize(c mat.Symmetric) *mat.SymDense {
 	n := c.SymmetricDim()
-	correlation, scale = mat.NewSymDense(n, nil), make([]float64, n)
+	correlation, scale := mat.NewSymDense(n, nil), make([]float64, n)
 	for i := range n {
 		if scale[i] = math.Sqrt(math.Abs(c.At(i, i))); scale[i] == 0 {
 			scale[i] = 1
@@ -124,5 +124,22 @@ func standardize(c mat.Symmetric) (correlation *mat.SymDense, scale []float64) {
 			correlation.SetSym(i, j, c.At(i, j)/scale[i]/scale[j])
 		}
 	}
-	return correlation, scale
+	return correlation
+}
+
+// present lists the values of y that are not missing.
+func present(seen []int, y []float64, want int) ([]int, error) {
+	seen = seen[:0]
+	if len(y) != want && len(y) > 0 {
+		return nil, fmt.Errorf("the row has %d values, but the system measures %d; use NaN for a missing one", len(y), want)
+	}
+	for k, v := range y {
+		if math.IsInf(v, 0) {
+			return nil, fmt.Errorf("value %d of the row is infinite; use NaN for a missing one", k)
+		}
+		if !math.IsNaN(v) {
+			seen = append(seen, k)
+		}
+	}
+	return seen, nil
 }

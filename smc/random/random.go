@@ -8,6 +8,7 @@ package random
 import (
 	"math/bits"
 
+	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/internal/kernel"
 )
 
@@ -15,8 +16,13 @@ import (
 // 2021). It is also a math/rand/v2 Source, so it can drive gonum's distributions. It
 // belongs to one goroutine. It takes 6 KB, so in a loop reuse one with [Stream.Seed].
 type Stream struct {
-	g kernel.Generator
+	g    kernel.Generator
+	tape *draw.Tape
 }
+
+// Steer has the stream take its normal and uniform draws from a tape, or again from its own
+// generator for nil. Package smc does so to rescue a row; no other can make a tape.
+func (s *Stream) Steer(tape *draw.Tape) { s.tape = tape }
 
 // New returns the stream for a seed and a path of indices, such as a purpose and a chain.
 // Streams that differ in any of them are independent.
@@ -36,7 +42,12 @@ func (s *Stream) Seed(seed uint64, path ...uint64) { s.g.Seed(kernel.Key(seed, p
 func (s *Stream) Uint64() uint64 { return s.g.Uint64() }
 
 // Float64 returns a uniform draw from the open interval (0, 1).
-func (s *Stream) Float64() float64 { return s.g.Uniform() }
+func (s *Stream) Float64() float64 {
+	if s.tape != nil {
+		return s.tape.Uniforms(&s.g, 1)[0]
+	}
+	return s.g.Uniform()
+}
 
 // IntN returns a uniform draw from 0, …, n−1 (Lemire 2019). It panics unless n > 0.
 func (s *Stream) IntN(n int) int {
@@ -44,14 +55,19 @@ func (s *Stream) IntN(n int) int {
 		panic("random: IntN needs n > 0")
 	}
 	for size := uint64(n); ; {
-		if draw, rest := bits.Mul64(s.g.Uint64(), size); rest >= size || rest >= -size%size {
-			return int(draw)
+		if drawn, rest := bits.Mul64(s.g.Uint64(), size); rest >= size || rest >= -size%size {
+			return int(drawn)
 		}
 	}
 }
 
 // Normal returns a draw with mean 0 and standard deviation 1.
-func (s *Stream) Normal() float64 { return s.g.Normal() }
+func (s *Stream) Normal() float64 {
+	if s.tape != nil {
+		return s.tape.Normals(&s.g, 1, 1)[0]
+	}
+	return s.g.Normal()
+}
 
 // Exponential returns a draw with mean 1.
-func (s *Stream) Exponential() float64 { return -kernel.LogOf(s.g.Uniform()) }
+func (s *Stream) Exponential() float64 { return -kernel.LogOf(s.Float64()) }

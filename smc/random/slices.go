@@ -8,13 +8,20 @@ import (
 
 // FillUniform fills dst with draws from the open interval (0, 1).
 func (s *Stream) FillUniform(dst []float64) {
+	if s.tape != nil {
+		copy(dst, s.tape.Uniforms(&s.g, len(dst)))
+		return
+	}
 	for len(dst) > 0 {
 		dst = dst[copy(dst, s.g.Uniforms(min(len(dst), kernel.Chunk))):]
 	}
 }
 
 // noise cuts the next piece from x, and lends a standard normal draw for each element.
-func (s *Stream) noise(x []float64) (piece, z, rest []float64) {
+func (s *Stream) noise(x []float64, width int) (piece, z, rest []float64) {
+	if s.tape != nil {
+		return x, s.tape.Normals(&s.g, len(x)/width, width), nil
+	}
 	n := min(len(x), kernel.Chunk)
 	return x[:n], s.g.Normals(n), x[n:]
 }
@@ -22,7 +29,7 @@ func (s *Stream) noise(x []float64) (piece, z, rest []float64) {
 // FillNormal fills dst with normal draws.
 func (s *Stream) FillNormal(dst []float64, mean, sd float64) {
 	for len(dst) > 0 {
-		piece, z, rest := s.noise(dst)
+		piece, z, rest := s.noise(dst, 1)
 		kernel.Affine(piece, z, sd, mean)
 		dst = rest
 	}
@@ -35,7 +42,7 @@ func (s *Stream) AddNormal(x []float64, sd float64) { s.Autoregress(x, 1, 0, sd)
 // Autoregress replaces each element by a normal draw with mean a·x + b.
 func (s *Stream) Autoregress(x []float64, a, b, sd float64) {
 	for len(x) > 0 {
-		piece, z, rest := s.noise(x)
+		piece, z, rest := s.noise(x, 1)
 		kernel.Combine(piece, piece, z, a, sd, b)
 		x = rest
 	}
@@ -56,7 +63,7 @@ func (s *Stream) LinearGaussian(x, a, b, l []float64) {
 		var mixer kernel.Mixer
 		mixer.Set(a, b, l)
 		for len(x) > 0 {
-			piece, z, rest := s.noise(x)
+			piece, z, rest := s.noise(x, width)
 			mixer.Mix(piece, z)
 			x = rest
 		}
@@ -75,7 +82,7 @@ func (s *Stream) linearGaussianRows(x, a, b, l []float64) {
 	old, z := both[:width], both[width:][:width]
 	for ; len(x) > 0; x = x[width:] {
 		for k := range old {
-			old[k], z[k] = x[k], s.g.Normal()
+			old[k], z[k] = x[k], s.Normal()
 		}
 		for j, sum := range b {
 			for k := range old {

@@ -2,13 +2,17 @@ package smooth
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
@@ -26,6 +30,8 @@ const (
 // probability p(x′ | xⱼ)/p(x′ | xᵢ).
 type backwardPass[S, Y any] struct {
 	*History[S, Y]
+	frames  []*frame[S]
+	later   []S // the collapsed particles of the paths, for a marginal model
 	pool    *parallel.Pool
 	walkers []*walker[S]
 	blocks  []blockResult
@@ -45,36 +51,89 @@ type walker[S any] struct {
 	current, proposed, uniforms [blockSize]float64
 }
 
-func newBackwardPass[S, Y any](h *History[S, Y]) *backwardPass[S, Y] {
+func newBackwardPass[S, Y any](h *History[S, Y], frames []*frame[S]) *backwardPass[S, Y] {
 	blocks := (h.options.Paths + blockSize - 1) / blockSize
 	workers := min(cmp.Or(h.options.Workers, runtime.GOMAXPROCS(0)), blocks)
-	p := &backwardPass[S, Y]{History: h, pool: parallel.New(workers), blocks: make([]blockResult, blocks), moves: cmp.Or(h.options.Moves, 4)}
+	p := &backwardPass[S, Y]{History: h, frames: frames, pool: parallel.New(workers), blocks: make([]blockResult, blocks), moves: cmp.Or(h.options.Moves, 4)}
 	for range workers {
 		p.walkers = append(p.walkers, &walker[S]{block: smc.NewBlock(0)})
 	}
 	return p
 }
 
-// stepBack returns the particles of the paths at a row, given those at the next.
+// walkBack draws paths through frames, the last of which has the given weights.
+func (h *History[S, Y]) walkBack(ctx context.Context, frames []*frame[S], weights []float64) (_ *Paths[S], err error) {
+	rows, count := len(frames), h.options.Paths
+	// Resampling sorts the paths; in random order, any few of them are a fair sample.
+	picks := h.resample(weights, count, forEnds, rows-1)
+	rand.New(random.New(h.options.Seed, forOrder)).Shuffle(count, func(i, j int) { picks[i], picks[j] = picks[j], picks[i] })
+	drawn, pass := make([]frame[S], rows), newBackwardPass(h, frames)
+	p := &Paths[S]{template: *h.filter.SnapshotOf(nil, nil, 0), method: h.Method(), count: count, ess: make([]float64, rows)}
+	p.frames = func() []frame[S] { return drawn }
+	var all, counts []int32
+	if h.marginal != nil {
+		all, pass.later = identity(nil, count), make([]S, count*h.width)
+	}
+	for row, f := range slices.Backward(frames) {
+		if picks, err = pass.stepBack(row, picks); cmp.Or(err, ctx.Err()) != nil {
+			return nil, cmp.Or(err, ctx.Err())
+		}
+		if drawn[row] = (frame[S]{step: f.step, particles: f.particles, picks: picks}); h.marginal != nil {
+			drawn[row].particles, drawn[row].picks = h.whole(make([]S, 0, count*h.wholeWidth), pass.later), all
+		}
+		counts = num.Resize(counts, len(f.parents))
+		if p.ess[row] = distinct(picks, counts); h.options.Progress != nil {
+			h.options.Progress(rows-row, rows)
+		}
+	}
+	return p, nil
+}
+
+// distinct is the ESS of paths, when those that share a particle count as one heavier path.
+func distinct(picks, counts []int32) float64 {
+	clear(counts)
+	var squares int64
+	for _, index := range picks {
+		squares += 2*int64(counts[index]) + 1
+		counts[index]++
+	}
+	return float64(len(picks)) * float64(len(picks)) / float64(squares)
+}
+
+// stepBack returns the particles of the paths at a row, given those at the next, or at the last
+// row its own.
 func (p *backwardPass[S, Y]) stepBack(row int, later []int32) ([]int32, error) {
-	picks := gather(nil, p.frames[row+1].parents, later, 1)
-	if p.densities == nil {
-		return picks, nil
+	picks, next := later, min(row+1, len(p.frames)-1)
+	if next > row {
+		picks = gather(nil, p.frames[next].parents, later, 1)
 	}
 	p.pool.Run(len(p.walkers), len(p.blocks), func(worker, block, _ int) {
 		first, end := block*blockSize, min((block+1)*blockSize, len(picks))
 		w, result := p.walkers[worker], &p.blocks[block]
 		w.block.Rand().Seed(p.options.Seed, forMoves, uint64(row), uint64(block))
-		result.accepted, result.err = p.metropolis(w, row, picks[first:end], later[first:end])
+		var to []S
+		if *result = (blockResult{}); next > row && p.marginal != nil {
+			to = p.later[first*p.width : end*p.width]
+		} else if next > row && p.densities != nil {
+			w.to = gather(w.to, p.frames[next].particles, later[first:end], p.width)
+			to = w.to
+		}
+		if to != nil && p.densities != nil {
+			result.accepted, result.err = p.metropolis(w, row, picks[first:end], to)
+		}
+		if p.marginal != nil && result.err == nil {
+			w.from, result.err = retracing[S, Y]{p.marginal, w.block}.back(w.from, p.frames[row], picks[first:end], p.rows[next], p.frames[next].step, to)
+			copy(p.later[first*p.width:], w.from)
+		}
 	})
 	accepted := 0
 	for _, result := range p.blocks {
 		if result.err != nil {
-			return nil, &smc.StepError{Step: p.frames[row+1].step, Particle: -1, Err: result.err}
+			return nil, &smc.StepError{Step: p.frames[next].step, Particle: -1, Err: result.err}
 		}
 		accepted += result.accepted
 	}
-	if p.options.Moves == 0 {
+	if p.options.Moves == 0 && next > row {
 		// The count is settled before the row that uses it, so it cannot bias that row.
 		rate := float64(accepted) / (float64(p.moves) * float64(len(picks)))
 		p.moves = int(min(math.Ceil(0.5/rate), maxMoves))
@@ -83,11 +142,10 @@ func (p *backwardPass[S, Y]) stepBack(row int, later []int32) ([]int32, error) {
 }
 
 // metropolis moves a block of paths at one row, and counts the accepted proposals.
-func (p *backwardPass[S, Y]) metropolis(w *walker[S], row int, picks, later []int32) (accepted int, err error) {
+func (p *backwardPass[S, Y]) metropolis(w *walker[S], row int, picks []int32, to []S) (accepted int, err error) {
 	n, resampled := len(picks), p.frames[row].picks
 	proposals, current, proposed, u := w.proposals[:n], w.current[:n], w.proposed[:n], w.uniforms[:n]
-	w.to = gather(w.to, p.frames[row+1].particles, later, p.width)
-	if err := p.logDensities(current, w, row, picks); err != nil {
+	if err := p.logDensities(current, w, row, picks, to); err != nil {
 		return 0, err
 	}
 	for range p.moves {
@@ -95,7 +153,7 @@ func (p *backwardPass[S, Y]) metropolis(w *walker[S], row int, picks, later []in
 		for i, v := range u {
 			proposals[i] = resampled[int(v*float64(len(resampled)))]
 		}
-		if err := p.logDensities(proposed, w, row, proposals); err != nil {
+		if err := p.logDensities(proposed, w, row, proposals, to); err != nil {
 			return 0, err
 		}
 		w.block.Rand().FillUniform(u)
@@ -126,11 +184,11 @@ func acceptAbove(bars []float64, picks, proposals []int32, current, proposed []f
 
 var errBadDensity = fmt.Errorf("TransitionLogDensity: %w; it should give -Inf for an impossible move", smc.ErrBadLikelihood)
 
-// logDensities sets out to the log density of moving from each of a row's particles to w.to.
-func (p *backwardPass[S, Y]) logDensities(out []float64, w *walker[S], row int, from []int32) error {
+// logDensities sets out to the log density of moving from each of a row's particles to those of to.
+func (p *backwardPass[S, Y]) logDensities(out []float64, w *walker[S], row int, from []int32, to []S) error {
 	w.from = gather(w.from, p.frames[row].particles, from, p.width)
 	w.block.Reset(p.frames[row+1].step)
-	p.densities.TransitionLogDensity(w.block, p.rows[row+1], w.from, w.to, out)
+	p.densities.TransitionLogDensity(w.block, p.rows[row+1], w.from, to, out)
 	if w.block.Err() == nil && slices.ContainsFunc(out, func(v float64) bool { return !(v <= math.MaxFloat64) }) {
 		return errBadDensity
 	}

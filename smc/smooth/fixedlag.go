@@ -3,9 +3,12 @@ package smooth
 import (
 	"fmt"
 	"math"
+	"slices"
 
+	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
@@ -17,6 +20,8 @@ type FixedLag[S, Y any] struct {
 	recorder[S, Y]
 	lag  int
 	rows int
+	seed uint64
+	data []Y        // beside ring, for a marginal model
 	ring []frame[S] // row r is at r mod (lag + 1)
 
 	// Lines of descent are traced in two stretches, which meet at the pivot row. The picks
@@ -39,7 +44,8 @@ func NewFixedLag[S, Y any](f *smc.Filter[S, Y], lag int, o Options) (*FixedLag[S
 	if lag < 0 || lag == math.MaxInt {
 		return nil, fmt.Errorf("smooth: the lag is %d; it must be a number of rows, 0 or more", lag)
 	}
-	s := &FixedLag[S, Y]{recorder: newRecorder(f), lag: lag, pivot: -1}
+	s := &FixedLag[S, Y]{lag: lag, pivot: -1, seed: o.Seed}
+	s.start(f, lag+1)
 	if err := o.allow(s.Bytes()); err != nil {
 		return nil, err
 	}
@@ -48,7 +54,7 @@ func NewFixedLag[S, Y any](f *smc.Filter[S, Y], lag int, o Options) (*FixedLag[S
 
 // Bytes returns the most memory that the stored rows take, at the filter's present size.
 // It does not count anything that a state points to.
-func (s *FixedLag[S, Y]) Bytes() int64 { return times(s.lag+1, frameBytes(s.filter)) }
+func (s *FixedLag[S, Y]) Bytes() int64 { return times(s.lag+1, s.frameBytes()) }
 
 // Rows returns the number of rows so far.
 func (s *FixedLag[S, Y]) Rows() int { return s.rows }
@@ -59,15 +65,21 @@ func (s *FixedLag[S, Y]) frame(row int) *frame[S] { return &s.ring[row%(s.lag+1)
 // stored as missing, and its error returned.
 func (s *FixedLag[S, Y]) Step(y Y) (smc.Report, error) {
 	if len(s.ring) == s.rows && s.rows <= s.lag {
-		s.ring = append(s.ring, frame[S]{})
+		s.ring, s.data = append(s.ring, frame[S]{}), append(s.data, y)
 	}
 	newest := s.frame(s.rows)
 	report, stored, err := s.step(newest, y)
-	if stored {
-		if s.pivot >= 0 {
-			s.toPivot, s.spare = gather(s.spare, s.toPivot, newest.parents, 1), s.toPivot
-		}
-		s.rows++
+	if !stored {
+		return report, err
+	}
+	if s.marginal != nil {
+		s.data[s.rows%(s.lag+1)], s.pivot = y, -1
+	}
+	for k, row := len(s.redone)-1, s.rows; k >= 0 && row >= 0; k, row = k-1, row-1 {
+		*s.frame(row), s.pivot = frame[S]{step: s.redone[k].Step, particles: s.redone[k].Particles, parents: s.redone[k].Parents}, -1
+	}
+	if s.rows++; s.pivot >= 0 {
+		s.toPivot, s.spare = gather(s.spare, s.toPivot, newest.parents, 1), s.toPivot
 	}
 	return report, err
 }
@@ -76,9 +88,17 @@ func (s *FixedLag[S, Y]) Step(y Y) (smc.Report, error) {
 // one of the last lag + 1. So after stepping row r, At(r − lag) is that row's final estimate;
 // at the end of the data, ask for the remaining ones. The result is valid until the next call.
 // After a failed move it is always nil.
-func (s *FixedLag[S, Y]) At(row int) *smc.Snapshot[S] {
+func (s *FixedLag[S, Y]) At(row int) *smc.Snapshot[S] { return s.at(row, true) }
+
+// Estimate is [FixedLag.At] for a caller that wants only ESS and Summarize, and draws no
+// particles that those do not need.
+func (s *FixedLag[S, Y]) Estimate(row int) *smc.Snapshot[S] { return s.at(row, false) }
+
+func (s *FixedLag[S, Y]) at(row int, particles bool) *smc.Snapshot[S] {
 	if row < s.oldest() || row >= s.rows || s.failed != nil {
 		return nil
+	} else if s.marginal != nil {
+		return s.retrace(row, particles)
 	}
 	if row > s.pivot {
 		s.movePivot()
@@ -103,16 +123,47 @@ func (s *FixedLag[S, Y]) At(row int) *smc.Snapshot[S] {
 	return out
 }
 
+// retrace goes back to a row of a marginal model, which takes time in proportion to the lag.
+func (s *FixedLag[S, Y]) retrace(row int, particles bool) (out *smc.Snapshot[S]) {
+	const most = 2000 // paths
+	var frames []*frame[S]
+	for r := row; r < s.rows; r++ {
+		frames = append(frames, s.frame(r))
+	}
+	s.copyParticles(frames[len(frames)-1])
+	x, w, draws, ess := frames[0].particles, s.filter.Weights(nil), 1, s.filter.ESS()
+	if s.exact {
+		s.solve(frames, func(_ int, smoothed []S) { x = smoothed })
+		w, draws = []float64{1}, s.filter.Len()
+	} else if len(frames) > 1 {
+		r, picks := retracing[S, Y]{s.marginal, smc.NewBlock(random.Derive(s.seed, forMoves, uint64(row)))}, make([]int32, min(len(w), most))
+		new(draw.Sampler).Sample(picks, w, r.block.Rand().Uint64())
+		x = nil
+		for k, f := range slices.Backward(frames) {
+			next := min(k+1, len(frames)-1)
+			if next > k {
+				picks = gather(nil, frames[next].parents, picks, 1)
+			}
+			x, _ = r.back(nil, f, picks, s.data[(row+next)%(s.lag+1)], frames[next].step, x) // The filter has made this move.
+		}
+		w, ess = w[:len(picks)], min(ess, distinct(picks, make([]int32, len(frames[0].parents))))
+		vec.Fill(w, 1/float64(len(w)))
+	}
+	if !particles {
+		draws = 0
+	}
+	out = s.filter.SnapshotOf(x, w, draws)
+	out.Step, out.ESS = frames[0].step, ess
+	return out
+}
+
 func (s *FixedLag[S, Y]) oldest() int { return max(s.rows-1-s.lag, 0) }
 
 // movePivot traces every line from the newest row. That costs O(lag·N), once in lag + 1 steps.
 func (s *FixedLag[S, Y]) movePivot() {
 	s.pivot = s.rows - 1
 	later := s.frame(s.pivot)
-	s.toPivot = num.Resize(s.toPivot, len(later.parents))
-	for i := range s.toPivot {
-		s.toPivot[i] = int32(i)
-	}
+	s.toPivot = identity(s.toPivot, len(later.parents))
 	later.picks = append(later.picks[:0], s.toPivot...)
 	for row := s.pivot - 1; row >= s.oldest(); row-- {
 		f := s.frame(row)

@@ -2,6 +2,7 @@ package smooth
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
@@ -15,37 +16,61 @@ type frame[S any] struct {
 	picks     []int32 // indices of particles; History and FixedLag say which
 }
 
-// A recorder steps a filter and copies out its particles.
+// A recorder steps a filter and copies out its own particles.
 type recorder[S, Y any] struct {
-	filter  *smc.Filter[S, Y]
-	cloner  smc.Cloner[S] // nil if a plain copy will do
-	width   int
-	indices []int
-	failed  error // of a move, which leaves the filter out of step with the frames
+	filter            *smc.Filter[S, Y]
+	model             smc.Model[S, Y]    // that it runs
+	marginal          smc.Marginal[S, Y] // the same, if it is one
+	exact             bool
+	cloner            smc.Cloner[S] // nil if a plain copy will do
+	width, wholeWidth int
+	indices           []int
+	redone            []smc.Generation[S] // by the latest step
+	failed            error               // of a move, which leaves the filter out of step with the frames
 }
 
-func newRecorder[S, Y any](f *smc.Filter[S, Y]) recorder[S, Y] {
-	cloner, _ := smc.As[smc.Cloner[S]](f.Model())
-	return recorder[S, Y]{filter: f, cloner: cloner, width: smc.Width(f.Model())}
+// start has the recorder follow a filter, and so many of the rows that a rescue does again.
+func (r *recorder[S, Y]) start(f *smc.Filter[S, Y], rows int) {
+	r.filter, r.exact = f, f.Inference() == smc.Solved
+	if r.model, _ = f.Own(); f.Inference() != smc.Sampled {
+		r.marginal = r.model.(smc.Marginal[S, Y])
+	}
+	r.cloner, _ = smc.As[smc.Cloner[S]](r.model)
+	r.width, r.wholeWidth = smc.Width(r.model), smc.Width(f.Model())
+	f.OnRescue(rows, func(redone []smc.Generation[S]) { r.redone = redone })
 }
 
 // step filters a row, and stores it in dst unless the filter cannot go on.
 func (r *recorder[S, Y]) step(dst *frame[S], y Y) (report smc.Report, stored bool, err error) {
+	r.redone = nil
 	report, err = r.filter.Step(y)
 	if failure, ok := errors.AsType[*smc.StepError](err); err != nil && (!ok || failure.Fatal) {
 		r.failed = err
 		return report, false, err
 	}
-	dst.step = report.Step
-	dst.particles = append(dst.particles[:0], r.filter.Particles()...)
-	if r.cloner != nil {
+	r.copyParticles(dst)
+	if dst.step = report.Step; !r.exact {
+		r.indices = r.filter.Ancestors(r.indices)
+		dst.parents = narrow(dst.parents, r.indices)
+	}
+	return report, true, err
+}
+
+func (r *recorder[S, Y]) copyParticles(dst *frame[S]) {
+	_, own := r.filter.Own()
+	if dst.particles = append(dst.particles[:0], own...); r.cloner != nil {
 		for i, x := range dst.particles {
 			dst.particles[i] = r.cloner.Clone(x)
 		}
 	}
-	r.indices = r.filter.Ancestors(r.indices)
-	dst.parents = narrow(dst.parents, r.indices)
-	return report, true, err
+}
+
+func identity(dst []int32, n int) []int32 {
+	dst = num.Resize(dst, n)
+	for i := range dst {
+		dst[i] = int32(i)
+	}
+	return dst
 }
 
 // narrow halves the memory of indices, which are below smc.MaxParticles.
@@ -70,4 +95,21 @@ func gather[S any](dst, src []S, indices []int32, width int) []S {
 		copy(dst[i*width:][:width], src[int(index)*width:])
 	}
 	return dst
+}
+
+// keepOnly drops the particles that are in none of the lists, whose indices it corrects.
+func (f *frame[S]) keepOnly(width int, lists ...[]int32) {
+	kept := slices.Concat(lists...)
+	slices.Sort(kept)
+	kept = slices.Compact(kept)
+	places := make([]int32, len(f.parents))
+	for place, index := range kept {
+		places[index] = int32(place)
+	}
+	for _, list := range lists {
+		for i, index := range list {
+			list[i] = places[index]
+		}
+	}
+	f.particles, f.parents = gather(nil, f.particles, kept, width), gather(nil, f.parents, kept, 1)
 }

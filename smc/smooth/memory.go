@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-
-	"github.com/kish-smc/kish/smc"
 )
 
 // DefaultMaxBytes is the default limit on a smoother's memory: 2 GB.
@@ -30,9 +28,9 @@ func (o Options) allow(bytes int64) error {
 }
 
 // frameBytes is the size of one stored row: the particles, and two indices for each.
-func frameBytes[S, Y any](f *smc.Filter[S, Y]) int64 {
-	particle := int64(reflect.TypeFor[S]().Size()) * int64(smc.Width(f.Model()))
-	return int64(f.Len())*(particle+8) + int64(reflect.TypeFor[frame[S]]().Size())
+func (r *recorder[S, Y]) frameBytes() int64 {
+	_, own := r.filter.Own()
+	return int64(len(own))*int64(reflect.TypeFor[S]().Size()) + 8*int64(len(own)/r.width) + int64(reflect.TypeFor[frame[S]]().Size())
 }
 
 // times multiplies without overflowing.

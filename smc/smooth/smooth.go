@@ -28,16 +28,18 @@ const (
 	// Ancestral follows each particle's line of parents. It serves any model, but the
 	// lines merge, so that few distinct states are left at the early rows.
 	Ancestral
+	// Exact is the Kalman smoother. An exact filter gets it, whichever method is asked for.
+	Exact
 )
 
 func (m Method) String() string {
-	if m < Auto || m > Ancestral {
+	if m < Auto || m > Exact {
 		return fmt.Sprintf("Method(%d)", int(m))
 	}
-	return [...]string{"auto", "backward", "ancestral"}[m]
+	return [...]string{"auto", "backward", "ancestral", "exact"}[m]
 }
 
-// Options are the settings of a smoother. [FixedLag] reads only MaxBytes.
+// Options are the settings of a smoother. [FixedLag] reads only MaxBytes and Seed.
 type Options struct {
 	Method Method
 	// Paths is how many paths to draw. The default is the number of particles.

@@ -3,6 +3,7 @@ package state
 import (
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"reflect"
 	"regexp"
@@ -84,3 +85,6 @@ func Flatten(fingerprint string) (flat string, n int) {
 	}
 	return fingerprint, 1
 }
+
+// Checksum changes when the memory of x does, though not when what that points to does.
+func Checksum[S any](x []S) uint32 { return crc32.ChecksumIEEE(bytesOf(x)) }

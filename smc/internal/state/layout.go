@@ -151,3 +151,16 @@ func Set[T any](v *T, f Field, value float64) {
 		*(*int64)(p) = int64(value)
 	}
 }
+
+// Column sets dst[i] to a field of x[i*stride].
+func Column[T any](dst []float64, x []T, stride int, f Field) {
+	if f.kind == reflect.Float64 {
+		for i := range dst {
+			dst[i] = *(*float64)(unsafe.Add(unsafe.Pointer(&x[i*stride]), f.offset))
+		}
+		return
+	}
+	for i := range dst {
+		dst[i] = Get(&x[i*stride], f)
+	}
+}

@@ -39,7 +39,7 @@ func newDemoCommand(a *ui.App) *cobra.Command {
 const demoNote = `
 vol is the standard deviation of a day's return, in percent. ESS, the effective sample
 size, is how many particles still count. On day 35 the index fell by 9.6%, which few
-particles had thought possible.
+particles had thought possible, so kish did the days before it again.
 `
 
 // daxTable gives the built-in returns the form of a user's file.

@@ -11,6 +11,7 @@ import (
 	"github.com/kish-smc/kish/catalog"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -91,7 +92,15 @@ func modelObject(m *catalog.Model) ui.Object {
 		}
 		params = append(params, entry)
 	}
+	list, inference := m.Text.Treatments()
+	sampled := ui.Object{}
+	for _, t := range list {
+		if !t.Exact {
+			sampled[t.Name] = t.Why
+		}
+	}
 	return ui.Object{
+		"inference": inference.String(), "sampled": sampled,
 		"name": m.Name, "about": m.About(), "state": stateNames(m), "uses_time": m.Text.UsesTime(), "parameters": params,
 		"observed": append([]string{}, m.Observed()...), "inputs": append([]string{}, m.Text.Inputs()...),
 	}
@@ -121,6 +130,7 @@ func describeModel(w io.Writer, m *catalog.Model) {
 	} else {
 		fmt.Fprintln(w, "Time\tone step a row")
 	}
+	describeTreatment(w, m)
 	fmt.Fprintln(w, "\nPARAMETER\tDEFAULT\tSUPPORT\tPRIOR")
 	for k, p := range m.Parameters {
 		value := ui.ParamText(p.Value)
@@ -128,5 +138,38 @@ func describeModel(w io.Writer, m *catalog.Model) {
 			value = "from the data"
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", p.Name, value, strings.Replace(m.Text.Support(k), "(-inf, inf)", "any", 1), priorText(p))
+	}
+}
+
+// exactNames lists the components that need no sampling.
+func exactNames(m *catalog.Model) string {
+	var names []string
+	list, _ := m.Text.Treatments()
+	for _, t := range list {
+		if t.Exact {
+			names = append(names, t.Name)
+		}
+	}
+	return words.List(names)
+}
+
+// describeTreatment says what is solved exactly, and why the rest is not.
+func describeTreatment(w io.Writer, m *catalog.Model) {
+	if exact := exactNames(m); exact != "" {
+		fmt.Fprintf(w, "Exact\t%s\n", exact)
+	}
+	var reasons []string
+	names := map[string][]string{}
+	list, _ := m.Text.Treatments()
+	for _, t := range list {
+		if !t.Exact && names[t.Why] == nil {
+			reasons = append(reasons, t.Why)
+		}
+		names[t.Why] = append(names[t.Why], t.Name)
+	}
+	label := "Sampled"
+	for _, why := range reasons {
+		fmt.Fprintf(w, "%s\t%s: %s\n", label, words.List(names[why]), why)
+		label = ""
 	}
 }

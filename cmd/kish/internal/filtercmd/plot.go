@@ -23,7 +23,8 @@ func (h *history) add(e run.Estimate) {
 	if h.States == nil {
 		h.States, h.values, h.truth = make([]plots.State, len(e.State)), make([][]float64, len(e.Row.Values)), make([][]float64, len(e.Row.Truth))
 	}
-	h.Time, h.ESS, h.Resampled = append(h.Time, e.Row.At), append(h.ESS, e.Report.ESS), append(h.Resampled, e.Report.Resampled)
+	h.Time = append(h.Time, e.Row.At)
+	h.AddReport(e.Report)
 	for k, v := range e.Row.Values {
 		h.values[k] = append(h.values[k], v)
 	}
@@ -67,6 +68,9 @@ func (r report) draw(a *ui.App, h *history) error {
 	for _, f := range r.Forecast {
 		h.Time = append(h.Time, f.Row.At)
 		extend(h.States, f.State)
+	}
+	if r.Filter.Inference() == smc.Solved {
+		h.ESS = nil
 	}
 	r.addData(h)
 	figure := plots.Filter(h.Run)
@@ -130,9 +134,11 @@ func (r report) track(h *history) plots.Figure {
 	if r.Series.Track.Origin != nil {
 		figure.Panels[0].X.Label, figure.Panels[0].Y.Label = "metres east of the first fix", "metres north"
 	}
-	ess := plots.ESS(h.Run).Panels[0]
-	ess.Height = 0.3
-	figure.Panels = append(figure.Panels, ess)
+	if h.ESS != nil {
+		ess := plots.ESS(h.Run).Panels[0]
+		ess.Height = 0.3
+		figure.Panels = append(figure.Panels, ess)
+	}
 	return figure
 }
 
@@ -144,7 +150,7 @@ func (r report) drawChecks() error {
 	}
 	figure, names := plots.Figure{Title: r.title()}, r.checked()
 	for _, name := range names[:min(len(names), mostPanels)] {
-		panel := plots.PIT(r.PIT[name]).Panels[0]
+		panel := plots.PIT(r.Checks[name].Histogram).Panels[0]
 		panel.Title = name
 		figure.Panels = append(figure.Panels, panel)
 	}

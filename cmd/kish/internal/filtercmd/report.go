@@ -11,6 +11,7 @@ import (
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/run"
 	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc"
 )
 
 // A report is a result, and what was asked for.
@@ -25,8 +26,12 @@ func (r report) object() ui.Object {
 	o["steps"], o["resamples"], o["particles"], o["proposal"] = ess.Steps, ess.Resamples, r.Settings.Particles, r.Settings.Proposal
 	o["ess"] = ui.Object{"min": ess.Min, "mean": ess.Mean(), "min_line": ess.MinLine, "collapses": ess.Collapses}
 	o["loglik"], o["state"], o["skipped"] = r.LogLikelihood, stateObject(r.State), r.Skipped
+	o["inference"], o["loglik_se"], o["rescued"] = r.Filter.Inference().String(), r.LogLikelihoodSE, r.Filter.Rescued()
+	if o["reliable"], o["unreliable_from"] = r.Verdict.Reliable(), nil; !r.Verdict.Reliable() {
+		o["unreliable_from"] = r.Verdict.From
+	}
 	if r.options.Replicates > 1 {
-		o["loglik_se"], o["replicates"] = r.LogLikelihoodSE, r.options.Replicates
+		o["replicates"] = r.options.Replicates
 	}
 	if r.Settings.Gate != 0 {
 		o["gated"] = r.Gated
@@ -36,8 +41,12 @@ func (r report) object() ui.Object {
 		rmse[name], o["rmse"] = squares.RMSE(), rmse
 	}
 	for _, name := range r.checked() {
-		h := r.PIT[name]
-		pit[name], o["pit"] = ui.Object{"histogram": h[:], "count": h.Count(), "p_value": h.PValue(), "diagnosis": h.Diagnosis()}, pit
+		c := r.Checks[name]
+		misfit, _ := c.Diagnosis()
+		pit[name], o["pit"] = ui.Object{
+			"histogram": c.Histogram[:], "count": c.Histogram.Count(), "p_value": c.Histogram.PValue(), "diagnosis": misfit,
+			"lag1": c.Serial.Correlation(1), "serial_p_value": c.Serial.PValue(),
+		}, pit
 	}
 	var ahead []ui.Object
 	for k, f := range r.Forecast {
@@ -66,6 +75,9 @@ func (r report) checked() []string {
 func label(row series.Row) string { return cmp.Or(row.Label, words.Short(row.Time)) }
 
 func (r report) describe(w io.Writer) {
+	if !r.Verdict.Reliable() {
+		fmt.Fprintf(w, "NOT RELIABLE: %s.\n\n", ui.Printable(r.Verdict.Why))
+	}
 	r.flags.model.DescribeData(w, r.Series)
 	r.flags.model.DescribeParams(w, "Parameters", r.Series.Parameters)
 	if r.Resumed > 0 {
@@ -77,8 +89,12 @@ func (r report) describe(w io.Writer) {
 	}
 	r.describeFilter(w)
 	fmt.Fprintf(w, "Log-likelihood\t%.2f", r.LogLikelihood)
-	if r.options.Replicates > 1 {
+	switch {
+	case r.Filter.Inference() == smc.Solved:
+	case r.options.Replicates > 1:
 		fmt.Fprintf(w, " ± %.2g (the Monte Carlo error, from %d replicates)", r.LogLikelihoodSE, r.options.Replicates)
+	default:
+		fmt.Fprintf(w, " ± %.2g (the Monte Carlo error)", r.LogLikelihoodSE)
 	}
 	fmt.Fprintln(w)
 	r.describeErrors(w)
@@ -96,7 +112,7 @@ func (r report) describe(w io.Writer) {
 	}
 }
 
-func (r report) describeFilter(w io.Writer) {
+func (r report) describeParticles(w io.Writer) {
 	share := func(ess float64) string {
 		percent := 100 * ess / float64(r.Settings.Particles)
 		if percent >= 10 {
@@ -104,14 +120,31 @@ func (r report) describeFilter(w io.Writer) {
 		}
 		return fmt.Sprintf("%s (%.2g%%)", words.Short(ess), percent)
 	}
-	fmt.Fprintf(w, "Filter\t%s, %s proposal, resampled at %s\n", words.Plural(r.Settings.Particles, "particle"), r.Settings.Proposal, words.Plural(r.ESS.Resamples, "row"))
-	fmt.Fprintf(w, "ESS\tmean %s, lowest %s at %s\n", share(r.ESS.Mean()), share(r.ESS.Min), ui.Printable(r.ESS.MinAt))
-	if r.ESS.Collapses > 0 {
-		fmt.Fprintf(w, "\tthat is a collapse: %s\n", r.ESS.Advice)
+	fmt.Fprintf(w, "Filter\t%s", words.Plural(r.Settings.Particles, "particle"))
+	if r.Settings.Proposal != run.Auto {
+		fmt.Fprintf(w, ", %s proposal", r.Settings.Proposal)
 	}
+	if fmt.Fprintf(w, ", resampled at %s", words.Plural(r.ESS.Resamples, "row")); r.Filter.Rescued() > 0 {
+		fmt.Fprintf(w, ", rescued at %s", words.Count(r.Filter.Rescued()))
+	}
+	fmt.Fprintf(w, "\nESS\tmean %s, lowest %s at %s\n", share(r.ESS.Mean()), share(r.ESS.Min), ui.Printable(r.ESS.MinAt))
 	if s := r.Smoother; r.options.Smooth != nil {
 		how := cmp.Or(r.lag(), words.Plural(s.Paths, s.Method+" path"))
 		fmt.Fprintf(w, "Smoother\t%s, lowest ESS %s at %s\n", how, words.Short(s.MinESS), ui.Printable(s.MinAt))
+	}
+}
+
+func (r report) describeFilter(w io.Writer) {
+	switch inference := r.Filter.Inference(); {
+	case inference == smc.Solved && r.options.Smooth != nil:
+		fmt.Fprintln(w, strings.TrimSuffix("Exact\tthe whole state, by a Kalman filter and smoother with "+r.lag(), " with "))
+	case inference == smc.Solved:
+		fmt.Fprintln(w, "Exact\tthe whole state, by a Kalman filter")
+	case inference == smc.Marginalized:
+		fmt.Fprintf(w, "Exact\t%s, by a Kalman filter in each particle\n", exactNames(r.Series.Model))
+		fallthrough
+	default:
+		r.describeParticles(w)
 	}
 	if r.Settings.Gate != 0 {
 		fmt.Fprintf(w, "Gated\t%s beyond %v sd, taken as missing\n", words.Plural(r.Gated, "row"), r.Settings.Gate)
@@ -146,10 +179,10 @@ func (r report) describeChecks(w io.Writer) {
 		if k == 0 {
 			fmt.Fprint(w, "\nCheck\tPIT values in each tenth, about equal if the model fits\n")
 		}
-		h, verdict := r.PIT[name], "too few to tell"
-		if p := h.PValue(); p >= 0 {
-			verdict = fmt.Sprintf("%s (p = %.2g)", cmp.Or(h.Diagnosis(), "no sign of a misfit"), p)
+		c, verdict := r.Checks[name], "too few to tell"
+		if misfit, p := c.Diagnosis(); p >= 0 {
+			verdict = fmt.Sprintf("%s (p = %.2g)", cmp.Or(misfit, "no sign of a misfit"), p)
 		}
-		fmt.Fprintf(w, "%s\t%s: %s\n", name, strings.Trim(fmt.Sprint(h), "[]"), verdict)
+		fmt.Fprintf(w, "%s\t%s: %s\n", name, strings.Trim(fmt.Sprint(c.Histogram), "[]"), verdict)
 	}
 }

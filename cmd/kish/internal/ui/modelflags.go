@@ -36,7 +36,7 @@ func (f *ModelFlags) Add(cmd *cobra.Command) {
 	f.AddFilter(cmd)
 	f.AddColumns(cmd)
 	cmd.Flags().BoolVar(&f.Rows.Returns, "returns", false, "the column holds prices: use 100·Δlog; prefers Adj Close, then Close")
-	ChoiceVar(cmd, &f.Proposal, "proposal", "", run.Proposals(), "how particles move")
+	ChoiceVar(cmd, &f.Proposal, "proposal", "", run.Proposals(), "how particles move; any but auto runs a plain filter")
 	cmd.ValidArgsFunction = CompleteModel
 }
 
@@ -56,9 +56,13 @@ func (f *ModelFlags) AddFilter(cmd *cobra.Command) {
 	for _, s := range resample.Schemes() {
 		schemes = append(schemes, s.String())
 	}
-	CountVar(cmd, &f.Particles, "particles", "n", 10_000, 1, smc.MaxParticles, "the number of particles, such as 1e5")
-	ChoiceVar(cmd, &f.Resampler, "resampler", resample.Systematic.String(), schemes, "how to resample")
-	f.Threshold = cmd.Flags().Float64("threshold", 0.5, "resample when ESS falls below this `FRACTION` of the particles")
+	CountVar(cmd, &f.Particles, "particles", "n", 0, 1, smc.MaxParticles, "the number of particles, such as 1e5 (default 10,000, and more where a row needs them)")
+	ChoiceVar(cmd, &f.Resampler, "resampler", "", schemes, "run a plain filter that resamples in this way")
+	cmd.Flags().Func("threshold", "run a plain filter that resamples when ESS falls below this `FRACTION` of the particles", func(text string) error {
+		fraction, err := strconv.ParseFloat(text, 64)
+		f.Threshold = &fraction
+		return err
+	})
 	CountVar(cmd, &f.Workers, "workers", "", 0, 0, MaxWorkers, "how many cores to use, which never changes a result (default all)")
 }
 

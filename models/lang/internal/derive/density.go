@@ -10,22 +10,28 @@ import (
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
-// density is the task of scoring the Target as a draw of the outputs.
+// density is the task of scoring the Target as a draw of the outputs. It passes over
+// those that have no node.
 //
 // By the chain rule that is the sum of each component's density given those computed before
 // it, which is known when every component has one draw to itself: it is the draw, or the draw
 // shifted and scaled, or exp or wrap of a normal one. A draw that was only added can then be
 // read off its component, for later ones to use. Any other would have to be integrated out.
-func density(m *ir.Model, drawn ir.Task, first bool) (t ir.Task, why *syntax.Error) {
+func density(m *ir.Model, drawn ir.Task, allowPoints bool) (t ir.Task, why *syntax.Error) {
 	d := &deriver{Graph: m.Graph, owners: map[*ir.Node]int{}, claimed: map[*ir.Node]bool{}, rewritten: map[*ir.Node]*ir.Node{}}
-	components := make([]int, len(drawn.State))
-	for k, out := range slices.Backward(drawn.State) {
-		d.owners[out.Node], components[k] = k, k
+	var components []int
+	for k, out := range drawn.State {
+		if _, taken := d.owners[out.Node]; !taken {
+			d.owners[out.Node] = k
+		}
+		if out.Node != nil {
+			components = append(components, k)
+		}
 	}
 	slices.SortStableFunc(components, func(j, k int) int { return ir.ByOrder(drawn.State[j].Node, drawn.State[k].Node) })
 	for _, k := range components {
 		out := drawn.State[k]
-		d.out, d.isCount, d.sign = out, m.States[k].Discrete, d.Constant(1)
+		d.out, d.isCount, d.sign = out, k < len(m.States) && m.States[k].Discrete, d.Constant(1)
 		value := d.given(out.Node)
 		if d.owners[out.Node] == k {
 			value = d.fromArguments(out.Node)
@@ -34,7 +40,7 @@ func density(m *ir.Model, drawn ir.Task, first bool) (t ir.Task, why *syntax.Err
 		switch {
 		case value == nil:
 			term = d.law(out.Node, term.X)
-		case first: // a known starting point is a point mass
+		case allowPoints: // a known value is a point mass
 		case out.Keeps(k):
 			d.fail(out.Site.Pos, "step never changes %s", out.Site.Name)
 		default:

@@ -10,7 +10,8 @@ import (
 
 func noneExpected(a Args) (float64, bool) { return 0, a[0] == 0 }
 
-var bernoulli = &Family{
+// Bernoulli is 1 with a probability, and otherwise 0.
+var Bernoulli = &Family{
 	Name: "bernoulli", Params: []Param{{"probability", probability}}, Discrete: true,
 	point: func(a Args) (float64, bool) { return a[0], a[0] == 0 || a[0] == 1 },
 	draw: func(r *random.Stream, a Args) float64 {

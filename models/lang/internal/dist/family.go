@@ -71,7 +71,7 @@ func (r *Range) Holds(v float64) bool {
 // Families lists every distribution.
 var Families = []*Family{
 	Normal, WrappedNormal, halfNormal, LogNormal, studentT, laplace, cauchy, uniform,
-	exponential, gamma, beta, bernoulli, binomial, poisson, negBinomial,
+	exponential, gamma, beta, Bernoulli, binomial, poisson, negBinomial,
 }
 
 // Find returns the family of that name, or nil.

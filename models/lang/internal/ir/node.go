@@ -143,7 +143,7 @@ func (g *Graph) Carry(l *Loop, first *Node) *Node {
 
 // Result returns a carried variable as it is after its loop.
 func (g *Graph) Result(carried *Node) *Node {
-	return g.newNode(Node{Kind: Result, Args: []*Node{carried, carried.Loop.Count}, Loop: carried.Loop.Parent})
+	return g.intern(Node{Kind: Result, Args: []*Node{carried, carried.Loop.Count}, Loop: carried.Loop.Parent})
 }
 
 func (g *Graph) intern(n Node) *Node {

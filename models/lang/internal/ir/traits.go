@@ -88,8 +88,21 @@ func (m *Model) findStateTraits(init, step Task) {
 		for n.Kind == Result {
 			n = n.Args[0].Args[1]
 		}
-		m.States[k].Angle = n.Family == dist.WrappedNormal || n.Func == op.Wrap
+		m.States[k].Angle = isAngle(n)
 	}
+}
+
+// isAngle recognises the ways of keeping an angle in range, which may be shifted afterwards.
+func isAngle(n *Node) bool {
+	switch {
+	case n.Kind != Apply:
+		return n.Family == dist.WrappedNormal
+	case n.Func == op.Add || n.Func == op.Sub:
+		return n.Args[1].Kind == Constant && isAngle(n.Args[0]) || n.Args[0].Kind == Constant && isAngle(n.Args[1])
+	case n.Func.Name == "mod":
+		return n.Args[1].Kind == Constant && math.Abs(math.Abs(n.Args[1].Value)-2*math.Pi) < 0.005
+	}
+	return n.Func == op.Wrap || n.Func.Name == "atan2"
 }
 
 // wholeIf returns the nodes whose being whole makes n whole, if there are such.

@@ -62,7 +62,7 @@ var (
 	Max    = binary("max", IfArgumentsAre, func(a, b float64) float64 { return max(a, b) })
 )
 
-// Derived densities need these two, which a model cannot call.
+// Derivations need these, which a model cannot call.
 var (
 	// Snap takes the rounding error off a difference that should be whole.
 	Snap = unary("snap", IfArgumentsAre, func(v float64) float64 {
@@ -70,6 +70,13 @@ var (
 			return whole
 		}
 		return v
+	})
+	// Present is 0 for a missing value, and 1 for any other.
+	Present = unary("present", Always, func(v float64) float64 {
+		if math.IsNaN(v) {
+			return 0
+		}
+		return 1
 	})
 	// Sign is −1 or 1, by the sign bit.
 	Sign = unary("sign", Always, func(v float64) float64 { return math.Copysign(1, v) })

@@ -14,6 +14,10 @@ func Compile(g *ir.Graph, task ir.Task, width int) (*Program, *syntax.Error) {
 		Program: &Program{scalars: []float64{0, 1}, vectors: 1, width: width}, Graph: g,
 		values: map[*ir.Node]ref{}, forms: map[*ir.Node]linear{}, bodies: map[*ir.Loop][]instruction{}, finite: map[ref]bool{},
 	}
+	c.needed = map[*ir.Node]bool{}
+	for _, n := range ir.Reach(task.Roots(), ir.Args) {
+		c.needed[n] = true
+	}
 	if start := task.Start; start.Node != nil && start.Node.Level == ir.Fixed {
 		c.guards = append(c.guards, instruction{code: guardStart, args: c.list(start.Node), site: start.Site})
 	}
@@ -49,6 +53,7 @@ func Compile(g *ir.Graph, task ir.Task, width int) (*Program, *syntax.Error) {
 type compiler struct {
 	*Program
 	*ir.Graph
+	needed map[*ir.Node]bool
 	fault  *syntax.Error
 	forms  map[*ir.Node]linear
 	values map[*ir.Node]ref
@@ -118,25 +123,26 @@ func (c *compiler) loop(l *ir.Loop) {
 	if l.Count.IsVector() {
 		c.fault = syntax.Errorf(l.Site.Pos, ir.UnevenRepeats)
 	}
+	carried := slices.DeleteFunc(slices.Clone(l.Carried), func(n *ir.Node) bool { return !c.needed[n] })
 	limits := c.list(l.Count, l.Total)
 	if l.Total.Level == ir.Fixed {
 		c.guards = append(c.guards, instruction{code: guardRepeats, args: limits, site: l.Site})
 	}
-	for _, n := range l.Carried {
+	for _, n := range carried {
 		c.values[n] = c.emit(l.Parent, instruction{code: move, args: c.list(n.Args[0]), dst: c.register(n.IsVector())})
 	}
 	counter := c.register(false)
 	c.values[l.Remaining] = counter
 
 	// The variables take their new values all at once, as in a swap.
-	next := make([]ref, len(l.Carried))
-	for k, n := range l.Carried {
+	next := make([]ref, len(carried))
+	for k, n := range carried {
 		next[k] = c.value(n.Args[1])
 		if end := n.Args[1]; end.Kind == ir.Carried && end.Loop == l {
 			next[k] = c.emit(l, instruction{code: move, args: [5]ref{next[k]}, dst: c.register(end.IsVector())})
 		}
 	}
-	for k, n := range l.Carried {
+	for k, n := range carried {
 		c.emit(l, instruction{code: move, args: [5]ref{next[k]}, dst: c.values[n]})
 	}
 	body := c.bodies[l]

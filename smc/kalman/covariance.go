@@ -44,9 +44,11 @@ func (b belief) gaussian() Gaussian {
 	return Gaussian{Mean: data[:n:n], Covariance: mat.NewSymDense(n, data[n:])}
 }
 
+var errNotFinite = errors.New("a mean or covariance is not finite; look for NaN or overflow in the model")
+
 func (b belief) checkFinite() error {
 	if !kernel.AllFinite(b.x.Data) || !kernel.AllFinite(b.p.Data) {
-		return errors.New("a mean or covariance is not finite; look for NaN or overflow in the model")
+		return errNotFinite
 	}
 	return nil
 }
@@ -99,7 +101,7 @@ type innovation struct {
 }
 
 func (w *workspace) innovate(b belief, s System, y []float64) (v innovation, err error) {
-	if err := w.present(y, s.measurements(b.x.Rows)); err != nil || len(w.seen) == 0 {
+	if w.seen, err = present(w.seen, y, s.measurements(b.x.Rows)); err != nil || len(w.seen) == 0 {
 		return v, err
 	}
 	w.used = 0
@@ -136,23 +138,6 @@ func (w *workspace) innovate(b belief, s System, y []float64) (v innovation, err
 		v.logLikelihood -= 0.5*(math.Log(2*math.Pi)+zi*zi) + math.Log(v.root.Data[i*m+i])
 	}
 	return v, nil
-}
-
-// present lists the values of y that are not missing.
-func (w *workspace) present(y []float64, want int) error {
-	w.seen = w.seen[:0]
-	if len(y) != want && len(y) > 0 {
-		return fmt.Errorf("the row has %d values, but the system measures %d; use NaN for a missing one", len(y), want)
-	}
-	for k, v := range y {
-		if math.IsInf(v, 0) {
-			return fmt.Errorf("value %d of the row is infinite; use NaN for a missing one", k)
-		}
-		if !math.IsNaN(v) {
-			w.seen = append(w.seen, k)
-		}
-	}
-	return nil
 }
 
 // update conditions b on y, and returns log p(y). The covariance takes Joseph's form,

@@ -1,0 +1,294 @@
+package smc
+
+import (
+	"math"
+	"slices"
+
+	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/smc/internal/state"
+	"github.com/kish-smc/kish/smc/random"
+)
+
+// A rescuer does the latest rows again when they have left the particles worth too little. It
+// tries a guide, over longer and longer stretches, and then more particles. It keeps the best
+// try, if that is better than what the filter has.
+type rescuer[S, Y any] struct {
+	journal[S, Y]
+	rescueCounts
+	jitter   jitter[S, Y] // for constants that no try can help
+	lent     bool         // the caller has had the particles, whose checksum was lentSum
+	lentSum  uint32
+	tries    [2]*Filter[S, Y] // the best so far, and the one under way
+	listener func([]Generation[S])
+	listened int // how many generations it wants
+}
+
+type rescueCounts struct {
+	Work     float64 // particles × rows, in all
+	Rest     int64   // entries before which no guide is tried, since the last ones failed
+	Failures int64
+	Deep     bool // the last guide that worked went back to the first row
+}
+
+const (
+	rescueBelow = 0.04 // the worth that calls for a guide, as a fraction of the particles
+	surgeBelow  = 0.01 // and for more particles
+
+	// Rescues may take as much work as filtering so many rows, and so many more for each row.
+	budgetRows, budgetPerRow = 6000, 4
+)
+
+// restart forgets all before the filter's present state.
+func (r *rescuer[S, Y]) restart(f *Filter[S, Y]) {
+	clear(r.entries)
+	r.journalCounts, r.rescueCounts, r.lent = journalCounts{Period: firstPeriod}, rescueCounts{}, false
+	r.entries, r.witnesses, r.older.set, r.newer.set, r.jitter.ranges = r.entries[:0], r.witnesses[:0], false, false, r.jitter.ranges[:0]
+	if f.started {
+		r.keepUp(f, true)
+	}
+}
+
+// add records an order that f has carried out.
+func (r *rescuer[S, Y]) add(f *Filter[S, Y], o order[Y]) {
+	if r.journal.add(f, o); o.move == initial && f.model.marginal == nil {
+		r.jitter.widen(&f.model, f.x)
+	}
+}
+
+// spreadConstants regularises the numbers that the last move left as they were. It is for when
+// they are dying out and no guide has helped.
+func (r *rescuer[S, Y]) spreadConstants(f *Filter[S, Y]) {
+	m, e := &f.model, r.entries[len(r.entries)-1]
+	if m.absorber != nil || e.move != transition {
+		return
+	}
+	b, n := NewBlock(random.Derive(f.seed, forRescuing, uint64(f.updates))), min(f.w.n, probeSize)
+	moved := make([]S, n*m.width)
+	m.copy(moved, f.x)
+	b.Reset(e.step)
+	m.moveBy(b, e.order, moved)
+	constants := slices.DeleteFunc(r.jitter.continuous(m), func(k int) (changes bool) {
+		for a, i := m.numbers[k], m.numbers[k].element; i < len(moved); i += m.width {
+			changes = changes || state.Get(&moved[i], a.field) != state.Get(&f.x[i], a.field)
+		}
+		return changes
+	})
+	if len(constants) > 0 && b.err == nil {
+		f.plain = f.w.plain(f.plain)
+		r.jitter.fit(m, constants, f.x, f.plain, f.w.n)
+		r.jitter.spread(m, b, f.x)
+	}
+}
+
+// A try is a filter that has done the latest rows again.
+type try[S, Y any] struct {
+	*Filter[S, Y]
+	exam
+	from        int64 // the entry that it started at
+	generations []Generation[S]
+}
+
+// rescue returns the exam of the particles that the filter then has, and whether they are new.
+func (r *rescuer[S, Y]) rescue(f *Filter[S, Y], found exam) (exam, bool) {
+	if found.worth < found.ess/2 {
+		r.Proven = 0
+	}
+	best := try[S, Y]{exam: found}
+	enough := func(fraction float64) bool { return best.worth >= f.needs(fraction) && !best.unexplained }
+	consider := func(t try[S, Y]) {
+		if t.Filter != nil && (best.unexplained && !t.unexplained || t.unexplained == best.unexplained && t.worth > 1.5*best.worth) {
+			best, r.tries[0], r.tries[1] = t, t.Filter, r.tries[0]
+		}
+	}
+	if r.end() >= r.Rest {
+		plans := r.plans()
+		for k := 0; k < len(plans) && !enough(2.5*rescueBelow); k++ {
+			consider(r.guided(f, plans[k], found, k == len(plans)-1))
+			r.Deep = plans[k].from == nil && plans[k].last == 0 && enough(rescueBelow) && r.end() > 2*r.Period
+		}
+		if r.Failures++; enough(rescueBelow) {
+			r.Failures = 0
+		}
+		r.Rest = r.end() + 1<<min(r.Failures, 6) - 1
+	}
+	for _, surge := range []struct{ factor, rows int }{{8, 3}, {32, 8}, {128, 16}} {
+		if size := min(f.particles*surge.factor, f.maxParticles); !enough(surgeBelow) && size >= f.particles*surge.factor/4 {
+			consider(r.surge(f, size, surge.rows))
+		}
+	}
+	if best.Filter == nil {
+		return found, false
+	}
+	best.health, best.health.Spent = f.health, 0
+	best.updates, best.nextSize = f.updates, f.nextSize
+	f.adopt(&best.progress, best.x, &best.w)
+	f.ancestors = append(f.ancestors[:0], best.ancestors...)
+	for _, a := range []*anchor[S]{&r.older, &r.newer} {
+		a.set = a.set && a.entry <= best.from // or it belongs to the rows that have been replaced
+	}
+	if r.listener != nil {
+		r.listener(best.generations)
+	}
+	return best.exam, true
+}
+
+// A plan is a stretch to guide: the last entries, or for 0 all, since an anchor or the first row.
+type plan[S any] struct {
+	from *anchor[S]
+	last int
+}
+
+func (r *rescuer[S, Y]) plans() (plans []plan[S]) {
+	const short = 6
+	if r.Deep && r.hasStart() {
+		return []plan[S]{{}}
+	}
+	for _, a := range r.anchors() {
+		if len(plans) == 0 && r.end()-r.number(a) > short {
+			plans = append(plans, plan[S]{a, short})
+		}
+		plans = append(plans, plan[S]{a, 0})
+	}
+	return plans
+}
+
+// anchors lists those that there are, the newest first. Nil stands for the first row.
+func (r *rescuer[S, Y]) anchors() (list []*anchor[S]) {
+	for _, a := range []*anchor[S]{&r.newer, &r.older} {
+		if a.set {
+			list = append(list, a)
+		}
+	}
+	if r.hasStart() {
+		list = append(list, nil)
+	}
+	return list
+}
+
+func (r *rescuer[S, Y]) number(a *anchor[S]) int64 {
+	if a == nil {
+		return r.First
+	}
+	return a.entry
+}
+
+// begin readies a try at an anchor, and returns the entries since. There are none if they cannot
+// be redone, or if that and so many more rows of work would be over the budget.
+func (r *rescuer[S, Y]) begin(f *Filter[S, Y], a *anchor[S], more float64) (t try[S, Y], entries []entry[S, Y]) {
+	n := float64(f.particles)
+	if r.Work/n+float64(r.end()-r.number(a))+more > budgetRows+budgetPerRow*float64(r.end()) {
+		return t, nil
+	}
+	r.tries[1] = f.understudy(r.tries[1], random.Derive(f.seed, forRescuing, uint64(f.updates), uint64(r.Work)))
+	if t.Filter, t.from = r.tries[1], r.number(a); a != nil {
+		t.adopt(&a.progress, a.x, &a.w)
+	}
+	return t, r.since(&f.model, r.number(a))
+}
+
+// redo carries out entries blindly, or as a guide steers. It reports whether they all succeeded.
+func (r *rescuer[S, Y]) redo(t *try[S, Y], entries []entry[S, Y], by *steered[S, Y]) bool {
+	for k, e := range entries {
+		if t.Filter.redo(e, k, by) != nil {
+			return false
+		}
+		if r.Work += float64(t.w.n); r.listener != nil {
+			t.generations = t.appendGeneration(t.generations, e.move, r.listened)
+		}
+	}
+	return true
+}
+
+func (r *rescuer[S, Y]) guided(f *Filter[S, Y], p plan[S], found exam, lastResort bool) (none try[S, Y]) {
+	if len(f.model.numbers) > maxSteered {
+		return none
+	}
+	t, entries := r.begin(f, p.from, 0)
+	blind := 0
+	if p.last > 0 {
+		blind = len(entries) - p.last
+	}
+	if entries == nil || !r.redo(&t, entries[:blind], nil) {
+		return none
+	}
+	s := &stretch[S, Y]{model: &f.model, axes: f.model.numbers, entries: entries[blind:]}
+	pilot := newPilot(s, t.Filter, random.Derive(t.seed, forRescuing))
+	g, variance := pilot.learn()
+	r.Work += 4 * float64(pilot.work) // the fits cost several times the moves
+	if lastResort && pilot.startESS < 0.25 {
+		r.Period = min(2*r.Period, maxEntries/4) // the state remembers further back than the anchors go
+	}
+	if g == nil || !worthFollowing(variance, len(s.entries)) || pilot.startESS < 0.25 && !lastResort ||
+		!r.redo(&t, s.entries, &steered[S, Y]{stretch: s, guide: g}) || found.worth > 0 && f.hasMassBeyond(t.Filter) {
+		return none
+	}
+	t.exam = t.measure()
+	t.unexplained = found.unexplained && !g.Complete() && t.isFarFrom(entries[len(entries)-1].y)
+	return t
+}
+
+// worthFollowing judges a guide by the variance of its log weights, which resampling can tame
+// if it is spread over the rows.
+func worthFollowing(variance float64, rows int) bool { return variance < 4+0.5*float64(rows) }
+
+// surge does the last rows with more particles, and then thins them.
+func (r *rescuer[S, Y]) surge(f *Filter[S, Y], particles, rows int) (none try[S, Y]) {
+	anchors := r.anchors()
+	if len(anchors) == 0 {
+		return none
+	}
+	a := anchors[0]
+	if len(anchors) > 1 && r.end()-r.number(a) < int64(rows) && a.health.Rescued == r.rescuedAt(anchors[1]) {
+		a = anchors[1]
+	}
+	t, entries := r.begin(f, a, float64(rows*particles/f.particles))
+	blind := max(len(entries)-rows, 0)
+	if entries == nil || !r.redo(&t, entries[:blind], nil) {
+		return none
+	}
+	if t.enlarge(particles); !r.redo(&t, entries[blind:], nil) {
+		return none
+	}
+	t.exam = t.measure()
+	t.unexplained = t.isFarFrom(entries[len(entries)-1].y)
+	if t.thin(f.particles); r.listener != nil {
+		t.generations = t.appendGeneration(t.generations[:len(t.generations)-1], transition, r.listened)
+	}
+	t.worth, t.ess = min(t.worth, float64(f.particles)), min(t.ess, float64(f.particles))
+	return t
+}
+
+// rescuedAt counts the rescues up to an anchor. Blind rows must not cross one.
+func (r *rescuer[S, Y]) rescuedAt(a *anchor[S]) int64 {
+	if a == nil {
+		return 0
+	}
+	return a.health.Rescued
+}
+
+// hasMassBeyond reports whether f has found something that a guided filter has missed, as it
+// can where there are several modes: a higher likelihood, or weight far from the other's.
+func (f *Filter[S, Y]) hasMassBeyond(guided *Filter[S, Y]) bool {
+	const far, share = 8, 0.002
+	gain := f.logLikelihood - guided.logLikelihood
+	if gain > 0.2+4*math.Sqrt(max(f.squaredError()-f.families.Variance, 0)+1/f.w.ess+max(guided.squaredError()-guided.families.Variance, 0)) {
+		return true
+	}
+	w, x := f.w.plain(nil), make([]float64, f.w.n)
+	for k, s := range guided.Summarize(nil) {
+		if s.Derived || s.Discrete {
+			continue
+		}
+		var beyond float64
+		f.model.column(f.describe(), x, f.x, k)
+		for i, v := range x {
+			if math.Abs(deviation(v, s.Mean, s.Angle)) > far*s.SD+1e-9*math.Abs(s.Mean) {
+				beyond += w[i]
+			}
+		}
+		if beyond*kernel.ExpOf(gain) > share {
+			return true
+		}
+	}
+	return false
+}
