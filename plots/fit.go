@@ -8,7 +8,7 @@ import (
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-// Fit draws what to look at first. For chains that is [Traces] beside [Marginals]; for
+// Fit draws what to look at first. For chains that is their traces beside [Marginals]; for
 // SMC², whose draws have no order, the marginals; for IF2, [Searches] and any [Profile].
 func Fit(r *fit.Result) Figure {
 	switch r.Method {
@@ -55,17 +55,8 @@ func unitName(kind string, index, units int) string {
 	return fmt.Sprintf("%s %d", kind, index+1)
 }
 
-// Traces draws each chain's draws in order, for up to 12 parameters. Chains that have
-// mixed overlap, and none drifts or sticks.
-func Traces(r *fit.Result) Figure {
-	figure := estimatesFigure(r, maxEstimates)
-	figure.ShareX = true
-	for _, e := range firstEstimates(r, maxEstimates) {
-		figure.Panels = append(figure.Panels, traceChart(r, e))
-	}
-	return figure
-}
-
+// traceChart draws each chain's draws in order. Chains that have mixed overlap, and none
+// drifts or sticks.
 func traceChart(r *fit.Result, e fit.Estimate) Chart {
 	chart := Chart{X: Axis{Label: "draw"}, Y: Axis{Label: e.Name}}
 	if !math.IsNaN(e.RHat) {

@@ -27,9 +27,6 @@ func (p Path) String() string { return [...]string{"portable", "avx2", "avx512"}
 
 var active = best()
 
-// Active returns the path in use.
-func Active() Path { return active }
-
 // Paths lists the paths that this processor can run, the fastest last.
 func Paths() []Path { return []Path{Portable, AVX2, AVX512}[:best()+1] }
 
