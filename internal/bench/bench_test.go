@@ -12,8 +12,8 @@ import (
 )
 
 func Example() {
-	fmt.Println(comparison{work: "sv", against: "tuned", target: 1.1}.format(2, 3))
-	// Output: | sv | 2.00 | tuned | 3.00 | 1.50 | 1.10, met |
+	fmt.Println(comparison{work: "sv", against: "tuned"}.format(2, 3))
+	// Output: | sv | 2.00 | tuned | 3.00 | 1.50 |
 }
 
 func TestTheTimedFiltersGetTheExactAnswers(t *testing.T) {

@@ -57,7 +57,7 @@ func compare(only string, rounds int, turn time.Duration) error {
 			return err
 		}
 	}
-	fmt.Println("| work | kish, ns | baseline | its ns | speed ratio | target |\n|---|--:|---|--:|--:|---|")
+	fmt.Println("| work | kish, ns | baseline | its ns | speed ratio |\n|---|--:|---|--:|--:|")
 	for _, row := range rows {
 		fmt.Println(row.format(arena.best[row.kish], arena.best[row.baseline]))
 	}
