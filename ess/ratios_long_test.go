@@ -11,7 +11,7 @@ import (
 	"github.com/kish-smc/kish/ess"
 )
 
-// TestFalseAlarms gives the table in docs/weights.md. All its ratios have a mean of 1.
+// TestFalseAlarms gives the figures in docs/performance.md. All its ratios have a mean of 1.
 func TestFalseAlarms(t *testing.T) {
 	const logs = 10_000
 	lognormal := func(sd float64) ratioSource {

@@ -1,0 +1,5 @@
+//go:build long
+
+package docs_test
+
+func init() { long = true }
