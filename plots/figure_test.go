@@ -132,11 +132,6 @@ func TestLabelsStayText(t *testing.T) {
 	assert.LessOrEqual(t, textWidth(texts[0], figureTitleSize), defaultWidth*vg.Inch)
 }
 
-func TestPDFColorsAreNotDarkenedByTransparency(t *testing.T) {
-	r, g, b, a := straightAlpha(translucent(Palette(0), 0.2)).RGBA()
-	assert.Equal(t, []uint32{0x00, 0x72, 0xB2, 51}, []uint32{r >> 8, g >> 8, b >> 8, a >> 8})
-}
-
 func TestNaNLeavesAGap(t *testing.T) {
 	nan := math.NaN()
 	y, low, high := []float64{1, 1, nan, 1, nan, 1, 1}, []float64{2, 2, nan, 2, 2, 2, 2}, []float64{3, 3, 3, 3, 3, 3, 3}

@@ -71,3 +71,28 @@ func TestAFitThatHasHardlyBegunCanBeDrawn(t *testing.T) {
 		assert.Contains(t, textsOf(t, figure), "a")
 	}
 }
+
+func TestASearchShowsItsPathsAndItsProfile(t *testing.T) {
+	figure := Fit(&fit.Result{
+		Method: fit.IF2, Estimates: []fit.Estimate{{Name: "a", Value: 2}, {Name: "b", Value: 25}},
+		Searches: []fit.Search{{Path: [][]float64{{1, 30}, {2, 20}}, PathLogLikelihood: []float64{-9, -7}}},
+		Profile: &fit.Profile{
+			Name: "a", Interval: fit.Interval{Lower: 1.5, Upper: 2.5}, Cutoff: -9,
+			Points: []fit.ProfilePoint{{Value: 1, LogLikelihood: -10, LogLikelihoodSE: 0.25, Smoothed: -11}},
+		},
+	})
+	require.Len(t, figure.Panels, 4)
+	assert.Equal(t, []float64{-9, -7}, figure.Panels[0].Layers[0].(Line).Y)
+	assert.Equal(t, []float64{30, 20}, figure.Panels[2].Layers[0].(Line).Y)
+	assert.Equal(t, 25.0, figure.Panels[2].Layers[1].(HLine).Y)
+	profile := figure.Panels[3].Layers
+	bars := profile[1].(ErrorBars)
+	assert.Equal(t, []float64{-11, -10.5, -9.5, -10, -9, 1.5, 2.5}, []float64{
+		profile[0].(Line).Y[0], bars.Low[0], bars.High[0], profile[2].(Points).Y[0], profile[3].(HLine).Y, profile[4].(VLine).X, profile[5].(VLine).X,
+	})
+}
+
+func TestParametersAreLeftOutOpenly(t *testing.T) {
+	figure := Searches(&fit.Result{Estimates: make([]fit.Estimate, 13)})
+	assert.Equal(t, "The first 12 of 13 parameters", figure.Title)
+}

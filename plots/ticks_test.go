@@ -59,3 +59,12 @@ func TestDateTicks(t *testing.T) {
 		assert.Equal(t, c.want, tickLabels(t, Axis{Min: unix(c.from), Max: unix(c.to), Dates: true, Location: berlin}))
 	}
 }
+
+func TestLongLabelsDoNotTouch(t *testing.T) {
+	s, err := Axis{Min: 1e9, Max: 1e9 + 4}.covering(nil, 0)
+	require.NoError(t, err)
+	const length = 150
+	ticks := s.horizontalTicks(length)
+	require.Greater(t, len(ticks), 1)
+	assert.Greater(t, length*(s.fraction(ticks[1].value)-s.fraction(ticks[0].value)), float64(textWidth(ticks[0].label, smallSize)))
+}

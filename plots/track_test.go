@@ -8,10 +8,14 @@ import (
 	"image/gif"
 	"io"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
 )
 
 func TestTrackHasEqualAxes(t *testing.T) {
@@ -72,4 +76,18 @@ func TestAnimation(t *testing.T) {
 	animation.Frames[0].Step = 2
 	assert.ErrorContains(t, animation.Write(t.Context(), io.Discard), "frame 0 is at step 2")
 	assert.ErrorContains(t, Animation{}.Write(t.Context(), io.Discard), "1 to 1000 frames")
+}
+
+func TestCloudTakesItsComponentsAndWeightsFromTheFilter(t *testing.T) {
+	type state struct{ A, B, C float64 }
+	filter, err := smc.New(smc.Funcs[state, float64]{
+		InitFunc:          func(r *random.Stream, _ float64) state { return state{A: 1, B: 2, C: float64(3 + r.IntN(2))} },
+		TransitionFunc:    func(_ *random.Stream, _ float64, s state) state { return s },
+		LogLikelihoodFunc: func(_ float64, s state) float64 { return math.Log(s.C - 3) },
+	}, 100)
+	require.NoError(t, err)
+	_, err = filter.Step(0)
+	require.NoError(t, err)
+	shown := Cloud(filter, 2, 0)
+	assert.Equal(t, XY{[]float64{4}, []float64{1}}, XY{slices.Compact(shown.X), slices.Compact(shown.Y)})
 }

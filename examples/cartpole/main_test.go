@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -37,4 +38,19 @@ func TestTraining(t *testing.T) {
 	assert.Less(t, lowest(all[1]), minFraction, "a naive buffer goes stale")
 	assert.Greater(t, lowest(all[2]), minFraction, "a controlled one does not")
 	assert.NoError(t, figure(all).Write(io.Discard, "svg"))
+}
+
+func TestReturnsOverAllRoundsAndTheLastTen(t *testing.T) {
+	var h history
+	for round := range rounds {
+		h.returns = append(h.returns, float64(round))
+	}
+	assert.Equal(t, []float64{(rounds - 1) / 2.0, rounds - 5.5}, []float64{meanReturn(h), finalReturn(h)})
+}
+
+func TestEpisodesStartNearRestButNotAtIt(t *testing.T) {
+	c := newCart(rand.New(rand.NewPCG(1, 1)))
+	for _, v := range []float64{c.x, c.speed, c.angle, c.spin} {
+		assert.True(t, v != 0 && math.Abs(v) <= 0.05, v)
+	}
 }

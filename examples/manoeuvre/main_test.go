@@ -9,6 +9,7 @@ import (
 
 	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
 )
 
 func TestRaoBlackwellisationWins(t *testing.T) {
@@ -33,4 +34,16 @@ func TestBothFormsAreOneModel(t *testing.T) {
 		differences = append(differences, math.Exp(a.LogLikelihood())-math.Exp(b.LogLikelihood()))
 	}
 	testkit.MeanIs(t, 0, differences, "difference in likelihood")
+}
+
+func TestTheTargetSwitchesToEitherOtherModeAlike(t *testing.T) {
+	const n = 20_000
+	r := random.New(1)
+	var shares [3]float64
+	for range n {
+		shares[nextMode(r, 2)] += 1.0 / n
+	}
+	for _, share := range shares[:2] {
+		testkit.WithinSE(t, switchChance/2, share, math.Sqrt(switchChance/2/n), "share of switches")
+	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/internal/testkit"
 )
 
 func TestTheReaderRunsBesideTheLoop(t *testing.T) {
@@ -40,6 +43,15 @@ func TestTheReaderRunsBesideTheLoop(t *testing.T) {
 	assert.Contains(t, printed.String(), "step 299")
 	assert.Len(t, o.stepTimes, 300)
 	assert.Less(t, o.rmse, o.sensorRMSE/2)
+}
+
+func TestTheSensorsErrorIsPrinted(t *testing.T) {
+	text, err := testkit.Output(main, "-for", "400ms", "-n", "100")
+	require.NoError(t, err)
+	require.Equal(t, 20.0, testkit.Number(t, text, "step time over"))
+	// A squared distance has an sd as large as its mean.
+	want := math.Sqrt2 * model.ObsSD
+	testkit.WithinSE(t, want, testkit.Number(t, text, "the sensor's"), want/2/math.Sqrt(20), "RMSE")
 }
 
 func TestPercentile(t *testing.T) {

@@ -32,7 +32,7 @@ func TestAShiftOfTwo(t *testing.T) {
 
 func TestValuesThatDependOnTheWeightsVaryMore(t *testing.T) {
 	result := run(t, 0.75, 1000, 2000)
-	testkit.MeanIs(t, 1+0.75*0.75, result.xError, "variance of x over σ²/ESS")
+	testkit.MeanIs(t, theoryInflation(0.75), result.xError, "variance of x over σ²/ESS")
 	testkit.MeanIs(t, 1, result.coinError, "variance of independent values over σ²/ESS")
 	assert.NoError(t, figure([]trials{result}, 1000).Write(io.Discard, "svg"))
 }

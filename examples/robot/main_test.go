@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,6 +23,9 @@ func TestFindsTheRobotAndRecoversFromKidnapping(t *testing.T) {
 		assert.Less(t, o.rmse(start+10, start+40), robot.RangeSD, "from %v s", start+10)
 	}
 	assert.Less(t, o.meanParticles, 5000.0)
+	assert.Len(t, o.film.Run.ESS, len(j.instants()))
+	assert.Len(t, slices.DeleteFunc(o.film.Frames[len(o.film.Frames)-1].Scene.Truth.X, func(x float64) bool { return !math.IsNaN(x) }), 1,
+		"the true path breaks once, where the robot is carried off")
 
 	o, err = localize(j, fromKnownStart(j.truth[0].value), 1)
 	require.NoError(t, err)

@@ -16,6 +16,8 @@ import (
 func TestTheFilterBeatsTheFixesAndFindsTheHeading(t *testing.T) {
 	text := testkit.Draws(t, main)
 	require.Less(t, testkit.Number(t, text, "the filter"), testkit.Number(t, text, "the fixes"))
+	// 200 squared distances, each with an sd as large as its mean.
+	testkit.WithinSE(t, 3*math.Sqrt2, testkit.Number(t, text, "the fixes"), 3*math.Sqrt2/2/math.Sqrt(200), "RMSE of the fixes")
 	sd := testkit.Number(t, text, "an sd of")
 	testkit.WithinSE(t, 0, testkit.Number(t, text, "off by"), sd, "heading")
 	require.Less(t, sd, math.Pi/math.Sqrt(3)/4, "the heading starts uniform, with an sd of π/√3")
