@@ -8,22 +8,18 @@ import (
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-// Fit draws what to look at first. For chains that is [Traces] beside [Marginals]; for
-// SMC², whose draws have no order, the marginals; for IF2, [Searches] and any [Profile].
+// Fit draws what to look at first, for up to 12 parameters. For Markov chains that is their
+// traces, which should overlap, beside [Marginals]. For SMC², whose draws have no order, it is
+// the marginals; for IF2, the path of each start and any profile.
 func Fit(r *fit.Result) Figure {
-	switch r.Method {
-	case fit.IF2:
-		figure := Searches(r)
-		if r.Profile != nil {
-			figure.Panels = append(figure.Panels, Profile(r).Panels...)
-		}
-		return figure
-	case fit.SMC2:
+	switch traits := r.Method.Traits(); {
+	case traits.Maximizes:
+		return searchFigure(r)
+	case !traits.Markov:
 		return Marginals(r)
 	}
-	figure := estimatesFigure(r, maxEstimates)
-	figure.Columns = 2
-	for _, e := range firstEstimates(r, maxEstimates) {
+	figure, estimates := estimatesFigure(r, maxEstimates)
+	for _, e := range estimates {
 		figure.Panels = append(figure.Panels, traceChart(r, e), marginalChart(r, e))
 	}
 	return figure
@@ -35,16 +31,12 @@ const (
 	maxPairs     = 6
 )
 
-func firstEstimates(r *fit.Result, limit int) []fit.Estimate {
-	return r.Estimates[:min(len(r.Estimates), limit)]
-}
-
-// estimatesFigure returns an empty figure that says so if parameters are left out.
-func estimatesFigure(r *fit.Result, limit int) Figure {
+// estimatesFigure returns the first estimates, and an empty figure that says so if some are left out.
+func estimatesFigure(r *fit.Result, limit int) (Figure, []fit.Estimate) {
 	if len(r.Estimates) <= limit {
-		return Figure{}
+		return Figure{Columns: 2}, r.Estimates
 	}
-	return Figure{Title: fmt.Sprintf("The first %d of %d parameters", limit, len(r.Estimates))}
+	return Figure{Columns: 2, Title: fmt.Sprintf("The first %d of %d parameters", limit, len(r.Estimates))}, r.Estimates[:limit]
 }
 
 // unitName keeps a chain or start out of the legend when there are more than colours.
@@ -53,17 +45,6 @@ func unitName(kind string, index, units int) string {
 		return ""
 	}
 	return fmt.Sprintf("%s %d", kind, index+1)
-}
-
-// Traces draws each chain's draws in order, for up to 12 parameters. Chains that have
-// mixed overlap, and none drifts or sticks.
-func Traces(r *fit.Result) Figure {
-	figure := estimatesFigure(r, maxEstimates)
-	figure.ShareX = true
-	for _, e := range firstEstimates(r, maxEstimates) {
-		figure.Panels = append(figure.Panels, traceChart(r, e))
-	}
-	return figure
 }
 
 func traceChart(r *fit.Result, e fit.Estimate) Chart {
@@ -83,9 +64,8 @@ func traceChart(r *fit.Result, e fit.Estimate) Chart {
 // Marginals draws the posterior of up to 12 parameters, each with its prior. Where the
 // two look alike, the data have said little.
 func Marginals(r *fit.Result) Figure {
-	figure := estimatesFigure(r, maxEstimates)
-	figure.Columns = 2
-	for _, e := range firstEstimates(r, maxEstimates) {
+	figure, estimates := estimatesFigure(r, maxEstimates)
+	for _, e := range estimates {
 		figure.Panels = append(figure.Panels, marginalChart(r, e))
 	}
 	return figure
@@ -121,8 +101,7 @@ func marginalChart(r *fit.Result, e fit.Estimate) Chart {
 // Pairs draws the draws of each parameter against each other's, for up to 6, with
 // [Marginals] on the diagonal. A ridge shows parameters that the data cannot tell apart.
 func Pairs(r *fit.Result) Figure {
-	estimates := firstEstimates(r, maxPairs)
-	figure := estimatesFigure(r, maxPairs)
+	figure, estimates := estimatesFigure(r, maxPairs)
 	figure.Columns, figure.ShareX = len(estimates), true
 	if len(estimates) > 1 { // Panels are about square, since each has a y axis but few have an x axis.
 		figure.Width = max(defaultWidth, 1.9*float64(len(estimates)))

@@ -67,7 +67,7 @@ func TestAFitThatHasHardlyBegunCanBeDrawn(t *testing.T) {
 		Searches: []fit.Search{{Path: [][]float64{{1}, {1}}, PathLogLikelihood: []float64{nan, nan}}},
 		Profile:  &fit.Profile{Name: "a", Interval: fit.Interval{Lower: nan, Upper: nan}, Cutoff: nan},
 	}
-	for _, figure := range []Figure{Fit(stuck), Traces(stuck), Marginals(stuck), Pairs(stuck), Fit(search)} {
+	for _, figure := range []Figure{Fit(stuck), Marginals(stuck), Pairs(stuck), Fit(search)} {
 		assert.Contains(t, textsOf(t, figure), "a")
 	}
 }

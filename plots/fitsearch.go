@@ -1,19 +1,18 @@
 package plots
 
 import (
-	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-// Searches draws the path that each start of IF2 took, in log-likelihood and in up to 12
-// parameters. Paths that end together and level have found one maximum.
-func Searches(r *fit.Result) Figure {
-	figure := estimatesFigure(r, maxEstimates)
-	figure.Columns = 2
+// searchFigure draws the path that each start took, in log-likelihood and in the parameters.
+// Paths that end together and level have found one maximum.
+func searchFigure(r *fit.Result) Figure {
+	figure, estimates := estimatesFigure(r, maxEstimates)
 	figure.Panels = []Chart{searchChart(r, "log-likelihood", func(s fit.Search) []float64 { return s.PathLogLikelihood })}
-	for k, e := range firstEstimates(r, maxEstimates) {
+	for k, e := range estimates {
 		chart := searchChart(r, e.Name, func(s fit.Search) []float64 {
 			path := make([]float64, len(s.Path))
 			for pass, values := range s.Path {
@@ -23,6 +22,9 @@ func Searches(r *fit.Result) Figure {
 		})
 		chart.Layers = append(chart.Layers, HLine{Name: "estimate", Y: e.Value})
 		figure.Panels = append(figure.Panels, chart)
+	}
+	if r.Profile != nil {
+		figure.Panels = append(figure.Panels, profileChart(r.Profile))
 	}
 	return figure
 }
@@ -34,7 +36,7 @@ func searchChart(r *fit.Result, label string, pathOf func(fit.Search) []float64)
 		path := pathOf(s)
 		chart.Layers = append(chart.Layers, Line{Name: unitName("start", s.Index, len(r.Searches)), Y: path, Color: Palette(s.Index)})
 		for pass, v := range path {
-			if math.IsNaN(v) || math.IsInf(v, 0) {
+			if !num.Finite(v) {
 				continue
 			}
 			if all = append(all, v); pass >= len(path)/4 {
@@ -52,13 +54,8 @@ func searchChart(r *fit.Result, label string, pathOf func(fit.Search) []float64)
 	return chart
 }
 
-// Profile draws a profile log-likelihood: each point with two standard errors, the curve
-// through them, and the 95% interval. Without a profile the figure has no panels.
-func Profile(r *fit.Result) Figure {
-	p := r.Profile
-	if p == nil {
-		return Figure{}
-	}
+// profileChart draws each point with two standard errors, the curve through them, and the 95% interval.
+func profileChart(p *fit.Profile) Chart {
 	var x, y, low, high, smooth []float64
 	for _, point := range p.Points {
 		x, y, smooth = append(x, point.Value), append(y, point.LogLikelihood), append(smooth, point.Smoothed)
@@ -72,5 +69,5 @@ func Profile(r *fit.Result) Figure {
 		HLine{Y: p.Cutoff, Color: Palette(1)},
 		VLine{Name: "95% interval", X: p.Interval.Lower, Color: Palette(1)},
 		VLine{X: p.Interval.Upper, Color: Palette(1)},
-	}}.figure()
+	}}
 }

@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
@@ -17,7 +20,8 @@ var errImpossiblePath = errors.New("the model's densities give probability 0 to 
 // pathSampler draws a path of states by conditional SMC with ancestor sampling (Lindsten,
 // Jordan and Schön 2014, algorithm 2).
 type pathSampler[S, Y any] struct {
-	*likelihood[S, Y]
+	*filtered[S, Y]
+	width int // of a particle
 	block *smc.Block
 
 	states    []S   // the particles of every row
@@ -27,29 +31,20 @@ type pathSampler[S, Y any] struct {
 	logw, out []float64
 }
 
-func newPathSampler[S, Y any](problem Problem[S, Y], s selection, workers int) *pathSampler[S, Y] {
-	problem.Filter = []smc.Option{smc.WithThreshold(1)} // a new ancestor can be chosen only by resampling
-	return &pathSampler[S, Y]{likelihood: newLikelihood(problem, s, workers), block: smc.NewBlock(0)}
-}
-
 // draw returns a new path. The filter keeps the reference path alive, which makes the draw
 // leave p(path | values, data) invariant. With no reference it is a plain filter.
-func (p *pathSampler[S, Y]) draw(ctx context.Context, values []float64, n int, reference []S, r *random.Stream) ([]S, error) {
-	if err := p.reset(values, n, r.Uint64()); err != nil {
+func (p *pathSampler[S, Y]) draw(ctx context.Context, values []float64, e effort, reference []S, r *random.Stream) ([]S, error) {
+	if err := p.reset(values, e, r.Uint64()); err != nil {
 		return nil, err
 	}
-	filter, model := p.filter, p.filter.Model()
+	model, n, width := p.Model(), e.particles, p.width
 	densities, err := smc.As[smc.Densities[S, Y]](model)
 	if err != nil {
 		return nil, err
 	}
 	cloner, _ := smc.As[smc.Cloner[S]](model)
-	width := smc.Width(model)
 	p.states, p.ancestors = p.states[:0], p.ancestors[:0]
-	for t, y := range p.problem.Data {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	for t := range p.data {
 		if reference != nil {
 			state, ancestor := reference[t*width:(t+1)*width], 0
 			if t > 0 {
@@ -60,22 +55,22 @@ func (p *pathSampler[S, Y]) draw(ctx context.Context, values []float64, n int, r
 			if cloner != nil {
 				state = appendStates(nil, state, cloner)
 			}
-			filter.Condition(state, ancestor)
+			p.Condition(state, ancestor)
 		}
-		if _, err := filter.Step(y); err != nil {
+		if _, err := p.step(ctx, t); err != nil {
 			return nil, err
 		}
-		p.states = appendStates(p.states, filter.Particles(), cloner)
-		p.parents = filter.Ancestors(p.parents)
+		p.states = appendStates(p.states, p.Particles(), cloner)
+		p.parents = p.Ancestors(p.parents)
 		p.ancestors = append(p.ancestors, p.parents...)
 	}
-	p.logw = filter.LogWeights(p.logw)
+	p.logw = p.LogWeights(p.logw)
 	i, err := choose(p.logw, r)
 	if err != nil {
 		return nil, err
 	}
-	path := make([]S, len(p.problem.Data)*width)
-	for t := len(p.problem.Data) - 1; t >= 0; t-- {
+	path := make([]S, len(p.data)*width)
+	for t := len(p.data) - 1; t >= 0; t-- {
 		copy(path[t*width:(t+1)*width], p.states[(t*n+i)*width:])
 		i = p.ancestors[t*n+i]
 	}
@@ -85,15 +80,15 @@ func (p *pathSampler[S, Y]) draw(ctx context.Context, values []float64, n int, r
 // sampleAncestor draws a parent for the reference's state at row t, in proportion to each
 // particle's weight times the density of the move from it.
 func (p *pathSampler[S, Y]) sampleAncestor(densities smc.Densities[S, Y], t int, state []S, r *random.Stream) (int, error) {
-	p.logw = p.filter.LogWeights(p.logw)
+	p.logw = p.LogWeights(p.logw)
 	n := len(p.logw)
-	p.out = slices.Grow(p.out[:0], n)[:n]
+	p.out = num.Resize(p.out, n)
 	p.repeated = append(p.repeated[:0], state...)
 	for len(p.repeated) < n*len(state) {
 		p.repeated = append(p.repeated, p.repeated...)
 	}
 	p.block.Reset(t)
-	densities.TransitionLogDensity(p.block, p.problem.Data[t], p.filter.Particles(), p.repeated[:n*len(state)], p.out)
+	densities.TransitionLogDensity(p.block, p.data[t], p.Particles(), p.repeated[:n*len(state)], p.out)
 	vec.Add(p.logw, p.logw, p.out)
 	ancestor, err := choose(p.logw, r)
 	if failure := p.block.Err(); failure != nil {
@@ -107,13 +102,8 @@ func (p *pathSampler[S, Y]) sampleAncestor(densities smc.Densities[S, Y], t int,
 
 // choose draws an index in proportion to exp(logw), which it overwrites.
 func choose(logw []float64, r *random.Stream) (int, error) {
-	peak := math.Inf(-1)
-	for _, v := range logw {
-		if v > peak {
-			peak = v
-		}
-	}
-	if math.IsInf(peak, -1) {
+	peak := floats.Max(logw)
+	if !(peak > math.Inf(-1)) {
 		return 0, errImpossiblePath
 	}
 	vec.Affine(logw, logw, 1, -peak)
@@ -132,7 +122,7 @@ func choose(logw []float64, r *random.Stream) (int, error) {
 
 // logDensity returns log p(path, data | values). With an error it is -Inf.
 func (p *pathSampler[S, Y]) logDensity(values []float64, path []S) (float64, error) {
-	model, err := buildValid(p.problem, p.selection.all(values))
+	model, err := validated(p.build(values))
 	if err != nil {
 		return math.Inf(-1), err
 	}
@@ -140,9 +130,9 @@ func (p *pathSampler[S, Y]) logDensity(values []float64, path []S) (float64, err
 	if err != nil {
 		return math.Inf(-1), err
 	}
-	width, terms := len(path)/len(p.problem.Data), make([]float64, 2)
+	width, terms := p.width, make([]float64, 2)
 	var sum float64
-	for t, y := range p.problem.Data {
+	for t, y := range p.data {
 		state := path[t*width : (t+1)*width]
 		if p.block.Reset(t); t == 0 {
 			densities.InitLogDensity(p.block, y, state, terms[:1])
@@ -165,16 +155,14 @@ func (p *pathSampler[S, Y]) logDensity(values []float64, path []S) (float64, err
 	return sum, nil
 }
 
-// buildValid builds a model that no filter is going to check.
-func buildValid[S, Y any](problem Problem[S, Y], all []float64) (smc.Model[S, Y], error) {
-	model, err := problem.Build(all)
-	if err != nil {
-		return nil, err
+// validated checks a model that has just been built, and that no filter is going to check.
+func validated[S, Y any](model smc.Model[S, Y], err error) (smc.Model[S, Y], error) {
+	if err == nil {
+		if validator, lacks := smc.As[smc.Validator](model); lacks == nil {
+			err = validator.Validate()
+		}
 	}
-	if validator, err := smc.As[smc.Validator](model); err == nil {
-		return model, validator.Validate()
-	}
-	return model, nil
+	return model, err
 }
 
 // appendStates appends copies of x that share no memory with it.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
@@ -18,60 +19,49 @@ import (
 //
 // Here, in [BulkESS] and in [TailESS], chains are cut to the shortest. The result is NaN
 // for fewer than 6 draws a chain, and for draws that are all equal or not all finite.
-func RHat(chains [][]float64) float64 {
-	if chains = usable(chains); chains == nil {
-		return math.NaN()
-	}
-	median := quantile(pool(chains), 0.5)
-	folded := mapDraws(chains, func(x float64) float64 { return math.Abs(x - median) })
-	bulk, tail := scaleReduction(normalScores(split(chains))), scaleReduction(normalScores(split(folded)))
-	if math.IsNaN(tail) { // two stuck chains lie equally far from their median
-		return bulk
-	}
-	return max(bulk, tail)
-}
+func RHat(chains [][]float64) float64 { return diagnose(chains).rHat }
 
 // BulkESS returns the effective sample size of the draws' normal scores, from the same
 // paper as [RHat]. It says how well the centre is known, and should exceed 400.
-func BulkESS(chains [][]float64) float64 {
-	if chains = usable(chains); chains == nil {
-		return math.NaN()
-	}
-	return effectiveSize(normalScores(split(chains)))
-}
+func BulkESS(chains [][]float64) float64 { return diagnose(chains).bulkESS }
 
 // TailESS returns the smaller of the effective sample sizes for the 5% and 95% quantiles,
 // from the same paper as [RHat]. It says how well an interval is known.
-func TailESS(chains [][]float64) float64 {
+func TailESS(chains [][]float64) float64 { return diagnose(chains).tailESS }
+
+type diagnosis struct{ rHat, bulkESS, tailESS, meanESS float64 }
+
+func diagnose(chains [][]float64) diagnosis {
 	if chains = usable(chains); chains == nil {
-		return math.NaN()
+		return diagnosis{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 	}
-	sorted, smallest := pool(chains), math.Inf(1)
-	for _, level := range []float64{0.05, 0.95} {
-		q := quantile(sorted, level)
-		below := mapDraws(chains, func(x float64) float64 {
+	sorted, halves := pool(chains), split(chains)
+	scores, median := normalScores(halves), quantile(sorted, 0.5)
+	d := diagnosis{scaleReduction(scores), effectiveSize(scores), math.Inf(1), effectiveSize(halves)}
+	// This is NaN for two stuck chains, which lie equally far from their median.
+	if folded := scaleReduction(normalScores(mapDraws(halves, func(x float64) float64 { return math.Abs(x - median) }))); folded > d.rHat {
+		d.rHat = folded
+	}
+	for _, q := range []float64{quantile(sorted, 0.05), quantile(sorted, 0.95)} {
+		d.tailESS = min(d.tailESS, effectiveSize(mapDraws(halves, func(x float64) float64 {
 			if x <= q {
 				return 1
 			}
 			return 0
-		})
-		smallest = min(smallest, effectiveSize(split(below)))
+		})))
 	}
-	return smallest
+	return d
 }
 
 // summarize describes one parameter's draws.
 func summarize(name string, chains [][]float64) Estimate {
-	sorted := pool(chains)
-	e := Estimate{
-		Name: name, Value: weighted.Mean(sorted, nil), SD: math.Sqrt(sampleVariance(sorted)), MCSE: math.NaN(),
+	sorted, d := pool(chains), diagnose(chains)
+	sd := math.Sqrt(sampleVariance(sorted))
+	return Estimate{
+		Name: name, Value: weighted.Mean(sorted, nil), SD: sd, MCSE: sd / math.Sqrt(d.meanESS),
 		Q05: quantile(sorted, 0.05), Q50: quantile(sorted, 0.5), Q95: quantile(sorted, 0.95),
-		RHat: RHat(chains), BulkESS: BulkESS(chains), TailESS: TailESS(chains),
+		RHat: d.rHat, BulkESS: d.bulkESS, TailESS: d.tailESS,
 	}
-	if chains = usable(chains); chains != nil {
-		e.MCSE = e.SD / math.Sqrt(effectiveSize(split(chains)))
-	}
-	return e
 }
 
 // usable cuts chains to one length, or returns nil if they have no diagnostics.
@@ -89,15 +79,14 @@ func usable(chains [][]float64) [][]float64 {
 		cut[c] = chain[:n]
 		low, high = min(low, slices.Min(cut[c])), max(high, slices.Max(cut[c]))
 	}
-	if !(low < high) || math.IsInf(low, 0) || math.IsInf(high, 0) {
+	if low == high || !num.Finite(low) || !num.Finite(high) {
 		return nil
 	}
 	return cut
 }
 
 // split halves each chain, so that a trend shows as disagreement. An odd middle draw is dropped.
-func split(chains [][]float64) [][]float64 {
-	var halves [][]float64
+func split(chains [][]float64) (halves [][]float64) {
 	for _, chain := range chains {
 		half := len(chain) / 2
 		halves = append(halves, chain[:half], chain[len(chain)-half:])

@@ -33,8 +33,8 @@ type tally [causes]struct {
 	Message string
 }
 
-// add counts err, if it is not nil, as a failure at the given values.
-func (t *tally) add(err error, s selection, values []float64) {
+// record counts err, if it is not nil, as a failure at the given values.
+func (u *Unit) record(err error, values []float64) {
 	cause := byModel
 	switch {
 	case err == nil:
@@ -46,21 +46,48 @@ func (t *tally) add(err error, s selection, values []float64) {
 	case errors.Is(err, smc.ErrBadLikelihood):
 		cause = byBadLikelihood
 	}
-	entry := &t[cause]
+	entry := &u.state.Tally[cause]
 	if entry.Count++; entry.Count == 1 {
-		entry.Values = s.describe(values)
+		entry.Values = u.describe(values)
 		entry.Step, entry.Message = locate(err)
 	}
 }
 
-// merge adds the failures of a later unit.
-func (t *tally) merge(other tally) {
-	for cause, entry := range other {
-		if t[cause].Count == 0 {
-			t[cause] = entry
-		} else {
-			t[cause].Count += entry.Count
+// reportFailures counts the units' failures, and warns of the first of each cause. The formats,
+// for one failure and for many, take the count, the reason and the values.
+func (p *Plan) reportFailures(r *Result, units []*Unit, one, many string) {
+	var all tally
+	for _, u := range units {
+		for cause, entry := range u.state.Tally {
+			if all[cause].Count == 0 {
+				all[cause] = entry
+			} else {
+				all[cause].Count += entry.Count
+			}
 		}
+	}
+	r.Failures = Failures{all[byPrior].Count, all[byModel].Count, all[byZeroWeights].Count, all[byBadLikelihood].Count}
+	for cause, reason := range [causes]string{
+		byModel:         "the model refused the values or failed",
+		byZeroWeights:   "no particle could explain a row",
+		byBadLikelihood: "a log-likelihood was NaN or +Inf, which points to a fault in the model",
+	} {
+		first := all[cause]
+		if first.Count == 0 || cause == byPrior {
+			continue
+		}
+		w, detail := Warning{Kind: WarnFailures}, ""
+		if first.Step >= 0 {
+			w.Steps, detail = []int{first.Step}, ", on "+p.rowName(first.Step)
+		}
+		if cause == byModel {
+			detail += ": " + first.Message
+		}
+		what := many
+		if first.Count == 1 {
+			what = one
+		}
+		r.warn(w, what+"%s", first.Count, reason, first.Values, detail)
 	}
 }
 
@@ -82,14 +109,11 @@ func (e *rowError) Error() string { return e.message }
 func (e *rowError) Unwrap() error { return e.err }
 
 // startError explains a failure at the starting values. It passes on nil and cancellation.
-func (p *Plan) startError(s selection, err error) error {
+func (p *Plan) startError(err error) error {
 	if err == nil || cancelled(err) {
 		return err
 	}
-	start := "the start"
-	if len(s.free) > 0 {
-		start += " (" + s.describe(s.start()) + ")"
-	}
+	start := "the start (" + p.describe(p.start()) + ")"
 	step, message := locate(err)
 	if step < 0 {
 		return fmt.Errorf("the model cannot run from %s: %w", start, err)

@@ -13,14 +13,46 @@ import (
 	"github.com/kish-smc/kish/smc/random"
 )
 
+var gibbsMethod = method{
+	name:   "pgibbs",
+	Traits: Traits{Unit: "chain", Markov: true, Extends: true},
+	uses:   []string{"Warmup"},
+	defaults: func(estimated, _ int) Options {
+		return Options{Iterations: 10_000, Warmup: chainWarmup(estimated), Particles: 32}
+	},
+	settle:       (*Parameter).forSampling,
+	check:        func(p *Plan) error { return p.problem.checkGibbs(p.options) },
+	held:         func(p *Plan) float64 { return float64(p.rows) / 2 }, // one copy of the particles for each row
+	newAlgorithm: func(u *Unit) algorithm { return u.plan.problem.newGibbs(u) },
+	report:       posterior{gibbsFigures, "no chain has finished its warm-up", "run more iterations, or use PMMH"}.report,
+}
+
+func (p *typed[S, Y]) checkGibbs(o Options) error {
+	if o.Particles == 1 {
+		return badSettings("particle Gibbs needs at least 2 particles, since one holds the current path")
+	}
+	if _, err := smc.As[smc.Densities[S, Y]](p.model); err != nil {
+		return fmt.Errorf("particle Gibbs cannot fit this model, but PMMH can: %w", err)
+	}
+	return nil
+}
+
+func gibbsFigures(u *Unit) Chain {
+	return Chain{Particles: u.plan.options.Particles, Acceptance: u.state.Gibbs.Score.Acceptance(), LogLikelihoodSD: math.NaN(), LogEvidence: math.NaN()}
+}
+
 // gibbs is particle Gibbs: it draws a path of states given the parameters (conditional.go),
 // and then the parameters given the path, by Metropolis steps along each axis.
 type gibbs[S, Y any] struct {
 	*Unit
 	*gibbsState
-	problem Problem[S, Y]
-	path    []S
-	sampler *pathSampler[S, Y]
+	path  []S
+	paths *pathSampler[S, Y]
+}
+
+func (p *typed[S, Y]) newGibbs(u *Unit) algorithm {
+	filter := p.filtered(u.selection, smc.WithThreshold(1)) // a new ancestor can be chosen only by resampling
+	return &gibbs[S, Y]{Unit: u, gibbsState: &u.state.Gibbs, paths: &pathSampler[S, Y]{filtered: filter, width: smc.Width(p.model), block: smc.NewBlock(0)}}
 }
 
 type gibbsState struct {
@@ -41,18 +73,15 @@ func (g *gibbs[S, Y]) progress() (done, total int) {
 }
 
 func (g *gibbs[S, Y]) advance(ctx context.Context) error {
-	if g.sampler == nil || g.sampler.workers != g.workers {
-		g.sampler = newPathSampler(g.problem, g.plan.selection, g.workers)
-	}
 	if g.Z == nil {
 		return g.begin(ctx)
 	}
-	r, values := g.rand(forIterating, g.Iteration), g.plan.space.Values(g.Z)
-	path, err := g.sampler.draw(ctx, values, g.plan.options.Particles, g.path, r)
+	r, values := g.rand(forIterating, g.Iteration), g.space.Values(g.Z)
+	path, err := g.paths.draw(ctx, values, effort{particles: g.plan.options.Particles, workers: g.workers}, g.path, r)
 	if cancelled(err) {
 		return err
 	}
-	if g.state.Tally.add(err, g.plan.selection, values); err == nil {
+	if g.record(err, values); err == nil {
 		g.path = path
 	}
 	g.updateParameters(r)
@@ -60,7 +89,7 @@ func (g *gibbs[S, Y]) advance(ctx context.Context) error {
 	case g.Iteration == g.plan.options.warmup():
 		g.Score = sampler.Score{}
 	case g.Iteration > g.plan.options.warmup():
-		g.state.Draws = append(g.state.Draws, g.plan.space.Values(g.Z))
+		g.state.Draws = append(g.state.Draws, g.space.Values(g.Z))
 	}
 	return nil
 }
@@ -71,33 +100,27 @@ func (g *gibbs[S, Y]) begin(ctx context.Context) error {
 	plan, r := g.plan, g.rand(forStarting, 0)
 	var path []S
 	try := func(z []float64) error {
-		values, particles := plan.space.Values(z), plan.options.Particles
-		drawn, err := g.sampler.draw(ctx, values, particles, nil, r)
+		values, e := g.space.Values(z), effort{particles: plan.options.Particles, workers: g.workers}
+		drawn, err := g.paths.draw(ctx, values, e, nil, r)
 		// With no path to keep, so few particles may all miss a row.
-		for errors.Is(err, smc.ErrZeroWeights) && particles*plan.rows < 2_000_000 {
-			particles *= 4
-			drawn, err = g.sampler.draw(ctx, values, particles, nil, r)
+		for errors.Is(err, smc.ErrZeroWeights) && e.particles*plan.rows < 2_000_000 {
+			e.particles *= 4
+			drawn, err = g.paths.draw(ctx, values, e, nil, r)
 		}
 		if err != nil {
 			return err
 		}
-		if _, err = g.sampler.logDensity(values, drawn); err == nil {
+		if _, err = g.paths.logDensity(values, drawn); err == nil {
 			path = drawn
 		}
 		return err
 	}
-	z := plan.origin()
-	if err := try(z); err != nil {
-		return plan.startError(plan.selection, err)
+	if err := try(g.space.Coordinates(g.start())); err != nil {
+		return plan.startError(err)
 	}
-	if plan.options.warmup() > 0 {
-		own, err := plan.scatter(r, try)
-		if err != nil {
-			return err
-		}
-		if own != nil {
-			z = own
-		}
+	z, err := plan.scatter(r, try)
+	if err != nil {
+		return err
 	}
 	g.Z, g.path, g.Steps = z, path, plan.scales()
 	for k := range g.Steps { // a known path pins a parameter down about this well
@@ -126,25 +149,25 @@ func (g *gibbs[S, Y]) updateParameters(r *random.Stream) {
 
 // logTarget returns the log of the prior times the density of the path and the data.
 func (g *gibbs[S, Y]) logTarget(z []float64) float64 {
-	values, logPrior := g.plan.space.Values(z), g.plan.space.LogDensity(z)
+	values, logPrior := g.space.Values(z), g.space.LogDensity(z)
 	logDensity, err := math.Inf(-1), errPrior
 	if logPrior > math.Inf(-1) {
-		logDensity, err = g.sampler.logDensity(values, g.path)
+		logDensity, err = g.paths.logDensity(values, g.path)
 	}
 	// That other values rule out this one path is an ordinary rejection.
 	if !errors.Is(err, errImpossiblePath) {
-		g.state.Tally.add(err, g.plan.selection, values)
+		g.record(err, values)
 	}
 	return logPrior + logDensity
 }
 
-func (g *gibbs[S, Y]) pack() (err error) {
-	if g.Layout, err = state.Fingerprint[S](); err != nil {
+func (g *gibbs[S, Y]) pack(saved *unitState) (err error) {
+	if saved.Gibbs.Layout, err = state.Fingerprint[S](); err != nil {
 		return fmt.Errorf("%w: %w", smc.ErrUnsupported, err)
 	}
 	var packed bytes.Buffer
 	err = state.Write(&packed, g.path)
-	g.Path = packed.Bytes()
+	saved.Gibbs.Path = packed.Bytes()
 	return err
 }
 
@@ -152,11 +175,12 @@ func (g *gibbs[S, Y]) unpack() error {
 	if g.Z == nil {
 		return consistent(g.Iteration == 0)
 	}
-	if layout, _ := state.Fingerprint[S](); layout != g.Layout {
+	layout, _ := state.Fingerprint[S]()
+	if flat, width := state.Flatten(g.Layout); layout != g.Layout && (layout != flat || width != g.paths.width) {
 		return badSettings("its states were saved as %s, and are now %s", g.Layout, layout)
 	}
 	packed := bytes.NewReader(g.Path)
-	path, err := state.Read[S](nil, packed, g.plan.rows*g.plan.width)
-	g.path = path
-	return consistent(err == nil && packed.Len() == 0 && g.Iteration >= 0 && allOfLength(len(g.plan.free), g.Z, g.Steps))
+	path, err := state.Read[S](nil, packed, g.plan.rows*g.paths.width)
+	g.path, g.Path = path, nil
+	return consistent(err == nil && packed.Len() == 0 && g.Iteration >= 0 && allOfLength(len(g.free), g.Z, g.Steps))
 }

@@ -2,79 +2,85 @@ package fit
 
 import (
 	"context"
+	"io"
 	"math"
 	"slices"
 
 	"github.com/kish-smc/kish/smc"
 )
 
-// likelihood estimates a problem's log-likelihood, with one filter that it reuses.
-type likelihood[S, Y any] struct {
-	problem   Problem[S, Y]
-	selection selection
-	workers   int
-	filter    *smc.Filter[S, Y]
-	particles int // that the filter starts with
-	surge     surge
-	// increments, if not nil, receives each row's term.
-	increments []float64
+// A likelihood gives the log-likelihood at values of the estimated parameters. It is all
+// that PMMH, SMC² and IF2's final estimates know of the model and the data.
+type likelihood interface {
+	// estimate goes through all the data. With an error, the log-likelihood is -Inf.
+	estimate(ctx context.Context, values []float64, e effort, seed uint64) (float64, error)
+
+	// These go a row at a time. reset makes ready for the first.
+	reset(values []float64, e effort, seed uint64) error
+	step(ctx context.Context, t int) (smc.Report, error)
+	LogLikelihood() float64
+	copyFrom(other likelihood) error
+	Save(io.Writer) error
+	Restore(io.Reader) error
 }
 
-func newLikelihood[S, Y any](problem Problem[S, Y], s selection, workers int) *likelihood[S, Y] {
-	return &likelihood[S, Y]{problem: problem, selection: s, workers: workers}
+// effort is what a likelihood may spend.
+type effort struct {
+	particles, workers int
+	surge              surge
 }
 
-// on sets the number of workers.
-func (l *likelihood[S, Y]) on(workers int) *likelihood[S, Y] {
-	if workers != l.workers {
-		l.workers, l.filter = workers, nil
-	}
-	return l
+// filtered is a likelihood that comes from one particle filter, which it reuses.
+type filtered[S, Y any] struct {
+	*smc.Filter[S, Y]
+	effort
+	build   func(values []float64) (smc.Model[S, Y], error)
+	data    []Y
+	options []smc.Option
 }
 
-// reset readies the filter for the first row, at the estimated parameters' values.
-func (l *likelihood[S, Y]) reset(values []float64, particles int, seed uint64) error {
-	model, err := l.problem.Build(l.selection.all(values))
+func (p *Problem[S, Y]) filtered(s selection, options ...smc.Option) *filtered[S, Y] {
+	build := func(values []float64) (smc.Model[S, Y], error) { return p.Build(s.all(values)) }
+	return &filtered[S, Y]{build: build, data: p.Data, options: slices.Clip(options)}
+}
+
+func (p *typed[S, Y]) newLikelihood(s selection) likelihood { return p.filtered(s, p.Filter...) }
+
+func (f *filtered[S, Y]) reset(values []float64, e effort, seed uint64) error {
+	model, err := f.build(values)
 	if err != nil {
 		return err
 	}
-	if l.filter != nil && l.particles == particles {
-		return l.filter.Reset(model, seed)
+	reusable := f.Filter != nil && f.particles == e.particles && f.workers == e.workers
+	if f.effort = e; reusable {
+		return f.Reset(model, seed)
 	}
-	l.particles = particles
-	l.filter, err = smc.New(model, particles, append(slices.Clip(l.problem.Filter), smc.WithSeed(seed), smc.WithWorkers(l.workers))...)
+	f.Filter, err = smc.New(model, e.particles, append(f.options, smc.WithSeed(seed), smc.WithWorkers(e.workers))...)
 	return err
 }
 
-// run filters the first rows, and returns the last one's term.
-func (l *likelihood[S, Y]) run(ctx context.Context, rows int) (last float64, err error) {
-	for t, y := range l.problem.Data[:rows] {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		if len(l.surge.Rows) > 0 {
-			if err := l.filter.Resize(l.surge.particles(t, len(l.problem.Data), l.particles)); err != nil {
-				return 0, err
-			}
-		}
-		report, err := l.filter.Step(y)
-		if err != nil {
-			return 0, err
-		}
-		if last = report.LogLikelihood; l.increments != nil {
-			l.increments[t] = last
-		}
+func (f *filtered[S, Y]) step(ctx context.Context, t int) (smc.Report, error) {
+	err := ctx.Err()
+	if err == nil && len(f.surge.Rows) > 0 {
+		err = f.Resize(f.surge.particles(t, len(f.data), f.particles))
 	}
-	return last, nil
+	if err != nil {
+		return smc.Report{}, err
+	}
+	return f.Step(f.data[t])
 }
 
-// estimate filters all the data. With an error, the log-likelihood is -Inf.
-func (l *likelihood[S, Y]) estimate(ctx context.Context, values []float64, particles int, seed uint64) (float64, error) {
-	if err := l.reset(values, particles, seed); err != nil {
+func (f *filtered[S, Y]) estimate(ctx context.Context, values []float64, e effort, seed uint64) (float64, error) {
+	err := f.reset(values, e, seed)
+	for t := 0; t < len(f.data) && err == nil; t++ {
+		_, err = f.step(ctx, t)
+	}
+	if err != nil {
 		return math.Inf(-1), err
 	}
-	if _, err := l.run(ctx, len(l.problem.Data)); err != nil {
-		return math.Inf(-1), err
-	}
-	return l.filter.LogLikelihood(), nil
+	return f.LogLikelihood(), nil
+}
+
+func (f *filtered[S, Y]) copyFrom(other likelihood) error {
+	return f.CopyFrom(other.(*filtered[S, Y]).Filter)
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/kish-smc/kish/smc/weighted"
 )
 
 // ErrNoResult means that no unit has got far enough to give an estimate.
@@ -26,7 +24,6 @@ func (p *Plan) Merge(units []*Unit) (*Result, error) {
 	for _, k := range p.free {
 		r.Estimates = append(r.Estimates, Estimate{p.parameters[k].Name, nan, nan, nan, nan, nan, nan, nan, nan, nan})
 	}
-	var failures tally
 	finished := 0
 	for i, u := range units {
 		switch {
@@ -37,119 +34,46 @@ func (p *Plan) Merge(units []*Unit) (*Result, error) {
 		case u.Done():
 			finished++
 		}
-		failures.merge(u.state.Tally)
 	}
 	if r.Complete = finished == p.Len(); !r.Complete {
 		r.warn(Warning{Kind: WarnIncomplete}, "only %d of the fit's %d parts are finished; these figures rest on the work so far", finished, p.Len())
 	}
-	merge := p.mergeChains
-	if p.options.Method == IF2 {
-		merge = p.mergeSearches
-	}
-	if err := merge(r, units); err != nil {
+	if err := p.method.report(p, r, units); err != nil {
 		return nil, err
 	}
 	for j, k := range p.free {
 		r.Parameters[k].Value = r.Estimates[j].Value
 	}
-	r.Failures = Failures{failures[byPrior].Count, failures[byModel].Count, failures[byZeroWeights].Count, failures[byBadLikelihood].Count}
-	p.warnOfFailures(r, failures)
 	return r, nil
 }
 
-func (p *Plan) mergeChains(r *Result, units []*Unit) error {
-	units = slices.DeleteFunc(units, func(u *Unit) bool { return len(u.state.Draws) == 0 })
-	if len(units) == 0 {
-		if p.options.Method == SMC2 {
-			return fmt.Errorf("%w: no run has reached the end of the data", ErrNoResult)
-		}
-		return fmt.Errorf("%w: no chain has finished its warm-up", ErrNoResult)
-	}
-	var evidence []float64
-	for _, u := range units {
-		r.Chains = append(r.Chains, u.chain())
-		evidence = append(evidence, r.Chains[len(r.Chains)-1].LogEvidence)
-	}
-	for j, e := range r.Estimates {
-		r.Estimates[j] = summarize(e.Name, r.Draws(e.Name))
-	}
-	if p.options.Method == SMC2 {
-		r.LogEvidence, r.LogEvidenceSE = weighted.LogMeanExp(evidence)
-	}
-	p.warnOfMixing(r)
-	p.warnOfNoise(r, units)
-	p.warnOfPriors(r)
-	return nil
+// Warning is a reason to doubt a result.
+type Warning struct {
+	Kind WarningKind
+	// Parameter is the one concerned, if any, and Steps the rows, counted from 0.
+	Parameter string
+	Steps     []int
+	// Message says in plain words what is wrong, and what to do.
+	Message string
 }
 
-func (u *Unit) chain() Chain {
-	s, o := &u.state, u.plan.options
-	c := Chain{
-		Index: u.Index(), Particles: s.PMMH.Particles, Acceptance: s.PMMH.Score.Acceptance(),
-		LogLikelihoodSD: math.Sqrt(s.PMMH.Noise.Variance), LogEvidence: math.NaN(),
-	}
-	for _, draw := range s.Draws[:min(len(s.Draws), o.Iterations)] {
-		c.Draws = append(c.Draws, slices.Clone(draw))
-	}
-	switch o.Method {
-	case ParticleGibbs:
-		c.Particles, c.Acceptance, c.LogLikelihoodSD = o.Particles, s.Gibbs.Score.Acceptance(), math.NaN()
-	case SMC2:
-		c.Acceptance, c.LogEvidence = s.SMC2.Population.Score.Acceptance(), s.SMC2.Population.LogEvidence
-	}
-	return c
-}
+// String returns the message.
+func (w Warning) String() string { return w.Message }
 
-func (p *Plan) mergeSearches(r *Result, units []*Unit) error {
-	var (
-		best   *Unit
-		winner Search
-		points []ProfilePoint
-	)
-	// Until any has been judged, the search that has got furthest stands in.
-	better := func(a, b Search) bool {
-		return cmp.Or(cmp.Compare(a.LogLikelihood, b.LogLikelihood), cmp.Compare(len(a.Path), len(b.Path))) > 0
-	}
-	for _, u := range units {
-		if u.state.IF2.passes(p.options) == 0 {
-			continue
-		}
-		search := u.search()
-		if !u.state.Profile {
-			if r.Searches = append(r.Searches, search); best == nil || better(search, winner) {
-				best, winner = u, search
-			}
-		} else if u.Done() {
-			points = append(points, ProfilePoint{p.options.ProfileValues[u.state.Number], search.LogLikelihood, search.LogLikelihoodSE, math.NaN()})
-		}
-	}
-	if best == nil {
-		return fmt.Errorf("%w: no start has made a pass over the data", ErrNoResult)
-	}
-	for j, v := range winner.Values {
-		r.Estimates[j].Value = v
-	}
-	r.LogLikelihood, r.LogLikelihoodSE = winner.LogLikelihood, winner.LogLikelihoodSE
-	p.warnOfSearches(r, best)
-	if p.options.Profile != "" {
-		r.Profile = newProfile(p.options.Profile, points)
-		p.warnOfProfile(r)
-	}
-	return nil
-}
+// WarningKind says what a warning is about. Later releases may add kinds.
+type WarningKind string
 
-func (u *Unit) search() Search {
-	state, o, boxes := &u.state.IF2, u.plan.options, u.estimated().boxes()
-	passes := state.passes(o)
-	s := Search{
-		Index: u.Index(), Values: valuesIn(boxes, state.estimate(o)), LogLikelihood: math.NaN(), LogLikelihoodSE: math.NaN(),
-		PathLogLikelihood: append([]float64{math.NaN()}, state.LogLikelihoods[:passes]...),
-	}
-	for _, z := range state.Path[:passes+1] {
-		s.Path = append(s.Path, valuesIn(boxes, z))
-	}
-	if final := state.final(o); len(final) >= o.Replicates {
-		s.LogLikelihood, s.LogLikelihoodSE = weighted.LogMeanExp(final[:o.Replicates])
-	}
-	return s
+// The kinds of warning.
+const (
+	WarnIncomplete WarningKind = "incomplete" // units are missing or unfinished
+	WarnMixing     WarningKind = "mixing"     // chains or starts disagree, or draws are too few
+	WarnParticles  WarningKind = "particles"  // the log-likelihood is too noisy
+	WarnEdge       WarningKind = "edge"       // an estimate is at the edge of its prior or box
+	WarnFailures   WarningKind = "failures"   // the model or the filter failed at some values
+	WarnProfile    WarningKind = "profile"    // the profile does not settle the interval
+)
+
+func (r *Result) warn(w Warning, format string, args ...any) {
+	w.Message = fmt.Sprintf(format, args...)
+	r.Warnings = append(r.Warnings, w)
 }

@@ -12,45 +12,6 @@ import (
 	"github.com/kish-smc/kish/smc"
 )
 
-// Method is a way to fit.
-type Method int
-
-// The methods.
-const (
-	// PMMH is particle marginal Metropolis-Hastings (Andrieu, Doucet and Holenstein 2010).
-	PMMH Method = iota
-	// ParticleGibbs is particle Gibbs with ancestor sampling (Lindsten, Jordan and Schön
-	// 2014). The model must have smc.Densities.
-	ParticleGibbs
-	// SMC2 is SMC² (Chopin, Jacob and Papaspiliopoulos 2013), which gives the evidence.
-	SMC2
-	// IF2 is iterated filtering for maximum likelihood (Ionides et al. 2015).
-	IF2
-)
-
-var methodNames = []string{"pmmh", "pgibbs", "smc2", "if2"}
-
-// String returns "pmmh", "pgibbs", "smc2" or "if2".
-func (m Method) String() string {
-	if m < PMMH || m > IF2 {
-		return fmt.Sprintf("Method(%d)", int(m))
-	}
-	return methodNames[m]
-}
-
-// MarshalText returns the method's name.
-func (m Method) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
-
-// UnmarshalText reads a method's name, in any letter case.
-func (m *Method) UnmarshalText(text []byte) error {
-	i := slices.Index(methodNames, strings.ToLower(string(text)))
-	if i < 0 {
-		return badSettings("there is no method %q; choose from %s", text, strings.Join(methodNames, ", "))
-	}
-	*m = Method(i)
-	return nil
-}
-
 // NoWarmup is the [Options.Warmup] that starts every chain at the given values.
 const NoWarmup = -1
 
@@ -108,39 +69,16 @@ func badSettings(format string, args ...any) error {
 const (
 	maxUnits      = 10_000
 	maxIterations = 100_000_000
-	maxPopulation = 1_000_000
 )
 
-// withDefaults checks the options, and fills in the defaults for a problem's size.
-func (o Options) withDefaults(estimated, rows int) (Options, error) {
-	if err := o.check(); err != nil {
-		return o, err
-	}
-	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	o.Chains = cmp.Or(o.Chains, 4)
-	o.ProfileValues = slices.Clone(o.ProfileValues)
-	warmup, most := max(1000, 250*estimated), min(max(8_000_000/rows, 1000), 100_000)
-	switch o.Method {
-	case PMMH:
-		o.Iterations = cmp.Or(o.Iterations, 2500)
-		o.Warmup = cmp.Or(o.Warmup, warmup)
-		o.MaxParticles = cmp.Or(o.MaxParticles, most)
-	case ParticleGibbs:
-		o.Iterations = cmp.Or(o.Iterations, 10_000)
-		o.Warmup = cmp.Or(o.Warmup, warmup)
-		o.Particles = cmp.Or(o.Particles, 32)
-	case SMC2:
-		o.Iterations = cmp.Or(o.Iterations, 2000)
-		o.Warmup = cmp.Or(o.Warmup, 400)
-		o.MaxParticles = cmp.Or(o.MaxParticles, min(most, 4000))
-	case IF2:
-		o.Iterations = cmp.Or(o.Iterations, 60)
-		o.Particles = cmp.Or(o.Particles, 2000)
-		o.Perturbation = cmp.Or(o.Perturbation, 1)
-		o.Cooling = cmp.Or(o.Cooling, 0.05)
-		o.Replicates = cmp.Or(o.Replicates, 10)
-	}
-	return o, nil
+// or fills in the zero values from a method's defaults.
+func (o Options) or(d Options) Options {
+	o.Workers, o.Chains = cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), cmp.Or(o.Chains, 4)
+	o.Iterations, o.Warmup = cmp.Or(o.Iterations, d.Iterations), cmp.Or(o.Warmup, d.Warmup)
+	o.Particles, o.MaxParticles = cmp.Or(o.Particles, d.Particles), cmp.Or(o.MaxParticles, d.MaxParticles)
+	o.Perturbation, o.Cooling = cmp.Or(o.Perturbation, d.Perturbation), cmp.Or(o.Cooling, d.Cooling)
+	o.Replicates, o.ProfileValues = cmp.Or(o.Replicates, d.Replicates), slices.Clone(o.ProfileValues)
+	return o
 }
 
 func (o Options) check() error {
@@ -161,21 +99,13 @@ func (o Options) check() error {
 			return badSettings("the number of %s must be from %d to %d, not %d", count.name, max(count.least, 1), count.most, count.value)
 		}
 	}
-	switch {
-	case o.Method < PMMH || o.Method > IF2:
+	switch profiling := MethodNames("Profile"); {
+	case o.Method.Traits() == Traits{}:
 		return badSettings("there is no %v", o.Method)
-	case !(o.Perturbation >= 0 && o.Perturbation <= 100):
-		return badSettings("the perturbation must be above 0 and at most 100, not %g", o.Perturbation)
-	case !(o.Cooling >= 0 && o.Cooling <= 1):
-		return badSettings("the cooling fraction must be above 0 and at most 1, not %g", o.Cooling)
-	case o.Method == ParticleGibbs && o.Particles == 1:
-		return badSettings("particle Gibbs needs at least 2 particles, since one holds the current path")
-	case o.Method == SMC2 && o.Iterations != 0 && (o.Iterations < 10 || o.Iterations > maxPopulation):
-		return badSettings("SMC² needs from 10 to %d parameter particles (iterations), not %d", maxPopulation, o.Iterations)
 	case (o.Profile == "") != (len(o.ProfileValues) == 0):
 		return badSettings("a profile needs both a parameter's name and its values")
-	case o.Profile != "" && o.Method != IF2:
-		return badSettings("a profile likelihood needs the method if2, not %v", o.Method)
+	case o.Profile != "" && !slices.Contains(profiling, o.Method.String()):
+		return badSettings("a profile likelihood needs the method %s, not %v", strings.Join(profiling, " or "), o.Method)
 	}
 	return nil
 }

@@ -86,24 +86,21 @@ func (p *Parameter) forSampling() (sampler.Prior, error) {
 }
 
 // forSearching settles the start and the box of a parameter that IF2 estimates.
-func (p *Parameter) forSearching() error {
+func (p *Parameter) forSearching() (box sampler.Prior, err error) {
 	axis := p.support()
 	reach := 100 * max(math.Abs(p.Value), 1)
 	fallback := Interval{p.Value - reach, p.Value + reach}
 	if p.Box == (Interval{}) && p.Prior != nil {
 		prior, err := p.cutPrior()
 		if err != nil {
-			return err
+			return box, err
 		}
-		if math.IsNaN(p.Value) {
-			p.Value = prior.Quantile(0.5)
-		}
-		// A start out in the prior's tail stretches the box.
 		middle := prior.Quantile(0.5)
-		axis, fallback = prior.Axis, Interval{
-			min(prior.Quantile(0.001), middle+2*(p.Value-middle)),
-			max(prior.Quantile(0.999), middle+2*(p.Value-middle)),
+		if math.IsNaN(p.Value) {
+			p.Value = middle
 		}
+		far := middle + 2*(p.Value-middle) // a start out in the prior's tail stretches the box
+		axis, fallback = prior.Axis, Interval{min(prior.Quantile(0.001), far), max(prior.Quantile(0.999), far)}
 	}
 	if p.Box == (Interval{}) {
 		p.Box = Interval(axis)
@@ -116,13 +113,13 @@ func (p *Parameter) forSearching() error {
 	}
 	p.Box = Interval{max(p.Box.Lower, axis.Lower), min(p.Box.Upper, axis.Upper)}
 	if width := p.Box.Upper - p.Box.Lower; !(width > 0 && width < math.Inf(1)) {
-		return fmt.Errorf("IF2 needs a finite box inside the support, not (%g, %g); give a start, a prior or a box", p.Box.Lower, p.Box.Upper)
+		return box, fmt.Errorf("IF2 needs a finite box inside the support, not (%g, %g); give a start, a prior or a box", p.Box.Lower, p.Box.Upper)
 	}
 	if math.IsNaN(p.Value) {
 		p.Value = (p.Box.Lower + p.Box.Upper) / 2
 	}
-	if !sampler.Axis(p.Box).Contains(p.Value) {
-		return fmt.Errorf("the start, %g, must lie strictly inside the box (%g, %g)", p.Value, p.Box.Lower, p.Box.Upper)
+	if box.Axis = sampler.Axis(p.Box); !box.Contains(p.Value) {
+		return box, fmt.Errorf("the start, %g, must lie strictly inside the box (%g, %g)", p.Value, p.Box.Lower, p.Box.Upper)
 	}
-	return nil
+	return box, nil
 }

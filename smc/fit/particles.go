@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/internal/sampler"
 )
 
@@ -17,6 +20,9 @@ const (
 	// leastParticles is the count below which a filter is hardly any faster.
 	leastParticles = 128
 )
+
+// particleCap is the default of Options.MaxParticles.
+func particleCap(rows int) int { return min(max(8_000_000/rows, 1000), 100_000) }
 
 // noise is what a chain has learnt about the variance of its log-likelihood.
 type noise struct {
@@ -41,7 +47,7 @@ func firstStage(o Options) int {
 	return 0
 }
 
-func (c *pmmh[S, Y]) tuningDue() bool {
+func (c *pmmh) tuningDue() bool {
 	o := c.plan.options
 	if o.Particles > 0 && o.warmup() == 0 {
 		return false
@@ -54,7 +60,7 @@ func (c *pmmh[S, Y]) tuningDue() bool {
 //
 // Before the last stage the count grows only fourfold: far from the posterior no count is
 // enough, and the chain leaves such places anyway.
-func (c *pmmh[S, Y]) tune(ctx context.Context) error {
+func (c *pmmh) tune(ctx context.Context) error {
 	o, last := c.plan.options, c.Noise.Stage == lastStage
 	replicates, most := 48, o.MaxParticles
 	if !last {
@@ -66,7 +72,7 @@ func (c *pmmh[S, Y]) tune(ctx context.Context) error {
 	}
 	if c.Noise.AtCap > 0 {
 		most, rows = (most+1)/2, c.Noise.Rows
-	} else if s := newSurge(rows); last && o.Method == PMMH && c.capped(o, variance) && s.factor(c.plan.rows, most) >= 4 {
+	} else if s := newSurge(rows); last && c.maySurge && c.capped(o, variance) && s.factor(c.plan.rows, most) >= 4 {
 		return c.startSurge(ctx, s, variance, rows)
 	}
 	before, particles := float64(c.Particles), c.Particles
@@ -75,7 +81,7 @@ func (c *pmmh[S, Y]) tune(ctx context.Context) error {
 		particles = min(max(int(math.Ceil(wanted/64))*64, leastParticles), most)
 	}
 	if particles != c.Particles {
-		if err := c.refresh(ctx, particles); err != nil {
+		if err := c.refresh(ctx, c.effort(particles)); err != nil {
 			return err
 		}
 	}
@@ -93,9 +99,8 @@ func (s *pmmhState) capped(o Options, variance float64) bool {
 }
 
 // startSurge moves half of the capped filter's work to the rows to blame. Tuning then goes on.
-func (c *pmmh[S, Y]) startSurge(ctx context.Context, s surge, variance float64, rows []int) error {
-	c.likelihood.surge = s
-	if err := c.refresh(ctx, (c.Particles+1)/2); err != nil {
+func (c *pmmh) startSurge(ctx context.Context, s surge, variance float64, rows []int) error {
+	if err := c.refresh(ctx, effort{(c.Particles + 1) / 2, c.workers, s}); err != nil {
 		return err
 	}
 	c.Noise.Surge, c.Noise.AtCap, c.Noise.Rows = s, variance, rows
@@ -105,14 +110,19 @@ func (c *pmmh[S, Y]) startSurge(ctx context.Context, s surge, variance float64, 
 
 // measure returns the variance of the log-likelihood at a central point, and the rows to
 // blame for it. If a filter fails the variance is infinite.
-func (c *pmmh[S, Y]) measure(ctx context.Context, replicates int) (variance float64, rows []int, err error) {
-	r, values := c.rand(forTuning, 100*c.Noise.Stage+c.Noise.Round), c.plan.space.Values(c.central())
-	increments := make([]float64, c.plan.rows)
-	c.likelihood.increments = increments
-	defer func() { c.likelihood.increments = nil }()
-	totals, means, squares := make([]float64, replicates), make([]float64, len(increments)), make([]float64, len(increments))
+func (c *pmmh) measure(ctx context.Context, replicates int) (variance float64, rows []int, err error) {
+	r, values := c.rand(forTuning, 100*c.Noise.Stage+c.Noise.Round), c.space.Values(c.central())
+	totals, means, squares := make([]float64, replicates), make([]float64, c.plan.rows), make([]float64, c.plan.rows)
 	for i := range totals {
-		if totals[i], err = c.likelihood.estimate(ctx, values, c.Particles, r.Uint64()); cancelled(err) {
+		err := c.likelihood.reset(values, c.effort(c.Particles), r.Uint64())
+		for t := 0; t < len(means) && err == nil; t++ {
+			var row smc.Report
+			row, err = c.likelihood.step(ctx, t)
+			gap := row.LogLikelihood - means[t] // Welford's update
+			means[t] += gap / float64(i+1)
+			squares[t] += gap * (row.LogLikelihood - means[t])
+		}
+		if cancelled(err) {
 			return 0, nil, err
 		} else if err != nil {
 			if step, _ := locate(err); step >= 0 {
@@ -120,18 +130,15 @@ func (c *pmmh[S, Y]) measure(ctx context.Context, replicates int) (variance floa
 			}
 			return math.Inf(1), rows, nil
 		}
-		for t, v := range increments { // Welford's update
-			gap := v - means[t]
-			means[t] += gap / float64(i+1)
-			squares[t] += gap * (v - means[t])
-		}
+		totals[i] = c.likelihood.LogLikelihood()
 	}
-	return sampleVariance(totals), worstRows(squares), nil
+	// A row is to blame for over a tenth of the noise, if that is over twice an even share.
+	return sampleVariance(totals), worstRows(squares, floats.Sum(squares)*max(0.1, 2/float64(len(squares)))), nil
 }
 
 // central returns the recent point that is nearest to their mean. Unlike the mean, it
 // cannot fall between two modes, or where the model fails.
-func (c *pmmh[S, Y]) central() []float64 {
+func (c *pmmh) central() []float64 {
 	points := c.recent()
 	if len(points) == 0 {
 		return c.Z
@@ -144,21 +151,4 @@ func (c *pmmh[S, Y]) central() []float64 {
 		return sum
 	}
 	return slices.MinFunc(points, func(a, b []float64) int { return cmp.Compare(distance(a), distance(b)) })
-}
-
-// worstRows returns the rows with over a tenth of the sum of squares, and over twice an
-// even share, the worst first.
-func worstRows(squares []float64) []int {
-	var sum float64
-	for _, s := range squares {
-		sum += s
-	}
-	var rows []int
-	for t, s := range squares {
-		if s > sum*max(0.1, 2/float64(len(squares))) {
-			rows = append(rows, t)
-		}
-	}
-	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(squares[b], squares[a]) })
-	return rows
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
-	"github.com/kish-smc/kish/smc/internal/sampler"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
@@ -22,16 +22,15 @@ type cell[S any] struct {
 // perturbed is the model that IF2 filters: the problem's own, with the parameters added to
 // the state as a random walk.
 type perturbed[S, Y any] struct {
-	problem   Problem[S, Y]
-	selection selection
-	boxes     []sampler.Axis
-	swarm     [][]float64 // where the walks start
-	sd        float64     // of a walk over the whole pass
+	selection
+	build func(values []float64) (smc.Model[S, Y], error)
+	rows  int
+	swarm [][]float64 // where the walks start
+	sd    float64     // of a walk over the whole pass
 
 	stateWidth int
 	columnar   Columnar[S, Y] // nil if a model must be built for each particle
 	cloner     smc.Cloner[S]  // nil if there is no need
-	validates  bool
 	absorbs    bool
 
 	workspaces      sync.Pool
@@ -47,15 +46,18 @@ type workspace[S any] struct {
 // farthest bounds a coordinate, so that a value never rounds to the edge of its box.
 const farthest = 25
 
-func newPerturbed[S, Y any](problem Problem[S, Y], model smc.Model[S, Y], s selection, swarm [][]float64, sd float64) *perturbed[S, Y] {
-	m := &perturbed[S, Y]{problem: problem, selection: s, boxes: s.boxes(), swarm: swarm, sd: sd, stateWidth: smc.Width(model)}
+func (p *typed[S, Y]) newPerturbed(s *search) *perturbed[S, Y] {
+	o, build := s.plan.options, p.filtered(s.selection).build
+	sd := o.Perturbation * vec.ExpOf(vec.LogOf(o.Cooling)*float64(len(s.LogLikelihoods))/50)
+	m := &perturbed[S, Y]{selection: s.selection, build: build, rows: len(p.Data), swarm: s.Swarm, sd: sd, stateWidth: smc.Width(p.model)}
 	m.workspaces.New = func() any { return &workspace[S]{columns: make([][]float64, len(s.parameters))} }
-	m.cloner, _ = smc.As[smc.Cloner[S]](model)
-	_, err := smc.As[smc.Validator](model)
-	m.validates = err == nil
-	_, err = smc.As[smc.Absorber[S, Y]](model)
+	m.cloner, _ = smc.As[smc.Cloner[S]](p.model)
+	if _, err := smc.As[smc.Validator](p.model); err == nil {
+		m.build = func(values []float64) (smc.Model[S, Y], error) { return validated(build(values)) }
+	}
+	_, err := smc.As[smc.Absorber[S, Y]](p.model)
 	if m.absorbs = err == nil; !m.absorbs {
-		m.columnar = columnarOf(problem, s)
+		m.columnar = columnarOf(p.Problem, s.selection)
 	}
 	return m
 }
@@ -64,7 +66,7 @@ func newPerturbed[S, Y any](problem Problem[S, Y], model smc.Model[S, Y], s sele
 // They are not when Build computes a built-in model's values from others.
 func columnarOf[S, Y any](problem Problem[S, Y], s selection) Columnar[S, Y] {
 	nearby := s.start()
-	for j, box := range s.boxes() {
+	for j, box := range s.space {
 		nearby[j] = box.Value(box.Coordinate(nearby[j]) + 0.01*float64(j+1))
 	}
 	var columnar Columnar[S, Y]
@@ -82,7 +84,7 @@ func columnarOf[S, Y any](problem Problem[S, Y], s selection) Columnar[S, Y] {
 	return columnar
 }
 
-func (m *perturbed[S, Y]) Width() int { return max(m.stateWidth, len(m.boxes)+1) }
+func (m *perturbed[S, Y]) Width() int { return max(m.stateWidth, len(m.free)+1) }
 
 func (m *perturbed[S, Y]) Lacks(ability any) error {
 	if _, asked := ability.(*smc.Cloner[cell[S]]); asked && m.cloner == nil {
@@ -108,7 +110,7 @@ func (m *perturbed[S, Y]) Transition(b *smc.Block, y Y, x []cell[S]) { m.move(b,
 
 // LogLikelihood returns what move has worked out, while it had the columns at hand.
 func (m *perturbed[S, Y]) LogLikelihood(_ *smc.Block, _ Y, x []cell[S], out []float64) {
-	numbers(out, x, m.Width(), len(m.boxes))
+	numbers(out, x, m.Width(), len(m.free))
 }
 
 // numbers sets dst to number j of each particle.
@@ -119,15 +121,15 @@ func numbers[S any](dst []float64, x []cell[S], width, j int) {
 }
 
 func (m *perturbed[S, Y]) move(b *smc.Block, y Y, x []cell[S], first bool) {
-	width, d := m.Width(), len(m.boxes)
+	width, d := m.Width(), len(m.free)
 	n := len(x) / width
 	work := m.workspaces.Get().(*workspace[S])
 	defer m.workspaces.Put(work)
-	for j, k := range m.selection.free {
+	for j, k := range m.free {
 		work.columns[k] = m.perturb(b, x, j, first)
 	}
-	states := slices.Grow(work.states[:0], n*m.stateWidth)[:n*m.stateWidth]
-	work.states = states
+	work.states = num.Resize(work.states, n*m.stateWidth)
+	states := work.states
 	for k := range m.stateWidth {
 		for i := range n {
 			states[i*m.stateWidth+k] = x[i*width+k].state
@@ -168,8 +170,8 @@ func (m *perturbed[S, Y]) move(b *smc.Block, y Y, x []cell[S], first bool) {
 func (m *perturbed[S, Y]) perturb(b *smc.Block, x []cell[S], j int, first bool) []float64 {
 	width := m.Width()
 	z := b.Scratch(len(x) / width)
-	sd := m.sd / math.Sqrt(float64(len(m.problem.Data)))
-	if m.selection.parameters[m.selection.free[j]].Initial {
+	sd := m.sd / math.Sqrt(float64(m.rows))
+	if m.parameters[m.free[j]].Initial {
 		// Later rows cannot tell such values apart, so later steps would be pure noise.
 		if sd = 0; first {
 			sd = m.sd
@@ -184,7 +186,7 @@ func (m *perturbed[S, Y]) perturb(b *smc.Block, x []cell[S], j int, first bool) 
 		}
 		c.number, z[i] = v, -v
 	}
-	box, span := m.boxes[j], b.Scratch(len(z))
+	box, span := m.space[j], b.Scratch(len(z))
 	vec.Exp(z, z)
 	vec.Affine(z, z, 1, 1)
 	vec.Fill(span, box.Upper-box.Lower)
@@ -195,15 +197,15 @@ func (m *perturbed[S, Y]) perturb(b *smc.Block, x []cell[S], j int, first bool) 
 
 // moveSingly builds each particle its own model. out holds the last row's log-likelihoods.
 func (m *perturbed[S, Y]) moveSingly(b *smc.Block, y Y, work *workspace[S], first bool, out []float64) {
-	values := make([]float64, len(m.boxes))
+	values := make([]float64, len(m.free))
 	for i := range out {
 		if math.IsInf(out[i], -1) { // its weight is 0 for good, and its state may never have been drawn
 			continue
 		}
-		for j, k := range m.selection.free {
+		for j, k := range m.free {
 			values[j] = work.columns[k][i]
 		}
-		model, err := m.build(m.selection.all(values))
+		model, err := m.build(values)
 		if err != nil {
 			m.refused.Store(true)
 			out[i] = math.Inf(-1)
@@ -222,22 +224,4 @@ func (m *perturbed[S, Y]) moveSingly(b *smc.Block, y Y, work *workspace[S], firs
 			}
 		}
 	}
-}
-
-func (m *perturbed[S, Y]) build(all []float64) (smc.Model[S, Y], error) {
-	if m.validates {
-		return buildValid(m.problem, all)
-	}
-	return m.problem.Build(all)
-}
-
-// trouble reports a failure that cost some particles their weight, but not the pass.
-func (m *perturbed[S, Y]) trouble() error {
-	switch {
-	case m.gotNaN.Load():
-		return smc.ErrBadLikelihood
-	case m.refused.Load():
-		return errors.New("the model refused some particles' values")
-	}
-	return nil
 }

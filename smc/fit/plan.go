@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc"
-	"github.com/kish-smc/kish/smc/internal/sampler"
 )
 
 // Run fits a problem. If ctx ends first, it returns ctx's error together with the result
@@ -38,110 +37,64 @@ func Run[S, Y any](ctx context.Context, problem Problem[S, Y], options Options) 
 // concurrently, on different units.
 type Plan struct {
 	selection
-	options Options
-	space   sampler.Space // the priors of the estimated parameters; nil for IF2
-	rows    int
-	width   int // of a particle
-	rowName func(step int) string
+	method        method
+	options       Options
+	problem       anyProblem
+	rows          int
+	particleBytes int
+	rowName       func(step int) string
+}
 
-	// These hide the problem's types.
-	newAlgorithm func(*Unit) algorithm
-	check        func(context.Context) error
+// anyProblem hides the types of a problem's states and rows. Only a method that handles
+// states needs more of it than a likelihood.
+type anyProblem interface {
+	newLikelihood(selection) likelihood
+	checkGibbs(Options) error
+	newGibbs(*Unit) algorithm
+	filterSwarm(context.Context, *search) (mean []float64, logLikelihood float64, err error)
+}
+
+type typed[S, Y any] struct {
+	Problem[S, Y]
+	model smc.Model[S, Y] // at the start
 }
 
 // NewPlan checks a problem and its options, and runs no filter. Errors in them wrap
 // [ErrSettings]; an ability that the model lacks gives smc.ErrUnsupported.
-func NewPlan[S, Y any](problem Problem[S, Y], options Options) (*Plan, error) {
+func NewPlan[S, Y any](problem Problem[S, Y], options Options) (p *Plan, err error) {
 	switch {
 	case problem.Build == nil:
 		return nil, badSettings("the problem has no Build function")
 	case len(problem.Data) == 0:
 		return nil, badSettings("there are no data")
 	}
-	p := &Plan{rows: len(problem.Data), rowName: problem.RowName}
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	p = &Plan{method: options.Method.lookUp(), rows: len(problem.Data), rowName: problem.RowName}
 	if p.rowName == nil {
 		p.rowName = func(step int) string { return fmt.Sprint("step ", step) }
 	}
-	var err error
-	if p.selection, p.space, err = selectEstimated(problem.Parameters, options.Method); err != nil {
+	if p.selection, err = selectEstimated(problem.Parameters, p.method.settle); err != nil {
 		return nil, err
 	}
-	if p.options, err = options.withDefaults(len(p.free), p.rows); err != nil {
-		return nil, err
-	}
-	if err := p.checkProfile(); err != nil {
-		return nil, err
-	}
-	first, err := startingFilter(problem, p.selection)
-	if err != nil {
-		return nil, p.startError(p.selection, err)
+	p.options = options.or(p.method.defaults(len(p.free), p.rows))
+	first := problem.filtered(p.selection, problem.Filter...)
+	if err := first.reset(p.start(), effort{particles: 1}, 0); err != nil {
+		return nil, p.startError(err)
 	}
 	if !first.Unbiased() {
-		return nil, badSettings("a gate, KLD-sampling, regularisation or injection would bias the fit: take it out of Problem.Filter, " +
+		return nil, badSettings("a gate, regularisation or injection would bias the fit: take it out of Problem.Filter, " +
 			"and allow for outliers by heavier tails in the model")
 	}
-	model := first.Model()
-	for _, value := range p.options.ProfileValues {
-		if _, err := startingFilter(problem, p.holding(p.options.Profile, value)); err != nil {
-			return nil, badSettings("the model refuses the profile value %g: %w", value, err)
+	p.problem = &typed[S, Y]{problem, first.Model()}
+	p.particleBytes = smc.Width(first.Model()) * int(reflect.TypeFor[S]().Size())
+	if p.method.check != nil {
+		if err := p.method.check(p); err != nil {
+			return nil, err
 		}
-	}
-	if p.width = smc.Width(model); options.Method == ParticleGibbs {
-		if _, err := smc.As[smc.Densities[S, Y]](model); err != nil {
-			return nil, fmt.Errorf("particle Gibbs cannot fit this model, but PMMH can: %w", err)
-		}
-	}
-	p.check = func(ctx context.Context) error {
-		particles := cmp.Or(p.options.Particles, p.options.MaxParticles)
-		filter := newLikelihood(problem, p.selection, p.options.Workers)
-		_, err := filter.estimate(ctx, p.start(), particles, p.options.Seed)
-		return p.startError(p.selection, err)
-	}
-	p.newAlgorithm = func(u *Unit) algorithm {
-		switch options.Method {
-		case ParticleGibbs:
-			return &gibbs[S, Y]{Unit: u, gibbsState: &u.state.Gibbs, problem: problem}
-		case SMC2:
-			return &smc2[S, Y]{Unit: u, smc2State: &u.state.SMC2, problem: problem, pilot: newPMMH(u, problem)}
-		case IF2:
-			return newSearch(u, problem, model)
-		}
-		return newPMMH(u, problem)
 	}
 	return p, nil
-}
-
-// startingFilter builds the model at the start, and a filter to check it.
-func startingFilter[S, Y any](problem Problem[S, Y], s selection) (*smc.Filter[S, Y], error) {
-	model, err := problem.Build(s.all(s.start()))
-	if err != nil {
-		return nil, err
-	}
-	return smc.New(model, 1, problem.Filter...)
-}
-
-func (p *Plan) checkProfile() error {
-	if p.options.Profile == "" {
-		return nil
-	}
-	k, err := find(p.parameters, p.options.Profile)
-	if err != nil {
-		return err
-	}
-	parameter, values := p.parameters[k], p.options.ProfileValues
-	if parameter.Fixed {
-		return badSettings("%s is held fixed; estimate it to find its profile", parameter.Name)
-	}
-	support := parameter.support()
-	for i, v := range values {
-		switch {
-		case !(support.Lower <= v && v <= support.Upper) || math.IsInf(v, 0):
-			return badSettings("the profile value %g is outside the support of %s, (%g, %g)", v, parameter.Name, support.Lower, support.Upper)
-		case slices.Contains(values[:i], v):
-			return badSettings("the profile value %g is given twice", v)
-		}
-	}
-	return nil
 }
 
 // Options returns the options with their defaults filled in. They give the same plan again.
@@ -154,9 +107,22 @@ func (p *Plan) Options() Options {
 // Len returns the number of units: the chains, runs or starts, and then the profile's points.
 func (p *Plan) Len() int { return p.options.Chains + len(p.options.ProfileValues) }
 
+// Memory returns the bytes that the particles and draws of the whole fit need, at the least.
+func (p *Plan) Memory() float64 {
+	const perParticle, perDraw = 20, 24 // weights and an ancestor; a slice's header
+	o := p.options
+	particles := float64(min(o.Workers, o.Chains)) * p.method.held(p) * float64(cmp.Or(o.Particles, 1))
+	draws := float64(o.Chains) * float64(o.Iterations)
+	return particles*float64(2*p.particleBytes+perParticle) + 2*draws*float64(perDraw+8*len(p.parameters))
+}
+
 // Check runs one filter at the start, and names the row if it fails. Every unit does so
 // too; Check finds out before work is sent elsewhere.
-func (p *Plan) Check(ctx context.Context) error { return p.check(ctx) }
+func (p *Plan) Check(ctx context.Context) error {
+	most := effort{particles: cmp.Or(p.options.Particles, p.options.MaxParticles), workers: p.options.Workers}
+	_, err := p.problem.newLikelihood(p.selection).estimate(ctx, p.start(), most, p.options.Seed)
+	return p.startError(err)
+}
 
 // turn is how long a chain runs before the next one does. Taking turns keeps chains equally
 // long, so that a cancelled fit can still compare them.
@@ -164,56 +130,47 @@ const turn = 100 * time.Millisecond
 
 // Run takes units to their ends, sharing the plan's workers among them. It stops at the
 // first failure or when ctx ends; the units can then be merged, saved or run again.
-func (p *Plan) Run(ctx context.Context, units []*Unit) error {
-	if slices.ContainsFunc(units, func(u *Unit) bool { return u != nil && u.plan != p }) {
-		return badSettings("a unit belongs to another plan")
+func (p *Plan) Run(ctx context.Context, units []*Unit) (failure error) {
+	queue := make(chan *Unit, len(units))
+	for _, u := range units {
+		if u != nil && u.plan != p {
+			return badSettings("a unit belongs to another plan")
+		} else if u != nil && !u.Done() {
+			queue <- u
+		}
 	}
-	queue := slices.DeleteFunc(slices.Clone(units), func(u *Unit) bool { return u == nil || u.Done() })
-	if len(queue) == 0 {
-		return nil
+	var limit time.Duration
+	if p.method.Markov {
+		limit = turn
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	var (
-		mutex   sync.Mutex
-		failure error
-	)
-	// next takes back a unit after its turn, and hands out the one that has waited longest.
-	next := func(u *Unit, err error) *Unit {
-		mutex.Lock()
-		defer mutex.Unlock()
-		if failure = cmp.Or(failure, err); failure != nil {
-			stop()
-			return nil
-		}
-		if u != nil && !u.Done() {
-			queue = append(queue, u)
-		}
-		if len(queue) == 0 {
-			return nil
-		}
-		u, queue = queue[0], queue[1:]
-		return u
-	}
-	var limit time.Duration // part of a search or of an SMC² run is of no use, so they take no turns
-	if p.options.Method == PMMH || p.options.Method == ParticleGibbs {
-		limit = turn
-	}
+	var first sync.Once
 	lanes := min(p.options.Workers, len(queue))
 	parallel.Each(lanes, lanes, func(_, _ int) {
-		finished := false
+		err := context.Canceled // if a model panics, the caller should hear at once
 		defer func() {
-			if !finished { // a model has panicked, and the caller should hear at once
-				stop()
+			if err != nil {
+				first.Do(func() { failure = err; stop() })
 			}
 		}()
-		for u := next(nil, nil); u != nil; {
-			u = next(u, u.runFor(running, p.options.Workers/lanes, limit))
-		}
-		finished = true
+		err = takeTurns(running, queue, p.options.Workers/lanes, limit)
 	})
-	if errors.Is(failure, context.Canceled) {
-		return cmp.Or(ctx.Err(), failure)
-	}
 	return failure
+}
+
+// takeTurns runs the unit that has waited longest, until none is waiting.
+func takeTurns(ctx context.Context, queue chan *Unit, workers int, limit time.Duration) error {
+	for {
+		select {
+		case u := <-queue:
+			if err := u.runFor(ctx, workers, limit); err != nil {
+				return err
+			} else if !u.Done() {
+				queue <- u
+			}
+		default:
+			return nil
+		}
+	}
 }

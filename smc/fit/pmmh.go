@@ -11,16 +11,35 @@ import (
 	"github.com/kish-smc/kish/smc/random"
 )
 
+var pmmhMethod = method{
+	name:   "pmmh",
+	Traits: Traits{Unit: "chain", Markov: true, Extends: true},
+	uses:   []string{"Warmup", "MaxParticles", "Filter"},
+	defaults: func(estimated, rows int) Options {
+		return Options{Iterations: 2500, Warmup: chainWarmup(estimated), MaxParticles: particleCap(rows)}
+	},
+	settle:       (*Parameter).forSampling,
+	held:         func(*Plan) float64 { return 1 },
+	newAlgorithm: func(u *Unit) algorithm { return newPMMH(u, true) },
+	report:       posterior{pmmhFigures, "no chain has finished its warm-up", "run more iterations"}.report,
+}
+
+func pmmhFigures(u *Unit) Chain {
+	s := &u.state.PMMH
+	return Chain{Particles: s.Particles, Acceptance: s.Score.Acceptance(), LogLikelihoodSD: math.Sqrt(s.Noise.Variance), LogEvidence: math.NaN()}
+}
+
 // pmmh is particle marginal Metropolis-Hastings (Andrieu, Doucet and Holenstein 2010):
 // Metropolis-Hastings with the filter's unbiased estimate in place of the likelihood.
 // It is exact at any particle count because the current estimate is kept, not made again.
 //
 // The first fifth of the warm-up finds the posterior, one axis at a time. The rest fits a
 // sampler.Mixture to the later half of the points so far. Then nothing adapts any more.
-type pmmh[S, Y any] struct {
+type pmmh struct {
 	*Unit
 	*pmmhState
-	likelihood *likelihood[S, Y]
+	likelihood likelihood
+	maySurge   bool
 }
 
 type pmmhState struct {
@@ -38,16 +57,17 @@ type pmmhState struct {
 	Waiting int         // iterations since the estimate was made
 }
 
-func newPMMH[S, Y any](u *Unit, problem Problem[S, Y]) *pmmh[S, Y] {
-	return &pmmh[S, Y]{u, &u.state.PMMH, newLikelihood(problem, u.plan.selection, 1)}
+func newPMMH(u *Unit, maySurge bool) *pmmh {
+	return &pmmh{u, &u.state.PMMH, u.plan.problem.newLikelihood(u.selection), maySurge}
 }
 
-func (c *pmmh[S, Y]) progress() (done, total int) {
+func (c *pmmh) effort(particles int) effort { return effort{particles, c.workers, c.Noise.Surge} }
+
+func (c *pmmh) progress() (done, total int) {
 	return c.Iteration, c.plan.options.warmup() + c.plan.options.Iterations
 }
 
-func (c *pmmh[S, Y]) advance(ctx context.Context) error {
-	c.likelihood.on(c.workers).surge = c.Noise.Surge
+func (c *pmmh) advance(ctx context.Context) error {
 	switch {
 	case c.Z == nil:
 		return c.begin(ctx)
@@ -60,23 +80,22 @@ func (c *pmmh[S, Y]) advance(ctx context.Context) error {
 	if _, err := c.try(ctx, c.Kernel.Propose(c.Z, r), r); err != nil {
 		return err
 	}
-	c.state.Draws = append(c.state.Draws, c.plan.space.Values(c.Z))
+	c.state.Draws = append(c.state.Draws, c.space.Values(c.Z))
 	return nil
 }
 
 // try makes one iteration. Values at which the prior, the model or the filter fails are rejected.
-func (c *pmmh[S, Y]) try(ctx context.Context, move sampler.Move, r *random.Stream) (accepted bool, err error) {
-	space := c.plan.space
-	values, logPrior := space.Values(move.To), space.LogDensity(move.To)
+func (c *pmmh) try(ctx context.Context, move sampler.Move, r *random.Stream) (accepted bool, err error) {
+	values, logPrior := c.space.Values(move.To), c.space.LogDensity(move.To)
 	logLikelihood, err := math.Inf(-1), errPrior
 	if logPrior > math.Inf(-1) {
-		logLikelihood, err = c.likelihood.estimate(ctx, values, c.Particles, r.Uint64())
+		logLikelihood, err = c.likelihood.estimate(ctx, values, c.effort(c.Particles), r.Uint64())
 	}
 	if cancelled(err) {
 		return false, err
 	}
-	c.state.Tally.add(err, c.plan.selection, values)
-	accepted = sampler.Accept(logPrior+logLikelihood-space.LogDensity(c.Z)-c.LogLikelihood+move.LogRatio, r)
+	c.record(err, values)
+	accepted = sampler.Accept(logPrior+logLikelihood-c.space.LogDensity(c.Z)-c.LogLikelihood+move.LogRatio, r)
 	if c.Waiting++; accepted {
 		c.Z, c.LogLikelihood, c.Waiting = move.To, logLikelihood, 0
 	}
@@ -86,31 +105,27 @@ func (c *pmmh[S, Y]) try(ctx context.Context, move sampler.Move, r *random.Strea
 }
 
 // begin checks the starting values, and moves the chain to a start of its own.
-func (c *pmmh[S, Y]) begin(ctx context.Context) error {
+func (c *pmmh) begin(ctx context.Context) error {
 	plan, r := c.plan, c.rand(forStarting, 0)
 	most := cmp.Or(plan.options.Particles, plan.options.MaxParticles)
 	particles := cmp.Or(plan.options.Particles, min(leastParticles, most))
-	logLikelihood, err := c.likelihood.estimate(ctx, plan.start(), particles, r.Uint64())
+	logLikelihood, err := c.likelihood.estimate(ctx, plan.start(), c.effort(particles), r.Uint64())
 	for errors.Is(err, smc.ErrZeroWeights) && particles < most { // perhaps only too few
 		particles = min(4*particles, most)
-		logLikelihood, err = c.likelihood.estimate(ctx, plan.start(), particles, r.Uint64())
+		logLikelihood, err = c.likelihood.estimate(ctx, plan.start(), c.effort(particles), r.Uint64())
 	}
 	if err != nil {
-		return plan.startError(plan.selection, err)
+		return plan.startError(err)
 	}
-	z := plan.origin()
-	if plan.options.warmup() > 0 {
-		var there float64
-		own, err := plan.scatter(r, func(z []float64) (err error) {
-			there, err = c.likelihood.estimate(ctx, plan.space.Values(z), particles, r.Uint64())
-			return err
-		})
-		if err != nil {
-			return err
+	z, err := plan.scatter(r, func(z []float64) error {
+		there, err := c.likelihood.estimate(ctx, c.space.Values(z), c.effort(particles), r.Uint64())
+		if err == nil {
+			logLikelihood = there
 		}
-		if own != nil {
-			z, logLikelihood = own, there
-		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	c.Z, c.LogLikelihood, c.Particles, c.Steps = z, logLikelihood, particles, plan.scales()
 	c.Noise = noise{Stage: firstStage(plan.options), Variance: math.NaN()}
@@ -119,13 +134,13 @@ func (c *pmmh[S, Y]) begin(ctx context.Context) error {
 }
 
 // warmUp makes one iteration, and adapts.
-func (c *pmmh[S, Y]) warmUp(ctx context.Context) error {
+func (c *pmmh) warmUp(ctx context.Context) error {
 	warmup, d := c.plan.options.warmup(), len(c.Z)
 	searching := c.Iteration < warmup/5
 	// A lucky estimate holds the chain, which would shrink the proposal. The warm-up need
 	// not be exact, so it makes a new one.
 	if patience := 20; c.Waiting >= patience || searching && c.Waiting >= 3 {
-		if err := c.refresh(ctx, c.Particles); err != nil {
+		if err := c.refresh(ctx, c.effort(c.Particles)); err != nil {
 			return err
 		}
 	}
@@ -157,24 +172,24 @@ func (c *pmmh[S, Y]) warmUp(ctx context.Context) error {
 	return nil
 }
 
-// refresh estimates the likelihood at the current point again, with a new particle count.
-func (c *pmmh[S, Y]) refresh(ctx context.Context, particles int) error {
-	logLikelihood, err := c.likelihood.estimate(ctx, c.plan.space.Values(c.Z), particles, c.seed(forRefreshing, c.Iteration))
+// refresh estimates the likelihood at the current point again, with a new effort.
+func (c *pmmh) refresh(ctx context.Context, e effort) error {
+	logLikelihood, err := c.likelihood.estimate(ctx, c.space.Values(c.Z), e, c.seed(forRefreshing, c.Iteration))
 	if cancelled(err) {
 		return err
 	}
-	if c.Particles, c.Waiting = particles, 0; err == nil {
+	if c.Particles, c.Waiting = e.particles, 0; err == nil {
 		c.LogLikelihood = logLikelihood
 	}
 	return nil
 }
 
 // recent returns the points of the warm-up that are likely to be past its transient.
-func (c *pmmh[S, Y]) recent() [][]float64 {
+func (c *pmmh) recent() [][]float64 {
 	return c.History[min(len(c.History)/2, 3*c.plan.options.warmup()/10):]
 }
 
-func (c *pmmh[S, Y]) refit(share float64) {
+func (c *pmmh) refit(share float64) {
 	points, moves := c.recent(), 0
 	for i := 1; i < len(points); i++ {
 		if points[i][0] != points[i-1][0] {
@@ -186,7 +201,7 @@ func (c *pmmh[S, Y]) refit(share float64) {
 }
 
 // axisSDs guesses each axis's sd, given the others, from the step that suits it.
-func (c *pmmh[S, Y]) axisSDs() []float64 {
+func (c *pmmh) axisSDs() []float64 {
 	sds := make([]float64, len(c.Steps))
 	for k, step := range c.Steps {
 		sds[k] = step / 3
@@ -194,13 +209,13 @@ func (c *pmmh[S, Y]) axisSDs() []float64 {
 	return sds
 }
 
-func (c *pmmh[S, Y]) pack() error { return nil }
+func (c *pmmh) pack(*unitState) error { return nil }
 
-func (c *pmmh[S, Y]) unpack() error {
+func (c *pmmh) unpack() error {
 	if c.Z == nil {
 		return consistent(c.Iteration == 0)
 	}
-	d, warmup := len(c.plan.free), c.plan.options.warmup()
+	d, warmup := len(c.free), c.plan.options.warmup()
 	return consistent(c.Iteration >= 0 && c.Particles > 0 && c.Noise.Stage >= 0 &&
 		allOfLength(d, c.Z, c.Steps, c.Kernel.Mean) && len(c.Kernel.Factor) == d*d && allOfLength(d, c.History...) &&
 		(c.Iteration >= warmup || len(c.History) == c.Iteration))

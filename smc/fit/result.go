@@ -140,23 +140,19 @@ func (r *Result) WriteCSV(w io.Writer) error {
 	if len(r.Chains) == 0 {
 		return errors.New("the fit has no draws to write")
 	}
-	out := csv.NewWriter(w)
+	out := csv.NewWriter(w) // It keeps the first error for the end.
 	row := []string{"chain", "draw"}
 	for _, e := range r.Estimates {
 		row = append(row, e.Name)
 	}
-	if err := out.Write(row); err != nil {
-		return err
-	}
+	_ = out.Write(row)
 	for _, chain := range r.Chains {
 		for i, draw := range chain.Draws {
 			row = append(row[:0], strconv.Itoa(chain.Index+1), strconv.Itoa(i+1))
 			for _, v := range draw {
 				row = append(row, strconv.FormatFloat(v, 'g', -1, 64))
 			}
-			if err := out.Write(row); err != nil {
-				return err
-			}
+			_ = out.Write(row)
 		}
 	}
 	out.Flush()

@@ -65,7 +65,7 @@ func TestLoadingRefusesDamage(t *testing.T) {
 	}
 	file[len("kish fit unit\n")] = 2
 	_, err := plan.LoadUnit(bytes.NewReader(file))
-	assert.ErrorContains(t, err, "has version 2")
+	assert.ErrorContains(t, err, "format version 2")
 }
 
 func TestLoadingNamesTheSettingThatChanged(t *testing.T) {

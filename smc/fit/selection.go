@@ -14,50 +14,45 @@ import (
 type selection struct {
 	parameters []Parameter
 	free       []int
+	space      sampler.Space // their priors; for a search, only axes, which are their boxes
 }
 
-// selectEstimated checks parameters. For a Bayesian method it also returns the priors.
-func selectEstimated(parameters []Parameter, method Method) (selection, sampler.Space, error) {
+// selectEstimated checks parameters, and has a method settle those that are not fixed.
+func selectEstimated(parameters []Parameter, settle func(*Parameter) (sampler.Prior, error)) (selection, error) {
 	s := selection{parameters: slices.Clone(parameters)}
-	var space sampler.Space
 	for k := range s.parameters {
 		p := &s.parameters[k]
-		var err error
 		switch first, _ := find(parameters, p.Name); {
 		case p.Name == "":
-			return s, nil, badSettings("parameter %d has no name", k)
+			return s, badSettings("parameter %d has no name", k)
 		case first != k:
-			return s, nil, badSettings("two parameters are called %s", p.Name)
+			return s, badSettings("two parameters are called %s", p.Name)
 		case p.Fixed && math.IsNaN(p.Value):
-			return s, nil, badSettings("parameter %s is fixed, but has no value", p.Name)
+			return s, badSettings("parameter %s is fixed, but has no value", p.Name)
 		case p.Fixed:
 			continue
 		case p.Discrete:
-			return s, nil, badSettings("parameter %s is a whole number, and cannot be estimated; fix it", p.Name)
+			return s, badSettings("parameter %s is a whole number, and cannot be estimated; fix it", p.Name)
 		case p.Name == "chain" || p.Name == "draw":
-			return s, nil, badSettings("the draws have a column %q of their own; rename that parameter", p.Name)
-		case method == IF2:
-			err = p.forSearching()
-		default:
-			var prior sampler.Prior
-			prior, err = p.forSampling()
-			space = append(space, prior)
+			return s, badSettings("the draws have a column %q of their own; rename that parameter", p.Name)
 		}
+		prior, err := settle(p)
 		if err != nil {
-			return s, nil, badSettings("parameter %s: %w", p.Name, err)
+			return s, badSettings("parameter %s: %w", p.Name, err)
 		}
-		s.free = append(s.free, k)
+		s.free, s.space = append(s.free, k), append(s.space, prior)
 	}
 	if len(s.free) == 0 {
-		return s, nil, badSettings("every parameter is fixed; give a prior to one that is to be estimated")
+		return s, badSettings("every parameter is fixed; give a prior to one that is to be estimated")
 	}
-	return s, space, nil
+	return s, nil
 }
 
 // holding returns the selection with one more parameter fixed.
 func (s selection) holding(name string, value float64) selection {
 	k, _ := find(s.parameters, name)
-	held := selection{slices.Clone(s.parameters), slices.DeleteFunc(slices.Clone(s.free), func(j int) bool { return j == k })}
+	j := slices.Index(s.free, k)
+	held := selection{slices.Clone(s.parameters), slices.Concat(s.free[:j], s.free[j+1:]), slices.Concat(s.space[:j], s.space[j+1:])}
 	held.parameters[k].Value, held.parameters[k].Fixed = value, true
 	return held
 }

@@ -6,14 +6,8 @@ import (
 	"github.com/kish-smc/kish/smc/random"
 )
 
-// origin returns the coordinates of the starting values.
-func (p *Plan) origin() []float64 {
-	z := p.start()
-	for k, prior := range p.space {
-		z[k] = prior.Coordinate(z[k])
-	}
-	return z
-}
+// chainWarmup is the default warm-up of a Markov chain.
+func chainWarmup(estimated int) int { return max(1000, 250*estimated) }
 
 // scales returns a first guess at a large step along each axis: 1 on a log or logit
 // scale, the size of the start on a plain one, and never more than the prior's spread.
@@ -29,11 +23,12 @@ func (p *Plan) scales() []float64 {
 	return scales
 }
 
-// scatter returns a chain's own start, near the origin, since R-hat can only catch chains
-// that begin apart. It offers points to try until one works, and returns nil if none does.
+// scatter returns a chain's own start, near the given one, since R-hat can only catch chains
+// that begin apart. It offers points to try until one works. If none does, or there is no
+// warm-up, it returns the given start.
 func (p *Plan) scatter(r *random.Stream, try func(z []float64) error) ([]float64, error) {
-	for range 5 {
-		z := p.origin()
+	for tries := 0; tries < 5 && p.options.warmup() > 0; tries++ {
+		z := p.space.Coordinates(p.start())
 		for k, scale := range p.scales() {
 			z[k] += scale * (2*r.Float64() - 1)
 		}
@@ -44,5 +39,5 @@ func (p *Plan) scatter(r *random.Stream, try func(z []float64) error) ([]float64
 			return z, err
 		}
 	}
-	return nil, nil
+	return p.space.Coordinates(p.start()), nil
 }

@@ -27,16 +27,15 @@ func newSurge(rows []int) surge {
 	return surge{rows[:min(len(rows), maxSurges)]}
 }
 
-// planSurge picks the worst rows, given the fraction of the particles that each left as ESS.
-func planSurge(essFractions []float64) surge {
-	var rows []int
-	for t, fraction := range essFractions {
-		if fraction < surgeBelow {
+// worstRows returns the rows whose harm is above a limit, the worst first.
+func worstRows(harm []float64, limit float64) (rows []int) {
+	for t, h := range harm {
+		if h > limit {
 			rows = append(rows, t)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(essFractions[a], essFractions[b]) })
-	return newSurge(rows)
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(harm[b], harm[a]) })
+	return rows
 }
 
 // factor returns how many times the usual count a surge has, in data of so many rows.

@@ -12,6 +12,7 @@ import (
 // Unit is one independent part of a fit: a chain, an SMC² run, an IF2 start or a point of
 // a profile. It belongs to one goroutine at a time.
 type Unit struct {
+	selection // the plan's, but a profile holds one more
 	plan      *Plan
 	state     unitState
 	algorithm algorithm
@@ -38,8 +39,8 @@ type algorithm interface {
 	// or such that doing the piece again gives the same bits.
 	advance(ctx context.Context) error
 	progress() (done, total int)
-	// pack encodes into the unit's state what depends on the model's types.
-	pack() error
+	// pack encodes, into a copy of the state, what depends on the model's types.
+	pack(*unitState) error
 	// unpack checks a state that has been loaded, and undoes pack.
 	unpack() error
 }
@@ -49,11 +50,12 @@ func (p *Plan) NewUnit(index int) *Unit {
 	if index < 0 || index >= p.Len() {
 		panic(fmt.Sprintf("fit: no unit %d in a plan of %d", index, p.Len()))
 	}
-	u := &Unit{plan: p, workers: 1, state: unitState{Number: index}}
+	u := &Unit{selection: p.selection, plan: p, workers: 1, state: unitState{Number: index}}
 	if index >= p.options.Chains {
 		u.state.Number, u.state.Profile = index-p.options.Chains, true
+		u.selection = p.holding(p.options.Profile, p.options.ProfileValues[u.state.Number])
 	}
-	u.algorithm = p.newAlgorithm(u)
+	u.algorithm = p.method.newAlgorithm(u)
 	return u
 }
 
@@ -71,11 +73,7 @@ func (u *Unit) Name() string {
 	if u.state.Profile {
 		return fmt.Sprintf("profile %s=%.6g", o.Profile, o.ProfileValues[u.state.Number])
 	}
-	return fmt.Sprint(o.Method.unitName(), " ", u.state.Number+1)
-}
-
-func (m Method) unitName() string {
-	return [...]string{PMMH: "chain", ParticleGibbs: "chain", SMC2: "run", IF2: "start"}[m]
+	return fmt.Sprint(u.plan.method.Unit, " ", u.state.Number+1)
 }
 
 // Progress counts the unit's work: a chain's iterations with its warm-up, IF2's passes and

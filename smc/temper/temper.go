@@ -92,9 +92,11 @@ func Run(ctx context.Context, problem Problem, options Options) (*Result, error)
 		if err := s.Temper(s.logLikelihoods, s.options.ESSFraction); err != nil {
 			return nil, fmt.Errorf("%w: the likelihood is 0 at every draw from the prior; narrow the priors, or use more particles", err)
 		}
-		if err := s.resample(r); err != nil {
+		ancestors, err := s.Resample(r)
+		if err != nil {
 			return nil, err
 		}
+		s.logLikelihoods = sampler.Gather(s.logLikelihoods, ancestors)
 		step := Step{Power: s.Power}
 		for ; step.Moves < s.options.MaxMoves && s.Traveled() < travel; step.Moves++ {
 			if err := s.move(ctx, r); err != nil {
@@ -161,16 +163,6 @@ func (s *annealer) evaluate(ctx context.Context, points [][]float64) ([]float64,
 		}
 	}
 	return out, ctx.Err()
-}
-
-func (s *annealer) resample(r *random.Stream) error {
-	ancestors, err := s.Resample(r)
-	survivors := make([]float64, len(ancestors))
-	for i, a := range ancestors {
-		survivors[i] = s.logLikelihoods[a]
-	}
-	s.logLikelihoods = survivors
-	return err
 }
 
 // move makes one Metropolis-Hastings step from every point, at the present power.

@@ -43,17 +43,12 @@ func FitMixture(points [][]float64, sd []float64, shrink, share float64) Mixture
 		}
 	}
 	var cholesky mat.Cholesky
-	if !cholesky.Factorize(covariance) {
-		for k := range d {
-			m.Factor[k*d+k] = sd[k]
-		}
+	if cholesky.Factorize(covariance) {
+		cholesky.LTo(mat.NewTriDense(d, mat.Lower, m.Factor))
 		return m
 	}
-	upper := cholesky.RawU()
-	for j := range d {
-		for k := range j + 1 {
-			m.Factor[j*d+k] = upper.At(k, j)
-		}
+	for k := range d {
+		m.Factor[k*d+k] = sd[k]
 	}
 	return m
 }

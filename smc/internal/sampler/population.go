@@ -3,6 +3,7 @@ package sampler
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // Population is a weighted sample of points, on its way to taking in a likelihood
-// (Del Moral, Doucet and Jasra 2006).
+// (Del Moral, Doucet and Jasra 2006). Packages ess and resample do its weighing and resampling.
 type Population struct {
 	Points      [][]float64
 	LogWeights  []float64
@@ -63,21 +64,23 @@ func (p *Population) Resample(r *random.Stream) ([]int, error) {
 	if err := resample.Systematic.Resample(ancestors, w, r); err != nil {
 		return nil, err
 	}
-	sd := p.spread()
-	points := make([][]float64, len(w))
-	distinct := 0
-	for i, a := range ancestors {
-		points[i] = p.Points[a]
-		if i == 0 || a != ancestors[i-1] {
-			distinct++
-		}
-	}
+	sd, points := p.spread(), Gather(p.Points, ancestors)
+	distinct := len(slices.Compact(slices.Clone(ancestors)))
 	// With few survivors, the kernel borrows from the spread before resampling.
 	shrink := math.Pow(float64(len(sd))/float64(len(sd)+distinct), 2)
 	p.Kernel = FitMixture(points, sd, shrink, p.Score.Share())
 	p.Points, p.Score = points, Score{}
 	clear(p.LogWeights)
 	return ancestors, nil
+}
+
+// Gather returns what each point inherits from its ancestor.
+func Gather[T any](old []T, ancestors []int) []T {
+	inherited := make([]T, len(ancestors))
+	for i, a := range ancestors {
+		inherited[i] = old[a]
+	}
+	return inherited
 }
 
 // spread returns each axis's sd, without weights and above zero.

@@ -92,6 +92,15 @@ func (s Space) Values(z []float64) []float64 {
 	return values
 }
 
+// Coordinates is the inverse of Values.
+func (s Space) Coordinates(values []float64) []float64 {
+	z := make([]float64, len(s))
+	for k, p := range s {
+		z[k] = p.Coordinate(values[k])
+	}
+	return z
+}
+
 // LogDensity returns the prior's log density over coordinates, which includes the Jacobian.
 func (s Space) LogDensity(z []float64) float64 {
 	var sum float64

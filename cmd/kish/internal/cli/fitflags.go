@@ -39,7 +39,7 @@ const (
 
 func (f *fitFlags) add(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
-	ui.ChoiceVar(cmd, &f.method, "method", "pmmh", []string{"pmmh", "pgibbs", "smc2", "if2"}, "how to fit")
+	ui.ChoiceVar(cmd, &f.method, "method", o.Method.String(), fit.MethodNames(""), "how to fit")
 	flags.StringArrayVar(&f.priors, "prior", nil, "estimate a parameter under a prior, as `NAME=PRIOR`, such as 'sd=uniform(0,150)'; repeatable")
 	flags.StringSliceVar(&f.estimate, "estimate", nil, "estimate these parameters, as `NAME,...`")
 	ui.CountVar(cmd, &o.Chains, "chains", "", 4, 1, maxFitUnits, "the number of chains, runs of smc2 or starts of if2")
@@ -70,21 +70,20 @@ func (f *fitFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the batch scripts, and neither write nor submit anything")
 }
 
-// methodsOfFlag lists the flags that only some methods use.
-var methodsOfFlag = map[string][]string{
-	"warmup": {"pmmh", "pgibbs", "smc2"}, "max-particles": {"pmmh", "smc2"},
-	"proposal": {"pmmh", "smc2", "if2"}, "resampler": {"pmmh", "smc2", "if2"}, "threshold": {"pmmh", "smc2", "if2"},
-	"profile": {"if2"}, "box": {"if2"}, "perturbation": {"if2"}, "cooling": {"if2"}, "replicates": {"if2"},
+// settingOfFlag has the library's names for the flags that only some methods use.
+var settingOfFlag = map[string]string{
+	"warmup": "Warmup", "max-particles": "MaxParticles", "proposal": "Filter", "resampler": "Filter", "threshold": "Filter",
+	"profile": "Profile", "box": "Box", "perturbation": "Perturbation", "cooling": "Cooling", "replicates": "Replicates",
 }
 
 // check refuses flags that would do nothing, and works out the options.
 func (f *fitFlags) check(cmd *cobra.Command) (err error) {
 	given, o := cmd.Flags().Changed, &f.options
 	if given("profile") && !given("method") {
-		f.method = "if2"
+		f.method = fit.MethodNames("Profile")[0]
 	}
-	for _, flag := range slices.Sorted(maps.Keys(methodsOfFlag)) {
-		if methods := methodsOfFlag[flag]; given(flag) && !slices.Contains(methods, f.method) {
+	for _, flag := range slices.Sorted(maps.Keys(settingOfFlag)) {
+		if methods := fit.MethodNames(settingOfFlag[flag]); given(flag) && !slices.Contains(methods, f.method) {
 			return ui.Usagef("--%s is for --method %s, not %s", flag, strings.Join(methods, " or "), f.method)
 		}
 	}

@@ -91,7 +91,7 @@ func (r *fitRun) keepResult(result *fit.Result) error {
 		return errors.New("the fit has been extended or replaced meanwhile")
 	}
 	files := fitOutputs{OutFlags: ui.OutFlags{Path: r.folder.Path(rundir.DrawsFile), Plot: r.folder.Path(rundir.PlotFile)}}
-	if result.Method == fit.IF2 {
+	if result.Method.Traits().Maximizes {
 		files.Path = r.folder.Path(rundir.PathsFile)
 	}
 	if err := files.write(r.a, result); err != nil {

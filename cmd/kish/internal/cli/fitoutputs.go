@@ -30,8 +30,8 @@ func (f fitOutputs) Check(r *fitRun, inputs ...string) error {
 	if err := ui.CheckPlotName("pairs", f.pairs); err != nil {
 		return err
 	}
-	if f.pairs != "" && r.spec.Settings.Method == fit.IF2 {
-		return ui.Usagef("--pairs shows draws, and if2 has none; --plot shows its paths")
+	if method := r.spec.Settings.Method; f.pairs != "" && method.Traits().Maximizes {
+		return ui.Usagef("--pairs shows draws, and %s has none; --plot shows its paths", method)
 	}
 	if r.folder != "" {
 		for _, path := range []*string{&f.Path, &f.Plot, &f.pairs} {
@@ -108,9 +108,9 @@ func (f fitOutputs) write(a *ui.App, result *fit.Result) error {
 }
 
 func writeFitTable(a *ui.App, out ui.OutFlags, result *fit.Result) error {
-	names, write := []string{"chain", "draw"}, writeDraws
-	if result.Method == fit.IF2 {
-		names, write = []string{"start", "iteration", "loglik"}, writePaths
+	names := []string{"chain", "draw"}
+	if result.Method.Traits().Maximizes {
+		names = []string{"start", "iteration", "loglik"}
 	}
 	for _, e := range result.Estimates {
 		names = append(names, e.Name)
@@ -120,24 +120,17 @@ func writeFitTable(a *ui.App, out ui.OutFlags, result *fit.Result) error {
 		return err
 	}
 	defer t.Discard()
-	write(t.Writer, result)
-	return t.Commit()
-}
-
-func writeDraws(t *table.Writer, result *fit.Result) {
 	for _, chain := range result.Chains {
 		for i, draw := range chain.Draws {
-			writeFitRow(t, chain.Index+1, i+1, draw)
+			writeFitRow(t.Writer, chain.Index+1, i+1, draw)
 		}
 	}
-}
-
-func writePaths(t *table.Writer, result *fit.Result) {
 	for _, search := range result.Searches {
 		for i, values := range search.Path {
-			writeFitRow(t, search.Index+1, i, append([]float64{search.PathLogLikelihood[i]}, values...))
+			writeFitRow(t.Writer, search.Index+1, i, append([]float64{search.PathLogLikelihood[i]}, values...))
 		}
 	}
+	return t.Commit()
 }
 
 func writeFitRow(t *table.Writer, unit, step int, values []float64) {

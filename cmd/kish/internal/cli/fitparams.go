@@ -88,7 +88,7 @@ func (f *fitFlags) storable(j *job, parameters []fit.Parameter) (map[string]fitP
 		case p.Fixed:
 		case p.Prior != nil:
 			s.Prior = fmt.Sprint(p.Prior)
-		case f.options.Method != fit.IF2 && !p.Discrete:
+		case !f.options.Method.Traits().Maximizes && !p.Discrete:
 			return nil, ui.Usagef("%s has no prior; give it one, as --prior '%[1]s=uniform(LO,HI)', or use --method if2", p.Name)
 		}
 		if ruledOut := math.IsNaN(p.Value) || p.Box != (fit.Interval{}) && !(p.Box.Lower < p.Value && p.Value < p.Box.Upper); ruledOut {

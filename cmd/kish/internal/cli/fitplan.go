@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,8 +137,7 @@ func (ad *adapter[S, Y]) plan(j *job, parameters []fit.Parameter, rows []series.
 
 func (r *fitRun) makePlan(rows []series.Row, o fit.Options) error {
 	j := r.job
-	shape, err := j.inspect()
-	if err != nil {
+	if _, err := j.inspect(); err != nil {
 		return err
 	}
 	parameters, err := r.spec.Settings.libraryParameters(j.model)
@@ -152,24 +150,7 @@ func (r *fitRun) makePlan(rows []series.Row, o fit.Options) error {
 		return err
 	}
 	r.watchers = make([]func(*fit.Unit), r.plan.Len())
-	return checkFitMemory(r.plan.Options(), len(rows), len(parameters), shape.particleBytes)
-}
-
-// checkFitMemory refuses a fit whose particles and draws, at the least, would not fit.
-func checkFitMemory(o fit.Options, rows, parameters, particleBytes int) error {
-	const perParticle, perDraw = 20, 24 // weights and an ancestor; a slice's header
-	filters := 1.0
-	switch o.Method {
-	case fit.ParticleGibbs:
-		filters = float64(rows) / 2 // It keeps one copy of the particles for each row.
-	case fit.SMC2:
-		filters = float64(o.Iterations)
-	case fit.IF2:
-		filters = 10 // The final filters are that much larger.
-	}
-	particles := float64(min(o.Workers, o.Chains)) * filters * float64(cmp.Or(o.Particles, 1))
-	draws := float64(o.Chains) * float64(o.Iterations)
-	if err := memory.Check(particles*float64(2*particleBytes+perParticle) + 2*draws*float64(perDraw+8*parameters)); err != nil {
+	if err := memory.Check(r.plan.Memory()); err != nil {
 		return fmt.Errorf("cannot run this fit: %w; ask for fewer particles, iterations or chains", err)
 	}
 	return nil

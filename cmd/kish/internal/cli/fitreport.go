@@ -35,7 +35,7 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 		switch {
 		case !estimated:
 			fixed[p.Name] = p.Value
-		case s.Method == fit.IF2:
+		case s.Method.Traits().Maximizes:
 			params[p.Name] = ui.Object{"estimate": e.Value, "box": []float64{p.Box.Lower, p.Box.Upper}}
 		default:
 			params[p.Name] = entry
@@ -47,7 +47,7 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	o["params"], o["fixed"], o["iterations"], o["steps"] = params, fixed, s.Iterations, r.job.data.State().Rows
 	o["failures"] = ui.Object{"prior": failures.Prior, "model": failures.Model, "zero_weights": failures.ZeroWeights, "bad_likelihood": failures.BadLikelihood}
 	o["warnings"] = r.a.Warnings()
-	if s.Method == fit.IF2 {
+	if s.Method.Traits().Maximizes {
 		addSearches(o, result)
 		o["particles"] = s.Particles
 	} else {
@@ -61,12 +61,12 @@ func addChains(o ui.Object, result *fit.Result) {
 	var chains []ui.Object
 	for _, c := range result.Chains {
 		chain := ui.Object{"chain": c.Index + 1, "draws": len(c.Draws), "particles": c.Particles, "acceptance": c.Acceptance, "loglik_sd": c.LogLikelihoodSD}
-		if result.Method == fit.SMC2 {
+		if result.Method.Traits().Evidence {
 			chain["log_evidence"] = c.LogEvidence
 		}
 		chains = append(chains, chain)
 	}
-	if o["chains"] = chains; result.Method == fit.SMC2 {
+	if o["chains"] = chains; result.Method.Traits().Evidence {
 		o["log_evidence"], o["log_evidence_se"] = result.LogEvidence, result.LogEvidenceSE
 	}
 }
@@ -92,7 +92,7 @@ func addSearches(o ui.Object, result *fit.Result) {
 func (r *fitRun) describe(w io.Writer, result *fit.Result) {
 	r.job.describeData(w)
 	r.job.describeSome(w, "Fixed", func(name string) bool { return !r.spec.Settings.Parameters[name].Estimated })
-	if f := result.Failures; result.Method == fit.IF2 {
+	if f := result.Failures; result.Method.Traits().Maximizes {
 		r.describeSearches(w, result)
 	} else {
 		r.describeChains(w, result)
@@ -104,7 +104,7 @@ func (r *fitRun) describe(w io.Writer, result *fit.Result) {
 	switch warnings := len(r.a.Warnings()); {
 	case warnings > 0:
 		fmt.Fprintf(w, "\nRead the %s before you use these estimates.\n", strings.TrimPrefix(words.Plural(warnings, "warning"), "1 "))
-	case result.Method != fit.IF2:
+	case !result.Method.Traits().Maximizes:
 		fmt.Fprintln(w, "\nNo warnings: the draws have mixed, and there are enough of them.")
 	case len(result.Searches) > 1:
 		fmt.Fprintln(w, "\nNo warnings: more than one start has reached this maximum.")
@@ -147,22 +147,21 @@ func withError(v, se float64) string {
 }
 
 func (r *fitRun) describeChains(w io.Writer, result *fit.Result) {
-	chains := result.Chains
+	chains, traits := result.Chains, result.Method.Traits()
 	draws := span(chains, func(c fit.Chain) float64 { return float64(len(c.Draws)) }, whole) + " draws"
 	if draws == "1 draws" {
 		draws = "1 draw"
 	}
-	if result.Method == fit.SMC2 {
-		fmt.Fprintf(w, "Method\tsmc2, %s of %s\n", words.Plural(len(chains), "run"), draws)
-	} else {
-		fmt.Fprintf(w, "Method\t%s, %s of %s after %s of warm-up\n", result.Method, words.Plural(len(chains), "chain"), draws, words.Count(r.spec.Settings.Warmup))
+	fmt.Fprintf(w, "Method\t%s, %s of %s", result.Method, words.Plural(len(chains), traits.Unit), draws)
+	if traits.Markov {
+		fmt.Fprintf(w, " after %s of warm-up", words.Count(r.spec.Settings.Warmup))
 	}
-	fmt.Fprintf(w, "Particles\t%s", span(chains, func(c fit.Chain) float64 { return float64(c.Particles) }, whole))
+	fmt.Fprintf(w, "\nParticles\t%s", span(chains, func(c fit.Chain) float64 { return float64(c.Particles) }, whole))
 	if noise := span(chains, func(c fit.Chain) float64 { return c.LogLikelihoodSD }, figure("%.2f")); noise != "unknown" {
 		fmt.Fprintf(w, ", which give the log-likelihood an sd of %s", noise)
 	}
 	fmt.Fprintf(w, "\nAcceptance\t%s\n", span(chains, func(c fit.Chain) float64 { return 100 * c.Acceptance }, figure("%.0f%%")))
-	if result.Method == fit.SMC2 {
+	if traits.Evidence {
 		fmt.Fprintf(w, "Log evidence\t%s\n", withError(result.LogEvidence, result.LogEvidenceSE))
 	}
 }
@@ -186,7 +185,7 @@ func resolving(mean, sd float64) func(float64) string {
 
 func (r *fitRun) describeSearches(w io.Writer, result *fit.Result) {
 	s := r.spec.Settings
-	fmt.Fprintf(w, "Method\tif2, %s of %s with %s\n", words.Plural(len(result.Searches), "start"), words.Plural(s.Iterations, "iteration"), words.Plural(s.Particles, "particle"))
+	fmt.Fprintf(w, "Method\t%s, %s of %s with %s\n", s.Method, words.Plural(len(result.Searches), "start"), words.Plural(s.Iterations, "iteration"), words.Plural(s.Particles, "particle"))
 	fmt.Fprintf(w, "Log-likelihood\t%s\n", withError(result.LogLikelihood, result.LogLikelihoodSE))
 	fmt.Fprintf(w, "All starts\t%s\n", span(result.Searches, func(s fit.Search) float64 { return s.LogLikelihood }, figure("%.2f")))
 	fmt.Fprintln(w, "\nPARAMETER\tESTIMATE\tALL STARTS\tBOX")

@@ -133,8 +133,8 @@ func fitDifferences(stored, wanted rundir.Run[fitSettings]) ([]string, error) {
 		switch {
 		case name != "--iterations":
 			lines = append(lines, line)
-		case now.Method == fit.SMC2:
-			lines = append(lines, line+"; a run of smc2 cannot be extended")
+		case !now.Method.Traits().Extends:
+			lines = append(lines, fmt.Sprintf("%s; a %s of %s cannot be extended", line, now.Method.Traits().Unit, now.Method))
 		case now.Iterations < old.Iterations:
 			lines = append(lines, line+"; a fit can be extended, but not shortened")
 		}

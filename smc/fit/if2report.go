@@ -1,0 +1,117 @@
+package fit
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/kish-smc/kish/smc/weighted"
+)
+
+func (p *Plan) reportSearches(r *Result, units []*Unit) error {
+	var (
+		best   *search
+		winner Search
+		points []ProfilePoint
+	)
+	// Until any has been judged, the search that has got furthest stands in.
+	better := func(a, b Search) bool {
+		return cmp.Or(cmp.Compare(a.LogLikelihood, b.LogLikelihood), cmp.Compare(len(a.Path), len(b.Path))) > 0
+	}
+	for _, u := range units {
+		s := u.algorithm.(*search)
+		if s.passes() == 0 {
+			continue
+		}
+		found := s.result()
+		if !u.state.Profile {
+			if r.Searches = append(r.Searches, found); best == nil || better(found, winner) {
+				best, winner = s, found
+			}
+		} else if u.Done() {
+			points = append(points, ProfilePoint{p.options.ProfileValues[u.state.Number], found.LogLikelihood, found.LogLikelihoodSE, math.NaN()})
+		}
+	}
+	if best == nil {
+		return fmt.Errorf("%w: no start has made a pass over the data", ErrNoResult)
+	}
+	for j, v := range winner.Values {
+		r.Estimates[j].Value = v
+	}
+	r.LogLikelihood, r.LogLikelihoodSE = winner.LogLikelihood, winner.LogLikelihoodSE
+	p.warnOfSearches(r, best)
+	if p.options.Profile != "" {
+		r.Profile = newProfile(p.options.Profile, points)
+		p.warnOfProfile(r)
+	}
+	p.reportFailures(r, units, "in %d pass or final filter %s; it was near %s", "in %d passes or final filters %s; the first was near %s")
+	return nil
+}
+
+func (s *search) result() Search {
+	found := Search{Index: s.Index(), Values: s.estimate(), LogLikelihood: math.NaN(), LogLikelihoodSE: math.NaN()}
+	found.PathLogLikelihood = append([]float64{math.NaN()}, s.LogLikelihoods[:s.passes()]...)
+	for _, z := range s.Path[:s.passes()+1] {
+		found.Path = append(found.Path, s.space.Values(z))
+	}
+	if final, replicates := s.final(), s.plan.options.Replicates; len(final) >= replicates {
+		found.LogLikelihood, found.LogLikelihoodSE = weighted.LogMeanExp(final[:replicates])
+	}
+	return found
+}
+
+// warnOfSearches checks IF2's starts against each other, and the best one against its box.
+func (p *Plan) warnOfSearches(r *Result, best *search) {
+	if !best.Done() {
+		return
+	}
+	if !(r.LogLikelihoodSE <= 1) {
+		r.warn(Warning{Kind: WarnParticles}, "the log-likelihood at the estimate is too noisy to compare (standard error %.2g); use more particles", r.LogLikelihoodSE)
+	}
+	judged, agreeing := 0, 0
+	for _, s := range r.Searches {
+		if !math.IsNaN(s.LogLikelihood) {
+			judged++
+		}
+		if r.LogLikelihood-s.LogLikelihood <= 1+2*math.Hypot(r.LogLikelihoodSE, s.LogLikelihoodSE) {
+			agreeing++
+		}
+	}
+	if judged > 1 && agreeing < 2 {
+		r.warn(Warning{Kind: WarnMixing}, "no other start came near the best log-likelihood, so there may be a higher one; use more starts, iterations or particles")
+	}
+	probes := best.Final[p.options.Replicates:]
+	for j, box := range p.space {
+		e := r.Estimates[j]
+		if there, _ := weighted.LogMeanExp(probes[j*probesPerEdge : (j+1)*probesPerEdge]); there > r.LogLikelihood-1 {
+			r.warn(Warning{Kind: WarnEdge, Parameter: e.Name}, "%s may be at the edge of its box: the likelihood is about as high next to %.4g as at the estimate; "+
+				"widen the box or the prior if that limit is not real, or else fix the parameter", e.Name, nearerEdge(box.Axis, e.Value))
+		}
+	}
+}
+
+func (p *Plan) warnOfProfile(r *Result) {
+	profile := r.Profile
+	switch w := (Warning{Kind: WarnProfile, Parameter: profile.Name}); {
+	case math.IsNaN(profile.Cutoff):
+		r.warn(w, "an interval for %s needs at least five points of its profile with a finite log-likelihood", profile.Name)
+	case math.IsInf(profile.Interval.Upper-profile.Interval.Lower, 0):
+		r.warn(w, "the profile of %s has not fallen far enough at the end of its range, so the interval is open there; widen the range", profile.Name)
+	default:
+		inside := 0
+		for _, point := range profile.Points {
+			if profile.Interval.Lower <= point.Value && point.Value <= profile.Interval.Upper {
+				inside++
+			}
+		}
+		if inside < 3 {
+			r.warn(w, "the interval for %s rests on too few points of the profile; profile again over a narrower range", profile.Name)
+		}
+	}
+	for _, point := range profile.Points {
+		if point.LogLikelihood-r.LogLikelihood > 1+2*math.Hypot(point.LogLikelihoodSE, r.LogLikelihoodSE) {
+			r.warn(Warning{Kind: WarnMixing, Parameter: profile.Name}, "the profile found a higher log-likelihood, at %s = %.6g, than any start did; start there", profile.Name, point.Value)
+			return
+		}
+	}
+}
