@@ -46,34 +46,3 @@ func (p *Plan) Merge(units []*Unit) (*Result, error) {
 	}
 	return r, nil
 }
-
-// Warning is a reason to doubt a result.
-type Warning struct {
-	Kind WarningKind
-	// Parameter is the one concerned, if any, and Steps the rows, counted from 0.
-	Parameter string
-	Steps     []int
-	// Message says in plain words what is wrong, and what to do.
-	Message string
-}
-
-// String returns the message.
-func (w Warning) String() string { return w.Message }
-
-// WarningKind says what a warning is about. Later releases may add kinds.
-type WarningKind string
-
-// The kinds of warning.
-const (
-	WarnIncomplete WarningKind = "incomplete" // units are missing or unfinished
-	WarnMixing     WarningKind = "mixing"     // chains or starts disagree, or draws are too few
-	WarnParticles  WarningKind = "particles"  // the log-likelihood is too noisy
-	WarnEdge       WarningKind = "edge"       // an estimate is at the edge of its prior or box
-	WarnFailures   WarningKind = "failures"   // the model or the filter failed at some values
-	WarnProfile    WarningKind = "profile"    // the profile does not settle the interval
-)
-
-func (r *Result) warn(w Warning, format string, args ...any) {
-	w.Message = fmt.Sprintf(format, args...)
-	r.Warnings = append(r.Warnings, w)
-}

@@ -3,6 +3,7 @@ package fit
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -102,6 +103,37 @@ type Failures struct {
 	Model         int // the model refused the values, or failed while it ran
 	ZeroWeights   int // no particle could explain a row
 	BadLikelihood int // a log-likelihood was NaN or +Inf
+}
+
+// Warning is a reason to doubt a result.
+type Warning struct {
+	Kind WarningKind
+	// Parameter is the one concerned, if any, and Steps the rows, counted from 0.
+	Parameter string
+	Steps     []int
+	// Message says in plain words what is wrong, and what to do.
+	Message string
+}
+
+// String returns the message.
+func (w Warning) String() string { return w.Message }
+
+// WarningKind says what a warning is about. Later releases may add kinds.
+type WarningKind string
+
+// The kinds of warning.
+const (
+	WarnIncomplete WarningKind = "incomplete" // units are missing or unfinished
+	WarnMixing     WarningKind = "mixing"     // chains or starts disagree, or draws are too few
+	WarnParticles  WarningKind = "particles"  // the log-likelihood is too noisy
+	WarnEdge       WarningKind = "edge"       // an estimate is at the edge of its prior or box
+	WarnFailures   WarningKind = "failures"   // the model or the filter failed at some values
+	WarnProfile    WarningKind = "profile"    // the profile does not settle the interval
+)
+
+func (r *Result) warn(w Warning, format string, args ...any) {
+	w.Message = fmt.Sprintf(format, args...)
+	r.Warnings = append(r.Warnings, w)
 }
 
 // Estimate returns the estimate with a name, and whether there is one.
