@@ -93,6 +93,6 @@ func TestASearchShowsItsPathsAndItsProfile(t *testing.T) {
 }
 
 func TestParametersAreLeftOutOpenly(t *testing.T) {
-	figure := Searches(&fit.Result{Estimates: make([]fit.Estimate, 13)})
+	figure := Fit(&fit.Result{Method: fit.IF2, Estimates: make([]fit.Estimate, 13)})
 	assert.Equal(t, "The first 12 of 13 parameters", figure.Title)
 }

@@ -3,6 +3,7 @@ package fit
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -104,6 +105,37 @@ type Failures struct {
 	BadLikelihood int // a log-likelihood was NaN or +Inf
 }
 
+// Warning is a reason to doubt a result.
+type Warning struct {
+	Kind WarningKind
+	// Parameter is the one concerned, if any, and Steps the rows, counted from 0.
+	Parameter string
+	Steps     []int
+	// Message says in plain words what is wrong, and what to do.
+	Message string
+}
+
+// String returns the message.
+func (w Warning) String() string { return w.Message }
+
+// WarningKind says what a warning is about. Later releases may add kinds.
+type WarningKind string
+
+// The kinds of warning.
+const (
+	WarnIncomplete WarningKind = "incomplete" // units are missing or unfinished
+	WarnMixing     WarningKind = "mixing"     // chains or starts disagree, or draws are too few
+	WarnParticles  WarningKind = "particles"  // the log-likelihood is too noisy
+	WarnEdge       WarningKind = "edge"       // an estimate is at the edge of its prior or box
+	WarnFailures   WarningKind = "failures"   // the model or the filter failed at some values
+	WarnProfile    WarningKind = "profile"    // the profile does not settle the interval
+)
+
+func (r *Result) warn(w Warning, format string, args ...any) {
+	w.Message = fmt.Sprintf(format, args...)
+	r.Warnings = append(r.Warnings, w)
+}
+
 // Estimate returns the estimate with a name, and whether there is one.
 func (r *Result) Estimate(name string) (Estimate, bool) {
 	if k := r.column(name); k >= 0 {
@@ -140,23 +172,19 @@ func (r *Result) WriteCSV(w io.Writer) error {
 	if len(r.Chains) == 0 {
 		return errors.New("the fit has no draws to write")
 	}
-	out := csv.NewWriter(w)
+	out := csv.NewWriter(w) // It keeps the first error for the end.
 	row := []string{"chain", "draw"}
 	for _, e := range r.Estimates {
 		row = append(row, e.Name)
 	}
-	if err := out.Write(row); err != nil {
-		return err
-	}
+	_ = out.Write(row)
 	for _, chain := range r.Chains {
 		for i, draw := range chain.Draws {
 			row = append(row[:0], strconv.Itoa(chain.Index+1), strconv.Itoa(i+1))
 			for _, v := range draw {
 				row = append(row, strconv.FormatFloat(v, 'g', -1, 64))
 			}
-			if err := out.Write(row); err != nil {
-				return err
-			}
+			_ = out.Write(row)
 		}
 	}
 	out.Flush()

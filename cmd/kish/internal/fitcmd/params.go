@@ -89,7 +89,7 @@ func (f *fitFlags) storable(m *catalog.Model, parameters []fit.Parameter) (map[s
 		case p.Fixed:
 		case p.Prior != nil:
 			s.Prior = fmt.Sprint(p.Prior)
-		case f.options.Method != fit.IF2 && !p.Discrete:
+		case !f.options.Method.Traits().Maximizes && !p.Discrete:
 			return nil, usage.Errorf("%s has no prior; give it one, as --prior '%[1]s=uniform(LO,HI)', or use --method if2", p.Name)
 		}
 		if ruledOut := math.IsNaN(p.Value) || p.Box != (fit.Interval{}) && !(p.Box.Lower < p.Value && p.Value < p.Box.Upper); ruledOut {
