@@ -105,6 +105,9 @@ func (d Diagnostics) Verdict() string {
 // Warnings lists what is wrong with the weights, or could not be checked. The wording
 // is for people, and may change.
 func (d Diagnostics) Warnings() []string {
+	if d.ESS == 0 {
+		return []string{ErrZeroWeights.Error()}
+	}
 	var warnings []string
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	if d.RatiosOff() {

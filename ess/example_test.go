@@ -1,6 +1,7 @@
 package ess_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"math"
@@ -55,6 +56,36 @@ func ExampleDiagnoseLogRatios() {
 	}
 	fmt.Printf("ESS %.0f, mean ratio %.1f, reliable %v\n", d.ESS, d.MeanRatio.Value, d.Reliable())
 	// Output: ESS 1000, mean ratio 0.6, reliable false
+}
+
+func ExampleSample_Summarize() {
+	logw, _ := ess.Log(nil, []float64{1, 1, 2, 4, 1})
+	s, err := ess.Sample{LogWeights: logw, Values: []float64{10, 12, 15, 20, math.NaN()}}.Summarize()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("ESS %.1f, mean %.1f ± %.1f, %d missing\n", s.ESS, s.Mean.Value, s.Mean.SE, s.Missing)
+	// Output: ESS 3.5, mean 16.5 ± 2.4, 1 missing
+}
+
+// Each episode gets the product of its steps' ratios, and the sum of their rewards.
+func ExampleTable() {
+	table := ess.Table{Episodes: true, Values: true}
+	for _, step := range []ess.Row{
+		{Episode: "a", LogWeight: math.Log(2), Value: 1},
+		{Episode: "b", LogWeight: math.Log(1), Value: 10},
+		{Episode: "a", LogWeight: math.Log(1.5), Value: 1},
+	} {
+		if err := table.Add(step); err != nil {
+			log.Fatal(err)
+		}
+	}
+	whole, _, err := table.Summarize(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%d episodes, ESS %.1f, mean return %.0f\n", whole.N, whole.ESS, whole.Mean.Value)
+	// Output: 2 episodes, ESS 1.6, mean return 4
 }
 
 func ExampleAccumulator() {

@@ -1,6 +1,7 @@
 package ess
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -51,10 +52,7 @@ func (h Hoeffding) NeededESS(halfWidth float64) (float64, error) {
 
 // exponent is the value of ESS·t²/Range² at which the bound is 1 − Confidence.
 func (h Hoeffding) exponent() float64 {
-	if h.Confidence == 0 {
-		h.Confidence = 0.95
-	}
-	return math.Log(2/(1-h.Confidence)) / 2
+	return math.Log(2/(1-cmp.Or(h.Confidence, 0.95))) / 2
 }
 
 func (h Hoeffding) check(name string, v float64) error {

@@ -3,6 +3,8 @@ package ess
 import (
 	"fmt"
 	"math"
+
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // Estimate is a weighted estimate with its standard error. The standard error assumes
@@ -85,7 +87,7 @@ func checkValues(logw, x []float64) (peak, unit float64, err error) {
 		if math.IsInf(logw[i], -1) {
 			continue
 		}
-		if !validWeight(math.Abs(v)) {
+		if !num.Finite(v) {
 			return 0, 0, fmt.Errorf("value %d is %v: a value that has weight must be finite", i, v)
 		}
 		unit = max(unit, math.Abs(v))

@@ -11,13 +11,16 @@ import (
 // sign of a target that does what the data never do: the ESS may then be perfect.
 func DiagnoseLogRatios(logRatios []float64) (Diagnostics, error) {
 	d, err := DiagnoseLogWeights(logRatios)
-	if err != nil {
-		return d, err
+	if err == nil {
+		d.MeanRatio = d.meanRatio()
 	}
+	return d, err
+}
+
+func (d Diagnostics) meanRatio() *Estimate {
 	// The sample variance of the ratios is mean²·(N/ESS − 1)·N/(N − 1).
 	relativeSE := math.Sqrt((1/d.Fraction - 1) / float64(d.N-1))
-	d.MeanRatio = &Estimate{Value: math.Exp(d.LogMean), SE: math.Exp(d.LogMean + math.Log(relativeSE))}
-	return d, nil
+	return &Estimate{Value: math.Exp(d.LogMean), SE: math.Exp(d.LogMean + math.Log(relativeSE))}
 }
 
 const (

@@ -72,3 +72,10 @@ func TestRatiosMustAverageOne(t *testing.T) {
 		})
 	}
 }
+
+// The allowance is 0.05 + 4·SE + 4/N.
+func TestRatiosOffAtItsStatedLimit(t *testing.T) {
+	for mean, want := range map[float64]bool{1.48: false, 1.5: true} {
+		assert.Equal(t, want, ess.Diagnostics{N: 100, MeanRatio: &ess.Estimate{Value: mean, SE: 0.1}}.RatiosOff(), mean)
+	}
+}

@@ -153,3 +153,10 @@ func TestSampleESSFlattersHeavyTails(t *testing.T) {
 	assert.Greater(t, mean, math.Exp(-4)+4*0.013/10)
 	assert.Greater(t, meanK, 0.5)
 }
+
+func TestALowFractionIsWarnedOf(t *testing.T) {
+	for fraction, warnings := range map[float64]int{0.09: 1, 0.11: 0} {
+		d := ess.Diagnostics{N: 1000, ESS: 1000 * fraction, Fraction: fraction, Tail: ess.Tail{Status: ess.TailFlat}}
+		assert.Len(t, d.Warnings(), warnings)
+	}
+}

@@ -3,18 +3,17 @@ package plots
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/kish-smc/kish/ess/shift"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // Balance draws how far a source sample is from its target, before and after weighting,
 // for the 20 columns or categories that differ most. Dashed lines mark ±0.1.
 func Balance(balance []shift.Balance) Figure {
 	const most = 20
-	worst := func(b shift.Balance) float64 { return max(math.Abs(b.Before), math.Abs(b.After)) }
-	shown := slices.SortedStableFunc(slices.Values(balance), func(a, b shift.Balance) int { return cmp.Compare(worst(a), worst(b)) })
+	shown := slices.SortedStableFunc(slices.Values(balance), func(a, b shift.Balance) int { return cmp.Compare(a.Gap(), b.Gap()) })
 	chart := Chart{Title: "Balance", X: Axis{Label: "standardised difference, source − target"}}
 	if len(shown) > most {
 		chart.Title = fmt.Sprintf("Balance: the %d largest of %d differences", most, len(shown))
@@ -23,7 +22,7 @@ func Balance(balance []shift.Balance) Figure {
 	before, after := Points{Name: "unweighted", Color: Palette(1), Size: 6}, Points{Name: "weighted", Color: Palette(0), Size: 4.5}
 	for i, b := range shown {
 		label := b.Label()
-		if !(worst(b) < math.Inf(1)) { // constant or missing throughout, so there is no point to draw
+		if !num.Finite(b.Gap()) { // constant or missing throughout, so there is no point to draw
 			label += " (off the scale)"
 		}
 		chart.Y.Names = append(chart.Y.Names, label)

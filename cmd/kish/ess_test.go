@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -64,6 +66,7 @@ func TestESSRefusesBadRowsWithTheirLine(t *testing.T) {
 		{"1e308,-1e308", "--log-target a --log-behavior b", "line 3: the log ratio overflows"},
 		{"1,Inf", "--weights a --value b", "line 3, column b: the value is infinite"},
 		{"1,2", "--weights a --value b --range -1,1", "line 3, column b: 2 is outside --range -1,1"},
+		{"1,-2", "--weights a --value b --range -1,1", "line 3, column b: -2 is outside --range -1,1"},
 		{"1,", "--weights a --episode b", "line 3, column b: the episode is missing"},
 		{"1,1", "--weights a --episode b", "all weights are zero"},
 		{"1,1", "--weights b --episode b --value b --range 0,1", "line 2: the episode that starts here has the value 3"},
@@ -97,31 +100,38 @@ func TestESSChecksThatRatiosAverageOne(t *testing.T) {
 	assert.Equal(t, []bool{false, true, false}, []bool{rows.Reliable, rows.Groups[0].Reliable, rows.Groups[1].Reliable})
 	assert.Contains(t, rows.Groups[1].Verdict, "Unreliable. The ratios average 0.6 and not 1")
 
+	assert.Contains(t, run("--by site --json"), "only if site is settled before the action")
+
 	require.NoError(t, json.Unmarshal([]byte(run("--episode run --json")), &episodes))
 	assert.InDelta(t, (1+0.36)/2, episodes.MeanRatio, 1e-12)
 	assert.False(t, episodes.Reliable)
 	assert.Regexp(t, `Mean ratio +0.8 \(standard error 0.01001\)`, run(""))
 }
 
-func TestESSGroupsAcrossChunks(t *testing.T) {
-	const pileChunk = 1 << 16
+func TestESSLimitsTheGroups(t *testing.T) {
 	var input strings.Builder
-	input.WriteString("g,w,x\n")
-	for i := range 3 * pileChunk {
-		fmt.Fprintf(&input, "%d,%d,%d\n", 10-i%3, 1+i%3, i)
+	input.WriteString("g,w\n")
+	for i := range 100_001 {
+		fmt.Fprintf(&input, "%d,1\n", i)
 	}
-	stdout, stderr, status := runKish(t, input.String(), "ess", "-", "--by", "g", "--value", "x", "--json")
+	_, stderr, status := runKish(t, input.String(), "ess", "-", "--by", "g")
+	assert.Equal(t, statusFailed, status)
+	assert.Contains(t, stderr, "line 100002, column g: more groups than the limit of 100,000")
+}
+
+func TestShiftTellsCovariatesFromRowLabels(t *testing.T) {
+	source, target := "n,name,kind\n", "n,name,kind\n"
+	for i := range 40 {
+		source += fmt.Sprintf("%d,s%d,k%d\n", i, i, i%10)
+		target += fmt.Sprintf("%d,t%d,k%d\n", i, i, min(i, 9))
+	}
+	path := filepath.Join(t.TempDir(), "target.csv")
+	require.NoError(t, os.WriteFile(path, []byte(target), 0o600))
+	stdout, stderr, status := runKish(t, source, "shift", "-", path)
 	require.Zero(t, status, stderr)
-	for path, want := range map[string]float64{
-		"ess":           pileChunk * 36.0 / 14,
-		"groups.0.ess":  pileChunk,
-		"groups.0.mean": 3*(pileChunk-1)/2.0 + 2, // group 8, which sorts before 10
-		"groups.2.mean": 3 * (pileChunk - 1) / 2.0,
-	} {
-		got, err := jsonNumber(stdout, path)
-		require.NoError(t, err)
-		assert.InEpsilon(t, want, got, 1e-9, path)
-	}
+	assert.Contains(t, stderr, "column n goes up by 1 on every row")
+	assert.Regexp(t, `Left out +name \(an identifier\)`, stdout)
+	assert.Regexp(t, `(?s)kind = k9 .*\(2 closer categories\)`, stdout, "the worst category is among those shown")
 }
 
 // BenchmarkESS times the whole command against its reading alone.

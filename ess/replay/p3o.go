@@ -3,7 +3,6 @@ package replay
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/kish-smc/kish/ess"
 	"github.com/kish-smc/kish/internal/num"
@@ -89,7 +88,7 @@ func P3O(dst []float64, batch Batch, options P3OOptions) (Objective, error) {
 	}
 	e, n := ratios.Fraction(), float64(ratios.Len())
 	o := Objective{Tokens: ratios.Len(), ESS: ratios.ESS(), Fraction: e}
-	o.Gradient = slices.Grow(dst[:0], len(batch.LogProbs))[:len(batch.LogProbs)]
+	o.Gradient = num.Resize(dst, len(batch.LogProbs))
 	for i, logProb := range batch.LogProbs {
 		if !batch.counts(i) {
 			o.Gradient[i] = 0

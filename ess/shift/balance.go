@@ -3,7 +3,6 @@ package shift
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/kish-smc/kish/ess"
 )
@@ -17,6 +16,11 @@ const (
 	Category             // the share of rows in one category
 	Missing              // the share of rows that have no value
 )
+
+// String returns "number", "category" or "missing".
+func (k Kind) String() string {
+	return map[Kind]string{Number: "number", Category: "category", Missing: "missing"}[k]
+}
 
 // Moments are the mean and standard deviation in one sample. For a share they are
 // those of its 0/1 indicator.
@@ -48,6 +52,9 @@ func (b Balance) Label() string {
 	}
 	return b.Column
 }
+
+// Gap returns the larger in size of Before and After, by which to rank comparisons.
+func (b Balance) Gap() float64 { return max(math.Abs(b.Before), math.Abs(b.After)) }
 
 // Compare returns the balance that any log weights for the source's rows achieve;
 // nil means equal weights. The columns are as for [Fit].
@@ -92,31 +99,23 @@ func (b Balance) difference(source Moments) float64 {
 }
 
 func (s *samples) numberBalance(c pooledColumn, w []float64) []Balance {
-	source, weights := present(c.numbers[:s.sourceRows], w)
-	target, _ := present(c.numbers[s.sourceRows:], nil)
-	b := Balance{Column: c.name}
-	b.Source.Mean, b.Source.SD = moments(source, nil)
-	b.Weighted.Mean, b.Weighted.SD = moments(source, weights)
-	b.Target.Mean, b.Target.SD = moments(target, nil)
+	source, target := c.numbers[:s.sourceRows], c.numbers[s.sourceRows:]
+	b := Balance{Column: c.name, Source: moments(source, nil), Weighted: moments(source, w), Target: moments(target, nil)}
 	low, high := math.Inf(1), math.Inf(-1)
-	if len(source) > 0 {
-		low, high = slices.Min(source), slices.Max(source)
-	}
-	var outside float64
-	for _, v := range target {
-		if v < low || v > high {
-			outside++
-		}
-	}
-	b.Outside = outside / float64(s.rows-s.sourceRows)
-	if len(source)+len(target) == s.rows {
-		return []Balance{b}
-	}
 	var missing tally
 	for i, v := range c.numbers {
-		if math.IsNaN(v) {
+		switch {
+		case math.IsNaN(v):
 			missing.add(i, w)
+		case i < s.sourceRows:
+			low, high = min(low, v), max(high, v)
+		case v < low || v > high:
+			b.Outside++
 		}
+	}
+	b.Outside /= float64(len(target))
+	if missing == (tally{}) {
+		return []Balance{b}
 	}
 	return []Balance{b, s.shareBalance(c.name, "", missing)}
 }

@@ -18,6 +18,7 @@ const (
 // design makes the regression's terms a row at a time, so the matrix is never held.
 // The dense terms come first: 1, the numbers, their products. Indicators follow.
 type design struct {
+	*samples
 	numbers   []standardized
 	products  [][2]int // pairs of dense terms
 	factors   []factor
@@ -26,9 +27,9 @@ type design struct {
 }
 
 type standardized struct {
-	values   []float64
-	mean, sd float64
-	missing  int // the term that is 1 where the value is missing
+	values []float64
+	Moments
+	missing int // the term that is 1 where the value is missing
 }
 
 type factor struct {
@@ -37,12 +38,10 @@ type factor struct {
 }
 
 func newDesign(s *samples, options Options) (*design, error) {
-	d := &design{}
+	d := &design{samples: s}
 	for _, c := range s.columns {
 		if len(c.numbers) > 0 {
-			values, _ := present(c.numbers, nil)
-			mean, sd := moments(values, nil)
-			d.numbers = append(d.numbers, standardized{values: c.numbers, mean: mean, sd: sd})
+			d.numbers = append(d.numbers, standardized{values: c.numbers, Moments: moments(c.numbers, nil)})
 		}
 	}
 	for i := range d.numbers {
@@ -105,8 +104,8 @@ func (d *design) fill(r *row, i int) {
 		var z float64
 		if v := number.values[i]; math.IsNaN(v) {
 			r.ones = append(r.ones, number.missing)
-		} else if number.sd > 0 {
-			z = (v - number.mean) / number.sd
+		} else if number.SD > 0 {
+			z = (v - number.Mean) / number.SD
 		}
 		r.dense = append(r.dense, z)
 	}
@@ -120,14 +119,22 @@ func (d *design) fill(r *row, i int) {
 	}
 }
 
-// moments returns NaN for no values, and an SD of exactly 0 for equal ones.
-func moments(x, w []float64) (mean, sd float64) {
-	if len(x) == 0 {
-		return math.NaN(), math.NaN()
+// moments returns NaN for no values, and an SD of exactly 0 for equal ones. Missing values are left out.
+func moments(x, w []float64) Moments {
+	values, weights := make([]float64, 0, len(x)), w[:0:0]
+	for i, v := range x {
+		if !math.IsNaN(v) {
+			if values = append(values, v); w != nil {
+				weights = append(weights, w[i])
+			}
+		}
 	}
-	if slices.Min(x) == slices.Max(x) {
-		return x[0], 0
+	if len(values) == 0 {
+		return Moments{math.NaN(), math.NaN()}
 	}
-	mean, variance := stat.PopMeanVariance(x, w)
-	return mean, math.Sqrt(max(variance, 0))
+	if slices.Min(values) == slices.Max(values) {
+		return Moments{values[0], 0}
+	}
+	mean, variance := stat.PopMeanVariance(values, weights)
+	return Moments{mean, math.Sqrt(max(variance, 0))}
 }

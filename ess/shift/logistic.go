@@ -9,23 +9,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// logistic is a ridge logistic regression in which the rows from sourceRows on are the 1s.
-type logistic struct {
-	*design
-	sourceRows, rows int
-}
-
-// regress returns each row's fitted log odds of being from the target. It uses Newton's
-// method, halving a step until the loss falls; the loss is strictly convex.
-func regress(ctx context.Context, d *design, sourceRows, rows int) ([]float64, error) {
+// regress returns each row's log odds of being from the target, by ridge logistic regression.
+// It uses Newton's method, halving a step until the loss falls; the loss is strictly convex.
+func (d *design) regress(ctx context.Context) ([]float64, error) {
 	const maxSteps, tolerance = 200, 1e-10 // the tolerance is relative to the loss
-	l := logistic{d, sourceRows, rows}
 	size := len(d.penalties)
-	b, trial, logOdds := make([]float64, size), make([]float64, size), make([]float64, rows)
-	b[0] = math.Log(float64(rows-sourceRows) / float64(sourceRows))
-	loss := l.loss(logOdds, b)
+	b, trial, logOdds := make([]float64, size), make([]float64, size), make([]float64, d.rows)
+	b[0] = math.Log(float64(d.rows-d.sourceRows) / float64(d.sourceRows))
+	loss := d.loss(logOdds, b)
 	for range maxSteps {
-		gradient, hessian, err := l.derivatives(ctx, logOdds, b)
+		gradient, hessian, err := d.derivatives(ctx, logOdds, b)
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +31,7 @@ func regress(ctx context.Context, d *design, sourceRows, rows int) ([]float64, e
 		done := gain < tolerance*(1+loss)
 		for length, before := 1.0, loss; ; length /= 2 {
 			floats.AddScaledTo(trial, b, -length, step.RawVector().Data)
-			if loss = l.loss(logOdds, trial); done || loss <= before-length*gain/4 || length < tolerance {
+			if loss = d.loss(logOdds, trial); done || loss <= before-length*gain/4 || length < tolerance {
 				break
 			}
 		}
@@ -51,10 +44,10 @@ func regress(ctx context.Context, d *design, sourceRows, rows int) ([]float64, e
 }
 
 // loss returns the penalised log loss at the coefficients b, and sets logOdds.
-func (l logistic) loss(logOdds, b []float64) (loss float64) {
+func (d *design) loss(logOdds, b []float64) (loss float64) {
 	var r row
-	for i := range l.rows {
-		l.fill(&r, i)
+	for i := range d.rows {
+		d.fill(&r, i)
 		var score float64
 		for k, v := range r.dense {
 			score += b[k] * v
@@ -63,19 +56,19 @@ func (l logistic) loss(logOdds, b []float64) (loss float64) {
 			score += b[k]
 		}
 		logOdds[i] = score
-		if i >= l.sourceRows {
+		if i >= d.sourceRows {
 			score = -score
 		}
 		loss += max(score, 0) + math.Log1p(math.Exp(-math.Abs(score)))
 	}
-	for k, penalty := range l.penalties {
+	for k, penalty := range d.penalties {
 		loss += penalty * b[k] * b[k] / 2
 	}
 	return loss
 }
 
 // derivatives takes the log odds that loss set for b.
-func (l logistic) derivatives(ctx context.Context, logOdds, b []float64) (*mat.VecDense, *mat.SymDense, error) {
+func (d *design) derivatives(ctx context.Context, logOdds, b []float64) (*mat.VecDense, *mat.SymDense, error) {
 	size := len(b)
 	gradient, upper := make([]float64, size), make([]float64, size*size)
 	var r row
@@ -83,16 +76,16 @@ func (l logistic) derivatives(ctx context.Context, logOdds, b []float64) (*mat.V
 		if i%1024 == 0 && ctx.Err() != nil {
 			return nil, nil, ctx.Err()
 		}
-		l.fill(&r, i)
+		d.fill(&r, i)
 		p := 1 / (1 + math.Exp(-score))
 		residual, curvature := p, p*(1-p)
-		if i >= l.sourceRows {
+		if i >= d.sourceRows {
 			residual--
 		}
 		for j, v := range r.dense {
 			gradient[j] += residual * v
 			line := upper[j*size:][:size]
-			floats.AddScaled(line[j:l.dense], curvature*v, r.dense[j:])
+			floats.AddScaled(line[j:d.dense], curvature*v, r.dense[j:])
 			for _, k := range r.ones {
 				line[k] += curvature * v
 			}
@@ -104,7 +97,7 @@ func (l logistic) derivatives(ctx context.Context, logOdds, b []float64) (*mat.V
 			}
 		}
 	}
-	for k, penalty := range l.penalties {
+	for k, penalty := range d.penalties {
 		gradient[k] += penalty * b[k]
 		upper[k*size+k] += penalty
 	}

@@ -3,6 +3,7 @@ package shift
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -44,7 +45,7 @@ func pool(source, target []Column) (*samples, error) {
 			return nil, fmt.Errorf("column %q has numbers in one sample and categories in the other", from.Name)
 		}
 		column := pooledColumn{name: from.Name, numbers: slices.Concat(from.Numbers, to.Numbers)}
-		column.encode(from.Categories, to.Categories)
+		column.encode(slices.Concat(from.Categories, to.Categories))
 		s.columns = append(s.columns, column)
 	}
 	if len(target) != len(source) {
@@ -82,40 +83,16 @@ func checkSample(sample string, columns []Column) (rows int, err error) {
 }
 
 // encode numbers the categories in sorted order, so that the order of rows does not matter.
-func (c *pooledColumn) encode(source, target []string) {
+func (c *pooledColumn) encode(categories []string) {
 	codes := map[string]int{}
-	for _, sample := range [][]string{source, target} {
-		for _, category := range sample {
-			if _, seen := codes[category]; !seen {
-				codes[category] = 0
-				c.levels = append(c.levels, category)
-			}
-		}
+	for _, category := range categories {
+		codes[category] = 0
 	}
-	slices.Sort(c.levels)
+	c.levels, c.codes = slices.Sorted(maps.Keys(codes)), make([]int, len(categories))
 	for code, category := range c.levels {
 		codes[category] = code
 	}
-	c.codes = make([]int, 0, len(source)+len(target))
-	for _, sample := range [][]string{source, target} {
-		for _, category := range sample {
-			c.codes = append(c.codes, codes[category])
-		}
+	for i, category := range categories {
+		c.codes[i] = codes[category]
 	}
-}
-
-// present returns the values that are not missing, with their weights if w is not nil.
-func present(x, w []float64) (values, weights []float64) {
-	if !slices.ContainsFunc(x, math.IsNaN) {
-		return x, w
-	}
-	for i, v := range x {
-		if !math.IsNaN(v) {
-			values = append(values, v)
-			if w != nil {
-				weights = append(weights, w[i])
-			}
-		}
-	}
-	return values, weights
 }

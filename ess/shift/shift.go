@@ -7,22 +7,24 @@
 package shift
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // FromLogDensities returns the log weights logTarget(x) − logSource(x) of points drawn
 // from the source, in dst. The LogProb methods of gonum's distributions fit as they are.
 // The weights cannot stand for any part of the target where the source density is zero.
 func FromLogDensities[X any](dst []float64, x []X, logTarget, logSource func(X) float64) ([]float64, error) {
-	dst = slices.Grow(dst[:0], len(x))[:len(x)]
+	dst = num.Resize(dst, len(x))
 	for i, point := range x {
 		p, q := logTarget(point), logSource(point)
-		if math.IsNaN(q) || math.IsInf(q, 0) {
+		if !num.Finite(q) {
 			return nil, fmt.Errorf("point %d has a source log density of %v, so it cannot have been drawn from the source; are the two densities swapped?", i, q)
 		}
 		if !(p < math.Inf(1)) {
@@ -82,9 +84,7 @@ type Result struct {
 //
 // Samples that do not overlap are not an error: check [Result.Reliable].
 func Fit(ctx context.Context, source, target []Column, options Options) (*Result, error) {
-	if options.Penalty == 0 {
-		options.Penalty = 1
-	}
+	options.Penalty = cmp.Or(options.Penalty, 1)
 	if !(options.Penalty > 0 && options.Penalty < math.Inf(1)) {
 		return nil, fmt.Errorf("the penalty must be positive and finite, not %v", options.Penalty)
 	}
@@ -96,7 +96,7 @@ func Fit(ctx context.Context, source, target []Column, options Options) (*Result
 	if err != nil {
 		return nil, err
 	}
-	logOdds, err := regress(ctx, terms, samples.sourceRows, samples.rows)
+	logOdds, err := terms.regress(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -196,6 +196,23 @@ func TestLesserFaultsAreNamed(t *testing.T) {
 	assert.Contains(t, r.Warnings()[0], "out of balance")
 }
 
+func TestTheCommonestCategoriesGetTheTerms(t *testing.T) {
+	rare := slices.Repeat([]int{1}, 120)
+	r := fit(t, sample{letters(append(rare, 300, 100)...)}, sample{letters(append(rare, 100, 300)...)}, shift.Options{Penalty: 1e-6})
+	assert.InDelta(t, 3, math.Exp(r.LogWeights[519]), 1e-5)
+}
+
+// With 500 source rows, the limit is 10% and an allowance of 1%.
+func TestOverlapEndsAtItsStatedLimit(t *testing.T) {
+	for below, want := range map[int]bool{10: true, 12: false} {
+		source := slices.Repeat([]float64{0, 1}, 250)
+		target := append(slices.Repeat([]float64{-0.001}, below), slices.Repeat([]float64{1}, 100-below)...)
+		r := fit(t, numbers(source...), numbers(target...), shift.Options{Linear: true})
+		assert.InDelta(t, float64(below)/100, r.Uncovered, 1e-12)
+		assert.Equal(t, want, r.Overlap)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	good := numbers(1, 2)
 	var wide sample

@@ -1,10 +1,13 @@
+// Package weightscmd is "kish ess" and "kish shift".
 package weightscmd
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,17 +15,19 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
 )
+
+// Commands are those of this package.
+var Commands = []ui.Command{newESSCommand, newShiftCommand}
 
 type essFlags struct {
 	weights, logWeights       string
 	target, behavior          string
 	logTarget, logBehavior    string
 	episode, episodeValue, by string
-	valueFlags
-	in  ui.ReadFlags
-	out ui.OutFlags
+	commonFlags
 }
 
 func newESSCommand(a *ui.App) *cobra.Command {
@@ -55,17 +60,14 @@ the target does something that the log never did.`,
 	flags.StringVar(&f.episode, "episode", "", "first sum the log weights of rows that share this `COLUMN`: an episode or token sequence")
 	ui.ChoiceVar(cmd, &f.episodeValue, "episode-value", "", []string{"sum", "mean"}, "what to take of an episode's values, by default their sum")
 	flags.StringVar(&f.by, "by", "", "also report each group of rows that share this `COLUMN`")
-	f.addValueFlags(cmd)
-	f.in.Add(cmd)
-	f.out.Add(cmd, "write each weight and its Pareto-smoothed form, scaled to a mean of 1")
-	f.out.AddPlot(cmd, "draw the cumulative share of weight and the tail")
+	f.add(cmd, "write each weight and its Pareto-smoothed form, scaled to a mean of 1", "draw the cumulative share of weight and the tail")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.Replace(name, "behaviour", "behavior", 1))
 	})
 	return cmd
 }
 
-func (f essFlags) check() error {
+func (f essFlags) check(path string) error {
 	forms := 0
 	for _, given := range []string{f.weights, f.logWeights, f.target + f.behavior, f.logTarget + f.logBehavior} {
 		if given != "" {
@@ -82,98 +84,105 @@ func (f essFlags) check() error {
 	case f.episodeValue != "" && (f.episode == "" || f.value == ""):
 		return ui.Usagef("--episode-value needs --episode and --value")
 	}
-	return nil
+	return f.out.Check(path)
 }
 
 func runESS(ctx context.Context, a *ui.App, path string, f essFlags) error {
-	if err := f.check(); err != nil {
+	if err := f.check(path); err != nil {
 		return err
 	}
-	if err := f.out.Check(path); err != nil {
-		return err
-	}
-	data, err := readWeights(ctx, a, path, f)
+	file, err := a.OpenTable(ctx, path, f.in)
 	if err != nil {
 		return err
 	}
-	whole, err := summarizeWeights(data.logw, data.values, f.span, data.areRatios)
-	if err != nil {
+	defer file.Close()
+	r := &input{Reader: file}
+	data := newWeightReader(r, f)
+	if err := r.read(a, data.addRow); err != nil {
+		return err
+	} else if r.rows == 0 {
+		return fmt.Errorf("%s has no rows of data", r.Name())
+	}
+	whole, groups, err := data.Summarize(ctx)
+	if errors.Is(err, ess.ErrZeroWeights) {
+		err = fmt.Errorf("%s, line %d to line %d: %w, so there is nothing to estimate from; check that %s is what you meant",
+			r.Name(), r.firstLine, r.Line(), err, data.formula())
+	}
+	if err := cmp.Or(data.checkEpisodeRange(), err); err != nil {
 		return err
 	}
-	warnOfAll(a, whole.warnings())
-	groups, err := summarizeGroups(ctx, a, data, f.span)
-	if err != nil {
+	data.warnOfDoubts(a)
+	warnOfAll(a, whole.Warnings())
+	warnOfGroups(a, groups, r.name(data.by))
+	if err := saveWeightsPlot(whole, groups, f.out.Plot); err != nil {
 		return err
 	}
-	if err := writeESSOutputs(ctx, a, data, groups, f.out); err != nil {
+	if err := writeWeights(ctx, a, &data.Table, f.out); err != nil {
 		return err
 	}
 
-	result := whole.object()
-	result["rows"], result["warnings"] = data.rows, a.Warnings()
-	if f.by != "" {
-		result["groups"] = groups.objects()
+	result := summaryObject(whole.Summary)
+	result["rows"], result["warnings"] = r.rows, a.Warnings()
+	var objects []ui.Object
+	for _, g := range groups {
+		o := summaryObject(g.Summary)
+		objects, o["group"] = append(objects, o), g.Label
+	}
+	if data.Groups {
+		result["groups"] = objects
 	}
 	return a.Report(result, func(w io.Writer) {
-		fmt.Fprintf(w, "Data\t%s\nWeights\t%s\n", ui.Printable(data.about), ui.Printable(data.formula))
-		whole.describe(w, data.valueName)
+		fmt.Fprintf(w, "Data\t%s", r)
+		if data.Episodes {
+			fmt.Fprintf(w, " in %s episodes by %s", words.Count(whole.N), ui.Printable(r.name(data.episode)))
+		}
+		fmt.Fprintf(w, "\nWeights\t%s\n", ui.Printable(data.formula()))
+		describeSummary(w, whole.Summary, data.valueName())
 		fmt.Fprintf(w, "\n%s\n", whole.Verdict())
-		groups.describe(w, data.groupName)
+		describeGroups(w, groups, r.name(data.by))
 	})
 }
 
-// warnOfAll prints warnings that are each of their own kind.
+// warnOfAll prints warnings that are each of their own kind, once.
 func warnOfAll(a *ui.App, warnings []string) {
-	for _, text := range warnings {
-		a.Warn(text, "%s", text)
+	for i, text := range warnings {
+		if !slices.Contains(warnings[:i], text) {
+			a.Warn(text, "%s", text)
+		}
 	}
 }
 
-func writeESSOutputs(ctx context.Context, a *ui.App, data *weightData, groups weightGroups, out ui.OutFlags) error {
-	if out.Plot != "" {
-		const mostOverlaid = 6
-		var sets []plots.WeightSet
-		for _, g := range groups {
-			if g.ESS > 0 {
-				sets = append(sets, plots.WeightSet{Name: g.name(), LogWeights: data.logw[g.start:g.end]})
-			}
-		}
-		if len(sets) == 0 || len(sets) > mostOverlaid {
-			sets = []plots.WeightSet{{LogWeights: data.logw}}
-		}
-		figure, err := plots.Weights(sets...)
-		if err != nil {
-			return err
-		}
-		if err := figure.Save(out.Plot); err != nil {
-			return err
-		}
-	}
-	if out.Path == "" {
+func saveWeightsPlot(whole ess.Group, groups []ess.Group, path string) error {
+	const mostOverlaid = 6
+	if path == "" {
 		return nil
 	}
-	return writeWeights(ctx, a, data, out)
+	var sets []plots.WeightSet
+	for _, g := range groups {
+		if g.ESS > 0 {
+			sets = append(sets, plots.WeightSet{Name: groupName(g), LogWeights: g.Sample.LogWeights})
+		}
+	}
+	if len(sets) == 0 || len(sets) > mostOverlaid {
+		sets = []plots.WeightSet{{LogWeights: whole.Sample.LogWeights}}
+	}
+	figure, err := plots.Weights(sets...)
+	if err != nil {
+		return err
+	}
+	return figure.Save(path)
 }
 
 // writeWeights writes a row for each row or episode, in the order of the input.
-func writeWeights(ctx context.Context, a *ui.App, data *weightData, out ui.OutFlags) error {
-	releaseMemory(len(data.logw))
-	smoothed, _, err := ess.ParetoSmooth(nil, data.logw)
-	if err != nil {
-		return err
-	}
-	if smoothed, err = ess.NormalizeLogWeights(smoothed, smoothed); err != nil {
-		return err
-	}
-	w, err := ess.NormalizeLogWeights(data.logw, data.logw) // The log weights have had their last use.
-	if err != nil {
-		return err
+func writeWeights(ctx context.Context, a *ui.App, data *ess.Table, out ui.OutFlags) error {
+	if out.Path == "" {
+		return nil
 	}
 	var names []string
-	if data.groupName != "" {
+	if data.Groups {
 		names = append(names, "group")
 	}
-	if data.episodes != nil {
+	if data.Episodes {
 		names = append(names, "episode")
 	}
 	t, err := a.CreateTable(out, append(names, "weight", "smoothed_weight"))
@@ -181,16 +190,15 @@ func writeWeights(ctx context.Context, a *ui.App, data *weightData, out ui.OutFl
 		return err
 	}
 	defer t.Discard()
-	n := float64(len(w))
-	for i, place := range data.places() {
-		if data.groupName != "" {
-			t.Cell(data.groups[*data.groupOf.at(i)].label)
+	for row := range data.Weights() {
+		if data.Groups {
+			t.Cell(row.Group)
 		}
-		if data.episodes != nil {
-			t.Cell(data.episodes.at(i).label)
+		if data.Episodes {
+			t.Cell(row.Episode)
 		}
-		t.Float(n * w[place])
-		t.Float(n * smoothed[place])
+		t.Float(row.Weight)
+		t.Float(row.Smoothed)
 		if err := cmp.Or(t.EndRow(), ctx.Err()); err != nil {
 			return err
 		}

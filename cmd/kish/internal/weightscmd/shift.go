@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/ess"
 	"github.com/kish-smc/kish/ess/shift"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
@@ -20,9 +21,7 @@ import (
 type shiftFlags struct {
 	only, ignore, categories []string
 	options                  shift.Options
-	valueFlags
-	in  ui.ReadFlags
-	out ui.OutFlags
+	commonFlags
 }
 
 func newShiftCommand(a *ui.App) *cobra.Command {
@@ -48,10 +47,7 @@ outcome with --ignore.`,
 	flags.StringSliceVar(&f.categories, "categories", nil, "read these `COLUMNS` as categories, even if they hold numbers")
 	flags.BoolVar(&f.options.Linear, "linear", false, "leave out the squares and products of number columns")
 	flags.Float64Var(&f.options.Penalty, "penalty", 1, "the ridge penalty's `STRENGTH`: more gives a higher ESS and worse balance")
-	f.addValueFlags(cmd)
-	f.in.Add(cmd)
-	f.out.Add(cmd, "write the rows of SOURCE with a column of weights, whose mean is 1")
-	f.out.AddPlot(cmd, "draw the weights and the balance")
+	f.add(cmd, "write the rows of SOURCE with a column of weights, whose mean is 1", "draw the weights and the balance")
 	return cmd
 }
 
@@ -62,52 +58,60 @@ func runShift(ctx context.Context, a *ui.App, sourcePath, targetPath string, f s
 	case sourcePath == ui.Stdio && targetPath == ui.Stdio:
 		return ui.Usagef("only one of SOURCE and TARGET can be standard input")
 	}
-	if err := f.out.Check(sourcePath, targetPath); err != nil {
-		return err
-	}
-	data, err := readSamples(ctx, a, sourcePath, targetPath, f)
+	err := f.out.Check(sourcePath, targetPath)
 	if err != nil {
 		return err
 	}
-	fit, err := shift.Fit(ctx, data.source.columns, data.target.columns, f.options)
+	source, target := &shiftSample{}, &shiftSample{value: -1}
+	if source.Reader, err = a.OpenTable(ctx, sourcePath, f.in); err != nil {
+		return err
+	}
+	defer source.Close()
+	if target.Reader, err = a.OpenTable(ctx, targetPath, f.in); err != nil {
+		return err
+	}
+	defer target.Close()
+	if err := readSamples(a, source, target, f); err != nil {
+		return err
+	}
+	fit, err := shift.Fit(ctx, source.columns, target.columns, f.options)
 	if err != nil {
 		return err
 	}
-	summary, err := summarizeWeights(fit.LogWeights, data.source.values, f.span, false)
+	summary, err := ess.Sample{LogWeights: fit.LogWeights, Values: source.values, Range: f.span.width()}.Summarize()
 	if err != nil {
 		return err
 	}
-	warnOfSpellings(a, fit.Balance)
-	warnOfAll(a, append(fit.Warnings(), summary.valueWarnings()...))
-	if err := cmp.Or(saveShiftPlot(fit, f.out.Plot), writeWeighted(ctx, a, data.source, fit.LogWeights, f.out)); err != nil {
+	labels := lookalikes{}
+	for _, b := range fit.Balance {
+		if b.Kind == shift.Category {
+			labels.check(a, b.Column, b.Category)
+		}
+	}
+	warnOfAll(a, append(fit.Warnings(), summary.Warnings()...))
+	if err := cmp.Or(saveShiftPlot(fit, f.out.Plot), writeWeighted(ctx, a, source, fit.LogWeights, f.out)); err != nil {
 		return err
 	}
 
-	result := summary.object()
+	result := summaryObject(summary)
 	result["reliable"], result["verdict"], result["warnings"] = fit.Reliable(), fit.Verdict(), a.Warnings()
-	result["overlap"], result["uncovered"], result["n_target"] = fit.Overlap, fit.Uncovered, data.target.rows
-	result["balance"], result["left_out"] = balanceObjects(fit.Balance), data.leftOutObjects()
+	result["overlap"], result["uncovered"], result["n_target"] = fit.Overlap, fit.Uncovered, target.rows
+	result["balance"], result["left_out"] = balanceObjects(fit.Balance), source.leftOut
 	return a.Report(result, func(w io.Writer) {
-		data.describe(w)
-		summary.describe(w, data.valueName)
+		fmt.Fprintf(w, "Source\t%s\nTarget\t%s", source, target)
+		separator := "\nLeft out\t"
+		for _, c := range source.leftOut {
+			fmt.Fprint(w, separator, ui.Printable(fmt.Sprintf("%s (%s)", c["column"], c["reason"])))
+			separator = ", "
+		}
+		fmt.Fprintln(w)
+		describeSummary(w, summary, source.name(source.value))
 		describeBalance(w, fit.Balance)
 		fmt.Fprintf(w, "\n%s\n", fit.Verdict())
 		if f.out.Path == "" {
 			fmt.Fprintln(w, "To write the weights, add -o FILE.")
 		}
 	})
-}
-
-func warnOfSpellings(a *ui.App, balance []shift.Balance) {
-	labels := map[string]map[string]string{} // by column
-	for _, b := range balance {
-		if labels[b.Column] == nil {
-			labels[b.Column] = map[string]string{}
-		}
-		if b.Kind == shift.Category {
-			warnOfLookalike(a, labels[b.Column], b.Column, b.Category)
-		}
-	}
 }
 
 func saveShiftPlot(fit *shift.Result, path string) error {
@@ -129,15 +133,15 @@ func writeWeighted(ctx context.Context, a *ui.App, source *shiftSample, logw []f
 		return nil
 	}
 	var names []string
-	for _, c := range source.r.Columns() {
+	for _, c := range source.Columns() {
 		names = append(names, c.Name)
 	}
 	name := "weight"
-	for len(source.r.Matches(name)) > 0 {
+	for len(source.Matches(name)) > 0 {
 		name = "shift_" + name
 	}
 	if name != "weight" {
-		a.Warn("weight column", "%s has a column called weight already, so the new one is %s", source.r.Name(), name)
+		a.Warn("weight column", "%s has a column called weight already, so the new one is %s", source.Name(), name)
 	}
 	t, err := a.CreateTable(out, append(names, name))
 	if err != nil {
@@ -145,8 +149,8 @@ func writeWeighted(ctx context.Context, a *ui.App, source *shiftSample, logw []f
 	}
 	defer t.Discard()
 	for i, v := range logw {
-		for k := range names {
-			t.Cell(*source.cells.at(i*len(names) + k))
+		for _, cell := range source.cells[i] {
+			t.Cell(cell)
 		}
 		t.Float(math.Exp(v))
 		if err := cmp.Or(t.EndRow(), ctx.Err()); err != nil {
@@ -160,7 +164,7 @@ func balanceObjects(balance []shift.Balance) []ui.Object {
 	objects := make([]ui.Object, len(balance))
 	for i, b := range balance {
 		objects[i] = ui.Object{
-			"column": b.Column, "kind": [...]string{shift.Number: "number", shift.Category: "category", shift.Missing: "missing"}[b.Kind],
+			"column": b.Column, "kind": b.Kind.String(),
 			"source":   ui.Object{"mean": b.Source.Mean, "sd": b.Source.SD},
 			"weighted": ui.Object{"mean": b.Weighted.Mean, "sd": b.Weighted.SD},
 			"target":   ui.Object{"mean": b.Target.Mean, "sd": b.Target.SD},
@@ -184,8 +188,7 @@ func describeBalance(w io.Writer, balance []shift.Balance) {
 		}
 		shown := balance[:size]
 		if size > mostShown {
-			worst := func(b shift.Balance) float64 { return max(math.Abs(b.Before), math.Abs(b.After)) }
-			shown = slices.SortedStableFunc(slices.Values(shown), func(x, y shift.Balance) int { return cmp.Compare(worst(y), worst(x)) })[:mostShown]
+			shown = slices.SortedStableFunc(slices.Values(shown), func(x, y shift.Balance) int { return cmp.Compare(y.Gap(), x.Gap()) })[:mostShown]
 		}
 		for _, b := range shown {
 			cells := []string{fmt.Sprintf("%.60s", ui.Printable(b.Label()))}

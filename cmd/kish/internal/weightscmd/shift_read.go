@@ -1,7 +1,6 @@
 package weightscmd
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -15,57 +14,49 @@ import (
 
 // shiftSample is one of the two tables of kish shift.
 type shiftSample struct {
-	r       *table.Reader
-	rows    int
+	input
 	columns []shift.Column
 	sources []covariate // for each of columns
+	leftOut []ui.Object // of both tables, each with its reason; the source holds them
 
 	value  int // a column, or -1
 	values []float64
-	cells  *pile[string] // every cell, row by row, if they are to be written out again
+	cells  [][]string // every row, if they are to be written out again
 }
 
 // covariate says where and how a column is read.
 type covariate struct {
 	k          int
-	isCategory bool
-	spellings  map[string]string // a cell's category, so that each is held once
+	categories spellings // nil for numbers
 }
 
 func (s *shiftSample) use(k int, name string, isCategory bool) {
 	s.columns = append(s.columns, shift.Column{Name: name})
-	s.sources = append(s.sources, covariate{k, isCategory, map[string]string{}})
+	from := covariate{k: k}
+	if isCategory {
+		from.categories = spellings{}
+	}
+	s.sources = append(s.sources, from)
 }
 
-func readSamples(ctx context.Context, a *ui.App, sourcePath, targetPath string, f shiftFlags) (*shiftData, error) {
-	source, err := a.OpenTable(ctx, sourcePath, f.in)
-	if err != nil {
-		return nil, err
+func readSamples(a *ui.App, source, target *shiftSample, f shiftFlags) error {
+	if err := chooseColumns(source, target, f); err != nil {
+		return err
 	}
-	defer source.Close()
-	target, err := a.OpenTable(ctx, targetPath, f.in)
-	if err != nil {
-		return nil, err
-	}
-	defer target.Close()
-	data := &shiftData{source: &shiftSample{r: source}, target: &shiftSample{r: target, value: -1}}
 	if f.out.Path != "" {
-		data.source.cells = new(pile[string])
+		source.cells = [][]string{}
 	}
-	if err := data.chooseColumns(f); err != nil {
-		return nil, err
-	}
-	for _, s := range []*shiftSample{data.source, data.target} {
-		if err := readSample(a, s, f.span); err != nil {
-			return nil, err
+	for _, s := range []*shiftSample{source, target} {
+		if err := s.read(a, func() error { return s.addRow(f.span) }); err != nil {
+			return err
 		}
 	}
-	for _, c := range data.source.columns {
+	for _, c := range source.columns {
 		if f.only == nil && countsRows(c.Numbers) {
 			a.Warn("row numbers", "column %s goes up by 1 on every row; if it only numbers the rows, leave it out with --ignore", c.Name)
 		}
 	}
-	return data, nil
+	return nil
 }
 
 func countsRows(x []float64) bool {
@@ -77,82 +68,63 @@ func countsRows(x []float64) bool {
 	return len(x) >= manyRows
 }
 
-func readSample(a *ui.App, s *shiftSample, span valueRange) error {
-	bar := a.Progress("reading")
-	defer bar.Done()
-	for s.r.Next() {
-		if err := s.addRow(span); err != nil {
-			return err
-		}
-		if s.rows++; s.rows%pileChunk == 0 {
-			bar.Set(s.r.Progress())
-		}
-	}
-	a.WarnOfNotes(s.r)
-	return s.r.Err()
-}
-
 func (s *shiftSample) addRow(span valueRange) error {
-	if err := s.r.RowErr(); err != nil {
-		return err
-	}
 	for i, from := range s.sources {
 		c := &s.columns[i]
-		if from.isCategory {
-			c.Categories = append(c.Categories, from.category(s.r))
+		if from.categories != nil {
+			c.Categories = append(c.Categories, from.categories.label(&s.input, from.k, s.category))
 			continue
 		}
-		v, err := s.r.Float(from.k)
+		v, err := s.Float(from.k)
 		switch {
 		case errors.Is(err, table.ErrAmbiguous):
 			return err
 		case err != nil:
 			return fmt.Errorf("%w (for a column of categories, give --categories)", err)
 		case math.IsInf(v, 0):
-			return s.r.Errorf(from.k, "the number is infinite; correct it, or leave the cell empty")
+			return s.Errorf(from.k, "the number is infinite; correct it, or leave the cell empty")
 		}
 		c.Numbers = append(c.Numbers, v)
 	}
 	if s.value >= 0 {
-		v, err := span.read(s.r, s.value)
+		v, err := s.number(s.value, span)
 		if err != nil {
 			return err
 		}
 		s.values = append(s.values, v)
 	}
 	if s.cells != nil {
-		for k := range s.r.Columns() {
-			s.cells.add(portableCell(s.r, k))
+		row := make([]string, len(s.Columns()))
+		for k := range row {
+			row[k] = s.portableCell(k)
 		}
+		s.cells = append(s.cells, row)
 	}
 	return nil
 }
 
 // category gives one name to 1 and 1.0, and to R's TRUE and Python's True, since the
 // two tables may come from different programs.
-func (c covariate) category(r *table.Reader) string {
-	if r.Missing(c.k) {
+func (r *input) category(k int) string {
+	if r.Missing(k) {
 		return ""
 	}
-	if category, seen := c.spellings[string(r.Bytes(c.k))]; seen {
-		return category
-	}
-	category := r.Label(c.k)
-	if r.Columns()[c.k].Kind == table.Number {
-		category = portableCell(r, c.k)
+	category := r.Label(k)
+	if r.Columns()[k].Kind == table.Number {
+		category = r.portableCell(k)
+		if whole, fraction, _ := strings.Cut(category, "."); strings.Trim(fraction, "0") == "" {
+			category = whole
+		}
 	}
 	if lower := strings.ToLower(category); lower == "true" || lower == "false" {
-		category = lower
-	} else if whole, fraction, _ := strings.Cut(category, "."); r.Columns()[c.k].Kind == table.Number && strings.Trim(fraction, "0") == "" {
-		category = whole
+		return lower
 	}
-	c.spellings[r.Text(c.k)] = category
 	return category
 }
 
 // portableCell returns a cell as it stands, unless it is a number that needs the
 // table's own decimal or thousands mark to be read.
-func portableCell(r *table.Reader, k int) string {
+func (r *input) portableCell(k int) string {
 	text := r.Text(k)
 	if r.Columns()[k].Kind != table.Number {
 		return text

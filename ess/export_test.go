@@ -1,0 +1,3 @@
+package ess
+
+const PileChunk = pileChunk
