@@ -34,6 +34,10 @@ func newRaster(width, height vg.Length, dpi int) rasterCanvas {
 	return rasterCanvas{vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))}}
 }
 
+func (c rasterCanvas) FillString(face font.Face, at vg.Point, s string) {
+	fillText(c, c.Canvas.FillString, face, at, s)
+}
+
 type svgCanvas struct{ *vgsvg.Canvas }
 
 // WriteTo names two fonts with the same metrics as Liberation Sans, which few Macs and
@@ -61,9 +65,13 @@ func (c straightAlpha) RGBA() (r, g, b, a uint32) {
 	return uint32(c.R) * 0x101, uint32(c.G) * 0x101, uint32(c.B) * 0x101, uint32(c.A) * 0x101
 }
 
-// FillString encodes s as Windows-1252, the only encoding that vgpdf embeds, and
-// draws any other text (Greek, Cyrillic) as outlines.
 func (c pdfCanvas) FillString(face font.Face, at vg.Point, s string) {
+	fillText(c, c.fillRun, face, at, s)
+}
+
+// fillRun encodes s as Windows-1252, the only encoding that vgpdf embeds, and
+// draws any other text (Greek, Cyrillic) as outlines.
+func (c pdfCanvas) fillRun(face font.Face, at vg.Point, s string) {
 	if encoded, err := charmap.Windows1252.NewEncoder().String(s); err == nil {
 		c.Canvas.FillString(face, at, encoded)
 		return

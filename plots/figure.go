@@ -4,7 +4,8 @@
 // data: change its title or axes, or add a layer, and then call [Figure.Save].
 // A [Chart] of one's own gets the same style. NaN leaves a gap, long series are
 // thinned to what the page can show without losing their extremes, and labels are
-// printed as they are, never read as markup.
+// printed as they are, never read as markup. The font has Latin, Greek and Cyrillic.
+// Other characters stay text in SVG, and elsewhere are boxes that show their code points.
 package plots
 
 import (

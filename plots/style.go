@@ -68,9 +68,12 @@ func typeface(size vg.Length) font.Face {
 	return plot.DefaultTextHandler.Cache().Lookup(font.Font{Typeface: "Liberation", Variant: "Sans"}, size)
 }
 
-func textWidth(s string, size vg.Length) vg.Length {
+func textWidth(s string, size vg.Length) (width vg.Length) {
 	face := typeface(size)
-	return face.Width(s)
+	for run, lacking := range runs(face, s) {
+		width += runWidth(face, run, lacking)
+	}
+	return width
 }
 
 // shorten makes s one printable line no wider than room. XML forbids most control characters.
