@@ -98,6 +98,26 @@ type row struct {
 	ones  []int // the indicators that are 1, in rising order
 }
 
+func (r *row) dot(b []float64) (sum float64) {
+	for k, v := range r.dense {
+		sum += b[k] * v
+	}
+	for _, k := range r.ones {
+		sum += b[k]
+	}
+	return sum
+}
+
+// addTo adds scale times the terms to dst.
+func (r *row) addTo(dst []float64, scale float64) {
+	for k, v := range r.dense {
+		dst[k] += scale * v
+	}
+	for _, k := range r.ones {
+		dst[k] += scale
+	}
+}
+
 func (d *design) fill(r *row, i int) {
 	r.dense, r.ones = append(r.dense[:0], 1), r.ones[:0]
 	for _, number := range d.numbers {

@@ -9,9 +9,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// regress returns each row's log odds of being from the target, by ridge logistic regression.
-// It uses Newton's method, halving a step until the loss falls; the loss is strictly convex.
-func (d *design) regress(ctx context.Context) ([]float64, error) {
+// regress returns each row's log odds of being from the target, by ridge logistic regression,
+// and the loss's Hessian. It uses Newton's method, halving a step until the loss falls; the
+// loss is strictly convex.
+func (d *design) regress(ctx context.Context) ([]float64, *mat.Cholesky, error) {
 	const maxSteps, tolerance = 200, 1e-10 // the tolerance is relative to the loss
 	size := len(d.penalties)
 	b, trial, logOdds := make([]float64, size), make([]float64, size), make([]float64, d.rows)
@@ -20,7 +21,7 @@ func (d *design) regress(ctx context.Context) ([]float64, error) {
 	for range maxSteps {
 		gradient, hessian, err := d.derivatives(ctx, logOdds, b)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		var cholesky mat.Cholesky
 		var step mat.VecDense
@@ -36,11 +37,11 @@ func (d *design) regress(ctx context.Context) ([]float64, error) {
 			}
 		}
 		if done {
-			return logOdds, nil
+			return logOdds, &cholesky, nil
 		}
 		b, trial = trial, b
 	}
-	return nil, fmt.Errorf("the logistic regression did not converge on its %d terms: raise the penalty", size)
+	return nil, nil, fmt.Errorf("the logistic regression did not converge on its %d terms: raise the penalty", size)
 }
 
 // loss returns the penalised log loss at the coefficients b, and sets logOdds.
@@ -48,13 +49,7 @@ func (d *design) loss(logOdds, b []float64) (loss float64) {
 	var r row
 	for i := range d.rows {
 		d.fill(&r, i)
-		var score float64
-		for k, v := range r.dense {
-			score += b[k] * v
-		}
-		for _, k := range r.ones {
-			score += b[k]
-		}
+		score := r.dot(b)
 		logOdds[i] = score
 		if i >= d.sourceRows {
 			score = -score
@@ -82,8 +77,8 @@ func (d *design) derivatives(ctx context.Context, logOdds, b []float64) (*mat.Ve
 		if i >= d.sourceRows {
 			residual--
 		}
+		r.addTo(gradient, residual)
 		for j, v := range r.dense {
-			gradient[j] += residual * v
 			line := upper[j*size:][:size]
 			floats.AddScaled(line[j:d.dense], curvature*v, r.dense[j:])
 			for _, k := range r.ones {
@@ -91,7 +86,6 @@ func (d *design) derivatives(ctx context.Context, logOdds, b []float64) (*mat.Ve
 			}
 		}
 		for at, j := range r.ones {
-			gradient[j] += residual
 			for _, k := range r.ones[at:] {
 				upper[j*size+k] += curvature
 			}

@@ -3,7 +3,8 @@
 //
 // [FromLogDensities] takes two known densities. [Fit] estimates the weights from a
 // sample of each population, and says how well they balance every column and whether
-// the samples overlap. Both give log weights, for use with package ess.
+// the samples overlap. Both give log weights, for use with package ess; for a mean
+// under fitted weights use [Result.Mean], whose standard error knows that they were fitted.
 package shift
 
 import (
@@ -12,6 +13,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/kish-smc/kish/ess"
 	"github.com/kish-smc/kish/internal/num"
@@ -67,6 +70,9 @@ type Result struct {
 	Overlap bool
 
 	targetRows int
+	design     *design
+	logOdds    []float64 // of the source's rows and then the target's
+	hessian    *mat.Cholesky
 }
 
 // Fit estimates the weights that make the source sample resemble the target sample.
@@ -96,11 +102,12 @@ func Fit(ctx context.Context, source, target []Column, options Options) (*Result
 	if err != nil {
 		return nil, err
 	}
-	logOdds, err := terms.regress(ctx)
+	logOdds, hessian, err := terms.regress(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r := &Result{LogWeights: slices.Clone(logOdds[:samples.sourceRows]), targetRows: samples.rows - samples.sourceRows}
+	r.design, r.logOdds, r.hessian = terms, logOdds, hessian
 	if r.Diagnostics, err = ess.DiagnoseLogWeights(r.LogWeights); err != nil {
 		return nil, err
 	}
@@ -113,6 +120,6 @@ func Fit(ctx context.Context, source, target []Column, options Options) (*Result
 	if r.Balance, err = samples.balance(r.LogWeights); err != nil {
 		return nil, err
 	}
-	r.checkOverlap(logOdds)
+	r.checkOverlap()
 	return r, nil
 }

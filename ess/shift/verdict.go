@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// checkOverlap takes the log odds of the source's rows followed by the target's. The ESS
-// cannot do this job: a source that is all equally far from the target gets even weights.
-func (r *Result) checkOverlap(logOdds []float64) {
+// checkOverlap does a job that the ESS cannot:
+// a source that is all equally far from the target gets even weights.
+func (r *Result) checkOverlap() {
 	sourceRows := len(r.LogWeights)
-	highest := slices.Max(logOdds[:sourceRows])
+	highest := slices.Max(r.logOdds[:sourceRows])
 	var beyond float64
-	for _, v := range logOdds[sourceRows:] {
+	for _, v := range r.logOdds[sourceRows:] {
 		if v > highest {
 			beyond++
 		}
