@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -121,11 +122,22 @@ func (w *Writer) Text(s string) {
 	w.buffer = append(w.buffer, s...)
 }
 
+// codeSpelling is a leading zero, a telephone number, or digits around a bare E.
+var codeSpelling = regexp.MustCompile(`^([-+]?0\d|\+\d+$|\d+[eE]\d+$)`)
+
+// IsCode reports whether a cell reads as a number, but has text that the number would lose:
+// 02134, +4420, 1E1, or a whole number too long for a float64 to hold.
+func IsCode(cell string) bool {
+	v, ok := parsePlain([]byte(cell))
+	return ok && (codeSpelling.MatchString(cell) || math.Abs(v) >= 1<<53 && !strings.ContainsAny(cell, ".eE"))
+}
+
 // Cell writes a cell as it was read: as a number if it is a plain one, or else as text.
+// In JSON Lines a code is text too: see [IsCode].
 func (w *Writer) Cell(s string) {
 	v, ok := parsePlain([]byte(s))
 	switch {
-	case !ok:
+	case !ok, w.keys != nil && IsCode(s):
 		w.Text(s)
 	case w.keys != nil && !json.Valid([]byte(s)):
 		w.Float(v)
