@@ -2,6 +2,7 @@ package ess
 
 import (
 	"errors"
+	"fmt"
 	"math"
 )
 
@@ -13,13 +14,16 @@ type episodeValues struct {
 	within, between bool        // whether the value has changed inside an episode, or at the start of one
 }
 
-func (t *Table) addToEpisode(row Row, group int32) error {
+func (t *Table) addToEpisode(row *Row, group int32) error {
 	i := int(t.episodes.numberWithin(row.Episode, group, &t.groupOf))
 	if i == t.Len() {
-		t.addWeight(0, 0, group)
+		t.addWeight(row, 0, 0, group)
 		if t.Values {
 			t.counts.add(0)
 		}
+	} else if t.unitOf.len > 0 && t.unit(row) != *t.unitOf.at(i) {
+		return fmt.Errorf("episode %.40q began in another cluster or stratum, and must lie in one; "+
+			"if the numbering starts again in each, give the episodes names of their own", t.episodes.text(int32(i)))
 	}
 	logw := *t.logw.at(i) + row.LogWeight
 	if !validLogWeight(logw) {
@@ -48,7 +52,8 @@ func (t *Table) finishEpisodes() {
 			*t.values.at(i) /= float64(count)
 		}
 	}
-	t.counts, t.episodes.numbers = pile[int32]{}, nil
+	t.counts = pile[int32]{}
+	t.episodes.seal()
 }
 
 // RepeatsValues reports whether each episode has one value of its own, written on all

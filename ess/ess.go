@@ -6,7 +6,8 @@
 // [DiagnoseLogRatios] adds one for off-policy logs, and [MeanFromLogWeights] gives
 // estimates with their standard errors. [ParetoSmooth], [Clip] and [Temper] trade bias
 // for a larger ESS: they turn log weights into other log weights. [Sample.Summarize]
-// gives all the figures at once, and a [Table] gives them by group and by episode.
+// gives all the figures at once, and a [Table] gives them by group, by episode and for
+// a survey's [Design].
 //
 // Only [FromWeights] and [Log], which converts them, take plain weights. All else takes
 // their logarithms, which cannot underflow.

@@ -88,6 +88,23 @@ func ExampleTable() {
 	// Output: 2 episodes, ESS 1.6, mean return 4
 }
 
+// Pupils of one school are alike, so 40 of them tell little more than their 4 schools do.
+func ExampleDesign() {
+	table := ess.Table{Values: true, Clusters: true}
+	for pupil := range 40 {
+		school := pupil / 10
+		if err := table.Add(ess.Row{Cluster: fmt.Sprint(school), Value: float64(10*school + pupil%2)}); err != nil {
+			log.Fatal(err)
+		}
+	}
+	whole, _, err := table.Summarize(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.1f ± %.1f, design effect %.0f\n", whole.Mean.Value, whole.Mean.SE, whole.Design.Effect)
+	// Output: 15.5 ± 6.5, design effect 13
+}
+
 func ExampleAccumulator() {
 	var first, second ess.Accumulator // one for each worker
 	_ = first.AddLogWeight(-1000)

@@ -7,8 +7,8 @@ import (
 	"github.com/kish-smc/kish/internal/num"
 )
 
-// Estimate is a weighted estimate with its standard error. The standard error assumes
-// independent rows, and is too small when the weights are heavy-tailed; see [FitTail].
+// Estimate is a weighted estimate with its standard error. That assumes independent rows
+// unless there is a [Design], and is too small when the weights are heavy-tailed; see [FitTail].
 type Estimate struct {
 	Value float64
 	SE    float64 // NaN if it would rest on a single row
@@ -66,12 +66,13 @@ func IPSFromLogRatios(logw, x []float64) (Estimate, error) {
 		mean += d / float64(i+1)
 		squares += d * (term - mean)
 	}
-	// exp(peak) alone may overflow, and 0·Inf is NaN.
-	restore := func(v float64) float64 {
-		return math.Copysign(math.Exp(logWeight(math.Abs(v)*unit)+peak), v)
-	}
 	n := float64(len(logw))
-	return Estimate{Value: restore(mean), SE: restore(math.Sqrt(squares / (n - 1) / n))}, nil
+	return Estimate{Value: rescale(mean*unit, peak), SE: rescale(math.Sqrt(squares/(n-1)/n)*unit, peak)}, nil
+}
+
+// rescale returns v·exp(peak). The second factor alone may overflow, and 0·Inf is NaN.
+func rescale(v, peak float64) float64 {
+	return math.Copysign(math.Exp(logWeight(math.Abs(v))+peak), v)
 }
 
 // checkValues returns the largest log weight, and a power of two near the largest

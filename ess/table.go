@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -16,6 +17,9 @@ type Row struct {
 	Value     float64 // NaN if it is missing
 	Group     string
 	Episode   string
+
+	Cluster, Stratum string
+	Others           []string // one for each of Table.Others, and "" where it is missing
 }
 
 // Table summarises rows that arrive one at a time, in any order: as a whole, by group
@@ -28,6 +32,14 @@ type Table struct {
 	// product of theirs. Its value is their sum, or with MeanValue their mean.
 	Episodes, MeanValue bool
 
+	// Clusters and Strata say whether the rows' Cluster and Stratum count: see [Design].
+	// Clusters of one name in two strata are two clusters. An episode must lie in one.
+	Clusters, Strata bool
+
+	// Others names further columns. If there are values and no design, the summaries say
+	// whether one of them is a [Clustering]. An episode counts under its first row's labels.
+	Others []string
+
 	Range  float64 // as in [Sample]
 	Ratios bool
 
@@ -35,8 +47,10 @@ type Table struct {
 	groupOf          pile[int32]
 	groups, episodes labels
 	episodeValues
-	whole  Sample // group by group
-	starts []int  // of each group in whole, and then its length
+	tableDesign
+	watches []watch // for each of Others
+	whole   Sample  // group by group
+	starts  []int   // of each group in whole, and then its length
 }
 
 // Add takes a row, and copies the labels that it keeps. It must not follow [Table.Summarize].
@@ -47,18 +61,26 @@ func (t *Table) Add(row Row) error {
 	if !validLogWeight(row.LogWeight) {
 		return &WeightError{Index: t.Len(), Value: row.LogWeight}
 	}
+	if len(row.Others) != len(t.Others) {
+		return fmt.Errorf("a row has %d other cells, but the table names %d", len(row.Others), len(t.Others))
+	}
 	var group int32
 	if t.Groups {
-		group = t.groups.find(0, row.Group)
+		group = t.groups.number(row.Group)
 	}
 	if t.Episodes {
-		return t.addToEpisode(row, group)
+		return t.addToEpisode(&row, group)
 	}
-	t.addWeight(row.LogWeight, row.Value, group)
+	t.addWeight(&row, row.LogWeight, row.Value, group)
 	return nil
 }
 
-func (t *Table) addWeight(logw, value float64, group int32) {
+func (t *Table) addWeight(row *Row, logw, value float64, group int32) {
+	if t.Clusters || t.Strata {
+		t.addUnit(row)
+	} else if t.Values {
+		t.watchOthers(row.Others)
+	}
 	t.logw.add(logw)
 	if t.Values {
 		t.values.add(value)
@@ -72,7 +94,7 @@ func (t *Table) addWeight(logw, value float64, group int32) {
 func (t *Table) Len() int { return t.logw.len + len(t.whole.LogWeights) }
 
 // NumGroups returns the number of groups.
-func (t *Table) NumGroups() int { return t.groups.texts.len }
+func (t *Table) NumGroups() int { return t.groups.len() }
 
 // Group is a [Table]'s rows, or those with one label, and their summary.
 type Group struct {
@@ -92,10 +114,7 @@ func (t *Table) Summarize(ctx context.Context) (whole Group, groups []Group, err
 	groups = make([]Group, t.NumGroups())
 	for i := 0; i < len(groups) && err == nil; i++ {
 		g := &groups[i]
-		g.Label, g.Sample = t.groups.text(int32(i)), t.whole
-		if g.Sample.LogWeights = t.whole.LogWeights[t.starts[i]:t.starts[i+1]]; t.Values {
-			g.Sample.Values = t.whole.Values[t.starts[i]:t.starts[i+1]]
-		}
+		g.Label, g.Sample = t.groups.text(int32(i)), t.whole.slice(t.starts[i], t.starts[i+1])
 		g.Summary, err = g.Sample.Summarize()
 		err = cmp.Or(err, ctx.Err())
 	}
@@ -107,6 +126,17 @@ func (t *Table) Summarize(ctx context.Context) (whole Group, groups []Group, err
 	}
 	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(cmp.Compare(size(a), size(b)), cmp.Compare(a.Label, b.Label)) })
 	return whole, groups, err
+}
+
+func (s Sample) slice(start, end int) Sample {
+	s.LogWeights = s.LogWeights[start:end]
+	if s.Values != nil {
+		s.Values = s.Values[start:end]
+	}
+	if s.sampling.units != nil {
+		s.sampling.units = s.sampling.units[start:end]
+	}
+	return s
 }
 
 // arrange moves the piles into slices in which each group's rows lie together.
@@ -122,7 +152,12 @@ func (t *Table) arrange() {
 	for g := range t.starts[1:] {
 		t.starts[g+1] += t.starts[g]
 	}
-	t.whole = Sample{LogWeights: t.logw.drain(t.places()), Values: t.values.drain(t.places()), Range: t.Range, Ratios: t.Ratios}
+	t.whole = Sample{Range: t.Range, Ratios: t.Ratios, clustering: t.findClustering()}
+	t.whole.LogWeights, t.whole.Values = t.logw.drain(t.places()), t.values.drain(t.places())
+	if t.unitOf.len > 0 {
+		t.clusters.seal()
+		t.whole.sampling = sampling{&t.frame, t.unitOf.drain(t.places())}
+	}
 }
 
 func (t *Table) group(i int) int32 {
@@ -143,7 +178,7 @@ func (t *Table) places() iter.Seq2[int, int] {
 }
 
 // WeightedRow is a row or episode with its weight, before and after [ParetoSmooth].
-// Each of the two has a mean of 1 over the whole table.
+// Each of the two has a mean of 1 over the whole table. Of its labels it has Group and Episode.
 type WeightedRow struct {
 	Row
 	Weight, Smoothed float64

@@ -15,7 +15,9 @@ import (
 
 func fill(t testing.TB, table ess.Table, rows ...ess.Row) *ess.Table {
 	for _, row := range rows {
-		require.NoError(t, table.Add(row))
+		if err := table.Add(row); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return &table
 }
