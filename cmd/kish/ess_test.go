@@ -108,6 +108,33 @@ func TestESSChecksThatRatiosAverageOne(t *testing.T) {
 	assert.Regexp(t, `Mean ratio +0.8 \(standard error 0.01001\)`, run(""))
 }
 
+func TestESSNoticesAnUnusedCluster(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	input := "age,home village,note,w,x\n"
+	for village := range 20 {
+		effect := r.NormFloat64()
+		for range 25 {
+			note := fmt.Sprint("n", r.IntN(10))
+			if village%2 == 0 {
+				note = "NA"
+			}
+			input += fmt.Sprintf("%d,%d,%s,1,%.3f\n", 20+r.IntN(60), village, note, effect+r.NormFloat64())
+		}
+	}
+	run := func(flags ...string) string {
+		return succeed(t, input, append(strings.Fields("ess - --value x --json"), flags...)...)
+	}
+	out := run()
+	assert.NotContains(t, out, "Healthy")
+	assert.Contains(t, out, `"clustered_by": "home village"`)
+	assert.Contains(t, out, `"reliable": false`)
+	assert.Contains(t, out, `give --cluster \"home village\"`)
+	assert.NotContains(t, run("--by", "note"), "is unreliable")
+	for _, flags := range [][]string{{"--cluster", "none"}, {"--cluster", "home village"}, {"--by", "home village"}} {
+		assert.NotContains(t, run(flags...), "clustered_by", flags)
+	}
+}
+
 func TestESSLimitsTheGroups(t *testing.T) {
 	var input strings.Builder
 	input.WriteString("g,w\n")

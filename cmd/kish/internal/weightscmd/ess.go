@@ -27,6 +27,7 @@ type essFlags struct {
 	target, behavior          string
 	logTarget, logBehavior    string
 	episode, episodeValue, by string
+	cluster, strata           string
 	commonFlags
 }
 
@@ -43,8 +44,12 @@ Give the weights in one of four ways: --weights; --log-weights; --target with
 column called weight or log_weight, or else the only column of numbers.
 
 Ratios of two probabilities are also checked to average 1, which they do not if
-the target does something that the log never did.`,
+the target does something that the log never did.
+
+Standard errors are for independent rows, unless --cluster or --strata gives a
+survey's design.`,
 		Example: `  kish ess survey.csv --weights pw --value score --by region
+  kish ess survey.csv --weights pw --value score --cluster school --strata region
   kish ess log.csv --target new_prob --behavior old_prob --value click --range 0,1
   kish ess tokens.jsonl --log-target logp --log-behavior old_logp --episode id`,
 		Args: ui.Arguments("DATA"),
@@ -60,6 +65,8 @@ the target does something that the log never did.`,
 	flags.StringVar(&f.episode, "episode", "", "first sum the log weights of rows that share this `COLUMN`: an episode or token sequence")
 	ui.ChoiceVar(cmd, &f.episodeValue, "episode-value", "", []string{"sum", "mean"}, "what to take of an episode's values, by default their sum")
 	flags.StringVar(&f.by, "by", "", "also report each group of rows that share this `COLUMN`")
+	flags.StringVar(&f.cluster, "cluster", "", "rows that share this `COLUMN` were sampled together; none says that they were drawn one by one")
+	flags.StringVar(&f.strata, "strata", "", "the sample was drawn separately within each value of this `COLUMN`")
 	f.add(cmd, "write each weight and its Pareto-smoothed form, scaled to a mean of 1", "draw the cumulative share of weight and the tail")
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.Replace(name, "behaviour", "behavior", 1))
@@ -113,11 +120,14 @@ func runESS(ctx context.Context, a *ui.App, path string, f essFlags) error {
 	}
 	data.warnOfDoubts(a)
 	warnOfAll(a, whole.Warnings())
+	if c := whole.Clustering; c != nil {
+		a.Warn("clustering", "if so, give --cluster %q; if the rows were drawn one by one, give --cluster none", c.Column)
+	}
 	warnOfGroups(a, groups, r.name(data.by))
 	if err := saveWeightsPlot(whole, groups, f.out.Plot); err != nil {
 		return err
 	}
-	if err := writeWeights(ctx, a, &data.Table, f.out); err != nil {
+	if err := writeWeights(ctx, a, data, f.out); err != nil {
 		return err
 	}
 
@@ -137,6 +147,7 @@ func runESS(ctx context.Context, a *ui.App, path string, f essFlags) error {
 			fmt.Fprintf(w, " in %s episodes by %s", words.Count(whole.N), ui.Printable(r.name(data.episode)))
 		}
 		fmt.Fprintf(w, "\nWeights\t%s\n", ui.Printable(data.formula()))
+		data.describeDesign(w, whole.Design)
 		describeSummary(w, whole.Summary, data.valueName())
 		fmt.Fprintf(w, "\n%s\n", whole.Verdict())
 		describeGroups(w, groups, r.name(data.by))
@@ -174,7 +185,7 @@ func saveWeightsPlot(whole ess.Group, groups []ess.Group, path string) error {
 }
 
 // writeWeights writes a row for each row or episode, in the order of the input.
-func writeWeights(ctx context.Context, a *ui.App, data *ess.Table, out ui.OutFlags) error {
+func writeWeights(ctx context.Context, a *ui.App, data *weightReader, out ui.OutFlags) error {
 	if out.Path == "" {
 		return nil
 	}
@@ -192,10 +203,10 @@ func writeWeights(ctx context.Context, a *ui.App, data *ess.Table, out ui.OutFla
 	defer t.Discard()
 	for row := range data.Weights() {
 		if data.Groups {
-			t.Cell(row.Group)
+			data.r.copyCell(t, data.by, row.Group)
 		}
 		if data.Episodes {
-			t.Cell(row.Episode)
+			data.r.copyCell(t, data.episode, row.Episode)
 		}
 		t.Float(row.Weight)
 		t.Float(row.Smoothed)

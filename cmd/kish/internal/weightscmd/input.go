@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/spf13/cobra"
 
@@ -61,8 +62,9 @@ func (v *valueRange) width() float64 { return v.high - v.low }
 type input struct {
 	*table.Reader
 	rows, firstLine int
-	used            []int // the columns that find has returned
-	err             error // the first from find
+	used            []int  // the columns that find has returned
+	err             error  // the first from find
+	codes           []bool // by column: whether it is copied to JSON Lines as text
 }
 
 // find returns the column that a flag names, or -1.
@@ -102,6 +104,13 @@ func (r *input) read(a *ui.App, add func() error) error {
 	return cmp.Or(r.err, r.Err())
 }
 
+// view returns a cell without copying it, so it is valid only until the next row. Copies
+// of millions of labels would double the heap before they were collected.
+func (r *input) view(k int) string {
+	cell := r.Bytes(k)
+	return unsafe.String(unsafe.SliceData(cell), len(cell))
+}
+
 // number returns the current row's value, or NaN if it is missing.
 func (r *input) number(k int, span valueRange) (float64, error) {
 	x, err := r.Float(k)
@@ -111,6 +120,28 @@ func (r *input) number(k int, span valueRange) (float64, error) {
 		err = r.Errorf(k, "%v is outside --range %s; the range must cover every possible value", x, span.String())
 	}
 	return x, err
+}
+
+// watchCodes makes one code, such as 02134, turn its whole column into text. Otherwise
+// the column's type in JSON would change from row to row.
+func (r *input) watchCodes(out ui.OutFlags) {
+	if out.Path != "" && out.TableFormat() == table.JSONLines {
+		r.codes = make([]bool, len(r.Columns()))
+	}
+}
+
+func (r *input) noteCode(k int, cell string) {
+	if r.codes != nil && k >= 0 {
+		r.codes[k] = r.codes[k] || table.IsCode(cell)
+	}
+}
+
+func (r *input) copyCell(t *ui.TableFile, k int, cell string) {
+	if r.codes != nil && r.codes[k] {
+		t.Text(cell)
+	} else {
+		t.Cell(cell)
+	}
 }
 
 // spellings holds the label for each spelling of a cell, so that it is made and kept once.

@@ -30,6 +30,15 @@ func summaryObject(s ess.Summary) ui.Object {
 	if s.HalfWidth != 0 {
 		o["hoeffding_halfwidth"] = s.HalfWidth
 	}
+	if d := s.Design; d != nil {
+		o["clusters"], o["strata"], o["df"] = d.Clusters, d.Strata, d.DegreesOfFreedom()
+		if s.Mean != nil {
+			o["design_effect"] = d.Effect
+		}
+	}
+	if c := s.Clustering; c != nil {
+		o["clustered_by"] = c.Column
+	}
 	return o
 }
 
@@ -54,8 +63,17 @@ func describeSummary(w io.Writer, s ess.Summary, valueName string) {
 			fmt.Fprintf(w, "IPS estimate\t%s\n", estimateText(*s.IPS))
 		}
 	}
+	independent := "values"
+	if s.Design != nil {
+		if s.Design.Clusters < s.N-s.Zeros-s.Missing {
+			independent = "clusters"
+		}
+		if !math.IsNaN(s.Design.Effect) {
+			fmt.Fprintf(w, "Design effect\t%s, the mean's variance over that of a simple random sample\n", words.Short(s.Design.Effect))
+		}
+	}
 	if s.HalfWidth != 0 {
-		fmt.Fprintf(w, "Hoeffding bound\t±%s at 95%%, if the weights are fixed and the values independent\n", words.Short(s.HalfWidth))
+		fmt.Fprintf(w, "Hoeffding bound\t±%s at 95%%, if the weights are fixed and the %s independent\n", words.Short(s.HalfWidth), independent)
 	}
 }
 
@@ -84,7 +102,7 @@ func warnOfGroups(a *ui.App, groups []ess.Group, column string) {
 	labels := lookalikes{}
 	for _, g := range groups {
 		labels.check(a, column, g.Label)
-		if !g.Reliable() {
+		if g.Clustering = nil; !g.Reliable() { // The whole table has had that warning.
 			a.Warn("group", "group %s is unreliable: %s", groupName(g), strings.Join(g.Warnings(), "; "))
 		}
 	}

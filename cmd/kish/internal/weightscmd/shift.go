@@ -14,6 +14,7 @@ import (
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/ess"
 	"github.com/kish-smc/kish/ess/shift"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
 )
@@ -82,6 +83,10 @@ func runShift(ctx context.Context, a *ui.App, sourcePath, targetPath string, f s
 	if err != nil {
 		return err
 	}
+	sourceSE, err := allowForFit(&summary, fit, source.values)
+	if err != nil {
+		return err
+	}
 	labels := lookalikes{}
 	for _, b := range fit.Balance {
 		if b.Kind == shift.Category {
@@ -97,6 +102,9 @@ func runShift(ctx context.Context, a *ui.App, sourcePath, targetPath string, f s
 	result["reliable"], result["verdict"], result["warnings"] = fit.Reliable(), fit.Verdict(), a.Warnings()
 	result["overlap"], result["uncovered"], result["n_target"] = fit.Overlap, fit.Uncovered, target.rows
 	result["balance"], result["left_out"] = balanceObjects(fit.Balance), source.leftOut
+	if summary.Mean != nil {
+		result["se_source"] = sourceSE
+	}
 	return a.Report(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Source\t%s\nTarget\t%s", source, target)
 		separator := "\nLeft out\t"
@@ -106,12 +114,28 @@ func runShift(ctx context.Context, a *ui.App, sourcePath, targetPath string, f s
 		}
 		fmt.Fprintln(w)
 		describeSummary(w, summary, source.name(source.value))
+		if num.Finite(sourceSE) {
+			fmt.Fprintf(w, "Standard error\t%s if the target's rows are the whole population, and not a sample\n", words.Short(sourceSE))
+		}
 		describeBalance(w, fit.Balance)
 		fmt.Fprintf(w, "\n%s\n", fit.Verdict())
 		if f.out.Path == "" {
 			fmt.Fprintln(w, "To write the weights, add -o FILE.")
 		}
 	})
+}
+
+// allowForFit replaces the standard errors that take the weights as known.
+func allowForFit(s *ess.Summary, fit *shift.Result, values []float64) (sourceSE float64, err error) {
+	if s.Mean == nil || math.IsNaN(s.Mean.Value) {
+		return math.NaN(), nil
+	}
+	mean, err := fit.Mean(values)
+	s.Mean.SE, s.IPS.SE = mean.SE, mean.SE // The weights average 1, so the two estimates are one,
+	if s.Missing > 0 {                     // unless some are left out.
+		s.IPS.SE = math.NaN()
+	}
+	return mean.SourceSE, err
 }
 
 func saveShiftPlot(fit *shift.Result, path string) error {
@@ -149,8 +173,8 @@ func writeWeighted(ctx context.Context, a *ui.App, source *shiftSample, logw []f
 	}
 	defer t.Discard()
 	for i, v := range logw {
-		for _, cell := range source.cells[i] {
-			t.Cell(cell)
+		for k, cell := range source.cells[i] {
+			source.copyCell(t, k, cell)
 		}
 		t.Float(math.Exp(v))
 		if err := cmp.Or(t.EndRow(), ctx.Err()); err != nil {

@@ -58,10 +58,32 @@ func chooseColumns(source, target *shiftSample, f shiftFlags) error {
 		}
 	}
 	if len(source.columns) == 0 {
-		return fmt.Errorf("no shared column to balance: %s has %s, and %s has %s; to use an identifier or a date, name it in --only",
-			source.Name(), source.List(), target.Name(), target.List())
+		return nothingToBalance(source, target)
 	}
 	return nil
+}
+
+// nothingToBalance says why each of the shared columns, if there are any, was left out.
+func nothingToBalance(source, target *shiftSample) error {
+	var reasons []string
+	for k, c := range source.Columns() {
+		if isFiller(c) || len(target.Matches(c.Name)) == 0 {
+			continue
+		}
+		reason := "left out by --ignore or --only"
+		if i := slices.IndexFunc(source.leftOut, func(o ui.Object) bool { return o["column"] == c.Name }); i >= 0 {
+			reason = fmt.Sprint(source.leftOut[i]["reason"])
+		} else if k == source.value {
+			reason = "the --value column"
+		}
+		reasons = append(reasons, fmt.Sprintf("%.40s (%s)", c.Name, reason))
+	}
+	if reasons == nil {
+		return fmt.Errorf("no shared column to balance: %s has %s, and %s has %s; a column must have one name in both",
+			source.Name(), source.List(), target.Name(), target.List())
+	}
+	return fmt.Errorf("no column is left to balance: the tables share only %s; add a column that both samples record, "+
+		"or name one of these in --only to balance it all the same", strings.Join(reasons, ", "))
 }
 
 // isFiller tells row labels, and the empty column after a trailing separator.

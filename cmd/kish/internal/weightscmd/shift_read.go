@@ -45,6 +45,7 @@ func readSamples(a *ui.App, source, target *shiftSample, f shiftFlags) error {
 	}
 	if f.out.Path != "" {
 		source.cells = [][]string{}
+		source.watchCodes(f.out)
 	}
 	for _, s := range []*shiftSample{source, target} {
 		if err := s.read(a, func() error { return s.addRow(f.span) }); err != nil {
@@ -97,6 +98,7 @@ func (s *shiftSample) addRow(span valueRange) error {
 		row := make([]string, len(s.Columns()))
 		for k := range row {
 			row[k] = s.portableCell(k)
+			s.noteCode(k, row[k])
 		}
 		s.cells = append(s.cells, row)
 	}
