@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
 )
 
