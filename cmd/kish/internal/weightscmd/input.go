@@ -13,6 +13,7 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/output"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/table"
 )
