@@ -183,7 +183,7 @@ func (s *search) pass(ctx context.Context) error {
 func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float64, logLikelihood float64, err error) {
 	model, r := p.newPerturbed(s), s.rand(forIterating, len(s.LogLikelihoods))
 	// It resamples at every row, since only then can its size change.
-	filter := filtered[cell[S], Y]{data: p.Data, options: []smc.Option{smc.WithThreshold(1)}}
+	filter := filtered[cell[S], Y]{data: p.Data, options: []smc.Option{smc.WithThreshold(1), smc.WithUnbiased()}}
 	filter.build = func([]float64) (smc.Model[cell[S], Y], error) { return model, nil }
 	if err := filter.reset(nil, s.effort(1), r.Uint64()); err != nil {
 		return nil, 0, err

@@ -41,7 +41,7 @@ type filtered[S, Y any] struct {
 
 func (p *Problem[S, Y]) filtered(s selection, options ...smc.Option) *filtered[S, Y] {
 	build := func(values []float64) (smc.Model[S, Y], error) { return p.Build(s.all(values)) }
-	return &filtered[S, Y]{build: build, data: p.Data, options: slices.Clip(options)}
+	return &filtered[S, Y]{build: build, data: p.Data, options: slices.Concat(options, []smc.Option{smc.WithUnbiased()})}
 }
 
 func (p *typed[S, Y]) newLikelihood(s selection) likelihood { return p.filtered(s, p.Filter...) }
@@ -55,7 +55,7 @@ func (f *filtered[S, Y]) reset(values []float64, e effort, seed uint64) error {
 	if f.effort = e; reusable {
 		return f.Reset(model, seed)
 	}
-	f.Filter, err = smc.New(model, e.particles, append(f.options, smc.WithSeed(seed), smc.WithWorkers(e.workers))...)
+	f.Filter, err = smc.New(model, e.particles, append(slices.Clip(f.options), smc.WithSeed(seed), smc.WithWorkers(e.workers))...)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package fitcmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,12 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 		return nil, err
 	}
 	r := &fitRun{a: a, flags: &f.model, folder: rundir.Folder(f.dir)}
+	if f.dir != "" && cmp.Or(f.model.Proposal, run.Auto) == run.Auto {
+		// Left to choose, a fit that is under way keeps the filter that it began with.
+		if stored, err := rundir.Read[fitSettings](r.folder); err == nil {
+			f.model.Proposal = stored.Settings.Proposal
+		}
+	}
 	problem, err := r.read(ctx, m, name, content)
 	if err != nil {
 		return nil, err

@@ -83,11 +83,14 @@ func settingsOf(data *catalog.Series, f *ui.ModelFlags) fitSettings {
 
 // modelFlags undoes settingsOf. It leaves out the parameters.
 func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
+	filter := run.Settings{Seed: s.Seed, Workers: workers, Proposal: s.Proposal}
+	if s.Proposal != run.Auto {
+		filter.Resampler, filter.Threshold = s.Resampler, &s.Threshold
+	}
 	return &ui.ModelFlags{
-		ParamsFile: s.ParamsFile, Columns: s.Columns,
-		Settings: run.Settings{Seed: s.Seed, Workers: workers, Resampler: s.Resampler, Threshold: &s.Threshold, Proposal: s.Proposal},
-		Rows:     series.Options{Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse},
-		Read:     ui.ReadFlags{Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header},
+		ParamsFile: s.ParamsFile, Columns: s.Columns, Settings: filter,
+		Rows: series.Options{Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse},
+		Read: ui.ReadFlags{Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header},
 	}
 }
 
