@@ -98,6 +98,18 @@ func (s *Series) Next() (series.Row, error) {
 	return row, err
 }
 
+// Following returns the row that [Series.Next] will, if there is one. A live table waits for it.
+func (s *Series) Following() (lang.Row, bool) {
+	rows, _ := s.Rows.Peek(1) // An error comes again when its row is taken.
+	if len(rows) == 0 {
+		return lang.Row{}, false
+	}
+	track := s.Track
+	s.convert(&rows[0])
+	s.Track = track
+	return Row(rows[0]), true
+}
+
 // Trailing is like [series.Reader.Trailing], in the model's units.
 func (s *Series) Trailing() ([]series.Row, error) {
 	rows, err := s.Rows.Trailing()

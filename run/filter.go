@@ -100,7 +100,7 @@ func (r *runner) start(m *catalog.Model, t *table.Reader) (err error) {
 	if r.filter, err = r.newFilter(built, filters); err != nil {
 		return err
 	}
-	if r.Smooth != nil {
+	if r.filter.OnGate(r.data.Following); r.Smooth != nil {
 		if r.smoother, err = newSmoother(r); err != nil {
 			return err
 		}

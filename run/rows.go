@@ -140,6 +140,7 @@ func (r *runner) replicate(ctx context.Context) (logLikelihood, se float64, err 
 	for k := 1; k < r.Replicates && err == nil; k++ {
 		err = f.Reset(f.Model(), random.Derive(r.Seed, uint64(k)))
 		for i := 0; i < len(r.kept) && err == nil; i++ {
+			f.OnGate(func() (lang.Row, bool) { return catalog.Row(r.kept[min(i+1, len(r.kept)-1)]), i+1 < len(r.kept) })
 			if _, err := f.Step(catalog.Row(r.kept[i])); err != nil && (!r.Rows.Skip || !isSkippable(err)) {
 				return 0, 0, fmt.Errorf("replicate %d: %w", k+1, r.rowError(r.kept[i], err))
 			}

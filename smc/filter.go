@@ -158,6 +158,10 @@ func (f *Filter[S, Y]) Update(y Y) (Report, error) {
 // of the rows before.
 func (f *Filter[S, Y]) Run(ctx context.Context, data []Y) ([]Report, error) {
 	reports := make([]Report, 0, len(data))
+	if g := f.gate; g != nil {
+		defer f.OnGate(g.next)
+		f.OnGate(func() (Y, bool) { return data[min(len(reports)+1, len(data)-1)], len(reports)+1 < len(data) })
+	}
 	for _, y := range data {
 		if err := ctx.Err(); err != nil {
 			return reports, err

@@ -3,7 +3,6 @@ package smc
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
 // lostAfter is how many gated measurements in a row mean that the track is lost.
@@ -19,6 +18,15 @@ const lostAfter = 3
 // so the gate stands open until a measurement would pass it.
 func WithGate(z float64) Option { return func(s *settings) { s.gateZ = z } }
 
+// OnGate lets a gate tell a sharp turn from a wild measurement. Before it turns one away, it
+// calls next for the row after, if there is one, and lets the measurement pass if that row bears
+// it out. [Filter.Run] sees to this itself.
+func (f *Filter[S, Y]) OnGate(next func() (Y, bool)) {
+	if f.gate != nil {
+		f.gate.next = next
+	}
+}
+
 // Gated returns how many measurements [WithGate] has treated as missing.
 func (f *Filter[S, Y]) Gated() int { return int(f.memory().Gate.All) }
 
@@ -26,6 +34,8 @@ type gate[S, Y any] struct {
 	z float64
 	gateCounts
 	checks []Check
+	next   func() (Y, bool)
+	trial  *Filter[S, Y]
 }
 
 type gateCounts struct{ All, InARow int64 }
@@ -42,14 +52,45 @@ func (g *gate[S, Y]) bind(m *binding[S, Y], _ int) error {
 
 // refuses reports whether the order's measurement is wild.
 func (g *gate[S, Y]) refuses(f *Filter[S, Y], o order[Y]) bool {
-	g.checks, _ = f.check(g.checks, o.y, o.move) // after an error the step itself says what is wrong
-	if slices.ContainsFunc(g.checks, func(c Check) bool { return math.Abs(c.Z) > g.z }) {
-		return g.InARow < lostAfter
-	}
-	if slices.ContainsFunc(g.checks, func(c Check) bool { return !math.IsNaN(c.Value) }) {
+	z := g.distance(f, o.y, o.move)
+	if z <= g.z {
 		g.InARow = 0
 	}
-	return false
+	return z > g.z && g.InARow < lostAfter && !g.isBorneOut(f, o, z)
+}
+
+// distance returns the largest |Z| of a measurement, or NaN if it has none.
+func (g *gate[S, Y]) distance(f *Filter[S, Y], y Y, m move) float64 {
+	g.checks, _ = f.check(g.checks, y, m) // after an error the step itself says what is wrong
+	z := math.NaN()
+	for _, c := range g.checks {
+		if !math.IsNaN(c.Z) && !(math.Abs(c.Z) < z) {
+			z = math.Abs(c.Z)
+		}
+	}
+	return z
+}
+
+// isBorneOut reports whether taking a measurement that is z away gains more at the next row
+// than it costs at its own, where leaving it out costs as much as one on the gate's edge.
+func (g *gate[S, Y]) isBorneOut(f *Filter[S, Y], o order[Y], z float64) bool {
+	if g.next == nil {
+		return false
+	}
+	next, ok := g.next()
+	if !ok {
+		return false
+	}
+	nextAfter := func(o order[Y]) float64 {
+		g.trial = f.understudy(g.trial, f.seed)
+		g.trial.adopt(&f.progress, f.x, &f.w)
+		if _, err := g.trial.advance(o); err != nil {
+			return math.NaN()
+		}
+		return g.distance(g.trial, next, transition)
+	}
+	with, without := nextAfter(o), nextAfter(order[Y]{y: o.y, move: o.move})
+	return with <= g.z && z*z+with*with < g.z*g.z+without*without
 }
 
 // pass takes the row as if its measurement were missing.
