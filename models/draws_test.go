@@ -96,7 +96,7 @@ func TestTheOptimalProposalTamesAPreciseSensor(t *testing.T) {
 	for seed := range uint64(10) {
 		_, fixes, err := smc.Simulate(m, inputs, seed)
 		require.NoError(t, err)
-		bootstrap += stat.Variance(replicateLogLikelihood(t, m, fixes, 2000, 10), nil) / 10
+		bootstrap += stat.Variance(replicateLogLikelihood(t, m, fixes, 2000, 10, smc.WithBootstrap()), nil) / 10
 		optimal += stat.Variance(replicateLogLikelihood(t, m, fixes, 2000, 10, smc.WithProposal()), nil) / 10
 	}
 	t.Logf("variance of the log-likelihood: bootstrap %.4g, optimal %.4g", bootstrap, optimal)

@@ -105,7 +105,7 @@ func (r *runner) start(m *catalog.Model, t *table.Reader) (err error) {
 			return err
 		}
 	}
-	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, new(gateWatch), &r.result.Checks, &r.result.Errors}
+	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, new(gateWatch), new(surpriseWatch), &r.result.Checks, &r.result.Errors}
 	r.result.Errors.findTruth(r)
 	if r.saver != nil {
 		return r.saver.resume()

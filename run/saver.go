@@ -136,7 +136,8 @@ func (s *saver) resume() (err error) {
 
 func (s *saver) restore() error {
 	old, settings := s.old, s.settings()
-	for _, flag := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(settings)), maps.Keys(old.Settings)))) {
+	flags := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(settings)), maps.Keys(old.Settings))))
+	for _, flag := range append([]string{"--resampler", "--threshold"}, flags...) { // Those two change the proposal.
 		if was, now := old.Settings[flag], settings[flag]; was != now {
 			return fmt.Errorf("it was made with %s %s, and this run has %s", flag, cmp.Or(was, "unset"), cmp.Or(now, "it unset"))
 		}

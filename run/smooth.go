@@ -88,14 +88,16 @@ func (s *smoother) reserve(perRow int64) error {
 		return err
 	}
 	bytes := float64(rows) * float64(perRow)
-	need := fmt.Sprintf("the history of %s%s and %s needs %s of memory",
-		atLeast, words.Plural(rows, "row"), words.Plural(r.Particles, "particle"), humanize.SIWithDigits(bytes, 1, "B"))
-	cure := "use fewer particles (-n) or a shorter --lag"
+	what, cure := words.Plural(rows, "row"), "give a shorter --lag"
 	if s.Lag == nil {
-		cure = "use fewer particles (-n) or --paths, or give --lag"
+		cure = "give --lag"
 	}
+	if r.filter.Inference() != smc.Solved {
+		what, cure = what+" and "+words.Plural(r.Particles, "particle"), "use fewer particles (-n), or "+cure
+	}
+	need := fmt.Sprintf("the history of %s%s needs %s of memory", atLeast, what, humanize.SIWithDigits(bytes, 1, "B"))
 	if bytes > float64(limit) {
-		return fmt.Errorf("%s, and the limit is %s; raise --max-memory, %s", need, humanize.Bytes(uint64(limit)), cure)
+		return fmt.Errorf("%s, and the limit is %s; raise --max-memory, or %s", need, humanize.Bytes(uint64(limit)), cure)
 	}
 	const perPath = 40 // the scratch of summaries, besides the states
 	if err := memory.Check(bytes + float64(s.Paths)*float64(8*r.data.Text.Width()+perPath)); err != nil {

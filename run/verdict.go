@@ -31,7 +31,10 @@ func (v *Verdict) collect(r *runner, e *Estimate) {
 		why = fmt.Sprintf("by %s, %s has come to depend on a handful of ancestors, since it changes too slowly to regain its variety; %s",
 			where, found.Component, r.cure())
 	default:
-		if gap >= longGap {
+		if !e.Report.Collapsed && r.Particles < 200 {
+			why = fmt.Sprintf("ESS is only %s at %s; use more particles (-n)", words.Short(e.Report.ESS), where)
+			break
+		} else if gap >= longGap {
 			where += ", the first measurement after " + words.Plural(gap, "empty row")
 		}
 		why = fmt.Sprintf("ESS collapsed to %s of %s at %s; %s", words.Short(e.Report.ESS), words.Plural(r.Particles, "particle"), where, r.cure())

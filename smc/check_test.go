@@ -93,7 +93,7 @@ func TestGatedRowsAreExactlyMissingRows(t *testing.T) {
 	for _, row := range []int{0, 30, 60} {
 		wild[row], missing[row] = 9000, math.NaN()
 	}
-	_, ungated := filtered(t, nileLevel, 2000, wild)
+	_, ungated := filtered(t, nileLevel, 2000, wild, smc.WithBootstrap())
 	require.Less(t, ungated[30].ESS, 3.0)
 
 	f, got := filtered(t, nileLevel, 2000, wild, smc.WithGate(5))
@@ -107,13 +107,16 @@ func TestGatedRowsAreExactlyMissingRows(t *testing.T) {
 	}
 }
 
-func TestGateSaysWhenTheTrackIsLost(t *testing.T) {
+func TestGateOpensWhenTheTrackIsLost(t *testing.T) {
 	nan := math.NaN()
 	for _, options := range [][]smc.Option{{smc.WithGate(5)}, {smc.WithGate(5), smc.WithProposal()}} {
-		_, reports := filtered(t, unitLevel, 500, []float64{0, 99, 99, 0, 99, 99, nan, 99, math.Inf(1), 0}, options...)
+		data := slices.Concat([]float64{0, 30, 30, 0, math.Inf(1), 30, nan, 30}, slices.Repeat([]float64{30}, 20), []float64{0})
+		f, reports := filtered(t, unitLevel, 500, data, options...)
 		for row, report := range reports {
-			assert.Equal(t, row == 7 || row == 8, report.Lost, "row %d", row)
+			assert.Equal(t, slices.Contains([]int{1, 2, 4, 5, 7, 28}, row), report.Gated, "row %d", row)
+			assert.Equal(t, row == 7, report.Lost, "row %d", row)
 		}
+		assert.InDelta(t, 30, f.Summarize(nil)[0].Mean, 1)
 	}
 }
 

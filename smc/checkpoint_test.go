@@ -114,11 +114,11 @@ func TestRestoreNamesTheDifference(t *testing.T) {
 	file := saved(t, mustFilter(t, listed[ab]{{a: 1, b: 2}}, 5))
 	assert.NoError(t, mustFilter(t, listed[renamed]{}, 5).Restore(bytes.NewReader(file)))
 	for want, err := range map[string]error{
-		"{b@0 float64, a@8 float64}":                mustFilter(t, listed[ba]{{a: 1, b: 2}}, 5).Restore(bytes.NewReader(file)),
-		`particles "5", and this filter has "6"`:    mustFilter(t, listed[ab]{}, 6).Restore(bytes.NewReader(file)),
-		`threshold "0.5", and this filter has "1"`:  mustFilter(t, listed[ab]{}, 5, smc.WithThreshold(1)).Restore(bytes.NewReader(file)),
-		`width "2", and this filter has "3"`:        mustFilter(t, ramp(3), 5).Restore(bytes.NewReader(saved(t, mustFilter(t, ramp(2), 5)))),
-		"version 2, and this kish reads up to 1": mustFilter(t, unitWalk, 5).Restore(bytes.NewReader([]byte("KISHFILT\x02\x00\x00\x00"))),
+		"{b@0 float64, a@8 float64}":               mustFilter(t, listed[ba]{{a: 1, b: 2}}, 5).Restore(bytes.NewReader(file)),
+		`particles "5", and this filter has "6"`:   mustFilter(t, listed[ab]{}, 6).Restore(bytes.NewReader(file)),
+		`threshold "0.5", and this filter has "1"`: mustFilter(t, listed[ab]{}, 5, smc.WithThreshold(1)).Restore(bytes.NewReader(file)),
+		`width "2", and this filter has "3"`:       mustFilter(t, ramp(3), 5).Restore(bytes.NewReader(saved(t, mustFilter(t, ramp(2), 5)))),
+		"version 3, and this kish reads up to 2":   mustFilter(t, unitWalk, 5).Restore(bytes.NewReader([]byte("KISHFILT\x03\x00\x00\x00"))),
 	} {
 		assert.ErrorIs(t, err, smc.ErrCheckpoint)
 		assert.ErrorContains(t, err, want)

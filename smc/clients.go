@@ -57,7 +57,8 @@ func (f *Filter[S, Y]) Ancestors(dst []int) []int {
 	return dst
 }
 
-// Resize sets how many particles the next resampling draws.
+// Resize sets how many particles the next resampling draws. While that is not the number that
+// the filter began with, it makes no rescues.
 func (f *Filter[S, Y]) Resize(particles int) error {
 	if err := checkSize[S](particles, f.model.width); err != nil {
 		return err
@@ -90,6 +91,9 @@ func (f *Filter[S, Y]) CopyFrom(other *Filter[S, Y]) (err error) {
 	}
 	if f.rescuer != nil {
 		f.rescuer.restart(f)
+	}
+	if to, from := f.jitterInUse(), other.jitterInUse(); to != nil && from != nil {
+		*to = append((*to)[:0], *from...)
 	}
 	if f.resampled {
 		f.ancestors = append(f.ancestors[:0], other.ancestors...)

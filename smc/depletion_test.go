@@ -101,7 +101,7 @@ type searching struct{ models.LocalLevel }
 func (searching) Inject(b *smc.Block, y float64, x []float64) { b.Rand().FillNormal(x, y, 1) }
 
 func TestInjectionRecoversFromKidnapping(t *testing.T) {
-	plain, _ := filtered(t, wandering, 2000, kidnapped)
+	plain, _ := filtered(t, wandering, 2000, kidnapped, smc.WithBootstrap())
 	require.Less(t, plain.Summarize(nil)[0].Mean, 30.0)
 
 	// Injection goes on until the likelihood is back to Drop times its old level.
@@ -121,7 +121,7 @@ func TestInjectionRecoversFromKidnapping(t *testing.T) {
 func TestInjectionIgnoresOutliersAndGaps(t *testing.T) {
 	data := testkit.Column(t, "nile-gaps.csv", "flow")
 	data[50] = 1800
-	_, want := filtered(t, nileLevel, 500, data)
+	_, want := filtered(t, nileLevel, 500, data, smc.WithBootstrap())
 	_, got := filtered(t, nileLevel, 500, data, smc.WithInjection(smc.InjectionOptions{}))
 	assert.Equal(t, want, got)
 }

@@ -149,9 +149,15 @@ func (p *pilot[S, Y]) probe(first int) []S {
 func (p *pilot[S, Y]) watchDraws(e *entry[S, Y]) (h habit) {
 	b := NewBlock(p.key)
 	b.Reset(e.step)
-	tape := p.move(b, e, false, p.probe(0), nil)
+	before := func() []S {
+		if e.move == initial {
+			return make([]S, probeSize*p.model.width)
+		}
+		return p.probe(0)
+	}
+	tape := p.move(b, e, false, before(), nil)
 	if h.singly = tape.Mixed; h.singly {
-		tape = p.move(b, e, true, p.probe(0), nil)
+		tape = p.move(b, e, true, before(), nil)
 	}
 	h.draws = min(tape.Drawn, maxSteered)
 	return h

@@ -58,7 +58,7 @@ func TestOneSeededRunIsPinned(t *testing.T) {
 
 func TestStepIsPredictThenUpdate(t *testing.T) {
 	rows := []float64{1, 4, gap, -2, 0}
-	whole, split := mustFilter(t, unitWalk, 3000), mustFilter(t, unitWalk, 3000)
+	whole, split := mustFilter(t, unitWalk, 3000, smc.WithBootstrap()), mustFilter(t, unitWalk, 3000, smc.WithBootstrap())
 	mustRun(t, whole, rows...)
 	for step, y := range rows {
 		if step > 0 {

@@ -19,6 +19,9 @@ func (f *Filter[S, Y]) take(o order[Y]) (report Report, err error) {
 	}
 	if !f.watches() || f.err != nil {
 		return report, err
+	} else if f.rescuer == nil && Cause(f.health.Cause) != Sound {
+		report.Reliable = false
+		return report, err
 	}
 	var found exam // with no weight left, the particles are worth nothing
 	if o.weigh = o.weigh && (err == nil || errors.Is(err, ErrZeroWeights)); o.weigh && err == nil {
@@ -26,7 +29,7 @@ func (f *Filter[S, Y]) take(o order[Y]) (report Report, err error) {
 	}
 	if r := f.rescuer; r != nil {
 		rescued := false
-		if r.add(f, o); o.weigh && (found.worth < f.needs(rescueBelow) || found.unexplained) {
+		if r.add(f, o); o.weigh && f.nextSize == f.particles && (found.worth < f.needs(rescueBelow) || found.unexplained) {
 			found, rescued = r.rescue(f, found)
 		}
 		if rescued {

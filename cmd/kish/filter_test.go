@@ -95,7 +95,7 @@ func TestFilterMatchesTheReferenceLogLikelihoods(t *testing.T) {
 
 func TestFilterTableMatchesTheKalmanFilter(t *testing.T) {
 	const runs = 40
-	args := append([]string{"filter", "local-level", testkit.Path(t, "nile.csv"), "-n", "4000", "-o", "-"}, paramFlags(t, "nile", localLevelParams)...)
+	args := append([]string{"filter", "local-level", testkit.Path(t, "nile.csv"), "-n", "4000", "-o", "-", "--proposal", "bootstrap"}, paramFlags(t, "nile", localLevelParams)...)
 	mean, sd := testkit.Column(t, "nile-exact.csv", "filtered_mean"), testkit.Column(t, "nile-exact.csv", "filtered_sd")
 	const z95 = 1.6448536
 	// Each column is mean + z·sd at every row, but for level_sd.
@@ -146,7 +146,7 @@ func TestSummaryAgreesWithTheTable(t *testing.T) {
 
 func TestReplicatesGiveTheMonteCarloError(t *testing.T) {
 	const replicates, particles = 64, 2000
-	args := []string{"filter", "local-level", testkit.Path(t, "nile.csv"), "--json", "-n", fmt.Sprint(particles), "--replicates", fmt.Sprint(replicates)}
+	args := []string{"filter", "local-level", testkit.Path(t, "nile.csv"), "--json", "-n", fmt.Sprint(particles), "--replicates", fmt.Sprint(replicates), "--proposal", "bootstrap"}
 	result := succeed(t, "", append(args, paramFlags(t, "nile", localLevelParams)...)...)
 	se := numberAt(t, result, "loglik_se")
 	testkit.WithinSE(t, testkit.Value(t, "nile", "loglik"), numberAt(t, result, "loglik"), se, "loglik")

@@ -94,7 +94,8 @@ func TestTheDefaultsHoldACarThroughATenMinuteGap(t *testing.T) {
 func TestTheBootstrapFilterCollapsesAtTheGap(t *testing.T) {
 	summary := succeed(t, "", "filter", "cv", fileOf(t, gpsLog(drive(150, 110, cruising))), "--json", "--proposal", "bootstrap")
 	assert.Less(t, numberAt(t, summary, "ess.min"), 2.0)
-	assert.Contains(t, summary, "--proposal optimal")
+	assert.Contains(t, summary, `"reliable": false`)
+	assert.Contains(t, summary, "leave out --proposal")
 }
 
 func TestALogInMetersGetsAPriorIfItNeedsOne(t *testing.T) {
@@ -110,7 +111,7 @@ func TestALogInMetersGetsAPriorIfItNeedsOne(t *testing.T) {
 
 	assert.NotContains(t, succeed(t, "", "filter", "cv", testkit.Path(t, "track.csv"), "--json", "-n", "10"), `"from": "data"`)
 	_, stderr, _ := runKish(t, "x,y\n0,0\n30,0\n60,0\n", "filter", "cv", "-")
-	assert.Contains(t, stderr, "give -p vel_sd=20")
+	assert.Contains(t, stderr, "line 3 is as unlikely as")
 }
 
 func TestDegreesUnderAnyUsualName(t *testing.T) {

@@ -70,7 +70,7 @@ func inShell(t *testing.T, folder, script string) (output string, status int) {
 }
 
 func TestHeadEndsAnEndlessPipelineQuietly(t *testing.T) {
-	output, _ := inShell(t, t.TempDir(), `kish simulate growth --steps 2e9 | (kish filter growth - -n 10 -o -; echo "status $?" >&2) | head -n 2 >/dev/null`)
+	output, _ := inShell(t, t.TempDir(), `kish simulate growth --steps 2e9 | (kish filter growth - -n 2000 -o -; echo "status $?" >&2) | head -n 2 >/dev/null`)
 	assert.Equal(t, "status 0\n", output)
 }
 

@@ -35,7 +35,7 @@ func TestSmoothTableMatchesTheKalmanSmoother(t *testing.T) {
 	for _, method := range []string{"--paths=500", "--lag=20", "--method=ancestral"} {
 		means, variances := map[int][]float64{}, map[int][]float64{}
 		for seed := range 24 {
-			table := succeed(t, "", onTheNile(t, "smooth", method, "-n", "3000", "-o", "-", "--seed", fmt.Sprint(seed))...)
+			table := succeed(t, "", onTheNile(t, "smooth", method, "--proposal=bootstrap", "-n", "3000", "-o", "-", "--seed", fmt.Sprint(seed))...)
 			gotMean, gotSD := columnOf(t, table, "level_mean"), columnOf(t, table, "level_sd")
 			for _, i := range rows {
 				means[i] = append(means[i], gotMean[i])
@@ -69,7 +69,7 @@ func TestALagAnswersAStreamThatManyRowsLate(t *testing.T) {
 }
 
 func TestForecastMatchesTheReference(t *testing.T) {
-	draws := overSeeds(t, 24, onTheNile(t, "filter", "--forecast", "10", "--json", "-n", "3000"))
+	draws := overSeeds(t, 24, onTheNile(t, "filter", "--forecast", "10", "--json", "--proposal=bootstrap", "-n", "3000"))
 	want := func(key string) float64 { return testkit.Value(t, "nile", "forecast", key) }
 	const z95 = 1.6448536
 	for path, value := range map[string]float64{
@@ -89,5 +89,5 @@ func TestAGatedRowIsAMissingRow(t *testing.T) {
 	for _, name := range []string{"x_mean", "y_sd", "loglik"} {
 		assert.Equal(t, columnOf(t, missing, name), columnOf(t, gated, name), name)
 	}
-	assert.Less(t, columnOf(t, track("900,2"), "ess")[2], 1.1, "without a gate one particle is left")
+	assert.Greater(t, columnOf(t, track("900,2"), "x_mean")[2], 400.0, "without a gate the track follows it")
 }

@@ -52,7 +52,11 @@ func assertStillSays(t *testing.T, storedPath, summary string) {
 				}
 			}
 		case float64:
-			assert.InDelta(t, want, got, 1e-9*math.Abs(want), path)
+			tolerance := 1e-9 * math.Abs(want)
+			if strings.Contains(path, ".state.lat.") || strings.Contains(path, ".state.lon.") {
+				tolerance = 1e-7 // a centimetre: degrees are no part of the stored state, but worked out from its summaries
+			}
+			assert.InDelta(t, want, got, tolerance, path)
 		default:
 			assert.Equal(t, want, got, path)
 		}
@@ -118,6 +122,7 @@ func TestStoredCheckpointsGoOn(t *testing.T) {
 
 			var first struct {
 				Parameters map[string]struct{ Value float64 }
+				Proposal   string
 			}
 			require.NoError(t, json.Unmarshal([]byte(before), &first))
 			for parameter, p := range first.Parameters {
@@ -125,7 +130,7 @@ func TestStoredCheckpointsGoOn(t *testing.T) {
 				c.flags += fmt.Sprintf(" -p %s=%v", parameter, p.Value)
 			}
 			assertLikeFreshRuns(t, logLikelihoodFrom(t, c.table, rows), func(seed uint64) float64 {
-				commandLine(t, "filter %s %s.csv -n 200 --seed %d --out fresh.csv", c.flags, name, seed)
+				commandLine(t, "filter %s %s.csv -n 200 --seed %d --proposal %s --out fresh.csv", c.flags, name, seed, first.Proposal)
 				return logLikelihoodFrom(t, "fresh.csv", rows)
 			})
 		})

@@ -111,7 +111,7 @@ func TestBackwardPathsStandStillAtARepeatedTime(t *testing.T) {
 	m, rows := track.load(t)
 	rows = rows[:6]
 	rows[3].DT, rows[3].Values = 0, rows[2].Values
-	f, err := smc.New(m, 500)
+	f, err := smc.New(m, 500, smc.WithBootstrap())
 	require.NoError(t, err)
 	paths, err := smooth.Run(t.Context(), f, rows, smooth.Options{Method: smooth.Backward})
 	require.NoError(t, err)

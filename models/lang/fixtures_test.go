@@ -66,9 +66,10 @@ func (c referenceCase) load(t testing.TB) (*lang.Model, []lang.Row) {
 	return m, rows
 }
 
+// filter samples the whole state, so that the model's own draws and densities are what is tested.
 func filter(t testing.TB, m *lang.Model, rows []lang.Row, particles int, options ...smc.Option) *smc.Filter[float64, lang.Row] {
 	t.Helper()
-	f, err := smc.New(m, particles, options...)
+	f, err := smc.New(m, particles, append(options, smc.WithBootstrap())...)
 	require.NoError(t, err)
 	_, err = f.Run(t.Context(), rows)
 	require.NoError(t, err)

@@ -47,7 +47,7 @@ func TestNileForecastAndSmoothedLevels(t *testing.T) {
 	got := map[string][]float64{}
 	years := []int{0, 27, 60}
 	for run := range uint64(runs) {
-		f, err := smc.New(m, 4000, smc.WithSeed(run))
+		f, err := smc.New(m, 4000, smc.WithSeed(run), smc.WithBootstrap())
 		require.NoError(t, err)
 		paths, err := smooth.Run(t.Context(), f, rows, smooth.Options{Paths: 300, Seed: run})
 		require.NoError(t, err)
@@ -92,7 +92,8 @@ func TestAStepAllocatesNothing(t *testing.T) {
 	for _, c := range []referenceCase{dax, track, flu} {
 		m, rows := c.load(t)
 		f := filter(t, m, rows[:10], 1000, smc.WithWorkers(1), smc.WithThreshold(1)) // the first resampling sizes its buffers
-		assert.Zero(t, testing.AllocsPerRun(3, func() { _, _ = f.Step(rows[10]) }), c.model)
+		rows = rows[9:]
+		assert.Zero(t, testing.AllocsPerRun(3, func() { rows = rows[1:]; _, _ = f.Step(rows[0]) }), c.model)
 	}
 }
 

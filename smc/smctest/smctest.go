@@ -44,7 +44,7 @@ func Check[S, Y any](model smc.Model[S, Y], data []Y, o Options) (err error) {
 		return errors.New("smctest: Check needs at least 2 rows of data, and 1,000 draws")
 	}
 	defer recoverInto(&err)
-	f, err := smc.New(model, cloudSize, smc.WithSeed(o.Seed), smc.WithWorkers(1))
+	f, err := smc.New(model, cloudSize, smc.WithSeed(o.Seed), smc.WithWorkers(1), smc.WithBootstrap())
 	if err != nil {
 		return err
 	}

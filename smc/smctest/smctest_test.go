@@ -55,10 +55,12 @@ func TestSoundModelsPass(t *testing.T) { checkSoundModels(t, smctest.Options{}) 
 
 // faulty is a local level with one method replaced.
 type faulty struct {
-	models.LocalLevel
+	LocalLevel       models.LocalLevel
 	init, transition func(b *smc.Block, y float64, x []float64)
 	likelihood       func(b *smc.Block, y float64, x, out []float64)
 }
+
+func (m faulty) Unwrap() any { return m.LocalLevel }
 
 func (m faulty) Init(b *smc.Block, y float64, x []float64) {
 	if m.init == nil {

@@ -68,7 +68,7 @@ func TestFixedLagEqualsAStateThatRemembers(t *testing.T) {
 }
 
 func TestFixedLagMemoryDoesNotGrow(t *testing.T) {
-	s, err := smooth.NewFixedLag(newFilter(t, nile, 500, 0), 6, smooth.Options{})
+	s, err := smooth.NewFixedLag(newFilter(t, nile, 500, 0, smc.WithBootstrap()), 6, smooth.Options{})
 	require.NoError(t, err)
 	flow := testkit.Column(t, "nile.csv", "flow")
 	assert.Zero(t, testing.AllocsPerRun(2, func() {

@@ -110,7 +110,8 @@ func TestNileMatchesTheKalmanSmootherAtEveryYear(t *testing.T) {
 
 func TestBackwardSimulationKeepsEarlyRowsDiverse(t *testing.T) {
 	flow := testkit.Column(t, "nile.csv", "flow")
-	backward, ancestral := run(t, nile, flow, 2000, smooth.Options{}), run(t, nile, flow, 2000, smooth.Options{Method: smooth.Ancestral})
+	backward := run(t, nile, flow, 2000, smooth.Options{}, smc.WithBootstrap())
+	ancestral := run(t, nile, flow, 2000, smooth.Options{Method: smooth.Ancestral}, smc.WithBootstrap())
 	assert.Greater(t, backward.At(0).ESS, 5*ancestral.At(0).ESS)
 
 	counts, squares := map[float64]float64{}, 0.0

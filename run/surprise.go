@@ -1,0 +1,35 @@
+package run
+
+import (
+	"math"
+
+	"github.com/kish-smc/kish/internal/words"
+)
+
+// A surpriseWatch warns of a row that the model all but rules out. An exact or rescued filter
+// takes such a row in its stride, and gives the right answer to what may be the wrong question.
+type surpriseWatch struct {
+	typical, rows float64 // a running mean of the log-likelihood of one number, and how many it has had
+}
+
+func (s *surpriseWatch) collect(r *runner, e *Estimate) {
+	const far = 8 * 8 / 2 // as a normal number 8 sd out
+	var present float64
+	for _, v := range e.Row.Values[:len(r.data.Text.Measured())] {
+		if !math.IsNaN(v) {
+			present++
+		}
+	}
+	if present == 0 || e.Report.LogLikelihood == 0 { // or it was gated or skipped
+		return
+	}
+	shortfall := present*s.typical - e.Report.LogLikelihood
+	if s.rows > 0 && shortfall > far+2*present && e.Report.Reliable {
+		r.Rows.Warn("surprise", "the measurement at %s is as unlikely as one %s standard deviations from its prediction; "+
+			"if it is wild, --gate leaves it out, and if not, the model allows too little noise there", r.data.Rows.Where(e.Row), words.Short(math.Round(math.Sqrt(2*shortfall))))
+	}
+	if s.rows++; s.rows > 1 {
+		shortfall = min(shortfall, far)
+	}
+	s.typical -= shortfall / present / min(s.rows, 20)
+}
