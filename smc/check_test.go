@@ -11,6 +11,7 @@ import (
 
 	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
+	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
 )
@@ -134,4 +135,46 @@ func TestGateKnowsAnglesAndCounts(t *testing.T) {
 	assert.Equal(t, []bool{false, false, true}, []bool{reports[0].Gated, reports[1].Gated, reports[2].Gated})
 	_, reports = filtered(t, rareCounts, 100, []int{1, 20}, smc.WithGate(5))
 	assert.Equal(t, []bool{false, true}, []bool{reports[0].Gated, reports[1].Gated})
+}
+
+func TestGateTellsATurnFromAWildFix(t *testing.T) {
+	m, err := lang.Compile("track.kish", "init { x ~ normal(0, 5); v ~ normal(0, 5) }\nstep { v ~ normal(v, 8); x += v }\nobserve { y ~ normal(x, 2) }")
+	require.NoError(t, err)
+	y := make([]float64, 30)
+	for i := range y {
+		y[i] = 70 * float64(max(i-20, 0))
+	}
+	y[10] = 70 // as far from its prediction as the first fix after the turn
+	f, reports := filtered(t, m, 10, lang.Rows(y), smc.WithGate(5))
+	assert.True(t, reports[10].Gated)
+	assert.Equal(t, 1, f.Gated())
+
+	require.NoError(t, f.Reset(m, 0))
+	for _, row := range lang.Rows(y) {
+		_, err := f.Step(row)
+		require.NoError(t, err)
+	}
+	assert.Equal(t, 1+3, f.Gated(), "a step alone cannot see the next row")
+}
+
+func TestSerialCorrelationIsFoundAtItsRate(t *testing.T) {
+	const series = 2000
+	r := random.New(1)
+	var alarms float64
+	for range series {
+		var s smc.Serial
+		for range 100 {
+			s.Add(r.Float64())
+		}
+		if s.PValue() < 0.05 {
+			alarms++
+		}
+	}
+	assert.Less(t, alarms/series, 0.05+4*math.Sqrt(0.05*0.95/series))
+
+	var seasonal smc.Serial
+	for i := range 200 {
+		seasonal.Add((r.Float64() + float64(i%7/6)) / 2)
+	}
+	assert.Contains(t, seasonal.Diagnosis(), "lag-7")
 }

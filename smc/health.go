@@ -69,11 +69,15 @@ func (f *Filter[S, Y]) examine(y Y, report Report) exam {
 	if f.due {
 		h.Spent += n/f.w.ess - 1
 	}
-	if f.pass.renewed || f.rescuer != nil && f.due && (h.Spent >= h.Allowed || f.w.ess < n/8) {
-		if e = f.measure(); f.rescuer != nil {
-			f.rescuer.Proven += h.Spent
+	if f.pass.renewed || f.due && (h.Spent >= h.Allowed || f.rescuer != nil && f.w.ess < n/8) {
+		e = f.measure()
+		if h.Allowed = min(e.worth/(4*leastWorth), 100); f.rescuer != nil {
+			h.Allowed, f.rescuer.Proven = min(max(e.worth/(rescueBelow*n), 2), 12), f.rescuer.Proven+h.Spent
 		}
-		h.Spent, h.Allowed = 0, min(max(e.worth/(rescueBelow*n), 2), 12)
+		if f.rescuer != nil && f.rescuer.hasStart() { // a constant can lose half its variety at each resampling
+			h.Allowed = min(h.Allowed, 3)
+		}
+		h.Spent = 0
 	}
 	const suspicious = 10 // below the typical log-likelihood
 	if increment := report.LogLikelihood; math.Abs(increment) > 1e-10 {
@@ -102,6 +106,8 @@ func (f *Filter[S, Y]) judge(e exam) {
 	h.From = int64(f.step)
 }
 
+const batches, roughBatches = 64, 8
+
 // measure finds each mean's error by batch means: relatives lie side by side, so runs of
 // particles differ by as much as separate filters would.
 func (f *Filter[S, Y]) measure() exam {
@@ -114,15 +120,15 @@ func (f *Filter[S, Y]) measure() exam {
 		if own.rough < e.rough {
 			e.rough, e.component = own.rough, k
 		}
-		if own.worth < e.worth {
-			e.worth = own.worth
+		if own.worth < 2*batches || own.rough < batches/2 {
+			own.worth = min(own.worth, own.rough)
 		}
+		e.worth = min(e.worth, own.worth)
 	}
 	return e
 }
 
 func (f *Filter[S, Y]) measureComponent(wk *worker, k, _ int) {
-	const batches, roughBatches = 64, 8
 	c, w, e := f.describer.Components()[k], f.spareW.logw, &f.exams[k]
 	if *e = (exam{worth: math.Inf(1), rough: math.Inf(1)}); c.Derived || len(w) < 2*batches {
 		return
@@ -154,6 +160,21 @@ func (f *Filter[S, Y]) measureComponent(wk *worker, k, _ int) {
 	if variance > 1e-24*mean*mean { // or else it is all rounding
 		e.worth, e.rough = variance/fine*(batches-1)/batches, variance/coarse*(roughBatches-1)/roughBatches
 	}
+	if e.rough < 2*batches && !c.Discrete && f.model.marginal == nil {
+		e.rough = min(e.rough, distinct(x, w))
+	}
+}
+
+// distinct is Kish's ESS with neighbours of one value counted as one heavier particle. Batch
+// means miss a value that most particles share, since it is then also the mean.
+func distinct(x, w []float64) float64 {
+	var squares, run float64
+	for i, v := range x {
+		if run += w[i]; i+1 == len(x) || x[i+1] != v {
+			squares, run = squares+float64(run*run), 0
+		}
+	}
+	return 1 / squares
 }
 
 // isFarFrom reports whether the particles find a measurement far less likely than they do the

@@ -2,7 +2,6 @@ package smc
 
 import (
 	"context"
-	"math"
 
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/random"
@@ -128,5 +127,5 @@ func (f *Filter[S, Y]) Foresee(ctx context.Context, rows []Y, weighed []bool, ea
 		}
 		each(u.appendGeneration(nil, e.move, 1)[0])
 	}
-	return !f.hasMassBeyond(u) && f.logLikelihood-u.logLikelihood < 0.2+4*math.Sqrt(f.squaredError()+u.squaredError())
+	return !f.hasMassBeyond(u, nil)
 }

@@ -219,7 +219,7 @@ func (r *rescuer[S, Y]) guided(f *Filter[S, Y], p plan[S], found exam, lastResor
 		r.Period = min(2*r.Period, maxEntries/4) // the state remembers further back than the anchors go
 	}
 	if g == nil || !worthFollowing(variance, len(s.entries)) || pilot.startESS < 0.25 && !lastResort ||
-		!r.redo(&t, s.entries, &steered[S, Y]{stretch: s, guide: g}) || found.worth > 0 && f.hasMassBeyond(t.Filter) {
+		!r.redo(&t, s.entries, &steered[S, Y]{stretch: s, guide: g}) || found.worth > 0 && f.hasMassBeyond(t.Filter, p.from) {
 		return none
 	}
 	t.exam = t.measure()
@@ -268,10 +268,14 @@ func (r *rescuer[S, Y]) rescuedAt(a *anchor[S]) int64 {
 
 // hasMassBeyond reports whether f has found something that a guided filter has missed, as it
 // can where there are several modes: a higher likelihood, or weight far from the other's.
-func (f *Filter[S, Y]) hasMassBeyond(guided *Filter[S, Y]) bool {
+// The two have gone their own ways since an anchor, or since the first row.
+func (f *Filter[S, Y]) hasMassBeyond(guided *Filter[S, Y], since *anchor[S]) bool {
 	const far, share = 8, 0.002
-	gain := f.logLikelihood - guided.logLikelihood
-	if gain > 0.2+4*math.Sqrt(max(f.squaredError()-f.families.Variance, 0)+1/f.w.ess+max(guided.squaredError()-guided.families.Variance, 0)) {
+	gain, shared := f.logLikelihood-guided.logLikelihood, 0.0
+	if since != nil {
+		shared = since.families.Variance
+	}
+	if gain > 0.2+4*math.Sqrt(max(f.squaredError()-shared, 0)+1/f.w.ess+max(guided.squaredError()-shared, 0)) {
 		return true
 	}
 	w, x := f.w.plain(nil), make([]float64, f.w.n)

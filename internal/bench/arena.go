@@ -18,7 +18,9 @@ const peersDir = "internal/bench/peers"
 
 // The exact log-likelihoods, from a grid filter and a Kalman filter, and the standard
 // deviation of one estimate with 100,000 particles.
-var exact = map[string]struct{ logLikelihood, sd float64 }{"sv": {-102.258016, 0.025}, "cv": {-476.941074, 0.12}}
+var exact = map[string]struct{ logLikelihood, sd float64 }{
+	"sv": {-102.258016, 0.025}, "cv": {-476.941074, 0.12}, "dax": {-2510.893733, 0.18},
+}
 
 // An arena keeps the contestants' processes, and their best times in ns per particle and row.
 type arena struct {

@@ -17,6 +17,7 @@ type contestant struct {
 	Cores     int
 	Scheme    resample.Scheme
 	Kernels   kernel.Path
+	Default   bool // the filter that has been given no options, and not the plain one
 	Crowded   bool // another process holds the last core
 }
 
@@ -47,6 +48,11 @@ func comparisons() (rows []comparison) {
 		add(model+", two cores", two, entry("tuned", model, n, 2), "tuned")
 		add(model+", two workers", two, one, "one worker")
 		add(model+", against its floor", one, entry("floor", model, n, 1), "floor")
+	}
+	for _, c := range []contestant{sv, entry("library", "cv", n, 1), entry("library", "sv", 10_000, 1), entry("library", "dax", 10_000, 1)} {
+		byDefault := c
+		byDefault.Default = true
+		add(fmt.Sprintf("%s by default, N = %s", c.Model, words.Count(c.Particles)), byDefault, c, "kish's plain filter")
 	}
 	add("sv, N = 1,000", entry("library", "sv", 1000, 1), entry("tuned", "sv", 1000, 1), "tuned")
 	for _, scheme := range resample.Schemes()[1:] {

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"slices"
 	"strconv"
 
+	"github.com/kish-smc/kish/data"
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/models/lang"
@@ -50,6 +52,9 @@ func textSV() (*lang.Model, error) {
 }
 
 func readRows(model string) (rows [][]float64, err error) {
+	if model == "dax" {
+		return slices.Collect(slices.Chunk(data.DAX(), 1)), nil
+	}
 	file, err := tables.Open("peers/" + model + ".csv")
 	if err != nil {
 		return nil, err
@@ -75,6 +80,8 @@ func prepare(c contestant, rows [][]float64) (run, error) {
 	switch c.Program + " " + c.Model {
 	case "library sv":
 		return library(c, sv, rows, first)
+	case "library dax":
+		return library(c, models.DefaultSV(), rows, first)
 	case "library cv":
 		return library(c, cv, rows, func(row []float64) models.Fix { return models.Fix{DT: 1, X: row[0], Y: row[1]} })
 	case "funcs sv":
@@ -100,7 +107,11 @@ func library[S, Y any](c contestant, model smc.Model[S, Y], rows [][]float64, co
 	for t, row := range rows {
 		data[t] = convert(row)
 	}
-	f, err := smc.New(model, c.Particles, smc.WithWorkers(c.Workers), smc.WithResampler(c.Scheme))
+	options := []smc.Option{smc.WithWorkers(c.Workers), smc.WithResampler(c.Scheme)}
+	if c.Default {
+		options = options[:1]
+	}
+	f, err := smc.New(model, c.Particles, options...)
 	return func(seed uint64) (float64, error) {
 		err := f.Reset(model, seed)
 		for t := 0; t < len(data) && err == nil; t++ {
