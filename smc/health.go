@@ -69,10 +69,12 @@ func (f *Filter[S, Y]) examine(y Y, report Report) exam {
 	if f.due {
 		h.Spent += n/f.w.ess - 1
 	}
-	if f.pass.renewed || f.due && (h.Spent >= h.Allowed || f.rescuer != nil && f.w.ess < n/8) {
+	// Weight can also drift into one large family, which leaves the ESS as it was.
+	routine := f.rescuer != nil && (f.updates%32 == 0 || f.updates%4 == 0 && h.Allowed < 3)
+	if routine || f.pass.renewed || f.due && (h.Spent >= h.Allowed || f.rescuer != nil && f.w.ess < n/8) {
 		e = f.measure()
 		if h.Allowed = min(e.worth/(4*leastWorth), 100); f.rescuer != nil {
-			h.Allowed, f.rescuer.Proven = min(max(e.worth/(rescueBelow*n), 2), 12), f.rescuer.Proven+h.Spent
+			h.Allowed, f.rescuer.Proven = min(max(e.worth/f.needs(rescueBelow), 2), 12), f.rescuer.Proven+h.Spent
 		}
 		if f.rescuer != nil && f.rescuer.hasStart() { // a constant can lose half its variety at each resampling
 			h.Allowed = min(h.Allowed, 3)

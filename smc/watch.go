@@ -2,6 +2,7 @@ package smc
 
 import (
 	"errors"
+	"math"
 
 	"github.com/kish-smc/kish/smc/internal/state"
 )
@@ -64,10 +65,12 @@ func (f *Filter[S, Y]) move(y Y, m move) error {
 	return err
 }
 
-// needs returns the worth below which the filter acts, for a fraction of its particles.
+// needs returns the worth below which the filter acts, for a fraction of its particles. Past
+// 10,000 it grows as their square root: a guide has thinner tails than blind moves, so it is no
+// gain to a filter that is precise already.
 func (f *Filter[S, Y]) needs(fraction float64) float64 {
 	n := float64(f.particles)
-	return max(fraction*n, min(2*leastWorth, n/4))
+	return max(fraction*min(n, 100*math.Sqrt(n)), min(2*leastWorth, n/4))
 }
 
 // Rescued returns how many rows the filter has had to do again.
