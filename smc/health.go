@@ -70,7 +70,7 @@ func (f *Filter[S, Y]) examine(y Y, report Report) exam {
 		h.Spent += n/f.w.ess - 1
 	}
 	// Weight can also drift into one large family, which leaves the ESS as it was.
-	routine := f.rescuer != nil && (f.updates%32 == 0 || f.updates%4 == 0 && h.Allowed < 3)
+	routine := f.rescuer != nil && (f.updates%32 == 0 || f.updates%4 == 0 && (h.Allowed < 3 || f.rescuer.Deep))
 	if routine || f.pass.renewed || f.due && (h.Spent >= h.Allowed || f.rescuer != nil && f.w.ess < n/8) {
 		e = f.measure()
 		if h.Allowed = min(e.worth/(4*leastWorth), 100); f.rescuer != nil {

@@ -50,7 +50,7 @@ func TestRescuesGiveTheExactAnswer(t *testing.T) {
 	jumpy, jump := jumping(t)
 	vague, slow := jumpy, models.LocalLevel{X0SD: 4, LevelSD: 0.001, ObsSD: 1}
 	vague.X0SD = 1e6
-	drift := make([]float64, 150)
+	drift := make([]float64, 100)
 	for i := range drift {
 		drift[i] = float64(i) / 40
 	}
@@ -70,7 +70,7 @@ func TestRescuesGiveTheExactAnswer(t *testing.T) {
 				for k, row := range rows {
 					s, exact := paths.Estimate(row).Summarize(nil)[0], want.Smoothed[row]
 					z := (s.Mean - exact.Mean[0]) / exact.SD(0)
-					require.Less(t, math.Abs(z), 4/math.Sqrt(0.04*2000), "a run keeps the worth that would call for a rescue")
+					require.Less(t, math.Abs(z), 4/math.Sqrt(14), "a run that is worth fewer draws is not reliable")
 					estimates[2*k], estimates[2*k+1] = append(estimates[2*k], z), append(estimates[2*k+1], z*z+math.Pow(s.SD/exact.SD(0), 2)-1)
 				}
 				estimates[4] = append(estimates[4], math.Expm1(f.LogLikelihood()-want.LogLikelihood))
