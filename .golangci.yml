@@ -18,34 +18,82 @@ linters:
           files: ["!**/plots/**"]
           deny:
             - { pkg: gonum.org/v1/plot, desc: only plots links the fonts }
-        command:
-          files: ["!**/cmd/**", "!**/internal/cli/**", "!$test"]
+        flags:
+          files: ["!**/cmd/**", "!$test"]
           deny:
-            - { pkg: github.com/kish-smc/kish/internal/cli, desc: imports point away from the command }
             - { pkg: github.com/spf13/cobra, desc: only the command parses flags }
-        algorithms:
-          files: ["**/smc/**", "!$test"]
-          deny:
-            - { pkg: github.com/kish-smc/kish/models, desc: algorithms serve any model }
-            - { pkg: github.com/kish-smc/kish/plots, desc: algorithms link no fonts }
-        engine:
-          files: ["**/smc/*.go", "**/smc/random/**", "**/smc/vec/**", "!$test"]
-          deny:
-            - { pkg: github.com/kish-smc/kish/smc/fit, desc: the engine does not know its clients }
-            - { pkg: github.com/kish-smc/kish/smc/smooth, desc: the engine does not know its clients }
-            - { pkg: github.com/kish-smc/kish/smc/temper, desc: the engine does not know its clients }
-            - { pkg: github.com/kish-smc/kish/smc/kalman, desc: the engine does not know its clients }
-            - { pkg: github.com/kish-smc/kish/smc/smctest, desc: the engine does not know its clients }
+        # What each layer may import of the project. A name stands for all that starts with it.
+        foundations:
+          files: ["**/internal/{draw,gauss,kernel,memory,num,parallel,store,usage,words}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: &upward imports point down the layers of docs/architecture.md }]
+          allow:
+            - github.com/kish-smc/kish/internal
         weights:
-          files: ["**/ess/**", "**/resample/**", "!$test"]
-          deny:
-            - { pkg: github.com/kish-smc/kish/smc, desc: ess and resample stand on their own }
-            - { pkg: github.com/kish-smc/kish/plots, desc: ess and resample link no fonts }
+          files: ["**/ess/**", "**/resample/**", "**/smc/{random,vec,weighted}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
+          allow:
+            - github.com/kish-smc/kish/internal
+            - github.com/kish-smc/kish/ess
+            - github.com/kish-smc/kish/resample
+            - github.com/kish-smc/kish/smc/random
+            - github.com/kish-smc/kish/smc/vec
+            - github.com/kish-smc/kish/smc/weighted
+        tables:
+          files: ["**/{table,series,gps}/**", "**/internal/output/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
+          allow:
+            - github.com/kish-smc/kish/internal
+            - github.com/kish-smc/kish/table
+        filter:
+          files: ["**/smc/*.go", "**/smc/internal/{guide,state}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
+          allow:
+            - github.com/kish-smc/kish/internal
+            - github.com/kish-smc/kish/ess
+            - github.com/kish-smc/kish/resample
+            - github.com/kish-smc/kish/smc/random
+            - github.com/kish-smc/kish/smc/vec
+            - github.com/kish-smc/kish/smc/weighted
+            - github.com/kish-smc/kish/smc/internal/guide
+            - github.com/kish-smc/kish/smc/internal/state
+        algorithms:
+          files: ["**/smc/{fit,kalman,smctest,smooth,temper}/**", "**/smc/internal/sampler/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
+          allow:
+            - github.com/kish-smc/kish/internal
+            - github.com/kish-smc/kish/ess
+            - github.com/kish-smc/kish/resample
+            - github.com/kish-smc/kish/smc
         models:
           files: ["**/models/*.go", "!$test"]
-          deny:
-            - { pkg: github.com/kish-smc/kish/internal, desc: built-in models use the public API alone }
-        foundations:
-          files: ["**/internal/kernel/**", "**/internal/parallel/**", "!$test"]
-          deny:
-            - { pkg: github.com/kish-smc/kish, desc: these are the bottom layer }
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
+          allow:
+            - github.com/kish-smc/kish/smc
+        language:
+          files: ["**/models/lang/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
+          allow:
+            - github.com/kish-smc/kish/internal
+            - github.com/kish-smc/kish/smc
+            - github.com/kish-smc/kish/models/lang
+        runs:
+          files: ["**/{catalog,plots,run}/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
+          allow:
+            - github.com/kish-smc/kish/internal
+            - github.com/kish-smc/kish/ess
+            - github.com/kish-smc/kish/resample
+            - github.com/kish-smc/kish/smc
+            - github.com/kish-smc/kish/models
+            - github.com/kish-smc/kish/table
+            - github.com/kish-smc/kish/series
+            - github.com/kish-smc/kish/gps
+            - github.com/kish-smc/kish/catalog
