@@ -12,15 +12,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"github.com/kish-smc/kish/internal/kernel"
 )
-
-const peersDir = "internal/bench/peers"
-
-// The exact log-likelihoods, from a grid filter and a Kalman filter, and the standard
-// deviation of one estimate with 100,000 particles.
-var exact = map[string]struct{ logLikelihood, sd float64 }{
-	"sv": {-102.258016, 0.025}, "cv": {-476.941074, 0.12}, "dax": {-2510.893733, 0.18},
-}
 
 // An arena keeps the contestants' processes, and their best times in ns per particle and row.
 type arena struct {
@@ -46,7 +40,11 @@ func newArena() (*arena, error) {
 
 func cacheDir() (string, error) {
 	cache, err := os.UserCacheDir()
-	return filepath.Join(cache, "kish-peers"), err
+	if err != nil {
+		return "", err
+	}
+	cache = filepath.Join(cache, "kish-peers")
+	return cache, os.MkdirAll(cache, 0o755)
 }
 
 func (a *arena) close() {
@@ -105,6 +103,9 @@ func (a *arena) command(c contestant) (*exec.Cmd, error) {
 	process.Env = append(os.Environ(), "NUMBA_NUM_THREADS="+threads, "OMP_NUM_THREADS="+threads, "OPENBLAS_NUM_THREADS=1",
 		"PYTHONDONTWRITEBYTECODE=1", "PYTHONNOUSERSITE=1", "NUMBA_CACHE_DIR="+filepath.Join(a.cache, "compiled"),
 		"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=4000000000") // or NumPy faults in fresh pages at every run
+	if c.Kernels == kernel.AVX2 {
+		process.Env = append(process.Env, "NUMBA_CPU_NAME=znver3", "NUMBA_CPU_FEATURES=+avx2,+fma,+bmi,+bmi2")
+	}
 	return process, nil
 }
 
@@ -134,9 +135,8 @@ func (p *player) play(turn time.Duration) (ns float64, err error) {
 	if _, err := fmt.Fscanln(p.answers, &ns, &logLikelihood); err != nil {
 		return 0, fmt.Errorf("%+v gave no answer: %w", p.contestant, err)
 	}
-	want := exact[p.Model]
-	if slack := 8 * want.sd * math.Sqrt(1e5/float64(p.Particles)); p.Program != "floor" && !(math.Abs(logLikelihood-want.logLikelihood) < slack) {
-		return 0, fmt.Errorf("%+v found a log-likelihood of %v, not %v", p.contestant, logLikelihood, want.logLikelihood)
+	if err := workloads[p.Model].check(logLikelihood, p.Particles); err != nil && p.Program != "floor" {
+		return 0, fmt.Errorf("%+v %w", p.contestant, err)
 	}
 	return ns, nil
 }

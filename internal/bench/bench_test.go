@@ -17,27 +17,35 @@ func Example() {
 }
 
 func TestTheTimedFiltersGetTheExactAnswers(t *testing.T) {
-	for _, c := range [][2]string{{"library", "sv"}, {"library", "cv"}, {"funcs", "sv"}, {"text", "sv"}} {
+	t.Chdir("../..")
+	for _, c := range [][2]string{
+		{"library", "sv"}, {"library", "cv"}, {"library", "bearings"}, {"library", "local-level"}, {"library", "sir"},
+		{"funcs", "sv"}, {"text", "sv"}, {"text", "cv"}, {"text", "bearings"}, {"text", "local-level"}, {"text", "sir"},
+	} {
 		var answer strings.Builder
 		description := fmt.Sprintf(`{"Program": %q, "Model": %q, "Particles": 25000, "Kernels": 2}`, c[0], c[1])
 		require.NoError(t, serveTurns(description, strings.NewReader("0\n"), &answer))
 		var ns, got float64
 		_, err := fmt.Sscan(answer.String(), &ns, &got)
 		require.NoError(t, err)
-		want := exact[c[1]]
+		want := workloads[c[1]]
 		testkit.WithinSE(t, want.logLikelihood, got, 2*want.sd, description) // a quarter of the particles
 	}
 }
 
 // BenchmarkFilter is for profiling.
 func BenchmarkFilter(b *testing.B) {
+	b.Chdir("../..")
 	seen := map[contestant]bool{}
 	for _, row := range comparisons() {
-		if c := row.kish; !seen[c] && !c.Crowded && c.Program != "command" {
+		if row.kish.Command == "filter TEXT" {
+			row.kish.Program, row.kish.Command = "text", ""
+		}
+		if c := row.kish; !seen[c] && !c.Crowded && c.Command == "" {
 			seen[c] = true
 			b.Run(row.work, func(b *testing.B) {
 				defer kernel.Use(c.Kernels)()
-				rows, err := readRows(c.Model)
+				rows, err := workloads[c.Model].records()
 				require.NoError(b, err)
 				filter, err := prepare(c, rows)
 				require.NoError(b, err)

@@ -10,15 +10,19 @@ import (
 
 // A contestant is one way to run one filter.
 type contestant struct {
-	Program   string // tuned or plain; or kish's library, funcs, text, floor or command
-	Model     string
-	Particles int
-	Workers   int
-	Cores     int
-	Scheme    resample.Scheme
-	Kernels   kernel.Path
-	Default   bool // the filter that has been given no options, and not the plain one
-	Crowded   bool // another process holds the last core
+	// The peers are tuned and plain, in Numba, and scalar, in C. The rest are kish's:
+	// library, funcs, text, floor, and the command as it is now or in the last release.
+	Program    string
+	Model      string
+	Command    string // its words before the data; TEXT is the model's file, and OUT an output
+	Replicates int
+	Particles  int
+	Workers    int
+	Cores      int
+	Scheme     resample.Scheme
+	Kernels    kernel.Path
+	Default    bool // the filter that has been given no options, and not the plain one
+	Crowded    bool // another process holds the last core
 }
 
 // A comparison is one row of the table. Its ratio is the baseline's time over kish's.
@@ -41,6 +45,25 @@ func comparisons() (rows []comparison) {
 	add := func(work string, kish, baseline contestant, against string) {
 		rows = append(rows, comparison{work, kish, baseline, against})
 	}
+	withAVX2 := func(c contestant) contestant {
+		c.Kernels = kernel.AVX2
+		return c
+	}
+	addCommand := func(work, line, model string, particles, replicates int) contestant {
+		now := entry("command", model, particles, 1)
+		now.Command, now.Replicates = line, replicates
+		before := now
+		before.Program = "release"
+		add(work, now, before, "last release")
+		return now
+	}
+	seir := entry("text", "seir", 5120, 1)
+	add("seir", seir, entry("scalar", "seir", 5120, 1), "scalar C")
+	add("seir, AVX2", withAVX2(seir), entry("scalar", "seir", 5120, 1), "scalar C")
+	addCommand("measles", "filter TEXT", "measles", 2048, 1)
+	addCommand("Dacca cholera", "filter TEXT", "dacca", 2048, 1)
+	addCommand("bearings, as a text model", "filter TEXT", "bearings", n, 5)
+
 	sv, tuned, plain := entry("library", "sv", n, 1), entry("tuned", "sv", n, 1), entry("plain", "sv", n, 1)
 	for _, model := range []string{"sv", "cv"} {
 		one, two := entry("library", model, n, 1), entry("library", model, n, 2)
@@ -69,14 +92,17 @@ func comparisons() (rows []comparison) {
 	alone.Workers = 1
 	add("sv, two workers, a core taken", crowded, alone, "one worker")
 
-	avx2, portable := sv, sv
-	avx2.Kernels, portable.Kernels = kernel.AVX2, kernel.Portable
-	add("sv, AVX2 kernels", avx2, plain, "plain")
+	portable := sv
+	portable.Kernels = kernel.Portable
+	add("sv, AVX2", withAVX2(sv), withAVX2(tuned), "tuned, AVX2")
 	add("sv, portable kernels", portable, plain, "plain")
 	add("sv, written with Funcs", entry("funcs", "sv", n, 1), plain, "plain")
-	add("sv, as a text model", entry("text", "sv", n, 1), plain, "plain")
-	add("sv, as a text model", entry("text", "sv", n, 1), sv, "built-in")
+	for _, model := range []string{"sv", "cv", "bearings", "local-level", "sir"} {
+		add(model+", as a text model", entry("text", model, n, 1), entry("library", model, n, 1), "in Go")
+	}
 	add("sv, N = 10,000,000", entry("library", "sv", 1e7, 1), sv, "N = 100,000")
-	add("`kish filter sv --out`", entry("command", "sv", n, 1), plain, "plain")
+	out := addCommand("`kish filter sv --out`", "filter sv --out OUT", "sv", n, 1)
+	add("`kish filter sv --out`", out, plain, "plain")
+	addCommand("`kish smooth sv`", "smooth sv", "sv", 10_000, 1)
 	return rows
 }

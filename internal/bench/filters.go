@@ -1,15 +1,9 @@
 package main
 
 import (
-	"embed"
-	"encoding/csv"
 	"fmt"
-	"io/fs"
 	"math"
-	"slices"
-	"strconv"
 
-	"github.com/kish-smc/kish/data"
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/models/lang"
@@ -17,13 +11,12 @@ import (
 	"github.com/kish-smc/kish/smc/random"
 )
 
-//go:embed peers/*.csv
-var tables embed.FS
-
-// These are the parameters of peers/common.py.
+// These have the parameters of the workloads.
 var (
-	sv = models.SV{Mu: -1.02, Rho: 0.9702, Sigma: 0.178}
-	cv = models.CV{Q: 0.1, ObsSD: 2, VX0: 1, VY0: 1, PosSD: 2, VelSD: 1}
+	sv       = models.SV{Mu: -1.02, Rho: 0.9702, Sigma: 0.178}
+	cv       = models.CV{Q: 0.1, ObsSD: 2, VX0: 1, VY0: 1, PosSD: 2, VelSD: 1}
+	bearings = models.Bearings{Q: 0.005, ObsSD: 0.02, X0: -60, Y0: 30, VX0: 0.5, VY0: -1, PosSD: 2, VelSD: 0.2}
+	nile     = models.LocalLevel{X0: 1000, X0SD: 500, LevelSD: 38.32884, ObsSD: 122.87799}
 )
 
 var svFuncs = smc.Funcs[float64, float64]{
@@ -38,76 +31,63 @@ var svFuncs = smc.Funcs[float64, float64]{
 	},
 }
 
-// textSV compiles what "kish models sv --source" prints.
-func textSV() (*lang.Model, error) {
-	text, err := fs.ReadFile(lang.Examples(), "sv.kish")
-	if err != nil {
-		return nil, err
-	}
-	model, err := lang.Compile("sv.kish", string(text))
-	if err != nil {
-		return nil, err
-	}
-	return model.With(map[string]float64{"mu": sv.Mu, "rho": sv.Rho, "sigma": sv.Sigma})
-}
-
-func readRows(model string) (rows [][]float64, err error) {
-	if model == "dax" {
-		return slices.Collect(slices.Chunk(data.DAX(), 1)), nil
-	}
-	file, err := tables.Open("peers/" + model + ".csv")
-	if err != nil {
-		return nil, err
-	}
-	records, err := csv.NewReader(file).ReadAll()
-	if err != nil {
-		return nil, err
-	}
-	for _, record := range records[1:] {
-		row := make([]float64, len(record))
-		for k, cell := range record {
-			if row[k], err = strconv.ParseFloat(cell, 64); err != nil {
-				return nil, err
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows, nil
-}
-
-func prepare(c contestant, rows [][]float64) (run, error) {
-	first := func(row []float64) float64 { return row[0] }
-	switch c.Program + " " + c.Model {
-	case "library sv":
-		return library(c, sv, rows, first)
-	case "library dax":
-		return library(c, models.DefaultSV(), rows, first)
-	case "library cv":
-		return library(c, cv, rows, func(row []float64) models.Fix { return models.Fix{DT: 1, X: row[0], Y: row[1]} })
-	case "funcs sv":
-		return library(c, svFuncs, rows, first)
-	case "text sv":
-		model, err := textSV()
+func prepare(c contestant, records []record) (run, error) {
+	switch c.Program {
+	case "text":
+		return text(c, records)
+	case "command", "release", "scalar":
+		cache, err := cacheDir()
 		if err != nil {
 			return nil, err
+		} else if c.Command == "" {
+			return inC(c, cache, records)
 		}
-		return library(c, model, rows, func(row []float64) lang.Row { return lang.Row{Values: row} })
-	case "command sv":
-		return command(c)
+		return command(c, cache)
+	}
+	first := func(y lang.Row) float64 { return y.Values[0] }
+	switch c.Program + " " + c.Model {
+	case "library sv":
+		return library(c, sv, records, first)
+	case "library dax":
+		return library(c, models.DefaultSV(), records, first)
+	case "library local-level":
+		return library(c, nile, records, first)
+	case "library cv":
+		return library(c, cv, records, func(y lang.Row) models.Fix { return models.Fix{DT: y.DT, X: y.Values[0], Y: y.Values[1]} })
+	case "library bearings":
+		return library(c, bearings, records, func(y lang.Row) models.Bearing {
+			return models.Bearing{DT: y.DT, Angle: y.Values[0], SensorX: y.Values[1], SensorY: y.Values[2]}
+		})
+	case "library sir":
+		return library(c, models.DefaultSIR(), records, func(y lang.Row) models.Count { return models.Count{DT: y.DT, Y: y.Values[0]} })
+	case "funcs sv":
+		return library(c, svFuncs, records, first)
 	case "floor sv":
-		return floor(c.Particles*len(rows), 1, 2), nil
+		return floor(c.Particles*len(records), 1, 2), nil
 	case "floor cv":
-		return floor(c.Particles*len(rows), 4, 1), nil
+		return floor(c.Particles*len(records), 4, 1), nil
 	}
 	return nil, fmt.Errorf("no such contestant: %+v", c)
 }
 
-func library[S, Y any](c contestant, model smc.Model[S, Y], rows [][]float64, convert func([]float64) Y) (run, error) {
-	data := make([]Y, len(rows))
-	for t, row := range rows {
-		data[t] = convert(row)
+func text(c contestant, records []record) (run, error) {
+	w := workloads[c.Model]
+	model, err := lang.Load(w.text)
+	if err == nil {
+		model, err = model.With(w.parameters)
 	}
-	options := []smc.Option{smc.WithWorkers(c.Workers), smc.WithResampler(c.Scheme)}
+	if err != nil {
+		return nil, err
+	}
+	return library(c, model, records, func(y lang.Row) lang.Row { return y })
+}
+
+func library[S, Y any](c contestant, model smc.Model[S, Y], records []record, convert func(lang.Row) Y) (run, error) {
+	data := make([]Y, len(records))
+	for t, r := range records {
+		data[t] = convert(lang.Row{Time: r.time, DT: r.time - records[max(t-1, 0)].time, Values: r.values})
+	}
+	options := []smc.Option{smc.WithWorkers(c.Workers), smc.WithResampler(c.Scheme), smc.WithBootstrap()}
 	if c.Default {
 		options = options[:1]
 	}

@@ -1,8 +1,9 @@
-// Command bench times kish beside two Numba filters, and prints the ratios.
+// Command bench times kish beside filters in Numba and C, and beside its last release.
 //
-// Run it from the root of the checkout, on an idle Linux machine with two cores, taskset and
-// micromamba. Each contestant is a process of its own, pinned to its cores. They take turns
-// in many short rounds and the best time counts, since a shared machine only ever adds time.
+// Run it from the root of the checkout, on an idle Linux machine with two cores, taskset, gcc,
+// micromamba and the history in git. Each contestant is a process of its own, pinned to its cores.
+// They take turns in many short rounds and the best time counts, since a shared machine only ever
+// adds time.
 package main
 
 import (

@@ -20,7 +20,7 @@ func serveTurns(description string, turns io.Reader, answers io.Writer) error {
 		return err
 	}
 	defer kernel.Use(c.Kernels)()
-	rows, err := readRows(c.Model)
+	rows, err := workloads[c.Model].records()
 	if err != nil {
 		return err
 	}
@@ -46,6 +46,6 @@ func serveTurns(description string, turns io.Reader, answers io.Writer) error {
 		if c.Crowded {
 			best = spent / runs // the best run would be one that the other process missed
 		}
-		fmt.Fprintln(answers, best*1e9/float64(c.Particles*len(rows)), logLikelihood)
+		fmt.Fprintln(answers, best*1e9/float64(c.Particles*len(rows)*max(c.Replicates, 1)), logLikelihood)
 	}
 }
