@@ -6,98 +6,134 @@ import (
 	"github.com/kish-smc/kish/internal/kernel"
 )
 
-// Below this mean, walking up the distribution function beats rejection, which needs a
-// mean of at least 10.
-const inversionLimit = 15
+// A count is the quantile of one draw: under this variance that of a uniform draw, found by
+// adding up masses, and from it on that of a normal draw, which has a closed form.
+const walkBelow = 8
 
 // Poisson returns a count with the given mean.
 func Poisson(g *kernel.Generator, mean float64) float64 {
-	switch {
-	case !(mean >= 0 && mean <= math.MaxFloat64):
-		return math.NaN()
-	case mean >= inversionLimit:
-		return poissonByRejection(g, mean)
-	}
-	u := g.Uniform()
-	if u <= 1-mean { // a lower bound of P(0)
-		return 0
-	}
-	return invert(g, u, kernel.ExpOf(-mean), mean, 0, math.Inf(1))
+	n, p := kernel.PoissonTrialsOf(mean)
+	return Binomial(g, n, p)
 }
 
 // Binomial returns the number of successes in n trials of probability p. n must be whole.
 func Binomial(g *kernel.Generator, n, p float64) float64 {
-	if !(n >= 0 && n <= math.MaxFloat64 && n == math.Floor(n) && p >= 0 && p <= 1) {
+	variance := kernel.BinomialVarianceOf(n, p)
+	if variance > math.MaxFloat64 {
 		return math.NaN()
+	} else if variance >= walkBelow {
+		z := g.Normal()
+		if k := kernel.BinomialOfNormal(n, p, variance, z); k >= 0 {
+			return k
+		}
+		return search(n, p, z)
 	}
-	if p > 0.5 {
-		return n - Binomial(g, n, 1-p)
-	}
-	mean := float64(n * p)
-	if mean >= inversionLimit {
-		return binomialByRejection(g, n, p)
-	}
-	u := g.Uniform()
-	if u <= 1-mean { // a lower bound of P(0)
-		return 0
-	}
-	odds := p / (1 - p)
-	return invert(g, u, kernel.ExpOf(n*log1p(-p)), (n+1)*odds, odds, n)
-}
-
-// invert returns the u-quantile of a count up to limit with P(0) = first and
-// P(k) = P(k−1)·(a/k − b).
-func invert(g *kernel.Generator, u, first, a, b, limit float64) float64 {
-	k, mass := 0.0, first
-	for u > mass {
-		u -= mass
-		k++
-		mass = float64(mass * (a/k - b))
-		if k > limit || mass <= 0 { // rounding left the masses' sum short of u
-			u, k, mass = g.Uniform(), 0, first
+	for {
+		u := g.Uniform()
+		if p <= 0.5 && u < math.FMA(-n, p, 1) { // a lower bound of P(0)
+			return 0
+		}
+		odds, rest, mass := kernel.WalkStartOf(n, p, u)
+		if k := kernel.WalkOf(odds, rest, mass, n, p); k >= 0 {
+			return k
 		}
 	}
+}
+
+// search settles what kernel.BinomialOfNormal leaves in doubt. It adds up the masses from the
+// end of z's own tail, so that a small probability keeps its digits.
+func search(n, p, z float64) float64 {
+	if p > 0.5 {
+		return n - search(n, 1-p, -z)
+	}
+	// By Bernstein's inequality, what lies beyond reach is lost beside that tail.
+	mean, odds, third := float64(n*p), p/(1-p), math.FMA(z, z, 80)/6
+	reach := float64(third) + math.Sqrt(third*math.FMA(6*mean, 1-p, third))
+	low, high := max(math.Floor(mean-reach), 0), min(math.Ceil(mean+reach), n)
+	first, step := low, 1.0
+	if z > 0 {
+		first, step = high, -1
+	}
+	// addUpTo takes the mass at first for 1.
+	addUpTo := func(limit float64) (k, sum float64) {
+		k, sum = first, 1
+		for mass, left := 1.0, int(high-low); left > 0 && sum <= limit; left-- {
+			if step > 0 {
+				mass = float64(mass * ((n - k) * odds / (k + 1)))
+			} else {
+				mass = float64(mass * (k / ((n - k + 1) * odds)))
+			}
+			k, sum = k+step, sum+mass
+		}
+		return k, sum
+	}
+	_, total := addUpTo(math.Inf(1))
+	k, _ := addUpTo(total * kernel.NormalCDFOf(-math.Abs(z)))
 	return k
 }
 
-// A hat is the envelope of transformed rejection with a squeeze (Hörmann 1993).
-type hat struct{ a, b, center, squeeze float64 }
-
-// propose returns a candidate, and a uniform height under the hat there, up to a constant.
-// A height of 0 means that the squeeze has accepted it.
-func (h hat) propose(g *kernel.Generator) (k, height float64) {
-	u, v := g.Uniform()-0.5, g.Uniform()
-	edge := 0.5 - math.Abs(u)
-	k = math.Floor(float64((2*h.a/edge+h.b)*u) + h.center)
-	if edge >= 0.07 && v <= h.squeeze {
-		return k, 0
+// Poissons is [Poisson] for each element. dst may be means.
+func (r *Room) Poissons(g *kernel.Generator, dst, means []float64) {
+	for i, size := range pieces(len(dst)) {
+		kernel.PoissonTrials(r.trials[:size], r.chance[:], means[i:])
+		r.binomials(g, dst[i:][:size], r.trials[:size], r.chance[:size])
 	}
-	return k, v / (h.a/(edge*edge) + h.b)
 }
 
-// poissonByRejection is Hörmann's algorithm PTRS.
-func poissonByRejection(g *kernel.Generator, mean float64) float64 {
-	b := 0.931 + float64(2.53*math.Sqrt(mean))
-	h := hat{float64(0.02483*b) - 0.059, b, mean + 0.43, 0.9277 - 3.6224/(b-2)}
-	for {
-		k, height := h.propose(g)
-		if height == 0 || k >= 0 && kernel.LogOf(height*(1.1239+1.1328/(b-3.4))) <= logPoisson(k, mean) {
-			return k
+// Binomials is [Binomial] for each element. dst may be n or p.
+func (r *Room) Binomials(g *kernel.Generator, dst, n, p []float64) {
+	n, p = n[:len(dst):len(n)], p[:len(dst):len(p)]
+	for i, size := range pieces(len(dst)) {
+		r.binomials(g, dst[i:][:size], n[i:][:size], p[i:][:size])
+	}
+}
+
+func (r *Room) binomials(g *kernel.Generator, dst, n, p []float64) {
+	variance, counts := r.variance[:len(dst)], r.result[:len(dst)]
+	kernel.BinomialVariance(variance, n, p)
+	narrow := kernel.Below(r.positions[:], variance, walkBelow)
+	if len(narrow) == len(dst) {
+		r.walk(g, counts, n, p)
+	} else {
+		z := g.Normals(len(dst))
+		kernel.BinomialsOfNormals(counts, n, p, variance, z)
+		for _, i := range narrow {
+			counts[i] = 0
 		}
+		for _, i := range kernel.Below(r.doubts[:], counts, 0) {
+			if variance[i] <= math.MaxFloat64 {
+				counts[i] = search(n[i], p[i], z[i])
+			}
+		}
+		r.walkSome(g, counts, n, p, narrow)
+	}
+	copy(dst, counts)
+}
+
+func (r *Room) walkSome(g *kernel.Generator, counts, n, p []float64, positions []int) {
+	if len(positions) == 0 {
+		return
+	}
+	// Whole vectors cost less than a remainder, and no trials cost nothing.
+	size := (len(positions) + kernel.Padding - 1) &^ (kernel.Padding - 1)
+	some, trials, chance := r.variance[:size], r.someTrials[:size], r.someChance[:size]
+	clear(trials[size-kernel.Padding:])
+	clear(chance[size-kernel.Padding:])
+	for k, i := range positions {
+		trials[k], chance[k] = n[i], p[i]
+	}
+	r.walk(g, some, trials, chance)
+	for k, i := range positions {
+		counts[i] = some[k]
 	}
 }
 
-// binomialByRejection is Hörmann's algorithm BTRS, for p ≤ 1/2.
-func binomialByRejection(g *kernel.Generator, n, p float64) float64 {
-	mean := float64(n * p)
-	sd := math.Sqrt(mean * (1 - p))
-	b := 1.15 + float64(2.53*sd)
-	h := hat{float64(0.0248*b) + float64(0.01*p) - 0.0873, b, mean + 0.5, 0.92 - 4.2/b}
-	for {
-		k, height := h.propose(g)
-		if height == 0 || k >= 0 && k <= n &&
-			kernel.LogOf(height*(2.83+5.1/b)*sd) <= logBinomialRatio(k, math.Floor(mean+p), n, p) {
-			return k
+func (r *Room) walk(g *kernel.Generator, counts, n, p []float64) {
+	kernel.WalkStart(counts, r.rest[:], r.mass[:], n, p, g.Uniforms(len(counts)))
+	kernel.Walk(counts, r.rest[:], r.mass[:], n, p)
+	if !kernel.AllFinite(counts) {
+		for _, i := range kernel.Below(r.doubts[:], counts, 0) {
+			counts[i] = Binomial(g, n[i], p[i])
 		}
 	}
 }

@@ -1,8 +1,7 @@
-// Package draw draws exactly from the gamma, binomial and Poisson distributions, and turns
-// weights into ancestors.
+// Package draw draws exactly from the gamma, binomial and Poisson distributions, singly or
+// with parameters for each element of a slice, and turns weights into ancestors.
 //
-// Products that feed a sum are wrapped in float64(), which stops the compiler from fusing
-// them: a seed gives the same draws on every processor. Bad arguments give NaN.
+// A seed gives the same draws on every processor. Bad arguments give NaN.
 package draw
 
 import (
@@ -14,27 +13,70 @@ import (
 // Gamma returns a draw with the given shape and scale 1 (Marsaglia and Tsang 2000).
 // Shape 0 gives 0.
 func Gamma(g *kernel.Generator, shape float64) float64 {
-	switch {
-	case !(shape >= 0 && shape <= math.MaxFloat64):
+	raised := settle(g, shape, g.Normal(), g.Uniform())
+	if shape < 1 {
+		return raised * kernel.ExpOf(kernel.GammaShrinkOf(shape, g.Uniform()))
+	}
+	return raised
+}
+
+// settle accepts the candidate of z and u, or else draws others. A shape under 1 is raised by 1.
+func settle(g *kernel.Generator, shape, z, u float64) float64 {
+	if !(shape >= 0 && shape <= math.MaxFloat64) {
 		return math.NaN()
-	case shape == 0:
-		return 0
-	case shape < 1:
-		return Gamma(g, shape+1) * kernel.ExpOf(kernel.LogOf(g.Uniform())/shape)
 	}
-	d := shape - 1.0/3
-	c := 1 / (3 * math.Sqrt(d))
-	for {
-		z := g.Normal()
-		v := 1 + float64(c*z)
-		if v <= 0 {
-			continue
+	for ; ; z, u = g.Normal(), g.Uniform() {
+		if sure := kernel.GammaTryOf(shape, z, u); sure >= 0 {
+			return sure
 		}
-		v = float64(v * v * v)
-		u, square := g.Uniform(), float64(z*z)
-		if u < 1-float64(0.0331*square*square) ||
-			kernel.LogOf(u) < float64(square/2)+float64(d*(1-v+kernel.LogOf(v))) {
-			return d * v
+		d, t := kernel.GammaParts(shape, z)
+		// ln(1 + t) less its first three terms
+		if v := t + 1; v > 0 && kernel.LogOf(1-u) < 3*d*math.FMA(math.FMA(math.FMA(t, -1.0/3, 0.5), t, -1), t, kernel.Log1pOf(t)) {
+			return d * (v * v * v)
 		}
 	}
+}
+
+// Gammas is [Gamma] for each element. It takes the standard normal draws of the first attempts
+// in x, which are nearly always kept; each result then rises with its draw.
+func (r *Room) Gammas(g *kernel.Generator, x, shapes []float64) {
+	for i, size := range pieces(len(x)) {
+		x, shrink := x[i:][:size], r.rest[:size]
+		if r.raisedGammas(g, x, shrink, shapes[i:]) {
+			kernel.Exp(shrink, shrink)
+			kernel.Mul(x, x, shrink)
+		}
+	}
+}
+
+// Betas turns the normal draws x and y, as [Room.Gammas] takes them, into beta draws in x.
+// Both gamma draws may underflow, so what shrinks them is compared in logs.
+func (r *Room) Betas(g *kernel.Generator, x, y, alphas, betas []float64) {
+	for i, size := range pieces(len(x)) {
+		x, y, xShrink, yShrink := x[i:][:size], y[i:][:size], r.rest[:size], r.mass[:size]
+		clear(xShrink)
+		clear(yShrink)
+		if small := r.raisedGammas(g, x, xShrink, alphas[i:]); r.raisedGammas(g, y, yShrink, betas[i:]) || small {
+			kernel.Sub(yShrink, yShrink, xShrink)
+			kernel.Exp(yShrink, yShrink)
+			kernel.Mul(y, y, yShrink)
+		}
+		kernel.Add(y, x, y)
+		kernel.Div(x, x, y)
+	}
+}
+
+// raisedGammas raises the shapes under 1. If there are any, it sets shrink to the logs of the
+// factors that make up for that.
+func (r *Room) raisedGammas(g *kernel.Generator, x, shrink, shapes []float64) (shrinks bool) {
+	u, tries := g.Uniforms(len(x)), r.result[:len(x)]
+	kernel.GammaTry(tries, shapes, x, u)
+	for _, i := range kernel.Below(r.doubts[:], tries, 0) {
+		tries[i] = settle(g, shapes[i], x[i], u[i])
+	}
+	copy(x, tries)
+	if shrinks = len(kernel.Below(r.positions[:], shapes[:len(x)], 1)) > 0; shrinks {
+		kernel.GammaShrink(shrink, shapes, g.Uniforms(len(x)))
+	}
+	return shrinks
 }

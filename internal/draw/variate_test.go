@@ -87,14 +87,6 @@ func TestGammaFits(t *testing.T) {
 	}
 }
 
-func TestMassesMatchTheGammaFunction(t *testing.T) {
-	for _, k := range []float64{0, 1, 900, 1023, 1024, 1500} {
-		assert.InDelta(t, distuv.Poisson{Lambda: 1000}.LogProb(k), logPoisson(k, 1000), 1e-9)
-		d := distuv.Binomial{N: 1500, P: 0.4}
-		assert.InDelta(t, d.LogProb(k)-d.LogProb(600), logBinomialRatio(k, 600, d.N, d.P), 1e-9)
-	}
-}
-
 func TestEdgesOfTheParameters(t *testing.T) {
 	g, nan, inf := new(kernel.Generator), math.NaN(), math.Inf(1)
 	assert.Equal(t, []float64{0, 0, 0, 0, 7}, []float64{Gamma(g, 0), Poisson(g, 0), Binomial(g, 0, 0.5), Binomial(g, 7, 0), Binomial(g, 7, 1)})
@@ -107,11 +99,6 @@ func TestEdgesOfTheParameters(t *testing.T) {
 			assert.InEpsilon(t, 1e308, got, 1e-9)
 		}
 	}
-}
-
-func TestInversionSurvivesMassesThatSumShort(t *testing.T) {
-	assert.LessOrEqual(t, invert(new(kernel.Generator), 1.1, 0.25, 3, 1, 2), 2.0)
-	assert.Less(t, invert(new(kernel.Generator), 1.1, math.Exp(-1), 1, 0, math.Inf(1)), 20.0)
 }
 
 func Example() {

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -11,60 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func exact(x float64) *big.Float { return big.NewFloat(x).SetPrec(192) }
-
-// exactExp sums the Taylor series of x/2¹⁶, and squares that 16 times.
-func exactExp(x float64) *big.Float {
-	sum, term, small := exact(1), exact(1), exact(x/(1<<16))
-	for k := 1.0; k < 14; k++ {
-		term.Quo(term.Mul(term, small), exact(k))
-		sum.Add(sum, term)
-	}
-	for range 16 {
-		sum.Mul(sum, sum)
-	}
-	return sum
-}
-
-func ulp(x float64) *big.Float {
-	return exact(math.Nextafter(math.Abs(x), math.Inf(1)) - math.Abs(x))
-}
-
-func TestExpIsWithinAboutOneUlp(t *testing.T) {
-	r, worst := rand.New(rand.NewPCG(3, 0)), 0.0
-	for i := range 6000 {
-		x := []float64{r.NormFloat64(), -745 + 1454*r.Float64(), -745 + 40*r.Float64()}[i%3]
-		got := ExpOf(x)
-		miss := exactExp(x)
-		ulps, _ := miss.Quo(miss.Sub(miss, exact(got)), ulp(got)).Float64()
-		worst = max(worst, math.Abs(ulps))
-	}
-	// Half an ulp from the table, half from the last rounding, and a little from the series.
-	assert.Less(t, worst, 1.1)
-}
-
 func TestWeightsErrNoMoreThanTheirLogsDo(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 0))
 	for i := range 2000 {
 		logw, w := []float64{[]float64{-1, weightFloor}[i%2] * r.Float64()}, []float64{0}
 		Weights(w, logw, nil)
-		miss := exactExp(logw[0])
+		miss := exactExp(exact(logw[0]))
 		relative, _ := miss.Quo(miss.Sub(miss, exact(w[0])), exact(w[0])).Float64()
 		require.Less(t, math.Abs(relative), 1.1*0x1p-52-logw[0]*0x1p-54)
 	}
-}
-
-func TestLogIsWithinOneUlp(t *testing.T) {
-	r, worst := rand.New(rand.NewPCG(4, 0)), 0.0
-	for i := range 6000 {
-		x := []float64{0.5 + 1.5*r.Float64(), math.Float64frombits(r.Uint64N(0x7ff<<52-1) + 1), 0x1p-1040 * r.Float64()}[i%3]
-		got := LogOf(x)
-		miss := exactExp(got) // exp(got)/x − 1 is the error in got
-		miss.Sub(miss.Quo(miss, exact(x)), exact(1))
-		ulps, _ := miss.Quo(miss, ulp(got)).Float64()
-		worst = max(worst, math.Abs(ulps))
-	}
-	assert.Less(t, worst, 1.0)
 }
 
 func TestSpecialValues(t *testing.T) {

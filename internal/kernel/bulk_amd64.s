@@ -58,9 +58,9 @@ avx2:
 	MOVQ y_base+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (BX)(AX*8), Y0
 	VMOVUPD 32(BX)(AX*8), Y1
 	VADDPD  (SI)(AX*8), Y0, Y0
@@ -69,9 +69,9 @@ x4_1:
 	VMOVUPD Y1, 32(DX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -133,9 +133,9 @@ avx2:
 	MOVQ y_base+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (BX)(AX*8), Y0
 	VMOVUPD 32(BX)(AX*8), Y1
 	VSUBPD  (SI)(AX*8), Y0, Y0
@@ -144,9 +144,9 @@ x4_1:
 	VMOVUPD Y1, 32(DX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -208,9 +208,9 @@ avx2:
 	MOVQ y_base+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (BX)(AX*8), Y0
 	VMOVUPD 32(BX)(AX*8), Y1
 	VMULPD  (SI)(AX*8), Y0, Y0
@@ -219,9 +219,9 @@ x4_1:
 	VMOVUPD Y1, 32(DX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -283,9 +283,9 @@ avx2:
 	MOVQ y_base+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (BX)(AX*8), Y0
 	VMOVUPD 32(BX)(AX*8), Y1
 	VDIVPD  (SI)(AX*8), Y0, Y0
@@ -294,9 +294,9 @@ x4_1:
 	VMOVUPD Y1, 32(DX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -351,18 +351,18 @@ avx2:
 	MOVQ x_base+24(FP), BX
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VSQRTPD (BX)(AX*8), Y0
 	VSQRTPD 32(BX)(AX*8), Y1
 	VMOVUPD Y0, (DX)(AX*8)
 	VMOVUPD Y1, 32(DX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -412,16 +412,16 @@ avx2:
 	VBROADCASTSD a+24(FP), Y0
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD Y0, (DX)(AX*8)
 	VMOVUPD Y0, 32(DX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -485,9 +485,9 @@ avx2:
 	VBROADCASTSD b+56(FP), Y1
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD     (BX)(AX*8), Y2
 	VMOVUPD     32(BX)(AX*8), Y3
 	VFMADD213PD Y1, Y0, Y2
@@ -496,9 +496,9 @@ x4_1:
 	VMOVUPD     Y3, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_1
+	JLE         x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -571,9 +571,9 @@ avx2:
 	VBROADCASTSD c+88(FP), Y2
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD     (SI)(AX*8), Y3
 	VMOVUPD     32(SI)(AX*8), Y4
 	VFMADD213PD Y2, Y1, Y3
@@ -584,9 +584,9 @@ x4_1:
 	VMOVUPD     Y4, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_1
+	JLE         x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -657,9 +657,9 @@ avx2:
 	VBROADCASTSD peak+64(FP), Y2
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VSUBPD       (BX)(AX*8), Y0, Y3
 	VSUBPD       32(BX)(AX*8), Y0, Y4
 	VMULPD       Y1, Y3, Y3
@@ -670,9 +670,9 @@ x4_1:
 	VMOVUPD      Y4, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_1
+	JLE          x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -748,9 +748,9 @@ avx2:
 	VBROADCASTSD peak+64(FP), Y2
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VSUBPD       (BX)(AX*8), Y0, Y3
 	VSUBPD       32(BX)(AX*8), Y0, Y4
 	VMULPD       Y1, Y3, Y3
@@ -763,9 +763,9 @@ x4_1:
 	VMOVUPD      Y4, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_1
+	JLE          x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -783,20 +783,20 @@ TEXT ·expBulk(SB), NOSPLIT, $0-56
 	JE           avx2
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD k0<>+0(SB), Z0
-	VBROADCASTSD k1<>+0(SB), Z1
-	VBROADCASTSD k2<>+0(SB), Z2
-	VBROADCASTSD k3<>+0(SB), Z3
-	VBROADCASTSD k4<>+0(SB), Z4
-	VBROADCASTSD k5<>+0(SB), Z5
-	VBROADCASTSD k6<>+0(SB), Z6
-	VBROADCASTSD k7<>+0(SB), Z7
-	VBROADCASTSD k8<>+0(SB), Z8
-	VBROADCASTSD k9<>+0(SB), Z9
+	VBROADCASTSD ·literals+0(SB), Z0
+	VBROADCASTSD ·literals+32(SB), Z1
+	VBROADCASTSD ·literals+64(SB), Z2
+	VBROADCASTSD ·literals+96(SB), Z3
+	VBROADCASTSD ·literals+128(SB), Z4
+	VBROADCASTSD ·literals+160(SB), Z5
+	VBROADCASTSD ·literals+192(SB), Z6
+	VBROADCASTSD ·literals+224(SB), Z7
+	VBROADCASTSD ·literals+256(SB), Z8
+	VBROADCASTSD ·literals+288(SB), Z9
 	VMOVUPD      ·expTable+0(SB), Z10
 	VMOVUPD      ·expTable+64(SB), Z11
-	VBROADCASTSD k10<>+0(SB), Z12
-	VBROADCASTSD k11<>+0(SB), Z13
+	VBROADCASTSD ·literals+320(SB), Z12
+	VBROADCASTSD ·literals+352(SB), Z13
 	LEAQ         -32(CX), SI
 	CMPQ         AX, SI
 	JG           x8_2
@@ -914,27 +914,27 @@ avx2:
 	MOVQ x_base+24(FP), BX
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
-	VMOVUPD      k11<>+0(SB), Y0
-	VMOVUPD      k11<>+0(SB), Y1
-	VMOVUPD      k10<>+0(SB), Y2
-	VMOVUPD      k10<>+0(SB), Y3
+x4_5:
+	VMOVUPD      ·literals+352(SB), Y0
+	VMOVUPD      ·literals+352(SB), Y1
+	VMOVUPD      ·literals+320(SB), Y2
+	VMOVUPD      ·literals+320(SB), Y3
 	VMAXPD       (BX)(AX*8), Y2, Y2
 	VMAXPD       32(BX)(AX*8), Y3, Y3
 	VMINPD       Y2, Y0, Y0
 	VMINPD       Y3, Y1, Y1
-	VMOVUPD      k1<>+0(SB), Y2
-	VMOVUPD      k1<>+0(SB), Y3
-	VFMADD231PD  k0<>+0(SB), Y0, Y2
-	VFMADD231PD  k0<>+0(SB), Y1, Y3
-	VSUBPD       k1<>+0(SB), Y2, Y4
-	VSUBPD       k1<>+0(SB), Y3, Y5
-	VFNMADD231PD k2<>+0(SB), Y4, Y0
-	VFNMADD231PD k2<>+0(SB), Y5, Y1
-	VFNMADD231PD k3<>+0(SB), Y4, Y0
-	VFNMADD231PD k3<>+0(SB), Y5, Y1
+	VMOVUPD      ·literals+32(SB), Y2
+	VMOVUPD      ·literals+32(SB), Y3
+	VFMADD231PD  ·literals+0(SB), Y0, Y2
+	VFMADD231PD  ·literals+0(SB), Y1, Y3
+	VSUBPD       ·literals+32(SB), Y2, Y4
+	VSUBPD       ·literals+32(SB), Y3, Y5
+	VFNMADD231PD ·literals+64(SB), Y4, Y0
+	VFNMADD231PD ·literals+64(SB), Y5, Y1
+	VFNMADD231PD ·literals+96(SB), Y4, Y0
+	VFNMADD231PD ·literals+96(SB), Y5, Y1
 	VPSHUFD      $0xa0, Y2, Y4
 	VPERMD       ·expTable+128(SB), Y4, Y5
 	VPERMD       ·expTable+192(SB), Y4, Y6
@@ -953,18 +953,18 @@ x4_1:
 	VPBLENDD     $0xaa, Y5, Y7, Y7
 	VPSLLQ       $0x3c, Y3, Y5
 	VBLENDVPD    Y5, Y7, Y6, Y5
-	VMOVUPD      k4<>+0(SB), Y6
-	VMOVUPD      k4<>+0(SB), Y7
-	VFMADD213PD  k5<>+0(SB), Y0, Y6
-	VFMADD213PD  k5<>+0(SB), Y1, Y7
-	VFMADD213PD  k6<>+0(SB), Y0, Y6
-	VFMADD213PD  k6<>+0(SB), Y1, Y7
-	VFMADD213PD  k7<>+0(SB), Y0, Y6
-	VFMADD213PD  k7<>+0(SB), Y1, Y7
-	VFMADD213PD  k8<>+0(SB), Y0, Y6
-	VFMADD213PD  k8<>+0(SB), Y1, Y7
-	VFMADD213PD  k9<>+0(SB), Y0, Y6
-	VFMADD213PD  k9<>+0(SB), Y1, Y7
+	VMOVUPD      ·literals+128(SB), Y6
+	VMOVUPD      ·literals+128(SB), Y7
+	VFMADD213PD  ·literals+160(SB), Y0, Y6
+	VFMADD213PD  ·literals+160(SB), Y1, Y7
+	VFMADD213PD  ·literals+192(SB), Y0, Y6
+	VFMADD213PD  ·literals+192(SB), Y1, Y7
+	VFMADD213PD  ·literals+224(SB), Y0, Y6
+	VFMADD213PD  ·literals+224(SB), Y1, Y7
+	VFMADD213PD  ·literals+256(SB), Y0, Y6
+	VFMADD213PD  ·literals+256(SB), Y1, Y7
+	VFMADD213PD  ·literals+288(SB), Y0, Y6
+	VFMADD213PD  ·literals+288(SB), Y1, Y7
 	VMULPD       Y0, Y4, Y0
 	VMULPD       Y1, Y5, Y1
 	VFMADD213PD  Y4, Y0, Y6
@@ -987,87 +987,15 @@ x4_1:
 	VMOVUPD      Y1, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_1
+	JLE          x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
 done:
 	MOVQ AX, ret+48(FP)
 	RET
-
-DATA k0<>+0(SB)/8, $0x3ff71547652b82fe
-DATA k0<>+8(SB)/8, $0x3ff71547652b82fe
-DATA k0<>+16(SB)/8, $0x3ff71547652b82fe
-DATA k0<>+24(SB)/8, $0x3ff71547652b82fe
-GLOBL k0<>(SB), RODATA|NOPTR, $32
-
-DATA k1<>+0(SB)/8, $0x42f8000000007fe0
-DATA k1<>+8(SB)/8, $0x42f8000000007fe0
-DATA k1<>+16(SB)/8, $0x42f8000000007fe0
-DATA k1<>+24(SB)/8, $0x42f8000000007fe0
-GLOBL k1<>(SB), RODATA|NOPTR, $32
-
-DATA k2<>+0(SB)/8, $0x3fe62e42fee00000
-DATA k2<>+8(SB)/8, $0x3fe62e42fee00000
-DATA k2<>+16(SB)/8, $0x3fe62e42fee00000
-DATA k2<>+24(SB)/8, $0x3fe62e42fee00000
-GLOBL k2<>(SB), RODATA|NOPTR, $32
-
-DATA k3<>+0(SB)/8, $0x3dea39ef35793c76
-DATA k3<>+8(SB)/8, $0x3dea39ef35793c76
-DATA k3<>+16(SB)/8, $0x3dea39ef35793c76
-DATA k3<>+24(SB)/8, $0x3dea39ef35793c76
-GLOBL k3<>(SB), RODATA|NOPTR, $32
-
-DATA k4<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA k4<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA k4<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA k4<>+24(SB)/8, $0x3f56c16c16c16c17
-GLOBL k4<>(SB), RODATA|NOPTR, $32
-
-DATA k5<>+0(SB)/8, $0x3f811126eebfffa7
-DATA k5<>+8(SB)/8, $0x3f811126eebfffa7
-DATA k5<>+16(SB)/8, $0x3f811126eebfffa7
-DATA k5<>+24(SB)/8, $0x3f811126eebfffa7
-GLOBL k5<>(SB), RODATA|NOPTR, $32
-
-DATA k6<>+0(SB)/8, $0x3fa5555555555555
-DATA k6<>+8(SB)/8, $0x3fa5555555555555
-DATA k6<>+16(SB)/8, $0x3fa5555555555555
-DATA k6<>+24(SB)/8, $0x3fa5555555555555
-GLOBL k6<>(SB), RODATA|NOPTR, $32
-
-DATA k7<>+0(SB)/8, $0x3fc555555540527c
-DATA k7<>+8(SB)/8, $0x3fc555555540527c
-DATA k7<>+16(SB)/8, $0x3fc555555540527c
-DATA k7<>+24(SB)/8, $0x3fc555555540527c
-GLOBL k7<>(SB), RODATA|NOPTR, $32
-
-DATA k8<>+0(SB)/8, $0x3fe0000000000000
-DATA k8<>+8(SB)/8, $0x3fe0000000000000
-DATA k8<>+16(SB)/8, $0x3fe0000000000000
-DATA k8<>+24(SB)/8, $0x3fe0000000000000
-GLOBL k8<>(SB), RODATA|NOPTR, $32
-
-DATA k9<>+0(SB)/8, $0x3ff000000000000a
-DATA k9<>+8(SB)/8, $0x3ff000000000000a
-DATA k9<>+16(SB)/8, $0x3ff000000000000a
-DATA k9<>+24(SB)/8, $0x3ff000000000000a
-GLOBL k9<>(SB), RODATA|NOPTR, $32
-
-DATA k10<>+0(SB)/8, $0xc087500000000000
-DATA k10<>+8(SB)/8, $0xc087500000000000
-DATA k10<>+16(SB)/8, $0xc087500000000000
-DATA k10<>+24(SB)/8, $0xc087500000000000
-GLOBL k10<>(SB), RODATA|NOPTR, $32
-
-DATA k11<>+0(SB)/8, $0x4086300000000000
-DATA k11<>+8(SB)/8, $0x4086300000000000
-DATA k11<>+16(SB)/8, $0x4086300000000000
-DATA k11<>+24(SB)/8, $0x4086300000000000
-GLOBL k11<>(SB), RODATA|NOPTR, $32
 
 // func decayBulk(dst []float64, x []float64, a float64, b float64, c float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3
@@ -1079,20 +1007,20 @@ TEXT ·decayBulk(SB), NOSPLIT, $0-80
 	JE           avx2
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD k12<>+0(SB), Z0
-	VBROADCASTSD k1<>+0(SB), Z1
-	VBROADCASTSD k2<>+0(SB), Z2
-	VBROADCASTSD k3<>+0(SB), Z3
-	VBROADCASTSD k4<>+0(SB), Z4
-	VBROADCASTSD k5<>+0(SB), Z5
-	VBROADCASTSD k6<>+0(SB), Z6
-	VBROADCASTSD k7<>+0(SB), Z7
-	VBROADCASTSD k8<>+0(SB), Z8
-	VBROADCASTSD k9<>+0(SB), Z9
+	VBROADCASTSD ·literals+384(SB), Z0
+	VBROADCASTSD ·literals+32(SB), Z1
+	VBROADCASTSD ·literals+64(SB), Z2
+	VBROADCASTSD ·literals+96(SB), Z3
+	VBROADCASTSD ·literals+128(SB), Z4
+	VBROADCASTSD ·literals+160(SB), Z5
+	VBROADCASTSD ·literals+192(SB), Z6
+	VBROADCASTSD ·literals+224(SB), Z7
+	VBROADCASTSD ·literals+256(SB), Z8
+	VBROADCASTSD ·literals+288(SB), Z9
 	VMOVUPD      ·expTable+0(SB), Z10
 	VMOVUPD      ·expTable+64(SB), Z11
-	VBROADCASTSD k13<>+0(SB), Z12
-	VBROADCASTSD k14<>+0(SB), Z13
+	VBROADCASTSD ·literals+416(SB), Z12
+	VBROADCASTSD ·literals+448(SB), Z13
 	VBROADCASTSD a+48(FP), Z14
 	VBROADCASTSD b+56(FP), Z15
 	VBROADCASTSD c+64(FP), Z16
@@ -1206,27 +1134,27 @@ avx2:
 	VBROADCASTSD c+64(FP), Y2
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
-	VMOVUPD      k14<>+0(SB), Y3
-	VMOVUPD      k14<>+0(SB), Y4
-	VMOVUPD      k13<>+0(SB), Y5
-	VMOVUPD      k13<>+0(SB), Y6
+x4_5:
+	VMOVUPD      ·literals+448(SB), Y3
+	VMOVUPD      ·literals+448(SB), Y4
+	VMOVUPD      ·literals+416(SB), Y5
+	VMOVUPD      ·literals+416(SB), Y6
 	VMAXPD       (BX)(AX*8), Y5, Y5
 	VMAXPD       32(BX)(AX*8), Y6, Y6
 	VMINPD       Y5, Y3, Y3
 	VMINPD       Y6, Y4, Y4
-	VMOVUPD      k1<>+0(SB), Y5
-	VMOVUPD      k1<>+0(SB), Y6
-	VFMADD231PD  k12<>+0(SB), Y3, Y5
-	VFMADD231PD  k12<>+0(SB), Y4, Y6
-	VSUBPD       k1<>+0(SB), Y5, Y7
-	VSUBPD       k1<>+0(SB), Y6, Y8
-	VFNMSUB231PD k2<>+0(SB), Y7, Y3
-	VFNMSUB231PD k2<>+0(SB), Y8, Y4
-	VFNMADD231PD k3<>+0(SB), Y7, Y3
-	VFNMADD231PD k3<>+0(SB), Y8, Y4
+	VMOVUPD      ·literals+32(SB), Y5
+	VMOVUPD      ·literals+32(SB), Y6
+	VFMADD231PD  ·literals+384(SB), Y3, Y5
+	VFMADD231PD  ·literals+384(SB), Y4, Y6
+	VSUBPD       ·literals+32(SB), Y5, Y7
+	VSUBPD       ·literals+32(SB), Y6, Y8
+	VFNMSUB231PD ·literals+64(SB), Y7, Y3
+	VFNMSUB231PD ·literals+64(SB), Y8, Y4
+	VFNMADD231PD ·literals+96(SB), Y7, Y3
+	VFNMADD231PD ·literals+96(SB), Y8, Y4
 	VPSHUFD      $0xa0, Y5, Y7
 	VPERMD       ·expTable+128(SB), Y7, Y8
 	VPERMD       ·expTable+192(SB), Y7, Y9
@@ -1245,18 +1173,18 @@ x4_1:
 	VPBLENDD     $0xaa, Y8, Y10, Y10
 	VPSLLQ       $0x3c, Y6, Y8
 	VBLENDVPD    Y8, Y10, Y9, Y8
-	VMOVUPD      k4<>+0(SB), Y9
-	VMOVUPD      k4<>+0(SB), Y10
-	VFMADD213PD  k5<>+0(SB), Y3, Y9
-	VFMADD213PD  k5<>+0(SB), Y4, Y10
-	VFMADD213PD  k6<>+0(SB), Y3, Y9
-	VFMADD213PD  k6<>+0(SB), Y4, Y10
-	VFMADD213PD  k7<>+0(SB), Y3, Y9
-	VFMADD213PD  k7<>+0(SB), Y4, Y10
-	VFMADD213PD  k8<>+0(SB), Y3, Y9
-	VFMADD213PD  k8<>+0(SB), Y4, Y10
-	VFMADD213PD  k9<>+0(SB), Y3, Y9
-	VFMADD213PD  k9<>+0(SB), Y4, Y10
+	VMOVUPD      ·literals+128(SB), Y9
+	VMOVUPD      ·literals+128(SB), Y10
+	VFMADD213PD  ·literals+160(SB), Y3, Y9
+	VFMADD213PD  ·literals+160(SB), Y4, Y10
+	VFMADD213PD  ·literals+192(SB), Y3, Y9
+	VFMADD213PD  ·literals+192(SB), Y4, Y10
+	VFMADD213PD  ·literals+224(SB), Y3, Y9
+	VFMADD213PD  ·literals+224(SB), Y4, Y10
+	VFMADD213PD  ·literals+256(SB), Y3, Y9
+	VFMADD213PD  ·literals+256(SB), Y4, Y10
+	VFMADD213PD  ·literals+288(SB), Y3, Y9
+	VFMADD213PD  ·literals+288(SB), Y4, Y10
 	VMULPD       Y3, Y7, Y3
 	VMULPD       Y4, Y8, Y4
 	VFMADD213PD  Y7, Y3, Y9
@@ -1283,318 +1211,15 @@ x4_1:
 	VMOVUPD      Y4, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_1
+	JLE          x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
 done:
 	MOVQ AX, ret+72(FP)
 	RET
-
-DATA k12<>+0(SB)/8, $0xbff71547652b82fe
-DATA k12<>+8(SB)/8, $0xbff71547652b82fe
-DATA k12<>+16(SB)/8, $0xbff71547652b82fe
-DATA k12<>+24(SB)/8, $0xbff71547652b82fe
-GLOBL k12<>(SB), RODATA|NOPTR, $32
-
-DATA k13<>+0(SB)/8, $0xc086300000000000
-DATA k13<>+8(SB)/8, $0xc086300000000000
-DATA k13<>+16(SB)/8, $0xc086300000000000
-DATA k13<>+24(SB)/8, $0xc086300000000000
-GLOBL k13<>(SB), RODATA|NOPTR, $32
-
-DATA k14<>+0(SB)/8, $0x4087500000000000
-DATA k14<>+8(SB)/8, $0x4087500000000000
-DATA k14<>+16(SB)/8, $0x4087500000000000
-DATA k14<>+24(SB)/8, $0x4087500000000000
-GLOBL k14<>(SB), RODATA|NOPTR, $32
-
-// func logBulk(dst []float64, x []float64) int
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
-TEXT ·logBulk(SB), NOSPLIT, $0-56
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD k15<>+0(SB), Z0
-	VBROADCASTSD k16<>+0(SB), Z1
-	VBROADCASTSD k17<>+0(SB), Z2
-	VBROADCASTSD k18<>+0(SB), Z3
-	VBROADCASTSD k19<>+0(SB), Z4
-	VBROADCASTSD k20<>+0(SB), Z5
-	VBROADCASTSD k21<>+0(SB), Z6
-	VBROADCASTSD k22<>+0(SB), Z7
-	VBROADCASTSD k23<>+0(SB), Z8
-	VBROADCASTSD k8<>+0(SB), Z9
-	VBROADCASTSD k2<>+0(SB), Z10
-	VBROADCASTSD k3<>+0(SB), Z11
-	VBROADCASTSD k24<>+0(SB), Z12
-	VBROADCASTSD k25<>+0(SB), Z13
-	VBROADCASTSD k26<>+0(SB), Z14
-	VBROADCASTSD k27<>+0(SB), Z15
-	VBROADCASTSD k28<>+0(SB), Z16
-	VBROADCASTSD k29<>+0(SB), Z17
-	VBROADCASTSD k30<>+0(SB), Z18
-	VBROADCASTSD k31<>+0(SB), Z19
-	VBROADCASTSD k32<>+0(SB), Z20
-	VBROADCASTSD k33<>+0(SB), Z21
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x8_3
-
-x8_2:
-	VMOVUPD     (BX)(AX*8), Z22
-	VMAXPD      Z0, Z22, Z23
-	VMINPD      Z1, Z23, Z23
-	VCMPPD      $0x04, Z23, Z22, K1
-	KORTESTB    K1, K1
-	JNZ         x8_1
-	VPADDQ      Z2, Z22, Z22
-	VPSRLQ      $0x34, Z22, Z23
-	VORPD       Z5, Z23, Z23
-	VSUBPD      Z6, Z23, Z23
-	VANDPD      Z3, Z22, Z22
-	VPADDQ      Z4, Z22, Z22
-	VSUBPD      Z7, Z22, Z22
-	VADDPD      Z8, Z22, Z24
-	VDIVPD      Z24, Z22, Z24
-	VMULPD      Z24, Z24, Z25
-	VMOVUPD     Z12, Z26
-	VFMADD213PD Z13, Z25, Z26
-	VFMADD213PD Z14, Z25, Z26
-	VFMADD213PD Z15, Z25, Z26
-	VFMADD213PD Z16, Z25, Z26
-	VFMADD213PD Z17, Z25, Z26
-	VFMADD213PD Z18, Z25, Z26
-	VFMADD213PD Z19, Z25, Z26
-	VFMADD213PD Z20, Z25, Z26
-	VFMADD213PD Z21, Z25, Z26
-	VMULPD      Z9, Z22, Z27
-	VMULPD      Z22, Z27, Z27
-	VFMADD213PD Z27, Z25, Z26
-	VMULPD      Z11, Z23, Z25
-	VFMADD213PD Z25, Z24, Z26
-	VSUBPD      Z26, Z27, Z24
-	VSUBPD      Z24, Z22, Z22
-	VFMADD231PD Z10, Z23, Z22
-	VMOVUPD     Z22, (DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_2
-
-x8_3:
-x8_1:
-	JMP leave
-
-avx2:
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_3
-
-x4_2:
-	VMOVUPD     (BX)(AX*8), Y0
-	VMOVUPD     32(BX)(AX*8), Y1
-	VMAXPD      k15<>+0(SB), Y0, Y2
-	VMAXPD      k15<>+0(SB), Y1, Y3
-	VMINPD      k16<>+0(SB), Y2, Y2
-	VMINPD      k16<>+0(SB), Y3, Y3
-	VCMPPD      $0x04, Y2, Y0, Y2
-	VTESTPD     Y2, Y2
-	JNZ         x4_1
-	VCMPPD      $0x04, Y3, Y1, Y2
-	VTESTPD     Y2, Y2
-	JNZ         x4_1
-	VPADDQ      k17<>+0(SB), Y0, Y0
-	VPADDQ      k17<>+0(SB), Y1, Y1
-	VPSRLQ      $0x34, Y0, Y2
-	VPSRLQ      $0x34, Y1, Y3
-	VORPD       k20<>+0(SB), Y2, Y2
-	VORPD       k20<>+0(SB), Y3, Y3
-	VSUBPD      k21<>+0(SB), Y2, Y2
-	VSUBPD      k21<>+0(SB), Y3, Y3
-	VANDPD      k18<>+0(SB), Y0, Y0
-	VANDPD      k18<>+0(SB), Y1, Y1
-	VPADDQ      k19<>+0(SB), Y0, Y0
-	VPADDQ      k19<>+0(SB), Y1, Y1
-	VSUBPD      k22<>+0(SB), Y0, Y0
-	VSUBPD      k22<>+0(SB), Y1, Y1
-	VADDPD      k23<>+0(SB), Y0, Y4
-	VADDPD      k23<>+0(SB), Y1, Y5
-	VDIVPD      Y4, Y0, Y4
-	VDIVPD      Y5, Y1, Y5
-	VMULPD      Y4, Y4, Y6
-	VMULPD      Y5, Y5, Y7
-	VMOVUPD     k24<>+0(SB), Y8
-	VMOVUPD     k24<>+0(SB), Y9
-	VFMADD213PD k25<>+0(SB), Y6, Y8
-	VFMADD213PD k25<>+0(SB), Y7, Y9
-	VFMADD213PD k26<>+0(SB), Y6, Y8
-	VFMADD213PD k26<>+0(SB), Y7, Y9
-	VFMADD213PD k27<>+0(SB), Y6, Y8
-	VFMADD213PD k27<>+0(SB), Y7, Y9
-	VFMADD213PD k28<>+0(SB), Y6, Y8
-	VFMADD213PD k28<>+0(SB), Y7, Y9
-	VFMADD213PD k29<>+0(SB), Y6, Y8
-	VFMADD213PD k29<>+0(SB), Y7, Y9
-	VFMADD213PD k30<>+0(SB), Y6, Y8
-	VFMADD213PD k30<>+0(SB), Y7, Y9
-	VFMADD213PD k31<>+0(SB), Y6, Y8
-	VFMADD213PD k31<>+0(SB), Y7, Y9
-	VFMADD213PD k32<>+0(SB), Y6, Y8
-	VFMADD213PD k32<>+0(SB), Y7, Y9
-	VFMADD213PD k33<>+0(SB), Y6, Y8
-	VFMADD213PD k33<>+0(SB), Y7, Y9
-	VMULPD      k8<>+0(SB), Y0, Y10
-	VMULPD      k8<>+0(SB), Y1, Y11
-	VMULPD      Y0, Y10, Y10
-	VMULPD      Y1, Y11, Y11
-	VFMADD213PD Y10, Y6, Y8
-	VFMADD213PD Y11, Y7, Y9
-	VMULPD      k3<>+0(SB), Y2, Y6
-	VMULPD      k3<>+0(SB), Y3, Y7
-	VFMADD213PD Y6, Y4, Y8
-	VFMADD213PD Y7, Y5, Y9
-	VSUBPD      Y8, Y10, Y4
-	VSUBPD      Y9, Y11, Y5
-	VSUBPD      Y4, Y0, Y0
-	VSUBPD      Y5, Y1, Y1
-	VFMADD231PD k2<>+0(SB), Y2, Y0
-	VFMADD231PD k2<>+0(SB), Y3, Y1
-	VMOVUPD     Y0, (DX)(AX*8)
-	VMOVUPD     Y1, 32(DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x4_2
-
-x4_3:
-x4_1:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+48(FP)
-	RET
-
-DATA k15<>+0(SB)/8, $0x0010000000000000
-DATA k15<>+8(SB)/8, $0x0010000000000000
-DATA k15<>+16(SB)/8, $0x0010000000000000
-DATA k15<>+24(SB)/8, $0x0010000000000000
-GLOBL k15<>(SB), RODATA|NOPTR, $32
-
-DATA k16<>+0(SB)/8, $0x7fefffffffffffff
-DATA k16<>+8(SB)/8, $0x7fefffffffffffff
-DATA k16<>+16(SB)/8, $0x7fefffffffffffff
-DATA k16<>+24(SB)/8, $0x7fefffffffffffff
-GLOBL k16<>(SB), RODATA|NOPTR, $32
-
-DATA k17<>+0(SB)/8, $0x00095f619980c433
-DATA k17<>+8(SB)/8, $0x00095f619980c433
-DATA k17<>+16(SB)/8, $0x00095f619980c433
-DATA k17<>+24(SB)/8, $0x00095f619980c433
-GLOBL k17<>(SB), RODATA|NOPTR, $32
-
-DATA k18<>+0(SB)/8, $0x000fffffffffffff
-DATA k18<>+8(SB)/8, $0x000fffffffffffff
-DATA k18<>+16(SB)/8, $0x000fffffffffffff
-DATA k18<>+24(SB)/8, $0x000fffffffffffff
-GLOBL k18<>(SB), RODATA|NOPTR, $32
-
-DATA k19<>+0(SB)/8, $0x3fe6a09e667f3bcd
-DATA k19<>+8(SB)/8, $0x3fe6a09e667f3bcd
-DATA k19<>+16(SB)/8, $0x3fe6a09e667f3bcd
-DATA k19<>+24(SB)/8, $0x3fe6a09e667f3bcd
-GLOBL k19<>(SB), RODATA|NOPTR, $32
-
-DATA k20<>+0(SB)/8, $0x4330000000000000
-DATA k20<>+8(SB)/8, $0x4330000000000000
-DATA k20<>+16(SB)/8, $0x4330000000000000
-DATA k20<>+24(SB)/8, $0x4330000000000000
-GLOBL k20<>(SB), RODATA|NOPTR, $32
-
-DATA k21<>+0(SB)/8, $0x43300000000003ff
-DATA k21<>+8(SB)/8, $0x43300000000003ff
-DATA k21<>+16(SB)/8, $0x43300000000003ff
-DATA k21<>+24(SB)/8, $0x43300000000003ff
-GLOBL k21<>(SB), RODATA|NOPTR, $32
-
-DATA k22<>+0(SB)/8, $0x3ff0000000000000
-DATA k22<>+8(SB)/8, $0x3ff0000000000000
-DATA k22<>+16(SB)/8, $0x3ff0000000000000
-DATA k22<>+24(SB)/8, $0x3ff0000000000000
-GLOBL k22<>(SB), RODATA|NOPTR, $32
-
-DATA k23<>+0(SB)/8, $0x4000000000000000
-DATA k23<>+8(SB)/8, $0x4000000000000000
-DATA k23<>+16(SB)/8, $0x4000000000000000
-DATA k23<>+24(SB)/8, $0x4000000000000000
-GLOBL k23<>(SB), RODATA|NOPTR, $32
-
-DATA k24<>+0(SB)/8, $0x3fb8618618618618
-DATA k24<>+8(SB)/8, $0x3fb8618618618618
-DATA k24<>+16(SB)/8, $0x3fb8618618618618
-DATA k24<>+24(SB)/8, $0x3fb8618618618618
-GLOBL k24<>(SB), RODATA|NOPTR, $32
-
-DATA k25<>+0(SB)/8, $0x3fbaf286bca1af28
-DATA k25<>+8(SB)/8, $0x3fbaf286bca1af28
-DATA k25<>+16(SB)/8, $0x3fbaf286bca1af28
-DATA k25<>+24(SB)/8, $0x3fbaf286bca1af28
-GLOBL k25<>(SB), RODATA|NOPTR, $32
-
-DATA k26<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA k26<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA k26<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA k26<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
-GLOBL k26<>(SB), RODATA|NOPTR, $32
-
-DATA k27<>+0(SB)/8, $0x3fc1111111111111
-DATA k27<>+8(SB)/8, $0x3fc1111111111111
-DATA k27<>+16(SB)/8, $0x3fc1111111111111
-DATA k27<>+24(SB)/8, $0x3fc1111111111111
-GLOBL k27<>(SB), RODATA|NOPTR, $32
-
-DATA k28<>+0(SB)/8, $0x3fc3b13b13b13b14
-DATA k28<>+8(SB)/8, $0x3fc3b13b13b13b14
-DATA k28<>+16(SB)/8, $0x3fc3b13b13b13b14
-DATA k28<>+24(SB)/8, $0x3fc3b13b13b13b14
-GLOBL k28<>(SB), RODATA|NOPTR, $32
-
-DATA k29<>+0(SB)/8, $0x3fc745d1745d1746
-DATA k29<>+8(SB)/8, $0x3fc745d1745d1746
-DATA k29<>+16(SB)/8, $0x3fc745d1745d1746
-DATA k29<>+24(SB)/8, $0x3fc745d1745d1746
-GLOBL k29<>(SB), RODATA|NOPTR, $32
-
-DATA k30<>+0(SB)/8, $0x3fcc71c71c71c71c
-DATA k30<>+8(SB)/8, $0x3fcc71c71c71c71c
-DATA k30<>+16(SB)/8, $0x3fcc71c71c71c71c
-DATA k30<>+24(SB)/8, $0x3fcc71c71c71c71c
-GLOBL k30<>(SB), RODATA|NOPTR, $32
-
-DATA k31<>+0(SB)/8, $0x3fd2492492492492
-DATA k31<>+8(SB)/8, $0x3fd2492492492492
-DATA k31<>+16(SB)/8, $0x3fd2492492492492
-DATA k31<>+24(SB)/8, $0x3fd2492492492492
-GLOBL k31<>(SB), RODATA|NOPTR, $32
-
-DATA k32<>+0(SB)/8, $0x3fd999999999999a
-DATA k32<>+8(SB)/8, $0x3fd999999999999a
-DATA k32<>+16(SB)/8, $0x3fd999999999999a
-DATA k32<>+24(SB)/8, $0x3fd999999999999a
-GLOBL k32<>(SB), RODATA|NOPTR, $32
-
-DATA k33<>+0(SB)/8, $0x3fe5555555555555
-DATA k33<>+8(SB)/8, $0x3fe5555555555555
-DATA k33<>+16(SB)/8, $0x3fe5555555555555
-DATA k33<>+24(SB)/8, $0x3fe5555555555555
-GLOBL k33<>(SB), RODATA|NOPTR, $32
 
 // func maxBulk(x []float64, top *float64) int
 // Requires: AVX, AVX2, AVX512F
@@ -1660,18 +1285,18 @@ avx2:
 	VBROADCASTSD (BX), Y0
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (DX)(AX*8), Y1
 	VMOVUPD 32(DX)(AX*8), Y2
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 	VPERMPD $0x4e, Y0, Y1
 	VMAXPD  Y1, Y0, Y0
 	VPERMPD $0xb1, Y0, Y1
@@ -1769,9 +1394,9 @@ avx2:
 	VBROADCASTSD (SI), Y0
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (DX)(AX*8), Y1
 	VMOVUPD 32(DX)(AX*8), Y2
 	VADDPD  (BX)(AX*8), Y1, Y1
@@ -1782,9 +1407,9 @@ x4_1:
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 	VPERMPD $0x4e, Y0, Y1
 	VMAXPD  Y1, Y0, Y0
 	VPERMPD $0xb1, Y0, Y1
@@ -1815,16 +1440,16 @@ TEXT ·rebaseBulk(SB), NOSPLIT, $0-96
 	VMOVUPD      (R8), Z1
 	MOVQ         squares+80(FP), R9
 	VMOVUPD      (R9), Z2
-	VBROADCASTSD k34<>+0(SB), Z3
-	VBROADCASTSD k0<>+0(SB), Z4
-	VBROADCASTSD k35<>+0(SB), Z5
-	VBROADCASTSD k36<>+0(SB), Z6
-	VBROADCASTSD k4<>+0(SB), Z7
-	VBROADCASTSD k5<>+0(SB), Z8
-	VBROADCASTSD k6<>+0(SB), Z9
-	VBROADCASTSD k7<>+0(SB), Z10
-	VBROADCASTSD k8<>+0(SB), Z11
-	VBROADCASTSD k9<>+0(SB), Z12
+	VBROADCASTSD ·literals+480(SB), Z3
+	VBROADCASTSD ·literals+0(SB), Z4
+	VBROADCASTSD ·literals+512(SB), Z5
+	VBROADCASTSD ·literals+544(SB), Z6
+	VBROADCASTSD ·literals+128(SB), Z7
+	VBROADCASTSD ·literals+160(SB), Z8
+	VBROADCASTSD ·literals+192(SB), Z9
+	VBROADCASTSD ·literals+224(SB), Z10
+	VBROADCASTSD ·literals+256(SB), Z11
+	VBROADCASTSD ·literals+288(SB), Z12
 	VMOVUPD      ·weightTable+0(SB), Z13
 	VMOVUPD      ·weightTable+64(SB), Z14
 	LEAQ         -32(CX), R10
@@ -1980,9 +1605,9 @@ avx2:
 	VMOVUPD      32(R9), Y4
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD      (BX)(AX*8), Y5
 	VMOVUPD      32(BX)(AX*8), Y6
 	VSUBPD       Y0, Y5, Y5
@@ -1991,18 +1616,18 @@ x4_1:
 	VMOVUPD      Y6, 32(DX)(AX*8)
 	PREFETCHT1   (SI)(AX*8)
 	PREFETCHT1   (DI)(AX*8)
-	VMOVUPD      k34<>+0(SB), Y7
-	VMOVUPD      k34<>+0(SB), Y8
+	VMOVUPD      ·literals+480(SB), Y7
+	VMOVUPD      ·literals+480(SB), Y8
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y8, Y6
-	VMOVUPD      k35<>+0(SB), Y7
-	VMOVUPD      k35<>+0(SB), Y8
-	VFMADD231PD  k0<>+0(SB), Y5, Y7
-	VFMADD231PD  k0<>+0(SB), Y6, Y8
-	VSUBPD       k35<>+0(SB), Y7, Y9
-	VSUBPD       k35<>+0(SB), Y8, Y10
-	VFNMADD231PD k36<>+0(SB), Y9, Y5
-	VFNMADD231PD k36<>+0(SB), Y10, Y6
+	VMOVUPD      ·literals+512(SB), Y7
+	VMOVUPD      ·literals+512(SB), Y8
+	VFMADD231PD  ·literals+0(SB), Y5, Y7
+	VFMADD231PD  ·literals+0(SB), Y6, Y8
+	VSUBPD       ·literals+512(SB), Y7, Y9
+	VSUBPD       ·literals+512(SB), Y8, Y10
+	VFNMADD231PD ·literals+544(SB), Y9, Y5
+	VFNMADD231PD ·literals+544(SB), Y10, Y6
 	VPSLLQ       $0x30, Y7, Y9
 	VPSLLQ       $0x30, Y8, Y10
 	VPSHUFD      $0xa0, Y7, Y11
@@ -2025,18 +1650,18 @@ x4_1:
 	VBLENDVPD    Y8, Y13, Y12, Y8
 	VPADDQ       Y9, Y7, Y7
 	VPADDQ       Y10, Y8, Y8
-	VMOVUPD      k4<>+0(SB), Y9
-	VMOVUPD      k4<>+0(SB), Y10
-	VFMADD213PD  k5<>+0(SB), Y5, Y9
-	VFMADD213PD  k5<>+0(SB), Y6, Y10
-	VFMADD213PD  k6<>+0(SB), Y5, Y9
-	VFMADD213PD  k6<>+0(SB), Y6, Y10
-	VFMADD213PD  k7<>+0(SB), Y5, Y9
-	VFMADD213PD  k7<>+0(SB), Y6, Y10
-	VFMADD213PD  k8<>+0(SB), Y5, Y9
-	VFMADD213PD  k8<>+0(SB), Y6, Y10
-	VFMADD213PD  k9<>+0(SB), Y5, Y9
-	VFMADD213PD  k9<>+0(SB), Y6, Y10
+	VMOVUPD      ·literals+128(SB), Y9
+	VMOVUPD      ·literals+128(SB), Y10
+	VFMADD213PD  ·literals+160(SB), Y5, Y9
+	VFMADD213PD  ·literals+160(SB), Y6, Y10
+	VFMADD213PD  ·literals+192(SB), Y5, Y9
+	VFMADD213PD  ·literals+192(SB), Y6, Y10
+	VFMADD213PD  ·literals+224(SB), Y5, Y9
+	VFMADD213PD  ·literals+224(SB), Y6, Y10
+	VFMADD213PD  ·literals+256(SB), Y5, Y9
+	VFMADD213PD  ·literals+256(SB), Y6, Y10
+	VFMADD213PD  ·literals+288(SB), Y5, Y9
+	VFMADD213PD  ·literals+288(SB), Y6, Y10
 	VMULPD       Y5, Y7, Y5
 	VMULPD       Y6, Y8, Y6
 	VFMADD213PD  Y7, Y5, Y9
@@ -2047,9 +1672,9 @@ x4_1:
 	VFMADD231PD  Y10, Y10, Y4
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_1
+	JLE          x4_5
 
-x4_2:
+x4_6:
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, (R9)
@@ -2062,24 +1687,6 @@ done:
 	MOVQ AX, ret+88(FP)
 	RET
 
-DATA k34<>+0(SB)/8, $0xc075e00000000000
-DATA k34<>+8(SB)/8, $0xc075e00000000000
-DATA k34<>+16(SB)/8, $0xc075e00000000000
-DATA k34<>+24(SB)/8, $0xc075e00000000000
-GLOBL k34<>(SB), RODATA|NOPTR, $32
-
-DATA k35<>+0(SB)/8, $0x42f8000000000000
-DATA k35<>+8(SB)/8, $0x42f8000000000000
-DATA k35<>+16(SB)/8, $0x42f8000000000000
-DATA k35<>+24(SB)/8, $0x42f8000000000000
-GLOBL k35<>(SB), RODATA|NOPTR, $32
-
-DATA k36<>+0(SB)/8, $0x3fe62e42fefa39ef
-DATA k36<>+8(SB)/8, $0x3fe62e42fefa39ef
-DATA k36<>+16(SB)/8, $0x3fe62e42fefa39ef
-DATA k36<>+24(SB)/8, $0x3fe62e42fefa39ef
-GLOBL k36<>(SB), RODATA|NOPTR, $32
-
 // func weightsBulk(dst []float64, logw []float64, soon []float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3, MMX+
 TEXT ·weightsBulk(SB), NOSPLIT, $0-80
@@ -2091,16 +1698,16 @@ TEXT ·weightsBulk(SB), NOSPLIT, $0-80
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         logw_base+24(FP), BX
 	MOVQ         soon_base+48(FP), SI
-	VBROADCASTSD k34<>+0(SB), Z0
-	VBROADCASTSD k0<>+0(SB), Z1
-	VBROADCASTSD k35<>+0(SB), Z2
-	VBROADCASTSD k36<>+0(SB), Z3
-	VBROADCASTSD k4<>+0(SB), Z4
-	VBROADCASTSD k5<>+0(SB), Z5
-	VBROADCASTSD k6<>+0(SB), Z6
-	VBROADCASTSD k7<>+0(SB), Z7
-	VBROADCASTSD k8<>+0(SB), Z8
-	VBROADCASTSD k9<>+0(SB), Z9
+	VBROADCASTSD ·literals+480(SB), Z0
+	VBROADCASTSD ·literals+0(SB), Z1
+	VBROADCASTSD ·literals+512(SB), Z2
+	VBROADCASTSD ·literals+544(SB), Z3
+	VBROADCASTSD ·literals+128(SB), Z4
+	VBROADCASTSD ·literals+160(SB), Z5
+	VBROADCASTSD ·literals+192(SB), Z6
+	VBROADCASTSD ·literals+224(SB), Z7
+	VBROADCASTSD ·literals+256(SB), Z8
+	VBROADCASTSD ·literals+288(SB), Z9
 	VMOVUPD      ·weightTable+0(SB), Z10
 	VMOVUPD      ·weightTable+64(SB), Z11
 	LEAQ         -32(CX), DI
@@ -2221,22 +1828,22 @@ avx2:
 	MOVQ soon_base+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	PREFETCHT1   (SI)(AX*8)
-	VMOVUPD      k34<>+0(SB), Y0
-	VMOVUPD      k34<>+0(SB), Y1
+	VMOVUPD      ·literals+480(SB), Y0
+	VMOVUPD      ·literals+480(SB), Y1
 	VMAXPD       (BX)(AX*8), Y0, Y0
 	VMAXPD       32(BX)(AX*8), Y1, Y1
-	VMOVUPD      k35<>+0(SB), Y2
-	VMOVUPD      k35<>+0(SB), Y3
-	VFMADD231PD  k0<>+0(SB), Y0, Y2
-	VFMADD231PD  k0<>+0(SB), Y1, Y3
-	VSUBPD       k35<>+0(SB), Y2, Y4
-	VSUBPD       k35<>+0(SB), Y3, Y5
-	VFNMADD231PD k36<>+0(SB), Y4, Y0
-	VFNMADD231PD k36<>+0(SB), Y5, Y1
+	VMOVUPD      ·literals+512(SB), Y2
+	VMOVUPD      ·literals+512(SB), Y3
+	VFMADD231PD  ·literals+0(SB), Y0, Y2
+	VFMADD231PD  ·literals+0(SB), Y1, Y3
+	VSUBPD       ·literals+512(SB), Y2, Y4
+	VSUBPD       ·literals+512(SB), Y3, Y5
+	VFNMADD231PD ·literals+544(SB), Y4, Y0
+	VFNMADD231PD ·literals+544(SB), Y5, Y1
 	VPSLLQ       $0x30, Y2, Y4
 	VPSLLQ       $0x30, Y3, Y5
 	VPSHUFD      $0xa0, Y2, Y6
@@ -2259,18 +1866,18 @@ x4_1:
 	VBLENDVPD    Y3, Y8, Y7, Y3
 	VPADDQ       Y4, Y2, Y2
 	VPADDQ       Y5, Y3, Y3
-	VMOVUPD      k4<>+0(SB), Y4
-	VMOVUPD      k4<>+0(SB), Y5
-	VFMADD213PD  k5<>+0(SB), Y0, Y4
-	VFMADD213PD  k5<>+0(SB), Y1, Y5
-	VFMADD213PD  k6<>+0(SB), Y0, Y4
-	VFMADD213PD  k6<>+0(SB), Y1, Y5
-	VFMADD213PD  k7<>+0(SB), Y0, Y4
-	VFMADD213PD  k7<>+0(SB), Y1, Y5
-	VFMADD213PD  k8<>+0(SB), Y0, Y4
-	VFMADD213PD  k8<>+0(SB), Y1, Y5
-	VFMADD213PD  k9<>+0(SB), Y0, Y4
-	VFMADD213PD  k9<>+0(SB), Y1, Y5
+	VMOVUPD      ·literals+128(SB), Y4
+	VMOVUPD      ·literals+128(SB), Y5
+	VFMADD213PD  ·literals+160(SB), Y0, Y4
+	VFMADD213PD  ·literals+160(SB), Y1, Y5
+	VFMADD213PD  ·literals+192(SB), Y0, Y4
+	VFMADD213PD  ·literals+192(SB), Y1, Y5
+	VFMADD213PD  ·literals+224(SB), Y0, Y4
+	VFMADD213PD  ·literals+224(SB), Y1, Y5
+	VFMADD213PD  ·literals+256(SB), Y0, Y4
+	VFMADD213PD  ·literals+256(SB), Y1, Y5
+	VFMADD213PD  ·literals+288(SB), Y0, Y4
+	VFMADD213PD  ·literals+288(SB), Y1, Y5
 	VMULPD       Y0, Y2, Y0
 	VMULPD       Y1, Y3, Y1
 	VFMADD213PD  Y2, Y0, Y4
@@ -2279,9 +1886,9 @@ x4_1:
 	VMOVUPD      Y5, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_1
+	JLE          x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -2351,9 +1958,9 @@ avx2:
 	VMOVUPD 32(SI), Y3
 	LEAQ    -8(CX), CX
 	CMPQ    AX, CX
-	JG      x4_2
+	JG      x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (DX)(AX*8), Y4
 	VMOVUPD 32(DX)(AX*8), Y5
 	VADDPD  Y0, Y4, Y0
@@ -2362,9 +1969,9 @@ x4_1:
 	VORPD   Y3, Y5, Y3
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 	VMOVUPD Y0, (BX)
 	VMOVUPD Y1, 32(BX)
 	VMOVUPD Y2, (SI)
@@ -2453,9 +2060,9 @@ avx2:
 	VMOVUPD      32(DI), Y4
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD     (DX)(AX*8), Y5
 	VMOVUPD     32(DX)(AX*8), Y6
 	VSUBPD      Y0, Y5, Y5
@@ -2468,9 +2075,9 @@ x4_1:
 	VFMADD231PD Y6, Y8, Y4
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_1
+	JLE         x4_5
 
-x4_2:
+x4_6:
 	VMOVUPD Y1, (SI)
 	VMOVUPD Y2, 32(SI)
 	VMOVUPD Y3, (DI)
@@ -2493,10 +2100,10 @@ TEXT ·seedBulk(SB), NOSPLIT, $0-40
 	JE           avx2
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSD key+24(FP), Z0
-	VPADDQ       k37<>+0(SB), Z0, Z0
-	VBROADCASTSD k38<>+0(SB), Z1
-	VBROADCASTSD k39<>+0(SB), Z2
-	VBROADCASTSD k40<>+0(SB), Z3
+	VPADDQ       k0<>+0(SB), Z0, Z0
+	VBROADCASTSD ·literals+576(SB), Z1
+	VBROADCASTSD ·literals+608(SB), Z2
+	VBROADCASTSD ·literals+640(SB), Z3
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
@@ -2527,33 +2134,15 @@ done:
 	MOVQ AX, ret+32(FP)
 	RET
 
-DATA k37<>+0(SB)/8, $0x9e3779b97f4a7c15
-DATA k37<>+8(SB)/8, $0x3c6ef372fe94f82a
-DATA k37<>+16(SB)/8, $0xdaa66d2c7ddf743f
-DATA k37<>+24(SB)/8, $0x78dde6e5fd29f054
-DATA k37<>+32(SB)/8, $0x1715609f7c746c69
-DATA k37<>+40(SB)/8, $0xb54cda58fbbee87e
-DATA k37<>+48(SB)/8, $0x538454127b096493
-DATA k37<>+56(SB)/8, $0xf1bbcdcbfa53e0a8
-GLOBL k37<>(SB), RODATA|NOPTR, $64
-
-DATA k38<>+0(SB)/8, $0xf1bbcdcbfa53e0a8
-DATA k38<>+8(SB)/8, $0xf1bbcdcbfa53e0a8
-DATA k38<>+16(SB)/8, $0xf1bbcdcbfa53e0a8
-DATA k38<>+24(SB)/8, $0xf1bbcdcbfa53e0a8
-GLOBL k38<>(SB), RODATA|NOPTR, $32
-
-DATA k39<>+0(SB)/8, $0xbf58476d1ce4e5b9
-DATA k39<>+8(SB)/8, $0xbf58476d1ce4e5b9
-DATA k39<>+16(SB)/8, $0xbf58476d1ce4e5b9
-DATA k39<>+24(SB)/8, $0xbf58476d1ce4e5b9
-GLOBL k39<>(SB), RODATA|NOPTR, $32
-
-DATA k40<>+0(SB)/8, $0x94d049bb133111eb
-DATA k40<>+8(SB)/8, $0x94d049bb133111eb
-DATA k40<>+16(SB)/8, $0x94d049bb133111eb
-DATA k40<>+24(SB)/8, $0x94d049bb133111eb
-GLOBL k40<>(SB), RODATA|NOPTR, $32
+DATA k0<>+0(SB)/8, $0x9e3779b97f4a7c15
+DATA k0<>+8(SB)/8, $0x3c6ef372fe94f82a
+DATA k0<>+16(SB)/8, $0xdaa66d2c7ddf743f
+DATA k0<>+24(SB)/8, $0x78dde6e5fd29f054
+DATA k0<>+32(SB)/8, $0x1715609f7c746c69
+DATA k0<>+40(SB)/8, $0xb54cda58fbbee87e
+DATA k0<>+48(SB)/8, $0x538454127b096493
+DATA k0<>+56(SB)/8, $0xf1bbcdcbfa53e0a8
+GLOBL k0<>(SB), RODATA|NOPTR, $64
 
 // func uniformsBulk(dst []float64, state *[64]uint64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F
@@ -2563,8 +2152,8 @@ TEXT ·uniformsBulk(SB), NOSPLIT, $0-40
 	CMPB         ·active+0(SB), $0x01
 	JB           done
 	JE           avx2
-	VBROADCASTSD k22<>+0(SB), Z0
-	VBROADCASTSD k41<>+0(SB), Z1
+	VBROADCASTSD ·literals+672(SB), Z0
+	VBROADCASTSD ·literals+704(SB), Z1
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         state+24(FP), BX
 	VMOVUPD      (BX), Z2
@@ -2636,70 +2225,6 @@ avx2:
 	XORQ    AX, AX
 	LEAQ    -16(CX), SI
 	CMPQ    AX, SI
-	JG      x4_2
-
-x4_1:
-	VPADDQ  Y3, Y0, Y8
-	VPSRLQ  $0x29, Y8, Y9
-	VPSLLQ  $0x17, Y8, Y8
-	VPOR    Y9, Y8, Y8
-	VPADDQ  Y0, Y8, Y8
-	VPSLLQ  $0x11, Y1, Y9
-	VPXOR   Y1, Y3, Y3
-	VPXOR   Y0, Y2, Y2
-	VPXOR   Y2, Y1, Y1
-	VPXOR   Y9, Y2, Y2
-	VPXOR   Y3, Y0, Y0
-	VPSRLQ  $0x13, Y3, Y9
-	VPSLLQ  $0x2d, Y3, Y3
-	VPOR    Y9, Y3, Y3
-	VPADDQ  Y7, Y4, Y9
-	VPSRLQ  $0x29, Y9, Y10
-	VPSLLQ  $0x17, Y9, Y9
-	VPOR    Y10, Y9, Y9
-	VPADDQ  Y4, Y9, Y9
-	VPSLLQ  $0x11, Y5, Y10
-	VPXOR   Y5, Y7, Y7
-	VPXOR   Y4, Y6, Y6
-	VPXOR   Y6, Y5, Y5
-	VPXOR   Y10, Y6, Y6
-	VPXOR   Y7, Y4, Y4
-	VPSRLQ  $0x13, Y7, Y10
-	VPSLLQ  $0x2d, Y7, Y7
-	VPOR    Y10, Y7, Y7
-	VPSRLQ  $0x0c, Y8, Y8
-	VPSRLQ  $0x0c, Y9, Y9
-	VORPD   k22<>+0(SB), Y8, Y8
-	VORPD   k22<>+0(SB), Y9, Y9
-	VSUBPD  k41<>+0(SB), Y8, Y8
-	VSUBPD  k41<>+0(SB), Y9, Y9
-	VMOVUPD Y8, (DX)(AX*8)
-	VMOVUPD Y9, 32(DX)(AX*8)
-	ADDQ    $0x10, AX
-	CMPQ    AX, SI
-	JLE     x4_1
-
-x4_2:
-	VMOVUPD Y0, (BX)
-	VMOVUPD Y1, 128(BX)
-	VMOVUPD Y2, 256(BX)
-	VMOVUPD Y3, 384(BX)
-	VMOVUPD Y4, 32(BX)
-	VMOVUPD Y5, 160(BX)
-	VMOVUPD Y6, 288(BX)
-	VMOVUPD Y7, 416(BX)
-	MOVQ    state+24(FP), BX
-	VMOVUPD 64(BX), Y0
-	VMOVUPD 192(BX), Y1
-	VMOVUPD 320(BX), Y2
-	VMOVUPD 448(BX), Y3
-	VMOVUPD 96(BX), Y4
-	VMOVUPD 224(BX), Y5
-	VMOVUPD 352(BX), Y6
-	VMOVUPD 480(BX), Y7
-	XORQ    AX, AX
-	LEAQ    -16(CX), CX
-	CMPQ    AX, CX
 	JG      x4_4
 
 x4_3:
@@ -2733,17 +2258,81 @@ x4_3:
 	VPOR    Y10, Y7, Y7
 	VPSRLQ  $0x0c, Y8, Y8
 	VPSRLQ  $0x0c, Y9, Y9
-	VORPD   k22<>+0(SB), Y8, Y8
-	VORPD   k22<>+0(SB), Y9, Y9
-	VSUBPD  k41<>+0(SB), Y8, Y8
-	VSUBPD  k41<>+0(SB), Y9, Y9
+	VORPD   ·literals+672(SB), Y8, Y8
+	VORPD   ·literals+672(SB), Y9, Y9
+	VSUBPD  ·literals+704(SB), Y8, Y8
+	VSUBPD  ·literals+704(SB), Y9, Y9
+	VMOVUPD Y8, (DX)(AX*8)
+	VMOVUPD Y9, 32(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, SI
+	JLE     x4_3
+
+x4_4:
+	VMOVUPD Y0, (BX)
+	VMOVUPD Y1, 128(BX)
+	VMOVUPD Y2, 256(BX)
+	VMOVUPD Y3, 384(BX)
+	VMOVUPD Y4, 32(BX)
+	VMOVUPD Y5, 160(BX)
+	VMOVUPD Y6, 288(BX)
+	VMOVUPD Y7, 416(BX)
+	MOVQ    state+24(FP), BX
+	VMOVUPD 64(BX), Y0
+	VMOVUPD 192(BX), Y1
+	VMOVUPD 320(BX), Y2
+	VMOVUPD 448(BX), Y3
+	VMOVUPD 96(BX), Y4
+	VMOVUPD 224(BX), Y5
+	VMOVUPD 352(BX), Y6
+	VMOVUPD 480(BX), Y7
+	XORQ    AX, AX
+	LEAQ    -16(CX), CX
+	CMPQ    AX, CX
+	JG      x4_6
+
+x4_5:
+	VPADDQ  Y3, Y0, Y8
+	VPSRLQ  $0x29, Y8, Y9
+	VPSLLQ  $0x17, Y8, Y8
+	VPOR    Y9, Y8, Y8
+	VPADDQ  Y0, Y8, Y8
+	VPSLLQ  $0x11, Y1, Y9
+	VPXOR   Y1, Y3, Y3
+	VPXOR   Y0, Y2, Y2
+	VPXOR   Y2, Y1, Y1
+	VPXOR   Y9, Y2, Y2
+	VPXOR   Y3, Y0, Y0
+	VPSRLQ  $0x13, Y3, Y9
+	VPSLLQ  $0x2d, Y3, Y3
+	VPOR    Y9, Y3, Y3
+	VPADDQ  Y7, Y4, Y9
+	VPSRLQ  $0x29, Y9, Y10
+	VPSLLQ  $0x17, Y9, Y9
+	VPOR    Y10, Y9, Y9
+	VPADDQ  Y4, Y9, Y9
+	VPSLLQ  $0x11, Y5, Y10
+	VPXOR   Y5, Y7, Y7
+	VPXOR   Y4, Y6, Y6
+	VPXOR   Y6, Y5, Y5
+	VPXOR   Y10, Y6, Y6
+	VPXOR   Y7, Y4, Y4
+	VPSRLQ  $0x13, Y7, Y10
+	VPSLLQ  $0x2d, Y7, Y7
+	VPOR    Y10, Y7, Y7
+	VPSRLQ  $0x0c, Y8, Y8
+	VPSRLQ  $0x0c, Y9, Y9
+	VORPD   ·literals+672(SB), Y8, Y8
+	VORPD   ·literals+672(SB), Y9, Y9
+	VSUBPD  ·literals+704(SB), Y8, Y8
+	VSUBPD  ·literals+704(SB), Y9, Y9
 	VMOVUPD Y8, 64(DX)(AX*8)
 	VMOVUPD Y9, 96(DX)(AX*8)
 	ADDQ    $0x10, AX
 	CMPQ    AX, CX
-	JLE     x4_3
+	JLE     x4_5
 
-x4_4:
+x4_6:
 	VMOVUPD Y0, 64(BX)
 	VMOVUPD Y1, 192(BX)
 	VMOVUPD Y2, 320(BX)
@@ -2759,12 +2348,6 @@ leave:
 done:
 	MOVQ AX, ret+32(FP)
 	RET
-
-DATA k41<>+0(SB)/8, $0x3fefffffffffffff
-DATA k41<>+8(SB)/8, $0x3fefffffffffffff
-DATA k41<>+16(SB)/8, $0x3fefffffffffffff
-DATA k41<>+24(SB)/8, $0x3fefffffffffffff
-GLOBL k41<>(SB), RODATA|NOPTR, $32
 
 // func layersBulk(dst []float64, soon uintptr, alsoSoon uintptr, sliver *float64, nextSliver *float64, state *[64]uint64, cubics *[4][32]float32, edges *[4096]float32, misses *[8]uint64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, MMX+
@@ -2791,9 +2374,9 @@ TEXT ·layersBulk(SB), NOSPLIT, $0-96
 	VMOVUPD      192(R8), Z5
 	VMOVUPD      320(R8), Z6
 	VMOVUPD      448(R8), Z7
-	VBROADCASTSD k42<>+0(SB), Z9
-	VBROADCASTSD k43<>+0(SB), Z10
-	VBROADCASTSD k44<>+0(SB), Z11
+	VBROADCASTSD ·literals+736(SB), Z9
+	VBROADCASTSD ·literals+768(SB), Z10
+	VBROADCASTSD ·literals+800(SB), Z11
 	MOVQ         cubics+64(FP), R9
 	VMOVUPD      (R9), Z14
 	VMOVUPD      64(R9), Z15
@@ -2803,7 +2386,7 @@ TEXT ·layersBulk(SB), NOSPLIT, $0-96
 	VMOVUPD      320(R9), Z19
 	VMOVUPD      384(R9), Z20
 	VMOVUPD      448(R9), Z21
-	VMOVUPD      k45<>+0(SB), Z8
+	VMOVUPD      k1<>+0(SB), Z8
 	CMPQ         CX, $0x00000030
 	JL           x8_1
 	VPADDQ       Z3, Z0, Z23
@@ -3134,9 +2717,9 @@ avx2:
 	XORQ       AX, AX
 	LEAQ       -16(CX), R9
 	CMPQ       AX, R9
-	JG         x4_2
+	JG         x4_7
 
-x4_1:
+x4_6:
 	VPADDQ  Y3, Y0, Y8
 	VPSRLQ  $0x29, Y8, Y9
 	VPSLLQ  $0x17, Y8, Y8
@@ -3169,9 +2752,9 @@ x4_1:
 	VMOVUPD Y9, 32(DX)(AX*8)
 	ADDQ    $0x10, AX
 	CMPQ    AX, R9
-	JLE     x4_1
+	JLE     x4_6
 
-x4_2:
+x4_7:
 	VMOVUPD Y0, (R8)
 	VMOVUPD Y1, 128(R8)
 	VMOVUPD Y2, 256(R8)
@@ -3192,9 +2775,9 @@ x4_2:
 	XORQ    AX, AX
 	LEAQ    -16(CX), R9
 	CMPQ    AX, R9
-	JG      x4_4
+	JG      x4_9
 
-x4_3:
+x4_8:
 	VPADDQ  Y3, Y0, Y8
 	VPSRLQ  $0x29, Y8, Y9
 	VPSLLQ  $0x17, Y8, Y8
@@ -3227,9 +2810,9 @@ x4_3:
 	VMOVUPD Y9, 96(DX)(AX*8)
 	ADDQ    $0x10, AX
 	CMPQ    AX, R9
-	JLE     x4_3
+	JLE     x4_8
 
-x4_4:
+x4_9:
 	VMOVUPD Y0, 64(R8)
 	VMOVUPD Y1, 192(R8)
 	VMOVUPD Y2, 320(R8)
@@ -3242,9 +2825,9 @@ x4_4:
 	MOVQ    edges+72(FP), R8
 	LEAQ    -8(CX), CX
 	CMPQ    AX, CX
-	JG      x4_6
+	JG      x4_11
 
-x4_5:
+x4_10:
 	MOVL         (DX)(AX*8), R9
 	ANDL         $0x00000fff, R9
 	VBROADCASTSS (R8)(R9*4), Y0
@@ -3281,14 +2864,14 @@ x4_5:
 	MOVB         R9, (BX)
 	VMOVUPD      (DX)(AX*8), Y2
 	VMOVUPD      32(DX)(AX*8), Y3
-	VPBLENDD     $0xaa, k20<>+0(SB), Y2, Y4
-	VPBLENDD     $0xaa, k20<>+0(SB), Y3, Y5
+	VPBLENDD     $0xaa, ·literals+832(SB), Y2, Y4
+	VPBLENDD     $0xaa, ·literals+832(SB), Y3, Y5
 	VPSRLQ       $0x20, Y2, Y2
 	VPSRLQ       $0x20, Y3, Y3
-	VXORPD       k46<>+0(SB), Y2, Y2
-	VXORPD       k46<>+0(SB), Y3, Y3
-	VSUBPD       k47<>+0(SB), Y2, Y2
-	VSUBPD       k47<>+0(SB), Y3, Y3
+	VXORPD       ·literals+864(SB), Y2, Y2
+	VXORPD       ·literals+864(SB), Y3, Y3
+	VSUBPD       ·literals+896(SB), Y2, Y2
+	VSUBPD       ·literals+896(SB), Y3, Y3
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y5, Y3, Y3
 	PREFETCHT1   (SI)(AX*8)
@@ -3302,9 +2885,9 @@ x4_5:
 	VMOVUPD      Y0, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_5
+	JLE          x4_10
 
-x4_6:
+x4_11:
 leave:
 	VZEROUPPER
 
@@ -3312,45 +2895,15 @@ done:
 	MOVQ AX, ret+88(FP)
 	RET
 
-DATA k42<>+0(SB)/8, $0x00000fff00000fff
-DATA k42<>+8(SB)/8, $0x00000fff00000fff
-DATA k42<>+16(SB)/8, $0x00000fff00000fff
-DATA k42<>+24(SB)/8, $0x00000fff00000fff
-GLOBL k42<>(SB), RODATA|NOPTR, $32
-
-DATA k43<>+0(SB)/8, $0x0000000100000001
-DATA k43<>+8(SB)/8, $0x0000000100000001
-DATA k43<>+16(SB)/8, $0x0000000100000001
-DATA k43<>+24(SB)/8, $0x0000000100000001
-GLOBL k43<>(SB), RODATA|NOPTR, $32
-
-DATA k44<>+0(SB)/8, $0x0000001000000010
-DATA k44<>+8(SB)/8, $0x0000001000000010
-DATA k44<>+16(SB)/8, $0x0000001000000010
-DATA k44<>+24(SB)/8, $0x0000001000000010
-GLOBL k44<>(SB), RODATA|NOPTR, $32
-
-DATA k45<>+0(SB)/8, $0x0000000200000000
-DATA k45<>+8(SB)/8, $0x0000000600000004
-DATA k45<>+16(SB)/8, $0x0000000a00000008
-DATA k45<>+24(SB)/8, $0x0000000e0000000c
-DATA k45<>+32(SB)/8, $0x0000001200000010
-DATA k45<>+40(SB)/8, $0x0000001600000014
-DATA k45<>+48(SB)/8, $0x0000001a00000018
-DATA k45<>+56(SB)/8, $0x0000001e0000001c
-GLOBL k45<>(SB), RODATA|NOPTR, $64
-
-DATA k46<>+0(SB)/8, $0x4530000080000000
-DATA k46<>+8(SB)/8, $0x4530000080000000
-DATA k46<>+16(SB)/8, $0x4530000080000000
-DATA k46<>+24(SB)/8, $0x4530000080000000
-GLOBL k46<>(SB), RODATA|NOPTR, $32
-
-DATA k47<>+0(SB)/8, $0x4530000080100000
-DATA k47<>+8(SB)/8, $0x4530000080100000
-DATA k47<>+16(SB)/8, $0x4530000080100000
-DATA k47<>+24(SB)/8, $0x4530000080100000
-GLOBL k47<>(SB), RODATA|NOPTR, $32
+DATA k1<>+0(SB)/8, $0x0000000200000000
+DATA k1<>+8(SB)/8, $0x0000000600000004
+DATA k1<>+16(SB)/8, $0x0000000a00000008
+DATA k1<>+24(SB)/8, $0x0000000e0000000c
+DATA k1<>+32(SB)/8, $0x0000001200000010
+DATA k1<>+40(SB)/8, $0x0000001600000014
+DATA k1<>+48(SB)/8, $0x0000001a00000018
+DATA k1<>+56(SB)/8, $0x0000001e0000001c
+GLOBL k1<>(SB), RODATA|NOPTR, $64
 
 // func mixNeighboursBulk(x []float64, z []float64, terms *[9][4]float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3
@@ -3446,9 +2999,9 @@ avx2:
 	MOVQ terms+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD     (SI), Y0
 	VMOVUPD     (SI), Y1
 	VMOVUPD     (DX)(AX*8), Y2
@@ -3471,9 +3024,9 @@ x4_1:
 	VMOVUPD     Y1, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_1
+	JLE         x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -3575,9 +3128,9 @@ avx2:
 	MOVQ terms+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD     (SI), Y0
 	VMOVUPD     (SI), Y1
 	VMOVUPD     (DX)(AX*8), Y2
@@ -3600,9 +3153,9 @@ x4_1:
 	VMOVUPD     Y1, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_1
+	JLE         x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -3748,9 +3301,9 @@ avx2:
 	MOVQ terms+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD     (SI), Y0
 	VMOVUPD     (SI), Y1
 	VMOVUPD     (DX)(AX*8), Y2
@@ -3789,9 +3342,9 @@ x4_1:
 	VMOVUPD     Y1, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_1
+	JLE         x4_5
 
-x4_2:
+x4_6:
 leave:
 	VZEROUPPER
 
@@ -3810,7 +3363,7 @@ TEXT ·columnOf2Bulk(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         rows_base+24(FP), BX
 	VBROADCASTSD column+48(FP), Z0
-	VPADDQ       k48<>+0(SB), Z0, Z0
+	VPADDQ       k2<>+0(SB), Z0, Z0
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
@@ -3835,15 +3388,15 @@ done:
 	MOVQ AX, ret+56(FP)
 	RET
 
-DATA k48<>+0(SB)/8, $0x0000000000000000
-DATA k48<>+8(SB)/8, $0x0000000000000002
-DATA k48<>+16(SB)/8, $0x0000000000000004
-DATA k48<>+24(SB)/8, $0x0000000000000006
-DATA k48<>+32(SB)/8, $0x0000000000000008
-DATA k48<>+40(SB)/8, $0x000000000000000a
-DATA k48<>+48(SB)/8, $0x000000000000000c
-DATA k48<>+56(SB)/8, $0x000000000000000e
-GLOBL k48<>(SB), RODATA|NOPTR, $64
+DATA k2<>+0(SB)/8, $0x0000000000000000
+DATA k2<>+8(SB)/8, $0x0000000000000002
+DATA k2<>+16(SB)/8, $0x0000000000000004
+DATA k2<>+24(SB)/8, $0x0000000000000006
+DATA k2<>+32(SB)/8, $0x0000000000000008
+DATA k2<>+40(SB)/8, $0x000000000000000a
+DATA k2<>+48(SB)/8, $0x000000000000000c
+DATA k2<>+56(SB)/8, $0x000000000000000e
+GLOBL k2<>(SB), RODATA|NOPTR, $64
 
 // func columnOf4Bulk(dst []float64, rows []float64, column int) int
 // Requires: AVX, AVX512F
@@ -3856,7 +3409,7 @@ TEXT ·columnOf4Bulk(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         rows_base+24(FP), BX
 	VBROADCASTSD column+48(FP), Z0
-	VPADDQ       k49<>+0(SB), Z0, Z0
+	VPADDQ       k3<>+0(SB), Z0, Z0
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
@@ -3884,15 +3437,15 @@ done:
 	MOVQ AX, ret+56(FP)
 	RET
 
-DATA k49<>+0(SB)/8, $0x0000000000000000
-DATA k49<>+8(SB)/8, $0x0000000000000004
-DATA k49<>+16(SB)/8, $0x0000000000000008
-DATA k49<>+24(SB)/8, $0x000000000000000c
-DATA k49<>+32(SB)/8, $0x0000000000000000
-DATA k49<>+40(SB)/8, $0x0000000000000004
-DATA k49<>+48(SB)/8, $0x0000000000000008
-DATA k49<>+56(SB)/8, $0x000000000000000c
-GLOBL k49<>(SB), RODATA|NOPTR, $64
+DATA k3<>+0(SB)/8, $0x0000000000000000
+DATA k3<>+8(SB)/8, $0x0000000000000004
+DATA k3<>+16(SB)/8, $0x0000000000000008
+DATA k3<>+24(SB)/8, $0x000000000000000c
+DATA k3<>+32(SB)/8, $0x0000000000000000
+DATA k3<>+40(SB)/8, $0x0000000000000004
+DATA k3<>+48(SB)/8, $0x0000000000000008
+DATA k3<>+56(SB)/8, $0x000000000000000c
+GLOBL k3<>(SB), RODATA|NOPTR, $64
 
 // func paraboloidBulk(dst []float64, rows []float64, width int, x float64, y float64, scale float64, peak float64) int
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
@@ -3909,7 +3462,7 @@ TEXT ·paraboloidBulk(SB), NOSPLIT, $0-96
 	VBROADCASTSD y+64(FP), Z1
 	VBROADCASTSD scale+72(FP), Z2
 	VBROADCASTSD peak+80(FP), Z3
-	VMOVUPD      k50<>+0(SB), Z4
+	VMOVUPD      k4<>+0(SB), Z4
 	CMPQ         SI, $0x04
 	JNE          x8_1
 	LEAQ         -8(CX), DI
@@ -3982,9 +3535,9 @@ avx2:
 	SHLQ         $0x03, SI
 	LEAQ         -4(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_7
 
-x4_1:
+x4_6:
 	VMOVUPD      (BX), X4
 	VMOVUPD      (BX)(SI*1), X5
 	LEAQ         (BX)(SI*2), BX
@@ -4002,9 +3555,9 @@ x4_1:
 	VMOVUPD      Y6, (DX)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
-	JLE          x4_1
+	JLE          x4_6
 
-x4_2:
+x4_7:
 leave:
 	VZEROUPPER
 
@@ -4012,15 +3565,289 @@ done:
 	MOVQ AX, ret+88(FP)
 	RET
 
-DATA k50<>+0(SB)/8, $0x0000000000000000
-DATA k50<>+8(SB)/8, $0x0000000000000004
-DATA k50<>+16(SB)/8, $0x0000000000000008
-DATA k50<>+24(SB)/8, $0x000000000000000c
-DATA k50<>+32(SB)/8, $0x0000000000000001
-DATA k50<>+40(SB)/8, $0x0000000000000005
-DATA k50<>+48(SB)/8, $0x0000000000000009
-DATA k50<>+56(SB)/8, $0x000000000000000d
-GLOBL k50<>(SB), RODATA|NOPTR, $64
+DATA k4<>+0(SB)/8, $0x0000000000000000
+DATA k4<>+8(SB)/8, $0x0000000000000004
+DATA k4<>+16(SB)/8, $0x0000000000000008
+DATA k4<>+24(SB)/8, $0x000000000000000c
+DATA k4<>+32(SB)/8, $0x0000000000000001
+DATA k4<>+40(SB)/8, $0x0000000000000005
+DATA k4<>+48(SB)/8, $0x0000000000000009
+DATA k4<>+56(SB)/8, $0x000000000000000d
+GLOBL k4<>(SB), RODATA|NOPTR, $64
+
+// func split2Bulk(a []float64, b []float64, rows []float64, width int) int
+// Requires: AVX
+TEXT ·split2Bulk(SB), NOSPLIT, $0-88
+	XORQ AX, AX
+	MOVQ a_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ a_base+0(FP), DX
+	MOVQ b_base+24(FP), BX
+	MOVQ rows_base+48(FP), SI
+	MOVQ width+72(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_2
+
+x4_1:
+	VMOVUPD     (SI), X0
+	VINSERTF128 $0x01, (SI)(DI*2), Y0, Y0
+	VMOVUPD     (SI)(DI*1), X1
+	VINSERTF128 $0x01, (SI)(R8*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (DX)(AX*8)
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (BX)(AX*8)
+	LEAQ        (SI)(DI*4), SI
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_1
+
+x4_2:
+	JMP leave
+
+avx2:
+	MOVQ a_base+0(FP), DX
+	MOVQ b_base+24(FP), BX
+	MOVQ rows_base+48(FP), SI
+	MOVQ width+72(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_4
+
+x4_3:
+	VMOVUPD     (SI), X0
+	VINSERTF128 $0x01, (SI)(DI*2), Y0, Y0
+	VMOVUPD     (SI)(DI*1), X1
+	VINSERTF128 $0x01, (SI)(R8*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (DX)(AX*8)
+	VUNPCKHPD   Y1, Y0, Y2
+	VMOVUPD     Y2, (BX)(AX*8)
+	LEAQ        (SI)(DI*4), SI
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_3
+
+x4_4:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+80(FP)
+	RET
+
+// func join2Bulk(rows []float64, a []float64, b []float64, width int) int
+// Requires: AVX
+TEXT ·join2Bulk(SB), NOSPLIT, $0-88
+	XORQ AX, AX
+	MOVQ a_len+32(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ rows_base+0(FP), SI
+	MOVQ width+72(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_2
+
+x4_1:
+	VMOVUPD      (DX)(AX*8), Y0
+	VUNPCKLPD    (BX)(AX*8), Y0, Y1
+	VMOVUPD      X1, (SI)
+	VEXTRACTF128 $0x01, Y1, (SI)(DI*2)
+	VUNPCKHPD    (BX)(AX*8), Y0, Y0
+	VMOVUPD      X0, (SI)(DI*1)
+	VEXTRACTF128 $0x01, Y0, (SI)(R8*1)
+	LEAQ         (SI)(DI*4), SI
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_1
+
+x4_2:
+	JMP leave
+
+avx2:
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ rows_base+0(FP), SI
+	MOVQ width+72(FP), DI
+	SHLQ $0x03, DI
+	LEAQ (DI)(DI*2), R8
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_4
+
+x4_3:
+	VMOVUPD      (DX)(AX*8), Y0
+	VUNPCKLPD    (BX)(AX*8), Y0, Y1
+	VMOVUPD      X1, (SI)
+	VEXTRACTF128 $0x01, Y1, (SI)(DI*2)
+	VUNPCKHPD    (BX)(AX*8), Y0, Y0
+	VMOVUPD      X0, (SI)(DI*1)
+	VEXTRACTF128 $0x01, Y0, (SI)(R8*1)
+	LEAQ         (SI)(DI*4), SI
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_3
+
+x4_4:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+80(FP)
+	RET
+
+// func split4Bulk(a []float64, b []float64, c []float64, d []float64, rows []float64, width int) int
+// Requires: AVX, AVX512F
+TEXT ·split4Bulk(SB), NOSPLIT, $0-136
+	XORQ AX, AX
+	MOVQ a_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ a_base+0(FP), DX
+	MOVQ b_base+24(FP), BX
+	MOVQ c_base+48(FP), SI
+	MOVQ d_base+72(FP), DI
+	MOVQ rows_base+96(FP), R8
+	MOVQ width+120(FP), R9
+	SHLQ $0x03, R9
+	LEAQ (R9)(R9*2), R10
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_2
+
+x8_1:
+	LEAQ         (R8)(R9*4), R11
+	VMOVUPD      (R8), Y0
+	VINSERTF64X4 $0x01, (R8)(R9*2), Z0, Z0
+	VMOVUPD      (R8)(R9*1), Y1
+	VINSERTF64X4 $0x01, (R8)(R10*1), Z1, Z1
+	VMOVUPD      (R11), Y2
+	VINSERTF64X4 $0x01, (R11)(R9*2), Z2, Z2
+	VMOVUPD      (R11)(R9*1), Y3
+	VINSERTF64X4 $0x01, (R11)(R10*1), Z3, Z3
+	VUNPCKLPD    Z1, Z0, Z4
+	VUNPCKLPD    Z3, Z2, Z5
+	VSHUFF64X2   $0x88, Z5, Z4, Z6
+	VMOVUPD      Z6, (DX)(AX*8)
+	VSHUFF64X2   $0xdd, Z5, Z4, Z4
+	VMOVUPD      Z4, (SI)(AX*8)
+	VUNPCKHPD    Z1, Z0, Z4
+	VUNPCKHPD    Z3, Z2, Z5
+	VSHUFF64X2   $0x88, Z5, Z4, Z6
+	VMOVUPD      Z6, (BX)(AX*8)
+	VSHUFF64X2   $0xdd, Z5, Z4, Z4
+	VMOVUPD      Z4, (DI)(AX*8)
+	LEAQ         (R8)(R9*8), R8
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_1
+
+x8_2:
+	JMP leave
+
+avx2:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+128(FP)
+	RET
+
+// func join4Bulk(rows []float64, a []float64, b []float64, c []float64, d []float64, width int) int
+// Requires: AVX, AVX512F
+TEXT ·join4Bulk(SB), NOSPLIT, $0-136
+	XORQ    AX, AX
+	MOVQ    a_len+32(FP), CX
+	CMPB    ·active+0(SB), $0x01
+	JB      done
+	JE      avx2
+	MOVQ    a_base+24(FP), DX
+	MOVQ    b_base+48(FP), BX
+	MOVQ    c_base+72(FP), SI
+	MOVQ    d_base+96(FP), DI
+	VMOVUPD k5<>+0(SB), Z0
+	VMOVUPD k6<>+0(SB), Z1
+	MOVQ    rows_base+0(FP), R8
+	MOVQ    width+120(FP), R9
+	SHLQ    $0x03, R9
+	LEAQ    (R9)(R9*2), R10
+	LEAQ    -8(CX), CX
+	CMPQ    AX, CX
+	JG      x8_2
+
+x8_1:
+	LEAQ          (R8)(R9*4), R11
+	VMOVUPD       (DX)(AX*8), Z2
+	VMOVUPD       (BX)(AX*8), Z3
+	VMOVUPD       (SI)(AX*8), Z4
+	VMOVUPD       (DI)(AX*8), Z5
+	VUNPCKLPD     Z3, Z2, Z6
+	VUNPCKLPD     Z5, Z4, Z7
+	VMOVUPD       Z6, Z8
+	VPERMT2PD     Z7, Z0, Z8
+	VMOVUPD       Y8, (R8)
+	VEXTRACTF64X4 $0x01, Z8, (R8)(R9*2)
+	VPERMT2PD     Z7, Z1, Z6
+	VMOVUPD       Y6, (R11)
+	VEXTRACTF64X4 $0x01, Z6, (R11)(R9*2)
+	VUNPCKHPD     Z3, Z2, Z2
+	VUNPCKHPD     Z5, Z4, Z3
+	VMOVUPD       Z2, Z4
+	VPERMT2PD     Z3, Z0, Z4
+	VMOVUPD       Y4, (R8)(R9*1)
+	VEXTRACTF64X4 $0x01, Z4, (R8)(R10*1)
+	VPERMT2PD     Z3, Z1, Z2
+	VMOVUPD       Y2, (R11)(R9*1)
+	VEXTRACTF64X4 $0x01, Z2, (R11)(R10*1)
+	LEAQ          (R8)(R9*8), R8
+	ADDQ          $0x08, AX
+	CMPQ          AX, CX
+	JLE           x8_1
+
+x8_2:
+	JMP leave
+
+avx2:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+128(FP)
+	RET
+
+DATA k5<>+0(SB)/8, $0x0000000000000000
+DATA k5<>+8(SB)/8, $0x0000000000000001
+DATA k5<>+16(SB)/8, $0x0000000000000008
+DATA k5<>+24(SB)/8, $0x0000000000000009
+DATA k5<>+32(SB)/8, $0x0000000000000002
+DATA k5<>+40(SB)/8, $0x0000000000000003
+DATA k5<>+48(SB)/8, $0x000000000000000a
+DATA k5<>+56(SB)/8, $0x000000000000000b
+GLOBL k5<>(SB), RODATA|NOPTR, $64
+
+DATA k6<>+0(SB)/8, $0x0000000000000004
+DATA k6<>+8(SB)/8, $0x0000000000000005
+DATA k6<>+16(SB)/8, $0x000000000000000c
+DATA k6<>+24(SB)/8, $0x000000000000000d
+DATA k6<>+32(SB)/8, $0x0000000000000006
+DATA k6<>+40(SB)/8, $0x0000000000000007
+DATA k6<>+48(SB)/8, $0x000000000000000e
+DATA k6<>+56(SB)/8, $0x000000000000000f
+GLOBL k6<>(SB), RODATA|NOPTR, $64
 
 // func quantizeBulk(dst []uint64, w []float64, scale float64, sum *[8]uint64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
@@ -4033,7 +3860,7 @@ TEXT ·quantizeBulk(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         w_base+24(FP), BX
 	VBROADCASTSD scale+48(FP), Z0
-	VBROADCASTSD k20<>+0(SB), Z1
+	VBROADCASTSD ·literals+832(SB), Z1
 	MOVQ         sum+56(FP), SI
 	VMOVUPD      (SI), Z2
 	LEAQ         -32(CX), DI
@@ -4093,24 +3920,24 @@ avx2:
 	VMOVUPD      32(SI), Y2
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
-	JG           x4_2
+	JG           x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD     (BX)(AX*8), Y3
 	VMOVUPD     32(BX)(AX*8), Y4
-	VFMADD213PD k20<>+0(SB), Y0, Y3
-	VFMADD213PD k20<>+0(SB), Y0, Y4
-	VXORPD      k20<>+0(SB), Y3, Y3
-	VXORPD      k20<>+0(SB), Y4, Y4
+	VFMADD213PD ·literals+832(SB), Y0, Y3
+	VFMADD213PD ·literals+832(SB), Y0, Y4
+	VXORPD      ·literals+832(SB), Y3, Y3
+	VXORPD      ·literals+832(SB), Y4, Y4
 	VMOVUPD     Y3, (DX)(AX*8)
 	VMOVUPD     Y4, 32(DX)(AX*8)
 	VPADDQ      Y1, Y3, Y1
 	VPADDQ      Y2, Y4, Y2
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_1
+	JLE         x4_5
 
-x4_2:
+x4_6:
 	VMOVUPD Y1, (SI)
 	VMOVUPD Y2, 32(SI)
 
@@ -4190,9 +4017,9 @@ avx2:
 	MOVQ (SI), R9
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_4
 
-x4_1:
+x4_3:
 	SHRXQ DI, R9, R10
 	MOVL  R8, (DX)(R10*4)
 	ADDQ  (BX), R9
@@ -4228,9 +4055,9 @@ x4_1:
 	ADDQ  $0x40, BX
 	ADDQ  $0x08, AX
 	CMPQ  AX, CX
-	JLE   x4_1
+	JLE   x4_3
 
-x4_2:
+x4_4:
 	MOVQ R9, (SI)
 
 leave:
@@ -4249,10 +4076,10 @@ TEXT ·runningMaxBulk(SB), NOSPLIT, $0-32
 	JB           done
 	JE           avx2
 	MOVQ         x_base+0(FP), DX
-	VBROADCASTSD k51<>+0(SB), Z0
+	VBROADCASTSD ·literals+928(SB), Z0
 	VMOVUPD      Z0, Z0
 	VMOVUPD      Z0, Z1
-	VBROADCASTSD k52<>+0(SB), Z2
+	VBROADCASTSD ·literals+960(SB), Z2
 	VMOVUPD      Z2, Z2
 	LEAQ         -16(CX), CX
 	CMPQ         AX, CX
@@ -4281,14 +4108,14 @@ x8_2:
 
 avx2:
 	MOVQ    x_base+0(FP), DX
-	VMOVUPD k51<>+0(SB), Y0
+	VMOVUPD ·literals+928(SB), Y0
 	VMOVUPD Y0, Y0
-	VMOVUPD k52<>+0(SB), Y1
+	VMOVUPD ·literals+960(SB), Y1
 	LEAQ    -8(CX), CX
 	CMPQ    AX, CX
-	JG      x4_2
+	JG      x4_4
 
-x4_1:
+x4_3:
 	VMOVUPD    (DX)(AX*4), Y2
 	VPSLLDQ    $0x04, Y2, Y3
 	VPMAXSD    Y3, Y2, Y2
@@ -4303,27 +4130,15 @@ x4_1:
 	VPMAXSD    Y2, Y0, Y0
 	ADDQ       $0x08, AX
 	CMPQ       AX, CX
-	JLE        x4_1
+	JLE        x4_3
 
-x4_2:
+x4_4:
 leave:
 	VZEROUPPER
 
 done:
 	MOVQ AX, ret+24(FP)
 	RET
-
-DATA k51<>+0(SB)/8, $0x0000000000000000
-DATA k51<>+8(SB)/8, $0x0000000000000000
-DATA k51<>+16(SB)/8, $0x0000000000000000
-DATA k51<>+24(SB)/8, $0x0000000000000000
-GLOBL k51<>(SB), RODATA|NOPTR, $32
-
-DATA k52<>+0(SB)/8, $0x0000000f0000000f
-DATA k52<>+8(SB)/8, $0x0000000f0000000f
-DATA k52<>+16(SB)/8, $0x0000000f0000000f
-DATA k52<>+24(SB)/8, $0x0000000f0000000f
-GLOBL k52<>(SB), RODATA|NOPTR, $32
 
 // func gather1Bulk(dst []uint64, src []uint64, from []int32) int
 // Requires: AVX
@@ -4380,9 +4195,9 @@ avx2:
 	MOVQ from_base+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_4
 
-x4_1:
+x4_3:
 	MOVL (SI), DI
 	MOVQ (BX)(DI*8), DI
 	MOVQ DI, (DX)
@@ -4411,9 +4226,9 @@ x4_1:
 	ADDQ $0x00000040, DX
 	ADDQ $0x08, AX
 	CMPQ AX, CX
-	JLE  x4_1
+	JLE  x4_3
 
-x4_2:
+x4_4:
 leave:
 	VZEROUPPER
 
@@ -4484,9 +4299,9 @@ avx2:
 	MOVQ from_base+48(FP), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
-	JG   x4_2
+	JG   x4_4
 
-x4_1:
+x4_3:
 	MOVL    (SI), DI
 	SHLQ    $0x05, DI
 	VMOVUPD (BX)(DI*1), Y0
@@ -4523,9 +4338,9 @@ x4_1:
 	ADDQ    $0x00000100, DX
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_3
 
-x4_2:
+x4_4:
 leave:
 	VZEROUPPER
 
@@ -4589,9 +4404,9 @@ avx2:
 	VMOVUPD 32(BX), Y1
 	LEAQ    -8(CX), CX
 	CMPQ    AX, CX
-	JG      x4_2
+	JG      x4_6
 
-x4_1:
+x4_5:
 	VMOVUPD (DX)(AX*8), Y2
 	VMOVUPD 32(DX)(AX*8), Y3
 	VSUBPD  Y2, Y2, Y2
@@ -4600,9 +4415,9 @@ x4_1:
 	VADDPD  Y1, Y3, Y1
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_1
+	JLE     x4_5
 
-x4_2:
+x4_6:
 	VMOVUPD Y0, (BX)
 	VMOVUPD Y1, 32(BX)
 
@@ -4611,4 +4426,5876 @@ leave:
 
 done:
 	MOVQ AX, ret+32(FP)
+	RET
+
+// func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, POPCNT
+TEXT ·belowBulk(SB), NOSPLIT, $0-80
+	XORQ         AX, AX
+	MOVQ         x_len+32(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD limit+48(FP), Z0
+	VBROADCASTSD ·literals+992(SB), Z1
+	MOVQ         lanes+64(FP), BX
+	VMOVUPD      (BX), Z2
+	MOVQ         positions_base+0(FP), BX
+	MOVQ         found+56(FP), SI
+	MOVQ         (SI), DI
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x8_2
+
+x8_1:
+	VCMPPD        $0x06, (DX)(AX*8), Z0, K1
+	KMOVB         K1, R8
+	VCOMPRESSPD.Z Z2, K1, Z3
+	VMOVUPD       Z3, (BX)(DI*8)
+	POPCNTL       R8, R8
+	ADDQ          R8, DI
+	VPADDQ        Z1, Z2, Z2
+	VMOVUPD       Z2, Z2
+	ADDQ          $0x08, AX
+	CMPQ          AX, CX
+	JLE           x8_1
+
+x8_2:
+	MOVQ DI, (SI)
+	JMP  leave
+
+avx2:
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD limit+48(FP), Y0
+	VMOVUPD      ·literals+1024(SB), Y1
+	MOVQ         lanes+64(FP), BX
+	VMOVUPD      (BX), Y2
+	VMOVUPD      32(BX), Y3
+	MOVQ         positions_base+0(FP), BX
+	MOVQ         found+56(FP), SI
+	MOVQ         (SI), DI
+	LEAQ         ·packOrders+0(SB), R8
+	LEAQ         -4(CX), CX
+	CMPQ         AX, CX
+	JG           x4_4
+
+x4_3:
+	VCMPPD    $0x06, (DX)(AX*8), Y0, Y3
+	VMOVMSKPD Y3, R9
+	VPMOVZXBD (R8)(R9*8), Y3
+	VPERMD    Y2, Y3, Y3
+	VMOVUPD   Y3, (BX)(DI*8)
+	POPCNTL   R9, R9
+	ADDQ      R9, DI
+	VPADDQ    Y1, Y2, Y2
+	VMOVUPD   Y2, Y2
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_3
+
+x4_4:
+	MOVQ DI, (SI)
+
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func walkBulk(dst []float64, rest []float64, mass []float64, n []float64, p []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·walkBulk(SB), NOSPLIT, $0-128
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ dst_base+0(FP), DX
+	MOVQ n_base+72(FP), BX
+	MOVQ p_base+96(FP), SI
+	MOVQ rest_base+24(FP), DI
+	MOVQ mass_base+48(FP), R8
+	LEAQ -32(CX), CX
+	CMPQ AX, CX
+	JG   x8_2
+
+x8_1:
+	VMOVUPD      (DI)(AX*8), Z0
+	VMOVUPD      64(DI)(AX*8), Z1
+	VMOVUPD      128(DI)(AX*8), Z2
+	VMOVUPD      192(DI)(AX*8), Z3
+	VMOVUPD      (R8)(AX*8), Z4
+	VMOVUPD      64(R8)(AX*8), Z5
+	VMOVUPD      128(R8)(AX*8), Z6
+	VMOVUPD      192(R8)(AX*8), Z7
+	VMOVUPD      (DX)(AX*8), Z8
+	VMOVUPD      64(DX)(AX*8), Z9
+	VMOVUPD      128(DX)(AX*8), Z10
+	VMOVUPD      192(DX)(AX*8), Z11
+	VBROADCASTSD ·literals+928(SB), Z12
+	VBROADCASTSD ·literals+928(SB), Z13
+	VBROADCASTSD ·literals+928(SB), Z14
+	VBROADCASTSD ·literals+928(SB), Z15
+	VBROADCASTSD ·literals+928(SB), Z16
+
+x8_3:
+	VCMPPD.BCST $0x0d, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST $0x0d, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST $0x0d, ·literals+928(SB), Z2, K3
+	VCMPPD.BCST $0x0d, ·literals+928(SB), Z3, K4
+	KORB        K3, K1, K1
+	KORB        K4, K2, K2
+	KORB        K2, K1, K1
+	KORTESTB    K1, K1
+	JZ          x8_4
+	VPSRLQ      $0x3f, Z0, Z17
+	VPSRLQ      $0x3f, Z1, Z18
+	VPSRLQ      $0x3f, Z2, Z19
+	VPSRLQ      $0x3f, Z3, Z20
+	VPADDQ      Z17, Z13, Z13
+	VPADDQ      Z18, Z14, Z14
+	VPADDQ      Z19, Z15, Z15
+	VPADDQ      Z20, Z16, Z16
+	VSUBPD      (BX)(AX*8), Z12, Z17
+	VSUBPD      64(BX)(AX*8), Z12, Z18
+	VSUBPD      128(BX)(AX*8), Z12, Z19
+	VSUBPD      192(BX)(AX*8), Z12, Z20
+	VMULPD      Z8, Z17, Z17
+	VMULPD      Z9, Z18, Z18
+	VMULPD      Z10, Z19, Z19
+	VMULPD      Z11, Z20, Z20
+	VMULPD      Z17, Z4, Z4
+	VMULPD      Z18, Z5, Z5
+	VMULPD      Z19, Z6, Z6
+	VMULPD      Z20, Z7, Z7
+	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VFMSUB213PD Z4, Z12, Z0
+	VFMSUB213PD Z5, Z12, Z1
+	VFMSUB213PD Z6, Z12, Z2
+	VFMSUB213PD Z7, Z12, Z3
+	VPSRLQ      $0x3f, Z0, Z17
+	VPSRLQ      $0x3f, Z1, Z18
+	VPSRLQ      $0x3f, Z2, Z19
+	VPSRLQ      $0x3f, Z3, Z20
+	VPADDQ      Z17, Z13, Z13
+	VPADDQ      Z18, Z14, Z14
+	VPADDQ      Z19, Z15, Z15
+	VPADDQ      Z20, Z16, Z16
+	VSUBPD      (BX)(AX*8), Z12, Z17
+	VSUBPD      64(BX)(AX*8), Z12, Z18
+	VSUBPD      128(BX)(AX*8), Z12, Z19
+	VSUBPD      192(BX)(AX*8), Z12, Z20
+	VMULPD      Z8, Z17, Z17
+	VMULPD      Z9, Z18, Z18
+	VMULPD      Z10, Z19, Z19
+	VMULPD      Z11, Z20, Z20
+	VMULPD      Z17, Z4, Z4
+	VMULPD      Z18, Z5, Z5
+	VMULPD      Z19, Z6, Z6
+	VMULPD      Z20, Z7, Z7
+	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VFMSUB213PD Z4, Z12, Z0
+	VFMSUB213PD Z5, Z12, Z1
+	VFMSUB213PD Z6, Z12, Z2
+	VFMSUB213PD Z7, Z12, Z3
+	VPSRLQ      $0x3f, Z0, Z17
+	VPSRLQ      $0x3f, Z1, Z18
+	VPSRLQ      $0x3f, Z2, Z19
+	VPSRLQ      $0x3f, Z3, Z20
+	VPADDQ      Z17, Z13, Z13
+	VPADDQ      Z18, Z14, Z14
+	VPADDQ      Z19, Z15, Z15
+	VPADDQ      Z20, Z16, Z16
+	VSUBPD      (BX)(AX*8), Z12, Z17
+	VSUBPD      64(BX)(AX*8), Z12, Z18
+	VSUBPD      128(BX)(AX*8), Z12, Z19
+	VSUBPD      192(BX)(AX*8), Z12, Z20
+	VMULPD      Z8, Z17, Z17
+	VMULPD      Z9, Z18, Z18
+	VMULPD      Z10, Z19, Z19
+	VMULPD      Z11, Z20, Z20
+	VMULPD      Z17, Z4, Z4
+	VMULPD      Z18, Z5, Z5
+	VMULPD      Z19, Z6, Z6
+	VMULPD      Z20, Z7, Z7
+	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VFMSUB213PD Z4, Z12, Z0
+	VFMSUB213PD Z5, Z12, Z1
+	VFMSUB213PD Z6, Z12, Z2
+	VFMSUB213PD Z7, Z12, Z3
+	VPSRLQ      $0x3f, Z0, Z17
+	VPSRLQ      $0x3f, Z1, Z18
+	VPSRLQ      $0x3f, Z2, Z19
+	VPSRLQ      $0x3f, Z3, Z20
+	VPADDQ      Z17, Z13, Z13
+	VPADDQ      Z18, Z14, Z14
+	VPADDQ      Z19, Z15, Z15
+	VPADDQ      Z20, Z16, Z16
+	VSUBPD      (BX)(AX*8), Z12, Z17
+	VSUBPD      64(BX)(AX*8), Z12, Z18
+	VSUBPD      128(BX)(AX*8), Z12, Z19
+	VSUBPD      192(BX)(AX*8), Z12, Z20
+	VMULPD      Z8, Z17, Z17
+	VMULPD      Z9, Z18, Z18
+	VMULPD      Z10, Z19, Z19
+	VMULPD      Z11, Z20, Z20
+	VMULPD      Z17, Z4, Z4
+	VMULPD      Z18, Z5, Z5
+	VMULPD      Z19, Z6, Z6
+	VMULPD      Z20, Z7, Z7
+	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VFMSUB213PD Z4, Z12, Z0
+	VFMSUB213PD Z5, Z12, Z1
+	VFMSUB213PD Z6, Z12, Z2
+	VFMSUB213PD Z7, Z12, Z3
+	VMOVUPD     Z12, Z12
+	VMOVUPD     Z4, Z4
+	VMOVUPD     Z5, Z5
+	VMOVUPD     Z6, Z6
+	VMOVUPD     Z7, Z7
+	VMOVUPD     Z13, Z13
+	VMOVUPD     Z14, Z14
+	VMOVUPD     Z15, Z15
+	VMOVUPD     Z16, Z16
+	VCMPPD.BCST $0x01, ·literals+1056(SB), Z12, K1
+	KORTESTB    K1, K1
+	JNZ         x8_3
+
+x8_4:
+	VORPD.BCST     ·literals+832(SB), Z13, Z4
+	VORPD.BCST     ·literals+832(SB), Z14, Z5
+	VORPD.BCST     ·literals+832(SB), Z15, Z6
+	VORPD.BCST     ·literals+832(SB), Z16, Z7
+	VSUBPD.BCST    ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+832(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+832(SB), Z7, Z7
+	VSUBPD         Z4, Z12, Z4
+	VSUBPD         Z5, Z12, Z5
+	VSUBPD         Z6, Z12, Z6
+	VSUBPD         Z7, Z12, Z7
+	VMOVUPD        (SI)(AX*8), Z8
+	VMOVUPD        64(SI)(AX*8), Z9
+	VMOVUPD        128(SI)(AX*8), Z10
+	VMOVUPD        192(SI)(AX*8), Z11
+	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z8, K1
+	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z9, K2
+	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z10, K3
+	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z11, K4
+	VMOVUPD        (BX)(AX*8), Z8
+	VMOVUPD        64(BX)(AX*8), Z9
+	VMOVUPD        128(BX)(AX*8), Z10
+	VMOVUPD        192(BX)(AX*8), Z11
+	VSUBPD         Z4, Z8, Z8
+	VSUBPD         Z5, Z9, Z9
+	VSUBPD         Z6, Z10, Z10
+	VSUBPD         Z7, Z11, Z11
+	VBLENDMPD      Z8, Z4, K1, Z21
+	VBLENDMPD      Z9, Z5, K2, Z22
+	VBLENDMPD      Z10, Z6, K3, Z23
+	VBLENDMPD      Z11, Z7, K4, Z24
+	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z2, K3
+	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z3, K4
+	VBLENDMPD.BCST ·literals+1088(SB), Z21, K1, Z25
+	VBLENDMPD.BCST ·literals+1088(SB), Z22, K2, Z26
+	VBLENDMPD.BCST ·literals+1088(SB), Z23, K3, Z27
+	VBLENDMPD.BCST ·literals+1088(SB), Z24, K4, Z28
+	VMOVUPD        Z25, (DX)(AX*8)
+	VMOVUPD        Z26, 64(DX)(AX*8)
+	VMOVUPD        Z27, 128(DX)(AX*8)
+	VMOVUPD        Z28, 192(DX)(AX*8)
+	ADDQ           $0x20, AX
+	CMPQ           AX, CX
+	JLE            x8_1
+
+x8_2:
+	JMP leave
+
+avx2:
+	MOVQ dst_base+0(FP), DX
+	MOVQ n_base+72(FP), BX
+	MOVQ p_base+96(FP), SI
+	MOVQ rest_base+24(FP), DI
+	MOVQ mass_base+48(FP), R8
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD (DI)(AX*8), Y0
+	VMOVUPD 32(DI)(AX*8), Y1
+	VMOVUPD (R8)(AX*8), Y2
+	VMOVUPD 32(R8)(AX*8), Y3
+	VMOVUPD (DX)(AX*8), Y4
+	VMOVUPD 32(DX)(AX*8), Y5
+	VMOVUPD ·literals+928(SB), Y6
+	VMOVUPD ·literals+928(SB), Y7
+	VMOVUPD ·literals+928(SB), Y8
+
+x4_7:
+	VCMPPD      $0x0d, ·literals+928(SB), Y0, Y9
+	VCMPPD      $0x0d, ·literals+928(SB), Y1, Y10
+	VORPD       Y10, Y9, Y9
+	VTESTPD     Y9, Y9
+	JZ          x4_8
+	VPSRLQ      $0x3f, Y0, Y9
+	VPSRLQ      $0x3f, Y1, Y10
+	VPADDQ      Y9, Y7, Y7
+	VPADDQ      Y10, Y8, Y8
+	VSUBPD      (BX)(AX*8), Y6, Y9
+	VSUBPD      32(BX)(AX*8), Y6, Y10
+	VMULPD      Y4, Y9, Y9
+	VMULPD      Y5, Y10, Y10
+	VMULPD      Y9, Y2, Y2
+	VMULPD      Y10, Y3, Y3
+	VADDPD      ·literals+672(SB), Y6, Y6
+	VFMSUB213PD Y2, Y6, Y0
+	VFMSUB213PD Y3, Y6, Y1
+	VPSRLQ      $0x3f, Y0, Y9
+	VPSRLQ      $0x3f, Y1, Y10
+	VPADDQ      Y9, Y7, Y7
+	VPADDQ      Y10, Y8, Y8
+	VSUBPD      (BX)(AX*8), Y6, Y9
+	VSUBPD      32(BX)(AX*8), Y6, Y10
+	VMULPD      Y4, Y9, Y9
+	VMULPD      Y5, Y10, Y10
+	VMULPD      Y9, Y2, Y2
+	VMULPD      Y10, Y3, Y3
+	VADDPD      ·literals+672(SB), Y6, Y6
+	VFMSUB213PD Y2, Y6, Y0
+	VFMSUB213PD Y3, Y6, Y1
+	VPSRLQ      $0x3f, Y0, Y9
+	VPSRLQ      $0x3f, Y1, Y10
+	VPADDQ      Y9, Y7, Y7
+	VPADDQ      Y10, Y8, Y8
+	VSUBPD      (BX)(AX*8), Y6, Y9
+	VSUBPD      32(BX)(AX*8), Y6, Y10
+	VMULPD      Y4, Y9, Y9
+	VMULPD      Y5, Y10, Y10
+	VMULPD      Y9, Y2, Y2
+	VMULPD      Y10, Y3, Y3
+	VADDPD      ·literals+672(SB), Y6, Y6
+	VFMSUB213PD Y2, Y6, Y0
+	VFMSUB213PD Y3, Y6, Y1
+	VPSRLQ      $0x3f, Y0, Y9
+	VPSRLQ      $0x3f, Y1, Y10
+	VPADDQ      Y9, Y7, Y7
+	VPADDQ      Y10, Y8, Y8
+	VSUBPD      (BX)(AX*8), Y6, Y9
+	VSUBPD      32(BX)(AX*8), Y6, Y10
+	VMULPD      Y4, Y9, Y9
+	VMULPD      Y5, Y10, Y10
+	VMULPD      Y9, Y2, Y2
+	VMULPD      Y10, Y3, Y3
+	VADDPD      ·literals+672(SB), Y6, Y6
+	VFMSUB213PD Y2, Y6, Y0
+	VFMSUB213PD Y3, Y6, Y1
+	VMOVUPD     Y6, Y6
+	VMOVUPD     Y2, Y2
+	VMOVUPD     Y3, Y3
+	VMOVUPD     Y7, Y7
+	VMOVUPD     Y8, Y8
+	VCMPPD      $0x01, ·literals+1056(SB), Y6, Y9
+	VTESTPD     Y9, Y9
+	JNZ         x4_7
+
+x4_8:
+	VORPD     ·literals+832(SB), Y7, Y2
+	VORPD     ·literals+832(SB), Y8, Y3
+	VSUBPD    ·literals+832(SB), Y2, Y2
+	VSUBPD    ·literals+832(SB), Y3, Y3
+	VSUBPD    Y2, Y6, Y2
+	VSUBPD    Y3, Y6, Y3
+	VMOVUPD   (SI)(AX*8), Y4
+	VMOVUPD   32(SI)(AX*8), Y5
+	VCMPPD    $0x0e, ·literals+256(SB), Y4, Y4
+	VCMPPD    $0x0e, ·literals+256(SB), Y5, Y5
+	VMOVUPD   (BX)(AX*8), Y6
+	VMOVUPD   32(BX)(AX*8), Y7
+	VSUBPD    Y2, Y6, Y6
+	VSUBPD    Y3, Y7, Y7
+	VBLENDVPD Y4, Y6, Y2, Y2
+	VBLENDVPD Y5, Y7, Y3, Y3
+	VCMPPD    $0x0d, ·literals+928(SB), Y0, Y0
+	VCMPPD    $0x0d, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y0, ·literals+1088(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+1088(SB), Y3, Y1
+	VMOVUPD   Y0, (DX)(AX*8)
+	VMOVUPD   Y1, 32(DX)(AX*8)
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JLE       x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+120(FP)
+	RET
+
+// func logBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·logBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_6
+
+x8_5:
+	VMOVUPD        (DX)(AX*8), Z0
+	VPADDQ.BCST    ·literals+1120(SB), Z0, Z1
+	VPSRLQ         $0x34, Z1, Z2
+	VORPD.BCST     ·literals+832(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+1152(SB), Z2, Z2
+	VANDPD.BCST    ·literals+1184(SB), Z1, Z1
+	VPADDQ.BCST    ·literals+1216(SB), Z1, Z1
+	VSUBPD.BCST    ·literals+672(SB), Z1, Z1
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z0, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+1312(SB), Z0, Z6
+	VPADDQ.BCST    ·literals+1120(SB), Z6, Z6
+	VPSRLQ         $0x34, Z6, Z7
+	VORPD.BCST     ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST    ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST    ·literals+1184(SB), Z6, Z6
+	VPADDQ.BCST    ·literals+1216(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+672(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+1344(SB), Z7, Z7
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z0, Z8
+	VBLENDMPD.BCST ·literals+928(SB), Z6, K2, Z3
+	VBLENDMPD      Z8, Z7, K2, Z4
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z5
+	VBLENDMPD      Z3, Z1, K1, Z1
+	VBLENDMPD      Z5, Z2, K1, Z2
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z1, Z0
+	VDIVPD           Z0, Z1, Z0
+	VMULPD           Z0, Z0, Z6
+	VBROADCASTSD     ·literals+1472(SB), Z7
+	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
+	VMULPD.BCST      ·literals+256(SB), Z1, Z8
+	VMULPD           Z1, Z8, Z8
+	VFMADD213PD      Z8, Z7, Z6
+	VMULPD.BCST      ·literals+96(SB), Z2, Z7
+	VFMADD231PD      Z6, Z0, Z7
+	VSUBPD           Z7, Z8, Z0
+	VSUBPD           Z0, Z1, Z0
+	VFMADD231PD.BCST ·literals+64(SB), Z2, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_5
+
+x8_6:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_12
+
+x4_11:
+	VMOVUPD   (DX)(AX*8), Y0
+	VPADDQ    ·literals+1120(SB), Y0, Y1
+	VPSRLQ    $0x34, Y1, Y2
+	VORPD     ·literals+832(SB), Y2, Y2
+	VSUBPD    ·literals+1152(SB), Y2, Y2
+	VANDPD    ·literals+1184(SB), Y1, Y1
+	VPADDQ    ·literals+1216(SB), Y1, Y1
+	VSUBPD    ·literals+672(SB), Y1, Y1
+	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y4
+	VORPD     Y4, Y3, Y3
+	VTESTPD   Y3, Y3
+	JZ        x4_10
+	VMULPD    ·literals+1312(SB), Y0, Y4
+	VPADDQ    ·literals+1120(SB), Y4, Y4
+	VPSRLQ    $0x34, Y4, Y5
+	VORPD     ·literals+832(SB), Y5, Y5
+	VSUBPD    ·literals+1152(SB), Y5, Y5
+	VANDPD    ·literals+1184(SB), Y4, Y4
+	VPADDQ    ·literals+1216(SB), Y4, Y4
+	VSUBPD    ·literals+672(SB), Y4, Y4
+	VSUBPD    ·literals+1344(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y7
+	VORPD     Y7, Y6, Y6
+	VSQRTPD   Y0, Y7
+	VBLENDVPD Y6, ·literals+928(SB), Y4, Y4
+	VBLENDVPD Y6, Y7, Y5, Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
+	VBLENDVPD Y0, ·literals+1376(SB), Y5, Y0
+	VBLENDVPD Y3, Y4, Y1, Y1
+	VBLENDVPD Y3, Y0, Y2, Y2
+
+x4_10:
+	VADDPD      ·literals+1408(SB), Y1, Y0
+	VDIVPD      Y0, Y1, Y0
+	VMULPD      Y0, Y0, Y3
+	VMOVUPD     ·literals+1472(SB), Y4
+	VFMADD231PD ·literals+1440(SB), Y3, Y4
+	VFMADD213PD ·literals+1504(SB), Y3, Y4
+	VFMADD213PD ·literals+1536(SB), Y3, Y4
+	VFMADD213PD ·literals+1568(SB), Y3, Y4
+	VFMADD213PD ·literals+1600(SB), Y3, Y4
+	VFMADD213PD ·literals+1632(SB), Y3, Y4
+	VFMADD213PD ·literals+1664(SB), Y3, Y4
+	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VFMADD213PD ·literals+1728(SB), Y3, Y4
+	VMULPD      ·literals+256(SB), Y1, Y5
+	VMULPD      Y1, Y5, Y5
+	VFMADD213PD Y5, Y4, Y3
+	VMULPD      ·literals+96(SB), Y2, Y4
+	VFMADD231PD Y3, Y0, Y4
+	VSUBPD      Y4, Y5, Y0
+	VSUBPD      Y0, Y1, Y0
+	VFMADD231PD ·literals+64(SB), Y2, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_11
+
+x4_12:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func log1pBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·log1pBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_8
+
+x8_7:
+	VMOVUPD        (DX)(AX*8), Z0
+	VADDPD.BCST    ·literals+672(SB), Z0, Z1
+	VSUBPD.BCST    ·literals+672(SB), Z1, Z2
+	VSUBPD         Z2, Z0, Z2
+	VDIVPD         Z1, Z2, Z2
+	VCMPPD         $0x04, Z2, Z2, K1
+	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z3
+	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
+	VPSRLQ         $0x34, Z2, Z8
+	VORPD.BCST     ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST    ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
+	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_5
+	VMULPD.BCST    ·literals+1312(SB), Z1, Z9
+	VPADDQ.BCST    ·literals+1120(SB), Z9, Z9
+	VPSRLQ         $0x34, Z9, Z10
+	VORPD.BCST     ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+1344(SB), Z10, Z10
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z1, Z11
+	VBLENDMPD.BCST ·literals+928(SB), Z9, K2, Z4
+	VBLENDMPD      Z11, Z10, K2, Z5
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z5, K2, Z6
+	VBLENDMPD      Z4, Z2, K1, Z2
+	VBLENDMPD      Z6, Z8, K1, Z8
+
+x8_5:
+	VADDPD.BCST      ·literals+1408(SB), Z2, Z9
+	VDIVPD           Z9, Z2, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z2, Z12
+	VMULPD           Z2, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z2, Z2
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z2
+	VADDPD           Z3, Z2, Z2
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z1, K1
+	VBLENDMPD        Z0, Z2, K1, Z7
+	VMOVUPD          Z7, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_7
+
+x8_8:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_16
+
+x4_15:
+	VMOVUPD   (DX)(AX*8), Y0
+	VADDPD    ·literals+672(SB), Y0, Y1
+	VSUBPD    ·literals+672(SB), Y1, Y2
+	VSUBPD    Y2, Y0, Y2
+	VDIVPD    Y1, Y2, Y2
+	VCMPPD    $0x04, Y2, Y2, Y3
+	VBLENDVPD Y3, ·literals+928(SB), Y2, Y2
+	VPADDQ    ·literals+1120(SB), Y1, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VCMPPD    $0x09, ·literals+1248(SB), Y1, Y5
+	VCMPPD    $0x06, ·literals+1280(SB), Y1, Y6
+	VORPD     Y6, Y5, Y5
+	VTESTPD   Y5, Y5
+	JZ        x4_13
+	VMULPD    ·literals+1312(SB), Y1, Y6
+	VPADDQ    ·literals+1120(SB), Y6, Y6
+	VPSRLQ    $0x34, Y6, Y7
+	VORPD     ·literals+832(SB), Y7, Y7
+	VSUBPD    ·literals+1152(SB), Y7, Y7
+	VANDPD    ·literals+1184(SB), Y6, Y6
+	VPADDQ    ·literals+1216(SB), Y6, Y6
+	VSUBPD    ·literals+672(SB), Y6, Y6
+	VSUBPD    ·literals+1344(SB), Y7, Y7
+	VCMPPD    $0x0a, ·literals+928(SB), Y1, Y8
+	VCMPPD    $0x06, ·literals+1280(SB), Y1, Y9
+	VORPD     Y9, Y8, Y8
+	VSQRTPD   Y1, Y9
+	VBLENDVPD Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD Y8, Y9, Y7, Y7
+	VCMPPD    $0x00, ·literals+928(SB), Y1, Y8
+	VBLENDVPD Y8, ·literals+1376(SB), Y7, Y7
+	VBLENDVPD Y5, Y6, Y3, Y3
+	VBLENDVPD Y5, Y7, Y4, Y4
+
+x4_13:
+	VADDPD      ·literals+1408(SB), Y3, Y5
+	VDIVPD      Y5, Y3, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y3, Y8
+	VMULPD      Y3, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y4, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VSUBPD      Y7, Y8, Y5
+	VSUBPD      Y5, Y3, Y3
+	VFMADD231PD ·literals+64(SB), Y4, Y3
+	VADDPD      Y2, Y3, Y2
+	VCMPPD      $0x00, ·literals+672(SB), Y1, Y1
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_15
+
+x4_16:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func log10Bulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·log10Bulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_7
+
+x8_6:
+	VMOVUPD        (DX)(AX*8), Z0
+	VPADDQ.BCST    ·literals+1120(SB), Z0, Z1
+	VPSRLQ         $0x34, Z1, Z2
+	VORPD.BCST     ·literals+832(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+1152(SB), Z2, Z2
+	VANDPD.BCST    ·literals+1184(SB), Z1, Z1
+	VPADDQ.BCST    ·literals+1216(SB), Z1, Z1
+	VSUBPD.BCST    ·literals+672(SB), Z1, Z1
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z0, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+1312(SB), Z0, Z7
+	VPADDQ.BCST    ·literals+1120(SB), Z7, Z7
+	VPSRLQ         $0x34, Z7, Z8
+	VORPD.BCST     ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST    ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST    ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST    ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST    ·literals+672(SB), Z7, Z7
+	VSUBPD.BCST    ·literals+1344(SB), Z8, Z8
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z0, Z9
+	VBLENDMPD.BCST ·literals+928(SB), Z7, K2, Z3
+	VBLENDMPD      Z9, Z8, K2, Z4
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z5
+	VBLENDMPD      Z3, Z1, K1, Z1
+	VBLENDMPD      Z5, Z2, K1, Z2
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z1, Z0
+	VBROADCASTSD     ·literals+672(SB), Z7
+	VDIVPD           Z0, Z7, Z7
+	VMULPD           Z7, Z1, Z8
+	VSUBPD.BCST      ·literals+1408(SB), Z0, Z9
+	VSUBPD           Z9, Z1, Z9
+	VFNMADD231PD     Z8, Z0, Z1
+	VFNMADD231PD     Z8, Z9, Z1
+	VMULPD           Z7, Z1, Z0
+	VMULPD           Z8, Z8, Z1
+	VMULPD           Z8, Z1, Z7
+	VMOVUPD          Z1, Z9
+	VFMSUB231PD      Z8, Z8, Z9
+	VMOVUPD          Z7, Z10
+	VFMSUB231PD      Z8, Z1, Z10
+	VFMADD231PD      Z8, Z9, Z10
+	VMULPD.BCST      ·literals+1728(SB), Z7, Z9
+	VMOVUPD          Z9, Z11
+	VFMSUB231PD.BCST ·literals+1728(SB), Z7, Z11
+	VFMADD231PD.BCST ·literals+1760(SB), Z7, Z11
+	VFMADD231PD.BCST ·literals+1728(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1408(SB), Z10
+	VFMADD231PD.BCST ·literals+1408(SB), Z1, Z10
+	VMULPD           Z1, Z7, Z7
+	VMULPD           Z1, Z1, Z12
+	VBROADCASTSD     ·literals+1920(SB), Z13
+	VFMADD231PD.BCST ·literals+1984(SB), Z12, Z13
+	VBROADCASTSD     ·literals+1888(SB), Z14
+	VFMADD231PD.BCST ·literals+1952(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z14, Z12
+	VFMADD231PD      Z1, Z13, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z1
+	VFMADD231PD      Z7, Z1, Z11
+	VFMADD231PD      Z10, Z0, Z11
+	VMOVUPD          Z9, Z0
+	VFMADD231PD.BCST ·literals+1408(SB), Z8, Z0
+	VFMADD132PD.BCST ·literals+2016(SB), Z0, Z8
+	VSUBPD           Z8, Z9, Z1
+	VADDPD           Z1, Z11, Z1
+	VMOVUPD          Z0, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z2, Z7
+	VMOVUPD          Z7, Z8
+	VFMADD231PD.BCST ·literals+2048(SB), Z2, Z8
+	VSUBPD           Z8, Z0, Z0
+	VADDPD           Z0, Z1, Z0
+	VFMADD231PD.BCST ·literals+96(SB), Z2, Z0
+	VMULPD.BCST      ·literals+2112(SB), Z7, Z1
+	VFMADD231PD.BCST ·literals+2080(SB), Z0, Z1
+	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z1
+	VANDPD.BCST      ·literals+2144(SB), Z7, Z0
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K1
+	VBLENDMPD        Z7, Z1, K1, Z6
+	VMOVUPD          Z6, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_6
+
+x8_7:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_14
+
+x4_13:
+	VMOVUPD   (DX)(AX*8), Y0
+	VPADDQ    ·literals+1120(SB), Y0, Y1
+	VPSRLQ    $0x34, Y1, Y2
+	VORPD     ·literals+832(SB), Y2, Y2
+	VSUBPD    ·literals+1152(SB), Y2, Y2
+	VANDPD    ·literals+1184(SB), Y1, Y1
+	VPADDQ    ·literals+1216(SB), Y1, Y1
+	VSUBPD    ·literals+672(SB), Y1, Y1
+	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y4
+	VORPD     Y4, Y3, Y3
+	VTESTPD   Y3, Y3
+	JZ        x4_11
+	VMULPD    ·literals+1312(SB), Y0, Y4
+	VPADDQ    ·literals+1120(SB), Y4, Y4
+	VPSRLQ    $0x34, Y4, Y5
+	VORPD     ·literals+832(SB), Y5, Y5
+	VSUBPD    ·literals+1152(SB), Y5, Y5
+	VANDPD    ·literals+1184(SB), Y4, Y4
+	VPADDQ    ·literals+1216(SB), Y4, Y4
+	VSUBPD    ·literals+672(SB), Y4, Y4
+	VSUBPD    ·literals+1344(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y7
+	VORPD     Y7, Y6, Y6
+	VSQRTPD   Y0, Y7
+	VBLENDVPD Y6, ·literals+928(SB), Y4, Y4
+	VBLENDVPD Y6, Y7, Y5, Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
+	VBLENDVPD Y0, ·literals+1376(SB), Y5, Y0
+	VBLENDVPD Y3, Y4, Y1, Y1
+	VBLENDVPD Y3, Y0, Y2, Y2
+
+x4_11:
+	VADDPD       ·literals+1408(SB), Y1, Y0
+	VMOVUPD      ·literals+672(SB), Y3
+	VDIVPD       Y0, Y3, Y3
+	VMULPD       Y3, Y1, Y4
+	VSUBPD       ·literals+1408(SB), Y0, Y5
+	VSUBPD       Y5, Y1, Y5
+	VFNMADD231PD Y4, Y0, Y1
+	VFNMADD231PD Y4, Y5, Y1
+	VMULPD       Y3, Y1, Y0
+	VMULPD       Y4, Y4, Y1
+	VMULPD       Y4, Y1, Y3
+	VMOVUPD      Y1, Y5
+	VFMSUB231PD  Y4, Y4, Y5
+	VMOVUPD      Y3, Y6
+	VFMSUB231PD  Y4, Y1, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMULPD       ·literals+1728(SB), Y3, Y5
+	VMOVUPD      Y5, Y7
+	VFMSUB231PD  ·literals+1728(SB), Y3, Y7
+	VFMADD231PD  ·literals+1760(SB), Y3, Y7
+	VFMADD231PD  ·literals+1728(SB), Y6, Y7
+	VMOVUPD      ·literals+1408(SB), Y6
+	VFMADD231PD  ·literals+1408(SB), Y1, Y6
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y1, Y8
+	VMOVUPD      ·literals+1920(SB), Y9
+	VFMADD231PD  ·literals+1984(SB), Y8, Y9
+	VMOVUPD      ·literals+1888(SB), Y10
+	VFMADD231PD  ·literals+1952(SB), Y8, Y10
+	VFMADD213PD  ·literals+1856(SB), Y8, Y9
+	VFMADD213PD  ·literals+1824(SB), Y10, Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VFMADD213PD  ·literals+1792(SB), Y8, Y1
+	VFMADD231PD  Y3, Y1, Y7
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      Y5, Y0
+	VFMADD231PD  ·literals+1408(SB), Y4, Y0
+	VFMADD132PD  ·literals+2016(SB), Y0, Y4
+	VSUBPD       Y4, Y5, Y1
+	VADDPD       Y1, Y7, Y1
+	VMOVUPD      Y0, Y3
+	VFMADD231PD  ·literals+64(SB), Y2, Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  ·literals+2048(SB), Y2, Y4
+	VSUBPD       Y4, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VFMADD231PD  ·literals+96(SB), Y2, Y0
+	VMULPD       ·literals+2112(SB), Y3, Y1
+	VFMADD231PD  ·literals+2080(SB), Y0, Y1
+	VFMADD231PD  ·literals+2080(SB), Y3, Y1
+	VANDPD       ·literals+2144(SB), Y3, Y0
+	VCMPPD       $0x06, ·literals+1280(SB), Y0, Y0
+	VBLENDVPD    Y0, Y3, Y1, Y0
+	VMOVUPD      Y0, (BX)(AX*8)
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_13
+
+x4_14:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func expm1Bulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·expm1Bulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD          (DX)(AX*8), Z0
+	VBROADCASTSD     ·literals+352(SB), Z1
+	VMINPD           Z0, Z1, Z1
+	VBROADCASTSD     ·literals+2176(SB), Z3
+	VMAXPD           Z1, Z3, Z1
+	VMULPD.BCST      ·literals+0(SB), Z1, Z3
+	VRNDSCALEPD      $0x08, Z3, Z3
+	VFMADD231PD.BCST ·literals+2048(SB), Z3, Z1
+	VBROADCASTSD     ·literals+928(SB), Z4
+	VFMADD231PD.BCST ·literals+2208(SB), Z3, Z4
+	VADDPD           Z4, Z1, Z5
+	VSUBPD           Z1, Z5, Z1
+	VSUBPD           Z1, Z4, Z1
+	VMULPD           Z5, Z5, Z4
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+2432(SB), Z7
+	VFMADD231PD.BCST ·literals+2496(SB), Z6, Z7
+	VBROADCASTSD     ·literals+2400(SB), Z8
+	VFMADD231PD.BCST ·literals+2464(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+2368(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+2336(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+2304(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+2272(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+2240(SB), Z8, Z6
+	VFMADD231PD      Z5, Z7, Z6
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD231PD      Z5, Z1, Z1
+	VFMADD231PD      Z4, Z6, Z1
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+2528(SB), Z3, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VFMADD231PD      Z3, Z5, Z4
+	VFMADD231PD      Z3, Z1, Z4
+	VMULPD.BCST      ·literals+1408(SB), Z4, Z1
+	VANDPD.BCST      ·literals+2144(SB), Z0, Z3
+	VCMPPD.BCST      $0x01, ·literals+2560(SB), Z3, K1
+	VBLENDMPD        Z0, Z1, K1, Z2
+	VMOVUPD          Z2, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD     (DX)(AX*8), Y0
+	VMOVUPD     ·literals+352(SB), Y1
+	VMINPD      Y0, Y1, Y1
+	VMOVUPD     ·literals+2176(SB), Y2
+	VMAXPD      Y1, Y2, Y1
+	VMULPD      ·literals+0(SB), Y1, Y2
+	VROUNDPD    $0x08, Y2, Y2
+	VFMADD231PD ·literals+2048(SB), Y2, Y1
+	VMOVUPD     ·literals+928(SB), Y3
+	VFMADD231PD ·literals+2208(SB), Y2, Y3
+	VADDPD      Y3, Y1, Y4
+	VSUBPD      Y1, Y4, Y1
+	VSUBPD      Y1, Y3, Y1
+	VMULPD      Y4, Y4, Y3
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+2432(SB), Y6
+	VFMADD231PD ·literals+2496(SB), Y5, Y6
+	VMOVUPD     ·literals+2400(SB), Y7
+	VFMADD231PD ·literals+2464(SB), Y5, Y7
+	VFMADD213PD ·literals+2368(SB), Y5, Y6
+	VFMADD213PD ·literals+2336(SB), Y5, Y7
+	VFMADD213PD ·literals+2304(SB), Y5, Y6
+	VFMADD213PD ·literals+2272(SB), Y5, Y7
+	VFMADD213PD ·literals+192(SB), Y5, Y6
+	VFMADD213PD ·literals+2240(SB), Y7, Y5
+	VFMADD231PD Y4, Y6, Y5
+	VFMADD213PD ·literals+256(SB), Y4, Y5
+	VFMADD231PD Y4, Y1, Y1
+	VFMADD231PD Y3, Y5, Y1
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VADDPD      ·literals+2528(SB), Y2, Y2
+	VPSLLQ      $0x34, Y2, Y2
+	VSUBPD      ·literals+256(SB), Y2, Y3
+	VFMADD231PD Y2, Y4, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMULPD      ·literals+1408(SB), Y3, Y1
+	VANDPD      ·literals+2144(SB), Y0, Y2
+	VCMPPD      $0x01, ·literals+2560(SB), Y2, Y2
+	VBLENDVPD   Y2, Y0, Y1, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func powBulk(dst []float64, x []float64, y []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·powBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_11
+
+x8_10:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VANDPD.BCST    ·literals+2144(SB), Z0, Z2
+	VPADDQ.BCST    ·literals+1120(SB), Z2, Z3
+	VPSRLQ         $0x34, Z3, Z4
+	VORPD.BCST     ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z2, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+1312(SB), Z2, Z13
+	VPADDQ.BCST    ·literals+1120(SB), Z13, Z13
+	VPSRLQ         $0x34, Z13, Z14
+	VORPD.BCST     ·literals+832(SB), Z14, Z14
+	VSUBPD.BCST    ·literals+1152(SB), Z14, Z14
+	VANDPD.BCST    ·literals+1184(SB), Z13, Z13
+	VPADDQ.BCST    ·literals+1216(SB), Z13, Z13
+	VSUBPD.BCST    ·literals+672(SB), Z13, Z13
+	VSUBPD.BCST    ·literals+1344(SB), Z14, Z14
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z2, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z2, Z15
+	VBLENDMPD.BCST ·literals+928(SB), Z13, K2, Z5
+	VBLENDMPD      Z15, Z14, K2, Z6
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z2, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z7
+	VBLENDMPD      Z5, Z3, K1, Z3
+	VBLENDMPD      Z7, Z4, K1, Z4
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z2
+	VBROADCASTSD     ·literals+672(SB), Z13
+	VDIVPD           Z2, Z13, Z13
+	VMULPD           Z13, Z3, Z14
+	VSUBPD.BCST      ·literals+1408(SB), Z2, Z15
+	VSUBPD           Z15, Z3, Z15
+	VFNMADD231PD     Z14, Z2, Z3
+	VFNMADD231PD     Z14, Z15, Z3
+	VMULPD           Z13, Z3, Z2
+	VMULPD           Z14, Z14, Z3
+	VMULPD           Z14, Z3, Z13
+	VMOVUPD          Z3, Z15
+	VFMSUB231PD      Z14, Z14, Z15
+	VMOVUPD          Z13, Z16
+	VFMSUB231PD      Z14, Z3, Z16
+	VFMADD231PD      Z14, Z15, Z16
+	VMULPD.BCST      ·literals+1728(SB), Z13, Z15
+	VMOVUPD          Z15, Z17
+	VFMSUB231PD.BCST ·literals+1728(SB), Z13, Z17
+	VFMADD231PD.BCST ·literals+1760(SB), Z13, Z17
+	VFMADD231PD.BCST ·literals+1728(SB), Z16, Z17
+	VBROADCASTSD     ·literals+1408(SB), Z16
+	VFMADD231PD.BCST ·literals+1408(SB), Z3, Z16
+	VMULPD           Z3, Z13, Z13
+	VMULPD           Z3, Z3, Z18
+	VBROADCASTSD     ·literals+1920(SB), Z19
+	VFMADD231PD.BCST ·literals+1984(SB), Z18, Z19
+	VBROADCASTSD     ·literals+1888(SB), Z20
+	VFMADD231PD.BCST ·literals+1952(SB), Z18, Z20
+	VFMADD213PD.BCST ·literals+1856(SB), Z18, Z19
+	VFMADD213PD.BCST ·literals+1824(SB), Z20, Z18
+	VFMADD231PD      Z3, Z19, Z18
+	VFMADD213PD.BCST ·literals+1792(SB), Z18, Z3
+	VFMADD231PD      Z13, Z3, Z17
+	VFMADD231PD      Z16, Z2, Z17
+	VMOVUPD          Z15, Z2
+	VFMADD231PD.BCST ·literals+1408(SB), Z14, Z2
+	VFMADD132PD.BCST ·literals+2016(SB), Z2, Z14
+	VSUBPD           Z14, Z15, Z3
+	VADDPD           Z3, Z17, Z3
+	VMOVUPD          Z2, Z13
+	VFMADD231PD.BCST ·literals+64(SB), Z4, Z13
+	VMOVUPD          Z13, Z14
+	VFMADD231PD.BCST ·literals+2048(SB), Z4, Z14
+	VSUBPD           Z14, Z2, Z2
+	VADDPD           Z2, Z3, Z2
+	VFMADD231PD.BCST ·literals+96(SB), Z4, Z2
+	VMULPD           Z13, Z1, Z3
+	VFMSUB213PD      Z3, Z1, Z13
+	VFMADD231PD      Z1, Z2, Z13
+	VADDPD           Z13, Z3, Z2
+	VSUBPD           Z3, Z2, Z4
+	VSUBPD           Z4, Z13, Z4
+	VANDPD.BCST      ·literals+2144(SB), Z3, Z13
+	VCMPPD.BCST      $0x05, ·literals+2592(SB), Z13, K1
+	VBLENDMPD        Z3, Z2, K1, Z8
+	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z9
+	VBROADCASTSD     ·literals+2624(SB), Z2
+	VMINPD           Z8, Z2, Z2
+	VBROADCASTSD     ·literals+2656(SB), Z4
+	VMAXPD           Z2, Z4, Z2
+	VMULPD.BCST      ·literals+0(SB), Z2, Z4
+	VRNDSCALEPD      $0x08, Z4, Z4
+	VFMADD231PD.BCST ·literals+2048(SB), Z4, Z2
+	VFMADD231PD.BCST ·literals+2208(SB), Z4, Z9
+	VADDPD           Z9, Z2, Z13
+	VSUBPD           Z2, Z13, Z2
+	VSUBPD           Z2, Z9, Z2
+	VMULPD           Z13, Z13, Z14
+	VMULPD           Z13, Z13, Z15
+	VBROADCASTSD     ·literals+2432(SB), Z16
+	VFMADD231PD.BCST ·literals+2496(SB), Z15, Z16
+	VBROADCASTSD     ·literals+2400(SB), Z17
+	VFMADD231PD.BCST ·literals+2464(SB), Z15, Z17
+	VFMADD213PD.BCST ·literals+2368(SB), Z15, Z16
+	VFMADD213PD.BCST ·literals+2336(SB), Z15, Z17
+	VFMADD213PD.BCST ·literals+2304(SB), Z15, Z16
+	VFMADD213PD.BCST ·literals+2272(SB), Z15, Z17
+	VFMADD213PD.BCST ·literals+192(SB), Z15, Z16
+	VFMADD213PD.BCST ·literals+2240(SB), Z17, Z15
+	VFMADD231PD      Z13, Z16, Z15
+	VFMADD213PD.BCST ·literals+256(SB), Z13, Z15
+	VFMADD231PD      Z13, Z2, Z2
+	VFMADD231PD      Z14, Z15, Z2
+	VADDPD.BCST      ·literals+672(SB), Z13, Z14
+	VMULPD.BCST      ·literals+256(SB), Z4, Z15
+	VRNDSCALEPD      $0x09, Z15, Z15
+	VSUBPD.BCST      ·literals+672(SB), Z14, Z16
+	VSUBPD           Z16, Z13, Z13
+	VADDPD           Z2, Z13, Z2
+	VADDPD           Z2, Z14, Z2
+	VADDPD.BCST      ·literals+2528(SB), Z15, Z13
+	VPSLLQ           $0x34, Z13, Z13
+	VMULPD           Z13, Z2, Z2
+	VSUBPD           Z15, Z4, Z4
+	VADDPD.BCST      ·literals+2528(SB), Z4, Z4
+	VPSLLQ           $0x34, Z4, Z4
+	VMULPD           Z4, Z2, Z2
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z0, K1
+	VANDPD.BCST      ·literals+2144(SB), Z3, Z3
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z3, K2
+	KORB             K2, K1, K1
+	VMOVUPD          Z2, Z3
+	KORTESTB         K1, K1
+	JZ               x8_9
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z0, K3
+	KORB             K3, K2, K2
+	VCMPPD.BCST      $0x00, ·literals+2688(SB), Z0, K3
+	VANDPD.BCST      ·literals+2144(SB), Z1, Z4
+	VCMPPD.BCST      $0x0e, ·literals+1280(SB), Z4, K4
+	KANDB            K4, K3, K3
+	KORB             K3, K2, K2
+	VBLENDMPD.BCST   ·literals+672(SB), Z2, K2, Z10
+	VMULPD.BCST      ·literals+256(SB), Z1, Z2
+	VRNDSCALEPD      $0x0b, Z2, Z2
+	VFMADD132PD.BCST ·literals+2016(SB), Z1, Z2
+	VANDPD.BCST      ·literals+2144(SB), Z2, Z2
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z2, K2
+	VANDPD.BCST      ·literals+2144(SB), Z10, Z2
+	VANDPD.BCST      ·literals+2720(SB), Z0, Z4
+	VORPD            Z4, Z2, Z2
+	VBLENDMPD        Z2, Z10, K2, Z11
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST      $0x0d, ·literals+2752(SB), Z0, K3
+	KANDB            K3, K2, K2
+	VRNDSCALEPD      $0x0b, Z1, Z0
+	VCMPPD           $0x04, Z0, Z1, K3
+	KANDB            K3, K2, K2
+	VBLENDMPD.BCST   ·literals+1088(SB), Z11, K2, Z12
+	VBLENDMPD        Z12, Z3, K1, Z3
+
+x8_9:
+	VMOVUPD Z3, (SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_10
+
+x8_11:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_22
+
+x4_21:
+	VMOVUPD   (DX)(AX*8), Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VANDPD    ·literals+2144(SB), Y0, Y2
+	VPADDQ    ·literals+1120(SB), Y2, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y5
+	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y6
+	VORPD     Y6, Y5, Y5
+	VTESTPD   Y5, Y5
+	JZ        x4_15
+	VMULPD    ·literals+1312(SB), Y2, Y6
+	VPADDQ    ·literals+1120(SB), Y6, Y6
+	VPSRLQ    $0x34, Y6, Y7
+	VORPD     ·literals+832(SB), Y7, Y7
+	VSUBPD    ·literals+1152(SB), Y7, Y7
+	VANDPD    ·literals+1184(SB), Y6, Y6
+	VPADDQ    ·literals+1216(SB), Y6, Y6
+	VSUBPD    ·literals+672(SB), Y6, Y6
+	VSUBPD    ·literals+1344(SB), Y7, Y7
+	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y8
+	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y9
+	VORPD     Y9, Y8, Y8
+	VSQRTPD   Y2, Y9
+	VBLENDVPD Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD Y8, Y9, Y7, Y7
+	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y2, ·literals+1376(SB), Y7, Y2
+	VBLENDVPD Y5, Y6, Y3, Y3
+	VBLENDVPD Y5, Y2, Y4, Y4
+
+x4_15:
+	VADDPD       ·literals+1408(SB), Y3, Y2
+	VMOVUPD      ·literals+672(SB), Y5
+	VDIVPD       Y2, Y5, Y5
+	VMULPD       Y5, Y3, Y6
+	VSUBPD       ·literals+1408(SB), Y2, Y7
+	VSUBPD       Y7, Y3, Y7
+	VFNMADD231PD Y6, Y2, Y3
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       Y5, Y3, Y2
+	VMULPD       Y6, Y6, Y3
+	VMULPD       Y6, Y3, Y5
+	VMOVUPD      Y3, Y7
+	VFMSUB231PD  Y6, Y6, Y7
+	VMOVUPD      Y5, Y8
+	VFMSUB231PD  Y6, Y3, Y8
+	VFMADD231PD  Y6, Y7, Y8
+	VMULPD       ·literals+1728(SB), Y5, Y7
+	VMOVUPD      Y7, Y9
+	VFMSUB231PD  ·literals+1728(SB), Y5, Y9
+	VFMADD231PD  ·literals+1760(SB), Y5, Y9
+	VFMADD231PD  ·literals+1728(SB), Y8, Y9
+	VMOVUPD      ·literals+1408(SB), Y8
+	VFMADD231PD  ·literals+1408(SB), Y3, Y8
+	VMULPD       Y3, Y5, Y5
+	VMULPD       Y3, Y3, Y10
+	VMOVUPD      ·literals+1920(SB), Y11
+	VFMADD231PD  ·literals+1984(SB), Y10, Y11
+	VMOVUPD      ·literals+1888(SB), Y12
+	VFMADD231PD  ·literals+1952(SB), Y10, Y12
+	VFMADD213PD  ·literals+1856(SB), Y10, Y11
+	VFMADD213PD  ·literals+1824(SB), Y12, Y10
+	VFMADD231PD  Y3, Y11, Y10
+	VFMADD213PD  ·literals+1792(SB), Y10, Y3
+	VFMADD231PD  Y5, Y3, Y9
+	VFMADD231PD  Y8, Y2, Y9
+	VMOVUPD      Y7, Y2
+	VFMADD231PD  ·literals+1408(SB), Y6, Y2
+	VFMADD132PD  ·literals+2016(SB), Y2, Y6
+	VSUBPD       Y6, Y7, Y3
+	VADDPD       Y3, Y9, Y3
+	VMOVUPD      Y2, Y5
+	VFMADD231PD  ·literals+64(SB), Y4, Y5
+	VMOVUPD      Y5, Y6
+	VFMADD231PD  ·literals+2048(SB), Y4, Y6
+	VSUBPD       Y6, Y2, Y2
+	VADDPD       Y2, Y3, Y2
+	VFMADD231PD  ·literals+96(SB), Y4, Y2
+	VMULPD       Y5, Y1, Y3
+	VFMSUB213PD  Y3, Y1, Y5
+	VFMADD231PD  Y1, Y2, Y5
+	VADDPD       Y5, Y3, Y2
+	VSUBPD       Y3, Y2, Y4
+	VSUBPD       Y4, Y5, Y4
+	VANDPD       ·literals+2144(SB), Y3, Y5
+	VCMPPD       $0x05, ·literals+2592(SB), Y5, Y5
+	VBLENDVPD    Y5, Y3, Y2, Y2
+	VBLENDVPD    Y5, ·literals+928(SB), Y4, Y4
+	VMOVUPD      ·literals+2624(SB), Y5
+	VMINPD       Y2, Y5, Y2
+	VMOVUPD      ·literals+2656(SB), Y5
+	VMAXPD       Y2, Y5, Y2
+	VMULPD       ·literals+0(SB), Y2, Y5
+	VROUNDPD     $0x08, Y5, Y5
+	VFMADD231PD  ·literals+2048(SB), Y5, Y2
+	VFMADD231PD  ·literals+2208(SB), Y5, Y4
+	VADDPD       Y4, Y2, Y6
+	VSUBPD       Y2, Y6, Y2
+	VSUBPD       Y2, Y4, Y2
+	VMULPD       Y6, Y6, Y4
+	VMULPD       Y6, Y6, Y7
+	VMOVUPD      ·literals+2432(SB), Y8
+	VFMADD231PD  ·literals+2496(SB), Y7, Y8
+	VMOVUPD      ·literals+2400(SB), Y9
+	VFMADD231PD  ·literals+2464(SB), Y7, Y9
+	VFMADD213PD  ·literals+2368(SB), Y7, Y8
+	VFMADD213PD  ·literals+2336(SB), Y7, Y9
+	VFMADD213PD  ·literals+2304(SB), Y7, Y8
+	VFMADD213PD  ·literals+2272(SB), Y7, Y9
+	VFMADD213PD  ·literals+192(SB), Y7, Y8
+	VFMADD213PD  ·literals+2240(SB), Y9, Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VFMADD213PD  ·literals+256(SB), Y6, Y7
+	VFMADD231PD  Y6, Y2, Y2
+	VFMADD231PD  Y4, Y7, Y2
+	VADDPD       ·literals+672(SB), Y6, Y4
+	VMULPD       ·literals+256(SB), Y5, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VSUBPD       ·literals+672(SB), Y4, Y8
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y2, Y6, Y2
+	VADDPD       Y2, Y4, Y2
+	VADDPD       ·literals+2528(SB), Y7, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VSUBPD       Y7, Y5, Y4
+	VADDPD       ·literals+2528(SB), Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VCMPPD       $0x0a, ·literals+928(SB), Y0, Y4
+	VANDPD       ·literals+2144(SB), Y3, Y3
+	VCMPPD       $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD        Y3, Y4, Y3
+	VMOVUPD      Y2, Y4
+	VTESTPD      Y3, Y3
+	JZ           x4_20
+	VCMPPD       $0x00, ·literals+928(SB), Y1, Y5
+	VCMPPD       $0x00, ·literals+672(SB), Y0, Y6
+	VORPD        Y6, Y5, Y5
+	VCMPPD       $0x00, ·literals+2688(SB), Y0, Y6
+	VANDPD       ·literals+2144(SB), Y1, Y7
+	VCMPPD       $0x0e, ·literals+1280(SB), Y7, Y7
+	VANDPD       Y7, Y6, Y6
+	VORPD        Y6, Y5, Y5
+	VBLENDVPD    Y5, ·literals+672(SB), Y2, Y2
+	VMULPD       ·literals+256(SB), Y1, Y5
+	VROUNDPD     $0x0b, Y5, Y5
+	VFMADD132PD  ·literals+2016(SB), Y1, Y5
+	VANDPD       ·literals+2144(SB), Y5, Y5
+	VCMPPD       $0x00, ·literals+672(SB), Y5, Y5
+	VANDPD       ·literals+2144(SB), Y2, Y6
+	VANDPD       ·literals+2720(SB), Y0, Y7
+	VORPD        Y7, Y6, Y6
+	VBLENDVPD    Y5, Y6, Y2, Y2
+	VCMPPD       $0x01, ·literals+928(SB), Y0, Y5
+	VCMPPD       $0x0d, ·literals+2752(SB), Y0, Y0
+	VANDPD       Y0, Y5, Y0
+	VROUNDPD     $0x0b, Y1, Y5
+	VCMPPD       $0x04, Y5, Y1, Y1
+	VANDPD       Y1, Y0, Y0
+	VBLENDVPD    Y0, ·literals+1088(SB), Y2, Y0
+	VBLENDVPD    Y3, Y0, Y4, Y4
+
+x4_20:
+	VMOVUPD Y4, (SI)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_21
+
+x4_22:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func logGammaBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·logGammaBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_10
+
+x8_9:
+	VMOVUPD          (DX)(AX*8), Z0
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z0, K1
+	VCMPPD.BCST      $0x06, ·literals+2784(SB), Z0, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z0, Z1
+	VBROADCASTSD     ·literals+672(SB), Z2
+	VDIVPD           Z0, Z2, Z2
+	VMULPD           Z2, Z2, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z13, Z11
+	VFMADD231PD      Z12, Z10, Z11
+	VMULPD           Z11, Z2, Z2
+	VADDPD.BCST      ·literals+3008(SB), Z2, Z2
+	VSUBPD           Z0, Z2, Z2
+	VCMPPD.BCST      $0x01, ·literals+3040(SB), Z0, K1
+	VMOVUPD          Z0, Z10
+	KORTESTB         K1, K1
+	JZ               x8_8
+	VRNDSCALEPD      $0x08, Z0, Z11
+	VSUBPD           Z11, Z0, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+3584(SB), Z13
+	VFMADD231PD.BCST ·literals+3648(SB), Z12, Z13
+	VBROADCASTSD     ·literals+3552(SB), Z14
+	VFMADD231PD.BCST ·literals+3616(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+3520(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+3488(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+3456(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+3424(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+3392(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+3360(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+3328(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+3296(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+3264(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+3232(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+3200(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+3168(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+3136(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+3104(SB), Z14, Z12
+	VFMADD231PD      Z11, Z13, Z12
+	VFMADD213PD.BCST ·literals+3072(SB), Z11, Z12
+	VMULPD           Z12, Z11, Z12
+	VSUBPD.BCST      ·literals+672(SB), Z0, Z13
+	VADDPD.BCST      ·literals+3680(SB), Z11, Z14
+	VCMPPD           $0x0e, Z14, Z13, K2
+	VMULPD.BCST      ·literals+672(SB), Z13, Z14
+	VBROADCASTSD     ·literals+672(SB), Z15
+	VBLENDMPD        Z14, Z15, K2, Z3
+	VSUBPD.BCST      ·literals+672(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3680(SB), Z11, Z14
+	VCMPPD           $0x0e, Z14, Z13, K2
+	VMULPD           Z13, Z3, Z14
+	VBLENDMPD        Z14, Z3, K2, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3680(SB), Z11, Z14
+	VCMPPD           $0x0e, Z14, Z13, K2
+	VMULPD           Z13, Z4, Z14
+	VBLENDMPD        Z14, Z4, K2, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3680(SB), Z11, Z11
+	VCMPPD           $0x0e, Z11, Z13, K2
+	VMULPD           Z13, Z5, Z11
+	VBLENDMPD        Z11, Z5, K2, Z6
+	VCMPPD.BCST      $0x01, ·literals+3680(SB), Z0, K2
+	VBROADCASTSD     ·literals+672(SB), Z11
+	VBLENDMPD.BCST   ·literals+2688(SB), Z11, K2, Z7
+	VBLENDMPD        Z0, Z6, K2, Z8
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z0, K2
+	VFMADD231PD      Z0, Z0, Z0
+	VBLENDMPD        Z0, Z8, K2, Z9
+	VBLENDMPD        Z7, Z1, K1, Z1
+	VBLENDMPD        Z9, Z10, K1, Z10
+	VBLENDMPD        Z12, Z2, K1, Z2
+
+x8_8:
+	VPADDQ.BCST      ·literals+1120(SB), Z10, Z0
+	VPSRLQ           $0x34, Z0, Z10
+	VORPD.BCST       ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
+	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
+	VADDPD.BCST      ·literals+1408(SB), Z0, Z11
+	VDIVPD           Z11, Z0, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+1472(SB), Z13
+	VFMADD231PD.BCST ·literals+1440(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1504(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1536(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1568(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1600(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1632(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1696(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VMULPD.BCST      ·literals+256(SB), Z0, Z14
+	VMULPD           Z0, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+96(SB), Z10, Z13
+	VFMADD231PD      Z12, Z11, Z13
+	VSUBPD           Z13, Z14, Z11
+	VSUBPD           Z11, Z0, Z0
+	VFMADD231PD.BCST ·literals+64(SB), Z10, Z0
+	VFMADD231PD      Z1, Z0, Z2
+	VMOVUPD          Z2, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_9
+
+x8_10:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_20
+
+x4_19:
+	VMOVUPD     (DX)(AX*8), Y0
+	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
+	VCMPPD      $0x06, ·literals+2784(SB), Y0, Y2
+	VORPD       Y2, Y1, Y1
+	VTESTPD     Y1, Y1
+	JNZ         x4_11
+	VSUBPD      ·literals+256(SB), Y0, Y1
+	VMOVUPD     ·literals+672(SB), Y2
+	VDIVPD      Y0, Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+2912(SB), Y5
+	VFMADD231PD ·literals+2976(SB), Y4, Y5
+	VMOVUPD     ·literals+2880(SB), Y6
+	VFMADD231PD ·literals+2944(SB), Y4, Y6
+	VFMADD213PD ·literals+2848(SB), Y4, Y5
+	VFMADD213PD ·literals+2816(SB), Y6, Y4
+	VFMADD231PD Y5, Y3, Y4
+	VMULPD      Y4, Y2, Y2
+	VADDPD      ·literals+3008(SB), Y2, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCMPPD      $0x01, ·literals+3040(SB), Y0, Y3
+	VMOVUPD     Y0, Y4
+	VTESTPD     Y3, Y3
+	JZ          x4_18
+	VROUNDPD    $0x08, Y0, Y5
+	VSUBPD      Y5, Y0, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+3584(SB), Y7
+	VFMADD231PD ·literals+3648(SB), Y6, Y7
+	VMOVUPD     ·literals+3552(SB), Y8
+	VFMADD231PD ·literals+3616(SB), Y6, Y8
+	VFMADD213PD ·literals+3520(SB), Y6, Y7
+	VFMADD213PD ·literals+3488(SB), Y6, Y8
+	VFMADD213PD ·literals+3456(SB), Y6, Y7
+	VFMADD213PD ·literals+3424(SB), Y6, Y8
+	VFMADD213PD ·literals+3392(SB), Y6, Y7
+	VFMADD213PD ·literals+3360(SB), Y6, Y8
+	VFMADD213PD ·literals+3328(SB), Y6, Y7
+	VFMADD213PD ·literals+3296(SB), Y6, Y8
+	VFMADD213PD ·literals+3264(SB), Y6, Y7
+	VFMADD213PD ·literals+3232(SB), Y6, Y8
+	VFMADD213PD ·literals+3200(SB), Y6, Y7
+	VFMADD213PD ·literals+3168(SB), Y6, Y8
+	VFMADD213PD ·literals+3136(SB), Y6, Y7
+	VFMADD213PD ·literals+3104(SB), Y8, Y6
+	VFMADD231PD Y5, Y7, Y6
+	VFMADD213PD ·literals+3072(SB), Y5, Y6
+	VMULPD      Y6, Y5, Y6
+	VSUBPD      ·literals+672(SB), Y0, Y7
+	VADDPD      ·literals+3680(SB), Y5, Y8
+	VCMPPD      $0x0e, Y8, Y7, Y8
+	VMULPD      ·literals+672(SB), Y7, Y9
+	VMOVUPD     ·literals+672(SB), Y10
+	VBLENDVPD   Y8, Y9, Y10, Y8
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+3680(SB), Y5, Y9
+	VCMPPD      $0x0e, Y9, Y7, Y9
+	VMULPD      Y7, Y8, Y10
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+3680(SB), Y5, Y9
+	VCMPPD      $0x0e, Y9, Y7, Y9
+	VMULPD      Y7, Y8, Y10
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+3680(SB), Y5, Y5
+	VCMPPD      $0x0e, Y5, Y7, Y5
+	VMULPD      Y7, Y8, Y7
+	VBLENDVPD   Y5, Y7, Y8, Y5
+	VCMPPD      $0x01, ·literals+3680(SB), Y0, Y7
+	VMOVUPD     ·literals+672(SB), Y8
+	VBLENDVPD   Y7, ·literals+2688(SB), Y8, Y8
+	VBLENDVPD   Y7, Y0, Y5, Y5
+	VCMPPD      $0x02, ·literals+256(SB), Y0, Y7
+	VFMADD231PD Y0, Y0, Y0
+	VBLENDVPD   Y7, Y0, Y5, Y0
+	VBLENDVPD   Y3, Y8, Y1, Y1
+	VBLENDVPD   Y3, Y0, Y4, Y4
+	VBLENDVPD   Y3, Y6, Y2, Y2
+
+x4_18:
+	VPADDQ      ·literals+1120(SB), Y4, Y0
+	VPSRLQ      $0x34, Y0, Y3
+	VORPD       ·literals+832(SB), Y3, Y3
+	VSUBPD      ·literals+1152(SB), Y3, Y3
+	VANDPD      ·literals+1184(SB), Y0, Y0
+	VPADDQ      ·literals+1216(SB), Y0, Y0
+	VSUBPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y4
+	VDIVPD      Y4, Y0, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+1472(SB), Y6
+	VFMADD231PD ·literals+1440(SB), Y5, Y6
+	VFMADD213PD ·literals+1504(SB), Y5, Y6
+	VFMADD213PD ·literals+1536(SB), Y5, Y6
+	VFMADD213PD ·literals+1568(SB), Y5, Y6
+	VFMADD213PD ·literals+1600(SB), Y5, Y6
+	VFMADD213PD ·literals+1632(SB), Y5, Y6
+	VFMADD213PD ·literals+1664(SB), Y5, Y6
+	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VMULPD      ·literals+256(SB), Y0, Y7
+	VMULPD      Y0, Y7, Y7
+	VFMADD213PD Y7, Y6, Y5
+	VMULPD      ·literals+96(SB), Y3, Y6
+	VFMADD231PD Y5, Y4, Y6
+	VSUBPD      Y6, Y7, Y4
+	VSUBPD      Y4, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y3, Y0
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     Y2, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_19
+
+x4_20:
+x4_11:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func normalCDFBulk(dst []float64, z []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·normalCDFBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ z_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD          (DX)(AX*8), Z0
+	VANDPD.BCST      ·literals+2144(SB), Z0, Z1
+	VBROADCASTSD     ·literals+3712(SB), Z2
+	VMINPD           Z1, Z2, Z1
+	VBROADCASTSD     ·literals+3712(SB), Z2
+	VMINPD           Z1, Z2, Z2
+	VMULPD.BCST      ·literals+3744(SB), Z2, Z4
+	VMULPD           Z2, Z4, Z5
+	VFMSUB213PD      Z5, Z4, Z2
+	VBROADCASTSD     ·literals+2624(SB), Z4
+	VMINPD           Z5, Z4, Z4
+	VBROADCASTSD     ·literals+2656(SB), Z5
+	VMAXPD           Z4, Z5, Z4
+	VMULPD.BCST      ·literals+0(SB), Z4, Z5
+	VRNDSCALEPD      $0x08, Z5, Z5
+	VFMADD231PD.BCST ·literals+2048(SB), Z5, Z4
+	VFMADD231PD.BCST ·literals+2208(SB), Z5, Z2
+	VADDPD           Z2, Z4, Z6
+	VSUBPD           Z4, Z6, Z4
+	VSUBPD           Z4, Z2, Z2
+	VMULPD           Z6, Z6, Z4
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+2432(SB), Z8
+	VFMADD231PD.BCST ·literals+2496(SB), Z7, Z8
+	VBROADCASTSD     ·literals+2400(SB), Z9
+	VFMADD231PD.BCST ·literals+2464(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2368(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2336(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2304(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2272(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+192(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z7
+	VFMADD231PD      Z6, Z8, Z7
+	VFMADD213PD.BCST ·literals+256(SB), Z6, Z7
+	VFMADD231PD      Z6, Z2, Z2
+	VFMADD231PD      Z4, Z7, Z2
+	VADDPD.BCST      ·literals+672(SB), Z6, Z4
+	VMULPD.BCST      ·literals+256(SB), Z5, Z7
+	VRNDSCALEPD      $0x09, Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z8
+	VSUBPD           Z8, Z6, Z6
+	VADDPD           Z2, Z6, Z2
+	VADDPD           Z2, Z4, Z2
+	VADDPD.BCST      ·literals+2528(SB), Z7, Z4
+	VPSLLQ           $0x34, Z4, Z4
+	VMULPD           Z4, Z2, Z2
+	VSUBPD           Z7, Z5, Z4
+	VADDPD.BCST      ·literals+2528(SB), Z4, Z4
+	VPSLLQ           $0x34, Z4, Z4
+	VMULPD           Z4, Z2, Z2
+	VSUBPD.BCST      ·literals+3776(SB), Z1, Z4
+	VADDPD.BCST      ·literals+3776(SB), Z1, Z5
+	VDIVPD           Z5, Z4, Z4
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+4480(SB), Z6
+	VFMADD231PD.BCST ·literals+4544(SB), Z5, Z6
+	VBROADCASTSD     ·literals+4448(SB), Z7
+	VFMADD231PD.BCST ·literals+4512(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+4416(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+4384(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+4352(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+4320(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+4288(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+4256(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+4224(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+4192(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+4160(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+4128(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+4096(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+4064(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+4032(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+4000(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3968(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3936(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3904(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3872(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3840(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3808(SB), Z7, Z5
+	VFMADD231PD      Z6, Z4, Z5
+	VADDPD.BCST      ·literals+672(SB), Z1, Z1
+	VDIVPD           Z1, Z5, Z1
+	VMULPD           Z1, Z2, Z1
+	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
+	VBROADCASTSD     ·literals+672(SB), Z0
+	VSUBPD           Z1, Z0, Z0
+	VBLENDMPD        Z0, Z1, K1, Z3
+	VMOVUPD          Z3, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ z_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD     (DX)(AX*8), Y0
+	VANDPD      ·literals+2144(SB), Y0, Y1
+	VMOVUPD     ·literals+3712(SB), Y2
+	VMINPD      Y1, Y2, Y1
+	VMOVUPD     ·literals+3712(SB), Y2
+	VMINPD      Y1, Y2, Y2
+	VMULPD      ·literals+3744(SB), Y2, Y3
+	VMULPD      Y2, Y3, Y4
+	VFMSUB213PD Y4, Y3, Y2
+	VMOVUPD     ·literals+2624(SB), Y3
+	VMINPD      Y4, Y3, Y3
+	VMOVUPD     ·literals+2656(SB), Y4
+	VMAXPD      Y3, Y4, Y3
+	VMULPD      ·literals+0(SB), Y3, Y4
+	VROUNDPD    $0x08, Y4, Y4
+	VFMADD231PD ·literals+2048(SB), Y4, Y3
+	VFMADD231PD ·literals+2208(SB), Y4, Y2
+	VADDPD      Y2, Y3, Y5
+	VSUBPD      Y3, Y5, Y3
+	VSUBPD      Y3, Y2, Y2
+	VMULPD      Y5, Y5, Y3
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+2432(SB), Y7
+	VFMADD231PD ·literals+2496(SB), Y6, Y7
+	VMOVUPD     ·literals+2400(SB), Y8
+	VFMADD231PD ·literals+2464(SB), Y6, Y8
+	VFMADD213PD ·literals+2368(SB), Y6, Y7
+	VFMADD213PD ·literals+2336(SB), Y6, Y8
+	VFMADD213PD ·literals+2304(SB), Y6, Y7
+	VFMADD213PD ·literals+2272(SB), Y6, Y8
+	VFMADD213PD ·literals+192(SB), Y6, Y7
+	VFMADD213PD ·literals+2240(SB), Y8, Y6
+	VFMADD231PD Y5, Y7, Y6
+	VFMADD213PD ·literals+256(SB), Y5, Y6
+	VFMADD231PD Y5, Y2, Y2
+	VFMADD231PD Y3, Y6, Y2
+	VADDPD      ·literals+672(SB), Y5, Y3
+	VMULPD      ·literals+256(SB), Y4, Y6
+	VROUNDPD    $0x09, Y6, Y6
+	VSUBPD      ·literals+672(SB), Y3, Y7
+	VSUBPD      Y7, Y5, Y5
+	VADDPD      Y2, Y5, Y2
+	VADDPD      Y2, Y3, Y2
+	VADDPD      ·literals+2528(SB), Y6, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y3, Y2, Y2
+	VSUBPD      Y6, Y4, Y3
+	VADDPD      ·literals+2528(SB), Y3, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y3, Y2, Y2
+	VSUBPD      ·literals+3776(SB), Y1, Y3
+	VADDPD      ·literals+3776(SB), Y1, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+4480(SB), Y5
+	VFMADD231PD ·literals+4544(SB), Y4, Y5
+	VMOVUPD     ·literals+4448(SB), Y6
+	VFMADD231PD ·literals+4512(SB), Y4, Y6
+	VFMADD213PD ·literals+4416(SB), Y4, Y5
+	VFMADD213PD ·literals+4384(SB), Y4, Y6
+	VFMADD213PD ·literals+4352(SB), Y4, Y5
+	VFMADD213PD ·literals+4320(SB), Y4, Y6
+	VFMADD213PD ·literals+4288(SB), Y4, Y5
+	VFMADD213PD ·literals+4256(SB), Y4, Y6
+	VFMADD213PD ·literals+4224(SB), Y4, Y5
+	VFMADD213PD ·literals+4192(SB), Y4, Y6
+	VFMADD213PD ·literals+4160(SB), Y4, Y5
+	VFMADD213PD ·literals+4128(SB), Y4, Y6
+	VFMADD213PD ·literals+4096(SB), Y4, Y5
+	VFMADD213PD ·literals+4064(SB), Y4, Y6
+	VFMADD213PD ·literals+4032(SB), Y4, Y5
+	VFMADD213PD ·literals+4000(SB), Y4, Y6
+	VFMADD213PD ·literals+3968(SB), Y4, Y5
+	VFMADD213PD ·literals+3936(SB), Y4, Y6
+	VFMADD213PD ·literals+3904(SB), Y4, Y5
+	VFMADD213PD ·literals+3872(SB), Y4, Y6
+	VFMADD213PD ·literals+3840(SB), Y4, Y5
+	VFMADD213PD ·literals+3808(SB), Y6, Y4
+	VFMADD231PD Y5, Y3, Y4
+	VADDPD      ·literals+672(SB), Y1, Y1
+	VDIVPD      Y1, Y4, Y1
+	VMULPD      Y1, Y2, Y1
+	VCMPPD      $0x0e, ·literals+928(SB), Y0, Y0
+	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      Y1, Y2, Y2
+	VBLENDVPD   Y0, Y2, Y1, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func logNormalCDFBulk(dst []float64, z []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·logNormalCDFBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ z_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD          (DX)(AX*8), Z0
+	VANDPD.BCST      ·literals+2144(SB), Z0, Z1
+	VBROADCASTSD     ·literals+4576(SB), Z2
+	VMINPD           Z1, Z2, Z1
+	VSUBPD.BCST      ·literals+3776(SB), Z1, Z2
+	VADDPD.BCST      ·literals+3776(SB), Z1, Z3
+	VDIVPD           Z3, Z2, Z2
+	VMULPD           Z2, Z2, Z3
+	VBROADCASTSD     ·literals+4480(SB), Z4
+	VFMADD231PD.BCST ·literals+4544(SB), Z3, Z4
+	VBROADCASTSD     ·literals+4448(SB), Z5
+	VFMADD231PD.BCST ·literals+4512(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4416(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4384(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4352(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4320(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4288(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4256(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4224(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4192(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4160(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4128(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4096(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4064(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4032(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4000(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+3968(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+3936(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+3904(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+3872(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+3840(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+3808(SB), Z5, Z3
+	VFMADD231PD      Z4, Z2, Z3
+	VADDPD.BCST      ·literals+672(SB), Z1, Z2
+	VDIVPD           Z2, Z3, Z2
+	VMULPD.BCST      ·literals+3744(SB), Z1, Z3
+	VMULPD           Z1, Z3, Z3
+	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
+	VMOVUPD          Z2, Z0
+	KORTESTB         K1, K1
+	JZ               x8_2
+	VBROADCASTSD     ·literals+3712(SB), Z4
+	VMINPD           Z1, Z4, Z1
+	VMULPD.BCST      ·literals+3744(SB), Z1, Z4
+	VMULPD           Z1, Z4, Z5
+	VFMSUB213PD      Z5, Z4, Z1
+	VBROADCASTSD     ·literals+2624(SB), Z4
+	VMINPD           Z5, Z4, Z4
+	VBROADCASTSD     ·literals+2656(SB), Z5
+	VMAXPD           Z4, Z5, Z4
+	VMULPD.BCST      ·literals+0(SB), Z4, Z5
+	VRNDSCALEPD      $0x08, Z5, Z5
+	VFMADD231PD.BCST ·literals+2048(SB), Z5, Z4
+	VFMADD231PD.BCST ·literals+2208(SB), Z5, Z1
+	VADDPD           Z1, Z4, Z6
+	VSUBPD           Z4, Z6, Z4
+	VSUBPD           Z4, Z1, Z1
+	VMULPD           Z6, Z6, Z4
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+2432(SB), Z8
+	VFMADD231PD.BCST ·literals+2496(SB), Z7, Z8
+	VBROADCASTSD     ·literals+2400(SB), Z9
+	VFMADD231PD.BCST ·literals+2464(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2368(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2336(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2304(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2272(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+192(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z7
+	VFMADD231PD      Z6, Z8, Z7
+	VFMADD213PD.BCST ·literals+256(SB), Z6, Z7
+	VFMADD231PD      Z6, Z1, Z1
+	VFMADD231PD      Z4, Z7, Z1
+	VADDPD.BCST      ·literals+672(SB), Z6, Z4
+	VMULPD.BCST      ·literals+256(SB), Z5, Z7
+	VRNDSCALEPD      $0x09, Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z8
+	VSUBPD           Z8, Z6, Z6
+	VADDPD           Z1, Z6, Z1
+	VADDPD           Z1, Z4, Z1
+	VADDPD.BCST      ·literals+2528(SB), Z7, Z4
+	VPSLLQ           $0x34, Z4, Z4
+	VMULPD           Z4, Z1, Z1
+	VSUBPD           Z7, Z5, Z4
+	VADDPD.BCST      ·literals+2528(SB), Z4, Z4
+	VPSLLQ           $0x34, Z4, Z4
+	VMULPD           Z4, Z1, Z1
+	VMULPD           Z2, Z1, Z1
+	VBROADCASTSD     ·literals+672(SB), Z2
+	VSUBPD           Z1, Z2, Z2
+	VBROADCASTSD     ·literals+672(SB), Z4
+	VSUBPD           Z2, Z4, Z4
+	VSUBPD           Z1, Z4, Z1
+	VDIVPD           Z2, Z1, Z1
+	VBLENDMPD        Z2, Z0, K1, Z0
+	VBLENDMPD        Z1, Z3, K1, Z3
+
+x8_2:
+	VPADDQ.BCST      ·literals+1120(SB), Z0, Z0
+	VPSRLQ           $0x34, Z0, Z1
+	VORPD.BCST       ·literals+832(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+1152(SB), Z1, Z1
+	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
+	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
+	VADDPD.BCST      ·literals+1408(SB), Z0, Z2
+	VDIVPD           Z2, Z0, Z2
+	VMULPD           Z2, Z2, Z4
+	VBROADCASTSD     ·literals+1472(SB), Z5
+	VFMADD231PD.BCST ·literals+1440(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1504(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1536(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1568(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1600(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1632(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1664(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1696(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1728(SB), Z4, Z5
+	VMULPD.BCST      ·literals+256(SB), Z0, Z6
+	VMULPD           Z0, Z6, Z6
+	VFMADD213PD      Z6, Z5, Z4
+	VMULPD.BCST      ·literals+96(SB), Z1, Z5
+	VFMADD231PD      Z4, Z2, Z5
+	VSUBPD           Z5, Z6, Z2
+	VSUBPD           Z2, Z0, Z0
+	VFMADD231PD.BCST ·literals+64(SB), Z1, Z0
+	VADDPD           Z3, Z0, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ z_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD     (DX)(AX*8), Y0
+	VANDPD      ·literals+2144(SB), Y0, Y1
+	VMOVUPD     ·literals+4576(SB), Y2
+	VMINPD      Y1, Y2, Y1
+	VSUBPD      ·literals+3776(SB), Y1, Y2
+	VADDPD      ·literals+3776(SB), Y1, Y3
+	VDIVPD      Y3, Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMOVUPD     ·literals+4480(SB), Y4
+	VFMADD231PD ·literals+4544(SB), Y3, Y4
+	VMOVUPD     ·literals+4448(SB), Y5
+	VFMADD231PD ·literals+4512(SB), Y3, Y5
+	VFMADD213PD ·literals+4416(SB), Y3, Y4
+	VFMADD213PD ·literals+4384(SB), Y3, Y5
+	VFMADD213PD ·literals+4352(SB), Y3, Y4
+	VFMADD213PD ·literals+4320(SB), Y3, Y5
+	VFMADD213PD ·literals+4288(SB), Y3, Y4
+	VFMADD213PD ·literals+4256(SB), Y3, Y5
+	VFMADD213PD ·literals+4224(SB), Y3, Y4
+	VFMADD213PD ·literals+4192(SB), Y3, Y5
+	VFMADD213PD ·literals+4160(SB), Y3, Y4
+	VFMADD213PD ·literals+4128(SB), Y3, Y5
+	VFMADD213PD ·literals+4096(SB), Y3, Y4
+	VFMADD213PD ·literals+4064(SB), Y3, Y5
+	VFMADD213PD ·literals+4032(SB), Y3, Y4
+	VFMADD213PD ·literals+4000(SB), Y3, Y5
+	VFMADD213PD ·literals+3968(SB), Y3, Y4
+	VFMADD213PD ·literals+3936(SB), Y3, Y5
+	VFMADD213PD ·literals+3904(SB), Y3, Y4
+	VFMADD213PD ·literals+3872(SB), Y3, Y5
+	VFMADD213PD ·literals+3840(SB), Y3, Y4
+	VFMADD213PD ·literals+3808(SB), Y5, Y3
+	VFMADD231PD Y4, Y2, Y3
+	VADDPD      ·literals+672(SB), Y1, Y2
+	VDIVPD      Y2, Y3, Y2
+	VMULPD      ·literals+3744(SB), Y1, Y3
+	VMULPD      Y1, Y3, Y3
+	VCMPPD      $0x0e, ·literals+928(SB), Y0, Y0
+	VMOVUPD     Y2, Y4
+	VTESTPD     Y0, Y0
+	JZ          x4_6
+	VMOVUPD     ·literals+3712(SB), Y5
+	VMINPD      Y1, Y5, Y1
+	VMULPD      ·literals+3744(SB), Y1, Y5
+	VMULPD      Y1, Y5, Y6
+	VFMSUB213PD Y6, Y5, Y1
+	VMOVUPD     ·literals+2624(SB), Y5
+	VMINPD      Y6, Y5, Y5
+	VMOVUPD     ·literals+2656(SB), Y6
+	VMAXPD      Y5, Y6, Y5
+	VMULPD      ·literals+0(SB), Y5, Y6
+	VROUNDPD    $0x08, Y6, Y6
+	VFMADD231PD ·literals+2048(SB), Y6, Y5
+	VFMADD231PD ·literals+2208(SB), Y6, Y1
+	VADDPD      Y1, Y5, Y7
+	VSUBPD      Y5, Y7, Y5
+	VSUBPD      Y5, Y1, Y1
+	VMULPD      Y7, Y7, Y5
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2432(SB), Y9
+	VFMADD231PD ·literals+2496(SB), Y8, Y9
+	VMOVUPD     ·literals+2400(SB), Y10
+	VFMADD231PD ·literals+2464(SB), Y8, Y10
+	VFMADD213PD ·literals+2368(SB), Y8, Y9
+	VFMADD213PD ·literals+2336(SB), Y8, Y10
+	VFMADD213PD ·literals+2304(SB), Y8, Y9
+	VFMADD213PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+192(SB), Y8, Y9
+	VFMADD213PD ·literals+2240(SB), Y10, Y8
+	VFMADD231PD Y7, Y9, Y8
+	VFMADD213PD ·literals+256(SB), Y7, Y8
+	VFMADD231PD Y7, Y1, Y1
+	VFMADD231PD Y5, Y8, Y1
+	VADDPD      ·literals+672(SB), Y7, Y5
+	VMULPD      ·literals+256(SB), Y6, Y8
+	VROUNDPD    $0x09, Y8, Y8
+	VSUBPD      ·literals+672(SB), Y5, Y9
+	VSUBPD      Y9, Y7, Y7
+	VADDPD      Y1, Y7, Y1
+	VADDPD      Y1, Y5, Y1
+	VADDPD      ·literals+2528(SB), Y8, Y5
+	VPSLLQ      $0x34, Y5, Y5
+	VMULPD      Y5, Y1, Y1
+	VSUBPD      Y8, Y6, Y5
+	VADDPD      ·literals+2528(SB), Y5, Y5
+	VPSLLQ      $0x34, Y5, Y5
+	VMULPD      Y5, Y1, Y1
+	VMULPD      Y2, Y1, Y1
+	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      Y1, Y2, Y2
+	VMOVUPD     ·literals+672(SB), Y5
+	VSUBPD      Y2, Y5, Y5
+	VSUBPD      Y1, Y5, Y1
+	VDIVPD      Y2, Y1, Y1
+	VBLENDVPD   Y0, Y2, Y4, Y4
+	VBLENDVPD   Y0, Y1, Y3, Y3
+
+x4_6:
+	VPADDQ      ·literals+1120(SB), Y4, Y0
+	VPSRLQ      $0x34, Y0, Y1
+	VORPD       ·literals+832(SB), Y1, Y1
+	VSUBPD      ·literals+1152(SB), Y1, Y1
+	VANDPD      ·literals+1184(SB), Y0, Y0
+	VPADDQ      ·literals+1216(SB), Y0, Y0
+	VSUBPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y2
+	VDIVPD      Y2, Y0, Y2
+	VMULPD      Y2, Y2, Y4
+	VMOVUPD     ·literals+1472(SB), Y5
+	VFMADD231PD ·literals+1440(SB), Y4, Y5
+	VFMADD213PD ·literals+1504(SB), Y4, Y5
+	VFMADD213PD ·literals+1536(SB), Y4, Y5
+	VFMADD213PD ·literals+1568(SB), Y4, Y5
+	VFMADD213PD ·literals+1600(SB), Y4, Y5
+	VFMADD213PD ·literals+1632(SB), Y4, Y5
+	VFMADD213PD ·literals+1664(SB), Y4, Y5
+	VFMADD213PD ·literals+1696(SB), Y4, Y5
+	VFMADD213PD ·literals+1728(SB), Y4, Y5
+	VMULPD      ·literals+256(SB), Y0, Y6
+	VMULPD      Y0, Y6, Y6
+	VFMADD213PD Y6, Y5, Y4
+	VMULPD      ·literals+96(SB), Y1, Y5
+	VFMADD231PD Y4, Y2, Y5
+	VSUBPD      Y5, Y6, Y2
+	VSUBPD      Y2, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VADDPD      Y3, Y0, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func normalQuantileBulk(dst []float64, p []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·normalQuantileBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ p_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_8
+
+x8_7:
+	VMOVUPD          (DX)(AX*8), Z0
+	VBROADCASTSD     ·literals+672(SB), Z1
+	VSUBPD           Z0, Z1, Z1
+	VMINPD           Z0, Z1, Z1
+	VBROADCASTSD     ·literals+2688(SB), Z6
+	VFMADD231PD.BCST ·literals+1408(SB), Z0, Z6
+	VMOVUPD          Z1, Z7
+	VFNMADD231PD     Z1, Z1, Z7
+	VMULPD.BCST      ·literals+4640(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VDIVPD           Z9, Z7, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VMULPD           Z7, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z7, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VBROADCASTSD     ·literals+4608(SB), Z8
+	VSUBPD           Z7, Z8, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+5312(SB), Z9
+	VFMADD231PD.BCST ·literals+5376(SB), Z8, Z9
+	VBROADCASTSD     ·literals+5280(SB), Z10
+	VFMADD231PD.BCST ·literals+5344(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+5248(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+5216(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+5184(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+5152(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+5120(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+5088(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+5056(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+5024(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+4992(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+4960(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+4928(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+4896(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+4864(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+4832(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+4800(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+4768(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+4736(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+4704(SB), Z10, Z8
+	VFMADD231PD      Z7, Z9, Z8
+	VFMADD213PD.BCST ·literals+4672(SB), Z8, Z7
+	VMULPD           Z7, Z6, Z6
+	VCMPPD.BCST      $0x09, ·literals+5408(SB), Z1, K1
+	KORTESTB         K1, K1
+	JZ               x8_6
+	VPADDQ.BCST      ·literals+1120(SB), Z1, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z1, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JZ               x8_4
+	VMULPD.BCST      ·literals+1312(SB), Z1, Z9
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
+	VPSRLQ           $0x34, Z9, Z10
+	VORPD.BCST       ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z1, K3
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K4
+	KORB             K4, K3, K3
+	VSQRTPD          Z1, Z11
+	VBLENDMPD.BCST   ·literals+928(SB), Z9, K3, Z2
+	VBLENDMPD        Z11, Z10, K3, Z3
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K3
+	VBLENDMPD.BCST   ·literals+1376(SB), Z3, K3, Z4
+	VBLENDMPD        Z2, Z7, K2, Z7
+	VBLENDMPD        Z4, Z8, K2, Z8
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z1
+	VDIVPD           Z1, Z7, Z1
+	VMULPD           Z1, Z1, Z9
+	VBROADCASTSD     ·literals+1472(SB), Z10
+	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
+	VMULPD.BCST      ·literals+256(SB), Z7, Z11
+	VMULPD           Z7, Z11, Z11
+	VFMADD213PD      Z11, Z10, Z9
+	VMULPD.BCST      ·literals+96(SB), Z8, Z10
+	VFMADD231PD      Z9, Z1, Z10
+	VSUBPD           Z10, Z11, Z1
+	VSUBPD           Z1, Z7, Z1
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z1
+	VXORPD.BCST      ·literals+2720(SB), Z1, Z7
+	VSQRTPD          Z7, Z7
+	VBROADCASTSD     ·literals+672(SB), Z8
+	VDIVPD           Z7, Z8, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+5664(SB), Z10
+	VFMADD231PD.BCST ·literals+5728(SB), Z9, Z10
+	VBROADCASTSD     ·literals+5632(SB), Z11
+	VFMADD231PD.BCST ·literals+5696(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+5600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+5568(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+5536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+5504(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+5472(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+5440(SB), Z11, Z9
+	VFMADD231PD      Z10, Z8, Z9
+	VMULPD           Z9, Z7, Z8
+	VSUBPD.BCST      ·literals+3776(SB), Z8, Z9
+	VADDPD.BCST      ·literals+3776(SB), Z8, Z10
+	VDIVPD           Z10, Z9, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+4480(SB), Z11
+	VFMADD231PD.BCST ·literals+4544(SB), Z10, Z11
+	VBROADCASTSD     ·literals+4448(SB), Z12
+	VFMADD231PD.BCST ·literals+4512(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+4416(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+4384(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+4352(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+4320(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+4288(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+4256(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+4224(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+4192(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+4160(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+4128(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+4096(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+4064(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+4032(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+4000(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+3968(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+3936(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+3904(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+3872(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+3840(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+3808(SB), Z12, Z10
+	VFMADD231PD      Z11, Z9, Z10
+	VADDPD.BCST      ·literals+672(SB), Z8, Z9
+	VDIVPD           Z9, Z10, Z9
+	VMULPD.BCST      ·literals+3744(SB), Z8, Z10
+	VFMSUB231PD      Z8, Z10, Z1
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+832(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+1408(SB), Z10, Z12
+	VDIVPD           Z12, Z10, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+1472(SB), Z14
+	VFMADD231PD.BCST ·literals+1440(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1504(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1536(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1568(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1600(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1632(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1664(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1696(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
+	VMULPD.BCST      ·literals+256(SB), Z10, Z15
+	VMULPD           Z10, Z15, Z15
+	VFMADD213PD      Z15, Z14, Z13
+	VMULPD.BCST      ·literals+96(SB), Z11, Z14
+	VFMADD231PD      Z13, Z12, Z14
+	VSUBPD           Z14, Z15, Z12
+	VSUBPD           Z12, Z10, Z10
+	VFMADD231PD.BCST ·literals+64(SB), Z11, Z10
+	VADDPD           Z10, Z1, Z1
+	VMULPD           Z9, Z1, Z9
+	VMULPD.BCST      ·literals+5760(SB), Z9, Z9
+	VFMSUB231PD      Z8, Z9, Z1
+	VBROADCASTSD     ·literals+672(SB), Z10
+	VFMADD231PD.BCST ·literals+256(SB), Z1, Z10
+	VFMADD231PD      Z9, Z10, Z8
+	VCMPPD.BCST      $0x0e, ·literals+1280(SB), Z7, K2
+	VBLENDMPD        Z7, Z8, K2, Z5
+	VANDPD.BCST      ·literals+2144(SB), Z5, Z1
+	VSUBPD.BCST      ·literals+256(SB), Z0, Z0
+	VANDPD.BCST      ·literals+2720(SB), Z0, Z0
+	VORPD            Z0, Z1, Z0
+	VBLENDMPD        Z0, Z6, K1, Z6
+
+x8_6:
+	VMOVUPD Z6, (BX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_7
+
+x8_8:
+	JMP leave
+
+avx2:
+	MOVQ p_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_16
+
+x4_15:
+	VMOVUPD      (DX)(AX*8), Y0
+	VMOVUPD      ·literals+672(SB), Y1
+	VSUBPD       Y0, Y1, Y1
+	VMINPD       Y0, Y1, Y1
+	VMOVUPD      ·literals+2688(SB), Y2
+	VFMADD231PD  ·literals+1408(SB), Y0, Y2
+	VMOVUPD      Y1, Y3
+	VFNMADD231PD Y1, Y1, Y3
+	VMULPD       ·literals+4640(SB), Y3, Y3
+	VPADDQ       ·literals+1120(SB), Y3, Y3
+	VPSRLQ       $0x34, Y3, Y4
+	VORPD        ·literals+832(SB), Y4, Y4
+	VSUBPD       ·literals+1152(SB), Y4, Y4
+	VANDPD       ·literals+1184(SB), Y3, Y3
+	VPADDQ       ·literals+1216(SB), Y3, Y3
+	VSUBPD       ·literals+672(SB), Y3, Y3
+	VADDPD       ·literals+1408(SB), Y3, Y5
+	VDIVPD       Y5, Y3, Y5
+	VMULPD       Y5, Y5, Y6
+	VMOVUPD      ·literals+1472(SB), Y7
+	VFMADD231PD  ·literals+1440(SB), Y6, Y7
+	VFMADD213PD  ·literals+1504(SB), Y6, Y7
+	VFMADD213PD  ·literals+1536(SB), Y6, Y7
+	VFMADD213PD  ·literals+1568(SB), Y6, Y7
+	VFMADD213PD  ·literals+1600(SB), Y6, Y7
+	VFMADD213PD  ·literals+1632(SB), Y6, Y7
+	VFMADD213PD  ·literals+1664(SB), Y6, Y7
+	VFMADD213PD  ·literals+1696(SB), Y6, Y7
+	VFMADD213PD  ·literals+1728(SB), Y6, Y7
+	VMULPD       ·literals+256(SB), Y3, Y8
+	VMULPD       Y3, Y8, Y8
+	VFMADD213PD  Y8, Y7, Y6
+	VMULPD       ·literals+96(SB), Y4, Y7
+	VFMADD231PD  Y6, Y5, Y7
+	VSUBPD       Y7, Y8, Y5
+	VSUBPD       Y5, Y3, Y3
+	VFMADD231PD  ·literals+64(SB), Y4, Y3
+	VMOVUPD      ·literals+4608(SB), Y4
+	VSUBPD       Y3, Y4, Y3
+	VMULPD       Y3, Y3, Y4
+	VMOVUPD      ·literals+5312(SB), Y5
+	VFMADD231PD  ·literals+5376(SB), Y4, Y5
+	VMOVUPD      ·literals+5280(SB), Y6
+	VFMADD231PD  ·literals+5344(SB), Y4, Y6
+	VFMADD213PD  ·literals+5248(SB), Y4, Y5
+	VFMADD213PD  ·literals+5216(SB), Y4, Y6
+	VFMADD213PD  ·literals+5184(SB), Y4, Y5
+	VFMADD213PD  ·literals+5152(SB), Y4, Y6
+	VFMADD213PD  ·literals+5120(SB), Y4, Y5
+	VFMADD213PD  ·literals+5088(SB), Y4, Y6
+	VFMADD213PD  ·literals+5056(SB), Y4, Y5
+	VFMADD213PD  ·literals+5024(SB), Y4, Y6
+	VFMADD213PD  ·literals+4992(SB), Y4, Y5
+	VFMADD213PD  ·literals+4960(SB), Y4, Y6
+	VFMADD213PD  ·literals+4928(SB), Y4, Y5
+	VFMADD213PD  ·literals+4896(SB), Y4, Y6
+	VFMADD213PD  ·literals+4864(SB), Y4, Y5
+	VFMADD213PD  ·literals+4832(SB), Y4, Y6
+	VFMADD213PD  ·literals+4800(SB), Y4, Y5
+	VFMADD213PD  ·literals+4768(SB), Y4, Y6
+	VFMADD213PD  ·literals+4736(SB), Y4, Y5
+	VFMADD213PD  ·literals+4704(SB), Y6, Y4
+	VFMADD231PD  Y3, Y5, Y4
+	VFMADD213PD  ·literals+4672(SB), Y4, Y3
+	VMULPD       Y3, Y2, Y2
+	VCMPPD       $0x09, ·literals+5408(SB), Y1, Y3
+	VTESTPD      Y3, Y3
+	JZ           x4_14
+	VPADDQ       ·literals+1120(SB), Y1, Y4
+	VPSRLQ       $0x34, Y4, Y5
+	VORPD        ·literals+832(SB), Y5, Y5
+	VSUBPD       ·literals+1152(SB), Y5, Y5
+	VANDPD       ·literals+1184(SB), Y4, Y4
+	VPADDQ       ·literals+1216(SB), Y4, Y4
+	VSUBPD       ·literals+672(SB), Y4, Y4
+	VCMPPD       $0x09, ·literals+1248(SB), Y1, Y6
+	VCMPPD       $0x06, ·literals+1280(SB), Y1, Y7
+	VORPD        Y7, Y6, Y6
+	VTESTPD      Y6, Y6
+	JZ           x4_12
+	VMULPD       ·literals+1312(SB), Y1, Y7
+	VPADDQ       ·literals+1120(SB), Y7, Y7
+	VPSRLQ       $0x34, Y7, Y8
+	VORPD        ·literals+832(SB), Y8, Y8
+	VSUBPD       ·literals+1152(SB), Y8, Y8
+	VANDPD       ·literals+1184(SB), Y7, Y7
+	VPADDQ       ·literals+1216(SB), Y7, Y7
+	VSUBPD       ·literals+672(SB), Y7, Y7
+	VSUBPD       ·literals+1344(SB), Y8, Y8
+	VCMPPD       $0x0a, ·literals+928(SB), Y1, Y9
+	VCMPPD       $0x06, ·literals+1280(SB), Y1, Y10
+	VORPD        Y10, Y9, Y9
+	VSQRTPD      Y1, Y10
+	VBLENDVPD    Y9, ·literals+928(SB), Y7, Y7
+	VBLENDVPD    Y9, Y10, Y8, Y8
+	VCMPPD       $0x00, ·literals+928(SB), Y1, Y1
+	VBLENDVPD    Y1, ·literals+1376(SB), Y8, Y1
+	VBLENDVPD    Y6, Y7, Y4, Y4
+	VBLENDVPD    Y6, Y1, Y5, Y5
+
+x4_12:
+	VADDPD      ·literals+1408(SB), Y4, Y1
+	VDIVPD      Y1, Y4, Y1
+	VMULPD      Y1, Y1, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y4, Y8
+	VMULPD      Y4, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y5, Y7
+	VFMADD231PD Y6, Y1, Y7
+	VSUBPD      Y7, Y8, Y1
+	VSUBPD      Y1, Y4, Y1
+	VFMADD231PD ·literals+64(SB), Y5, Y1
+	VXORPD      ·literals+2720(SB), Y1, Y4
+	VSQRTPD     Y4, Y4
+	VMOVUPD     ·literals+672(SB), Y5
+	VDIVPD      Y4, Y5, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+5664(SB), Y7
+	VFMADD231PD ·literals+5728(SB), Y6, Y7
+	VMOVUPD     ·literals+5632(SB), Y8
+	VFMADD231PD ·literals+5696(SB), Y6, Y8
+	VFMADD213PD ·literals+5600(SB), Y6, Y7
+	VFMADD213PD ·literals+5568(SB), Y6, Y8
+	VFMADD213PD ·literals+5536(SB), Y6, Y7
+	VFMADD213PD ·literals+5504(SB), Y6, Y8
+	VFMADD213PD ·literals+5472(SB), Y6, Y7
+	VFMADD213PD ·literals+5440(SB), Y8, Y6
+	VFMADD231PD Y7, Y5, Y6
+	VMULPD      Y6, Y4, Y5
+	VSUBPD      ·literals+3776(SB), Y5, Y6
+	VADDPD      ·literals+3776(SB), Y5, Y7
+	VDIVPD      Y7, Y6, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+4480(SB), Y8
+	VFMADD231PD ·literals+4544(SB), Y7, Y8
+	VMOVUPD     ·literals+4448(SB), Y9
+	VFMADD231PD ·literals+4512(SB), Y7, Y9
+	VFMADD213PD ·literals+4416(SB), Y7, Y8
+	VFMADD213PD ·literals+4384(SB), Y7, Y9
+	VFMADD213PD ·literals+4352(SB), Y7, Y8
+	VFMADD213PD ·literals+4320(SB), Y7, Y9
+	VFMADD213PD ·literals+4288(SB), Y7, Y8
+	VFMADD213PD ·literals+4256(SB), Y7, Y9
+	VFMADD213PD ·literals+4224(SB), Y7, Y8
+	VFMADD213PD ·literals+4192(SB), Y7, Y9
+	VFMADD213PD ·literals+4160(SB), Y7, Y8
+	VFMADD213PD ·literals+4128(SB), Y7, Y9
+	VFMADD213PD ·literals+4096(SB), Y7, Y8
+	VFMADD213PD ·literals+4064(SB), Y7, Y9
+	VFMADD213PD ·literals+4032(SB), Y7, Y8
+	VFMADD213PD ·literals+4000(SB), Y7, Y9
+	VFMADD213PD ·literals+3968(SB), Y7, Y8
+	VFMADD213PD ·literals+3936(SB), Y7, Y9
+	VFMADD213PD ·literals+3904(SB), Y7, Y8
+	VFMADD213PD ·literals+3872(SB), Y7, Y9
+	VFMADD213PD ·literals+3840(SB), Y7, Y8
+	VFMADD213PD ·literals+3808(SB), Y9, Y7
+	VFMADD231PD Y8, Y6, Y7
+	VADDPD      ·literals+672(SB), Y5, Y6
+	VDIVPD      Y6, Y7, Y6
+	VMULPD      ·literals+3744(SB), Y5, Y7
+	VFMSUB231PD Y5, Y7, Y1
+	VPADDQ      ·literals+1120(SB), Y6, Y7
+	VPSRLQ      $0x34, Y7, Y8
+	VORPD       ·literals+832(SB), Y8, Y8
+	VSUBPD      ·literals+1152(SB), Y8, Y8
+	VANDPD      ·literals+1184(SB), Y7, Y7
+	VPADDQ      ·literals+1216(SB), Y7, Y7
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+1408(SB), Y7, Y9
+	VDIVPD      Y9, Y7, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+1472(SB), Y11
+	VFMADD231PD ·literals+1440(SB), Y10, Y11
+	VFMADD213PD ·literals+1504(SB), Y10, Y11
+	VFMADD213PD ·literals+1536(SB), Y10, Y11
+	VFMADD213PD ·literals+1568(SB), Y10, Y11
+	VFMADD213PD ·literals+1600(SB), Y10, Y11
+	VFMADD213PD ·literals+1632(SB), Y10, Y11
+	VFMADD213PD ·literals+1664(SB), Y10, Y11
+	VFMADD213PD ·literals+1696(SB), Y10, Y11
+	VFMADD213PD ·literals+1728(SB), Y10, Y11
+	VMULPD      ·literals+256(SB), Y7, Y12
+	VMULPD      Y7, Y12, Y12
+	VFMADD213PD Y12, Y11, Y10
+	VMULPD      ·literals+96(SB), Y8, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VSUBPD      Y11, Y12, Y9
+	VSUBPD      Y9, Y7, Y7
+	VFMADD231PD ·literals+64(SB), Y8, Y7
+	VADDPD      Y7, Y1, Y1
+	VMULPD      Y6, Y1, Y6
+	VMULPD      ·literals+5760(SB), Y6, Y6
+	VFMSUB231PD Y5, Y6, Y1
+	VMOVUPD     ·literals+672(SB), Y7
+	VFMADD231PD ·literals+256(SB), Y1, Y7
+	VFMADD231PD Y6, Y7, Y5
+	VCMPPD      $0x0e, ·literals+1280(SB), Y4, Y1
+	VBLENDVPD   Y1, Y4, Y5, Y1
+	VANDPD      ·literals+2144(SB), Y1, Y1
+	VSUBPD      ·literals+256(SB), Y0, Y0
+	VANDPD      ·literals+2720(SB), Y0, Y0
+	VORPD       Y0, Y1, Y0
+	VBLENDVPD   Y3, Y0, Y2, Y2
+
+x4_14:
+	VMOVUPD Y2, (BX)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_15
+
+x4_16:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func wrappedExcessBulk(dst []float64, r []float64, sd []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·wrappedExcessBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ r_base+24(FP), DX
+	MOVQ sd_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_6
+
+x8_5:
+	VMOVUPD          (DX)(AX*8), Z0
+	VMOVUPD          (BX)(AX*8), Z1
+	VANDPD.BCST      ·literals+2144(SB), Z0, Z0
+	VMULPD           Z1, Z1, Z3
+	VBROADCASTSD     ·literals+5824(SB), Z4
+	VSUBPD           Z0, Z4, Z4
+	VMULPD.BCST      ·literals+5792(SB), Z4, Z4
+	VMULPD.BCST      ·literals+5856(SB), Z3, Z5
+	VCMPPD           $0x01, Z5, Z4, K1
+	VBROADCASTSD     ·literals+928(SB), Z4
+	KORTESTB         K1, K1
+	JZ               x8_4
+	VBROADCASTSD     ·literals+5888(SB), Z5
+	VDIVPD           Z3, Z5, Z5
+	VBROADCASTSD     ·literals+5824(SB), Z6
+	VSUBPD           Z0, Z6, Z6
+	VMULPD           Z6, Z5, Z6
+	VBROADCASTSD     ·literals+5920(SB), Z7
+	VMAXPD           Z6, Z7, Z6
+	VMULPD.BCST      ·literals+0(SB), Z6, Z7
+	VRNDSCALEPD      $0x08, Z7, Z7
+	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+2208(SB), Z7, Z6
+	VMULPD           Z6, Z6, Z8
+	VMULPD           Z6, Z6, Z9
+	VBROADCASTSD     ·literals+2432(SB), Z10
+	VFMADD231PD.BCST ·literals+2496(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2400(SB), Z11
+	VFMADD231PD.BCST ·literals+2464(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+192(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z9
+	VFMADD231PD      Z6, Z10, Z9
+	VFMADD213PD.BCST ·literals+256(SB), Z6, Z9
+	VFMADD231PD      Z8, Z9, Z6
+	VADDPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+2528(SB), Z7, Z7
+	VPSLLQ           $0x34, Z7, Z7
+	VMULPD           Z7, Z6, Z6
+	VADDPD.BCST      ·literals+5824(SB), Z0, Z7
+	VMULPD           Z7, Z5, Z5
+	VBROADCASTSD     ·literals+5920(SB), Z7
+	VMAXPD           Z5, Z7, Z5
+	VMULPD.BCST      ·literals+0(SB), Z5, Z7
+	VRNDSCALEPD      $0x08, Z7, Z7
+	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z5
+	VFMADD231PD.BCST ·literals+2208(SB), Z7, Z5
+	VMULPD           Z5, Z5, Z8
+	VMULPD           Z5, Z5, Z9
+	VBROADCASTSD     ·literals+2432(SB), Z10
+	VFMADD231PD.BCST ·literals+2496(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2400(SB), Z11
+	VFMADD231PD.BCST ·literals+2464(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+192(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z9
+	VFMADD231PD      Z5, Z10, Z9
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z9
+	VFMADD231PD      Z8, Z9, Z5
+	VADDPD.BCST      ·literals+672(SB), Z5, Z5
+	VADDPD.BCST      ·literals+2528(SB), Z7, Z7
+	VPSLLQ           $0x34, Z7, Z7
+	VMULPD           Z7, Z5, Z5
+	VMULPD           Z5, Z6, Z7
+	VMULPD           Z6, Z6, Z8
+	VMULPD           Z7, Z8, Z8
+	VMULPD           Z7, Z6, Z9
+	VFMADD213PD.BCST ·literals+672(SB), Z7, Z9
+	VFMADD231PD      Z8, Z9, Z6
+	VMULPD           Z5, Z5, Z8
+	VMULPD           Z7, Z8, Z8
+	VMULPD           Z7, Z5, Z9
+	VFMADD213PD.BCST ·literals+672(SB), Z9, Z7
+	VFMADD231PD      Z8, Z7, Z5
+	VADDPD           Z5, Z6, Z5
+	VADDPD.BCST      ·literals+672(SB), Z5, Z5
+	VCMPPD.BCST      $0x0e, ·literals+4640(SB), Z3, K2
+	VBROADCASTSD     ·literals+928(SB), Z6
+	KORTESTB         K2, K2
+	JZ               x8_3
+	VMULPD.BCST      ·literals+3744(SB), Z3, Z7
+	VBROADCASTSD     ·literals+2176(SB), Z8
+	VMAXPD           Z7, Z8, Z7
+	VMULPD.BCST      ·literals+0(SB), Z7, Z8
+	VRNDSCALEPD      $0x08, Z8, Z8
+	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z7
+	VFMADD231PD.BCST ·literals+2208(SB), Z8, Z7
+	VMULPD           Z7, Z7, Z9
+	VMULPD           Z7, Z7, Z10
+	VBROADCASTSD     ·literals+2432(SB), Z11
+	VFMADD231PD.BCST ·literals+2496(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2400(SB), Z12
+	VFMADD231PD.BCST ·literals+2464(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2368(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2336(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2304(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+192(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2240(SB), Z12, Z10
+	VFMADD231PD      Z7, Z11, Z10
+	VFMADD213PD.BCST ·literals+256(SB), Z7, Z10
+	VFMADD231PD      Z9, Z10, Z7
+	VADDPD.BCST      ·literals+672(SB), Z7, Z7
+	VADDPD.BCST      ·literals+2528(SB), Z8, Z8
+	VPSLLQ           $0x34, Z8, Z8
+	VMULPD           Z8, Z7, Z7
+	VMULPD.BCST      ·literals+5952(SB), Z0, Z8
+	VMULPD           Z8, Z8, Z9
+	VMULPD           Z9, Z8, Z10
+	VMULPD           Z9, Z9, Z11
+	VBROADCASTSD     ·literals+6080(SB), Z12
+	VFMADD231PD.BCST ·literals+6144(SB), Z11, Z12
+	VBROADCASTSD     ·literals+6048(SB), Z13
+	VFMADD231PD.BCST ·literals+6112(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+6016(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+5984(SB), Z13, Z11
+	VFMADD231PD      Z9, Z12, Z11
+	VFMADD213PD      Z8, Z10, Z11
+	VANDPD.BCST      ·literals+2144(SB), Z11, Z10
+	VANDPD.BCST      ·literals+2720(SB), Z8, Z8
+	VORPD            Z8, Z10, Z8
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+6240(SB), Z11
+	VFMADD231PD.BCST ·literals+6304(SB), Z10, Z11
+	VBROADCASTSD     ·literals+6208(SB), Z12
+	VFMADD231PD.BCST ·literals+6272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+6176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+192(SB), Z12, Z10
+	VFMADD231PD      Z9, Z11, Z10
+	VFMADD213PD.BCST ·literals+3744(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+672(SB), Z9, Z10
+	VBROADCASTSD     ·literals+6336(SB), Z9
+	VADDPD.BCST      ·literals+928(SB), Z9, Z9
+	VPSLLQ           $0x3f, Z9, Z9
+	VANDPD.BCST      ·literals+2720(SB), Z9, Z9
+	VXORPD.BCST      ·literals+672(SB), Z9, Z9
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z9, K3
+	VBLENDMPD        Z10, Z8, K3, Z2
+	VMULPD.BCST      ·literals+2016(SB), Z2, Z8
+	VFMADD213PD.BCST ·literals+672(SB), Z8, Z2
+	VMULPD.BCST      ·literals+1408(SB), Z2, Z8
+	VFMADD213PD.BCST ·literals+2688(SB), Z8, Z2
+	VMULPD.BCST      ·literals+1408(SB), Z2, Z8
+	VFMADD213PD.BCST ·literals+2688(SB), Z2, Z8
+	VMULPD           Z7, Z7, Z9
+	VMULPD           Z7, Z9, Z9
+	VMULPD.BCST      ·literals+1408(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2688(SB), Z8, Z10
+	VMULPD           Z9, Z9, Z11
+	VMULPD           Z7, Z11, Z11
+	VMULPD.BCST      ·literals+1408(SB), Z2, Z12
+	VFMSUB213PD      Z2, Z8, Z12
+	VFMADD231PD      Z10, Z11, Z12
+	VMULPD           Z7, Z9, Z10
+	VMULPD           Z7, Z10, Z10
+	VFMADD231PD      Z12, Z10, Z8
+	VFMADD231PD      Z8, Z9, Z2
+	VMULPD.BCST      ·literals+1408(SB), Z7, Z7
+	VFMADD213PD.BCST ·literals+672(SB), Z7, Z2
+	VMULPD           Z1, Z2, Z1
+	VMULPD           Z0, Z0, Z0
+	VMULPD.BCST      ·literals+256(SB), Z0, Z0
+	VDIVPD           Z3, Z0, Z0
+	VSUBPD.BCST      ·literals+3008(SB), Z0, Z0
+	VBLENDMPD        Z0, Z6, K2, Z6
+	VBLENDMPD        Z1, Z5, K2, Z5
+
+x8_3:
+	VPADDQ.BCST      ·literals+1120(SB), Z5, Z0
+	VPSRLQ           $0x34, Z0, Z1
+	VORPD.BCST       ·literals+832(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+1152(SB), Z1, Z1
+	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
+	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
+	VADDPD.BCST      ·literals+1408(SB), Z0, Z3
+	VDIVPD           Z3, Z0, Z3
+	VMULPD           Z3, Z3, Z5
+	VBROADCASTSD     ·literals+1472(SB), Z7
+	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z7
+	VMULPD.BCST      ·literals+256(SB), Z0, Z8
+	VMULPD           Z0, Z8, Z8
+	VFMADD213PD      Z8, Z7, Z5
+	VMULPD.BCST      ·literals+96(SB), Z1, Z7
+	VFMADD231PD      Z5, Z3, Z7
+	VSUBPD           Z7, Z8, Z3
+	VSUBPD           Z3, Z0, Z0
+	VFMADD231PD.BCST ·literals+64(SB), Z1, Z0
+	VADDPD           Z6, Z0, Z0
+	VBLENDMPD        Z0, Z4, K1, Z4
+
+x8_4:
+	VMOVUPD Z4, (SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_5
+
+x8_6:
+	JMP leave
+
+avx2:
+	MOVQ r_base+24(FP), DX
+	MOVQ sd_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_12
+
+x4_11:
+	VMOVUPD     (DX)(AX*8), Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VANDPD      ·literals+2144(SB), Y0, Y0
+	VMULPD      Y1, Y1, Y2
+	VMOVUPD     ·literals+5824(SB), Y3
+	VSUBPD      Y0, Y3, Y3
+	VMULPD      ·literals+5792(SB), Y3, Y3
+	VMULPD      ·literals+5856(SB), Y2, Y4
+	VCMPPD      $0x01, Y4, Y3, Y3
+	VMOVUPD     ·literals+928(SB), Y4
+	VTESTPD     Y3, Y3
+	JZ          x4_10
+	VMOVUPD     ·literals+5888(SB), Y5
+	VDIVPD      Y2, Y5, Y5
+	VMOVUPD     ·literals+5824(SB), Y6
+	VSUBPD      Y0, Y6, Y6
+	VMULPD      Y6, Y5, Y6
+	VMOVUPD     ·literals+5920(SB), Y7
+	VMAXPD      Y6, Y7, Y6
+	VMULPD      ·literals+0(SB), Y6, Y7
+	VROUNDPD    $0x08, Y7, Y7
+	VFMADD231PD ·literals+2048(SB), Y7, Y6
+	VFMADD231PD ·literals+2208(SB), Y7, Y6
+	VMULPD      Y6, Y6, Y8
+	VMULPD      Y6, Y6, Y9
+	VMOVUPD     ·literals+2432(SB), Y10
+	VFMADD231PD ·literals+2496(SB), Y9, Y10
+	VMOVUPD     ·literals+2400(SB), Y11
+	VFMADD231PD ·literals+2464(SB), Y9, Y11
+	VFMADD213PD ·literals+2368(SB), Y9, Y10
+	VFMADD213PD ·literals+2336(SB), Y9, Y11
+	VFMADD213PD ·literals+2304(SB), Y9, Y10
+	VFMADD213PD ·literals+2272(SB), Y9, Y11
+	VFMADD213PD ·literals+192(SB), Y9, Y10
+	VFMADD213PD ·literals+2240(SB), Y11, Y9
+	VFMADD231PD Y6, Y10, Y9
+	VFMADD213PD ·literals+256(SB), Y6, Y9
+	VFMADD231PD Y8, Y9, Y6
+	VADDPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+2528(SB), Y7, Y7
+	VPSLLQ      $0x34, Y7, Y7
+	VMULPD      Y7, Y6, Y6
+	VADDPD      ·literals+5824(SB), Y0, Y7
+	VMULPD      Y7, Y5, Y5
+	VMOVUPD     ·literals+5920(SB), Y7
+	VMAXPD      Y5, Y7, Y5
+	VMULPD      ·literals+0(SB), Y5, Y7
+	VROUNDPD    $0x08, Y7, Y7
+	VFMADD231PD ·literals+2048(SB), Y7, Y5
+	VFMADD231PD ·literals+2208(SB), Y7, Y5
+	VMULPD      Y5, Y5, Y8
+	VMULPD      Y5, Y5, Y9
+	VMOVUPD     ·literals+2432(SB), Y10
+	VFMADD231PD ·literals+2496(SB), Y9, Y10
+	VMOVUPD     ·literals+2400(SB), Y11
+	VFMADD231PD ·literals+2464(SB), Y9, Y11
+	VFMADD213PD ·literals+2368(SB), Y9, Y10
+	VFMADD213PD ·literals+2336(SB), Y9, Y11
+	VFMADD213PD ·literals+2304(SB), Y9, Y10
+	VFMADD213PD ·literals+2272(SB), Y9, Y11
+	VFMADD213PD ·literals+192(SB), Y9, Y10
+	VFMADD213PD ·literals+2240(SB), Y11, Y9
+	VFMADD231PD Y5, Y10, Y9
+	VFMADD213PD ·literals+256(SB), Y5, Y9
+	VFMADD231PD Y8, Y9, Y5
+	VADDPD      ·literals+672(SB), Y5, Y5
+	VADDPD      ·literals+2528(SB), Y7, Y7
+	VPSLLQ      $0x34, Y7, Y7
+	VMULPD      Y7, Y5, Y5
+	VMULPD      Y5, Y6, Y7
+	VMULPD      Y6, Y6, Y8
+	VMULPD      Y7, Y8, Y8
+	VMULPD      Y7, Y6, Y9
+	VFMADD213PD ·literals+672(SB), Y7, Y9
+	VFMADD231PD Y8, Y9, Y6
+	VMULPD      Y5, Y5, Y8
+	VMULPD      Y7, Y8, Y8
+	VMULPD      Y7, Y5, Y9
+	VFMADD213PD ·literals+672(SB), Y9, Y7
+	VFMADD231PD Y8, Y7, Y5
+	VADDPD      Y5, Y6, Y5
+	VADDPD      ·literals+672(SB), Y5, Y5
+	VCMPPD      $0x0e, ·literals+4640(SB), Y2, Y6
+	VMOVUPD     ·literals+928(SB), Y7
+	VTESTPD     Y6, Y6
+	JZ          x4_9
+	VMULPD      ·literals+3744(SB), Y2, Y8
+	VMOVUPD     ·literals+2176(SB), Y9
+	VMAXPD      Y8, Y9, Y8
+	VMULPD      ·literals+0(SB), Y8, Y9
+	VROUNDPD    $0x08, Y9, Y9
+	VFMADD231PD ·literals+2048(SB), Y9, Y8
+	VFMADD231PD ·literals+2208(SB), Y9, Y8
+	VMULPD      Y8, Y8, Y10
+	VMULPD      Y8, Y8, Y11
+	VMOVUPD     ·literals+2432(SB), Y12
+	VFMADD231PD ·literals+2496(SB), Y11, Y12
+	VMOVUPD     ·literals+2400(SB), Y13
+	VFMADD231PD ·literals+2464(SB), Y11, Y13
+	VFMADD213PD ·literals+2368(SB), Y11, Y12
+	VFMADD213PD ·literals+2336(SB), Y11, Y13
+	VFMADD213PD ·literals+2304(SB), Y11, Y12
+	VFMADD213PD ·literals+2272(SB), Y11, Y13
+	VFMADD213PD ·literals+192(SB), Y11, Y12
+	VFMADD213PD ·literals+2240(SB), Y13, Y11
+	VFMADD231PD Y8, Y12, Y11
+	VFMADD213PD ·literals+256(SB), Y8, Y11
+	VFMADD231PD Y10, Y11, Y8
+	VADDPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2528(SB), Y9, Y9
+	VPSLLQ      $0x34, Y9, Y9
+	VMULPD      Y9, Y8, Y8
+	VMULPD      ·literals+5952(SB), Y0, Y9
+	VMULPD      Y9, Y9, Y10
+	VMULPD      Y10, Y9, Y11
+	VMULPD      Y10, Y10, Y12
+	VMOVUPD     ·literals+6080(SB), Y13
+	VFMADD231PD ·literals+6144(SB), Y12, Y13
+	VMOVUPD     ·literals+6048(SB), Y14
+	VFMADD231PD ·literals+6112(SB), Y12, Y14
+	VFMADD213PD ·literals+6016(SB), Y12, Y13
+	VFMADD213PD ·literals+5984(SB), Y14, Y12
+	VFMADD231PD Y10, Y13, Y12
+	VFMADD213PD Y9, Y11, Y12
+	VANDPD      ·literals+2144(SB), Y12, Y11
+	VANDPD      ·literals+2720(SB), Y9, Y9
+	VORPD       Y9, Y11, Y9
+	VMULPD      Y10, Y10, Y11
+	VMOVUPD     ·literals+6240(SB), Y12
+	VFMADD231PD ·literals+6304(SB), Y11, Y12
+	VMOVUPD     ·literals+6208(SB), Y13
+	VFMADD231PD ·literals+6272(SB), Y11, Y13
+	VFMADD213PD ·literals+6176(SB), Y11, Y12
+	VFMADD213PD ·literals+192(SB), Y13, Y11
+	VFMADD231PD Y10, Y12, Y11
+	VFMADD213PD ·literals+3744(SB), Y10, Y11
+	VFMADD213PD ·literals+672(SB), Y10, Y11
+	VMOVUPD     ·literals+6336(SB), Y10
+	VADDPD      ·literals+928(SB), Y10, Y10
+	VPSLLQ      $0x3f, Y10, Y10
+	VANDPD      ·literals+2720(SB), Y10, Y10
+	VXORPD      ·literals+672(SB), Y10, Y10
+	VCMPPD      $0x01, ·literals+928(SB), Y10, Y10
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VMULPD      ·literals+2016(SB), Y9, Y10
+	VFMADD213PD ·literals+672(SB), Y10, Y9
+	VMULPD      ·literals+1408(SB), Y9, Y10
+	VFMADD213PD ·literals+2688(SB), Y10, Y9
+	VMULPD      ·literals+1408(SB), Y9, Y10
+	VFMADD213PD ·literals+2688(SB), Y9, Y10
+	VMULPD      Y8, Y8, Y11
+	VMULPD      Y8, Y11, Y11
+	VMULPD      ·literals+1408(SB), Y10, Y12
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VMULPD      Y11, Y11, Y13
+	VMULPD      Y8, Y13, Y13
+	VMULPD      ·literals+1408(SB), Y9, Y14
+	VFMSUB213PD Y9, Y10, Y14
+	VFMADD231PD Y12, Y13, Y14
+	VMULPD      Y8, Y11, Y12
+	VMULPD      Y8, Y12, Y12
+	VFMADD231PD Y14, Y12, Y10
+	VFMADD231PD Y10, Y11, Y9
+	VMULPD      ·literals+1408(SB), Y8, Y8
+	VFMADD213PD ·literals+672(SB), Y8, Y9
+	VMULPD      Y1, Y9, Y1
+	VMULPD      Y0, Y0, Y0
+	VMULPD      ·literals+256(SB), Y0, Y0
+	VDIVPD      Y2, Y0, Y0
+	VSUBPD      ·literals+3008(SB), Y0, Y0
+	VBLENDVPD   Y6, Y0, Y7, Y7
+	VBLENDVPD   Y6, Y1, Y5, Y5
+
+x4_9:
+	VPADDQ      ·literals+1120(SB), Y5, Y0
+	VPSRLQ      $0x34, Y0, Y1
+	VORPD       ·literals+832(SB), Y1, Y1
+	VSUBPD      ·literals+1152(SB), Y1, Y1
+	VANDPD      ·literals+1184(SB), Y0, Y0
+	VPADDQ      ·literals+1216(SB), Y0, Y0
+	VSUBPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y2
+	VDIVPD      Y2, Y0, Y2
+	VMULPD      Y2, Y2, Y5
+	VMOVUPD     ·literals+1472(SB), Y6
+	VFMADD231PD ·literals+1440(SB), Y5, Y6
+	VFMADD213PD ·literals+1504(SB), Y5, Y6
+	VFMADD213PD ·literals+1536(SB), Y5, Y6
+	VFMADD213PD ·literals+1568(SB), Y5, Y6
+	VFMADD213PD ·literals+1600(SB), Y5, Y6
+	VFMADD213PD ·literals+1632(SB), Y5, Y6
+	VFMADD213PD ·literals+1664(SB), Y5, Y6
+	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VMULPD      ·literals+256(SB), Y0, Y8
+	VMULPD      Y0, Y8, Y8
+	VFMADD213PD Y8, Y6, Y5
+	VMULPD      ·literals+96(SB), Y1, Y6
+	VFMADD231PD Y5, Y2, Y6
+	VSUBPD      Y6, Y8, Y2
+	VSUBPD      Y2, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VADDPD      Y7, Y0, Y0
+	VBLENDVPD   Y3, Y0, Y4, Y4
+
+x4_10:
+	VMOVUPD Y4, (SI)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_11
+
+x4_12:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func sineBulk(dst []float64, x []float64, ahead float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·sineBulk(SB), NOSPLIT, $0-64
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD ahead+48(FP), Z0
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x8_4
+
+x8_3:
+	VMOVUPD           (DX)(AX*8), Z1
+	VANDPD.BCST       ·literals+2144(SB), Z1, Z2
+	VCMPPD.BCST       $0x0e, ·literals+6368(SB), Z2, K1
+	KORTESTB          K1, K1
+	JNZ               x8_1
+	VMULPD.BCST       ·literals+6400(SB), Z1, Z2
+	VRNDSCALEPD       $0x08, Z2, Z2
+	VADDPD.BCST       ·literals+928(SB), Z2, Z2
+	VFNMADD231PD.BCST ·literals+6496(SB), Z2, Z1
+	VFNMADD231PD.BCST ·literals+6464(SB), Z2, Z1
+	VFNMADD231PD.BCST ·literals+6432(SB), Z2, Z1
+	VADDPD            Z0, Z2, Z4
+	VMULPD            Z1, Z1, Z5
+	VMULPD            Z5, Z1, Z6
+	VMULPD            Z5, Z5, Z7
+	VBROADCASTSD      ·literals+6080(SB), Z8
+	VFMADD231PD.BCST  ·literals+6144(SB), Z7, Z8
+	VBROADCASTSD      ·literals+6048(SB), Z9
+	VFMADD231PD.BCST  ·literals+6112(SB), Z7, Z9
+	VFMADD213PD.BCST  ·literals+6016(SB), Z7, Z8
+	VFMADD213PD.BCST  ·literals+5984(SB), Z9, Z7
+	VFMADD231PD       Z5, Z8, Z7
+	VFMADD213PD       Z1, Z6, Z7
+	VANDPD.BCST       ·literals+2144(SB), Z7, Z6
+	VANDPD.BCST       ·literals+2720(SB), Z1, Z1
+	VORPD             Z1, Z6, Z1
+	VMULPD            Z5, Z5, Z6
+	VBROADCASTSD      ·literals+6240(SB), Z7
+	VFMADD231PD.BCST  ·literals+6304(SB), Z6, Z7
+	VBROADCASTSD      ·literals+6208(SB), Z8
+	VFMADD231PD.BCST  ·literals+6272(SB), Z6, Z8
+	VFMADD213PD.BCST  ·literals+6176(SB), Z6, Z7
+	VFMADD213PD.BCST  ·literals+192(SB), Z8, Z6
+	VFMADD231PD       Z5, Z7, Z6
+	VFMADD213PD.BCST  ·literals+3744(SB), Z5, Z6
+	VFMADD213PD.BCST  ·literals+672(SB), Z5, Z6
+	VADDPD.BCST       ·literals+6336(SB), Z4, Z4
+	VPSLLQ            $0x3f, Z4, Z4
+	VANDPD.BCST       ·literals+2720(SB), Z4, Z4
+	VXORPD.BCST       ·literals+672(SB), Z4, Z4
+	VCMPPD.BCST       $0x01, ·literals+928(SB), Z4, K1
+	VBLENDMPD         Z6, Z1, K1, Z3
+	VADDPD            Z0, Z2, Z1
+	VADDPD.BCST       ·literals+6336(SB), Z1, Z1
+	VPSLLQ            $0x3e, Z1, Z1
+	VANDPD.BCST       ·literals+2720(SB), Z1, Z1
+	VXORPD            Z1, Z3, Z1
+	VMOVUPD           Z1, (BX)(AX*8)
+	ADDQ              $0x08, AX
+	CMPQ              AX, CX
+	JLE               x8_3
+
+x8_4:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD ahead+48(FP), Y0
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -4(CX), CX
+	CMPQ         AX, CX
+	JG           x4_8
+
+x4_7:
+	VMOVUPD      (DX)(AX*8), Y1
+	VANDPD       ·literals+2144(SB), Y1, Y2
+	VCMPPD       $0x0e, ·literals+6368(SB), Y2, Y2
+	VTESTPD      Y2, Y2
+	JNZ          x4_5
+	VMULPD       ·literals+6400(SB), Y1, Y2
+	VROUNDPD     $0x08, Y2, Y2
+	VADDPD       ·literals+928(SB), Y2, Y2
+	VFNMADD231PD ·literals+6496(SB), Y2, Y1
+	VFNMADD231PD ·literals+6464(SB), Y2, Y1
+	VFNMADD231PD ·literals+6432(SB), Y2, Y1
+	VADDPD       Y0, Y2, Y3
+	VMULPD       Y1, Y1, Y4
+	VMULPD       Y4, Y1, Y5
+	VMULPD       Y4, Y4, Y6
+	VMOVUPD      ·literals+6080(SB), Y7
+	VFMADD231PD  ·literals+6144(SB), Y6, Y7
+	VMOVUPD      ·literals+6048(SB), Y8
+	VFMADD231PD  ·literals+6112(SB), Y6, Y8
+	VFMADD213PD  ·literals+6016(SB), Y6, Y7
+	VFMADD213PD  ·literals+5984(SB), Y8, Y6
+	VFMADD231PD  Y4, Y7, Y6
+	VFMADD213PD  Y1, Y5, Y6
+	VANDPD       ·literals+2144(SB), Y6, Y5
+	VANDPD       ·literals+2720(SB), Y1, Y1
+	VORPD        Y1, Y5, Y1
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      ·literals+6240(SB), Y6
+	VFMADD231PD  ·literals+6304(SB), Y5, Y6
+	VMOVUPD      ·literals+6208(SB), Y7
+	VFMADD231PD  ·literals+6272(SB), Y5, Y7
+	VFMADD213PD  ·literals+6176(SB), Y5, Y6
+	VFMADD213PD  ·literals+192(SB), Y7, Y5
+	VFMADD231PD  Y4, Y6, Y5
+	VFMADD213PD  ·literals+3744(SB), Y4, Y5
+	VFMADD213PD  ·literals+672(SB), Y4, Y5
+	VADDPD       ·literals+6336(SB), Y3, Y3
+	VPSLLQ       $0x3f, Y3, Y3
+	VANDPD       ·literals+2720(SB), Y3, Y3
+	VXORPD       ·literals+672(SB), Y3, Y3
+	VCMPPD       $0x01, ·literals+928(SB), Y3, Y3
+	VBLENDVPD    Y3, Y5, Y1, Y1
+	VADDPD       Y0, Y2, Y2
+	VADDPD       ·literals+6336(SB), Y2, Y2
+	VPSLLQ       $0x3e, Y2, Y2
+	VANDPD       ·literals+2720(SB), Y2, Y2
+	VXORPD       Y2, Y1, Y1
+	VMOVUPD      Y1, (BX)(AX*8)
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_7
+
+x4_8:
+x4_5:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+56(FP)
+	RET
+
+// func tanBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·tanBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD           (DX)(AX*8), Z0
+	VANDPD.BCST       ·literals+2144(SB), Z0, Z1
+	VCMPPD.BCST       $0x0e, ·literals+6368(SB), Z1, K1
+	KORTESTB          K1, K1
+	JNZ               x8_1
+	VMULPD.BCST       ·literals+6400(SB), Z0, Z1
+	VRNDSCALEPD       $0x08, Z1, Z1
+	VADDPD.BCST       ·literals+928(SB), Z1, Z1
+	VFNMADD231PD.BCST ·literals+6496(SB), Z1, Z0
+	VFNMADD231PD.BCST ·literals+6464(SB), Z1, Z0
+	VFNMADD231PD.BCST ·literals+6432(SB), Z1, Z0
+	VMULPD            Z0, Z0, Z4
+	VMULPD            Z4, Z0, Z5
+	VMULPD            Z4, Z4, Z6
+	VBROADCASTSD      ·literals+6080(SB), Z7
+	VFMADD231PD.BCST  ·literals+6144(SB), Z6, Z7
+	VBROADCASTSD      ·literals+6048(SB), Z8
+	VFMADD231PD.BCST  ·literals+6112(SB), Z6, Z8
+	VFMADD213PD.BCST  ·literals+6016(SB), Z6, Z7
+	VFMADD213PD.BCST  ·literals+5984(SB), Z8, Z6
+	VFMADD231PD       Z4, Z7, Z6
+	VFMADD213PD       Z0, Z5, Z6
+	VANDPD.BCST       ·literals+2144(SB), Z6, Z5
+	VANDPD.BCST       ·literals+2720(SB), Z0, Z0
+	VORPD             Z0, Z5, Z0
+	VMULPD            Z4, Z4, Z5
+	VBROADCASTSD      ·literals+6240(SB), Z6
+	VFMADD231PD.BCST  ·literals+6304(SB), Z5, Z6
+	VBROADCASTSD      ·literals+6208(SB), Z7
+	VFMADD231PD.BCST  ·literals+6272(SB), Z5, Z7
+	VFMADD213PD.BCST  ·literals+6176(SB), Z5, Z6
+	VFMADD213PD.BCST  ·literals+192(SB), Z7, Z5
+	VFMADD231PD       Z4, Z6, Z5
+	VFMADD213PD.BCST  ·literals+3744(SB), Z4, Z5
+	VFMADD213PD.BCST  ·literals+672(SB), Z4, Z5
+	VADDPD.BCST       ·literals+6336(SB), Z1, Z4
+	VPSLLQ            $0x3f, Z4, Z4
+	VANDPD.BCST       ·literals+2720(SB), Z4, Z4
+	VXORPD.BCST       ·literals+672(SB), Z4, Z4
+	VCMPPD.BCST       $0x01, ·literals+928(SB), Z4, K1
+	VBLENDMPD         Z5, Z0, K1, Z2
+	VBLENDMPD         Z0, Z5, K1, Z3
+	VDIVPD            Z3, Z2, Z0
+	VADDPD.BCST       ·literals+6336(SB), Z1, Z1
+	VPSLLQ            $0x3f, Z1, Z1
+	VANDPD.BCST       ·literals+2720(SB), Z1, Z1
+	VXORPD            Z1, Z0, Z0
+	VMOVUPD           Z0, (BX)(AX*8)
+	ADDQ              $0x08, AX
+	CMPQ              AX, CX
+	JLE               x8_3
+
+x8_4:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD      (DX)(AX*8), Y0
+	VANDPD       ·literals+2144(SB), Y0, Y1
+	VCMPPD       $0x0e, ·literals+6368(SB), Y1, Y1
+	VTESTPD      Y1, Y1
+	JNZ          x4_5
+	VMULPD       ·literals+6400(SB), Y0, Y1
+	VROUNDPD     $0x08, Y1, Y1
+	VADDPD       ·literals+928(SB), Y1, Y1
+	VFNMADD231PD ·literals+6496(SB), Y1, Y0
+	VFNMADD231PD ·literals+6464(SB), Y1, Y0
+	VFNMADD231PD ·literals+6432(SB), Y1, Y0
+	VMULPD       Y0, Y0, Y2
+	VMULPD       Y2, Y0, Y3
+	VMULPD       Y2, Y2, Y4
+	VMOVUPD      ·literals+6080(SB), Y5
+	VFMADD231PD  ·literals+6144(SB), Y4, Y5
+	VMOVUPD      ·literals+6048(SB), Y6
+	VFMADD231PD  ·literals+6112(SB), Y4, Y6
+	VFMADD213PD  ·literals+6016(SB), Y4, Y5
+	VFMADD213PD  ·literals+5984(SB), Y6, Y4
+	VFMADD231PD  Y2, Y5, Y4
+	VFMADD213PD  Y0, Y3, Y4
+	VANDPD       ·literals+2144(SB), Y4, Y3
+	VANDPD       ·literals+2720(SB), Y0, Y0
+	VORPD        Y0, Y3, Y0
+	VMULPD       Y2, Y2, Y3
+	VMOVUPD      ·literals+6240(SB), Y4
+	VFMADD231PD  ·literals+6304(SB), Y3, Y4
+	VMOVUPD      ·literals+6208(SB), Y5
+	VFMADD231PD  ·literals+6272(SB), Y3, Y5
+	VFMADD213PD  ·literals+6176(SB), Y3, Y4
+	VFMADD213PD  ·literals+192(SB), Y5, Y3
+	VFMADD231PD  Y2, Y4, Y3
+	VFMADD213PD  ·literals+3744(SB), Y2, Y3
+	VFMADD213PD  ·literals+672(SB), Y2, Y3
+	VADDPD       ·literals+6336(SB), Y1, Y2
+	VPSLLQ       $0x3f, Y2, Y2
+	VANDPD       ·literals+2720(SB), Y2, Y2
+	VXORPD       ·literals+672(SB), Y2, Y2
+	VCMPPD       $0x01, ·literals+928(SB), Y2, Y2
+	VBLENDVPD    Y2, Y3, Y0, Y4
+	VBLENDVPD    Y2, Y0, Y3, Y0
+	VDIVPD       Y0, Y4, Y0
+	VADDPD       ·literals+6336(SB), Y1, Y1
+	VPSLLQ       $0x3f, Y1, Y1
+	VANDPD       ·literals+2720(SB), Y1, Y1
+	VXORPD       Y1, Y0, Y0
+	VMOVUPD      Y0, (BX)(AX*8)
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_7
+
+x4_8:
+x4_5:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func atan2Bulk(dst []float64, y []float64, x []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·atan2Bulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ y_base+24(FP), DX
+	MOVQ x_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_8
+
+x8_7:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VANDPD.BCST    ·literals+2144(SB), Z0, Z2
+	VANDPD.BCST    ·literals+2144(SB), Z1, Z3
+	VADDPD         Z3, Z2, Z4
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z4, K1
+	VADDPD         Z3, Z2, Z4
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z4, K2
+	KORB           K2, K1, K1
+	VMOVUPD        Z3, Z4
+	VMOVUPD        Z2, Z14
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+5952(SB), Z2, Z2
+	VMULPD.BCST    ·literals+5952(SB), Z3, Z3
+	VADDPD         Z3, Z2, Z15
+	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z15, K2
+	VMULPD.BCST    ·literals+6528(SB), Z2, Z15
+	VBROADCASTSD   ·literals+672(SB), Z16
+	VMINPD         Z15, Z16, Z15
+	VRNDSCALEPD    $0x09, Z15, Z15
+	VMULPD.BCST    ·literals+6528(SB), Z3, Z16
+	VBROADCASTSD   ·literals+672(SB), Z17
+	VMINPD         Z16, Z17, Z16
+	VRNDSCALEPD    $0x09, Z16, Z16
+	VBLENDMPD      Z16, Z3, K2, Z5
+	VBLENDMPD      Z15, Z2, K2, Z6
+	VADDPD         Z5, Z6, Z2
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z2, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z5, K2, Z7
+	VBLENDMPD      Z7, Z4, K1, Z4
+	VBLENDMPD      Z6, Z14, K1, Z14
+
+x8_4:
+	VSUBPD           Z4, Z14, Z2
+	VADDPD           Z4, Z14, Z3
+	VMULPD.BCST      ·literals+6560(SB), Z4, Z15
+	VCMPPD           $0x02, Z15, Z14, K1
+	VBROADCASTSD     ·literals+672(SB), Z15
+	VBLENDMPD.BCST   ·literals+928(SB), Z15, K1, Z8
+	VBLENDMPD        Z14, Z2, K1, Z9
+	VBLENDMPD        Z4, Z3, K1, Z10
+	VMULPD.BCST      ·literals+6560(SB), Z14, Z2
+	VCMPPD           $0x02, Z2, Z4, K1
+	VXORPD.BCST      ·literals+2720(SB), Z4, Z2
+	VBLENDMPD.BCST   ·literals+1408(SB), Z8, K1, Z11
+	VBLENDMPD        Z2, Z9, K1, Z12
+	VBLENDMPD        Z14, Z10, K1, Z13
+	VDIVPD           Z13, Z12, Z2
+	VANDPD.BCST      ·literals+2720(SB), Z1, Z3
+	VXORPD           Z3, Z2, Z2
+	VSUBPD.BCST      ·literals+1408(SB), Z11, Z3
+	VANDPD.BCST      ·literals+2720(SB), Z1, Z1
+	VXORPD           Z1, Z3, Z1
+	VADDPD.BCST      ·literals+1408(SB), Z1, Z1
+	VMULPD           Z2, Z2, Z3
+	VMULPD           Z3, Z2, Z4
+	VMULPD           Z3, Z3, Z14
+	VBROADCASTSD     ·literals+6848(SB), Z15
+	VFMADD231PD.BCST ·literals+6912(SB), Z14, Z15
+	VBROADCASTSD     ·literals+6816(SB), Z16
+	VFMADD231PD.BCST ·literals+6880(SB), Z14, Z16
+	VFMADD213PD.BCST ·literals+6784(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+6752(SB), Z14, Z16
+	VFMADD213PD.BCST ·literals+6720(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+6688(SB), Z14, Z16
+	VFMADD213PD.BCST ·literals+6656(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+6624(SB), Z16, Z14
+	VFMADD231PD      Z3, Z15, Z14
+	VFMADD213PD.BCST ·literals+6592(SB), Z14, Z3
+	VMULPD.BCST      ·literals+6944(SB), Z1, Z14
+	VFMADD231PD      Z4, Z3, Z14
+	VADDPD           Z2, Z14, Z2
+	VFMADD231PD.BCST ·literals+6976(SB), Z1, Z2
+	VANDPD.BCST      ·literals+2144(SB), Z2, Z1
+	VANDPD.BCST      ·literals+2720(SB), Z0, Z0
+	VORPD            Z0, Z1, Z0
+	VMOVUPD          Z0, (SI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_7
+
+x8_8:
+	JMP leave
+
+avx2:
+	MOVQ y_base+24(FP), DX
+	MOVQ x_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_16
+
+x4_15:
+	VMOVUPD   (DX)(AX*8), Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VANDPD    ·literals+2144(SB), Y0, Y2
+	VANDPD    ·literals+2144(SB), Y1, Y3
+	VADDPD    Y3, Y2, Y4
+	VCMPPD    $0x0a, ·literals+928(SB), Y4, Y4
+	VADDPD    Y3, Y2, Y5
+	VCMPPD    $0x06, ·literals+1280(SB), Y5, Y5
+	VORPD     Y5, Y4, Y4
+	VMOVUPD   Y3, Y5
+	VMOVUPD   Y2, Y6
+	VTESTPD   Y4, Y4
+	JZ        x4_12
+	VMULPD    ·literals+5952(SB), Y2, Y2
+	VMULPD    ·literals+5952(SB), Y3, Y3
+	VADDPD    Y3, Y2, Y7
+	VCMPPD    $0x0e, ·literals+1280(SB), Y7, Y7
+	VMULPD    ·literals+6528(SB), Y2, Y8
+	VMOVUPD   ·literals+672(SB), Y9
+	VMINPD    Y8, Y9, Y8
+	VROUNDPD  $0x09, Y8, Y8
+	VMULPD    ·literals+6528(SB), Y3, Y9
+	VMOVUPD   ·literals+672(SB), Y10
+	VMINPD    Y9, Y10, Y9
+	VROUNDPD  $0x09, Y9, Y9
+	VBLENDVPD Y7, Y9, Y3, Y3
+	VBLENDVPD Y7, Y8, Y2, Y2
+	VADDPD    Y3, Y2, Y7
+	VCMPPD    $0x00, ·literals+928(SB), Y7, Y7
+	VBLENDVPD Y7, ·literals+672(SB), Y3, Y3
+	VBLENDVPD Y4, Y3, Y5, Y5
+	VBLENDVPD Y4, Y2, Y6, Y6
+
+x4_12:
+	VSUBPD      Y5, Y6, Y2
+	VADDPD      Y5, Y6, Y3
+	VMULPD      ·literals+6560(SB), Y5, Y4
+	VCMPPD      $0x02, Y4, Y6, Y4
+	VMOVUPD     ·literals+672(SB), Y7
+	VBLENDVPD   Y4, ·literals+928(SB), Y7, Y7
+	VBLENDVPD   Y4, Y6, Y2, Y2
+	VBLENDVPD   Y4, Y5, Y3, Y3
+	VMULPD      ·literals+6560(SB), Y6, Y4
+	VCMPPD      $0x02, Y4, Y5, Y4
+	VXORPD      ·literals+2720(SB), Y5, Y5
+	VBLENDVPD   Y4, ·literals+1408(SB), Y7, Y7
+	VBLENDVPD   Y4, Y5, Y2, Y2
+	VBLENDVPD   Y4, Y6, Y3, Y3
+	VDIVPD      Y3, Y2, Y2
+	VANDPD      ·literals+2720(SB), Y1, Y3
+	VXORPD      Y3, Y2, Y2
+	VSUBPD      ·literals+1408(SB), Y7, Y3
+	VANDPD      ·literals+2720(SB), Y1, Y1
+	VXORPD      Y1, Y3, Y1
+	VADDPD      ·literals+1408(SB), Y1, Y1
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y3, Y2, Y4
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     ·literals+6848(SB), Y6
+	VFMADD231PD ·literals+6912(SB), Y5, Y6
+	VMOVUPD     ·literals+6816(SB), Y7
+	VFMADD231PD ·literals+6880(SB), Y5, Y7
+	VFMADD213PD ·literals+6784(SB), Y5, Y6
+	VFMADD213PD ·literals+6752(SB), Y5, Y7
+	VFMADD213PD ·literals+6720(SB), Y5, Y6
+	VFMADD213PD ·literals+6688(SB), Y5, Y7
+	VFMADD213PD ·literals+6656(SB), Y5, Y6
+	VFMADD213PD ·literals+6624(SB), Y7, Y5
+	VFMADD231PD Y3, Y6, Y5
+	VFMADD213PD ·literals+6592(SB), Y5, Y3
+	VMULPD      ·literals+6944(SB), Y1, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VADDPD      Y2, Y5, Y2
+	VFMADD231PD ·literals+6976(SB), Y1, Y2
+	VANDPD      ·literals+2144(SB), Y2, Y1
+	VANDPD      ·literals+2720(SB), Y0, Y0
+	VORPD       Y0, Y1, Y0
+	VMOVUPD     Y0, (SI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_15
+
+x4_16:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func wrapBulk(dst []float64, angle []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·wrapBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ angle_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD          (DX)(AX*8), Z0
+	VANDPD.BCST      ·literals+2144(SB), Z0, Z1
+	VCMPPD.BCST      $0x0e, ·literals+6368(SB), Z1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VMULPD.BCST      ·literals+7008(SB), Z0, Z1
+	VRNDSCALEPD      $0x08, Z1, Z1
+	VADDPD.BCST      ·literals+928(SB), Z1, Z1
+	VFMADD231PD.BCST ·literals+5888(SB), Z1, Z0
+	VCMPPD.BCST      $0x0e, ·literals+5824(SB), Z0, K1
+	VSUBPD.BCST      ·literals+5792(SB), Z0, Z1
+	VBLENDMPD        Z1, Z0, K1, Z2
+	VCMPPD.BCST      $0x02, ·literals+7040(SB), Z2, K1
+	VADDPD.BCST      ·literals+5792(SB), Z2, Z0
+	VBLENDMPD        Z0, Z2, K1, Z3
+	VMOVUPD          Z3, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_4
+
+x8_5:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ angle_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
+	VMOVUPD     (DX)(AX*8), Y0
+	VANDPD      ·literals+2144(SB), Y0, Y1
+	VCMPPD      $0x0e, ·literals+6368(SB), Y1, Y1
+	VTESTPD     Y1, Y1
+	JNZ         x4_6
+	VMULPD      ·literals+7008(SB), Y0, Y1
+	VROUNDPD    $0x08, Y1, Y1
+	VADDPD      ·literals+928(SB), Y1, Y1
+	VFMADD231PD ·literals+5888(SB), Y1, Y0
+	VCMPPD      $0x0e, ·literals+5824(SB), Y0, Y1
+	VSUBPD      ·literals+5792(SB), Y0, Y2
+	VBLENDVPD   Y1, Y2, Y0, Y0
+	VCMPPD      $0x02, ·literals+7040(SB), Y0, Y1
+	VADDPD      ·literals+5792(SB), Y0, Y2
+	VBLENDVPD   Y1, Y2, Y0, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_9
+
+x4_10:
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func modBulk(dst []float64, a []float64, b []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·modBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD      (DX)(AX*8), Z0
+	VMOVUPD      (BX)(AX*8), Z1
+	VDIVPD       Z1, Z0, Z2
+	VRNDSCALEPD  $0x09, Z2, Z2
+	VANDPD.BCST  ·literals+2144(SB), Z2, Z5
+	VCMPPD.BCST  $0x0e, ·literals+832(SB), Z5, K1
+	VANDPD.BCST  ·literals+2144(SB), Z1, Z5
+	VCMPPD.BCST  $0x0e, ·literals+1280(SB), Z5, K2
+	KORB         K2, K1, K1
+	KORTESTB     K1, K1
+	JNZ          x8_1
+	VMOVUPD      Z0, Z5
+	VFNMADD231PD Z1, Z2, Z5
+	VANDPD.BCST  ·literals+2720(SB), Z1, Z6
+	VXORPD       Z6, Z5, Z6
+	VCMPPD.BCST  $0x01, ·literals+928(SB), Z6, K1
+	VBROADCASTSD ·literals+672(SB), Z6
+	VSUBPD       Z2, Z6, Z2
+	VFMADD213PD  Z0, Z2, Z1
+	VBLENDMPD    Z1, Z5, K1, Z3
+	VCMPPD.BCST  $0x00, ·literals+928(SB), Z3, K1
+	VBROADCASTSD ·literals+2144(SB), Z1
+	VANDPD.BCST  ·literals+928(SB), Z1, Z1
+	VANDPD.BCST  ·literals+2720(SB), Z0, Z0
+	VORPD        Z0, Z1, Z0
+	VBLENDMPD    Z0, Z3, K1, Z4
+	VMOVUPD      Z4, (SI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_4
+
+x8_5:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ a_base+24(FP), DX
+	MOVQ b_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
+	VMOVUPD      (DX)(AX*8), Y0
+	VMOVUPD      (BX)(AX*8), Y1
+	VDIVPD       Y1, Y0, Y2
+	VROUNDPD     $0x09, Y2, Y2
+	VANDPD       ·literals+2144(SB), Y2, Y3
+	VCMPPD       $0x0e, ·literals+832(SB), Y3, Y3
+	VANDPD       ·literals+2144(SB), Y1, Y4
+	VCMPPD       $0x0e, ·literals+1280(SB), Y4, Y4
+	VORPD        Y4, Y3, Y3
+	VTESTPD      Y3, Y3
+	JNZ          x4_6
+	VMOVUPD      Y0, Y3
+	VFNMADD231PD Y1, Y2, Y3
+	VANDPD       ·literals+2720(SB), Y1, Y4
+	VXORPD       Y4, Y3, Y4
+	VCMPPD       $0x01, ·literals+928(SB), Y4, Y4
+	VMOVUPD      ·literals+672(SB), Y5
+	VSUBPD       Y2, Y5, Y2
+	VFMADD213PD  Y0, Y2, Y1
+	VBLENDVPD    Y4, Y1, Y3, Y1
+	VCMPPD       $0x00, ·literals+928(SB), Y1, Y2
+	VMOVUPD      ·literals+2144(SB), Y3
+	VANDPD       ·literals+928(SB), Y3, Y3
+	VANDPD       ·literals+2720(SB), Y0, Y0
+	VORPD        Y0, Y3, Y0
+	VBLENDVPD    Y2, Y0, Y1, Y0
+	VMOVUPD      Y0, (SI)(AX*8)
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_9
+
+x4_10:
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func poissonTrialsBulk(n []float64, p []float64, mean []float64) int
+// Requires: AVX, AVX512F
+TEXT ·poissonTrialsBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ n_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ mean_base+48(FP), DX
+	MOVQ n_base+0(FP), BX
+	MOVQ p_base+24(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMULPD.BCST    ·literals+7072(SB), Z0, Z1
+	VRNDSCALEPD    $0x09, Z1, Z1
+	VCMPPD.BCST    $0x0e, ·literals+7136(SB), Z0, K1
+	VBLENDMPD      Z0, Z1, K1, Z2
+	VBROADCASTSD   ·literals+7104(SB), Z0
+	VBLENDMPD.BCST ·literals+672(SB), Z0, K1, Z3
+	VMOVUPD        Z2, (BX)(AX*8)
+	VMOVUPD        Z3, (SI)(AX*8)
+	ADDQ           $0x08, AX
+	CMPQ           AX, CX
+	JLE            x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ mean_base+48(FP), DX
+	MOVQ n_base+0(FP), BX
+	MOVQ p_base+24(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD   (DX)(AX*8), Y0
+	VMULPD    ·literals+7072(SB), Y0, Y1
+	VROUNDPD  $0x09, Y1, Y1
+	VCMPPD    $0x0e, ·literals+7136(SB), Y0, Y2
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVUPD   ·literals+7104(SB), Y1
+	VBLENDVPD Y2, ·literals+672(SB), Y1, Y1
+	VMOVUPD   Y0, (BX)(AX*8)
+	VMOVUPD   Y1, (SI)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func binomialVarianceBulk(dst []float64, n []float64, p []float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·binomialVarianceBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ n_base+24(FP), DX
+	MOVQ p_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD      (DX)(AX*8), Z0
+	VMOVUPD      (BX)(AX*8), Z1
+	VBROADCASTSD ·literals+672(SB), Z2
+	VSUBPD       Z1, Z2, Z2
+	VMULPD       Z2, Z1, Z1
+	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z1, K1
+	VRNDSCALEPD  $0x0b, Z0, Z2
+	VANDPD.BCST  ·literals+2144(SB), Z2, Z2
+	VSUBPD       Z0, Z2, Z2
+	VCMPPD.BCST  $0x00, ·literals+928(SB), Z2, K2
+	KANDB        K2, K1, K1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD ·literals+7168(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z3
+	VMOVUPD      Z3, (SI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ n_base+24(FP), DX
+	MOVQ p_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD   (DX)(AX*8), Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VMOVUPD   ·literals+672(SB), Y2
+	VSUBPD    Y1, Y2, Y2
+	VMULPD    Y2, Y1, Y1
+	VCMPPD    $0x0d, ·literals+928(SB), Y1, Y2
+	VROUNDPD  $0x0b, Y0, Y3
+	VANDPD    ·literals+2144(SB), Y3, Y3
+	VSUBPD    Y0, Y3, Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
+	VANDPD    Y3, Y2, Y2
+	VMULPD    Y1, Y0, Y0
+	VMOVUPD   ·literals+7168(SB), Y1
+	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVUPD   Y0, (SI)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func binomialsOfNormalsBulk(dst []float64, n []float64, p []float64, variance []float64, z []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·binomialsOfNormalsBulk(SB), NOSPLIT, $0-128
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ n_base+24(FP), DX
+	MOVQ p_base+48(FP), BX
+	MOVQ variance_base+72(FP), SI
+	MOVQ z_base+96(FP), DI
+	MOVQ dst_base+0(FP), R8
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD          (DX)(AX*8), Z0
+	VMOVUPD          (BX)(AX*8), Z1
+	VMOVUPD          (SI)(AX*8), Z2
+	VMOVUPD          (DI)(AX*8), Z3
+	VSQRTPD          Z2, Z2
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z2, Z5, Z5
+	VMULPD           Z3, Z3, Z6
+	VMOVUPD          Z1, Z7
+	VFNMADD231PD     Z1, Z1, Z7
+	VBROADCASTSD     ·literals+672(SB), Z8
+	VFMADD231PD.BCST ·literals+2016(SB), Z1, Z8
+	VMULPD.BCST      ·literals+7200(SB), Z8, Z9
+	VBROADCASTSD     ·literals+7232(SB), Z10
+	VFMADD231PD.BCST ·literals+7232(SB), Z1, Z10
+	VFMADD231PD      Z6, Z9, Z10
+	VBROADCASTSD     ·literals+7296(SB), Z9
+	VFMADD231PD.BCST ·literals+7264(SB), Z7, Z9
+	VBROADCASTSD     ·literals+7264(SB), Z11
+	VFMADD231PD.BCST ·literals+7328(SB), Z7, Z11
+	VFMADD231PD      Z6, Z9, Z11
+	VMULPD           Z11, Z3, Z9
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VMULPD           Z7, Z8, Z7
+	VBROADCASTSD     ·literals+7392(SB), Z8
+	VFMADD231PD.BCST ·literals+7360(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+7424(SB), Z6, Z8
+	VMULPD           Z8, Z7, Z7
+	VMULPD           Z1, Z0, Z8
+	VRNDSCALEPD      $0x09, Z8, Z8
+	VFMADD231PD      Z5, Z7, Z9
+	VFMSUB213PD      Z8, Z0, Z1
+	VADDPD           Z1, Z10, Z1
+	VFMADD231PD      Z2, Z3, Z1
+	VFMADD231PD      Z5, Z9, Z1
+	VMULPD           Z6, Z6, Z2
+	VMULPD.BCST      ·literals+7456(SB), Z6, Z3
+	VFMADD213PD.BCST ·literals+7488(SB), Z2, Z3
+	VMULPD           Z5, Z5, Z2
+	VMULPD           Z5, Z2, Z2
+	VMULPD           Z2, Z3, Z2
+	VADDPD           Z2, Z1, Z3
+	VRNDSCALEPD      $0x09, Z3, Z3
+	VADDPD           Z3, Z8, Z5
+	VSUBPD           Z2, Z1, Z1
+	VCMPPD           $0x0d, Z3, Z1, K1
+	VCMPPD.BCST      $0x0d, ·literals+928(SB), Z5, K2
+	KANDB            K2, K1, K1
+	VCMPPD           $0x02, Z0, Z5, K2
+	KANDB            K2, K1, K1
+	VBROADCASTSD     ·literals+1088(SB), Z0
+	VBLENDMPD        Z5, Z0, K1, Z4
+	VMOVUPD          Z4, (R8)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ n_base+24(FP), DX
+	MOVQ p_base+48(FP), BX
+	MOVQ variance_base+72(FP), SI
+	MOVQ z_base+96(FP), DI
+	MOVQ dst_base+0(FP), R8
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD      (DX)(AX*8), Y0
+	VMOVUPD      (BX)(AX*8), Y1
+	VMOVUPD      (SI)(AX*8), Y2
+	VMOVUPD      (DI)(AX*8), Y3
+	VSQRTPD      Y2, Y2
+	VMOVUPD      ·literals+672(SB), Y4
+	VDIVPD       Y2, Y4, Y4
+	VMULPD       Y3, Y3, Y5
+	VMOVUPD      Y1, Y6
+	VFNMADD231PD Y1, Y1, Y6
+	VMOVUPD      ·literals+672(SB), Y7
+	VFMADD231PD  ·literals+2016(SB), Y1, Y7
+	VMULPD       ·literals+7200(SB), Y7, Y8
+	VMOVUPD      ·literals+7232(SB), Y9
+	VFMADD231PD  ·literals+7232(SB), Y1, Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      ·literals+7296(SB), Y8
+	VFMADD231PD  ·literals+7264(SB), Y6, Y8
+	VMOVUPD      ·literals+7264(SB), Y10
+	VFMADD231PD  ·literals+7328(SB), Y6, Y10
+	VFMADD231PD  Y5, Y8, Y10
+	VMULPD       Y10, Y3, Y8
+	VADDPD       ·literals+1408(SB), Y6, Y6
+	VMULPD       Y6, Y7, Y6
+	VMOVUPD      ·literals+7392(SB), Y7
+	VFMADD231PD  ·literals+7360(SB), Y5, Y7
+	VFMADD213PD  ·literals+7424(SB), Y5, Y7
+	VMULPD       Y7, Y6, Y6
+	VMULPD       Y1, Y0, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VFMADD231PD  Y4, Y6, Y8
+	VFMSUB213PD  Y7, Y0, Y1
+	VADDPD       Y1, Y9, Y1
+	VFMADD231PD  Y2, Y3, Y1
+	VFMADD231PD  Y4, Y8, Y1
+	VMULPD       Y5, Y5, Y2
+	VMULPD       ·literals+7456(SB), Y5, Y3
+	VFMADD213PD  ·literals+7488(SB), Y2, Y3
+	VMULPD       Y4, Y4, Y2
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y2, Y3, Y2
+	VADDPD       Y2, Y1, Y3
+	VROUNDPD     $0x09, Y3, Y3
+	VADDPD       Y3, Y7, Y4
+	VSUBPD       Y2, Y1, Y1
+	VCMPPD       $0x0d, Y3, Y1, Y1
+	VCMPPD       $0x0d, ·literals+928(SB), Y4, Y2
+	VANDPD       Y2, Y1, Y1
+	VCMPPD       $0x02, Y0, Y4, Y0
+	VANDPD       Y0, Y1, Y0
+	VMOVUPD      ·literals+1088(SB), Y1
+	VBLENDVPD    Y0, Y4, Y1, Y0
+	VMOVUPD      Y0, (R8)(AX*8)
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+120(FP)
+	RET
+
+// func walkStartBulk(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·walkStartBulk(SB), NOSPLIT, $0-152
+	XORQ AX, AX
+	MOVQ odds_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ n_base+72(FP), DX
+	MOVQ p_base+96(FP), BX
+	MOVQ u_base+120(FP), SI
+	MOVQ odds_base+0(FP), DI
+	MOVQ rest_base+24(FP), R8
+	MOVQ mass_base+48(FP), R9
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD          (DX)(AX*8), Z0
+	VMOVUPD          (BX)(AX*8), Z1
+	VMOVUPD          (SI)(AX*8), Z2
+	VBROADCASTSD     ·literals+672(SB), Z3
+	VSUBPD           Z1, Z3, Z3
+	VMINPD           Z1, Z3, Z1
+	VSUBPD.BCST      ·literals+672(SB), Z1, Z3
+	VDIVPD           Z3, Z1, Z3
+	VMULPD           Z1, Z1, Z4
+	VBROADCASTSD     ·literals+7552(SB), Z5
+	VFMADD231PD.BCST ·literals+7520(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+6592(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+3744(SB), Z1, Z5
+	VFMSUB213PD      Z1, Z4, Z5
+	VCMPPD.BCST      $0x0e, ·literals+7584(SB), Z1, K1
+	KORTESTB         K1, K1
+	JZ               x8_2
+	VBROADCASTSD     ·literals+672(SB), Z4
+	VSUBPD           Z1, Z4, Z4
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VSUBPD           Z4, Z6, Z6
+	VSUBPD           Z1, Z6, Z1
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VSUBPD           Z3, Z6, Z6
+	VPADDQ.BCST      ·literals+1120(SB), Z4, Z4
+	VPSRLQ           $0x34, Z4, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1408(SB), Z4, Z8
+	VDIVPD           Z8, Z4, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+1472(SB), Z10
+	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
+	VMULPD.BCST      ·literals+256(SB), Z4, Z11
+	VMULPD           Z4, Z11, Z11
+	VFMADD213PD      Z11, Z10, Z9
+	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VFMADD231PD      Z9, Z8, Z10
+	VSUBPD           Z10, Z11, Z8
+	VSUBPD           Z8, Z4, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z7, Z4
+	VFMADD231PD      Z1, Z6, Z4
+	VBLENDMPD        Z4, Z5, K1, Z5
+
+x8_2:
+	VMULPD           Z5, Z0, Z0
+	VMULPD.BCST      ·literals+0(SB), Z0, Z1
+	VRNDSCALEPD      $0x08, Z1, Z1
+	VFMADD231PD.BCST ·literals+2048(SB), Z1, Z0
+	VFMADD231PD.BCST ·literals+2208(SB), Z1, Z0
+	VMULPD           Z0, Z0, Z4
+	VMULPD           Z0, Z0, Z5
+	VBROADCASTSD     ·literals+2432(SB), Z6
+	VFMADD231PD.BCST ·literals+2496(SB), Z5, Z6
+	VBROADCASTSD     ·literals+2400(SB), Z7
+	VFMADD231PD.BCST ·literals+2464(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2368(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2336(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2304(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2272(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2240(SB), Z7, Z5
+	VFMADD231PD      Z0, Z6, Z5
+	VFMADD213PD.BCST ·literals+256(SB), Z0, Z5
+	VFMADD231PD      Z4, Z5, Z0
+	VADDPD.BCST      ·literals+672(SB), Z0, Z0
+	VADDPD.BCST      ·literals+2528(SB), Z1, Z1
+	VPSLLQ           $0x34, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VSUBPD           Z0, Z2, Z1
+	VMOVUPD          Z3, (DI)(AX*8)
+	VMOVUPD          Z1, (R8)(AX*8)
+	VMOVUPD          Z0, (R9)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ n_base+72(FP), DX
+	MOVQ p_base+96(FP), BX
+	MOVQ u_base+120(FP), SI
+	MOVQ odds_base+0(FP), DI
+	MOVQ rest_base+24(FP), R8
+	MOVQ mass_base+48(FP), R9
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD     (DX)(AX*8), Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VMOVUPD     (SI)(AX*8), Y2
+	VMOVUPD     ·literals+672(SB), Y3
+	VSUBPD      Y1, Y3, Y3
+	VMINPD      Y1, Y3, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y3
+	VDIVPD      Y3, Y1, Y3
+	VMULPD      Y1, Y1, Y4
+	VMOVUPD     ·literals+7552(SB), Y5
+	VFMADD231PD ·literals+7520(SB), Y1, Y5
+	VFMADD213PD ·literals+6592(SB), Y1, Y5
+	VFMADD213PD ·literals+3744(SB), Y1, Y5
+	VFMSUB213PD Y1, Y4, Y5
+	VCMPPD      $0x0e, ·literals+7584(SB), Y1, Y4
+	VTESTPD     Y4, Y4
+	JZ          x4_6
+	VMOVUPD     ·literals+672(SB), Y6
+	VSUBPD      Y1, Y6, Y6
+	VMOVUPD     ·literals+672(SB), Y7
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y1, Y7, Y1
+	VMOVUPD     ·literals+672(SB), Y7
+	VSUBPD      Y3, Y7, Y7
+	VPADDQ      ·literals+1120(SB), Y6, Y6
+	VPSRLQ      $0x34, Y6, Y8
+	VORPD       ·literals+832(SB), Y8, Y8
+	VSUBPD      ·literals+1152(SB), Y8, Y8
+	VANDPD      ·literals+1184(SB), Y6, Y6
+	VPADDQ      ·literals+1216(SB), Y6, Y6
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+1408(SB), Y6, Y9
+	VDIVPD      Y9, Y6, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+1472(SB), Y11
+	VFMADD231PD ·literals+1440(SB), Y10, Y11
+	VFMADD213PD ·literals+1504(SB), Y10, Y11
+	VFMADD213PD ·literals+1536(SB), Y10, Y11
+	VFMADD213PD ·literals+1568(SB), Y10, Y11
+	VFMADD213PD ·literals+1600(SB), Y10, Y11
+	VFMADD213PD ·literals+1632(SB), Y10, Y11
+	VFMADD213PD ·literals+1664(SB), Y10, Y11
+	VFMADD213PD ·literals+1696(SB), Y10, Y11
+	VFMADD213PD ·literals+1728(SB), Y10, Y11
+	VMULPD      ·literals+256(SB), Y6, Y12
+	VMULPD      Y6, Y12, Y12
+	VFMADD213PD Y12, Y11, Y10
+	VMULPD      ·literals+96(SB), Y8, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VSUBPD      Y11, Y12, Y9
+	VSUBPD      Y9, Y6, Y6
+	VFMADD231PD ·literals+64(SB), Y8, Y6
+	VFMADD231PD Y1, Y7, Y6
+	VBLENDVPD   Y4, Y6, Y5, Y5
+
+x4_6:
+	VMULPD      Y5, Y0, Y0
+	VMULPD      ·literals+0(SB), Y0, Y1
+	VROUNDPD    $0x08, Y1, Y1
+	VFMADD231PD ·literals+2048(SB), Y1, Y0
+	VFMADD231PD ·literals+2208(SB), Y1, Y0
+	VMULPD      Y0, Y0, Y4
+	VMULPD      Y0, Y0, Y5
+	VMOVUPD     ·literals+2432(SB), Y6
+	VFMADD231PD ·literals+2496(SB), Y5, Y6
+	VMOVUPD     ·literals+2400(SB), Y7
+	VFMADD231PD ·literals+2464(SB), Y5, Y7
+	VFMADD213PD ·literals+2368(SB), Y5, Y6
+	VFMADD213PD ·literals+2336(SB), Y5, Y7
+	VFMADD213PD ·literals+2304(SB), Y5, Y6
+	VFMADD213PD ·literals+2272(SB), Y5, Y7
+	VFMADD213PD ·literals+192(SB), Y5, Y6
+	VFMADD213PD ·literals+2240(SB), Y7, Y5
+	VFMADD231PD Y0, Y6, Y5
+	VFMADD213PD ·literals+256(SB), Y0, Y5
+	VFMADD231PD Y4, Y5, Y0
+	VADDPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+2528(SB), Y1, Y1
+	VPSLLQ      $0x34, Y1, Y1
+	VMULPD      Y1, Y0, Y0
+	VSUBPD      Y0, Y2, Y1
+	VMOVUPD     Y3, (DI)(AX*8)
+	VMOVUPD     Y1, (R8)(AX*8)
+	VMOVUPD     Y0, (R9)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+144(FP)
+	RET
+
+// func gammaTryBulk(dst []float64, shape []float64, z []float64, u []float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·gammaTryBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ shape_base+24(FP), DX
+	MOVQ z_base+48(FP), BX
+	MOVQ u_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD      (DX)(AX*8), Z0
+	VMOVUPD      (BX)(AX*8), Z1
+	VMOVUPD      (SI)(AX*8), Z2
+	VSUBPD.BCST  ·literals+7232(SB), Z0, Z3
+	VCMPPD.BCST  $0x01, ·literals+672(SB), Z0, K1
+	VADDPD.BCST  ·literals+1728(SB), Z0, Z4
+	VBLENDMPD    Z4, Z3, K1, Z5
+	VSQRTPD      Z5, Z3
+	VMULPD.BCST  ·literals+7616(SB), Z3, Z3
+	VDIVPD       Z3, Z1, Z3
+	VADDPD.BCST  ·literals+672(SB), Z3, Z4
+	VMULPD.BCST  ·literals+7648(SB), Z2, Z2
+	VBROADCASTSD ·literals+672(SB), Z7
+	VMINPD       Z4, Z7, Z7
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z3, Z1, Z7
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z1, Z7, Z1
+	VCMPPD       $0x0e, Z1, Z2, K1
+	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z0, K2
+	KANDB        K2, K1, K1
+	VCMPPD.BCST  $0x02, ·literals+1280(SB), Z0, K2
+	KANDB        K2, K1, K1
+	VMULPD       Z4, Z4, Z0
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z0, Z5, Z0
+	VBROADCASTSD ·literals+1088(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z6
+	VMOVUPD      Z6, (DI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ shape_base+24(FP), DX
+	MOVQ z_base+48(FP), BX
+	MOVQ u_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
+	VMOVUPD   (DX)(AX*8), Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VMOVUPD   (SI)(AX*8), Y2
+	VSUBPD    ·literals+7232(SB), Y0, Y3
+	VCMPPD    $0x01, ·literals+672(SB), Y0, Y4
+	VADDPD    ·literals+1728(SB), Y0, Y5
+	VBLENDVPD Y4, Y5, Y3, Y3
+	VSQRTPD   Y3, Y4
+	VMULPD    ·literals+7616(SB), Y4, Y4
+	VDIVPD    Y4, Y1, Y4
+	VADDPD    ·literals+672(SB), Y4, Y5
+	VMULPD    ·literals+7648(SB), Y2, Y2
+	VMOVUPD   ·literals+672(SB), Y6
+	VMINPD    Y5, Y6, Y6
+	VMULPD    Y6, Y2, Y2
+	VMULPD    Y4, Y1, Y6
+	VMULPD    Y4, Y1, Y1
+	VMULPD    Y1, Y6, Y1
+	VCMPPD    $0x0e, Y1, Y2, Y1
+	VCMPPD    $0x0d, ·literals+928(SB), Y0, Y2
+	VANDPD    Y2, Y1, Y1
+	VCMPPD    $0x02, ·literals+1280(SB), Y0, Y0
+	VANDPD    Y0, Y1, Y0
+	VMULPD    Y5, Y5, Y1
+	VMULPD    Y5, Y1, Y1
+	VMULPD    Y1, Y3, Y1
+	VMOVUPD   ·literals+1088(SB), Y2
+	VBLENDVPD Y0, Y1, Y2, Y0
+	VMOVUPD   Y0, (DI)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_9
+
+x4_10:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func gammaShrinkBulk(dst []float64, shape []float64, u []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·gammaShrinkBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ shape_base+24(FP), DX
+	MOVQ u_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD          (DX)(AX*8), Z0
+	VMOVUPD          (BX)(AX*8), Z1
+	VCMPPD.BCST      $0x01, ·literals+672(SB), Z0, K1
+	VBROADCASTSD     ·literals+928(SB), Z2
+	KORTESTB         K1, K1
+	JZ               x8_2
+	VPADDQ.BCST      ·literals+1120(SB), Z1, Z1
+	VPSRLQ           $0x34, Z1, Z3
+	VORPD.BCST       ·literals+832(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+1152(SB), Z3, Z3
+	VANDPD.BCST      ·literals+1184(SB), Z1, Z1
+	VPADDQ.BCST      ·literals+1216(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+672(SB), Z1, Z1
+	VADDPD.BCST      ·literals+1408(SB), Z1, Z4
+	VDIVPD           Z4, Z1, Z4
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+1472(SB), Z6
+	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
+	VMULPD.BCST      ·literals+256(SB), Z1, Z7
+	VMULPD           Z1, Z7, Z7
+	VFMADD213PD      Z7, Z6, Z5
+	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VFMADD231PD      Z5, Z4, Z6
+	VSUBPD           Z6, Z7, Z4
+	VSUBPD           Z4, Z1, Z1
+	VFMADD231PD.BCST ·literals+64(SB), Z3, Z1
+	VANDPD.BCST      ·literals+2144(SB), Z0, Z0
+	VDIVPD           Z0, Z1, Z0
+	VBLENDMPD        Z0, Z2, K1, Z2
+
+x8_2:
+	VMOVUPD Z2, (SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ shape_base+24(FP), DX
+	MOVQ u_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD     (DX)(AX*8), Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VCMPPD      $0x01, ·literals+672(SB), Y0, Y2
+	VMOVUPD     ·literals+928(SB), Y3
+	VTESTPD     Y2, Y2
+	JZ          x4_6
+	VPADDQ      ·literals+1120(SB), Y1, Y1
+	VPSRLQ      $0x34, Y1, Y4
+	VORPD       ·literals+832(SB), Y4, Y4
+	VSUBPD      ·literals+1152(SB), Y4, Y4
+	VANDPD      ·literals+1184(SB), Y1, Y1
+	VPADDQ      ·literals+1216(SB), Y1, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VADDPD      ·literals+1408(SB), Y1, Y5
+	VDIVPD      Y5, Y1, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y1, Y8
+	VMULPD      Y1, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y4, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VSUBPD      Y7, Y8, Y5
+	VSUBPD      Y5, Y1, Y1
+	VFMADD231PD ·literals+64(SB), Y4, Y1
+	VANDPD      ·literals+2144(SB), Y0, Y0
+	VDIVPD      Y0, Y1, Y0
+	VBLENDVPD   Y2, Y0, Y3, Y3
+
+x4_6:
+	VMOVUPD Y3, (SI)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func gammaShapeBulk(dst []float64, size []float64, mean []float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·gammaShapeBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ size_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD      (DX)(AX*8), Z0
+	VMOVUPD      (BX)(AX*8), Z1
+	VCMPPD.BCST  $0x0e, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z1, K2
+	KANDB        K2, K1, K1
+	VBROADCASTSD ·literals+7680(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD ·literals+1088(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z2
+	VMOVUPD      Z2, (SI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ size_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD   (DX)(AX*8), Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VCMPPD    $0x0e, ·literals+928(SB), Y0, Y2
+	VCMPPD    $0x0d, ·literals+928(SB), Y1, Y1
+	VANDPD    Y1, Y2, Y1
+	VMOVUPD   ·literals+7680(SB), Y2
+	VMINPD    Y0, Y2, Y0
+	VMOVUPD   ·literals+1088(SB), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVUPD   Y0, (SI)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func studentBulk(dst []float64, z []float64, gamma []float64, shape []float64) int
+// Requires: AVX, AVX512F
+TEXT ·studentBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ z_base+24(FP), DX
+	MOVQ gamma_base+48(FP), BX
+	MOVQ shape_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_3
+
+x8_2:
+	VMOVUPD      (DX)(AX*8), Z0
+	VMOVUPD      (BX)(AX*8), Z1
+	VMOVUPD      (SI)(AX*8), Z2
+	VDIVPD       Z1, Z2, Z1
+	VBROADCASTSD ·literals+1280(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VSQRTPD      Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVUPD      Z0, (DI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_2
+
+x8_3:
+	JMP leave
+
+avx2:
+	MOVQ z_base+24(FP), DX
+	MOVQ gamma_base+48(FP), BX
+	MOVQ shape_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD (DX)(AX*8), Y0
+	VMOVUPD (BX)(AX*8), Y1
+	VMOVUPD (SI)(AX*8), Y2
+	VDIVPD  Y1, Y2, Y1
+	VMOVUPD ·literals+1280(SB), Y2
+	VMINPD  Y1, Y2, Y1
+	VSQRTPD Y1, Y1
+	VMULPD  Y1, Y0, Y0
+	VMOVUPD Y0, (DI)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func stepsBulk(steps []byte, places []int, memory []float64, scalars []float64, length int) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stepsBulk(SB), NOSPLIT, $0-112
+	XORQ AX, AX
+	MOVQ steps_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ length+96(FP), DX
+	MOVQ steps_base+0(FP), BX
+	MOVQ places_base+24(FP), SI
+	MOVQ memory_base+48(FP), DI
+	MOVQ scalars_base+72(FP), R8
+	LEAQ -1(CX), R9
+	CMPQ AX, R9
+	JG   x8_3
+
+x8_2:
+	MOVL         (BX), R10
+	MOVL         4(BX), R11
+	MOVQ         (SI)(R11*8), R11
+	LEAQ         (DI)(R11*8), R11
+	XORQ         CX, CX
+	CMPQ         R10, $0x04
+	JAE          x8_5
+	CMPQ         R10, $0x02
+	JAE          x8_6
+	CMPQ         R10, $0x01
+	JAE          x8_7
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         16(BX), R12
+	MOVQ         (SI)(R12*8), R12
+	LEAQ         (DI)(R12*8), R12
+	MOVL         20(BX), R13
+	VBROADCASTSD (R8)(R13*8), Z1
+
+x8_8:
+	VMOVUPD (R10)(CX*8), Z2
+	VMOVUPD 64(R10)(CX*8), Z3
+	VMOVUPD 128(R10)(CX*8), Z4
+	VMOVUPD 192(R10)(CX*8), Z5
+	VMOVUPD (R12)(CX*8), Z6
+	VMOVUPD 64(R12)(CX*8), Z7
+	VMOVUPD 128(R12)(CX*8), Z8
+	VMOVUPD 192(R12)(CX*8), Z9
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z0, Z5, Z5
+	VMULPD  Z1, Z6, Z6
+	VMULPD  Z1, Z7, Z7
+	VMULPD  Z1, Z8, Z8
+	VMULPD  Z1, Z9, Z9
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VADDPD  Z8, Z4, Z4
+	VADDPD  Z9, Z5, Z5
+	VMOVUPD Z2, (R11)(CX*8)
+	VMOVUPD Z3, 64(R11)(CX*8)
+	VMOVUPD Z4, 128(R11)(CX*8)
+	VMOVUPD Z5, 192(R11)(CX*8)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JL      x8_8
+	JMP     x8_4
+
+x8_7:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+	MOVL 16(BX), R13
+	MOVQ (SI)(R13*8), R13
+	LEAQ (DI)(R13*8), R13
+
+x8_9:
+	VMOVUPD (R10)(CX*8), Z0
+	VMOVUPD 64(R10)(CX*8), Z1
+	VMOVUPD 128(R10)(CX*8), Z2
+	VMOVUPD 192(R10)(CX*8), Z3
+	VMOVUPD (R12)(CX*8), Z4
+	VMOVUPD 64(R12)(CX*8), Z5
+	VMOVUPD 128(R12)(CX*8), Z6
+	VMOVUPD 192(R12)(CX*8), Z7
+	VMOVUPD (R13)(CX*8), Z8
+	VMOVUPD 64(R13)(CX*8), Z9
+	VMOVUPD 128(R13)(CX*8), Z19
+	VMOVUPD 192(R13)(CX*8), Z20
+	VMULPD  Z8, Z4, Z4
+	VMULPD  Z9, Z5, Z5
+	VMULPD  Z19, Z6, Z6
+	VMULPD  Z20, Z7, Z7
+	VADDPD  Z4, Z0, Z0
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VMOVUPD Z0, (R11)(CX*8)
+	VMOVUPD Z1, 64(R11)(CX*8)
+	VMOVUPD Z2, 128(R11)(CX*8)
+	VMOVUPD Z3, 192(R11)(CX*8)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JL      x8_9
+	JMP     x8_4
+
+x8_6:
+	CMPQ R10, $0x03
+	JAE  x8_10
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+	MOVL 16(BX), R13
+	MOVQ (SI)(R13*8), R13
+	LEAQ (DI)(R13*8), R13
+
+x8_11:
+	VMOVUPD (R10)(CX*8), Z0
+	VMOVUPD 64(R10)(CX*8), Z1
+	VMOVUPD 128(R10)(CX*8), Z2
+	VMOVUPD 192(R10)(CX*8), Z3
+	VMOVUPD (R12)(CX*8), Z4
+	VMOVUPD 64(R12)(CX*8), Z5
+	VMOVUPD 128(R12)(CX*8), Z6
+	VMOVUPD 192(R12)(CX*8), Z7
+	VMOVUPD (R13)(CX*8), Z8
+	VMOVUPD 64(R13)(CX*8), Z9
+	VMOVUPD 128(R13)(CX*8), Z19
+	VMOVUPD 192(R13)(CX*8), Z20
+	VMULPD  Z8, Z4, Z4
+	VMULPD  Z9, Z5, Z5
+	VMULPD  Z19, Z6, Z6
+	VMULPD  Z20, Z7, Z7
+	VSUBPD  Z4, Z0, Z0
+	VSUBPD  Z5, Z1, Z1
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
+	VMOVUPD Z0, (R11)(CX*8)
+	VMOVUPD Z1, 64(R11)(CX*8)
+	VMOVUPD Z2, 128(R11)(CX*8)
+	VMOVUPD Z3, 192(R11)(CX*8)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JL      x8_11
+	JMP     x8_4
+
+x8_10:
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	MOVQ         (SI)(R12*8), R12
+	LEAQ         (DI)(R12*8), R12
+	MOVL         16(BX), R13
+	VBROADCASTSD (R8)(R13*8), Z0
+
+x8_12:
+	VMOVUPD (R10)(CX*8), Z1
+	VMOVUPD 64(R10)(CX*8), Z2
+	VMOVUPD 128(R10)(CX*8), Z3
+	VMOVUPD 192(R10)(CX*8), Z4
+	VMOVUPD (R12)(CX*8), Z5
+	VMOVUPD 64(R12)(CX*8), Z6
+	VMOVUPD 128(R12)(CX*8), Z7
+	VMOVUPD 192(R12)(CX*8), Z8
+	VMULPD  Z5, Z1, Z1
+	VMULPD  Z6, Z2, Z2
+	VMULPD  Z7, Z3, Z3
+	VMULPD  Z8, Z4, Z4
+	VADDPD  Z0, Z1, Z1
+	VADDPD  Z0, Z2, Z2
+	VADDPD  Z0, Z3, Z3
+	VADDPD  Z0, Z4, Z4
+	VMOVUPD Z1, (R11)(CX*8)
+	VMOVUPD Z2, 64(R11)(CX*8)
+	VMOVUPD Z3, 128(R11)(CX*8)
+	VMOVUPD Z4, 192(R11)(CX*8)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JL      x8_12
+	JMP     x8_4
+
+x8_5:
+	CMPQ         R10, $0x0c
+	JAE          x8_13
+	CMPQ         R10, $0x08
+	JAE          x8_14
+	CMPQ         R10, $0x06
+	JAE          x8_15
+	CMPQ         R10, $0x05
+	JAE          x8_16
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z1
+
+x8_17:
+	VMOVUPD (R10)(CX*8), Z2
+	VMOVUPD 64(R10)(CX*8), Z3
+	VMOVUPD 128(R10)(CX*8), Z4
+	VMOVUPD 192(R10)(CX*8), Z5
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z0, Z5, Z5
+	VADDPD  Z1, Z2, Z2
+	VADDPD  Z1, Z3, Z3
+	VADDPD  Z1, Z4, Z4
+	VADDPD  Z1, Z5, Z5
+	VMOVUPD Z2, (R11)(CX*8)
+	VMOVUPD Z3, 64(R11)(CX*8)
+	VMOVUPD Z4, 128(R11)(CX*8)
+	VMOVUPD Z5, 192(R11)(CX*8)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JL      x8_17
+	JMP     x8_4
+
+x8_16:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x8_18:
+	VMOVUPD     (R10)(CX*8), Z0
+	VMOVUPD     64(R10)(CX*8), Z1
+	VMOVUPD     128(R10)(CX*8), Z2
+	VMOVUPD     192(R10)(CX*8), Z3
+	VANDPD.BCST ·literals+2144(SB), Z0, Z0
+	VANDPD.BCST ·literals+2144(SB), Z1, Z1
+	VANDPD.BCST ·literals+2144(SB), Z2, Z2
+	VANDPD.BCST ·literals+2144(SB), Z3, Z3
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z0, K1
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z1, K2
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z2, K3
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z3, K4
+	KORB        K3, K1, K1
+	KORB        K4, K2, K2
+	KORB        K2, K1, K1
+	KORTESTB    K1, K1
+	JNZ         x8_1
+	ADDQ        $0x20, CX
+	CMPQ        CX, DX
+	JL          x8_18
+	JMP         x8_4
+
+x8_15:
+	CMPQ R10, $0x07
+	JAE  x8_19
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x8_20:
+	VMOVUPD     (R10)(CX*8), Z0
+	VMOVUPD     64(R10)(CX*8), Z1
+	VMOVUPD     128(R10)(CX*8), Z2
+	VMOVUPD     192(R10)(CX*8), Z3
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z0, K1
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z1, K2
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z2, K3
+	VCMPPD.BCST $0x06, ·literals+1280(SB), Z3, K4
+	KORB        K3, K1, K1
+	KORB        K4, K2, K2
+	KORB        K2, K1, K1
+	KORTESTB    K1, K1
+	JNZ         x8_1
+	ADDQ        $0x20, CX
+	CMPQ        CX, DX
+	JL          x8_20
+	JMP         x8_4
+
+x8_19:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+
+x8_21:
+	VMOVUPD Z0, (R11)(CX*8)
+	VMOVUPD Z0, 64(R11)(CX*8)
+	VMOVUPD Z0, 128(R11)(CX*8)
+	VMOVUPD Z0, 192(R11)(CX*8)
+	ADDQ    $0x20, CX
+	CMPQ    CX, DX
+	JL      x8_21
+	JMP     x8_4
+
+x8_14:
+	CMPQ R10, $0x0a
+	JAE  x8_22
+	CMPQ R10, $0x09
+	JAE  x8_23
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x8_24:
+	VMOVUPD (R10)(CX*8), Z0
+	VMOVUPD (R12)(CX*8), Z1
+	VDIVPD  Z1, Z0, Z0
+	VMOVUPD Z0, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_24
+	JMP     x8_4
+
+x8_23:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+	MOVL 16(BX), R13
+	MOVQ (SI)(R13*8), R13
+	LEAQ (DI)(R13*8), R13
+
+x8_27:
+	VMOVUPD     (R10)(CX*8), Z0
+	VMOVUPD     64(R10)(CX*8), Z1
+	VMOVUPD     (R12)(CX*8), Z2
+	VMOVUPD     64(R12)(CX*8), Z3
+	VMOVUPD     (R13)(CX*8), Z4
+	VMOVUPD     64(R13)(CX*8), Z5
+	VCMPPD      $0x04, Z0, Z0, K1
+	VCMPPD      $0x04, Z1, Z1, K2
+	VBLENDMPD   Z0, Z2, K1, Z10
+	VBLENDMPD   Z1, Z3, K2, Z11
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z1, K2
+	VBLENDMPD   Z4, Z10, K1, Z12
+	VBLENDMPD   Z5, Z11, K2, Z13
+	VMOVUPD     Z12, (R11)(CX*8)
+	VMOVUPD     Z13, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_27
+	JMP         x8_4
+
+x8_22:
+	CMPQ R10, $0x0b
+	JAE  x8_28
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x8_31:
+	VMOVUPD        (R10)(CX*8), Z0
+	VMOVUPD        (R12)(CX*8), Z1
+	VCMPPD         $0x0d, Z1, Z0, K1
+	VBROADCASTSD   ·literals+1088(SB), Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z14
+	VCMPPD         $0x01, Z1, Z0, K1
+	VBLENDMPD.BCST ·literals+672(SB), Z14, K1, Z15
+	VMOVUPD        Z15, (R11)(CX*8)
+	ADDQ           $0x08, CX
+	CMPQ           CX, DX
+	JL             x8_31
+	JMP            x8_4
+
+x8_28:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x8_34:
+	VMOVUPD        (R10)(CX*8), Z0
+	VMOVUPD        (R12)(CX*8), Z1
+	VCMPPD         $0x01, Z1, Z0, K1
+	VCMPPD         $0x0e, Z1, Z0, K2
+	KORB           K2, K1, K1
+	VBROADCASTSD   ·literals+1088(SB), Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z16
+	VCMPPD         $0x00, Z1, Z0, K1
+	VBLENDMPD.BCST ·literals+672(SB), Z16, K1, Z17
+	VMOVUPD        Z17, (R11)(CX*8)
+	ADDQ           $0x08, CX
+	CMPQ           CX, DX
+	JL             x8_34
+	JMP            x8_4
+
+x8_13:
+	CMPQ         R10, $0x10
+	JAE          x8_35
+	CMPQ         R10, $0x0e
+	JAE          x8_36
+	CMPQ         R10, $0x0d
+	JAE          x8_37
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z1
+
+x8_39:
+	VMOVUPD      (R10)(CX*8), Z2
+	VCMPPD       $0x0d, Z0, Z2, K1
+	VCMPPD       $0x02, Z1, Z2, K2
+	KANDB        K2, K1, K1
+	VBROADCASTSD ·literals+1088(SB), Z3
+	VBLENDMPD    Z2, Z3, K1, Z18
+	VMOVUPD      Z18, (R11)(CX*8)
+	ADDQ         $0x08, CX
+	CMPQ         CX, DX
+	JL           x8_39
+	JMP          x8_4
+
+x8_37:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x8_40:
+	VMOVUPD (R10)(CX*8), Z0
+	VMOVUPD (R12)(CX*8), Z1
+	VMINPD  Z0, Z1, Z2
+	VMINPD  Z1, Z0, Z0
+	VORPD   Z0, Z2, Z0
+	VMOVUPD Z0, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_40
+	JMP     x8_4
+
+x8_36:
+	CMPQ R10, $0x0f
+	JAE  x8_41
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x8_42:
+	VMOVUPD     (R10)(CX*8), Z0
+	VMOVUPD     (R12)(CX*8), Z1
+	VXORPD.BCST ·literals+2720(SB), Z0, Z0
+	VXORPD.BCST ·literals+2720(SB), Z1, Z1
+	VMINPD      Z0, Z1, Z2
+	VMINPD      Z1, Z0, Z0
+	VORPD       Z0, Z2, Z0
+	VXORPD.BCST ·literals+2720(SB), Z0, Z0
+	VMOVUPD     Z0, (R11)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, DX
+	JL          x8_42
+	JMP         x8_4
+
+x8_41:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x8_43:
+	VMOVUPD     (R10)(CX*8), Z0
+	VMOVUPD     64(R10)(CX*8), Z1
+	VANDPD.BCST ·literals+2144(SB), Z0, Z0
+	VANDPD.BCST ·literals+2144(SB), Z1, Z1
+	VMOVUPD     Z0, (R11)(CX*8)
+	VMOVUPD     Z1, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_43
+	JMP         x8_4
+
+x8_35:
+	CMPQ R10, $0x12
+	JAE  x8_44
+	CMPQ R10, $0x11
+	JAE  x8_45
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x8_46:
+	VMOVUPD     (R10)(CX*8), Z0
+	VMOVUPD     (R12)(CX*8), Z1
+	VANDPD.BCST ·literals+2144(SB), Z0, Z0
+	VANDPD.BCST ·literals+2720(SB), Z1, Z1
+	VORPD       Z1, Z0, Z0
+	VMOVUPD     Z0, (R11)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, DX
+	JL          x8_46
+	JMP         x8_4
+
+x8_45:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x8_47:
+	VMOVUPD (R10)(CX*8), Z0
+	VSQRTPD Z0, Z0
+	VMOVUPD Z0, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_47
+	JMP     x8_4
+
+x8_44:
+	CMPQ R10, $0x13
+	JAE  x8_48
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x8_49:
+	VMOVUPD     (R10)(CX*8), Z0
+	VRNDSCALEPD $0x09, Z0, Z0
+	VMOVUPD     Z0, (R11)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, DX
+	JL          x8_49
+	JMP         x8_4
+
+x8_48:
+	CMPQ R10, $0x14
+	JAE  x8_50
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x8_51:
+	VMOVUPD     (R10)(CX*8), Z0
+	VRNDSCALEPD $0x0a, Z0, Z0
+	VMOVUPD     Z0, (R11)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, DX
+	JL          x8_51
+	JMP         x8_4
+
+x8_50:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x8_52:
+	VMOVUPD      (R10)(CX*8), Z0
+	VBROADCASTSD ·literals+2144(SB), Z1
+	VANDPD.BCST  ·literals+7712(SB), Z1, Z1
+	VANDPD.BCST  ·literals+2720(SB), Z0, Z2
+	VORPD        Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	VRNDSCALEPD  $0x0b, Z0, Z0
+	VMOVUPD      Z0, (R11)(CX*8)
+	ADDQ         $0x08, CX
+	CMPQ         CX, DX
+	JL           x8_52
+
+x8_4:
+	ADDQ $0x18, BX
+	ADDQ $0x01, AX
+	CMPQ AX, R9
+	JLE  x8_2
+
+x8_3:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ length+96(FP), DX
+	MOVQ steps_base+0(FP), BX
+	MOVQ places_base+24(FP), SI
+	MOVQ memory_base+48(FP), DI
+	MOVQ scalars_base+72(FP), R8
+	LEAQ -1(CX), R9
+	CMPQ AX, R9
+	JG   x4_55
+
+x4_54:
+	MOVL         (BX), R10
+	MOVL         4(BX), R11
+	MOVQ         (SI)(R11*8), R11
+	LEAQ         (DI)(R11*8), R11
+	XORQ         CX, CX
+	CMPQ         R10, $0x04
+	JAE          x4_57
+	CMPQ         R10, $0x02
+	JAE          x4_58
+	CMPQ         R10, $0x01
+	JAE          x4_59
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         16(BX), R12
+	MOVQ         (SI)(R12*8), R12
+	LEAQ         (DI)(R12*8), R12
+	MOVL         20(BX), R13
+	VBROADCASTSD (R8)(R13*8), Y1
+
+x4_60:
+	VMOVUPD (R10)(CX*8), Y2
+	VMOVUPD 32(R10)(CX*8), Y3
+	VMOVUPD 64(R10)(CX*8), Y4
+	VMOVUPD 96(R10)(CX*8), Y5
+	VMOVUPD (R12)(CX*8), Y6
+	VMOVUPD 32(R12)(CX*8), Y7
+	VMOVUPD 64(R12)(CX*8), Y8
+	VMOVUPD 96(R12)(CX*8), Y9
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMULPD  Y0, Y4, Y4
+	VMULPD  Y0, Y5, Y5
+	VMULPD  Y1, Y6, Y6
+	VMULPD  Y1, Y7, Y7
+	VMULPD  Y1, Y8, Y8
+	VMULPD  Y1, Y9, Y9
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VADDPD  Y8, Y4, Y4
+	VADDPD  Y9, Y5, Y5
+	VMOVUPD Y2, (R11)(CX*8)
+	VMOVUPD Y3, 32(R11)(CX*8)
+	VMOVUPD Y4, 64(R11)(CX*8)
+	VMOVUPD Y5, 96(R11)(CX*8)
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_60
+	JMP     x4_56
+
+x4_59:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+	MOVL 16(BX), R13
+	MOVQ (SI)(R13*8), R13
+	LEAQ (DI)(R13*8), R13
+
+x4_61:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD 32(R10)(CX*8), Y1
+	VMOVUPD 64(R10)(CX*8), Y2
+	VMOVUPD 96(R10)(CX*8), Y3
+	VMOVUPD (R12)(CX*8), Y4
+	VMOVUPD 32(R12)(CX*8), Y5
+	VMOVUPD 64(R12)(CX*8), Y6
+	VMOVUPD 96(R12)(CX*8), Y7
+	VMOVUPD (R13)(CX*8), Y8
+	VMOVUPD 32(R13)(CX*8), Y9
+	VMOVUPD 64(R13)(CX*8), Y10
+	VMOVUPD 96(R13)(CX*8), Y11
+	VMULPD  Y8, Y4, Y4
+	VMULPD  Y9, Y5, Y5
+	VMULPD  Y10, Y6, Y6
+	VMULPD  Y11, Y7, Y7
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VMOVUPD Y0, (R11)(CX*8)
+	VMOVUPD Y1, 32(R11)(CX*8)
+	VMOVUPD Y2, 64(R11)(CX*8)
+	VMOVUPD Y3, 96(R11)(CX*8)
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_61
+	JMP     x4_56
+
+x4_58:
+	CMPQ R10, $0x03
+	JAE  x4_62
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+	MOVL 16(BX), R13
+	MOVQ (SI)(R13*8), R13
+	LEAQ (DI)(R13*8), R13
+
+x4_63:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD 32(R10)(CX*8), Y1
+	VMOVUPD 64(R10)(CX*8), Y2
+	VMOVUPD 96(R10)(CX*8), Y3
+	VMOVUPD (R12)(CX*8), Y4
+	VMOVUPD 32(R12)(CX*8), Y5
+	VMOVUPD 64(R12)(CX*8), Y6
+	VMOVUPD 96(R12)(CX*8), Y7
+	VMOVUPD (R13)(CX*8), Y8
+	VMOVUPD 32(R13)(CX*8), Y9
+	VMOVUPD 64(R13)(CX*8), Y10
+	VMOVUPD 96(R13)(CX*8), Y11
+	VMULPD  Y8, Y4, Y4
+	VMULPD  Y9, Y5, Y5
+	VMULPD  Y10, Y6, Y6
+	VMULPD  Y11, Y7, Y7
+	VSUBPD  Y4, Y0, Y0
+	VSUBPD  Y5, Y1, Y1
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
+	VMOVUPD Y0, (R11)(CX*8)
+	VMOVUPD Y1, 32(R11)(CX*8)
+	VMOVUPD Y2, 64(R11)(CX*8)
+	VMOVUPD Y3, 96(R11)(CX*8)
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_63
+	JMP     x4_56
+
+x4_62:
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	MOVQ         (SI)(R12*8), R12
+	LEAQ         (DI)(R12*8), R12
+	MOVL         16(BX), R13
+	VBROADCASTSD (R8)(R13*8), Y0
+
+x4_64:
+	VMOVUPD (R10)(CX*8), Y1
+	VMOVUPD 32(R10)(CX*8), Y2
+	VMOVUPD 64(R10)(CX*8), Y3
+	VMOVUPD 96(R10)(CX*8), Y4
+	VMOVUPD (R12)(CX*8), Y5
+	VMOVUPD 32(R12)(CX*8), Y6
+	VMOVUPD 64(R12)(CX*8), Y7
+	VMOVUPD 96(R12)(CX*8), Y8
+	VMULPD  Y5, Y1, Y1
+	VMULPD  Y6, Y2, Y2
+	VMULPD  Y7, Y3, Y3
+	VMULPD  Y8, Y4, Y4
+	VADDPD  Y0, Y1, Y1
+	VADDPD  Y0, Y2, Y2
+	VADDPD  Y0, Y3, Y3
+	VADDPD  Y0, Y4, Y4
+	VMOVUPD Y1, (R11)(CX*8)
+	VMOVUPD Y2, 32(R11)(CX*8)
+	VMOVUPD Y3, 64(R11)(CX*8)
+	VMOVUPD Y4, 96(R11)(CX*8)
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_64
+	JMP     x4_56
+
+x4_57:
+	CMPQ         R10, $0x0c
+	JAE          x4_65
+	CMPQ         R10, $0x08
+	JAE          x4_66
+	CMPQ         R10, $0x06
+	JAE          x4_67
+	CMPQ         R10, $0x05
+	JAE          x4_68
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y1
+
+x4_69:
+	VMOVUPD (R10)(CX*8), Y2
+	VMOVUPD 32(R10)(CX*8), Y3
+	VMOVUPD 64(R10)(CX*8), Y4
+	VMOVUPD 96(R10)(CX*8), Y5
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMULPD  Y0, Y4, Y4
+	VMULPD  Y0, Y5, Y5
+	VADDPD  Y1, Y2, Y2
+	VADDPD  Y1, Y3, Y3
+	VADDPD  Y1, Y4, Y4
+	VADDPD  Y1, Y5, Y5
+	VMOVUPD Y2, (R11)(CX*8)
+	VMOVUPD Y3, 32(R11)(CX*8)
+	VMOVUPD Y4, 64(R11)(CX*8)
+	VMOVUPD Y5, 96(R11)(CX*8)
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_69
+	JMP     x4_56
+
+x4_68:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x4_70:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD 32(R10)(CX*8), Y1
+	VMOVUPD 64(R10)(CX*8), Y2
+	VMOVUPD 96(R10)(CX*8), Y3
+	VANDPD  ·literals+2144(SB), Y0, Y0
+	VANDPD  ·literals+2144(SB), Y1, Y1
+	VANDPD  ·literals+2144(SB), Y2, Y2
+	VANDPD  ·literals+2144(SB), Y3, Y3
+	VCMPPD  $0x06, ·literals+1280(SB), Y0, Y0
+	VCMPPD  $0x06, ·literals+1280(SB), Y1, Y1
+	VCMPPD  $0x06, ·literals+1280(SB), Y2, Y2
+	VCMPPD  $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD   Y2, Y0, Y0
+	VORPD   Y3, Y1, Y1
+	VORPD   Y1, Y0, Y0
+	VTESTPD Y0, Y0
+	JNZ     x4_53
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_70
+	JMP     x4_56
+
+x4_67:
+	CMPQ R10, $0x07
+	JAE  x4_71
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x4_72:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD 32(R10)(CX*8), Y1
+	VMOVUPD 64(R10)(CX*8), Y2
+	VMOVUPD 96(R10)(CX*8), Y3
+	VCMPPD  $0x06, ·literals+1280(SB), Y0, Y0
+	VCMPPD  $0x06, ·literals+1280(SB), Y1, Y1
+	VCMPPD  $0x06, ·literals+1280(SB), Y2, Y2
+	VCMPPD  $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD   Y2, Y0, Y0
+	VORPD   Y3, Y1, Y1
+	VORPD   Y1, Y0, Y0
+	VTESTPD Y0, Y0
+	JNZ     x4_53
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_72
+	JMP     x4_56
+
+x4_71:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+
+x4_73:
+	VMOVUPD Y0, (R11)(CX*8)
+	VMOVUPD Y0, 32(R11)(CX*8)
+	VMOVUPD Y0, 64(R11)(CX*8)
+	VMOVUPD Y0, 96(R11)(CX*8)
+	ADDQ    $0x10, CX
+	CMPQ    CX, DX
+	JL      x4_73
+	JMP     x4_56
+
+x4_66:
+	CMPQ R10, $0x0a
+	JAE  x4_74
+	CMPQ R10, $0x09
+	JAE  x4_75
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x4_76:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD (R12)(CX*8), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVUPD Y0, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_76
+	JMP     x4_56
+
+x4_75:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+	MOVL 16(BX), R13
+	MOVQ (SI)(R13*8), R13
+	LEAQ (DI)(R13*8), R13
+
+x4_79:
+	VMOVUPD   (R10)(CX*8), Y0
+	VMOVUPD   32(R10)(CX*8), Y1
+	VMOVUPD   (R12)(CX*8), Y2
+	VMOVUPD   32(R12)(CX*8), Y3
+	VMOVUPD   (R13)(CX*8), Y4
+	VMOVUPD   32(R13)(CX*8), Y5
+	VCMPPD    $0x04, Y0, Y0, Y6
+	VCMPPD    $0x04, Y1, Y1, Y7
+	VBLENDVPD Y6, Y0, Y2, Y2
+	VBLENDVPD Y7, Y1, Y3, Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
+	VCMPPD    $0x00, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y0, Y4, Y2, Y0
+	VBLENDVPD Y1, Y5, Y3, Y1
+	VMOVUPD   Y0, (R11)(CX*8)
+	VMOVUPD   Y1, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_79
+	JMP       x4_56
+
+x4_74:
+	CMPQ R10, $0x0b
+	JAE  x4_80
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x4_83:
+	VMOVUPD   (R10)(CX*8), Y0
+	VMOVUPD   (R12)(CX*8), Y1
+	VCMPPD    $0x0d, Y1, Y0, Y2
+	VMOVUPD   ·literals+1088(SB), Y3
+	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VCMPPD    $0x01, Y1, Y0, Y0
+	VBLENDVPD Y0, ·literals+672(SB), Y2, Y0
+	VMOVUPD   Y0, (R11)(CX*8)
+	ADDQ      $0x04, CX
+	CMPQ      CX, DX
+	JL        x4_83
+	JMP       x4_56
+
+x4_80:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x4_86:
+	VMOVUPD   (R10)(CX*8), Y0
+	VMOVUPD   (R12)(CX*8), Y1
+	VCMPPD    $0x01, Y1, Y0, Y2
+	VCMPPD    $0x0e, Y1, Y0, Y3
+	VORPD     Y3, Y2, Y2
+	VMOVUPD   ·literals+1088(SB), Y3
+	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VCMPPD    $0x00, Y1, Y0, Y0
+	VBLENDVPD Y0, ·literals+672(SB), Y2, Y0
+	VMOVUPD   Y0, (R11)(CX*8)
+	ADDQ      $0x04, CX
+	CMPQ      CX, DX
+	JL        x4_86
+	JMP       x4_56
+
+x4_65:
+	CMPQ         R10, $0x10
+	JAE          x4_87
+	CMPQ         R10, $0x0e
+	JAE          x4_88
+	CMPQ         R10, $0x0d
+	JAE          x4_89
+	MOVL         8(BX), R10
+	MOVQ         (SI)(R10*8), R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y1
+
+x4_91:
+	VMOVUPD   (R10)(CX*8), Y2
+	VCMPPD    $0x0d, Y0, Y2, Y3
+	VCMPPD    $0x02, Y1, Y2, Y4
+	VANDPD    Y4, Y3, Y3
+	VMOVUPD   ·literals+1088(SB), Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVUPD   Y2, (R11)(CX*8)
+	ADDQ      $0x04, CX
+	CMPQ      CX, DX
+	JL        x4_91
+	JMP       x4_56
+
+x4_89:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x4_92:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD (R12)(CX*8), Y1
+	VMINPD  Y0, Y1, Y2
+	VMINPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_92
+	JMP     x4_56
+
+x4_88:
+	CMPQ R10, $0x0f
+	JAE  x4_93
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x4_94:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD (R12)(CX*8), Y1
+	VXORPD  ·literals+2720(SB), Y0, Y0
+	VXORPD  ·literals+2720(SB), Y1, Y1
+	VMINPD  Y0, Y1, Y2
+	VMINPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VXORPD  ·literals+2720(SB), Y0, Y0
+	VMOVUPD Y0, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_94
+	JMP     x4_56
+
+x4_93:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x4_95:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD 32(R10)(CX*8), Y1
+	VANDPD  ·literals+2144(SB), Y0, Y0
+	VANDPD  ·literals+2144(SB), Y1, Y1
+	VMOVUPD Y0, (R11)(CX*8)
+	VMOVUPD Y1, 32(R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x4_95
+	JMP     x4_56
+
+x4_87:
+	CMPQ R10, $0x12
+	JAE  x4_96
+	CMPQ R10, $0x11
+	JAE  x4_97
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+	MOVL 12(BX), R12
+	MOVQ (SI)(R12*8), R12
+	LEAQ (DI)(R12*8), R12
+
+x4_98:
+	VMOVUPD (R10)(CX*8), Y0
+	VMOVUPD (R12)(CX*8), Y1
+	VANDPD  ·literals+2144(SB), Y0, Y0
+	VANDPD  ·literals+2720(SB), Y1, Y1
+	VORPD   Y1, Y0, Y0
+	VMOVUPD Y0, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_98
+	JMP     x4_56
+
+x4_97:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x4_99:
+	VMOVUPD (R10)(CX*8), Y0
+	VSQRTPD Y0, Y0
+	VMOVUPD Y0, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_99
+	JMP     x4_56
+
+x4_96:
+	CMPQ R10, $0x13
+	JAE  x4_100
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x4_101:
+	VMOVUPD  (R10)(CX*8), Y0
+	VROUNDPD $0x09, Y0, Y0
+	VMOVUPD  Y0, (R11)(CX*8)
+	ADDQ     $0x04, CX
+	CMPQ     CX, DX
+	JL       x4_101
+	JMP      x4_56
+
+x4_100:
+	CMPQ R10, $0x14
+	JAE  x4_102
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x4_103:
+	VMOVUPD  (R10)(CX*8), Y0
+	VROUNDPD $0x0a, Y0, Y0
+	VMOVUPD  Y0, (R11)(CX*8)
+	ADDQ     $0x04, CX
+	CMPQ     CX, DX
+	JL       x4_103
+	JMP      x4_56
+
+x4_102:
+	MOVL 8(BX), R10
+	MOVQ (SI)(R10*8), R10
+	LEAQ (DI)(R10*8), R10
+
+x4_104:
+	VMOVUPD  (R10)(CX*8), Y0
+	VMOVUPD  ·literals+2144(SB), Y1
+	VANDPD   ·literals+7712(SB), Y1, Y1
+	VANDPD   ·literals+2720(SB), Y0, Y2
+	VORPD    Y2, Y1, Y1
+	VADDPD   Y1, Y0, Y0
+	VROUNDPD $0x0b, Y0, Y0
+	VMOVUPD  Y0, (R11)(CX*8)
+	ADDQ     $0x04, CX
+	CMPQ     CX, DX
+	JL       x4_104
+
+x4_56:
+	ADDQ $0x18, BX
+	ADDQ $0x01, AX
+	CMPQ AX, R9
+	JLE  x4_54
+
+x4_55:
+x4_53:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+104(FP)
 	RET

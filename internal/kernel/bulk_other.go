@@ -28,8 +28,6 @@ func expBulk(dst, x []float64) int { return 0 }
 
 func decayBulk(dst, x []float64, a, b, c float64) int { return 0 }
 
-func logBulk(dst, x []float64) int { return 0 }
-
 func maxBulk(x []float64, top *float64) int { return 0 }
 
 func addMaxBulk(x, y []float64, top *float64) int { return 0 }
@@ -64,6 +62,14 @@ func columnOf4Bulk(dst, rows []float64, column int) int { return 0 }
 
 func paraboloidBulk(dst, rows []float64, width int, x, y, scale, peak float64) int { return 0 }
 
+func split2Bulk(a, b, rows []float64, width int) int { return 0 }
+
+func join2Bulk(rows, a, b []float64, width int) int { return 0 }
+
+func split4Bulk(a, b, c, d, rows []float64, width int) int { return 0 }
+
+func join4Bulk(rows, a, b, c, d []float64, width int) int { return 0 }
+
 func quantizeBulk(dst []uint64, w []float64, scale float64, sum *[8]uint64) int { return 0 }
 
 func markBulk(slots []int32, q []uint64, position *uint64, shift uint64, first int) int { return 0 }
@@ -75,3 +81,59 @@ func gather1Bulk(dst, src []uint64, from []int32) int { return 0 }
 func gather4Bulk(dst, src []uint64, from []int32) int { return 0 }
 
 func allFiniteBulk(x []float64, zeros *[8]float64) int { return 0 }
+
+func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int { return 0 }
+
+func walkBulk(dst, rest, mass, n, p []float64) int { return 0 }
+
+func logBulk(dst []float64, x []float64) int { return 0 }
+
+func log1pBulk(dst []float64, x []float64) int { return 0 }
+
+func log10Bulk(dst []float64, x []float64) int { return 0 }
+
+func expm1Bulk(dst []float64, x []float64) int { return 0 }
+
+func powBulk(dst []float64, x []float64, y []float64) int { return 0 }
+
+func logGammaBulk(dst []float64, x []float64) int { return 0 }
+
+func normalCDFBulk(dst []float64, z []float64) int { return 0 }
+
+func logNormalCDFBulk(dst []float64, z []float64) int { return 0 }
+
+func normalQuantileBulk(dst []float64, p []float64) int { return 0 }
+
+func wrappedExcessBulk(dst []float64, r []float64, sd []float64) int { return 0 }
+
+func sineBulk(dst []float64, x []float64, ahead float64) int { return 0 }
+
+func tanBulk(dst []float64, x []float64) int { return 0 }
+
+func atan2Bulk(dst []float64, y []float64, x []float64) int { return 0 }
+
+func wrapBulk(dst []float64, angle []float64) int { return 0 }
+
+func modBulk(dst []float64, a []float64, b []float64) int { return 0 }
+
+func poissonTrialsBulk(n []float64, p []float64, mean []float64) int { return 0 }
+
+func binomialVarianceBulk(dst []float64, n []float64, p []float64) int { return 0 }
+
+func binomialsOfNormalsBulk(dst []float64, n []float64, p []float64, variance []float64, z []float64) int {
+	return 0
+}
+
+func walkStartBulk(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) int {
+	return 0
+}
+
+func gammaTryBulk(dst []float64, shape []float64, z []float64, u []float64) int { return 0 }
+
+func gammaShrinkBulk(dst []float64, shape []float64, u []float64) int { return 0 }
+
+func gammaShapeBulk(dst []float64, size []float64, mean []float64) int { return 0 }
+
+func studentBulk(dst []float64, z []float64, gamma []float64, shape []float64) int { return 0 }
+
+func stepsBulk(steps []Step, places []int, memory, scalars []float64, length int) int { return 0 }

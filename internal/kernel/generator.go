@@ -13,9 +13,9 @@ const Chunk = 512
 // side for slices, and one for single draws. Each group is seeded at its first use, so
 // keying a Generator that is then not used costs nothing. The zero value has key 0.
 type Generator struct {
-	chunk    [Chunk]float64 // first, to be aligned as the allocation is
-	buffered [128]float64   // normals for single draws
-	lanes    [64]uint64     // word j of lane k is at 16·j + k
+	room     [Chunk + 7]float64 // see chunk
+	buffered [128]float64       // normals for single draws
+	lanes    [64]uint64         // word j of lane k is at 16·j + k
 	single   [4]uint64
 	key      uint64
 	left     int    // of buffered
@@ -25,6 +25,12 @@ type Generator struct {
 	soonBytes int
 
 	lanesSeeded, singleSeeded bool
+}
+
+// chunk is the part of the room that starts on a cache line. The allocator puts a header before
+// a struct that holds a Generator and a pointer.
+func (g *Generator) chunk() *[Chunk]float64 {
+	return (*[Chunk]float64)(g.room[-uintptr(unsafe.Pointer(&g.room))/8%8:])
 }
 
 const golden = 0x9e3779b97f4a7c15
@@ -107,7 +113,7 @@ func (g *Generator) refill() {
 // Uniforms lends n ≤ Chunk draws from (0, 1), until the next loan.
 func (g *Generator) Uniforms(n int) []float64 {
 	g.seedLanes()
-	dst, s := g.chunk[:(n+15)&^15], &g.lanes
+	dst, s := g.chunk()[:(n+15)&^15], &g.lanes
 	if uniformsBulk(dst, s) == 0 {
 		for k := range 16 {
 			word, a, b, c, d := uint64(0), s[k], s[16+k], s[32+k], s[48+k]
@@ -129,15 +135,16 @@ func (g *Generator) Expect(a, b unsafe.Pointer, bytes int) {
 
 // Normals lends n ≤ Chunk standard normal draws, until the next loan.
 func (g *Generator) Normals(n int) []float64 {
-	g.fillNormals(g.chunk[:(n+15)&^15])
-	return g.chunk[:n]
+	dst := g.chunk()[:(n+15)&^15]
+	g.fillNormals(dst)
+	return dst[:n]
 }
 
 // fillNormals takes a multiple of 16 elements.
 func (g *Generator) fillNormals(dst []float64) {
 	g.seedLanes()
 	if g.soonBytes <= 0 { // prefetching an unmapped address is slow
-		g.Expect(unsafe.Pointer(&g.chunk), unsafe.Pointer(&g.chunk), 0)
+		g.Expect(unsafe.Pointer(&g.room), unsafe.Pointer(&g.room), 0)
 	}
 	s, z, soon, bytes := &g.lanes, theZiggurat(), g.soon, uintptr(8*len(dst))
 	g.soon, g.soonBytes = [2]uintptr{soon[0] + bytes, soon[1] + bytes}, g.soonBytes-int(bytes)

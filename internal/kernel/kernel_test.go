@@ -51,7 +51,7 @@ func negative(x []float64) []float64 {
 	return x
 }
 
-func floatsOf[T int32 | uint64](x []T) (out []float64) {
+func floatsOf[T int | int32 | uint64](x []T) (out []float64) {
 	for _, v := range x {
 		out = append(out, float64(v))
 	}
@@ -89,6 +89,21 @@ var elementwise = map[string]trial{
 	"exp":         inPlace(Exp),
 	"log":         inPlace(Log),
 	"logPositive": inPlace(func(x, y []float64) { Mul(y, y, y); Log(x, y) }),
+	"log1p":       inPlace(Log1p),
+	"log10":       inPlace(Log10),
+	"expm1":       inPlace(Expm1),
+	"pow":         inPlace(func(x, y []float64) { Pow(x, x, y) }),
+	"powWhole":    inPlace(func(x, y []float64) { Affine(y, y, 1, 0x1.8p52); Affine(y, y, 1, -0x1.8p52); Pow(x, x, y) }),
+	"sine":        inPlace(func(x, y []float64) { Sine(x, x, 0); Sine(y, y, 1) }),
+	"tan":         inPlace(Tan),
+	"atan2":       inPlace(func(x, y []float64) { Atan2(x, x, y) }),
+	"wrap":        inPlace(Wrap),
+	"mod":         inPlace(func(x, y []float64) { Mod(x, x, y) }),
+	"logGamma":    inPlace(func(x, y []float64) { LogGamma(x, x); Mul(y, y, y); LogGamma(y, y) }),
+	"normalCDF":   inPlace(func(x, y []float64) { NormalCDF(x, x); LogNormalCDF(y, y) }),
+	"quantile":    inPlace(func(x, y []float64) { NormalCDF(x, x); NormalQuantile(x, x); NormalQuantile(y, y) }),
+	"wrapped":     inPlace(func(x, y []float64) { Wrap(x, x); WrappedExcess(x, x, y) }),
+	"below":       func(_ *rand.Rand, x, _ []float64) []float64 { return floatsOf(Below(make([]int, len(x)), x, 0.5)) },
 	"fill":        inPlace(func(x, _ []float64) { Fill(x, 0.3) }),
 	"affine":      inPlace(func(x, y []float64) { Affine(x, y, 0.3, -1.7) }),
 	"combine":     inPlace(func(x, y []float64) { Combine(x, x, y, 0.3, -1.7, 2.1) }),

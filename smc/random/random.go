@@ -17,6 +17,7 @@ import (
 // belongs to one goroutine. It takes 6 KB, so in a loop reuse one with [Stream.Seed].
 type Stream struct {
 	g    kernel.Generator
+	work *workspace
 	tape *draw.Tape
 }
 

@@ -17,7 +17,7 @@ func arithmeticKernels() {
 	})
 	kernel("fill", "dst []float64, a float64", "dst", func(m *machine) {
 		dst, a := m.slice("dst"), m.scalar("a")
-		m.loop(func() { dst.store(bundle{a[0], a[0], a[0], a[0]}) })
+		m.loop(func() { dst.store(a) })
 	})
 	kernel("affine", "dst, x []float64, a, b float64", "dst", func(m *machine) {
 		dst, x, a, b := m.slice("dst"), m.slice("x"), m.scalar("a"), m.scalar("b")

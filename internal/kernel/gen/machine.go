@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -15,7 +16,6 @@ type machine struct {
 	wide    bool          // AVX-512, or else AVX2
 	i, n    reg.GPVirtual // elements done, and elements in all
 	vectors int           // how many vectors the loop being emitted takes at a time
-	labels  int
 }
 
 // A bundle is several vectors on which each operation is issued in turn, so that their
@@ -28,7 +28,9 @@ func (b bundle) at(k int) Op { return b[k%len(b)] }
 // its length. The portable path gets 0, and Go code always does the rest.
 func kernel(name, params, counted string, body func(m *machine)) {
 	declare(name+"Bulk", params)
-	TEXT(name+"Bulk", NOSPLIT, "func("+params+") int")
+	// avo cannot see the package's types, and needs only the size of a slice.
+	TEXT(name+"Bulk", NOSPLIT, "func("+strings.ReplaceAll(params, "[]Step", "[]byte")+") int")
+	labels = 0
 	i, n := GP64(), GP64()
 	XORQ(i, i)
 	Load(Param(counted).Len(), n)
@@ -62,9 +64,11 @@ func (m *machine) vector() reg.VecVirtual {
 	return YMM()
 }
 
+var labels int // made for the kernel being emitted
+
 func (m *machine) label() LabelRef {
-	m.labels++
-	return LabelRef(fmt.Sprintf("x%d_%d", m.lanes(), m.labels))
+	labels++
+	return LabelRef(fmt.Sprintf("x%d_%d", m.lanes(), labels))
 }
 
 // repeat emits body in a loop that advances by step elements while that many are left.
@@ -149,7 +153,7 @@ func (s slice) load() bundle { return s.m.move(s.here()) }
 
 func (s slice) store(b bundle) {
 	for k, to := range s.here() {
-		VMOVUPD(b[k], to)
+		VMOVUPD(b.at(k), to)
 	}
 }
 
@@ -189,11 +193,9 @@ func words(values ...uint64) Mem {
 // registers. So a constant can only be an operation's last argument.
 func (m *machine) bits(v uint64) bundle {
 	if !m.wide {
-		return bundle{words(v, v, v, v)}
+		return literal(v)
 	}
-	r := ZMM()
-	VBROADCASTSD(words(v, v, v, v), r)
-	return bundle{r}
+	return m.inRegisters(literal(v))
 }
 
 func (m *machine) constant(v float64) bundle { return m.bits(math.Float64bits(v)) }

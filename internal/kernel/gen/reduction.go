@@ -26,9 +26,9 @@ func (a accumulator) take(instruction func(...Op), x bundle) {
 	}
 }
 
-// maximum keeps the largest of what values emits in a loop, and of the argument top.
+// largest keeps the largest of what values emits in a loop, and of the argument top.
 // Comparing the lanes here spares the caller branches that cannot be predicted.
-func (m *machine) maximum(values func() bundle) {
+func (m *machine) largest(values func() bundle) {
 	home, top := Mem{Base: Load(Param("top"), GP64())}, m.vector()
 	VBROADCASTSD(home, top)
 	m.loopBy(8, func() {
@@ -67,10 +67,10 @@ func save(accumulators ...accumulator) {
 }
 
 func reductionKernels() {
-	kernel("max", "x []float64, top *float64", "x", func(m *machine) { m.maximum(m.slice("x").load) })
+	kernel("max", "x []float64, top *float64", "x", func(m *machine) { m.largest(m.slice("x").load) })
 	kernel("addMax", "x, y []float64, top *float64", "x", func(m *machine) {
 		x, y := m.slice("x"), m.slice("y")
-		m.maximum(func() bundle {
+		m.largest(func() bundle {
 			sum := m.op(VADDPD, x.load(), y.here())
 			x.store(sum)
 			return sum

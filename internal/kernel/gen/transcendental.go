@@ -7,7 +7,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-// These are the constants of exp.go and log.go, whose tests hold the two sets equal.
+// These are the constants of exp.go and weight.go, whose tests hold the two sets equal.
 const (
 	ln2Hi         = 0x1.62e42fee00000p-1
 	ln2Lo         = math.Ln2 - ln2Hi
@@ -16,7 +16,6 @@ const (
 	reach2        = expReach * expReach
 	weightFloor   = -350
 	weightShifter = 0x1.8p48
-	sqrtHalf      = 0x3fe6a09e667f3bcd
 )
 
 var expSeries = []float64{
@@ -37,7 +36,6 @@ func transcendentalKernels() {
 			dst.store(m.fuse(VFMADD231PD, e, b, x.here()))
 		})
 	})
-	kernel("log", "dst, x []float64", "dst", logarithm)
 }
 
 // clamp keeps NaN, since VMAXPD and VMINPD return their last argument for it.
@@ -108,59 +106,4 @@ func (m *machine) lookup(name string) func(j bundle) bundle {
 			VBLENDVPD(upper, eight[1], eight[0], dst)
 		})
 	}
-}
-
-// logarithm stops at the first group that holds anything but positive normal numbers.
-func logarithm(m *machine) {
-	dst, src, stop := m.slice("dst"), m.slice("x"), m.label()
-	tiny, huge := m.constant(0x1p-1022), m.constant(math.MaxFloat64)
-	offset, mantissa, base := m.bits(0x3ff<<52-sqrtHalf), m.bits(1<<52-1), m.bits(sqrtHalf)
-	magic, bias := m.constant(0x1p52), m.constant(0x1p52+1023)
-	one, two, half := m.constant(1), m.constant(2), m.constant(0.5)
-	hi, lo := m.constant(ln2Hi), m.constant(ln2Lo)
-	var series []bundle
-	for k := 21; k >= 3; k -= 2 {
-		series = append(series, m.constant(2/float64(k)))
-	}
-	m.vectors = 8 / m.lanes()
-	m.repeat(8, func() {
-		x := src.load()
-		for _, v := range m.op(VMINPD, m.op(VMAXPD, x, tiny), huge).zip(x) {
-			m.jumpIfAny(notEqual, v[0], v[1], stop)
-		}
-		moved := m.op(VPADDQ, x, offset)
-		k := m.op(VSUBPD, m.op(VORPD, m.shift(VPSRLQ, moved, 52), magic), bias)
-		f := m.op(VSUBPD, m.op(VPADDQ, m.op(VANDPD, moved, mantissa), base), one)
-		s := m.op(VDIVPD, f, m.op(VADDPD, f, two))
-		z := m.op(VMULPD, s, s)
-		p := m.horner(z, series)
-		halfSquare := m.op(VMULPD, m.op(VMULPD, f, half), f)
-		m.fuse(VFMADD213PD, p, z, halfSquare)
-		m.fuse(VFMADD213PD, p, s, m.op(VMULPD, k, lo))
-		dst.store(m.fuse(VFMADD231PD, m.op(VSUBPD, f, m.op(VSUBPD, halfSquare, p)), k, hi))
-	})
-	Label(string(stop))
-}
-
-func (b bundle) zip(c bundle) (pairs [][2]Op) {
-	for k := range b {
-		pairs = append(pairs, [2]Op{b[k], c[k]})
-	}
-	return pairs
-}
-
-// Predicates of VCMPPD. Both hold for NaN.
-const unordered, notEqual = 3, 4
-
-func (m *machine) jumpIfAny(predicate uint64, a, b Op, target LabelRef) {
-	if m.wide {
-		mask := K()
-		VCMPPD(Imm(predicate), a, b, mask)
-		KORTESTB(mask, mask)
-	} else {
-		mask := YMM()
-		VCMPPD(Imm(predicate), a, b, mask)
-		VTESTPD(mask, mask)
-	}
-	JNZ(target)
 }

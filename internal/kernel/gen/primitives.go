@@ -1,0 +1,288 @@
+package main
+
+import (
+	"fmt"
+	"go/token"
+	"math"
+	"slices"
+
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+	"github.com/mmcloughlin/avo/x86"
+)
+
+// This file has the operations that formulas, steps and the kernels of lists are made of.
+// They name no instruction themselves, so another instruction set needs only these.
+
+// A primitive is an operation on each lane.
+type primitive uint8
+
+const (
+	add primitive = iota
+	multiply
+	and
+	or
+	xor
+	addWords
+	subtract
+	divide
+	subtractWords
+	atMost  // (x, limit); NaN stays NaN
+	atLeast // the same
+	minimum // as Go's min
+	maximum
+	root
+	floor
+	ceil
+	trunc
+	nearest // halves go to the even number
+)
+
+type constructor func(...Op) (*ir.Instruction, error)
+
+// literals are the constants of all kernels. Each is stored four times, which fills a vector
+// of AVX2; AVX-512 broadcasts the first.
+var literals []uint64
+
+// literal is a constant in memory.
+func literal(bits uint64) bundle {
+	if !slices.Contains(literals, bits) {
+		literals = append(literals, bits)
+	}
+	return bundle{global("literals").Offset(32 * slices.Index(literals, bits))}
+}
+
+func number(v float64) bundle { return literal(math.Float64bits(v)) }
+
+func isLiteral(o Op) bool {
+	at, ok := o.(Mem)
+	return ok && at.Symbol == global("literals").Symbol
+}
+
+func (m *machine) emit(instruction constructor, operands ...Op) {
+	in, err := instruction(operands...)
+	if err != nil {
+		panic(fmt.Sprint(err, operands))
+	}
+	if m.wide && slices.ContainsFunc(operands, isLiteral) {
+		in.Suffixes = append(in.Suffixes, "BCST")
+	}
+	Instruction(in)
+}
+
+// inRegisters loads what is in memory. Only an instruction's last argument may be there.
+func (m *machine) inRegisters(a bundle) bundle {
+	switch {
+	case !IsMem(a[0]):
+		return a
+	case len(a) > 1:
+		return m.fresh(a)
+	}
+	v := bundle{m.vector()}
+	m.assign(v, a)
+	return v
+}
+
+// fresh copies a to registers that may be overwritten.
+func (m *machine) fresh(a bundle) bundle {
+	copied := m.each(func(int, Op) {})
+	m.assign(copied, a)
+	return copied
+}
+
+func (m *machine) assign(to, from bundle) {
+	for k := range to {
+		if m.wide && isLiteral(from.at(k)) {
+			VBROADCASTSD(from.at(k), to[k])
+		} else {
+			VMOVUPD(from.at(k), to[k])
+		}
+	}
+}
+
+func (m *machine) binary(p primitive, a, b bundle) bundle {
+	switch {
+	case p == minimum: // the two orders differ for NaN and for zeros, and OR settles both
+		return m.binary(or, m.binary(atMost, a, b), m.binary(atMost, b, a))
+	case p == maximum:
+		sign := literal(1 << 63)
+		return m.binary(xor, m.binary(minimum, m.binary(xor, a, sign), m.binary(xor, b, sign)), sign)
+	case p == atMost || p == atLeast, p <= addWords && IsMem(a[0]):
+		a, b = b, a
+	}
+	instruction := map[primitive]constructor{
+		add: x86.VADDPD, subtract: x86.VSUBPD, multiply: x86.VMULPD, divide: x86.VDIVPD,
+		and: x86.VANDPD, or: x86.VORPD, xor: x86.VXORPD, addWords: x86.VPADDQ, subtractWords: x86.VPSUBQ,
+		atMost: x86.VMINPD, atLeast: x86.VMAXPD,
+	}[p]
+	a = m.inRegisters(a)
+	return m.each(func(k int, dst Op) { m.emit(instruction, b.at(k), a.at(k), dst) })
+}
+
+func (m *machine) unary(p primitive, a bundle) bundle {
+	return m.each(func(k int, dst Op) {
+		mode := Imm(8 | map[primitive]uint64{nearest: 0, floor: 1, ceil: 2, trunc: 3}[p])
+		switch {
+		case p == root:
+			m.emit(x86.VSQRTPD, a.at(k), dst)
+		case m.wide:
+			m.emit(x86.VRNDSCALEPD, mode, a.at(k), dst)
+		default:
+			VROUNDPD(mode, a.at(k), dst)
+		}
+	})
+}
+
+// shiftWords shifts to the left, or to the right if by is negative.
+func (m *machine) shiftWords(a bundle, by int) bundle {
+	if by < 0 {
+		return m.shift(VPSRLQ, m.inRegisters(a), uint64(-by))
+	}
+	return m.shift(VPSLLQ, m.inRegisters(a), uint64(by))
+}
+
+// A term is an argument of multiplyAdd. If it is spent, its registers may be overwritten.
+type term struct {
+	bundle
+	negated, spent bool
+}
+
+// multiplyAdd returns a·b + c, rounded once.
+func (m *machine) multiplyAdd(a, b, c term) bundle {
+	forms := map[[2]bool][3]constructor{
+		{false, false}: {x86.VFMADD231PD, x86.VFMADD213PD, x86.VFMADD132PD},
+		{false, true}:  {x86.VFMSUB231PD, x86.VFMSUB213PD, x86.VFMSUB132PD},
+		{true, false}:  {x86.VFNMADD231PD, x86.VFNMADD213PD, x86.VFNMADD132PD},
+		{true, true}:   {x86.VFNMSUB231PD, x86.VFNMSUB213PD, x86.VFNMSUB132PD},
+	}[[2]bool{a.negated != b.negated, c.negated}]
+	inMemory := func(t term) bool { return IsMem(t.bundle[0]) }
+	free := func(t term) bool { return t.spent && !inMemory(t) && len(t.bundle) == m.vectors }
+	if inMemory(a) || free(b) {
+		a, b = b, a
+	}
+	if inMemory(a) {
+		a = term{bundle: m.fresh(a.bundle), spent: true}
+	}
+	if !free(c) && (!free(a) || inMemory(b) && inMemory(c)) {
+		c = term{bundle: m.fresh(c.bundle), spent: true}
+	}
+	form, into, second, last := forms[0], c, a, b
+	if !free(c) && inMemory(b) {
+		form, into, second, last = forms[2], a, c, b
+	} else if !free(c) {
+		form, into, second, last = forms[1], a, b, c
+	}
+	for k, dst := range into.bundle {
+		m.emit(form, last.at(k), second.at(k), dst)
+	}
+	return into.bundle
+}
+
+// A mask says of each lane whether a condition holds.
+type mask = bundle
+
+func (m *machine) eachMask(emit func(k int, dst Op)) mask {
+	if !m.wide {
+		return m.each(emit)
+	}
+	out := make(mask, m.vectors)
+	for k := range out {
+		out[k] = K()
+		emit(k, out[k])
+	}
+	return out
+}
+
+// compare is Go's comparison or, if negated, its opposite, which holds for NaN.
+func (m *machine) compare(a bundle, relation token.Token, b bundle, negated bool) mask {
+	predicate := map[token.Token]uint64{token.EQL: 0, token.LSS: 1, token.LEQ: 2, token.NEQ: 4, token.GEQ: 13, token.GTR: 14}[relation]
+	if negated {
+		predicate ^= 4
+	}
+	a = m.inRegisters(a)
+	return m.eachMask(func(k int, dst Op) { m.emit(x86.VCMPPD, Imm(predicate), b.at(k), a.at(k), dst) })
+}
+
+// join takes the primitive and, or or.
+func (m *machine) join(p primitive, a, b mask) mask {
+	if !m.wide {
+		return m.binary(p, a, b)
+	}
+	instruction := map[primitive]func(a, b, dst Op){and: KANDB, or: KORB}[p]
+	return m.eachMask(func(k int, dst Op) { instruction(b[k], a[k], dst) })
+}
+
+func (m *machine) choose(where mask, yes, no bundle) bundle {
+	chosen := m.each(func(int, Op) {})
+	m.chooseInto(chosen, where, yes, no)
+	return chosen
+}
+
+func (m *machine) chooseInto(dst bundle, where mask, yes, no bundle) {
+	no = m.inRegisters(no)
+	for k := range dst {
+		if m.wide {
+			m.emit(x86.VBLENDMPD, yes.at(k), no.at(k), where[k], dst[k])
+		} else {
+			VBLENDVPD(where[k], yes.at(k), no.at(k), dst[k])
+		}
+	}
+}
+
+// jumpIf jumps if the mask holds in some lane or, for some = false, in none.
+func (m *machine) jumpIf(some bool, where mask, target LabelRef) {
+	vectors := m.vectors
+	for ; len(where) > 1; where = m.join(or, where[:m.vectors], where[m.vectors:]) {
+		m.vectors = len(where) / 2
+	}
+	if m.vectors = vectors; m.wide {
+		KORTESTB(where[0], where[0])
+	} else {
+		VTESTPD(where[0], where[0])
+	}
+	if some {
+		JNZ(target)
+	} else {
+		JZ(target)
+	}
+}
+
+func (m *machine) jump(target LabelRef)  { JMP(target) }
+func (m *machine) place(target LabelRef) { Label(string(target)) }
+
+// packer returns what appends the lanes of a mask to lists, whose common length is in the
+// argument of that name. It writes whole vectors, so each list needs room to spare.
+func (m *machine) packer(length string, lists ...slice) (pack func(where mask, values ...bundle), finish func()) {
+	home, count := Mem{Base: Load(Param(length), GP64())}, GP64()
+	MOVQ(home, count)
+	var orders reg.Register
+	if !m.wide {
+		orders = GP64()
+		LEAQ(global("packOrders"), orders)
+	}
+	pack = func(where mask, values ...bundle) {
+		for k := range where {
+			bits, order := GP64(), m.vector()
+			if m.wide {
+				KMOVB(where[k], bits.As32())
+			} else {
+				VMOVMSKPD(where[k], bits.As32())
+				VPMOVZXBD(Mem{Base: orders, Index: bits, Scale: 8}, order)
+			}
+			for j, list := range lists {
+				packed := m.vector()
+				if m.wide {
+					VCOMPRESSPD_Z(values[j][k], where[k], packed)
+				} else {
+					VPERMD(values[j][k], order, packed)
+				}
+				VMOVUPD(packed, Mem{Base: list.base, Index: count, Scale: 8})
+			}
+			POPCNTL(bits.As32(), bits.As32())
+			ADDQ(bits, count)
+		}
+	}
+	return pack, func() { MOVQ(count, home) }
+}
