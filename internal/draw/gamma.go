@@ -37,23 +37,24 @@ func settle(g *kernel.Generator, shape, z, u float64) float64 {
 	}
 }
 
-// Gammas is [Gamma] for each element. It takes the standard normal draws of the first attempts
-// in x, which are nearly always kept; each result then rises with its draw.
-func (r *Room) Gammas(g *kernel.Generator, x, shapes []float64) {
-	for i, size := range pieces(len(x)) {
-		x, shrink := x[i:][:size], r.rest[:size]
+// Gammas is [Gamma] for each element. dst may be shapes.
+func (r *Room) Gammas(g *kernel.Generator, dst, shapes []float64) {
+	for i, size := range pieces(len(dst)) {
+		x, shrink := r.result[:size], r.rest[:size]
 		if r.raisedGammas(g, x, shrink, shapes[i:]) {
 			kernel.Exp(shrink, shrink)
-			kernel.Mul(x, x, shrink)
+			kernel.Mul(dst[i:][:size], x, shrink)
+		} else {
+			copy(dst[i:], x)
 		}
 	}
 }
 
-// Betas turns the normal draws x and y, as [Room.Gammas] takes them, into beta draws in x.
-// Both gamma draws may underflow, so what shrinks them is compared in logs.
-func (r *Room) Betas(g *kernel.Generator, x, y, alphas, betas []float64) {
-	for i, size := range pieces(len(x)) {
-		x, y, xShrink, yShrink := x[i:][:size], y[i:][:size], r.rest[:size], r.mass[:size]
+// Betas draws from beta distributions. dst may be alphas or betas. Both gamma draws may
+// underflow, so what shrinks them is compared in logs.
+func (r *Room) Betas(g *kernel.Generator, dst, alphas, betas []float64) {
+	for i, size := range pieces(len(dst)) {
+		x, y, xShrink, yShrink := r.result[:size], r.variance[:size], r.rest[:size], r.mass[:size]
 		clear(xShrink)
 		clear(yShrink)
 		if small := r.raisedGammas(g, x, xShrink, alphas[i:]); r.raisedGammas(g, y, yShrink, betas[i:]) || small {
@@ -62,19 +63,20 @@ func (r *Room) Betas(g *kernel.Generator, x, y, alphas, betas []float64) {
 			kernel.Mul(y, y, yShrink)
 		}
 		kernel.Add(y, x, y)
-		kernel.Div(x, x, y)
+		kernel.Div(dst[i:][:size], x, y)
 	}
 }
 
 // raisedGammas raises the shapes under 1. If there are any, it sets shrink to the logs of the
 // factors that make up for that.
 func (r *Room) raisedGammas(g *kernel.Generator, x, shrink, shapes []float64) (shrinks bool) {
-	u, tries := g.Uniforms(len(x)), r.result[:len(x)]
-	kernel.GammaTry(tries, shapes, x, u)
-	for _, i := range kernel.Below(r.doubts[:], tries, 0) {
-		tries[i] = settle(g, shapes[i], x[i], u[i])
+	z := r.trials[:len(x)]
+	copy(z, g.Normals(len(x)))
+	u := g.Uniforms(len(x))
+	kernel.GammaTry(x, shapes, z, u)
+	for _, i := range kernel.Below(r.doubts[:], x, 0) {
+		x[i] = settle(g, shapes[i], z[i], u[i])
 	}
-	copy(x, tries)
 	if shrinks = len(kernel.Below(r.positions[:], shapes[:len(x)], 1)) > 0; shrinks {
 		kernel.GammaShrink(shrink, shapes, g.Uniforms(len(x)))
 	}

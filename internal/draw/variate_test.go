@@ -105,7 +105,7 @@ func Example() {
 	var g kernel.Generator
 	g.Seed(kernel.Key(1))
 	fmt.Println(Binomial(&g, 763, 0.25), Poisson(&g, 4), Gamma(&g, 2))
-	// Output: 178 3 2.7233263784281476
+	// Output: 199 2 2.0272528754359316
 }
 
 func BenchmarkDraws(b *testing.B) {

@@ -2,6 +2,92 @@
 
 package kernel
 
+// StudentLogDensity does [StudentLogDensityOf] for each element.
+func StudentLogDensity(dst []float64, z []float64, df []float64) {
+	z = z[:len(dst):len(z)]
+	df = df[:len(dst):len(df)]
+	for i := 0; i < len(dst); {
+		i += studentLogDensityBulk(dst[i:], z[i:], df[i:])
+		for end := min(i+8, len(dst)); i < end; i++ {
+			dst[i] = StudentLogDensityOf(z[i], df[i])
+		}
+	}
+}
+
+// UniformLogDensity does [UniformLogDensityOf] for each element.
+func UniformLogDensity(dst []float64, x []float64, lower []float64, upper []float64) {
+	x = x[:len(dst):len(x)]
+	lower = lower[:len(dst):len(lower)]
+	upper = upper[:len(dst):len(upper)]
+	for i := uniformLogDensityBulk(dst, x, lower, upper); i < len(dst); i++ {
+		dst[i] = UniformLogDensityOf(x[i], lower[i], upper[i])
+	}
+}
+
+// GammaLogDensity does [GammaLogDensityOf] for each element.
+func GammaLogDensity(dst []float64, x []float64, shape []float64, rate []float64) {
+	x = x[:len(dst):len(x)]
+	shape = shape[:len(dst):len(shape)]
+	rate = rate[:len(dst):len(rate)]
+	for i := 0; i < len(dst); {
+		i += gammaLogDensityBulk(dst[i:], x[i:], shape[i:], rate[i:])
+		for end := min(i+8, len(dst)); i < end; i++ {
+			dst[i] = GammaLogDensityOf(x[i], shape[i], rate[i])
+		}
+	}
+}
+
+// BetaLogDensity does [BetaLogDensityOf] for each element.
+func BetaLogDensity(dst []float64, x []float64, alpha []float64, beta []float64) {
+	x = x[:len(dst):len(x)]
+	alpha = alpha[:len(dst):len(alpha)]
+	beta = beta[:len(dst):len(beta)]
+	for i := 0; i < len(dst); {
+		i += betaLogDensityBulk(dst[i:], x[i:], alpha[i:], beta[i:])
+		for end := min(i+8, len(dst)); i < end; i++ {
+			dst[i] = BetaLogDensityOf(x[i], alpha[i], beta[i])
+		}
+	}
+}
+
+// BinomialLogMass does [BinomialLogMassOf] for each element.
+func BinomialLogMass(dst []float64, k []float64, n []float64, p []float64) {
+	k = k[:len(dst):len(k)]
+	n = n[:len(dst):len(n)]
+	p = p[:len(dst):len(p)]
+	for i := 0; i < len(dst); {
+		i += binomialLogMassBulk(dst[i:], k[i:], n[i:], p[i:])
+		for end := min(i+8, len(dst)); i < end; i++ {
+			dst[i] = BinomialLogMassOf(k[i], n[i], p[i])
+		}
+	}
+}
+
+// PoissonLogMass does [PoissonLogMassOf] for each element.
+func PoissonLogMass(dst []float64, k []float64, mean []float64) {
+	k = k[:len(dst):len(k)]
+	mean = mean[:len(dst):len(mean)]
+	for i := 0; i < len(dst); {
+		i += poissonLogMassBulk(dst[i:], k[i:], mean[i:])
+		for end := min(i+8, len(dst)); i < end; i++ {
+			dst[i] = PoissonLogMassOf(k[i], mean[i])
+		}
+	}
+}
+
+// NegativeBinomialLogMass does [NegativeBinomialLogMassOf] for each element.
+func NegativeBinomialLogMass(dst []float64, k []float64, mean []float64, size []float64) {
+	k = k[:len(dst):len(k)]
+	mean = mean[:len(dst):len(mean)]
+	size = size[:len(dst):len(size)]
+	for i := 0; i < len(dst); {
+		i += negativeBinomialLogMassBulk(dst[i:], k[i:], mean[i:], size[i:])
+		for end := min(i+8, len(dst)); i < end; i++ {
+			dst[i] = NegativeBinomialLogMassOf(k[i], mean[i], size[i])
+		}
+	}
+}
+
 // Log does [LogOf] for each element.
 func Log(dst []float64, x []float64) {
 	x = x[:len(dst):len(x)]
@@ -31,6 +117,30 @@ func Expm1(dst []float64, x []float64) {
 	x = x[:len(dst):len(x)]
 	for i := expm1Bulk(dst, x); i < len(dst); i++ {
 		dst[i] = Expm1Of(x[i])
+	}
+}
+
+// Sinh does [SinhOf] for each element.
+func Sinh(dst []float64, x []float64) {
+	x = x[:len(dst):len(x)]
+	for i := sinhBulk(dst, x); i < len(dst); i++ {
+		dst[i] = SinhOf(x[i])
+	}
+}
+
+// Cosh does [CoshOf] for each element.
+func Cosh(dst []float64, x []float64) {
+	x = x[:len(dst):len(x)]
+	for i := coshBulk(dst, x); i < len(dst); i++ {
+		dst[i] = CoshOf(x[i])
+	}
+}
+
+// Tanh does [TanhOf] for each element.
+func Tanh(dst []float64, x []float64) {
+	x = x[:len(dst):len(x)]
+	for i := tanhBulk(dst, x); i < len(dst); i++ {
+		dst[i] = TanhOf(x[i])
 	}
 }
 
@@ -87,6 +197,16 @@ func WrappedExcess(dst []float64, r []float64, sd []float64) {
 	}
 }
 
+// NormalBelow does [NormalBelowOf] for each element.
+func NormalBelow(dst []float64, x []float64, mean []float64, sd []float64) {
+	x = x[:len(dst):len(x)]
+	mean = mean[:len(dst):len(mean)]
+	sd = sd[:len(dst):len(sd)]
+	for i := normalBelowBulk(dst, x, mean, sd); i < len(dst); i++ {
+		dst[i] = NormalBelowOf(x[i], mean[i], sd[i])
+	}
+}
+
 // Sine does [SineOf] for each element.
 func Sine(dst []float64, x []float64, ahead float64) {
 	x = x[:len(dst):len(x)]
@@ -115,6 +235,22 @@ func Atan2(dst []float64, y []float64, x []float64) {
 	x = x[:len(dst):len(x)]
 	for i := atan2Bulk(dst, y, x); i < len(dst); i++ {
 		dst[i] = Atan2Of(y[i], x[i])
+	}
+}
+
+// Asin does [AsinOf] for each element.
+func Asin(dst []float64, x []float64) {
+	x = x[:len(dst):len(x)]
+	for i := asinBulk(dst, x); i < len(dst); i++ {
+		dst[i] = AsinOf(x[i])
+	}
+}
+
+// Acos does [AcosOf] for each element.
+func Acos(dst []float64, x []float64) {
+	x = x[:len(dst):len(x)]
+	for i := acosBulk(dst, x); i < len(dst); i++ {
+		dst[i] = AcosOf(x[i])
 	}
 }
 
@@ -220,6 +356,42 @@ func Student(dst []float64, z []float64, gamma []float64, shape []float64) {
 	}
 }
 
+// Inside does [InsideOf] for each element.
+func Inside(dst []float64, x []float64, shape []float64, high float64) {
+	x = x[:len(dst):len(x)]
+	shape = shape[:len(dst):len(shape)]
+	for i := insideBulk(dst, x, shape, high); i < len(dst); i++ {
+		dst[i] = InsideOf(x[i], shape[i], high)
+	}
+}
+
+// Between does [BetweenOf] for each element.
+func Between(dst []float64, u []float64, lower []float64, upper []float64) {
+	u = u[:len(dst):len(u)]
+	lower = lower[:len(dst):len(lower)]
+	upper = upper[:len(dst):len(upper)]
+	for i := betweenBulk(dst, u, lower, upper); i < len(dst); i++ {
+		dst[i] = BetweenOf(u[i], lower[i], upper[i])
+	}
+}
+
+// Bernoulli does [BernoulliOf] for each element.
+func Bernoulli(dst []float64, u []float64, p []float64) {
+	u = u[:len(dst):len(u)]
+	p = p[:len(dst):len(p)]
+	for i := bernoulliBulk(dst, u, p); i < len(dst); i++ {
+		dst[i] = BernoulliOf(u[i], p[i])
+	}
+}
+
+// Abs does [AbsOf] for each element.
+func Abs(dst []float64, x []float64) {
+	x = x[:len(dst):len(x)]
+	for i := absBulk(dst, x); i < len(dst); i++ {
+		dst[i] = AbsOf(x[i])
+	}
+}
+
 // Each opcode does the function of the same name in steps.go.
 const (
 	StepMix             Opcode = 0
@@ -227,49 +399,24 @@ const (
 	StepSubtractProduct Opcode = 2
 	StepProduct         Opcode = 3
 	StepScale           Opcode = 4
-	StepFinite          Opcode = 5
-	StepBounded         Opcode = 6
-	StepFill            Opcode = 7
-	StepDivide          Opcode = 8
+	StepDivide          Opcode = 5
 	StepChoose          Opcode = 9
-	StepLess            Opcode = 10
-	StepEqual           Opcode = 11
-	StepWithin          Opcode = 12
-	StepMin             Opcode = 13
-	StepMax             Opcode = 14
-	StepAbs             Opcode = 15
-	StepCopysign        Opcode = 16
-	StepSqrt            Opcode = 17
-	StepFloor           Opcode = 18
-	StepCeil            Opcode = 19
-	StepRound           Opcode = 20
+	StepLess            Opcode = 17
+	StepEqual           Opcode = 21
+	StepMin             Opcode = 25
+	StepMax             Opcode = 29
+	StepAbs             Opcode = 33
+	StepSign            Opcode = 34
+	StepPresent         Opcode = 35
+	StepSnap            Opcode = 36
+	StepSqrt            Opcode = 37
+	StepFloor           Opcode = 38
+	StepCeil            Opcode = 39
+	StepRound           Opcode = 40
+	opcodes                    = 41
 )
 
-var sharedArguments = [...][]bool{
-	StepMix:             {false, true, false, true},
-	StepAddProduct:      {false, false, false},
-	StepSubtractProduct: {false, false, false},
-	StepProduct:         {false, false, true},
-	StepScale:           {false, true, true},
-	StepFinite:          {false},
-	StepBounded:         {false},
-	StepFill:            {true},
-	StepDivide:          {false, false},
-	StepChoose:          {false, false, false},
-	StepLess:            {false, false},
-	StepEqual:           {false, false},
-	StepWithin:          {false, true, true},
-	StepMin:             {false, false},
-	StepMax:             {false, false},
-	StepAbs:             {false},
-	StepCopysign:        {false, false},
-	StepSqrt:            {false},
-	StepFloor:           {false},
-	StepCeil:            {false},
-	StepRound:           {false},
-}
-
-func (r *Registers) do(step *Step, dst []float64) bool {
+func (r *Registers) do(step *Step, dst []float64) {
 	switch step.Opcode {
 	case StepMix:
 		a := r.Vector(step.Args[0], len(dst))
@@ -307,30 +454,29 @@ func (r *Registers) do(step *Step, dst []float64) bool {
 		for i := range dst {
 			dst[i] = stepScale(a[i], s, t)
 		}
-	case StepFinite:
-		a := r.Vector(step.Args[0], len(dst))
-		for i := range dst {
-			if !stepFinite(a[i]) {
-				return false
-			}
-		}
-	case StepBounded:
-		a := r.Vector(step.Args[0], len(dst))
-		for i := range dst {
-			if !stepBounded(a[i]) {
-				return false
-			}
-		}
-	case StepFill:
-		s := r.Scalars[step.Args[0]]
-		for i := range dst {
-			dst[i] = stepFill(s)
-		}
 	case StepDivide:
 		a := r.Vector(step.Args[0], len(dst))
 		b := r.Vector(step.Args[1], len(dst))
 		for i := range dst {
 			dst[i] = stepDivide(a[i], b[i])
+		}
+	case StepDivide + 1:
+		a := r.Scalars[step.Args[0]]
+		b := r.Vector(step.Args[1], len(dst))
+		for i := range dst {
+			dst[i] = stepDivide(a, b[i])
+		}
+	case StepDivide + 2:
+		a := r.Vector(step.Args[0], len(dst))
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepDivide(a[i], b)
+		}
+	case StepDivide + 3:
+		a := r.Scalars[step.Args[0]]
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepDivide(a, b)
 		}
 	case StepChoose:
 		condition := r.Vector(step.Args[0], len(dst))
@@ -339,11 +485,78 @@ func (r *Registers) do(step *Step, dst []float64) bool {
 		for i := range dst {
 			dst[i] = stepChoose(condition[i], yes[i], no[i])
 		}
+	case StepChoose + 1:
+		condition := r.Scalars[step.Args[0]]
+		yes := r.Vector(step.Args[1], len(dst))
+		no := r.Vector(step.Args[2], len(dst))
+		for i := range dst {
+			dst[i] = stepChoose(condition, yes[i], no[i])
+		}
+	case StepChoose + 2:
+		condition := r.Vector(step.Args[0], len(dst))
+		yes := r.Scalars[step.Args[1]]
+		no := r.Vector(step.Args[2], len(dst))
+		for i := range dst {
+			dst[i] = stepChoose(condition[i], yes, no[i])
+		}
+	case StepChoose + 3:
+		condition := r.Scalars[step.Args[0]]
+		yes := r.Scalars[step.Args[1]]
+		no := r.Vector(step.Args[2], len(dst))
+		for i := range dst {
+			dst[i] = stepChoose(condition, yes, no[i])
+		}
+	case StepChoose + 4:
+		condition := r.Vector(step.Args[0], len(dst))
+		yes := r.Vector(step.Args[1], len(dst))
+		no := r.Scalars[step.Args[2]]
+		for i := range dst {
+			dst[i] = stepChoose(condition[i], yes[i], no)
+		}
+	case StepChoose + 5:
+		condition := r.Scalars[step.Args[0]]
+		yes := r.Vector(step.Args[1], len(dst))
+		no := r.Scalars[step.Args[2]]
+		for i := range dst {
+			dst[i] = stepChoose(condition, yes[i], no)
+		}
+	case StepChoose + 6:
+		condition := r.Vector(step.Args[0], len(dst))
+		yes := r.Scalars[step.Args[1]]
+		no := r.Scalars[step.Args[2]]
+		for i := range dst {
+			dst[i] = stepChoose(condition[i], yes, no)
+		}
+	case StepChoose + 7:
+		condition := r.Scalars[step.Args[0]]
+		yes := r.Scalars[step.Args[1]]
+		no := r.Scalars[step.Args[2]]
+		for i := range dst {
+			dst[i] = stepChoose(condition, yes, no)
+		}
 	case StepLess:
 		a := r.Vector(step.Args[0], len(dst))
 		b := r.Vector(step.Args[1], len(dst))
 		for i := range dst {
 			dst[i] = stepLess(a[i], b[i])
+		}
+	case StepLess + 1:
+		a := r.Scalars[step.Args[0]]
+		b := r.Vector(step.Args[1], len(dst))
+		for i := range dst {
+			dst[i] = stepLess(a, b[i])
+		}
+	case StepLess + 2:
+		a := r.Vector(step.Args[0], len(dst))
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepLess(a[i], b)
+		}
+	case StepLess + 3:
+		a := r.Scalars[step.Args[0]]
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepLess(a, b)
 		}
 	case StepEqual:
 		a := r.Vector(step.Args[0], len(dst))
@@ -351,12 +564,23 @@ func (r *Registers) do(step *Step, dst []float64) bool {
 		for i := range dst {
 			dst[i] = stepEqual(a[i], b[i])
 		}
-	case StepWithin:
-		a := r.Vector(step.Args[0], len(dst))
-		low := r.Scalars[step.Args[1]]
-		high := r.Scalars[step.Args[2]]
+	case StepEqual + 1:
+		a := r.Scalars[step.Args[0]]
+		b := r.Vector(step.Args[1], len(dst))
 		for i := range dst {
-			dst[i] = stepWithin(a[i], low, high)
+			dst[i] = stepEqual(a, b[i])
+		}
+	case StepEqual + 2:
+		a := r.Vector(step.Args[0], len(dst))
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepEqual(a[i], b)
+		}
+	case StepEqual + 3:
+		a := r.Scalars[step.Args[0]]
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepEqual(a, b)
 		}
 	case StepMin:
 		a := r.Vector(step.Args[0], len(dst))
@@ -364,22 +588,67 @@ func (r *Registers) do(step *Step, dst []float64) bool {
 		for i := range dst {
 			dst[i] = stepMin(a[i], b[i])
 		}
+	case StepMin + 1:
+		a := r.Scalars[step.Args[0]]
+		b := r.Vector(step.Args[1], len(dst))
+		for i := range dst {
+			dst[i] = stepMin(a, b[i])
+		}
+	case StepMin + 2:
+		a := r.Vector(step.Args[0], len(dst))
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepMin(a[i], b)
+		}
+	case StepMin + 3:
+		a := r.Scalars[step.Args[0]]
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepMin(a, b)
+		}
 	case StepMax:
 		a := r.Vector(step.Args[0], len(dst))
 		b := r.Vector(step.Args[1], len(dst))
 		for i := range dst {
 			dst[i] = stepMax(a[i], b[i])
 		}
+	case StepMax + 1:
+		a := r.Scalars[step.Args[0]]
+		b := r.Vector(step.Args[1], len(dst))
+		for i := range dst {
+			dst[i] = stepMax(a, b[i])
+		}
+	case StepMax + 2:
+		a := r.Vector(step.Args[0], len(dst))
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepMax(a[i], b)
+		}
+	case StepMax + 3:
+		a := r.Scalars[step.Args[0]]
+		b := r.Scalars[step.Args[1]]
+		for i := range dst {
+			dst[i] = stepMax(a, b)
+		}
 	case StepAbs:
 		a := r.Vector(step.Args[0], len(dst))
 		for i := range dst {
 			dst[i] = stepAbs(a[i])
 		}
-	case StepCopysign:
+	case StepSign:
 		a := r.Vector(step.Args[0], len(dst))
-		b := r.Vector(step.Args[1], len(dst))
 		for i := range dst {
-			dst[i] = stepCopysign(a[i], b[i])
+			dst[i] = stepSign(a[i])
+		}
+	case StepPresent:
+		a := r.Vector(step.Args[0], len(dst))
+		for i := range dst {
+			dst[i] = stepPresent(a[i])
+		}
+	case StepSnap:
+		a := r.Vector(step.Args[0], len(dst))
+		for i := range dst {
+			dst[i] = stepSnap(a[i])
 		}
 	case StepSqrt:
 		a := r.Vector(step.Args[0], len(dst))
@@ -402,5 +671,4 @@ func (r *Registers) do(step *Step, dst []float64) bool {
 			dst[i] = stepRound(a[i])
 		}
 	}
-	return true
 }

@@ -4349,7 +4349,7 @@ done:
 	RET
 
 // func allFiniteBulk(x []float64, zeros *[8]float64) int
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·allFiniteBulk(SB), NOSPLIT, $0-40
 	XORQ    AX, AX
 	MOVQ    x_len+8(FP), CX
@@ -4372,10 +4372,10 @@ x8_1:
 	VSUBPD  Z2, Z2, Z2
 	VSUBPD  Z3, Z3, Z3
 	VSUBPD  Z4, Z4, Z4
-	VADDPD  Z0, Z1, Z0
-	VADDPD  Z0, Z2, Z0
-	VADDPD  Z0, Z3, Z0
-	VADDPD  Z0, Z4, Z0
+	VORPD   Z0, Z1, Z0
+	VORPD   Z0, Z2, Z0
+	VORPD   Z0, Z3, Z0
+	VORPD   Z0, Z4, Z0
 	ADDQ    $0x20, AX
 	CMPQ    AX, SI
 	JLE     x8_1
@@ -4388,7 +4388,7 @@ x8_2:
 x8_3:
 	VMOVUPD (DX)(AX*8), Z1
 	VSUBPD  Z1, Z1, Z1
-	VADDPD  Z0, Z1, Z0
+	VORPD   Z0, Z1, Z0
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
 	JLE     x8_3
@@ -4411,8 +4411,8 @@ x4_5:
 	VMOVUPD 32(DX)(AX*8), Y3
 	VSUBPD  Y2, Y2, Y2
 	VSUBPD  Y3, Y3, Y3
-	VADDPD  Y0, Y2, Y0
-	VADDPD  Y1, Y3, Y1
+	VORPD   Y0, Y2, Y0
+	VORPD   Y1, Y3, Y1
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
 	JLE     x4_5
@@ -4692,22 +4692,22 @@ x8_4:
 	VSUBPD         Z5, Z9, Z9
 	VSUBPD         Z6, Z10, Z10
 	VSUBPD         Z7, Z11, Z11
-	VBLENDMPD      Z8, Z4, K1, Z21
-	VBLENDMPD      Z9, Z5, K2, Z22
-	VBLENDMPD      Z10, Z6, K3, Z23
-	VBLENDMPD      Z11, Z7, K4, Z24
+	VBLENDMPD      Z8, Z4, K1, Z4
+	VBLENDMPD      Z9, Z5, K2, Z5
+	VBLENDMPD      Z10, Z6, K3, Z6
+	VBLENDMPD      Z11, Z7, K4, Z7
 	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z0, K1
 	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z1, K2
 	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z2, K3
 	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z3, K4
-	VBLENDMPD.BCST ·literals+1088(SB), Z21, K1, Z25
-	VBLENDMPD.BCST ·literals+1088(SB), Z22, K2, Z26
-	VBLENDMPD.BCST ·literals+1088(SB), Z23, K3, Z27
-	VBLENDMPD.BCST ·literals+1088(SB), Z24, K4, Z28
-	VMOVUPD        Z25, (DX)(AX*8)
-	VMOVUPD        Z26, 64(DX)(AX*8)
-	VMOVUPD        Z27, 128(DX)(AX*8)
-	VMOVUPD        Z28, 192(DX)(AX*8)
+	VBLENDMPD.BCST ·literals+1088(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+1088(SB), Z5, K2, Z1
+	VBLENDMPD.BCST ·literals+1088(SB), Z6, K3, Z2
+	VBLENDMPD.BCST ·literals+1088(SB), Z7, K4, Z3
+	VMOVUPD        Z0, (DX)(AX*8)
+	VMOVUPD        Z1, 64(DX)(AX*8)
+	VMOVUPD        Z2, 128(DX)(AX*8)
+	VMOVUPD        Z3, 192(DX)(AX*8)
 	ADDQ           $0x20, AX
 	CMPQ           AX, CX
 	JLE            x8_1
@@ -4838,6 +4838,6070 @@ done:
 	MOVQ AX, ret+120(FP)
 	RET
 
+// func studentLogDensityBulk(dst []float64, z []float64, df []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·studentLogDensityBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ z_base+24(FP), DX
+	MOVQ df_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_34
+
+x8_33:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
+	VPSRLQ         $0x34, Z2, Z3
+	VORPD.BCST     ·literals+832(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1152(SB), Z3, Z3
+	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
+	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+1312(SB), Z1, Z4
+	VPADDQ.BCST    ·literals+1120(SB), Z4, Z4
+	VPSRLQ         $0x34, Z4, Z5
+	VORPD.BCST     ·literals+832(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1152(SB), Z5, Z5
+	VANDPD.BCST    ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST    ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+672(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1344(SB), Z5, Z5
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z1, Z6
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBLENDMPD      Z6, Z5, K2, Z5
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z5, K2, Z5
+	VBLENDMPD      Z4, Z2, K1, Z2
+	VBLENDMPD      Z5, Z3, K1, Z3
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z2, Z4
+	VDIVPD           Z4, Z2, Z4
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+1472(SB), Z6
+	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
+	VMULPD.BCST      ·literals+256(SB), Z2, Z7
+	VMULPD           Z2, Z7, Z7
+	VFMADD213PD      Z7, Z6, Z5
+	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VFMADD231PD      Z5, Z4, Z6
+	VSUBPD           Z6, Z7, Z4
+	VSUBPD           Z4, Z2, Z2
+	VFMADD231PD.BCST ·literals+64(SB), Z3, Z2
+	VADDPD.BCST      ·literals+1760(SB), Z2, Z2
+	VMULPD.BCST      ·literals+256(SB), Z1, Z3
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VBROADCASTSD     ·literals+256(SB), Z5
+	VDIVPD           Z3, Z5, Z5
+	VADDPD.BCST      ·literals+672(SB), Z5, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z7
+	VSUBPD           Z7, Z5, Z7
+	VDIVPD           Z6, Z7, Z7
+	VCMPPD           $0x04, Z7, Z7, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z7, K1, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z8
+	VPSRLQ           $0x34, Z8, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z6, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_8
+	VMULPD.BCST      ·literals+1312(SB), Z6, Z10
+	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+832(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z6, Z12
+	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z11
+	VBLENDMPD        Z10, Z8, K1, Z8
+	VBLENDMPD        Z11, Z9, K1, Z9
+
+x8_8:
+	VADDPD.BCST      ·literals+1408(SB), Z8, Z10
+	VDIVPD           Z10, Z8, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+1472(SB), Z12
+	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VMULPD.BCST      ·literals+256(SB), Z8, Z13
+	VMULPD           Z8, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VFMADD231PD      Z11, Z10, Z12
+	VSUBPD           Z12, Z13, Z10
+	VSUBPD           Z10, Z8, Z8
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z8
+	VADDPD           Z7, Z8, Z7
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z6, K1
+	VBLENDMPD        Z5, Z7, K1, Z5
+	VADDPD.BCST      ·literals+256(SB), Z3, Z6
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z6, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_12
+	VMULPD.BCST      ·literals+1312(SB), Z6, Z9
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
+	VPSRLQ           $0x34, Z9, Z10
+	VORPD.BCST       ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z6, Z11
+	VBLENDMPD.BCST   ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD        Z11, Z10, K2, Z10
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z10, K2, Z6
+	VBLENDMPD        Z9, Z7, K1, Z7
+	VBLENDMPD        Z6, Z8, K1, Z8
+
+x8_12:
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z6
+	VDIVPD           Z6, Z7, Z6
+	VMULPD           Z6, Z6, Z9
+	VBROADCASTSD     ·literals+1472(SB), Z10
+	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
+	VMULPD.BCST      ·literals+256(SB), Z7, Z11
+	VMULPD           Z7, Z11, Z11
+	VFMADD213PD      Z11, Z10, Z9
+	VMULPD.BCST      ·literals+96(SB), Z8, Z10
+	VFMADD231PD      Z9, Z6, Z10
+	VSUBPD           Z10, Z11, Z6
+	VSUBPD           Z6, Z7, Z6
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+256(SB), Z3, Z7
+	VBROADCASTSD     ·literals+672(SB), Z8
+	VDIVPD           Z7, Z8, Z7
+	VBROADCASTSD     ·literals+672(SB), Z8
+	VDIVPD           Z3, Z8, Z8
+	VSUBPD           Z8, Z7, Z7
+	VDIVPD.BCST      ·literals+1824(SB), Z7, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z6, Z7
+	VFMADD231PD      Z4, Z5, Z7
+	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z3, K1
+	KORTESTB         K1, K1
+	JZ               x8_27
+	VADDPD.BCST      ·literals+256(SB), Z3, Z4
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z4, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z4, Z5
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VDIVPD           Z4, Z6, Z6
+	VMULPD           Z6, Z6, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+2016(SB), Z10
+	VFMADD231PD.BCST ·literals+2080(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1984(SB), Z11
+	VFMADD231PD.BCST ·literals+2048(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z9
+	VFMADD231PD      Z10, Z8, Z9
+	VMULPD           Z9, Z6, Z6
+	VADDPD.BCST      ·literals+2112(SB), Z6, Z6
+	VSUBPD           Z4, Z6, Z6
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z4, K2
+	VMOVUPD          Z4, Z8
+	KORTESTB         K2, K2
+	JZ               x8_19
+	VRNDSCALEPD      $0x08, Z4, Z9
+	VSUBPD           Z9, Z4, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+2688(SB), Z11
+	VFMADD231PD.BCST ·literals+2752(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2656(SB), Z12
+	VFMADD231PD.BCST ·literals+2720(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2592(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2528(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2464(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2368(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2336(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2304(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2240(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2208(SB), Z12, Z10
+	VFMADD231PD      Z9, Z11, Z10
+	VFMADD213PD.BCST ·literals+2176(SB), Z9, Z10
+	VMULPD           Z10, Z9, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z12
+	VCMPPD           $0x0e, Z12, Z11, K3
+	VMULPD.BCST      ·literals+672(SB), Z11, Z12
+	VBROADCASTSD     ·literals+672(SB), Z13
+	VBLENDMPD        Z12, Z13, K3, Z12
+	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VCMPPD           $0x0e, Z13, Z11, K3
+	VMULPD           Z11, Z12, Z13
+	VBLENDMPD        Z13, Z12, K3, Z12
+	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VCMPPD           $0x0e, Z13, Z11, K3
+	VMULPD           Z11, Z12, Z13
+	VBLENDMPD        Z13, Z12, K3, Z12
+	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z9
+	VCMPPD           $0x0e, Z9, Z11, K3
+	VMULPD           Z11, Z12, Z9
+	VBLENDMPD        Z9, Z12, K3, Z9
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z4, K3
+	VBROADCASTSD     ·literals+672(SB), Z11
+	VBLENDMPD.BCST   ·literals+2816(SB), Z11, K3, Z11
+	VBLENDMPD        Z4, Z9, K3, Z9
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z4, K3
+	VFMADD231PD      Z4, Z4, Z4
+	VBLENDMPD        Z4, Z9, K3, Z4
+	VBLENDMPD        Z11, Z5, K2, Z5
+	VBLENDMPD        Z4, Z8, K2, Z8
+	VBLENDMPD        Z10, Z6, K2, Z6
+
+x8_19:
+	VPADDQ.BCST      ·literals+1120(SB), Z8, Z4
+	VPSRLQ           $0x34, Z4, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1408(SB), Z4, Z9
+	VDIVPD           Z9, Z4, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z4, Z12
+	VMULPD           Z4, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z4, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z4
+	VFMADD231PD      Z5, Z4, Z6
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z3, Z5, Z5
+	VMULPD           Z5, Z5, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+2016(SB), Z10
+	VFMADD231PD.BCST ·literals+2080(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1984(SB), Z11
+	VFMADD231PD.BCST ·literals+2048(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z9
+	VFMADD231PD      Z10, Z8, Z9
+	VMULPD           Z9, Z5, Z5
+	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VSUBPD           Z3, Z5, Z5
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K2
+	VMOVUPD          Z3, Z8
+	KORTESTB         K2, K2
+	JZ               x8_26
+	VRNDSCALEPD      $0x08, Z3, Z9
+	VSUBPD           Z9, Z3, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+2688(SB), Z11
+	VFMADD231PD.BCST ·literals+2752(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2656(SB), Z12
+	VFMADD231PD.BCST ·literals+2720(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2592(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2528(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2464(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2368(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2336(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2304(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2240(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2208(SB), Z12, Z10
+	VFMADD231PD      Z9, Z11, Z10
+	VFMADD213PD.BCST ·literals+2176(SB), Z9, Z10
+	VMULPD           Z10, Z9, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z12
+	VCMPPD           $0x0e, Z12, Z11, K3
+	VMULPD.BCST      ·literals+672(SB), Z11, Z12
+	VBROADCASTSD     ·literals+672(SB), Z13
+	VBLENDMPD        Z12, Z13, K3, Z12
+	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VCMPPD           $0x0e, Z13, Z11, K3
+	VMULPD           Z11, Z12, Z13
+	VBLENDMPD        Z13, Z12, K3, Z12
+	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VCMPPD           $0x0e, Z13, Z11, K3
+	VMULPD           Z11, Z12, Z13
+	VBLENDMPD        Z13, Z12, K3, Z12
+	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
+	VADDPD.BCST      ·literals+2784(SB), Z9, Z9
+	VCMPPD           $0x0e, Z9, Z11, K3
+	VMULPD           Z11, Z12, Z9
+	VBLENDMPD        Z9, Z12, K3, Z9
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K3
+	VBROADCASTSD     ·literals+672(SB), Z11
+	VBLENDMPD.BCST   ·literals+2816(SB), Z11, K3, Z11
+	VBLENDMPD        Z3, Z9, K3, Z9
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K3
+	VFMADD231PD      Z3, Z3, Z3
+	VBLENDMPD        Z3, Z9, K3, Z3
+	VBLENDMPD        Z11, Z4, K2, Z4
+	VBLENDMPD        Z3, Z8, K2, Z8
+	VBLENDMPD        Z10, Z5, K2, Z5
+
+x8_26:
+	VPADDQ.BCST      ·literals+1120(SB), Z8, Z3
+	VPSRLQ           $0x34, Z3, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z9
+	VDIVPD           Z9, Z3, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z3, Z12
+	VMULPD           Z3, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z3, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z3
+	VFMADD231PD      Z4, Z3, Z5
+	VSUBPD           Z5, Z6, Z3
+	VBLENDMPD        Z3, Z7, K1, Z7
+
+x8_27:
+	VFMADD231PD.BCST ·literals+1792(SB), Z2, Z7
+	VADDPD.BCST      ·literals+672(SB), Z1, Z2
+	VMULPD.BCST      ·literals+1792(SB), Z2, Z2
+	VMULPD           Z0, Z0, Z0
+	VDIVPD           Z1, Z0, Z0
+	VADDPD.BCST      ·literals+672(SB), Z0, Z1
+	VSUBPD.BCST      ·literals+672(SB), Z1, Z3
+	VSUBPD           Z3, Z0, Z3
+	VDIVPD           Z1, Z3, Z3
+	VCMPPD           $0x04, Z3, Z3, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z3, K1, Z3
+	VPADDQ.BCST      ·literals+1120(SB), Z1, Z4
+	VPSRLQ           $0x34, Z4, Z5
+	VORPD.BCST       ·literals+832(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1152(SB), Z5, Z5
+	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z1, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_31
+	VMULPD.BCST      ·literals+1312(SB), Z1, Z6
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VPSRLQ           $0x34, Z6, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z1, Z9
+	VBLENDMPD.BCST   ·literals+928(SB), Z6, K2, Z6
+	VBLENDMPD        Z9, Z8, K2, Z8
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z8
+	VBLENDMPD        Z6, Z4, K1, Z4
+	VBLENDMPD        Z8, Z5, K1, Z5
+
+x8_31:
+	VADDPD.BCST      ·literals+1408(SB), Z4, Z6
+	VDIVPD           Z6, Z4, Z6
+	VMULPD           Z6, Z6, Z8
+	VBROADCASTSD     ·literals+1472(SB), Z9
+	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
+	VMULPD.BCST      ·literals+256(SB), Z4, Z10
+	VMULPD           Z4, Z10, Z10
+	VFMADD213PD      Z10, Z9, Z8
+	VMULPD.BCST      ·literals+96(SB), Z5, Z9
+	VFMADD231PD      Z8, Z6, Z9
+	VSUBPD           Z9, Z10, Z6
+	VSUBPD           Z6, Z4, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z5, Z4
+	VADDPD           Z3, Z4, Z3
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z1, K1
+	VBLENDMPD        Z0, Z3, K1, Z0
+	VFMADD231PD      Z2, Z0, Z7
+	VMOVUPD          Z7, (SI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_33
+
+x8_34:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ z_base+24(FP), DX
+	MOVQ df_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_68
+
+x4_67:
+	VMOVUPD   ·literals+1120(SB), Y0
+	VPADDQ    (BX)(AX*8), Y0, Y0
+	VPSRLQ    $0x34, Y0, Y1
+	VORPD     ·literals+832(SB), Y1, Y1
+	VSUBPD    ·literals+1152(SB), Y1, Y1
+	VANDPD    ·literals+1184(SB), Y0, Y0
+	VPADDQ    ·literals+1216(SB), Y0, Y0
+	VSUBPD    ·literals+672(SB), Y0, Y0
+	VMOVUPD   (BX)(AX*8), Y2
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VMOVUPD   (BX)(AX*8), Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD     Y3, Y2, Y2
+	VTESTPD   Y2, Y2
+	JZ        x4_38
+	VMOVUPD   ·literals+1312(SB), Y3
+	VMULPD    (BX)(AX*8), Y3, Y3
+	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VMOVUPD   (BX)(AX*8), Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VMOVUPD   (BX)(AX*8), Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VORPD     Y6, Y5, Y5
+	VSQRTPD   (BX)(AX*8), Y6
+	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, Y6, Y4, Y4
+	VMOVUPD   (BX)(AX*8), Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VBLENDVPD Y2, Y3, Y0, Y0
+	VBLENDVPD Y2, Y4, Y1, Y1
+
+x4_38:
+	VADDPD      ·literals+1408(SB), Y0, Y2
+	VDIVPD      Y2, Y0, Y2
+	VMULPD      Y2, Y2, Y3
+	VMOVUPD     ·literals+1472(SB), Y4
+	VFMADD231PD ·literals+1440(SB), Y3, Y4
+	VFMADD213PD ·literals+1504(SB), Y3, Y4
+	VFMADD213PD ·literals+1536(SB), Y3, Y4
+	VFMADD213PD ·literals+1568(SB), Y3, Y4
+	VFMADD213PD ·literals+1600(SB), Y3, Y4
+	VFMADD213PD ·literals+1632(SB), Y3, Y4
+	VFMADD213PD ·literals+1664(SB), Y3, Y4
+	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VFMADD213PD ·literals+1728(SB), Y3, Y4
+	VMULPD      ·literals+256(SB), Y0, Y5
+	VMULPD      Y0, Y5, Y5
+	VFMADD213PD Y5, Y4, Y3
+	VMULPD      ·literals+96(SB), Y1, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VSUBPD      Y4, Y5, Y2
+	VSUBPD      Y2, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VADDPD      ·literals+1760(SB), Y0, Y0
+	VMOVUPD     ·literals+256(SB), Y1
+	VMULPD      (BX)(AX*8), Y1, Y1
+	VSUBPD      ·literals+256(SB), Y1, Y2
+	VMOVUPD     ·literals+256(SB), Y3
+	VDIVPD      Y1, Y3, Y3
+	VADDPD      ·literals+672(SB), Y3, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y5
+	VSUBPD      Y5, Y3, Y5
+	VDIVPD      Y4, Y5, Y5
+	VCMPPD      $0x04, Y5, Y5, Y6
+	VBLENDVPD   Y6, ·literals+928(SB), Y5, Y5
+	VPADDQ      ·literals+1120(SB), Y4, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y6, Y6
+	VPADDQ      ·literals+1216(SB), Y6, Y6
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y8
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD       Y9, Y8, Y8
+	VTESTPD     Y8, Y8
+	JZ          x4_42
+	VMULPD      ·literals+1312(SB), Y4, Y9
+	VPADDQ      ·literals+1120(SB), Y9, Y9
+	VPSRLQ      $0x34, Y9, Y10
+	VORPD       ·literals+832(SB), Y10, Y10
+	VSUBPD      ·literals+1152(SB), Y10, Y10
+	VANDPD      ·literals+1184(SB), Y9, Y9
+	VPADDQ      ·literals+1216(SB), Y9, Y9
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VSUBPD      ·literals+1344(SB), Y10, Y10
+	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y11
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD       Y12, Y11, Y11
+	VSQRTPD     Y4, Y12
+	VBLENDVPD   Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y11
+	VBLENDVPD   Y11, ·literals+1376(SB), Y10, Y10
+	VBLENDVPD   Y8, Y9, Y6, Y6
+	VBLENDVPD   Y8, Y10, Y7, Y7
+
+x4_42:
+	VADDPD      ·literals+1408(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VADDPD      Y5, Y6, Y5
+	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VADDPD      ·literals+256(SB), Y1, Y4
+	VPADDQ      ·literals+1120(SB), Y4, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y5, Y5
+	VPADDQ      ·literals+1216(SB), Y5, Y5
+	VSUBPD      ·literals+672(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_46
+	VMULPD      ·literals+1312(SB), Y4, Y8
+	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+832(SB), Y9, Y9
+	VSUBPD      ·literals+1152(SB), Y9, Y9
+	VANDPD      ·literals+1184(SB), Y8, Y8
+	VPADDQ      ·literals+1216(SB), Y8, Y8
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VSUBPD      ·literals+1344(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y4, Y11
+	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1376(SB), Y9, Y4
+	VBLENDVPD   Y7, Y8, Y5, Y5
+	VBLENDVPD   Y7, Y4, Y6, Y6
+
+x4_46:
+	VADDPD      ·literals+1408(SB), Y5, Y4
+	VDIVPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     ·literals+1472(SB), Y8
+	VFMADD231PD ·literals+1440(SB), Y7, Y8
+	VFMADD213PD ·literals+1504(SB), Y7, Y8
+	VFMADD213PD ·literals+1536(SB), Y7, Y8
+	VFMADD213PD ·literals+1568(SB), Y7, Y8
+	VFMADD213PD ·literals+1600(SB), Y7, Y8
+	VFMADD213PD ·literals+1632(SB), Y7, Y8
+	VFMADD213PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VMULPD      ·literals+256(SB), Y5, Y9
+	VMULPD      Y5, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+96(SB), Y6, Y8
+	VFMADD231PD Y7, Y4, Y8
+	VSUBPD      Y8, Y9, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD ·literals+64(SB), Y6, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y4
+	VADDPD      ·literals+256(SB), Y1, Y5
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y5, Y6, Y5
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y1, Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VDIVPD      ·literals+1824(SB), Y5, Y5
+	VFMADD231PD ·literals+256(SB), Y4, Y5
+	VFMADD231PD Y2, Y3, Y5
+	VCMPPD      $0x01, ·literals+1856(SB), Y1, Y2
+	VTESTPD     Y2, Y2
+	JZ          x4_61
+	VADDPD      ·literals+256(SB), Y1, Y3
+	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+1888(SB), Y3, Y6
+	VORPD       Y6, Y4, Y4
+	VTESTPD     Y4, Y4
+	JNZ         x4_35
+	VSUBPD      ·literals+256(SB), Y3, Y4
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y3, Y6, Y6
+	VMULPD      Y6, Y6, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2016(SB), Y9
+	VFMADD231PD ·literals+2080(SB), Y8, Y9
+	VMOVUPD     ·literals+1984(SB), Y10
+	VFMADD231PD ·literals+2048(SB), Y8, Y10
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y6, Y6
+	VADDPD      ·literals+2112(SB), Y6, Y6
+	VSUBPD      Y3, Y6, Y6
+	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y7
+	VMOVUPD     Y3, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_53
+	VROUNDPD    $0x08, Y3, Y9
+	VSUBPD      Y9, Y3, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2688(SB), Y11
+	VFMADD231PD ·literals+2752(SB), Y10, Y11
+	VMOVUPD     ·literals+2656(SB), Y12
+	VFMADD231PD ·literals+2720(SB), Y10, Y12
+	VFMADD213PD ·literals+2624(SB), Y10, Y11
+	VFMADD213PD ·literals+2592(SB), Y10, Y12
+	VFMADD213PD ·literals+2560(SB), Y10, Y11
+	VFMADD213PD ·literals+2528(SB), Y10, Y12
+	VFMADD213PD ·literals+2496(SB), Y10, Y11
+	VFMADD213PD ·literals+2464(SB), Y10, Y12
+	VFMADD213PD ·literals+2432(SB), Y10, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y12
+	VFMADD213PD ·literals+2368(SB), Y10, Y11
+	VFMADD213PD ·literals+2336(SB), Y10, Y12
+	VFMADD213PD ·literals+2304(SB), Y10, Y11
+	VFMADD213PD ·literals+2272(SB), Y10, Y12
+	VFMADD213PD ·literals+2240(SB), Y10, Y11
+	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+672(SB), Y3, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+672(SB), Y11, Y13
+	VMOVUPD     ·literals+672(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+2784(SB), Y3, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VBLENDVPD   Y11, Y3, Y9, Y9
+	VCMPPD      $0x02, ·literals+256(SB), Y3, Y11
+	VFMADD231PD Y3, Y3, Y3
+	VBLENDVPD   Y11, Y3, Y9, Y3
+	VBLENDVPD   Y7, Y12, Y4, Y4
+	VBLENDVPD   Y7, Y3, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y6, Y6
+
+x4_53:
+	VPADDQ      ·literals+1120(SB), Y8, Y3
+	VPSRLQ      $0x34, Y3, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y3, Y3
+	VPADDQ      ·literals+1216(SB), Y3, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y3
+	VADDPD      ·literals+1408(SB), Y3, Y8
+	VDIVPD      Y8, Y3, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y3, Y11
+	VMULPD      Y3, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y3, Y3
+	VFMADD231PD ·literals+64(SB), Y7, Y3
+	VFMADD231PD Y4, Y3, Y6
+	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y3
+	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VORPD       Y4, Y3, Y3
+	VTESTPD     Y3, Y3
+	JNZ         x4_35
+	VSUBPD      ·literals+256(SB), Y1, Y3
+	VMOVUPD     ·literals+672(SB), Y4
+	VDIVPD      Y1, Y4, Y4
+	VMULPD      Y4, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2016(SB), Y9
+	VFMADD231PD ·literals+2080(SB), Y8, Y9
+	VMOVUPD     ·literals+1984(SB), Y10
+	VFMADD231PD ·literals+2048(SB), Y8, Y10
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y4, Y4
+	VADDPD      ·literals+2112(SB), Y4, Y4
+	VSUBPD      Y1, Y4, Y4
+	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y7
+	VMOVUPD     Y1, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_60
+	VROUNDPD    $0x08, Y1, Y9
+	VSUBPD      Y9, Y1, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2688(SB), Y11
+	VFMADD231PD ·literals+2752(SB), Y10, Y11
+	VMOVUPD     ·literals+2656(SB), Y12
+	VFMADD231PD ·literals+2720(SB), Y10, Y12
+	VFMADD213PD ·literals+2624(SB), Y10, Y11
+	VFMADD213PD ·literals+2592(SB), Y10, Y12
+	VFMADD213PD ·literals+2560(SB), Y10, Y11
+	VFMADD213PD ·literals+2528(SB), Y10, Y12
+	VFMADD213PD ·literals+2496(SB), Y10, Y11
+	VFMADD213PD ·literals+2464(SB), Y10, Y12
+	VFMADD213PD ·literals+2432(SB), Y10, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y12
+	VFMADD213PD ·literals+2368(SB), Y10, Y11
+	VFMADD213PD ·literals+2336(SB), Y10, Y12
+	VFMADD213PD ·literals+2304(SB), Y10, Y11
+	VFMADD213PD ·literals+2272(SB), Y10, Y12
+	VFMADD213PD ·literals+2240(SB), Y10, Y11
+	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+672(SB), Y1, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+672(SB), Y11, Y13
+	VMOVUPD     ·literals+672(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VBLENDVPD   Y11, Y1, Y9, Y9
+	VCMPPD      $0x02, ·literals+256(SB), Y1, Y11
+	VFMADD231PD Y1, Y1, Y1
+	VBLENDVPD   Y11, Y1, Y9, Y1
+	VBLENDVPD   Y7, Y12, Y3, Y3
+	VBLENDVPD   Y7, Y1, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y4, Y4
+
+x4_60:
+	VPADDQ      ·literals+1120(SB), Y8, Y1
+	VPSRLQ      $0x34, Y1, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y1, Y1
+	VPADDQ      ·literals+1216(SB), Y1, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VADDPD      ·literals+1408(SB), Y1, Y8
+	VDIVPD      Y8, Y1, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y1, Y11
+	VMULPD      Y1, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y1, Y1
+	VFMADD231PD ·literals+64(SB), Y7, Y1
+	VFMADD231PD Y3, Y1, Y4
+	VSUBPD      Y4, Y6, Y1
+	VBLENDVPD   Y2, Y1, Y5, Y5
+
+x4_61:
+	VFMADD231PD ·literals+1792(SB), Y0, Y5
+	VMOVUPD     ·literals+672(SB), Y0
+	VADDPD      (BX)(AX*8), Y0, Y0
+	VMULPD      ·literals+1792(SB), Y0, Y0
+	VMOVUPD     (DX)(AX*8), Y1
+	VMULPD      (DX)(AX*8), Y1, Y1
+	VDIVPD      (BX)(AX*8), Y1, Y1
+	VADDPD      ·literals+672(SB), Y1, Y2
+	VSUBPD      ·literals+672(SB), Y2, Y3
+	VSUBPD      Y3, Y1, Y3
+	VDIVPD      Y2, Y3, Y3
+	VCMPPD      $0x04, Y3, Y3, Y4
+	VBLENDVPD   Y4, ·literals+928(SB), Y3, Y3
+	VPADDQ      ·literals+1120(SB), Y2, Y4
+	VPSRLQ      $0x34, Y4, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y4, Y4
+	VPADDQ      ·literals+1216(SB), Y4, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y4
+	VCMPPD      $0x09, ·literals+1248(SB), Y2, Y7
+	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_65
+	VMULPD      ·literals+1312(SB), Y2, Y8
+	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+832(SB), Y9, Y9
+	VSUBPD      ·literals+1152(SB), Y9, Y9
+	VANDPD      ·literals+1184(SB), Y8, Y8
+	VPADDQ      ·literals+1216(SB), Y8, Y8
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VSUBPD      ·literals+1344(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+928(SB), Y2, Y10
+	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y2, Y11
+	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y10
+	VBLENDVPD   Y10, ·literals+1376(SB), Y9, Y9
+	VBLENDVPD   Y7, Y8, Y4, Y4
+	VBLENDVPD   Y7, Y9, Y6, Y6
+
+x4_65:
+	VADDPD      ·literals+1408(SB), Y4, Y7
+	VDIVPD      Y7, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+1472(SB), Y9
+	VFMADD231PD ·literals+1440(SB), Y8, Y9
+	VFMADD213PD ·literals+1504(SB), Y8, Y9
+	VFMADD213PD ·literals+1536(SB), Y8, Y9
+	VFMADD213PD ·literals+1568(SB), Y8, Y9
+	VFMADD213PD ·literals+1600(SB), Y8, Y9
+	VFMADD213PD ·literals+1632(SB), Y8, Y9
+	VFMADD213PD ·literals+1664(SB), Y8, Y9
+	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VFMADD213PD ·literals+1728(SB), Y8, Y9
+	VMULPD      ·literals+256(SB), Y4, Y10
+	VMULPD      Y4, Y10, Y10
+	VFMADD213PD Y10, Y9, Y8
+	VMULPD      ·literals+96(SB), Y6, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VSUBPD      Y9, Y10, Y7
+	VSUBPD      Y7, Y4, Y4
+	VFMADD231PD ·literals+64(SB), Y6, Y4
+	VADDPD      Y3, Y4, Y3
+	VCMPPD      $0x00, ·literals+672(SB), Y2, Y2
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VFMADD231PD Y0, Y1, Y5
+	VMOVUPD     Y5, (SI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_67
+
+x4_68:
+x4_35:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func uniformLogDensityBulk(dst []float64, x []float64, lower []float64, upper []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·uniformLogDensityBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ lower_base+48(FP), BX
+	MOVQ upper_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_7
+
+x8_6:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VCMPPD         $0x0d, Z1, Z0, K1
+	VCMPPD         $0x02, Z2, Z0, K2
+	KANDB          K2, K1, K1
+	VBROADCASTSD   ·literals+1376(SB), Z0
+	KORTESTB       K1, K1
+	JZ             x8_5
+	VSUBPD         Z1, Z2, Z1
+	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
+	VPSRLQ         $0x34, Z2, Z3
+	VORPD.BCST     ·literals+832(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1152(SB), Z3, Z3
+	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
+	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	KORB           K3, K2, K2
+	KORTESTB       K2, K2
+	JZ             x8_4
+	VMULPD.BCST    ·literals+1312(SB), Z1, Z4
+	VPADDQ.BCST    ·literals+1120(SB), Z4, Z4
+	VPSRLQ         $0x34, Z4, Z5
+	VORPD.BCST     ·literals+832(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1152(SB), Z5, Z5
+	VANDPD.BCST    ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST    ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+672(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1344(SB), Z5, Z5
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K3
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K4
+	KORB           K4, K3, K3
+	VSQRTPD        Z1, Z6
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K3, Z4
+	VBLENDMPD      Z6, Z5, K3, Z5
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K3
+	VBLENDMPD.BCST ·literals+1376(SB), Z5, K3, Z1
+	VBLENDMPD      Z4, Z2, K2, Z2
+	VBLENDMPD      Z1, Z3, K2, Z3
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z2, Z1
+	VDIVPD           Z1, Z2, Z1
+	VMULPD           Z1, Z1, Z4
+	VBROADCASTSD     ·literals+1472(SB), Z5
+	VFMADD231PD.BCST ·literals+1440(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1504(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1536(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1568(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1600(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1632(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1664(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1696(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1728(SB), Z4, Z5
+	VMULPD.BCST      ·literals+256(SB), Z2, Z6
+	VMULPD           Z2, Z6, Z6
+	VFMADD213PD      Z6, Z5, Z4
+	VMULPD.BCST      ·literals+96(SB), Z3, Z5
+	VFMADD231PD      Z4, Z1, Z5
+	VSUBPD           Z5, Z6, Z1
+	VSUBPD           Z1, Z2, Z1
+	VFMADD231PD.BCST ·literals+64(SB), Z3, Z1
+	VXORPD.BCST      ·literals+2848(SB), Z1, Z1
+	VBLENDMPD        Z1, Z0, K1, Z0
+
+x8_5:
+	VMOVUPD Z0, (DI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_6
+
+x8_7:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ lower_base+48(FP), BX
+	MOVQ upper_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_14
+
+x4_13:
+	VMOVUPD   (DX)(AX*8), Y0
+	VCMPPD    $0x0d, (BX)(AX*8), Y0, Y0
+	VMOVUPD   (DX)(AX*8), Y1
+	VCMPPD    $0x02, (SI)(AX*8), Y1, Y1
+	VANDPD    Y1, Y0, Y0
+	VMOVUPD   ·literals+1376(SB), Y1
+	VTESTPD   Y0, Y0
+	JZ        x4_12
+	VMOVUPD   (SI)(AX*8), Y2
+	VSUBPD    (BX)(AX*8), Y2, Y2
+	VPADDQ    ·literals+1120(SB), Y2, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y5
+	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y6
+	VORPD     Y6, Y5, Y5
+	VTESTPD   Y5, Y5
+	JZ        x4_11
+	VMULPD    ·literals+1312(SB), Y2, Y6
+	VPADDQ    ·literals+1120(SB), Y6, Y6
+	VPSRLQ    $0x34, Y6, Y7
+	VORPD     ·literals+832(SB), Y7, Y7
+	VSUBPD    ·literals+1152(SB), Y7, Y7
+	VANDPD    ·literals+1184(SB), Y6, Y6
+	VPADDQ    ·literals+1216(SB), Y6, Y6
+	VSUBPD    ·literals+672(SB), Y6, Y6
+	VSUBPD    ·literals+1344(SB), Y7, Y7
+	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y8
+	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y9
+	VORPD     Y9, Y8, Y8
+	VSQRTPD   Y2, Y9
+	VBLENDVPD Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD Y8, Y9, Y7, Y7
+	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y2, ·literals+1376(SB), Y7, Y2
+	VBLENDVPD Y5, Y6, Y3, Y3
+	VBLENDVPD Y5, Y2, Y4, Y4
+
+x4_11:
+	VADDPD      ·literals+1408(SB), Y3, Y2
+	VDIVPD      Y2, Y3, Y2
+	VMULPD      Y2, Y2, Y5
+	VMOVUPD     ·literals+1472(SB), Y6
+	VFMADD231PD ·literals+1440(SB), Y5, Y6
+	VFMADD213PD ·literals+1504(SB), Y5, Y6
+	VFMADD213PD ·literals+1536(SB), Y5, Y6
+	VFMADD213PD ·literals+1568(SB), Y5, Y6
+	VFMADD213PD ·literals+1600(SB), Y5, Y6
+	VFMADD213PD ·literals+1632(SB), Y5, Y6
+	VFMADD213PD ·literals+1664(SB), Y5, Y6
+	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VMULPD      ·literals+256(SB), Y3, Y7
+	VMULPD      Y3, Y7, Y7
+	VFMADD213PD Y7, Y6, Y5
+	VMULPD      ·literals+96(SB), Y4, Y6
+	VFMADD231PD Y5, Y2, Y6
+	VSUBPD      Y6, Y7, Y2
+	VSUBPD      Y2, Y3, Y2
+	VFMADD231PD ·literals+64(SB), Y4, Y2
+	VXORPD      ·literals+2848(SB), Y2, Y2
+	VBLENDVPD   Y0, Y2, Y1, Y1
+
+x4_12:
+	VMOVUPD Y1, (DI)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_13
+
+x4_14:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func gammaLogDensityBulk(dst []float64, x []float64, shape []float64, rate []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·gammaLogDensityBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ shape_base+48(FP), BX
+	MOVQ rate_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_19
+
+x8_18:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VPADDQ.BCST    ·literals+1120(SB), Z2, Z3
+	VPSRLQ         $0x34, Z3, Z4
+	VORPD.BCST     ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z2, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+1312(SB), Z2, Z5
+	VPADDQ.BCST    ·literals+1120(SB), Z5, Z5
+	VPSRLQ         $0x34, Z5, Z6
+	VORPD.BCST     ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST    ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST    ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+672(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1344(SB), Z6, Z6
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z2, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z2, Z7
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBLENDMPD      Z7, Z6, K2, Z6
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z2, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z6
+	VBLENDMPD      Z5, Z3, K1, Z3
+	VBLENDMPD      Z6, Z4, K1, Z4
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z5
+	VDIVPD           Z5, Z3, Z5
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+1472(SB), Z7
+	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
+	VMULPD.BCST      ·literals+256(SB), Z3, Z8
+	VMULPD           Z3, Z8, Z8
+	VFMADD213PD      Z8, Z7, Z6
+	VMULPD.BCST      ·literals+96(SB), Z4, Z7
+	VFMADD231PD      Z6, Z5, Z7
+	VSUBPD           Z7, Z8, Z5
+	VSUBPD           Z5, Z3, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z4, Z3
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z1, K1
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z1, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z1, Z4
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z1, Z5, Z5
+	VMULPD           Z5, Z5, Z6
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+2016(SB), Z8
+	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z8
+	VBROADCASTSD     ·literals+1984(SB), Z9
+	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z7
+	VFMADD231PD      Z8, Z6, Z7
+	VMULPD           Z7, Z5, Z5
+	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VSUBPD           Z1, Z5, Z5
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z1, K1
+	VMOVUPD          Z1, Z6
+	KORTESTB         K1, K1
+	JZ               x8_11
+	VRNDSCALEPD      $0x08, Z1, Z7
+	VSUBPD           Z7, Z1, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+2688(SB), Z9
+	VFMADD231PD.BCST ·literals+2752(SB), Z8, Z9
+	VBROADCASTSD     ·literals+2656(SB), Z10
+	VFMADD231PD.BCST ·literals+2720(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2624(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2592(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2560(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2528(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2496(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2464(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2432(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2368(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2336(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2304(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2272(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2240(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2208(SB), Z10, Z8
+	VFMADD231PD      Z7, Z9, Z8
+	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z8
+	VMULPD           Z8, Z7, Z8
+	VSUBPD.BCST      ·literals+672(SB), Z1, Z9
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z10
+	VCMPPD           $0x0e, Z10, Z9, K2
+	VMULPD.BCST      ·literals+672(SB), Z9, Z10
+	VBROADCASTSD     ·literals+672(SB), Z11
+	VBLENDMPD        Z10, Z11, K2, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VCMPPD           $0x0e, Z11, Z9, K2
+	VMULPD           Z9, Z10, Z11
+	VBLENDMPD        Z11, Z10, K2, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VCMPPD           $0x0e, Z11, Z9, K2
+	VMULPD           Z9, Z10, Z11
+	VBLENDMPD        Z11, Z10, K2, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z7
+	VCMPPD           $0x0e, Z7, Z9, K2
+	VMULPD           Z9, Z10, Z7
+	VBLENDMPD        Z7, Z10, K2, Z7
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z1, K2
+	VBROADCASTSD     ·literals+672(SB), Z9
+	VBLENDMPD.BCST   ·literals+2816(SB), Z9, K2, Z9
+	VBLENDMPD        Z1, Z7, K2, Z7
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z1, K2
+	VMOVUPD          Z1, Z10
+	VFMADD231PD      Z1, Z1, Z10
+	VBLENDMPD        Z10, Z7, K2, Z7
+	VBLENDMPD        Z9, Z4, K1, Z4
+	VBLENDMPD        Z7, Z6, K1, Z6
+	VBLENDMPD        Z8, Z5, K1, Z5
+
+x8_11:
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VPSRLQ           $0x34, Z6, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1408(SB), Z6, Z8
+	VDIVPD           Z8, Z6, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+1472(SB), Z10
+	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
+	VMULPD.BCST      ·literals+256(SB), Z6, Z11
+	VMULPD           Z6, Z11, Z11
+	VFMADD213PD      Z11, Z10, Z9
+	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VFMADD231PD      Z9, Z8, Z10
+	VSUBPD           Z10, Z11, Z8
+	VSUBPD           Z8, Z6, Z6
+	VFMADD231PD.BCST ·literals+64(SB), Z7, Z6
+	VFMADD231PD      Z4, Z6, Z5
+	VFMSUB231PD      Z1, Z3, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z1, Z3
+	VPADDQ.BCST      ·literals+1120(SB), Z0, Z4
+	VPSRLQ           $0x34, Z4, Z6
+	VORPD.BCST       ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z0, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_14
+	VMULPD.BCST      ·literals+1312(SB), Z0, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z0, Z9
+	VBLENDMPD.BCST   ·literals+928(SB), Z7, K2, Z7
+	VBLENDMPD        Z9, Z8, K2, Z8
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z8
+	VBLENDMPD        Z7, Z4, K1, Z4
+	VBLENDMPD        Z8, Z6, K1, Z6
+
+x8_14:
+	VADDPD.BCST      ·literals+1408(SB), Z4, Z7
+	VDIVPD           Z7, Z4, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+1472(SB), Z9
+	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
+	VMULPD.BCST      ·literals+256(SB), Z4, Z10
+	VMULPD           Z4, Z10, Z10
+	VFMADD213PD      Z10, Z9, Z8
+	VMULPD.BCST      ·literals+96(SB), Z6, Z9
+	VFMADD231PD      Z8, Z7, Z9
+	VSUBPD           Z9, Z10, Z7
+	VSUBPD           Z7, Z4, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z6, Z4
+	VMULPD           Z4, Z3, Z4
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z3, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z3
+	VADDPD           Z3, Z5, Z3
+	VFNMADD231PD     Z0, Z2, Z3
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+1376(SB), Z3, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VMOVUPD          Z0, (DI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_18
+
+x8_19:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ shape_base+48(FP), BX
+	MOVQ rate_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_38
+
+x4_37:
+	VMOVUPD   ·literals+1120(SB), Y0
+	VPADDQ    (SI)(AX*8), Y0, Y0
+	VPSRLQ    $0x34, Y0, Y1
+	VORPD     ·literals+832(SB), Y1, Y1
+	VSUBPD    ·literals+1152(SB), Y1, Y1
+	VANDPD    ·literals+1184(SB), Y0, Y0
+	VPADDQ    ·literals+1216(SB), Y0, Y0
+	VSUBPD    ·literals+672(SB), Y0, Y0
+	VMOVUPD   (SI)(AX*8), Y2
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VMOVUPD   (SI)(AX*8), Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD     Y3, Y2, Y2
+	VTESTPD   Y2, Y2
+	JZ        x4_23
+	VMOVUPD   ·literals+1312(SB), Y3
+	VMULPD    (SI)(AX*8), Y3, Y3
+	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VMOVUPD   (SI)(AX*8), Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VMOVUPD   (SI)(AX*8), Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VORPD     Y6, Y5, Y5
+	VSQRTPD   (SI)(AX*8), Y6
+	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, Y6, Y4, Y4
+	VMOVUPD   (SI)(AX*8), Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VBLENDVPD Y2, Y3, Y0, Y0
+	VBLENDVPD Y2, Y4, Y1, Y1
+
+x4_23:
+	VADDPD      ·literals+1408(SB), Y0, Y2
+	VDIVPD      Y2, Y0, Y2
+	VMULPD      Y2, Y2, Y3
+	VMOVUPD     ·literals+1472(SB), Y4
+	VFMADD231PD ·literals+1440(SB), Y3, Y4
+	VFMADD213PD ·literals+1504(SB), Y3, Y4
+	VFMADD213PD ·literals+1536(SB), Y3, Y4
+	VFMADD213PD ·literals+1568(SB), Y3, Y4
+	VFMADD213PD ·literals+1600(SB), Y3, Y4
+	VFMADD213PD ·literals+1632(SB), Y3, Y4
+	VFMADD213PD ·literals+1664(SB), Y3, Y4
+	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VFMADD213PD ·literals+1728(SB), Y3, Y4
+	VMULPD      ·literals+256(SB), Y0, Y5
+	VMULPD      Y0, Y5, Y5
+	VFMADD213PD Y5, Y4, Y3
+	VMULPD      ·literals+96(SB), Y1, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VSUBPD      Y4, Y5, Y2
+	VSUBPD      Y2, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y1
+	VMOVUPD     (BX)(AX*8), Y2
+	VCMPPD      $0x06, ·literals+1888(SB), Y2, Y2
+	VORPD       Y2, Y1, Y1
+	VTESTPD     Y1, Y1
+	JNZ         x4_20
+	VMOVUPD     (BX)(AX*8), Y1
+	VSUBPD      ·literals+256(SB), Y1, Y1
+	VMOVUPD     ·literals+672(SB), Y2
+	VDIVPD      (BX)(AX*8), Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+2016(SB), Y5
+	VFMADD231PD ·literals+2080(SB), Y4, Y5
+	VMOVUPD     ·literals+1984(SB), Y6
+	VFMADD231PD ·literals+2048(SB), Y4, Y6
+	VFMADD213PD ·literals+1952(SB), Y4, Y5
+	VFMADD213PD ·literals+1920(SB), Y6, Y4
+	VFMADD231PD Y5, Y3, Y4
+	VMULPD      Y4, Y2, Y2
+	VADDPD      ·literals+2112(SB), Y2, Y2
+	VSUBPD      (BX)(AX*8), Y2, Y2
+	VMOVUPD     (BX)(AX*8), Y3
+	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y3
+	VMOVUPD     (BX)(AX*8), Y4
+	VTESTPD     Y3, Y3
+	JZ          x4_30
+	VROUNDPD    $0x08, (BX)(AX*8), Y5
+	VMOVUPD     (BX)(AX*8), Y6
+	VSUBPD      Y5, Y6, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+2688(SB), Y7
+	VFMADD231PD ·literals+2752(SB), Y6, Y7
+	VMOVUPD     ·literals+2656(SB), Y8
+	VFMADD231PD ·literals+2720(SB), Y6, Y8
+	VFMADD213PD ·literals+2624(SB), Y6, Y7
+	VFMADD213PD ·literals+2592(SB), Y6, Y8
+	VFMADD213PD ·literals+2560(SB), Y6, Y7
+	VFMADD213PD ·literals+2528(SB), Y6, Y8
+	VFMADD213PD ·literals+2496(SB), Y6, Y7
+	VFMADD213PD ·literals+2464(SB), Y6, Y8
+	VFMADD213PD ·literals+2432(SB), Y6, Y7
+	VFMADD213PD ·literals+2400(SB), Y6, Y8
+	VFMADD213PD ·literals+2368(SB), Y6, Y7
+	VFMADD213PD ·literals+2336(SB), Y6, Y8
+	VFMADD213PD ·literals+2304(SB), Y6, Y7
+	VFMADD213PD ·literals+2272(SB), Y6, Y8
+	VFMADD213PD ·literals+2240(SB), Y6, Y7
+	VFMADD213PD ·literals+2208(SB), Y8, Y6
+	VFMADD231PD Y5, Y7, Y6
+	VFMADD213PD ·literals+2176(SB), Y5, Y6
+	VMULPD      Y6, Y5, Y6
+	VMOVUPD     (BX)(AX*8), Y7
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+2784(SB), Y5, Y8
+	VCMPPD      $0x0e, Y8, Y7, Y8
+	VMULPD      ·literals+672(SB), Y7, Y9
+	VMOVUPD     ·literals+672(SB), Y10
+	VBLENDVPD   Y8, Y9, Y10, Y8
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+2784(SB), Y5, Y9
+	VCMPPD      $0x0e, Y9, Y7, Y9
+	VMULPD      Y7, Y8, Y10
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+2784(SB), Y5, Y9
+	VCMPPD      $0x0e, Y9, Y7, Y9
+	VMULPD      Y7, Y8, Y10
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+2784(SB), Y5, Y5
+	VCMPPD      $0x0e, Y5, Y7, Y5
+	VMULPD      Y7, Y8, Y7
+	VBLENDVPD   Y5, Y7, Y8, Y5
+	VMOVUPD     (BX)(AX*8), Y7
+	VCMPPD      $0x01, ·literals+2784(SB), Y7, Y7
+	VMOVUPD     ·literals+672(SB), Y8
+	VBLENDVPD   Y7, ·literals+2816(SB), Y8, Y8
+	VBLENDVPD   Y7, (BX)(AX*8), Y5, Y5
+	VMOVUPD     (BX)(AX*8), Y7
+	VCMPPD      $0x02, ·literals+256(SB), Y7, Y7
+	VMOVUPD     (BX)(AX*8), Y9
+	VMOVUPD     (BX)(AX*8), Y10
+	VFMADD231PD (BX)(AX*8), Y9, Y10
+	VBLENDVPD   Y7, Y10, Y5, Y5
+	VBLENDVPD   Y3, Y8, Y1, Y1
+	VBLENDVPD   Y3, Y5, Y4, Y4
+	VBLENDVPD   Y3, Y6, Y2, Y2
+
+x4_30:
+	VPADDQ      ·literals+1120(SB), Y4, Y3
+	VPSRLQ      $0x34, Y3, Y4
+	VORPD       ·literals+832(SB), Y4, Y4
+	VSUBPD      ·literals+1152(SB), Y4, Y4
+	VANDPD      ·literals+1184(SB), Y3, Y3
+	VPADDQ      ·literals+1216(SB), Y3, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y3
+	VADDPD      ·literals+1408(SB), Y3, Y5
+	VDIVPD      Y5, Y3, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y3, Y8
+	VMULPD      Y3, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y4, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VSUBPD      Y7, Y8, Y5
+	VSUBPD      Y5, Y3, Y3
+	VFMADD231PD ·literals+64(SB), Y4, Y3
+	VFMADD231PD Y1, Y3, Y2
+	VFMSUB231PD (BX)(AX*8), Y0, Y2
+	VMOVUPD     (BX)(AX*8), Y0
+	VSUBPD      ·literals+672(SB), Y0, Y0
+	VMOVUPD     ·literals+1120(SB), Y1
+	VPADDQ      (DX)(AX*8), Y1, Y1
+	VPSRLQ      $0x34, Y1, Y3
+	VORPD       ·literals+832(SB), Y3, Y3
+	VSUBPD      ·literals+1152(SB), Y3, Y3
+	VANDPD      ·literals+1184(SB), Y1, Y1
+	VPADDQ      ·literals+1216(SB), Y1, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VMOVUPD     (DX)(AX*8), Y4
+	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y4
+	VMOVUPD     (DX)(AX*8), Y5
+	VCMPPD      $0x06, ·literals+1280(SB), Y5, Y5
+	VORPD       Y5, Y4, Y4
+	VTESTPD     Y4, Y4
+	JZ          x4_33
+	VMOVUPD     ·literals+1312(SB), Y5
+	VMULPD      (DX)(AX*8), Y5, Y5
+	VPADDQ      ·literals+1120(SB), Y5, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y5, Y5
+	VPADDQ      ·literals+1216(SB), Y5, Y5
+	VSUBPD      ·literals+672(SB), Y5, Y5
+	VSUBPD      ·literals+1344(SB), Y6, Y6
+	VMOVUPD     (DX)(AX*8), Y7
+	VCMPPD      $0x0a, ·literals+928(SB), Y7, Y7
+	VMOVUPD     (DX)(AX*8), Y8
+	VCMPPD      $0x06, ·literals+1280(SB), Y8, Y8
+	VORPD       Y8, Y7, Y7
+	VSQRTPD     (DX)(AX*8), Y8
+	VBLENDVPD   Y7, ·literals+928(SB), Y5, Y5
+	VBLENDVPD   Y7, Y8, Y6, Y6
+	VMOVUPD     (DX)(AX*8), Y7
+	VCMPPD      $0x00, ·literals+928(SB), Y7, Y7
+	VBLENDVPD   Y7, ·literals+1376(SB), Y6, Y6
+	VBLENDVPD   Y4, Y5, Y1, Y1
+	VBLENDVPD   Y4, Y6, Y3, Y3
+
+x4_33:
+	VADDPD       ·literals+1408(SB), Y1, Y4
+	VDIVPD       Y4, Y1, Y4
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      ·literals+1472(SB), Y6
+	VFMADD231PD  ·literals+1440(SB), Y5, Y6
+	VFMADD213PD  ·literals+1504(SB), Y5, Y6
+	VFMADD213PD  ·literals+1536(SB), Y5, Y6
+	VFMADD213PD  ·literals+1568(SB), Y5, Y6
+	VFMADD213PD  ·literals+1600(SB), Y5, Y6
+	VFMADD213PD  ·literals+1632(SB), Y5, Y6
+	VFMADD213PD  ·literals+1664(SB), Y5, Y6
+	VFMADD213PD  ·literals+1696(SB), Y5, Y6
+	VFMADD213PD  ·literals+1728(SB), Y5, Y6
+	VMULPD       ·literals+256(SB), Y1, Y7
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y7, Y6, Y5
+	VMULPD       ·literals+96(SB), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VSUBPD       Y6, Y7, Y4
+	VSUBPD       Y4, Y1, Y1
+	VFMADD231PD  ·literals+64(SB), Y3, Y1
+	VMULPD       Y1, Y0, Y1
+	VCMPPD       $0x00, ·literals+928(SB), Y0, Y0
+	VBLENDVPD    Y0, ·literals+928(SB), Y1, Y0
+	VADDPD       Y0, Y2, Y0
+	VMOVUPD      (DX)(AX*8), Y1
+	VFNMADD231PD (SI)(AX*8), Y1, Y0
+	VMOVUPD      (DX)(AX*8), Y1
+	VCMPPD       $0x01, ·literals+928(SB), Y1, Y1
+	VBLENDVPD    Y1, ·literals+1376(SB), Y0, Y0
+	VMOVUPD      (BX)(AX*8), Y1
+	VCMPPD       $0x01, ·literals+928(SB), Y1, Y1
+	VBLENDVPD    Y1, ·literals+1088(SB), Y0, Y0
+	VMOVUPD      Y0, (DI)(AX*8)
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_37
+
+x4_38:
+x4_20:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func betaLogDensityBulk(dst []float64, x []float64, alpha []float64, beta []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·betaLogDensityBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ alpha_base+48(FP), BX
+	MOVQ beta_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_45
+
+x8_44:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VMINPD         Z1, Z2, Z3
+	VMINPD         Z2, Z1, Z4
+	VORPD          Z4, Z3, Z3
+	VXORPD.BCST    ·literals+2848(SB), Z1, Z4
+	VXORPD.BCST    ·literals+2848(SB), Z2, Z5
+	VMINPD         Z4, Z5, Z6
+	VMINPD         Z5, Z4, Z4
+	VORPD          Z4, Z6, Z4
+	VXORPD.BCST    ·literals+2848(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+256(SB), Z4, Z5
+	VDIVPD         Z4, Z3, Z6
+	VADDPD.BCST    ·literals+672(SB), Z6, Z7
+	VSUBPD.BCST    ·literals+672(SB), Z7, Z8
+	VSUBPD         Z8, Z6, Z8
+	VDIVPD         Z7, Z8, Z8
+	VCMPPD         $0x04, Z8, Z8, K1
+	VBLENDMPD.BCST ·literals+928(SB), Z8, K1, Z8
+	VPADDQ.BCST    ·literals+1120(SB), Z7, Z9
+	VPSRLQ         $0x34, Z9, Z10
+	VORPD.BCST     ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z7, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_5
+	VMULPD.BCST    ·literals+1312(SB), Z7, Z11
+	VPADDQ.BCST    ·literals+1120(SB), Z11, Z11
+	VPSRLQ         $0x34, Z11, Z12
+	VORPD.BCST     ·literals+832(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+1152(SB), Z12, Z12
+	VANDPD.BCST    ·literals+1184(SB), Z11, Z11
+	VPADDQ.BCST    ·literals+1216(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+672(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+1344(SB), Z12, Z12
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z7, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z7, Z13
+	VBLENDMPD.BCST ·literals+928(SB), Z11, K2, Z11
+	VBLENDMPD      Z13, Z12, K2, Z12
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z7, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z12, K2, Z12
+	VBLENDMPD      Z11, Z9, K1, Z9
+	VBLENDMPD      Z12, Z10, K1, Z10
+
+x8_5:
+	VADDPD.BCST      ·literals+1408(SB), Z9, Z11
+	VDIVPD           Z11, Z9, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+1472(SB), Z13
+	VFMADD231PD.BCST ·literals+1440(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1504(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1536(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1568(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1600(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1632(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1696(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VMULPD.BCST      ·literals+256(SB), Z9, Z14
+	VMULPD           Z9, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+96(SB), Z10, Z13
+	VFMADD231PD      Z12, Z11, Z13
+	VSUBPD           Z13, Z14, Z11
+	VSUBPD           Z11, Z9, Z9
+	VFMADD231PD.BCST ·literals+64(SB), Z10, Z9
+	VADDPD           Z8, Z9, Z8
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z7, K1
+	VBLENDMPD        Z6, Z8, K1, Z6
+	VADDPD           Z3, Z4, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z8
+	VPSRLQ           $0x34, Z8, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z7, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_9
+	VMULPD.BCST      ·literals+1312(SB), Z7, Z10
+	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+832(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z7, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z7, Z12
+	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z7
+	VBLENDMPD        Z10, Z8, K1, Z8
+	VBLENDMPD        Z7, Z9, K1, Z9
+
+x8_9:
+	VADDPD.BCST      ·literals+1408(SB), Z8, Z7
+	VDIVPD           Z7, Z8, Z7
+	VMULPD           Z7, Z7, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z8, Z12
+	VMULPD           Z8, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z9, Z11
+	VFMADD231PD      Z10, Z7, Z11
+	VSUBPD           Z11, Z12, Z7
+	VSUBPD           Z7, Z8, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VADDPD           Z3, Z4, Z8
+	VBROADCASTSD     ·literals+672(SB), Z9
+	VDIVPD           Z8, Z9, Z8
+	VBROADCASTSD     ·literals+672(SB), Z9
+	VDIVPD           Z4, Z9, Z9
+	VSUBPD           Z9, Z8, Z8
+	VDIVPD.BCST      ·literals+1824(SB), Z8, Z8
+	VFMADD231PD      Z3, Z7, Z8
+	VFMADD231PD      Z5, Z6, Z8
+	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z4, K1
+	KORTESTB         K1, K1
+	JZ               x8_24
+	VADDPD           Z3, Z4, Z5
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z5, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z5, Z6
+	VBROADCASTSD     ·literals+672(SB), Z7
+	VDIVPD           Z5, Z7, Z7
+	VMULPD           Z7, Z7, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+2016(SB), Z11
+	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1984(SB), Z12
+	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VFMADD231PD      Z11, Z9, Z10
+	VMULPD           Z10, Z7, Z7
+	VADDPD.BCST      ·literals+2112(SB), Z7, Z7
+	VSUBPD           Z5, Z7, Z7
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z5, K2
+	VMOVUPD          Z5, Z9
+	KORTESTB         K2, K2
+	JZ               x8_16
+	VRNDSCALEPD      $0x08, Z5, Z10
+	VSUBPD           Z10, Z5, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2688(SB), Z12
+	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2656(SB), Z13
+	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VFMADD231PD      Z10, Z12, Z11
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VMULPD           Z11, Z10, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VCMPPD           $0x0e, Z13, Z12, K3
+	VMULPD.BCST      ·literals+672(SB), Z12, Z13
+	VBROADCASTSD     ·literals+672(SB), Z14
+	VBLENDMPD        Z13, Z14, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VCMPPD           $0x0e, Z10, Z12, K3
+	VMULPD           Z12, Z13, Z10
+	VBLENDMPD        Z10, Z13, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z5, K3
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VBLENDMPD        Z5, Z10, K3, Z10
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z5, K3
+	VFMADD231PD      Z5, Z5, Z5
+	VBLENDMPD        Z5, Z10, K3, Z5
+	VBLENDMPD        Z12, Z6, K2, Z6
+	VBLENDMPD        Z5, Z9, K2, Z9
+	VBLENDMPD        Z11, Z7, K2, Z7
+
+x8_16:
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z5
+	VPSRLQ           $0x34, Z5, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
+	VADDPD.BCST      ·literals+1408(SB), Z5, Z10
+	VDIVPD           Z10, Z5, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+1472(SB), Z12
+	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VMULPD.BCST      ·literals+256(SB), Z5, Z13
+	VMULPD           Z5, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VFMADD231PD      Z11, Z10, Z12
+	VSUBPD           Z12, Z13, Z10
+	VSUBPD           Z10, Z5, Z5
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z5
+	VFMADD231PD      Z6, Z5, Z7
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z4, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z4, Z5
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VDIVPD           Z4, Z6, Z6
+	VMULPD           Z6, Z6, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+2016(SB), Z11
+	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1984(SB), Z12
+	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VFMADD231PD      Z11, Z9, Z10
+	VMULPD           Z10, Z6, Z6
+	VADDPD.BCST      ·literals+2112(SB), Z6, Z6
+	VSUBPD           Z4, Z6, Z6
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z4, K2
+	VMOVUPD          Z4, Z9
+	KORTESTB         K2, K2
+	JZ               x8_23
+	VRNDSCALEPD      $0x08, Z4, Z10
+	VSUBPD           Z10, Z4, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2688(SB), Z12
+	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2656(SB), Z13
+	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VFMADD231PD      Z10, Z12, Z11
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VMULPD           Z11, Z10, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VCMPPD           $0x0e, Z13, Z12, K3
+	VMULPD.BCST      ·literals+672(SB), Z12, Z13
+	VBROADCASTSD     ·literals+672(SB), Z14
+	VBLENDMPD        Z13, Z14, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VCMPPD           $0x0e, Z10, Z12, K3
+	VMULPD           Z12, Z13, Z10
+	VBLENDMPD        Z10, Z13, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z4, K3
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VBLENDMPD        Z4, Z10, K3, Z10
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z4, K3
+	VFMADD231PD      Z4, Z4, Z4
+	VBLENDMPD        Z4, Z10, K3, Z4
+	VBLENDMPD        Z12, Z5, K2, Z5
+	VBLENDMPD        Z4, Z9, K2, Z9
+	VBLENDMPD        Z11, Z6, K2, Z6
+
+x8_23:
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z4
+	VPSRLQ           $0x34, Z4, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1408(SB), Z4, Z10
+	VDIVPD           Z10, Z4, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+1472(SB), Z12
+	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VMULPD.BCST      ·literals+256(SB), Z4, Z13
+	VMULPD           Z4, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VFMADD231PD      Z11, Z10, Z12
+	VSUBPD           Z12, Z13, Z10
+	VSUBPD           Z10, Z4, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z4
+	VFMADD231PD      Z5, Z4, Z6
+	VSUBPD           Z6, Z7, Z4
+	VBLENDMPD        Z4, Z8, K1, Z8
+
+x8_24:
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K1
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z3, Z5, Z5
+	VMULPD           Z5, Z5, Z6
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+2016(SB), Z9
+	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z9
+	VBROADCASTSD     ·literals+1984(SB), Z10
+	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z7
+	VFMADD231PD      Z9, Z6, Z7
+	VMULPD           Z7, Z5, Z5
+	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VSUBPD           Z3, Z5, Z5
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K1
+	VMOVUPD          Z3, Z6
+	KORTESTB         K1, K1
+	JZ               x8_31
+	VRNDSCALEPD      $0x08, Z3, Z7
+	VSUBPD           Z7, Z3, Z7
+	VMULPD           Z7, Z7, Z9
+	VBROADCASTSD     ·literals+2688(SB), Z10
+	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2656(SB), Z11
+	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VFMADD231PD      Z7, Z10, Z9
+	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z9
+	VMULPD           Z9, Z7, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VCMPPD           $0x0e, Z11, Z10, K2
+	VMULPD.BCST      ·literals+672(SB), Z10, Z11
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD        Z11, Z12, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VCMPPD           $0x0e, Z12, Z10, K2
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VCMPPD           $0x0e, Z12, Z10, K2
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z7
+	VCMPPD           $0x0e, Z7, Z10, K2
+	VMULPD           Z10, Z11, Z7
+	VBLENDMPD        Z7, Z11, K2, Z7
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K2
+	VBROADCASTSD     ·literals+672(SB), Z10
+	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K2, Z10
+	VBLENDMPD        Z3, Z7, K2, Z7
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K2
+	VMOVUPD          Z3, Z11
+	VFMADD231PD      Z3, Z3, Z11
+	VBLENDMPD        Z11, Z7, K2, Z7
+	VBLENDMPD        Z10, Z4, K1, Z4
+	VBLENDMPD        Z7, Z6, K1, Z6
+	VBLENDMPD        Z9, Z5, K1, Z5
+
+x8_31:
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VPSRLQ           $0x34, Z6, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1408(SB), Z6, Z9
+	VDIVPD           Z9, Z6, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z6, Z12
+	VMULPD           Z6, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z7, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z6, Z6
+	VFMADD231PD.BCST ·literals+64(SB), Z7, Z6
+	VFMADD231PD      Z4, Z6, Z5
+	VSUBPD           Z5, Z8, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z1, Z1
+	VPADDQ.BCST      ·literals+1120(SB), Z0, Z5
+	VPSRLQ           $0x34, Z5, Z6
+	VORPD.BCST       ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z0, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_34
+	VMULPD.BCST      ·literals+1312(SB), Z0, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z0, Z9
+	VBLENDMPD.BCST   ·literals+928(SB), Z7, K2, Z7
+	VBLENDMPD        Z9, Z8, K2, Z8
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z8
+	VBLENDMPD        Z7, Z5, K1, Z5
+	VBLENDMPD        Z8, Z6, K1, Z6
+
+x8_34:
+	VADDPD.BCST      ·literals+1408(SB), Z5, Z7
+	VDIVPD           Z7, Z5, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+1472(SB), Z9
+	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
+	VMULPD.BCST      ·literals+256(SB), Z5, Z10
+	VMULPD           Z5, Z10, Z10
+	VFMADD213PD      Z10, Z9, Z8
+	VMULPD.BCST      ·literals+96(SB), Z6, Z9
+	VFMADD231PD      Z8, Z7, Z9
+	VSUBPD           Z9, Z10, Z7
+	VSUBPD           Z7, Z5, Z5
+	VFMADD231PD.BCST ·literals+64(SB), Z6, Z5
+	VMULPD           Z5, Z1, Z5
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z5, K1, Z1
+	VADDPD           Z1, Z4, Z1
+	VSUBPD.BCST      ·literals+672(SB), Z2, Z2
+	VXORPD.BCST      ·literals+2848(SB), Z0, Z4
+	VADDPD.BCST      ·literals+672(SB), Z4, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z6
+	VSUBPD           Z6, Z4, Z6
+	VDIVPD           Z5, Z6, Z6
+	VCMPPD           $0x04, Z6, Z6, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VPADDQ.BCST      ·literals+1120(SB), Z5, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_39
+	VMULPD.BCST      ·literals+1312(SB), Z5, Z9
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
+	VPSRLQ           $0x34, Z9, Z10
+	VORPD.BCST       ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z5, Z11
+	VBLENDMPD.BCST   ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD        Z11, Z10, K2, Z10
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z10, K2, Z10
+	VBLENDMPD        Z9, Z7, K1, Z7
+	VBLENDMPD        Z10, Z8, K1, Z8
+
+x8_39:
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VDIVPD           Z9, Z7, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VMULPD           Z7, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z7, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VADDPD           Z6, Z7, Z6
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z5, K1
+	VBLENDMPD        Z4, Z6, K1, Z4
+	VMULPD           Z4, Z2, Z4
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z2, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z2
+	VADDPD           Z2, Z1, Z1
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST      $0x0e, ·literals+672(SB), Z0, K2
+	KORB             K2, K1, K1
+	VBLENDMPD.BCST   ·literals+1376(SB), Z1, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z3, K1
+	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VMOVUPD          Z0, (DI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_44
+
+x8_45:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ alpha_base+48(FP), BX
+	MOVQ beta_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_90
+
+x4_89:
+	VMOVUPD   (SI)(AX*8), Y0
+	VMINPD    (BX)(AX*8), Y0, Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VMINPD    (SI)(AX*8), Y1, Y1
+	VORPD     Y1, Y0, Y0
+	VMOVUPD   ·literals+2848(SB), Y1
+	VXORPD    (BX)(AX*8), Y1, Y1
+	VMOVUPD   ·literals+2848(SB), Y2
+	VXORPD    (SI)(AX*8), Y2, Y2
+	VMINPD    Y1, Y2, Y3
+	VMINPD    Y2, Y1, Y1
+	VORPD     Y1, Y3, Y1
+	VXORPD    ·literals+2848(SB), Y1, Y1
+	VSUBPD    ·literals+256(SB), Y1, Y2
+	VDIVPD    Y1, Y0, Y3
+	VADDPD    ·literals+672(SB), Y3, Y4
+	VSUBPD    ·literals+672(SB), Y4, Y5
+	VSUBPD    Y5, Y3, Y5
+	VDIVPD    Y4, Y5, Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VBLENDVPD Y6, ·literals+928(SB), Y5, Y5
+	VPADDQ    ·literals+1120(SB), Y4, Y6
+	VPSRLQ    $0x34, Y6, Y7
+	VORPD     ·literals+832(SB), Y7, Y7
+	VSUBPD    ·literals+1152(SB), Y7, Y7
+	VANDPD    ·literals+1184(SB), Y6, Y6
+	VPADDQ    ·literals+1216(SB), Y6, Y6
+	VSUBPD    ·literals+672(SB), Y6, Y6
+	VCMPPD    $0x09, ·literals+1248(SB), Y4, Y8
+	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD     Y9, Y8, Y8
+	VTESTPD   Y8, Y8
+	JZ        x4_50
+	VMULPD    ·literals+1312(SB), Y4, Y9
+	VPADDQ    ·literals+1120(SB), Y9, Y9
+	VPSRLQ    $0x34, Y9, Y10
+	VORPD     ·literals+832(SB), Y10, Y10
+	VSUBPD    ·literals+1152(SB), Y10, Y10
+	VANDPD    ·literals+1184(SB), Y9, Y9
+	VPADDQ    ·literals+1216(SB), Y9, Y9
+	VSUBPD    ·literals+672(SB), Y9, Y9
+	VSUBPD    ·literals+1344(SB), Y10, Y10
+	VCMPPD    $0x0a, ·literals+928(SB), Y4, Y11
+	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD     Y12, Y11, Y11
+	VSQRTPD   Y4, Y12
+	VBLENDVPD Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD Y11, Y12, Y10, Y10
+	VCMPPD    $0x00, ·literals+928(SB), Y4, Y11
+	VBLENDVPD Y11, ·literals+1376(SB), Y10, Y10
+	VBLENDVPD Y8, Y9, Y6, Y6
+	VBLENDVPD Y8, Y10, Y7, Y7
+
+x4_50:
+	VADDPD      ·literals+1408(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VADDPD      Y5, Y6, Y5
+	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VADDPD      Y0, Y1, Y4
+	VPADDQ      ·literals+1120(SB), Y4, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y5, Y5
+	VPADDQ      ·literals+1216(SB), Y5, Y5
+	VSUBPD      ·literals+672(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_54
+	VMULPD      ·literals+1312(SB), Y4, Y8
+	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+832(SB), Y9, Y9
+	VSUBPD      ·literals+1152(SB), Y9, Y9
+	VANDPD      ·literals+1184(SB), Y8, Y8
+	VPADDQ      ·literals+1216(SB), Y8, Y8
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VSUBPD      ·literals+1344(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y4, Y11
+	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1376(SB), Y9, Y4
+	VBLENDVPD   Y7, Y8, Y5, Y5
+	VBLENDVPD   Y7, Y4, Y6, Y6
+
+x4_54:
+	VADDPD      ·literals+1408(SB), Y5, Y4
+	VDIVPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     ·literals+1472(SB), Y8
+	VFMADD231PD ·literals+1440(SB), Y7, Y8
+	VFMADD213PD ·literals+1504(SB), Y7, Y8
+	VFMADD213PD ·literals+1536(SB), Y7, Y8
+	VFMADD213PD ·literals+1568(SB), Y7, Y8
+	VFMADD213PD ·literals+1600(SB), Y7, Y8
+	VFMADD213PD ·literals+1632(SB), Y7, Y8
+	VFMADD213PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VMULPD      ·literals+256(SB), Y5, Y9
+	VMULPD      Y5, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+96(SB), Y6, Y8
+	VFMADD231PD Y7, Y4, Y8
+	VSUBPD      Y8, Y9, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD ·literals+64(SB), Y6, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y4
+	VADDPD      Y0, Y1, Y5
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y5, Y6, Y5
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y1, Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VDIVPD      ·literals+1824(SB), Y5, Y5
+	VFMADD231PD Y0, Y4, Y5
+	VFMADD231PD Y2, Y3, Y5
+	VCMPPD      $0x01, ·literals+1856(SB), Y1, Y2
+	VTESTPD     Y2, Y2
+	JZ          x4_69
+	VADDPD      Y0, Y1, Y3
+	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+1888(SB), Y3, Y6
+	VORPD       Y6, Y4, Y4
+	VTESTPD     Y4, Y4
+	JNZ         x4_46
+	VSUBPD      ·literals+256(SB), Y3, Y4
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y3, Y6, Y6
+	VMULPD      Y6, Y6, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2016(SB), Y9
+	VFMADD231PD ·literals+2080(SB), Y8, Y9
+	VMOVUPD     ·literals+1984(SB), Y10
+	VFMADD231PD ·literals+2048(SB), Y8, Y10
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y6, Y6
+	VADDPD      ·literals+2112(SB), Y6, Y6
+	VSUBPD      Y3, Y6, Y6
+	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y7
+	VMOVUPD     Y3, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_61
+	VROUNDPD    $0x08, Y3, Y9
+	VSUBPD      Y9, Y3, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2688(SB), Y11
+	VFMADD231PD ·literals+2752(SB), Y10, Y11
+	VMOVUPD     ·literals+2656(SB), Y12
+	VFMADD231PD ·literals+2720(SB), Y10, Y12
+	VFMADD213PD ·literals+2624(SB), Y10, Y11
+	VFMADD213PD ·literals+2592(SB), Y10, Y12
+	VFMADD213PD ·literals+2560(SB), Y10, Y11
+	VFMADD213PD ·literals+2528(SB), Y10, Y12
+	VFMADD213PD ·literals+2496(SB), Y10, Y11
+	VFMADD213PD ·literals+2464(SB), Y10, Y12
+	VFMADD213PD ·literals+2432(SB), Y10, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y12
+	VFMADD213PD ·literals+2368(SB), Y10, Y11
+	VFMADD213PD ·literals+2336(SB), Y10, Y12
+	VFMADD213PD ·literals+2304(SB), Y10, Y11
+	VFMADD213PD ·literals+2272(SB), Y10, Y12
+	VFMADD213PD ·literals+2240(SB), Y10, Y11
+	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+672(SB), Y3, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+672(SB), Y11, Y13
+	VMOVUPD     ·literals+672(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+2784(SB), Y3, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VBLENDVPD   Y11, Y3, Y9, Y9
+	VCMPPD      $0x02, ·literals+256(SB), Y3, Y11
+	VFMADD231PD Y3, Y3, Y3
+	VBLENDVPD   Y11, Y3, Y9, Y3
+	VBLENDVPD   Y7, Y12, Y4, Y4
+	VBLENDVPD   Y7, Y3, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y6, Y6
+
+x4_61:
+	VPADDQ      ·literals+1120(SB), Y8, Y3
+	VPSRLQ      $0x34, Y3, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y3, Y3
+	VPADDQ      ·literals+1216(SB), Y3, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y3
+	VADDPD      ·literals+1408(SB), Y3, Y8
+	VDIVPD      Y8, Y3, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y3, Y11
+	VMULPD      Y3, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y3, Y3
+	VFMADD231PD ·literals+64(SB), Y7, Y3
+	VFMADD231PD Y4, Y3, Y6
+	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y3
+	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VORPD       Y4, Y3, Y3
+	VTESTPD     Y3, Y3
+	JNZ         x4_46
+	VSUBPD      ·literals+256(SB), Y1, Y3
+	VMOVUPD     ·literals+672(SB), Y4
+	VDIVPD      Y1, Y4, Y4
+	VMULPD      Y4, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2016(SB), Y9
+	VFMADD231PD ·literals+2080(SB), Y8, Y9
+	VMOVUPD     ·literals+1984(SB), Y10
+	VFMADD231PD ·literals+2048(SB), Y8, Y10
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y4, Y4
+	VADDPD      ·literals+2112(SB), Y4, Y4
+	VSUBPD      Y1, Y4, Y4
+	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y7
+	VMOVUPD     Y1, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_68
+	VROUNDPD    $0x08, Y1, Y9
+	VSUBPD      Y9, Y1, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2688(SB), Y11
+	VFMADD231PD ·literals+2752(SB), Y10, Y11
+	VMOVUPD     ·literals+2656(SB), Y12
+	VFMADD231PD ·literals+2720(SB), Y10, Y12
+	VFMADD213PD ·literals+2624(SB), Y10, Y11
+	VFMADD213PD ·literals+2592(SB), Y10, Y12
+	VFMADD213PD ·literals+2560(SB), Y10, Y11
+	VFMADD213PD ·literals+2528(SB), Y10, Y12
+	VFMADD213PD ·literals+2496(SB), Y10, Y11
+	VFMADD213PD ·literals+2464(SB), Y10, Y12
+	VFMADD213PD ·literals+2432(SB), Y10, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y12
+	VFMADD213PD ·literals+2368(SB), Y10, Y11
+	VFMADD213PD ·literals+2336(SB), Y10, Y12
+	VFMADD213PD ·literals+2304(SB), Y10, Y11
+	VFMADD213PD ·literals+2272(SB), Y10, Y12
+	VFMADD213PD ·literals+2240(SB), Y10, Y11
+	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+672(SB), Y1, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+672(SB), Y11, Y13
+	VMOVUPD     ·literals+672(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VBLENDVPD   Y11, Y1, Y9, Y9
+	VCMPPD      $0x02, ·literals+256(SB), Y1, Y11
+	VFMADD231PD Y1, Y1, Y1
+	VBLENDVPD   Y11, Y1, Y9, Y1
+	VBLENDVPD   Y7, Y12, Y3, Y3
+	VBLENDVPD   Y7, Y1, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y4, Y4
+
+x4_68:
+	VPADDQ      ·literals+1120(SB), Y8, Y1
+	VPSRLQ      $0x34, Y1, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y1, Y1
+	VPADDQ      ·literals+1216(SB), Y1, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VADDPD      ·literals+1408(SB), Y1, Y8
+	VDIVPD      Y8, Y1, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y1, Y11
+	VMULPD      Y1, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y1, Y1
+	VFMADD231PD ·literals+64(SB), Y7, Y1
+	VFMADD231PD Y3, Y1, Y4
+	VSUBPD      Y4, Y6, Y1
+	VBLENDVPD   Y2, Y1, Y5, Y5
+
+x4_69:
+	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
+	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y2
+	VORPD       Y2, Y1, Y1
+	VTESTPD     Y1, Y1
+	JNZ         x4_46
+	VSUBPD      ·literals+256(SB), Y0, Y1
+	VMOVUPD     ·literals+672(SB), Y2
+	VDIVPD      Y0, Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+2016(SB), Y6
+	VFMADD231PD ·literals+2080(SB), Y4, Y6
+	VMOVUPD     ·literals+1984(SB), Y7
+	VFMADD231PD ·literals+2048(SB), Y4, Y7
+	VFMADD213PD ·literals+1952(SB), Y4, Y6
+	VFMADD213PD ·literals+1920(SB), Y7, Y4
+	VFMADD231PD Y6, Y3, Y4
+	VMULPD      Y4, Y2, Y2
+	VADDPD      ·literals+2112(SB), Y2, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y3
+	VMOVUPD     Y0, Y4
+	VTESTPD     Y3, Y3
+	JZ          x4_76
+	VROUNDPD    $0x08, Y0, Y6
+	VSUBPD      Y6, Y0, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+2688(SB), Y8
+	VFMADD231PD ·literals+2752(SB), Y7, Y8
+	VMOVUPD     ·literals+2656(SB), Y9
+	VFMADD231PD ·literals+2720(SB), Y7, Y9
+	VFMADD213PD ·literals+2624(SB), Y7, Y8
+	VFMADD213PD ·literals+2592(SB), Y7, Y9
+	VFMADD213PD ·literals+2560(SB), Y7, Y8
+	VFMADD213PD ·literals+2528(SB), Y7, Y9
+	VFMADD213PD ·literals+2496(SB), Y7, Y8
+	VFMADD213PD ·literals+2464(SB), Y7, Y9
+	VFMADD213PD ·literals+2432(SB), Y7, Y8
+	VFMADD213PD ·literals+2400(SB), Y7, Y9
+	VFMADD213PD ·literals+2368(SB), Y7, Y8
+	VFMADD213PD ·literals+2336(SB), Y7, Y9
+	VFMADD213PD ·literals+2304(SB), Y7, Y8
+	VFMADD213PD ·literals+2272(SB), Y7, Y9
+	VFMADD213PD ·literals+2240(SB), Y7, Y8
+	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VFMADD231PD Y6, Y8, Y7
+	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VMULPD      Y7, Y6, Y7
+	VSUBPD      ·literals+672(SB), Y0, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y9
+	VCMPPD      $0x0e, Y9, Y8, Y9
+	VMULPD      ·literals+672(SB), Y8, Y10
+	VMOVUPD     ·literals+672(SB), Y11
+	VBLENDVPD   Y9, Y10, Y11, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y6
+	VCMPPD      $0x0e, Y6, Y8, Y6
+	VMULPD      Y8, Y9, Y8
+	VBLENDVPD   Y6, Y8, Y9, Y6
+	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
+	VMOVUPD     ·literals+672(SB), Y9
+	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VBLENDVPD   Y8, Y0, Y6, Y6
+	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VMOVUPD     Y0, Y10
+	VFMADD231PD Y0, Y0, Y10
+	VBLENDVPD   Y8, Y10, Y6, Y6
+	VBLENDVPD   Y3, Y9, Y1, Y1
+	VBLENDVPD   Y3, Y6, Y4, Y4
+	VBLENDVPD   Y3, Y7, Y2, Y2
+
+x4_76:
+	VPADDQ      ·literals+1120(SB), Y4, Y3
+	VPSRLQ      $0x34, Y3, Y4
+	VORPD       ·literals+832(SB), Y4, Y4
+	VSUBPD      ·literals+1152(SB), Y4, Y4
+	VANDPD      ·literals+1184(SB), Y3, Y3
+	VPADDQ      ·literals+1216(SB), Y3, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y3
+	VADDPD      ·literals+1408(SB), Y3, Y6
+	VDIVPD      Y6, Y3, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+1472(SB), Y8
+	VFMADD231PD ·literals+1440(SB), Y7, Y8
+	VFMADD213PD ·literals+1504(SB), Y7, Y8
+	VFMADD213PD ·literals+1536(SB), Y7, Y8
+	VFMADD213PD ·literals+1568(SB), Y7, Y8
+	VFMADD213PD ·literals+1600(SB), Y7, Y8
+	VFMADD213PD ·literals+1632(SB), Y7, Y8
+	VFMADD213PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VMULPD      ·literals+256(SB), Y3, Y9
+	VMULPD      Y3, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+96(SB), Y4, Y8
+	VFMADD231PD Y7, Y6, Y8
+	VSUBPD      Y8, Y9, Y6
+	VSUBPD      Y6, Y3, Y3
+	VFMADD231PD ·literals+64(SB), Y4, Y3
+	VFMADD231PD Y1, Y3, Y2
+	VSUBPD      Y2, Y5, Y1
+	VMOVUPD     (BX)(AX*8), Y2
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VMOVUPD     ·literals+1120(SB), Y3
+	VPADDQ      (DX)(AX*8), Y3, Y3
+	VPSRLQ      $0x34, Y3, Y4
+	VORPD       ·literals+832(SB), Y4, Y4
+	VSUBPD      ·literals+1152(SB), Y4, Y4
+	VANDPD      ·literals+1184(SB), Y3, Y3
+	VPADDQ      ·literals+1216(SB), Y3, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y3
+	VMOVUPD     (DX)(AX*8), Y5
+	VCMPPD      $0x09, ·literals+1248(SB), Y5, Y5
+	VMOVUPD     (DX)(AX*8), Y6
+	VCMPPD      $0x06, ·literals+1280(SB), Y6, Y6
+	VORPD       Y6, Y5, Y5
+	VTESTPD     Y5, Y5
+	JZ          x4_79
+	VMOVUPD     ·literals+1312(SB), Y6
+	VMULPD      (DX)(AX*8), Y6, Y6
+	VPADDQ      ·literals+1120(SB), Y6, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y6, Y6
+	VPADDQ      ·literals+1216(SB), Y6, Y6
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VSUBPD      ·literals+1344(SB), Y7, Y7
+	VMOVUPD     (DX)(AX*8), Y8
+	VCMPPD      $0x0a, ·literals+928(SB), Y8, Y8
+	VMOVUPD     (DX)(AX*8), Y9
+	VCMPPD      $0x06, ·literals+1280(SB), Y9, Y9
+	VORPD       Y9, Y8, Y8
+	VSQRTPD     (DX)(AX*8), Y9
+	VBLENDVPD   Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD   Y8, Y9, Y7, Y7
+	VMOVUPD     (DX)(AX*8), Y8
+	VCMPPD      $0x00, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y8, ·literals+1376(SB), Y7, Y7
+	VBLENDVPD   Y5, Y6, Y3, Y3
+	VBLENDVPD   Y5, Y7, Y4, Y4
+
+x4_79:
+	VADDPD      ·literals+1408(SB), Y3, Y5
+	VDIVPD      Y5, Y3, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y3, Y8
+	VMULPD      Y3, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y4, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VSUBPD      Y7, Y8, Y5
+	VSUBPD      Y5, Y3, Y3
+	VFMADD231PD ·literals+64(SB), Y4, Y3
+	VMULPD      Y3, Y2, Y3
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+928(SB), Y3, Y2
+	VADDPD      Y2, Y1, Y1
+	VMOVUPD     (SI)(AX*8), Y2
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VMOVUPD     ·literals+2848(SB), Y3
+	VXORPD      (DX)(AX*8), Y3, Y3
+	VADDPD      ·literals+672(SB), Y3, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y5
+	VSUBPD      Y5, Y3, Y5
+	VDIVPD      Y4, Y5, Y5
+	VCMPPD      $0x04, Y5, Y5, Y6
+	VBLENDVPD   Y6, ·literals+928(SB), Y5, Y5
+	VPADDQ      ·literals+1120(SB), Y4, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y6, Y6
+	VPADDQ      ·literals+1216(SB), Y6, Y6
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y8
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD       Y9, Y8, Y8
+	VTESTPD     Y8, Y8
+	JZ          x4_84
+	VMULPD      ·literals+1312(SB), Y4, Y9
+	VPADDQ      ·literals+1120(SB), Y9, Y9
+	VPSRLQ      $0x34, Y9, Y10
+	VORPD       ·literals+832(SB), Y10, Y10
+	VSUBPD      ·literals+1152(SB), Y10, Y10
+	VANDPD      ·literals+1184(SB), Y9, Y9
+	VPADDQ      ·literals+1216(SB), Y9, Y9
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VSUBPD      ·literals+1344(SB), Y10, Y10
+	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y11
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD       Y12, Y11, Y11
+	VSQRTPD     Y4, Y12
+	VBLENDVPD   Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y11
+	VBLENDVPD   Y11, ·literals+1376(SB), Y10, Y10
+	VBLENDVPD   Y8, Y9, Y6, Y6
+	VBLENDVPD   Y8, Y10, Y7, Y7
+
+x4_84:
+	VADDPD      ·literals+1408(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VADDPD      Y5, Y6, Y5
+	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VMULPD      Y3, Y2, Y3
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+928(SB), Y3, Y2
+	VADDPD      Y2, Y1, Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VCMPPD      $0x01, ·literals+928(SB), Y2, Y2
+	VMOVUPD     (DX)(AX*8), Y3
+	VCMPPD      $0x0e, ·literals+672(SB), Y3, Y3
+	VORPD       Y3, Y2, Y2
+	VBLENDVPD   Y2, ·literals+1376(SB), Y1, Y1
+	VCMPPD      $0x01, ·literals+928(SB), Y0, Y0
+	VBLENDVPD   Y0, ·literals+1088(SB), Y1, Y0
+	VMOVUPD     Y0, (DI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_89
+
+x4_90:
+x4_46:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func binomialLogMassBulk(dst []float64, k []float64, n []float64, p []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·binomialLogMassBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ k_base+24(FP), DX
+	MOVQ n_base+48(FP), BX
+	MOVQ p_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_47
+
+x8_46:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VMINPD         Z0, Z1, Z3
+	VSUBPD         Z3, Z1, Z4
+	VMINPD         Z3, Z4, Z3
+	VSUBPD         Z3, Z1, Z4
+	VADDPD.BCST    ·literals+672(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+256(SB), Z4, Z5
+	VDIVPD         Z4, Z3, Z6
+	VADDPD.BCST    ·literals+672(SB), Z6, Z7
+	VSUBPD.BCST    ·literals+672(SB), Z7, Z8
+	VSUBPD         Z8, Z6, Z8
+	VDIVPD         Z7, Z8, Z8
+	VCMPPD         $0x04, Z8, Z8, K1
+	VBLENDMPD.BCST ·literals+928(SB), Z8, K1, Z8
+	VPADDQ.BCST    ·literals+1120(SB), Z7, Z9
+	VPSRLQ         $0x34, Z9, Z10
+	VORPD.BCST     ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z7, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_5
+	VMULPD.BCST    ·literals+1312(SB), Z7, Z11
+	VPADDQ.BCST    ·literals+1120(SB), Z11, Z11
+	VPSRLQ         $0x34, Z11, Z12
+	VORPD.BCST     ·literals+832(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+1152(SB), Z12, Z12
+	VANDPD.BCST    ·literals+1184(SB), Z11, Z11
+	VPADDQ.BCST    ·literals+1216(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+672(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+1344(SB), Z12, Z12
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z7, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z7, Z13
+	VBLENDMPD.BCST ·literals+928(SB), Z11, K2, Z11
+	VBLENDMPD      Z13, Z12, K2, Z12
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z7, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z12, K2, Z12
+	VBLENDMPD      Z11, Z9, K1, Z9
+	VBLENDMPD      Z12, Z10, K1, Z10
+
+x8_5:
+	VADDPD.BCST      ·literals+1408(SB), Z9, Z11
+	VDIVPD           Z11, Z9, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+1472(SB), Z13
+	VFMADD231PD.BCST ·literals+1440(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1504(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1536(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1568(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1600(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1632(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1696(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VMULPD.BCST      ·literals+256(SB), Z9, Z14
+	VMULPD           Z9, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+96(SB), Z10, Z13
+	VFMADD231PD      Z12, Z11, Z13
+	VSUBPD           Z13, Z14, Z11
+	VSUBPD           Z11, Z9, Z9
+	VFMADD231PD.BCST ·literals+64(SB), Z10, Z9
+	VADDPD           Z8, Z9, Z8
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z7, K1
+	VBLENDMPD        Z6, Z8, K1, Z6
+	VADDPD           Z3, Z4, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z8
+	VPSRLQ           $0x34, Z8, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z7, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_9
+	VMULPD.BCST      ·literals+1312(SB), Z7, Z10
+	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+832(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z7, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z7, Z12
+	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z7
+	VBLENDMPD        Z10, Z8, K1, Z8
+	VBLENDMPD        Z7, Z9, K1, Z9
+
+x8_9:
+	VADDPD.BCST      ·literals+1408(SB), Z8, Z7
+	VDIVPD           Z7, Z8, Z7
+	VMULPD           Z7, Z7, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z8, Z12
+	VMULPD           Z8, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z9, Z11
+	VFMADD231PD      Z10, Z7, Z11
+	VSUBPD           Z11, Z12, Z7
+	VSUBPD           Z7, Z8, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VADDPD           Z3, Z4, Z8
+	VBROADCASTSD     ·literals+672(SB), Z9
+	VDIVPD           Z8, Z9, Z8
+	VBROADCASTSD     ·literals+672(SB), Z9
+	VDIVPD           Z4, Z9, Z9
+	VSUBPD           Z9, Z8, Z8
+	VDIVPD.BCST      ·literals+1824(SB), Z8, Z8
+	VFMADD231PD      Z3, Z7, Z8
+	VFMADD231PD      Z5, Z6, Z8
+	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z4, K1
+	KORTESTB         K1, K1
+	JZ               x8_24
+	VADDPD           Z3, Z4, Z5
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z5, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z5, Z6
+	VBROADCASTSD     ·literals+672(SB), Z7
+	VDIVPD           Z5, Z7, Z7
+	VMULPD           Z7, Z7, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+2016(SB), Z11
+	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1984(SB), Z12
+	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VFMADD231PD      Z11, Z9, Z10
+	VMULPD           Z10, Z7, Z7
+	VADDPD.BCST      ·literals+2112(SB), Z7, Z7
+	VSUBPD           Z5, Z7, Z7
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z5, K2
+	VMOVUPD          Z5, Z9
+	KORTESTB         K2, K2
+	JZ               x8_16
+	VRNDSCALEPD      $0x08, Z5, Z10
+	VSUBPD           Z10, Z5, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2688(SB), Z12
+	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2656(SB), Z13
+	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VFMADD231PD      Z10, Z12, Z11
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VMULPD           Z11, Z10, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VCMPPD           $0x0e, Z13, Z12, K3
+	VMULPD.BCST      ·literals+672(SB), Z12, Z13
+	VBROADCASTSD     ·literals+672(SB), Z14
+	VBLENDMPD        Z13, Z14, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VCMPPD           $0x0e, Z10, Z12, K3
+	VMULPD           Z12, Z13, Z10
+	VBLENDMPD        Z10, Z13, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z5, K3
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VBLENDMPD        Z5, Z10, K3, Z10
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z5, K3
+	VFMADD231PD      Z5, Z5, Z5
+	VBLENDMPD        Z5, Z10, K3, Z5
+	VBLENDMPD        Z12, Z6, K2, Z6
+	VBLENDMPD        Z5, Z9, K2, Z9
+	VBLENDMPD        Z11, Z7, K2, Z7
+
+x8_16:
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z5
+	VPSRLQ           $0x34, Z5, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
+	VADDPD.BCST      ·literals+1408(SB), Z5, Z10
+	VDIVPD           Z10, Z5, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+1472(SB), Z12
+	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VMULPD.BCST      ·literals+256(SB), Z5, Z13
+	VMULPD           Z5, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VFMADD231PD      Z11, Z10, Z12
+	VSUBPD           Z12, Z13, Z10
+	VSUBPD           Z10, Z5, Z5
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z5
+	VFMADD231PD      Z6, Z5, Z7
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z4, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z4, Z5
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VDIVPD           Z4, Z6, Z6
+	VMULPD           Z6, Z6, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+2016(SB), Z11
+	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1984(SB), Z12
+	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VFMADD231PD      Z11, Z9, Z10
+	VMULPD           Z10, Z6, Z6
+	VADDPD.BCST      ·literals+2112(SB), Z6, Z6
+	VSUBPD           Z4, Z6, Z6
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z4, K2
+	VMOVUPD          Z4, Z9
+	KORTESTB         K2, K2
+	JZ               x8_23
+	VRNDSCALEPD      $0x08, Z4, Z10
+	VSUBPD           Z10, Z4, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2688(SB), Z12
+	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2656(SB), Z13
+	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VFMADD231PD      Z10, Z12, Z11
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VMULPD           Z11, Z10, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VCMPPD           $0x0e, Z13, Z12, K3
+	VMULPD.BCST      ·literals+672(SB), Z12, Z13
+	VBROADCASTSD     ·literals+672(SB), Z14
+	VBLENDMPD        Z13, Z14, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
+	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VCMPPD           $0x0e, Z10, Z12, K3
+	VMULPD           Z12, Z13, Z10
+	VBLENDMPD        Z10, Z13, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z4, K3
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VBLENDMPD        Z4, Z10, K3, Z10
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z4, K3
+	VFMADD231PD      Z4, Z4, Z4
+	VBLENDMPD        Z4, Z10, K3, Z4
+	VBLENDMPD        Z12, Z5, K2, Z5
+	VBLENDMPD        Z4, Z9, K2, Z9
+	VBLENDMPD        Z11, Z6, K2, Z6
+
+x8_23:
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z4
+	VPSRLQ           $0x34, Z4, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1408(SB), Z4, Z10
+	VDIVPD           Z10, Z4, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+1472(SB), Z12
+	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VMULPD.BCST      ·literals+256(SB), Z4, Z13
+	VMULPD           Z4, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VFMADD231PD      Z11, Z10, Z12
+	VSUBPD           Z12, Z13, Z10
+	VSUBPD           Z10, Z4, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z4
+	VFMADD231PD      Z5, Z4, Z6
+	VSUBPD           Z6, Z7, Z4
+	VBLENDMPD        Z4, Z8, K1, Z8
+
+x8_24:
+	VADDPD.BCST      ·literals+672(SB), Z3, Z3
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K1
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z3, Z5, Z5
+	VMULPD           Z5, Z5, Z6
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+2016(SB), Z9
+	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z9
+	VBROADCASTSD     ·literals+1984(SB), Z10
+	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z7
+	VFMADD231PD      Z9, Z6, Z7
+	VMULPD           Z7, Z5, Z5
+	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VSUBPD           Z3, Z5, Z5
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K1
+	VMOVUPD          Z3, Z6
+	KORTESTB         K1, K1
+	JZ               x8_31
+	VRNDSCALEPD      $0x08, Z3, Z7
+	VSUBPD           Z7, Z3, Z7
+	VMULPD           Z7, Z7, Z9
+	VBROADCASTSD     ·literals+2688(SB), Z10
+	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2656(SB), Z11
+	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VFMADD231PD      Z7, Z10, Z9
+	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z9
+	VMULPD           Z9, Z7, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VCMPPD           $0x0e, Z11, Z10, K2
+	VMULPD.BCST      ·literals+672(SB), Z10, Z11
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD        Z11, Z12, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VCMPPD           $0x0e, Z12, Z10, K2
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VCMPPD           $0x0e, Z12, Z10, K2
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z7, Z7
+	VCMPPD           $0x0e, Z7, Z10, K2
+	VMULPD           Z10, Z11, Z7
+	VBLENDMPD        Z7, Z11, K2, Z7
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K2
+	VBROADCASTSD     ·literals+672(SB), Z10
+	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K2, Z10
+	VBLENDMPD        Z3, Z7, K2, Z7
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K2
+	VFMADD231PD      Z3, Z3, Z3
+	VBLENDMPD        Z3, Z7, K2, Z3
+	VBLENDMPD        Z10, Z4, K1, Z4
+	VBLENDMPD        Z3, Z6, K1, Z6
+	VBLENDMPD        Z9, Z5, K1, Z5
+
+x8_31:
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z3
+	VPSRLQ           $0x34, Z3, Z6
+	VORPD.BCST       ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z7
+	VDIVPD           Z7, Z3, Z7
+	VMULPD           Z7, Z7, Z9
+	VBROADCASTSD     ·literals+1472(SB), Z10
+	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
+	VMULPD.BCST      ·literals+256(SB), Z3, Z11
+	VMULPD           Z3, Z11, Z11
+	VFMADD213PD      Z11, Z10, Z9
+	VMULPD.BCST      ·literals+96(SB), Z6, Z10
+	VFMADD231PD      Z9, Z7, Z10
+	VSUBPD           Z10, Z11, Z7
+	VSUBPD           Z7, Z3, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z6, Z3
+	VFMADD231PD      Z4, Z3, Z5
+	VSUBPD           Z5, Z8, Z3
+	VPADDQ.BCST      ·literals+1120(SB), Z2, Z4
+	VPSRLQ           $0x34, Z4, Z5
+	VORPD.BCST       ·literals+832(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1152(SB), Z5, Z5
+	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z2, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z2, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_34
+	VMULPD.BCST      ·literals+1312(SB), Z2, Z6
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VPSRLQ           $0x34, Z6, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1344(SB), Z7, Z7
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z2, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z2, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z2, Z8
+	VBLENDMPD.BCST   ·literals+928(SB), Z6, K2, Z6
+	VBLENDMPD        Z8, Z7, K2, Z7
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z2, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z7, K2, Z7
+	VBLENDMPD        Z6, Z4, K1, Z4
+	VBLENDMPD        Z7, Z5, K1, Z5
+
+x8_34:
+	VADDPD.BCST      ·literals+1408(SB), Z4, Z6
+	VDIVPD           Z6, Z4, Z6
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+1472(SB), Z8
+	VFMADD231PD.BCST ·literals+1440(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1504(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1536(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1568(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1600(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1632(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1664(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1696(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1728(SB), Z7, Z8
+	VMULPD.BCST      ·literals+256(SB), Z4, Z9
+	VMULPD           Z4, Z9, Z9
+	VFMADD213PD      Z9, Z8, Z7
+	VMULPD.BCST      ·literals+96(SB), Z5, Z8
+	VFMADD231PD      Z7, Z6, Z8
+	VSUBPD           Z8, Z9, Z6
+	VSUBPD           Z6, Z4, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z5, Z4
+	VMULPD           Z4, Z0, Z4
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z4
+	VADDPD           Z4, Z3, Z3
+	VSUBPD           Z0, Z1, Z4
+	VXORPD.BCST      ·literals+2848(SB), Z2, Z5
+	VADDPD.BCST      ·literals+672(SB), Z5, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z7
+	VSUBPD           Z7, Z5, Z7
+	VDIVPD           Z6, Z7, Z7
+	VCMPPD           $0x04, Z7, Z7, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z7, K1, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z6, Z8
+	VPSRLQ           $0x34, Z8, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z6, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_39
+	VMULPD.BCST      ·literals+1312(SB), Z6, Z10
+	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+832(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z6, Z12
+	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z11
+	VBLENDMPD        Z10, Z8, K1, Z8
+	VBLENDMPD        Z11, Z9, K1, Z9
+
+x8_39:
+	VADDPD.BCST      ·literals+1408(SB), Z8, Z10
+	VDIVPD           Z10, Z8, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+1472(SB), Z12
+	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VMULPD.BCST      ·literals+256(SB), Z8, Z13
+	VMULPD           Z8, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VFMADD231PD      Z11, Z10, Z12
+	VSUBPD           Z12, Z13, Z10
+	VSUBPD           Z10, Z8, Z8
+	VFMADD231PD.BCST ·literals+64(SB), Z9, Z8
+	VADDPD           Z7, Z8, Z7
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z6, K1
+	VBLENDMPD        Z5, Z7, K1, Z5
+	VMULPD           Z5, Z4, Z5
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z4, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z5, K1, Z4
+	VADDPD           Z4, Z3, Z3
+	VSUBPD           Z0, Z1, Z4
+	VRNDSCALEPD      $0x0b, Z0, Z5
+	VANDPD.BCST      ·literals+2880(SB), Z5, Z5
+	VSUBPD           Z0, Z5, Z0
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
+	VBROADCASTSD     ·literals+1376(SB), Z0
+	VBLENDMPD        Z3, Z0, K1, Z0
+	VRNDSCALEPD      $0x0b, Z4, Z3
+	VANDPD.BCST      ·literals+2880(SB), Z3, Z3
+	VSUBPD           Z4, Z3, Z3
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z3, K1
+	VBROADCASTSD     ·literals+1376(SB), Z3
+	VBLENDMPD        Z0, Z3, K1, Z0
+	VBROADCASTSD     ·literals+672(SB), Z3
+	VSUBPD           Z2, Z3, Z3
+	VMULPD           Z3, Z2, Z2
+	VCMPPD.BCST      $0x0d, ·literals+928(SB), Z2, K1
+	VRNDSCALEPD      $0x0b, Z1, Z3
+	VANDPD.BCST      ·literals+2880(SB), Z3, Z3
+	VSUBPD           Z1, Z3, Z3
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z3, K2
+	KANDB            K2, K1, K1
+	VMULPD           Z2, Z1, Z1
+	VBROADCASTSD     ·literals+2912(SB), Z2
+	VBLENDMPD        Z1, Z2, K1, Z1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VMOVUPD          Z0, (DI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_46
+
+x8_47:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ k_base+24(FP), DX
+	MOVQ n_base+48(FP), BX
+	MOVQ p_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_94
+
+x4_93:
+	VMOVUPD   (BX)(AX*8), Y0
+	VMINPD    (DX)(AX*8), Y0, Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VSUBPD    Y0, Y1, Y1
+	VMINPD    Y0, Y1, Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VSUBPD    Y0, Y1, Y1
+	VADDPD    ·literals+672(SB), Y1, Y1
+	VSUBPD    ·literals+256(SB), Y1, Y2
+	VDIVPD    Y1, Y0, Y3
+	VADDPD    ·literals+672(SB), Y3, Y4
+	VSUBPD    ·literals+672(SB), Y4, Y5
+	VSUBPD    Y5, Y3, Y5
+	VDIVPD    Y4, Y5, Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VBLENDVPD Y6, ·literals+928(SB), Y5, Y5
+	VPADDQ    ·literals+1120(SB), Y4, Y6
+	VPSRLQ    $0x34, Y6, Y7
+	VORPD     ·literals+832(SB), Y7, Y7
+	VSUBPD    ·literals+1152(SB), Y7, Y7
+	VANDPD    ·literals+1184(SB), Y6, Y6
+	VPADDQ    ·literals+1216(SB), Y6, Y6
+	VSUBPD    ·literals+672(SB), Y6, Y6
+	VCMPPD    $0x09, ·literals+1248(SB), Y4, Y8
+	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD     Y9, Y8, Y8
+	VTESTPD   Y8, Y8
+	JZ        x4_52
+	VMULPD    ·literals+1312(SB), Y4, Y9
+	VPADDQ    ·literals+1120(SB), Y9, Y9
+	VPSRLQ    $0x34, Y9, Y10
+	VORPD     ·literals+832(SB), Y10, Y10
+	VSUBPD    ·literals+1152(SB), Y10, Y10
+	VANDPD    ·literals+1184(SB), Y9, Y9
+	VPADDQ    ·literals+1216(SB), Y9, Y9
+	VSUBPD    ·literals+672(SB), Y9, Y9
+	VSUBPD    ·literals+1344(SB), Y10, Y10
+	VCMPPD    $0x0a, ·literals+928(SB), Y4, Y11
+	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD     Y12, Y11, Y11
+	VSQRTPD   Y4, Y12
+	VBLENDVPD Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD Y11, Y12, Y10, Y10
+	VCMPPD    $0x00, ·literals+928(SB), Y4, Y11
+	VBLENDVPD Y11, ·literals+1376(SB), Y10, Y10
+	VBLENDVPD Y8, Y9, Y6, Y6
+	VBLENDVPD Y8, Y10, Y7, Y7
+
+x4_52:
+	VADDPD      ·literals+1408(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VADDPD      Y5, Y6, Y5
+	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VADDPD      Y0, Y1, Y4
+	VPADDQ      ·literals+1120(SB), Y4, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y5, Y5
+	VPADDQ      ·literals+1216(SB), Y5, Y5
+	VSUBPD      ·literals+672(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_56
+	VMULPD      ·literals+1312(SB), Y4, Y8
+	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+832(SB), Y9, Y9
+	VSUBPD      ·literals+1152(SB), Y9, Y9
+	VANDPD      ·literals+1184(SB), Y8, Y8
+	VPADDQ      ·literals+1216(SB), Y8, Y8
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VSUBPD      ·literals+1344(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y4, Y11
+	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1376(SB), Y9, Y4
+	VBLENDVPD   Y7, Y8, Y5, Y5
+	VBLENDVPD   Y7, Y4, Y6, Y6
+
+x4_56:
+	VADDPD      ·literals+1408(SB), Y5, Y4
+	VDIVPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     ·literals+1472(SB), Y8
+	VFMADD231PD ·literals+1440(SB), Y7, Y8
+	VFMADD213PD ·literals+1504(SB), Y7, Y8
+	VFMADD213PD ·literals+1536(SB), Y7, Y8
+	VFMADD213PD ·literals+1568(SB), Y7, Y8
+	VFMADD213PD ·literals+1600(SB), Y7, Y8
+	VFMADD213PD ·literals+1632(SB), Y7, Y8
+	VFMADD213PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VMULPD      ·literals+256(SB), Y5, Y9
+	VMULPD      Y5, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+96(SB), Y6, Y8
+	VFMADD231PD Y7, Y4, Y8
+	VSUBPD      Y8, Y9, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD ·literals+64(SB), Y6, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y4
+	VADDPD      Y0, Y1, Y5
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y5, Y6, Y5
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y1, Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VDIVPD      ·literals+1824(SB), Y5, Y5
+	VFMADD231PD Y0, Y4, Y5
+	VFMADD231PD Y2, Y3, Y5
+	VCMPPD      $0x01, ·literals+1856(SB), Y1, Y2
+	VTESTPD     Y2, Y2
+	JZ          x4_71
+	VADDPD      Y0, Y1, Y3
+	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+1888(SB), Y3, Y6
+	VORPD       Y6, Y4, Y4
+	VTESTPD     Y4, Y4
+	JNZ         x4_48
+	VSUBPD      ·literals+256(SB), Y3, Y4
+	VMOVUPD     ·literals+672(SB), Y6
+	VDIVPD      Y3, Y6, Y6
+	VMULPD      Y6, Y6, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2016(SB), Y9
+	VFMADD231PD ·literals+2080(SB), Y8, Y9
+	VMOVUPD     ·literals+1984(SB), Y10
+	VFMADD231PD ·literals+2048(SB), Y8, Y10
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y6, Y6
+	VADDPD      ·literals+2112(SB), Y6, Y6
+	VSUBPD      Y3, Y6, Y6
+	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y7
+	VMOVUPD     Y3, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_63
+	VROUNDPD    $0x08, Y3, Y9
+	VSUBPD      Y9, Y3, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2688(SB), Y11
+	VFMADD231PD ·literals+2752(SB), Y10, Y11
+	VMOVUPD     ·literals+2656(SB), Y12
+	VFMADD231PD ·literals+2720(SB), Y10, Y12
+	VFMADD213PD ·literals+2624(SB), Y10, Y11
+	VFMADD213PD ·literals+2592(SB), Y10, Y12
+	VFMADD213PD ·literals+2560(SB), Y10, Y11
+	VFMADD213PD ·literals+2528(SB), Y10, Y12
+	VFMADD213PD ·literals+2496(SB), Y10, Y11
+	VFMADD213PD ·literals+2464(SB), Y10, Y12
+	VFMADD213PD ·literals+2432(SB), Y10, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y12
+	VFMADD213PD ·literals+2368(SB), Y10, Y11
+	VFMADD213PD ·literals+2336(SB), Y10, Y12
+	VFMADD213PD ·literals+2304(SB), Y10, Y11
+	VFMADD213PD ·literals+2272(SB), Y10, Y12
+	VFMADD213PD ·literals+2240(SB), Y10, Y11
+	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+672(SB), Y3, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+672(SB), Y11, Y13
+	VMOVUPD     ·literals+672(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+2784(SB), Y3, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VBLENDVPD   Y11, Y3, Y9, Y9
+	VCMPPD      $0x02, ·literals+256(SB), Y3, Y11
+	VFMADD231PD Y3, Y3, Y3
+	VBLENDVPD   Y11, Y3, Y9, Y3
+	VBLENDVPD   Y7, Y12, Y4, Y4
+	VBLENDVPD   Y7, Y3, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y6, Y6
+
+x4_63:
+	VPADDQ      ·literals+1120(SB), Y8, Y3
+	VPSRLQ      $0x34, Y3, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y3, Y3
+	VPADDQ      ·literals+1216(SB), Y3, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y3
+	VADDPD      ·literals+1408(SB), Y3, Y8
+	VDIVPD      Y8, Y3, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y3, Y11
+	VMULPD      Y3, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y3, Y3
+	VFMADD231PD ·literals+64(SB), Y7, Y3
+	VFMADD231PD Y4, Y3, Y6
+	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y3
+	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VORPD       Y4, Y3, Y3
+	VTESTPD     Y3, Y3
+	JNZ         x4_48
+	VSUBPD      ·literals+256(SB), Y1, Y3
+	VMOVUPD     ·literals+672(SB), Y4
+	VDIVPD      Y1, Y4, Y4
+	VMULPD      Y4, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2016(SB), Y9
+	VFMADD231PD ·literals+2080(SB), Y8, Y9
+	VMOVUPD     ·literals+1984(SB), Y10
+	VFMADD231PD ·literals+2048(SB), Y8, Y10
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y4, Y4
+	VADDPD      ·literals+2112(SB), Y4, Y4
+	VSUBPD      Y1, Y4, Y4
+	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y7
+	VMOVUPD     Y1, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_70
+	VROUNDPD    $0x08, Y1, Y9
+	VSUBPD      Y9, Y1, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2688(SB), Y11
+	VFMADD231PD ·literals+2752(SB), Y10, Y11
+	VMOVUPD     ·literals+2656(SB), Y12
+	VFMADD231PD ·literals+2720(SB), Y10, Y12
+	VFMADD213PD ·literals+2624(SB), Y10, Y11
+	VFMADD213PD ·literals+2592(SB), Y10, Y12
+	VFMADD213PD ·literals+2560(SB), Y10, Y11
+	VFMADD213PD ·literals+2528(SB), Y10, Y12
+	VFMADD213PD ·literals+2496(SB), Y10, Y11
+	VFMADD213PD ·literals+2464(SB), Y10, Y12
+	VFMADD213PD ·literals+2432(SB), Y10, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y12
+	VFMADD213PD ·literals+2368(SB), Y10, Y11
+	VFMADD213PD ·literals+2336(SB), Y10, Y12
+	VFMADD213PD ·literals+2304(SB), Y10, Y11
+	VFMADD213PD ·literals+2272(SB), Y10, Y12
+	VFMADD213PD ·literals+2240(SB), Y10, Y11
+	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+672(SB), Y1, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+672(SB), Y11, Y13
+	VMOVUPD     ·literals+672(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+672(SB), Y11, Y11
+	VADDPD      ·literals+2784(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VBLENDVPD   Y11, Y1, Y9, Y9
+	VCMPPD      $0x02, ·literals+256(SB), Y1, Y11
+	VFMADD231PD Y1, Y1, Y1
+	VBLENDVPD   Y11, Y1, Y9, Y1
+	VBLENDVPD   Y7, Y12, Y3, Y3
+	VBLENDVPD   Y7, Y1, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y4, Y4
+
+x4_70:
+	VPADDQ      ·literals+1120(SB), Y8, Y1
+	VPSRLQ      $0x34, Y1, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y1, Y1
+	VPADDQ      ·literals+1216(SB), Y1, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VADDPD      ·literals+1408(SB), Y1, Y8
+	VDIVPD      Y8, Y1, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y1, Y11
+	VMULPD      Y1, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y1, Y1
+	VFMADD231PD ·literals+64(SB), Y7, Y1
+	VFMADD231PD Y3, Y1, Y4
+	VSUBPD      Y4, Y6, Y1
+	VBLENDVPD   Y2, Y1, Y5, Y5
+
+x4_71:
+	VADDPD      ·literals+672(SB), Y0, Y0
+	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
+	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y2
+	VORPD       Y2, Y1, Y1
+	VTESTPD     Y1, Y1
+	JNZ         x4_48
+	VSUBPD      ·literals+256(SB), Y0, Y1
+	VMOVUPD     ·literals+672(SB), Y2
+	VDIVPD      Y0, Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+2016(SB), Y6
+	VFMADD231PD ·literals+2080(SB), Y4, Y6
+	VMOVUPD     ·literals+1984(SB), Y7
+	VFMADD231PD ·literals+2048(SB), Y4, Y7
+	VFMADD213PD ·literals+1952(SB), Y4, Y6
+	VFMADD213PD ·literals+1920(SB), Y7, Y4
+	VFMADD231PD Y6, Y3, Y4
+	VMULPD      Y4, Y2, Y2
+	VADDPD      ·literals+2112(SB), Y2, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y3
+	VMOVUPD     Y0, Y4
+	VTESTPD     Y3, Y3
+	JZ          x4_78
+	VROUNDPD    $0x08, Y0, Y6
+	VSUBPD      Y6, Y0, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+2688(SB), Y8
+	VFMADD231PD ·literals+2752(SB), Y7, Y8
+	VMOVUPD     ·literals+2656(SB), Y9
+	VFMADD231PD ·literals+2720(SB), Y7, Y9
+	VFMADD213PD ·literals+2624(SB), Y7, Y8
+	VFMADD213PD ·literals+2592(SB), Y7, Y9
+	VFMADD213PD ·literals+2560(SB), Y7, Y8
+	VFMADD213PD ·literals+2528(SB), Y7, Y9
+	VFMADD213PD ·literals+2496(SB), Y7, Y8
+	VFMADD213PD ·literals+2464(SB), Y7, Y9
+	VFMADD213PD ·literals+2432(SB), Y7, Y8
+	VFMADD213PD ·literals+2400(SB), Y7, Y9
+	VFMADD213PD ·literals+2368(SB), Y7, Y8
+	VFMADD213PD ·literals+2336(SB), Y7, Y9
+	VFMADD213PD ·literals+2304(SB), Y7, Y8
+	VFMADD213PD ·literals+2272(SB), Y7, Y9
+	VFMADD213PD ·literals+2240(SB), Y7, Y8
+	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VFMADD231PD Y6, Y8, Y7
+	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VMULPD      Y7, Y6, Y7
+	VSUBPD      ·literals+672(SB), Y0, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y9
+	VCMPPD      $0x0e, Y9, Y8, Y9
+	VMULPD      ·literals+672(SB), Y8, Y10
+	VMOVUPD     ·literals+672(SB), Y11
+	VBLENDVPD   Y9, Y10, Y11, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y6
+	VCMPPD      $0x0e, Y6, Y8, Y6
+	VMULPD      Y8, Y9, Y8
+	VBLENDVPD   Y6, Y8, Y9, Y6
+	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
+	VMOVUPD     ·literals+672(SB), Y9
+	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VBLENDVPD   Y8, Y0, Y6, Y6
+	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VFMADD231PD Y0, Y0, Y0
+	VBLENDVPD   Y8, Y0, Y6, Y0
+	VBLENDVPD   Y3, Y9, Y1, Y1
+	VBLENDVPD   Y3, Y0, Y4, Y4
+	VBLENDVPD   Y3, Y7, Y2, Y2
+
+x4_78:
+	VPADDQ      ·literals+1120(SB), Y4, Y0
+	VPSRLQ      $0x34, Y0, Y3
+	VORPD       ·literals+832(SB), Y3, Y3
+	VSUBPD      ·literals+1152(SB), Y3, Y3
+	VANDPD      ·literals+1184(SB), Y0, Y0
+	VPADDQ      ·literals+1216(SB), Y0, Y0
+	VSUBPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y4
+	VDIVPD      Y4, Y0, Y4
+	VMULPD      Y4, Y4, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y0, Y8
+	VMULPD      Y0, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y3, Y7
+	VFMADD231PD Y6, Y4, Y7
+	VSUBPD      Y7, Y8, Y4
+	VSUBPD      Y4, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y3, Y0
+	VFMADD231PD Y1, Y0, Y2
+	VSUBPD      Y2, Y5, Y0
+	VMOVUPD     ·literals+1120(SB), Y1
+	VPADDQ      (SI)(AX*8), Y1, Y1
+	VPSRLQ      $0x34, Y1, Y2
+	VORPD       ·literals+832(SB), Y2, Y2
+	VSUBPD      ·literals+1152(SB), Y2, Y2
+	VANDPD      ·literals+1184(SB), Y1, Y1
+	VPADDQ      ·literals+1216(SB), Y1, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VMOVUPD     (SI)(AX*8), Y3
+	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y3
+	VMOVUPD     (SI)(AX*8), Y4
+	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y4
+	VORPD       Y4, Y3, Y3
+	VTESTPD     Y3, Y3
+	JZ          x4_81
+	VMOVUPD     ·literals+1312(SB), Y4
+	VMULPD      (SI)(AX*8), Y4, Y4
+	VPADDQ      ·literals+1120(SB), Y4, Y4
+	VPSRLQ      $0x34, Y4, Y5
+	VORPD       ·literals+832(SB), Y5, Y5
+	VSUBPD      ·literals+1152(SB), Y5, Y5
+	VANDPD      ·literals+1184(SB), Y4, Y4
+	VPADDQ      ·literals+1216(SB), Y4, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y4
+	VSUBPD      ·literals+1344(SB), Y5, Y5
+	VMOVUPD     (SI)(AX*8), Y6
+	VCMPPD      $0x0a, ·literals+928(SB), Y6, Y6
+	VMOVUPD     (SI)(AX*8), Y7
+	VCMPPD      $0x06, ·literals+1280(SB), Y7, Y7
+	VORPD       Y7, Y6, Y6
+	VSQRTPD     (SI)(AX*8), Y7
+	VBLENDVPD   Y6, ·literals+928(SB), Y4, Y4
+	VBLENDVPD   Y6, Y7, Y5, Y5
+	VMOVUPD     (SI)(AX*8), Y6
+	VCMPPD      $0x00, ·literals+928(SB), Y6, Y6
+	VBLENDVPD   Y6, ·literals+1376(SB), Y5, Y5
+	VBLENDVPD   Y3, Y4, Y1, Y1
+	VBLENDVPD   Y3, Y5, Y2, Y2
+
+x4_81:
+	VADDPD      ·literals+1408(SB), Y1, Y3
+	VDIVPD      Y3, Y1, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+1472(SB), Y5
+	VFMADD231PD ·literals+1440(SB), Y4, Y5
+	VFMADD213PD ·literals+1504(SB), Y4, Y5
+	VFMADD213PD ·literals+1536(SB), Y4, Y5
+	VFMADD213PD ·literals+1568(SB), Y4, Y5
+	VFMADD213PD ·literals+1600(SB), Y4, Y5
+	VFMADD213PD ·literals+1632(SB), Y4, Y5
+	VFMADD213PD ·literals+1664(SB), Y4, Y5
+	VFMADD213PD ·literals+1696(SB), Y4, Y5
+	VFMADD213PD ·literals+1728(SB), Y4, Y5
+	VMULPD      ·literals+256(SB), Y1, Y6
+	VMULPD      Y1, Y6, Y6
+	VFMADD213PD Y6, Y5, Y4
+	VMULPD      ·literals+96(SB), Y2, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VSUBPD      Y5, Y6, Y3
+	VSUBPD      Y3, Y1, Y1
+	VFMADD231PD ·literals+64(SB), Y2, Y1
+	VMULPD      (DX)(AX*8), Y1, Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+928(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VSUBPD      (DX)(AX*8), Y1, Y1
+	VMOVUPD     ·literals+2848(SB), Y2
+	VXORPD      (SI)(AX*8), Y2, Y2
+	VADDPD      ·literals+672(SB), Y2, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y4
+	VSUBPD      Y4, Y2, Y4
+	VDIVPD      Y3, Y4, Y4
+	VCMPPD      $0x04, Y4, Y4, Y5
+	VBLENDVPD   Y5, ·literals+928(SB), Y4, Y4
+	VPADDQ      ·literals+1120(SB), Y3, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y5, Y5
+	VPADDQ      ·literals+1216(SB), Y5, Y5
+	VSUBPD      ·literals+672(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y7
+	VCMPPD      $0x06, ·literals+1280(SB), Y3, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_86
+	VMULPD      ·literals+1312(SB), Y3, Y8
+	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+832(SB), Y9, Y9
+	VSUBPD      ·literals+1152(SB), Y9, Y9
+	VANDPD      ·literals+1184(SB), Y8, Y8
+	VPADDQ      ·literals+1216(SB), Y8, Y8
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VSUBPD      ·literals+1344(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+928(SB), Y3, Y10
+	VCMPPD      $0x06, ·literals+1280(SB), Y3, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y3, Y11
+	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+928(SB), Y3, Y10
+	VBLENDVPD   Y10, ·literals+1376(SB), Y9, Y9
+	VBLENDVPD   Y7, Y8, Y5, Y5
+	VBLENDVPD   Y7, Y9, Y6, Y6
+
+x4_86:
+	VADDPD      ·literals+1408(SB), Y5, Y7
+	VDIVPD      Y7, Y5, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+1472(SB), Y9
+	VFMADD231PD ·literals+1440(SB), Y8, Y9
+	VFMADD213PD ·literals+1504(SB), Y8, Y9
+	VFMADD213PD ·literals+1536(SB), Y8, Y9
+	VFMADD213PD ·literals+1568(SB), Y8, Y9
+	VFMADD213PD ·literals+1600(SB), Y8, Y9
+	VFMADD213PD ·literals+1632(SB), Y8, Y9
+	VFMADD213PD ·literals+1664(SB), Y8, Y9
+	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VFMADD213PD ·literals+1728(SB), Y8, Y9
+	VMULPD      ·literals+256(SB), Y5, Y10
+	VMULPD      Y5, Y10, Y10
+	VFMADD213PD Y10, Y9, Y8
+	VMULPD      ·literals+96(SB), Y6, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VSUBPD      Y9, Y10, Y7
+	VSUBPD      Y7, Y5, Y5
+	VFMADD231PD ·literals+64(SB), Y6, Y5
+	VADDPD      Y4, Y5, Y4
+	VCMPPD      $0x00, ·literals+672(SB), Y3, Y3
+	VBLENDVPD   Y3, Y2, Y4, Y2
+	VMULPD      Y2, Y1, Y2
+	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+928(SB), Y2, Y1
+	VADDPD      Y1, Y0, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VSUBPD      (DX)(AX*8), Y1, Y1
+	VROUNDPD    $0x0b, (DX)(AX*8), Y2
+	VANDPD      ·literals+2880(SB), Y2, Y2
+	VSUBPD      (DX)(AX*8), Y2, Y2
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VMOVUPD     ·literals+1376(SB), Y3
+	VBLENDVPD   Y2, Y0, Y3, Y0
+	VROUNDPD    $0x0b, Y1, Y2
+	VANDPD      ·literals+2880(SB), Y2, Y2
+	VSUBPD      Y1, Y2, Y1
+	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
+	VMOVUPD     ·literals+1376(SB), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     ·literals+672(SB), Y1
+	VSUBPD      (SI)(AX*8), Y1, Y1
+	VMULPD      (SI)(AX*8), Y1, Y1
+	VCMPPD      $0x0d, ·literals+928(SB), Y1, Y2
+	VROUNDPD    $0x0b, (BX)(AX*8), Y3
+	VANDPD      ·literals+2880(SB), Y3, Y3
+	VSUBPD      (BX)(AX*8), Y3, Y3
+	VCMPPD      $0x00, ·literals+928(SB), Y3, Y3
+	VANDPD      Y3, Y2, Y2
+	VMULPD      (BX)(AX*8), Y1, Y1
+	VMOVUPD     ·literals+2912(SB), Y3
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VCMPPD      $0x06, ·literals+1280(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1088(SB), Y0, Y0
+	VMOVUPD     Y0, (DI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_93
+
+x4_94:
+x4_48:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func poissonLogMassBulk(dst []float64, k []float64, mean []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·poissonLogMassBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ k_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_14
+
+x8_13:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
+	VPSRLQ         $0x34, Z2, Z3
+	VORPD.BCST     ·literals+832(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1152(SB), Z3, Z3
+	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
+	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+1312(SB), Z1, Z4
+	VPADDQ.BCST    ·literals+1120(SB), Z4, Z4
+	VPSRLQ         $0x34, Z4, Z5
+	VORPD.BCST     ·literals+832(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1152(SB), Z5, Z5
+	VANDPD.BCST    ·literals+1184(SB), Z4, Z4
+	VPADDQ.BCST    ·literals+1216(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+672(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1344(SB), Z5, Z5
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z1, Z6
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBLENDMPD      Z6, Z5, K2, Z5
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z5, K2, Z5
+	VBLENDMPD      Z4, Z2, K1, Z2
+	VBLENDMPD      Z5, Z3, K1, Z3
+
+x8_4:
+	VADDPD.BCST      ·literals+1408(SB), Z2, Z4
+	VDIVPD           Z4, Z2, Z4
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+1472(SB), Z6
+	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
+	VMULPD.BCST      ·literals+256(SB), Z2, Z7
+	VMULPD           Z2, Z7, Z7
+	VFMADD213PD      Z7, Z6, Z5
+	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VFMADD231PD      Z5, Z4, Z6
+	VSUBPD           Z6, Z7, Z4
+	VSUBPD           Z4, Z2, Z2
+	VFMADD231PD.BCST ·literals+64(SB), Z3, Z2
+	VFMSUB231PD      Z0, Z2, Z1
+	VADDPD.BCST      ·literals+672(SB), Z0, Z2
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z2, K1
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z2, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z2, Z3
+	VBROADCASTSD     ·literals+672(SB), Z4
+	VDIVPD           Z2, Z4, Z4
+	VMULPD           Z4, Z4, Z5
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+2016(SB), Z7
+	VFMADD231PD.BCST ·literals+2080(SB), Z6, Z7
+	VBROADCASTSD     ·literals+1984(SB), Z8
+	VFMADD231PD.BCST ·literals+2048(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+1952(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1920(SB), Z8, Z6
+	VFMADD231PD      Z7, Z5, Z6
+	VMULPD           Z6, Z4, Z4
+	VADDPD.BCST      ·literals+2112(SB), Z4, Z4
+	VSUBPD           Z2, Z4, Z4
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z2, K1
+	VMOVUPD          Z2, Z5
+	KORTESTB         K1, K1
+	JZ               x8_11
+	VRNDSCALEPD      $0x08, Z2, Z6
+	VSUBPD           Z6, Z2, Z6
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+2688(SB), Z8
+	VFMADD231PD.BCST ·literals+2752(SB), Z7, Z8
+	VBROADCASTSD     ·literals+2656(SB), Z9
+	VFMADD231PD.BCST ·literals+2720(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2624(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2592(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2560(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2528(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2496(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2464(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2432(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2368(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2336(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2304(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2272(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2240(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2208(SB), Z9, Z7
+	VFMADD231PD      Z6, Z8, Z7
+	VFMADD213PD.BCST ·literals+2176(SB), Z6, Z7
+	VMULPD           Z7, Z6, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z2, Z8
+	VADDPD.BCST      ·literals+2784(SB), Z6, Z9
+	VCMPPD           $0x0e, Z9, Z8, K2
+	VMULPD.BCST      ·literals+672(SB), Z8, Z9
+	VBROADCASTSD     ·literals+672(SB), Z10
+	VBLENDMPD        Z9, Z10, K2, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VADDPD.BCST      ·literals+2784(SB), Z6, Z10
+	VCMPPD           $0x0e, Z10, Z8, K2
+	VMULPD           Z8, Z9, Z10
+	VBLENDMPD        Z10, Z9, K2, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VADDPD.BCST      ·literals+2784(SB), Z6, Z10
+	VCMPPD           $0x0e, Z10, Z8, K2
+	VMULPD           Z8, Z9, Z10
+	VBLENDMPD        Z10, Z9, K2, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VADDPD.BCST      ·literals+2784(SB), Z6, Z6
+	VCMPPD           $0x0e, Z6, Z8, K2
+	VMULPD           Z8, Z9, Z6
+	VBLENDMPD        Z6, Z9, K2, Z6
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z2, K2
+	VBROADCASTSD     ·literals+672(SB), Z8
+	VBLENDMPD.BCST   ·literals+2816(SB), Z8, K2, Z8
+	VBLENDMPD        Z2, Z6, K2, Z6
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z2, K2
+	VFMADD231PD      Z2, Z2, Z2
+	VBLENDMPD        Z2, Z6, K2, Z2
+	VBLENDMPD        Z8, Z3, K1, Z3
+	VBLENDMPD        Z2, Z5, K1, Z5
+	VBLENDMPD        Z7, Z4, K1, Z4
+
+x8_11:
+	VPADDQ.BCST      ·literals+1120(SB), Z5, Z2
+	VPSRLQ           $0x34, Z2, Z5
+	VORPD.BCST       ·literals+832(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1152(SB), Z5, Z5
+	VANDPD.BCST      ·literals+1184(SB), Z2, Z2
+	VPADDQ.BCST      ·literals+1216(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+672(SB), Z2, Z2
+	VADDPD.BCST      ·literals+1408(SB), Z2, Z6
+	VDIVPD           Z6, Z2, Z6
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+1472(SB), Z8
+	VFMADD231PD.BCST ·literals+1440(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1504(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1536(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1568(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1600(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1632(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1664(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1696(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1728(SB), Z7, Z8
+	VMULPD.BCST      ·literals+256(SB), Z2, Z9
+	VMULPD           Z2, Z9, Z9
+	VFMADD213PD      Z9, Z8, Z7
+	VMULPD.BCST      ·literals+96(SB), Z5, Z8
+	VFMADD231PD      Z7, Z6, Z8
+	VSUBPD           Z8, Z9, Z6
+	VSUBPD           Z6, Z2, Z2
+	VFMADD231PD.BCST ·literals+64(SB), Z5, Z2
+	VFMADD231PD      Z3, Z2, Z4
+	VSUBPD           Z4, Z1, Z1
+	VRNDSCALEPD      $0x0b, Z0, Z2
+	VANDPD.BCST      ·literals+2880(SB), Z2, Z2
+	VSUBPD           Z0, Z2, Z0
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
+	VBROADCASTSD     ·literals+1376(SB), Z0
+	VBLENDMPD        Z1, Z0, K1, Z0
+	VMOVUPD          Z0, (SI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_13
+
+x8_14:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ k_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_28
+
+x4_27:
+	VMOVUPD   ·literals+1120(SB), Y0
+	VPADDQ    (BX)(AX*8), Y0, Y0
+	VPSRLQ    $0x34, Y0, Y1
+	VORPD     ·literals+832(SB), Y1, Y1
+	VSUBPD    ·literals+1152(SB), Y1, Y1
+	VANDPD    ·literals+1184(SB), Y0, Y0
+	VPADDQ    ·literals+1216(SB), Y0, Y0
+	VSUBPD    ·literals+672(SB), Y0, Y0
+	VMOVUPD   (BX)(AX*8), Y2
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VMOVUPD   (BX)(AX*8), Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD     Y3, Y2, Y2
+	VTESTPD   Y2, Y2
+	JZ        x4_18
+	VMOVUPD   ·literals+1312(SB), Y3
+	VMULPD    (BX)(AX*8), Y3, Y3
+	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VMOVUPD   (BX)(AX*8), Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VMOVUPD   (BX)(AX*8), Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VORPD     Y6, Y5, Y5
+	VSQRTPD   (BX)(AX*8), Y6
+	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, Y6, Y4, Y4
+	VMOVUPD   (BX)(AX*8), Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VBLENDVPD Y2, Y3, Y0, Y0
+	VBLENDVPD Y2, Y4, Y1, Y1
+
+x4_18:
+	VADDPD      ·literals+1408(SB), Y0, Y2
+	VDIVPD      Y2, Y0, Y2
+	VMULPD      Y2, Y2, Y3
+	VMOVUPD     ·literals+1472(SB), Y4
+	VFMADD231PD ·literals+1440(SB), Y3, Y4
+	VFMADD213PD ·literals+1504(SB), Y3, Y4
+	VFMADD213PD ·literals+1536(SB), Y3, Y4
+	VFMADD213PD ·literals+1568(SB), Y3, Y4
+	VFMADD213PD ·literals+1600(SB), Y3, Y4
+	VFMADD213PD ·literals+1632(SB), Y3, Y4
+	VFMADD213PD ·literals+1664(SB), Y3, Y4
+	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VFMADD213PD ·literals+1728(SB), Y3, Y4
+	VMULPD      ·literals+256(SB), Y0, Y5
+	VMULPD      Y0, Y5, Y5
+	VFMADD213PD Y5, Y4, Y3
+	VMULPD      ·literals+96(SB), Y1, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VSUBPD      Y4, Y5, Y2
+	VSUBPD      Y2, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VFMSUB231PD (DX)(AX*8), Y0, Y1
+	VMOVUPD     ·literals+672(SB), Y0
+	VADDPD      (DX)(AX*8), Y0, Y0
+	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y2
+	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y3
+	VORPD       Y3, Y2, Y2
+	VTESTPD     Y2, Y2
+	JNZ         x4_15
+	VSUBPD      ·literals+256(SB), Y0, Y2
+	VMOVUPD     ·literals+672(SB), Y3
+	VDIVPD      Y0, Y3, Y3
+	VMULPD      Y3, Y3, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+2016(SB), Y6
+	VFMADD231PD ·literals+2080(SB), Y5, Y6
+	VMOVUPD     ·literals+1984(SB), Y7
+	VFMADD231PD ·literals+2048(SB), Y5, Y7
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y7, Y5
+	VFMADD231PD Y6, Y4, Y5
+	VMULPD      Y5, Y3, Y3
+	VADDPD      ·literals+2112(SB), Y3, Y3
+	VSUBPD      Y0, Y3, Y3
+	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y4
+	VMOVUPD     Y0, Y5
+	VTESTPD     Y4, Y4
+	JZ          x4_25
+	VROUNDPD    $0x08, Y0, Y6
+	VSUBPD      Y6, Y0, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+2688(SB), Y8
+	VFMADD231PD ·literals+2752(SB), Y7, Y8
+	VMOVUPD     ·literals+2656(SB), Y9
+	VFMADD231PD ·literals+2720(SB), Y7, Y9
+	VFMADD213PD ·literals+2624(SB), Y7, Y8
+	VFMADD213PD ·literals+2592(SB), Y7, Y9
+	VFMADD213PD ·literals+2560(SB), Y7, Y8
+	VFMADD213PD ·literals+2528(SB), Y7, Y9
+	VFMADD213PD ·literals+2496(SB), Y7, Y8
+	VFMADD213PD ·literals+2464(SB), Y7, Y9
+	VFMADD213PD ·literals+2432(SB), Y7, Y8
+	VFMADD213PD ·literals+2400(SB), Y7, Y9
+	VFMADD213PD ·literals+2368(SB), Y7, Y8
+	VFMADD213PD ·literals+2336(SB), Y7, Y9
+	VFMADD213PD ·literals+2304(SB), Y7, Y8
+	VFMADD213PD ·literals+2272(SB), Y7, Y9
+	VFMADD213PD ·literals+2240(SB), Y7, Y8
+	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VFMADD231PD Y6, Y8, Y7
+	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VMULPD      Y7, Y6, Y7
+	VSUBPD      ·literals+672(SB), Y0, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y9
+	VCMPPD      $0x0e, Y9, Y8, Y9
+	VMULPD      ·literals+672(SB), Y8, Y10
+	VMOVUPD     ·literals+672(SB), Y11
+	VBLENDVPD   Y9, Y10, Y11, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y6
+	VCMPPD      $0x0e, Y6, Y8, Y6
+	VMULPD      Y8, Y9, Y8
+	VBLENDVPD   Y6, Y8, Y9, Y6
+	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
+	VMOVUPD     ·literals+672(SB), Y9
+	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VBLENDVPD   Y8, Y0, Y6, Y6
+	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VFMADD231PD Y0, Y0, Y0
+	VBLENDVPD   Y8, Y0, Y6, Y0
+	VBLENDVPD   Y4, Y9, Y2, Y2
+	VBLENDVPD   Y4, Y0, Y5, Y5
+	VBLENDVPD   Y4, Y7, Y3, Y3
+
+x4_25:
+	VPADDQ      ·literals+1120(SB), Y5, Y0
+	VPSRLQ      $0x34, Y0, Y4
+	VORPD       ·literals+832(SB), Y4, Y4
+	VSUBPD      ·literals+1152(SB), Y4, Y4
+	VANDPD      ·literals+1184(SB), Y0, Y0
+	VPADDQ      ·literals+1216(SB), Y0, Y0
+	VSUBPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y5
+	VDIVPD      Y5, Y0, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y0, Y8
+	VMULPD      Y0, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y4, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VSUBPD      Y7, Y8, Y5
+	VSUBPD      Y5, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y4, Y0
+	VFMADD231PD Y2, Y0, Y3
+	VSUBPD      Y3, Y1, Y0
+	VROUNDPD    $0x0b, (DX)(AX*8), Y1
+	VANDPD      ·literals+2880(SB), Y1, Y1
+	VSUBPD      (DX)(AX*8), Y1, Y1
+	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
+	VMOVUPD     ·literals+1376(SB), Y2
+	VBLENDVPD   Y1, Y0, Y2, Y0
+	VMOVUPD     Y0, (SI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_27
+
+x4_28:
+x4_15:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func negativeBinomialLogMassBulk(dst []float64, k []float64, mean []float64, size []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·negativeBinomialLogMassBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ k_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ size_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_44
+
+x8_43:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VSUBPD.BCST    ·literals+256(SB), Z2, Z3
+	VDIVPD         Z2, Z0, Z4
+	VADDPD.BCST    ·literals+672(SB), Z4, Z5
+	VSUBPD.BCST    ·literals+672(SB), Z5, Z6
+	VSUBPD         Z6, Z4, Z6
+	VDIVPD         Z5, Z6, Z6
+	VCMPPD         $0x04, Z6, Z6, K1
+	VBLENDMPD.BCST ·literals+928(SB), Z6, K1, Z6
+	VPADDQ.BCST    ·literals+1120(SB), Z5, Z7
+	VPSRLQ         $0x34, Z7, Z8
+	VORPD.BCST     ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST    ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST    ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST    ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST    ·literals+672(SB), Z7, Z7
+	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z5, K1
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z5, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_5
+	VMULPD.BCST    ·literals+1312(SB), Z5, Z9
+	VPADDQ.BCST    ·literals+1120(SB), Z9, Z9
+	VPSRLQ         $0x34, Z9, Z10
+	VORPD.BCST     ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+1344(SB), Z10, Z10
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z5, K2
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z5, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z5, Z11
+	VBLENDMPD.BCST ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD      Z11, Z10, K2, Z10
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z5, K2
+	VBLENDMPD.BCST ·literals+1376(SB), Z10, K2, Z10
+	VBLENDMPD      Z9, Z7, K1, Z7
+	VBLENDMPD      Z10, Z8, K1, Z8
+
+x8_5:
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VDIVPD           Z9, Z7, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VMULPD           Z7, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z7, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VADDPD           Z6, Z7, Z6
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z5, K1
+	VBLENDMPD        Z4, Z6, K1, Z4
+	VADDPD           Z0, Z2, Z5
+	VPADDQ.BCST      ·literals+1120(SB), Z5, Z6
+	VPSRLQ           $0x34, Z6, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_9
+	VMULPD.BCST      ·literals+1312(SB), Z5, Z8
+	VPADDQ.BCST      ·literals+1120(SB), Z8, Z8
+	VPSRLQ           $0x34, Z8, Z9
+	VORPD.BCST       ·literals+832(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1344(SB), Z9, Z9
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z5, Z10
+	VBLENDMPD.BCST   ·literals+928(SB), Z8, K2, Z8
+	VBLENDMPD        Z10, Z9, K2, Z9
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z9, K2, Z5
+	VBLENDMPD        Z8, Z6, K1, Z6
+	VBLENDMPD        Z5, Z7, K1, Z7
+
+x8_9:
+	VADDPD.BCST      ·literals+1408(SB), Z6, Z5
+	VDIVPD           Z5, Z6, Z5
+	VMULPD           Z5, Z5, Z8
+	VBROADCASTSD     ·literals+1472(SB), Z9
+	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
+	VMULPD.BCST      ·literals+256(SB), Z6, Z10
+	VMULPD           Z6, Z10, Z10
+	VFMADD213PD      Z10, Z9, Z8
+	VMULPD.BCST      ·literals+96(SB), Z7, Z9
+	VFMADD231PD      Z8, Z5, Z9
+	VSUBPD           Z9, Z10, Z5
+	VSUBPD           Z5, Z6, Z5
+	VFMADD231PD.BCST ·literals+64(SB), Z7, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
+	VADDPD           Z0, Z2, Z6
+	VBROADCASTSD     ·literals+672(SB), Z7
+	VDIVPD           Z6, Z7, Z6
+	VBROADCASTSD     ·literals+672(SB), Z7
+	VDIVPD           Z2, Z7, Z7
+	VSUBPD           Z7, Z6, Z6
+	VDIVPD.BCST      ·literals+1824(SB), Z6, Z6
+	VFMADD231PD      Z0, Z5, Z6
+	VFMADD231PD      Z3, Z4, Z6
+	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z2, K1
+	KORTESTB         K1, K1
+	JZ               x8_24
+	VADDPD           Z0, Z2, Z3
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z3, Z5, Z5
+	VMULPD           Z5, Z5, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+2016(SB), Z9
+	VFMADD231PD.BCST ·literals+2080(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1984(SB), Z10
+	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z8
+	VFMADD231PD      Z9, Z7, Z8
+	VMULPD           Z8, Z5, Z5
+	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VSUBPD           Z3, Z5, Z5
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K2
+	VMOVUPD          Z3, Z7
+	KORTESTB         K2, K2
+	JZ               x8_16
+	VRNDSCALEPD      $0x08, Z3, Z8
+	VSUBPD           Z8, Z3, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+2688(SB), Z10
+	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2656(SB), Z11
+	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VFMADD231PD      Z8, Z10, Z9
+	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VMULPD           Z9, Z8, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z11
+	VCMPPD           $0x0e, Z11, Z10, K3
+	VMULPD.BCST      ·literals+672(SB), Z10, Z11
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD        Z11, Z12, K3, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VCMPPD           $0x0e, Z12, Z10, K3
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K3, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VCMPPD           $0x0e, Z12, Z10, K3
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K3, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z8
+	VCMPPD           $0x0e, Z8, Z10, K3
+	VMULPD           Z10, Z11, Z8
+	VBLENDMPD        Z8, Z11, K3, Z8
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K3
+	VBROADCASTSD     ·literals+672(SB), Z10
+	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K3, Z10
+	VBLENDMPD        Z3, Z8, K3, Z8
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K3
+	VFMADD231PD      Z3, Z3, Z3
+	VBLENDMPD        Z3, Z8, K3, Z3
+	VBLENDMPD        Z10, Z4, K2, Z4
+	VBLENDMPD        Z3, Z7, K2, Z7
+	VBLENDMPD        Z9, Z5, K2, Z5
+
+x8_16:
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z3
+	VPSRLQ           $0x34, Z3, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z8
+	VDIVPD           Z8, Z3, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+1472(SB), Z10
+	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
+	VMULPD.BCST      ·literals+256(SB), Z3, Z11
+	VMULPD           Z3, Z11, Z11
+	VFMADD213PD      Z11, Z10, Z9
+	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VFMADD231PD      Z9, Z8, Z10
+	VSUBPD           Z10, Z11, Z8
+	VSUBPD           Z8, Z3, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z7, Z3
+	VFMADD231PD      Z4, Z3, Z5
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z2, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z2, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z2, Z3
+	VBROADCASTSD     ·literals+672(SB), Z4
+	VDIVPD           Z2, Z4, Z4
+	VMULPD           Z4, Z4, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+2016(SB), Z9
+	VFMADD231PD.BCST ·literals+2080(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1984(SB), Z10
+	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z8
+	VFMADD231PD      Z9, Z7, Z8
+	VMULPD           Z8, Z4, Z4
+	VADDPD.BCST      ·literals+2112(SB), Z4, Z4
+	VSUBPD           Z2, Z4, Z4
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z2, K2
+	VMOVUPD          Z2, Z7
+	KORTESTB         K2, K2
+	JZ               x8_23
+	VRNDSCALEPD      $0x08, Z2, Z8
+	VSUBPD           Z8, Z2, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+2688(SB), Z10
+	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2656(SB), Z11
+	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VFMADD231PD      Z8, Z10, Z9
+	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VMULPD           Z9, Z8, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z2, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z11
+	VCMPPD           $0x0e, Z11, Z10, K3
+	VMULPD.BCST      ·literals+672(SB), Z10, Z11
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD        Z11, Z12, K3, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VCMPPD           $0x0e, Z12, Z10, K3
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K3, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VCMPPD           $0x0e, Z12, Z10, K3
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K3, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z8
+	VCMPPD           $0x0e, Z8, Z10, K3
+	VMULPD           Z10, Z11, Z8
+	VBLENDMPD        Z8, Z11, K3, Z8
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z2, K3
+	VBROADCASTSD     ·literals+672(SB), Z10
+	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K3, Z10
+	VBLENDMPD        Z2, Z8, K3, Z8
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z2, K3
+	VMOVUPD          Z2, Z11
+	VFMADD231PD      Z2, Z2, Z11
+	VBLENDMPD        Z11, Z8, K3, Z8
+	VBLENDMPD        Z10, Z3, K2, Z3
+	VBLENDMPD        Z8, Z7, K2, Z7
+	VBLENDMPD        Z9, Z4, K2, Z4
+
+x8_23:
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VDIVPD           Z9, Z7, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VMULPD           Z7, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z7, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VFMADD231PD      Z3, Z7, Z4
+	VSUBPD           Z4, Z5, Z3
+	VBLENDMPD        Z3, Z6, K1, Z6
+
+x8_24:
+	VADDPD.BCST      ·literals+672(SB), Z0, Z3
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K1
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z3, Z5, Z5
+	VMULPD           Z5, Z5, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+2016(SB), Z9
+	VFMADD231PD.BCST ·literals+2080(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1984(SB), Z10
+	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z8
+	VFMADD231PD      Z9, Z7, Z8
+	VMULPD           Z8, Z5, Z5
+	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VSUBPD           Z3, Z5, Z5
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K1
+	VMOVUPD          Z3, Z7
+	KORTESTB         K1, K1
+	JZ               x8_31
+	VRNDSCALEPD      $0x08, Z3, Z8
+	VSUBPD           Z8, Z3, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+2688(SB), Z10
+	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2656(SB), Z11
+	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VFMADD231PD      Z8, Z10, Z9
+	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VMULPD           Z9, Z8, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z11
+	VCMPPD           $0x0e, Z11, Z10, K2
+	VMULPD.BCST      ·literals+672(SB), Z10, Z11
+	VBROADCASTSD     ·literals+672(SB), Z12
+	VBLENDMPD        Z11, Z12, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VCMPPD           $0x0e, Z12, Z10, K2
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VCMPPD           $0x0e, Z12, Z10, K2
+	VMULPD           Z10, Z11, Z12
+	VBLENDMPD        Z12, Z11, K2, Z11
+	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
+	VADDPD.BCST      ·literals+2784(SB), Z8, Z8
+	VCMPPD           $0x0e, Z8, Z10, K2
+	VMULPD           Z10, Z11, Z8
+	VBLENDMPD        Z8, Z11, K2, Z8
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K2
+	VBROADCASTSD     ·literals+672(SB), Z10
+	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K2, Z10
+	VBLENDMPD        Z3, Z8, K2, Z8
+	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K2
+	VFMADD231PD      Z3, Z3, Z3
+	VBLENDMPD        Z3, Z8, K2, Z3
+	VBLENDMPD        Z10, Z4, K1, Z4
+	VBLENDMPD        Z3, Z7, K1, Z7
+	VBLENDMPD        Z9, Z5, K1, Z5
+
+x8_31:
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z3
+	VPSRLQ           $0x34, Z3, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z8
+	VDIVPD           Z8, Z3, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+1472(SB), Z10
+	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
+	VMULPD.BCST      ·literals+256(SB), Z3, Z11
+	VMULPD           Z3, Z11, Z11
+	VFMADD213PD      Z11, Z10, Z9
+	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VFMADD231PD      Z9, Z8, Z10
+	VSUBPD           Z10, Z11, Z8
+	VSUBPD           Z8, Z3, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z7, Z3
+	VFMADD231PD      Z4, Z3, Z5
+	VSUBPD           Z5, Z6, Z3
+	VADDPD           Z2, Z1, Z4
+	VDIVPD           Z4, Z1, Z4
+	VPADDQ.BCST      ·literals+1120(SB), Z4, Z5
+	VPSRLQ           $0x34, Z5, Z6
+	VORPD.BCST       ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z4, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_34
+	VMULPD.BCST      ·literals+1312(SB), Z4, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z4, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z4, Z9
+	VBLENDMPD.BCST   ·literals+928(SB), Z7, K2, Z7
+	VBLENDMPD        Z9, Z8, K2, Z8
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z4, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z4
+	VBLENDMPD        Z7, Z5, K1, Z5
+	VBLENDMPD        Z4, Z6, K1, Z6
+
+x8_34:
+	VADDPD.BCST      ·literals+1408(SB), Z5, Z4
+	VDIVPD           Z4, Z5, Z4
+	VMULPD           Z4, Z4, Z7
+	VBROADCASTSD     ·literals+1472(SB), Z8
+	VFMADD231PD.BCST ·literals+1440(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1504(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1536(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1568(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1600(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1632(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1664(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1696(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1728(SB), Z7, Z8
+	VMULPD.BCST      ·literals+256(SB), Z5, Z9
+	VMULPD           Z5, Z9, Z9
+	VFMADD213PD      Z9, Z8, Z7
+	VMULPD.BCST      ·literals+96(SB), Z6, Z8
+	VFMADD231PD      Z7, Z4, Z8
+	VSUBPD           Z8, Z9, Z4
+	VSUBPD           Z4, Z5, Z4
+	VFMADD231PD.BCST ·literals+64(SB), Z6, Z4
+	VMULPD           Z4, Z0, Z4
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z4
+	VADDPD           Z4, Z3, Z3
+	VDIVPD           Z2, Z1, Z4
+	VADDPD.BCST      ·literals+672(SB), Z4, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z6
+	VSUBPD           Z6, Z4, Z6
+	VDIVPD           Z5, Z6, Z6
+	VCMPPD           $0x04, Z6, Z6, K1
+	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VPADDQ.BCST      ·literals+1120(SB), Z5, Z7
+	VPSRLQ           $0x34, Z7, Z8
+	VORPD.BCST       ·literals+832(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K1
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_39
+	VMULPD.BCST      ·literals+1312(SB), Z5, Z9
+	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
+	VPSRLQ           $0x34, Z9, Z10
+	VORPD.BCST       ·literals+832(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z5, Z11
+	VBLENDMPD.BCST   ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD        Z11, Z10, K2, Z10
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K2
+	VBLENDMPD.BCST   ·literals+1376(SB), Z10, K2, Z10
+	VBLENDMPD        Z9, Z7, K1, Z7
+	VBLENDMPD        Z10, Z8, K1, Z8
+
+x8_39:
+	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VDIVPD           Z9, Z7, Z9
+	VMULPD           Z9, Z9, Z10
+	VBROADCASTSD     ·literals+1472(SB), Z11
+	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
+	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VMULPD           Z7, Z12, Z12
+	VFMADD213PD      Z12, Z11, Z10
+	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VFMADD231PD      Z10, Z9, Z11
+	VSUBPD           Z11, Z12, Z9
+	VSUBPD           Z9, Z7, Z7
+	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VADDPD           Z6, Z7, Z6
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z5, K1
+	VBLENDMPD        Z4, Z6, K1, Z4
+	VFNMADD231PD     Z2, Z4, Z3
+	VRNDSCALEPD      $0x0b, Z0, Z4
+	VANDPD.BCST      ·literals+2880(SB), Z4, Z4
+	VSUBPD           Z0, Z4, Z0
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
+	VBROADCASTSD     ·literals+1376(SB), Z0
+	VBLENDMPD        Z3, Z0, K1, Z0
+	VCMPPD.BCST      $0x09, ·literals+928(SB), Z1, K1
+	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z2, K2
+	KORB             K2, K1, K1
+	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VMOVUPD          Z0, (DI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_43
+
+x8_44:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ k_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ size_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_88
+
+x4_87:
+	VMOVUPD   (SI)(AX*8), Y0
+	VSUBPD    ·literals+256(SB), Y0, Y0
+	VMOVUPD   (DX)(AX*8), Y1
+	VDIVPD    (SI)(AX*8), Y1, Y1
+	VADDPD    ·literals+672(SB), Y1, Y2
+	VSUBPD    ·literals+672(SB), Y2, Y3
+	VSUBPD    Y3, Y1, Y3
+	VDIVPD    Y2, Y3, Y3
+	VCMPPD    $0x04, Y3, Y3, Y4
+	VBLENDVPD Y4, ·literals+928(SB), Y3, Y3
+	VPADDQ    ·literals+1120(SB), Y2, Y4
+	VPSRLQ    $0x34, Y4, Y5
+	VORPD     ·literals+832(SB), Y5, Y5
+	VSUBPD    ·literals+1152(SB), Y5, Y5
+	VANDPD    ·literals+1184(SB), Y4, Y4
+	VPADDQ    ·literals+1216(SB), Y4, Y4
+	VSUBPD    ·literals+672(SB), Y4, Y4
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y7
+	VORPD     Y7, Y6, Y6
+	VTESTPD   Y6, Y6
+	JZ        x4_49
+	VMULPD    ·literals+1312(SB), Y2, Y7
+	VPADDQ    ·literals+1120(SB), Y7, Y7
+	VPSRLQ    $0x34, Y7, Y8
+	VORPD     ·literals+832(SB), Y8, Y8
+	VSUBPD    ·literals+1152(SB), Y8, Y8
+	VANDPD    ·literals+1184(SB), Y7, Y7
+	VPADDQ    ·literals+1216(SB), Y7, Y7
+	VSUBPD    ·literals+672(SB), Y7, Y7
+	VSUBPD    ·literals+1344(SB), Y8, Y8
+	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y9
+	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y10
+	VORPD     Y10, Y9, Y9
+	VSQRTPD   Y2, Y10
+	VBLENDVPD Y9, ·literals+928(SB), Y7, Y7
+	VBLENDVPD Y9, Y10, Y8, Y8
+	VCMPPD    $0x00, ·literals+928(SB), Y2, Y9
+	VBLENDVPD Y9, ·literals+1376(SB), Y8, Y8
+	VBLENDVPD Y6, Y7, Y4, Y4
+	VBLENDVPD Y6, Y8, Y5, Y5
+
+x4_49:
+	VADDPD      ·literals+1408(SB), Y4, Y6
+	VDIVPD      Y6, Y4, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+1472(SB), Y8
+	VFMADD231PD ·literals+1440(SB), Y7, Y8
+	VFMADD213PD ·literals+1504(SB), Y7, Y8
+	VFMADD213PD ·literals+1536(SB), Y7, Y8
+	VFMADD213PD ·literals+1568(SB), Y7, Y8
+	VFMADD213PD ·literals+1600(SB), Y7, Y8
+	VFMADD213PD ·literals+1632(SB), Y7, Y8
+	VFMADD213PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VMULPD      ·literals+256(SB), Y4, Y9
+	VMULPD      Y4, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+96(SB), Y5, Y8
+	VFMADD231PD Y7, Y6, Y8
+	VSUBPD      Y8, Y9, Y6
+	VSUBPD      Y6, Y4, Y4
+	VFMADD231PD ·literals+64(SB), Y5, Y4
+	VADDPD      Y3, Y4, Y3
+	VCMPPD      $0x00, ·literals+672(SB), Y2, Y2
+	VBLENDVPD   Y2, Y1, Y3, Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VADDPD      (SI)(AX*8), Y2, Y2
+	VPADDQ      ·literals+1120(SB), Y2, Y3
+	VPSRLQ      $0x34, Y3, Y4
+	VORPD       ·literals+832(SB), Y4, Y4
+	VSUBPD      ·literals+1152(SB), Y4, Y4
+	VANDPD      ·literals+1184(SB), Y3, Y3
+	VPADDQ      ·literals+1216(SB), Y3, Y3
+	VSUBPD      ·literals+672(SB), Y3, Y3
+	VCMPPD      $0x09, ·literals+1248(SB), Y2, Y5
+	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y6
+	VORPD       Y6, Y5, Y5
+	VTESTPD     Y5, Y5
+	JZ          x4_53
+	VMULPD      ·literals+1312(SB), Y2, Y6
+	VPADDQ      ·literals+1120(SB), Y6, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y6, Y6
+	VPADDQ      ·literals+1216(SB), Y6, Y6
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VSUBPD      ·literals+1344(SB), Y7, Y7
+	VCMPPD      $0x0a, ·literals+928(SB), Y2, Y8
+	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y9
+	VORPD       Y9, Y8, Y8
+	VSQRTPD     Y2, Y9
+	VBLENDVPD   Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD   Y8, Y9, Y7, Y7
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+1376(SB), Y7, Y2
+	VBLENDVPD   Y5, Y6, Y3, Y3
+	VBLENDVPD   Y5, Y2, Y4, Y4
+
+x4_53:
+	VADDPD      ·literals+1408(SB), Y3, Y2
+	VDIVPD      Y2, Y3, Y2
+	VMULPD      Y2, Y2, Y5
+	VMOVUPD     ·literals+1472(SB), Y6
+	VFMADD231PD ·literals+1440(SB), Y5, Y6
+	VFMADD213PD ·literals+1504(SB), Y5, Y6
+	VFMADD213PD ·literals+1536(SB), Y5, Y6
+	VFMADD213PD ·literals+1568(SB), Y5, Y6
+	VFMADD213PD ·literals+1600(SB), Y5, Y6
+	VFMADD213PD ·literals+1632(SB), Y5, Y6
+	VFMADD213PD ·literals+1664(SB), Y5, Y6
+	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VMULPD      ·literals+256(SB), Y3, Y7
+	VMULPD      Y3, Y7, Y7
+	VFMADD213PD Y7, Y6, Y5
+	VMULPD      ·literals+96(SB), Y4, Y6
+	VFMADD231PD Y5, Y2, Y6
+	VSUBPD      Y6, Y7, Y2
+	VSUBPD      Y2, Y3, Y2
+	VFMADD231PD ·literals+64(SB), Y4, Y2
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VMOVUPD     (DX)(AX*8), Y3
+	VADDPD      (SI)(AX*8), Y3, Y3
+	VMOVUPD     ·literals+672(SB), Y4
+	VDIVPD      Y3, Y4, Y3
+	VMOVUPD     ·literals+672(SB), Y4
+	VDIVPD      (SI)(AX*8), Y4, Y4
+	VSUBPD      Y4, Y3, Y3
+	VDIVPD      ·literals+1824(SB), Y3, Y3
+	VFMADD231PD (DX)(AX*8), Y2, Y3
+	VFMADD231PD Y0, Y1, Y3
+	VMOVUPD     (SI)(AX*8), Y0
+	VCMPPD      $0x01, ·literals+1856(SB), Y0, Y0
+	VTESTPD     Y0, Y0
+	JZ          x4_68
+	VMOVUPD     (DX)(AX*8), Y1
+	VADDPD      (SI)(AX*8), Y1, Y1
+	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y2
+	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VORPD       Y4, Y2, Y2
+	VTESTPD     Y2, Y2
+	JNZ         x4_45
+	VSUBPD      ·literals+256(SB), Y1, Y2
+	VMOVUPD     ·literals+672(SB), Y4
+	VDIVPD      Y1, Y4, Y4
+	VMULPD      Y4, Y4, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+2016(SB), Y7
+	VFMADD231PD ·literals+2080(SB), Y6, Y7
+	VMOVUPD     ·literals+1984(SB), Y8
+	VFMADD231PD ·literals+2048(SB), Y6, Y8
+	VFMADD213PD ·literals+1952(SB), Y6, Y7
+	VFMADD213PD ·literals+1920(SB), Y8, Y6
+	VFMADD231PD Y7, Y5, Y6
+	VMULPD      Y6, Y4, Y4
+	VADDPD      ·literals+2112(SB), Y4, Y4
+	VSUBPD      Y1, Y4, Y4
+	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y5
+	VMOVUPD     Y1, Y6
+	VTESTPD     Y5, Y5
+	JZ          x4_60
+	VROUNDPD    $0x08, Y1, Y7
+	VSUBPD      Y7, Y1, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2688(SB), Y9
+	VFMADD231PD ·literals+2752(SB), Y8, Y9
+	VMOVUPD     ·literals+2656(SB), Y10
+	VFMADD231PD ·literals+2720(SB), Y8, Y10
+	VFMADD213PD ·literals+2624(SB), Y8, Y9
+	VFMADD213PD ·literals+2592(SB), Y8, Y10
+	VFMADD213PD ·literals+2560(SB), Y8, Y9
+	VFMADD213PD ·literals+2528(SB), Y8, Y10
+	VFMADD213PD ·literals+2496(SB), Y8, Y9
+	VFMADD213PD ·literals+2464(SB), Y8, Y10
+	VFMADD213PD ·literals+2432(SB), Y8, Y9
+	VFMADD213PD ·literals+2400(SB), Y8, Y10
+	VFMADD213PD ·literals+2368(SB), Y8, Y9
+	VFMADD213PD ·literals+2336(SB), Y8, Y10
+	VFMADD213PD ·literals+2304(SB), Y8, Y9
+	VFMADD213PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2240(SB), Y8, Y9
+	VFMADD213PD ·literals+2208(SB), Y10, Y8
+	VFMADD231PD Y7, Y9, Y8
+	VFMADD213PD ·literals+2176(SB), Y7, Y8
+	VMULPD      Y8, Y7, Y8
+	VSUBPD      ·literals+672(SB), Y1, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y10
+	VCMPPD      $0x0e, Y10, Y9, Y10
+	VMULPD      ·literals+672(SB), Y9, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y10, Y11, Y12, Y10
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y11
+	VCMPPD      $0x0e, Y11, Y9, Y11
+	VMULPD      Y9, Y10, Y12
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y11
+	VCMPPD      $0x0e, Y11, Y9, Y11
+	VMULPD      Y9, Y10, Y12
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y7
+	VCMPPD      $0x0e, Y7, Y9, Y7
+	VMULPD      Y9, Y10, Y9
+	VBLENDVPD   Y7, Y9, Y10, Y7
+	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y9
+	VMOVUPD     ·literals+672(SB), Y10
+	VBLENDVPD   Y9, ·literals+2816(SB), Y10, Y10
+	VBLENDVPD   Y9, Y1, Y7, Y7
+	VCMPPD      $0x02, ·literals+256(SB), Y1, Y9
+	VFMADD231PD Y1, Y1, Y1
+	VBLENDVPD   Y9, Y1, Y7, Y1
+	VBLENDVPD   Y5, Y10, Y2, Y2
+	VBLENDVPD   Y5, Y1, Y6, Y6
+	VBLENDVPD   Y5, Y8, Y4, Y4
+
+x4_60:
+	VPADDQ      ·literals+1120(SB), Y6, Y1
+	VPSRLQ      $0x34, Y1, Y5
+	VORPD       ·literals+832(SB), Y5, Y5
+	VSUBPD      ·literals+1152(SB), Y5, Y5
+	VANDPD      ·literals+1184(SB), Y1, Y1
+	VPADDQ      ·literals+1216(SB), Y1, Y1
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VADDPD      ·literals+1408(SB), Y1, Y6
+	VDIVPD      Y6, Y1, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+1472(SB), Y8
+	VFMADD231PD ·literals+1440(SB), Y7, Y8
+	VFMADD213PD ·literals+1504(SB), Y7, Y8
+	VFMADD213PD ·literals+1536(SB), Y7, Y8
+	VFMADD213PD ·literals+1568(SB), Y7, Y8
+	VFMADD213PD ·literals+1600(SB), Y7, Y8
+	VFMADD213PD ·literals+1632(SB), Y7, Y8
+	VFMADD213PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VMULPD      ·literals+256(SB), Y1, Y9
+	VMULPD      Y1, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+96(SB), Y5, Y8
+	VFMADD231PD Y7, Y6, Y8
+	VSUBPD      Y8, Y9, Y6
+	VSUBPD      Y6, Y1, Y1
+	VFMADD231PD ·literals+64(SB), Y5, Y1
+	VFMADD231PD Y2, Y1, Y4
+	VMOVUPD     (SI)(AX*8), Y1
+	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y1
+	VMOVUPD     (SI)(AX*8), Y2
+	VCMPPD      $0x06, ·literals+1888(SB), Y2, Y2
+	VORPD       Y2, Y1, Y1
+	VTESTPD     Y1, Y1
+	JNZ         x4_45
+	VMOVUPD     (SI)(AX*8), Y1
+	VSUBPD      ·literals+256(SB), Y1, Y1
+	VMOVUPD     ·literals+672(SB), Y2
+	VDIVPD      (SI)(AX*8), Y2, Y2
+	VMULPD      Y2, Y2, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+2016(SB), Y7
+	VFMADD231PD ·literals+2080(SB), Y6, Y7
+	VMOVUPD     ·literals+1984(SB), Y8
+	VFMADD231PD ·literals+2048(SB), Y6, Y8
+	VFMADD213PD ·literals+1952(SB), Y6, Y7
+	VFMADD213PD ·literals+1920(SB), Y8, Y6
+	VFMADD231PD Y7, Y5, Y6
+	VMULPD      Y6, Y2, Y2
+	VADDPD      ·literals+2112(SB), Y2, Y2
+	VSUBPD      (SI)(AX*8), Y2, Y2
+	VMOVUPD     (SI)(AX*8), Y5
+	VCMPPD      $0x01, ·literals+2144(SB), Y5, Y5
+	VMOVUPD     (SI)(AX*8), Y6
+	VTESTPD     Y5, Y5
+	JZ          x4_67
+	VROUNDPD    $0x08, (SI)(AX*8), Y7
+	VMOVUPD     (SI)(AX*8), Y8
+	VSUBPD      Y7, Y8, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2688(SB), Y9
+	VFMADD231PD ·literals+2752(SB), Y8, Y9
+	VMOVUPD     ·literals+2656(SB), Y10
+	VFMADD231PD ·literals+2720(SB), Y8, Y10
+	VFMADD213PD ·literals+2624(SB), Y8, Y9
+	VFMADD213PD ·literals+2592(SB), Y8, Y10
+	VFMADD213PD ·literals+2560(SB), Y8, Y9
+	VFMADD213PD ·literals+2528(SB), Y8, Y10
+	VFMADD213PD ·literals+2496(SB), Y8, Y9
+	VFMADD213PD ·literals+2464(SB), Y8, Y10
+	VFMADD213PD ·literals+2432(SB), Y8, Y9
+	VFMADD213PD ·literals+2400(SB), Y8, Y10
+	VFMADD213PD ·literals+2368(SB), Y8, Y9
+	VFMADD213PD ·literals+2336(SB), Y8, Y10
+	VFMADD213PD ·literals+2304(SB), Y8, Y9
+	VFMADD213PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2240(SB), Y8, Y9
+	VFMADD213PD ·literals+2208(SB), Y10, Y8
+	VFMADD231PD Y7, Y9, Y8
+	VFMADD213PD ·literals+2176(SB), Y7, Y8
+	VMULPD      Y8, Y7, Y8
+	VMOVUPD     (SI)(AX*8), Y9
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y10
+	VCMPPD      $0x0e, Y10, Y9, Y10
+	VMULPD      ·literals+672(SB), Y9, Y11
+	VMOVUPD     ·literals+672(SB), Y12
+	VBLENDVPD   Y10, Y11, Y12, Y10
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y11
+	VCMPPD      $0x0e, Y11, Y9, Y11
+	VMULPD      Y9, Y10, Y12
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y11
+	VCMPPD      $0x0e, Y11, Y9, Y11
+	VMULPD      Y9, Y10, Y12
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VSUBPD      ·literals+672(SB), Y9, Y9
+	VADDPD      ·literals+2784(SB), Y7, Y7
+	VCMPPD      $0x0e, Y7, Y9, Y7
+	VMULPD      Y9, Y10, Y9
+	VBLENDVPD   Y7, Y9, Y10, Y7
+	VMOVUPD     (SI)(AX*8), Y9
+	VCMPPD      $0x01, ·literals+2784(SB), Y9, Y9
+	VMOVUPD     ·literals+672(SB), Y10
+	VBLENDVPD   Y9, ·literals+2816(SB), Y10, Y10
+	VBLENDVPD   Y9, (SI)(AX*8), Y7, Y7
+	VMOVUPD     (SI)(AX*8), Y9
+	VCMPPD      $0x02, ·literals+256(SB), Y9, Y9
+	VMOVUPD     (SI)(AX*8), Y11
+	VMOVUPD     (SI)(AX*8), Y12
+	VFMADD231PD (SI)(AX*8), Y11, Y12
+	VBLENDVPD   Y9, Y12, Y7, Y7
+	VBLENDVPD   Y5, Y10, Y1, Y1
+	VBLENDVPD   Y5, Y7, Y6, Y6
+	VBLENDVPD   Y5, Y8, Y2, Y2
+
+x4_67:
+	VPADDQ      ·literals+1120(SB), Y6, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y5, Y5
+	VPADDQ      ·literals+1216(SB), Y5, Y5
+	VSUBPD      ·literals+672(SB), Y5, Y5
+	VADDPD      ·literals+1408(SB), Y5, Y7
+	VDIVPD      Y7, Y5, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+1472(SB), Y9
+	VFMADD231PD ·literals+1440(SB), Y8, Y9
+	VFMADD213PD ·literals+1504(SB), Y8, Y9
+	VFMADD213PD ·literals+1536(SB), Y8, Y9
+	VFMADD213PD ·literals+1568(SB), Y8, Y9
+	VFMADD213PD ·literals+1600(SB), Y8, Y9
+	VFMADD213PD ·literals+1632(SB), Y8, Y9
+	VFMADD213PD ·literals+1664(SB), Y8, Y9
+	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VFMADD213PD ·literals+1728(SB), Y8, Y9
+	VMULPD      ·literals+256(SB), Y5, Y10
+	VMULPD      Y5, Y10, Y10
+	VFMADD213PD Y10, Y9, Y8
+	VMULPD      ·literals+96(SB), Y6, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VSUBPD      Y9, Y10, Y7
+	VSUBPD      Y7, Y5, Y5
+	VFMADD231PD ·literals+64(SB), Y6, Y5
+	VFMADD231PD Y1, Y5, Y2
+	VSUBPD      Y2, Y4, Y1
+	VBLENDVPD   Y0, Y1, Y3, Y3
+
+x4_68:
+	VMOVUPD     ·literals+672(SB), Y0
+	VADDPD      (DX)(AX*8), Y0, Y0
+	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
+	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y2
+	VORPD       Y2, Y1, Y1
+	VTESTPD     Y1, Y1
+	JNZ         x4_45
+	VSUBPD      ·literals+256(SB), Y0, Y1
+	VMOVUPD     ·literals+672(SB), Y2
+	VDIVPD      Y0, Y2, Y2
+	VMULPD      Y2, Y2, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+2016(SB), Y6
+	VFMADD231PD ·literals+2080(SB), Y5, Y6
+	VMOVUPD     ·literals+1984(SB), Y7
+	VFMADD231PD ·literals+2048(SB), Y5, Y7
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y7, Y5
+	VFMADD231PD Y6, Y4, Y5
+	VMULPD      Y5, Y2, Y2
+	VADDPD      ·literals+2112(SB), Y2, Y2
+	VSUBPD      Y0, Y2, Y2
+	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y4
+	VMOVUPD     Y0, Y5
+	VTESTPD     Y4, Y4
+	JZ          x4_75
+	VROUNDPD    $0x08, Y0, Y6
+	VSUBPD      Y6, Y0, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+2688(SB), Y8
+	VFMADD231PD ·literals+2752(SB), Y7, Y8
+	VMOVUPD     ·literals+2656(SB), Y9
+	VFMADD231PD ·literals+2720(SB), Y7, Y9
+	VFMADD213PD ·literals+2624(SB), Y7, Y8
+	VFMADD213PD ·literals+2592(SB), Y7, Y9
+	VFMADD213PD ·literals+2560(SB), Y7, Y8
+	VFMADD213PD ·literals+2528(SB), Y7, Y9
+	VFMADD213PD ·literals+2496(SB), Y7, Y8
+	VFMADD213PD ·literals+2464(SB), Y7, Y9
+	VFMADD213PD ·literals+2432(SB), Y7, Y8
+	VFMADD213PD ·literals+2400(SB), Y7, Y9
+	VFMADD213PD ·literals+2368(SB), Y7, Y8
+	VFMADD213PD ·literals+2336(SB), Y7, Y9
+	VFMADD213PD ·literals+2304(SB), Y7, Y8
+	VFMADD213PD ·literals+2272(SB), Y7, Y9
+	VFMADD213PD ·literals+2240(SB), Y7, Y8
+	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VFMADD231PD Y6, Y8, Y7
+	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VMULPD      Y7, Y6, Y7
+	VSUBPD      ·literals+672(SB), Y0, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y9
+	VCMPPD      $0x0e, Y9, Y8, Y9
+	VMULPD      ·literals+672(SB), Y8, Y10
+	VMOVUPD     ·literals+672(SB), Y11
+	VBLENDVPD   Y9, Y10, Y11, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y10
+	VCMPPD      $0x0e, Y10, Y8, Y10
+	VMULPD      Y8, Y9, Y11
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VSUBPD      ·literals+672(SB), Y8, Y8
+	VADDPD      ·literals+2784(SB), Y6, Y6
+	VCMPPD      $0x0e, Y6, Y8, Y6
+	VMULPD      Y8, Y9, Y8
+	VBLENDVPD   Y6, Y8, Y9, Y6
+	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
+	VMOVUPD     ·literals+672(SB), Y9
+	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VBLENDVPD   Y8, Y0, Y6, Y6
+	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VFMADD231PD Y0, Y0, Y0
+	VBLENDVPD   Y8, Y0, Y6, Y0
+	VBLENDVPD   Y4, Y9, Y1, Y1
+	VBLENDVPD   Y4, Y0, Y5, Y5
+	VBLENDVPD   Y4, Y7, Y2, Y2
+
+x4_75:
+	VPADDQ      ·literals+1120(SB), Y5, Y0
+	VPSRLQ      $0x34, Y0, Y4
+	VORPD       ·literals+832(SB), Y4, Y4
+	VSUBPD      ·literals+1152(SB), Y4, Y4
+	VANDPD      ·literals+1184(SB), Y0, Y0
+	VPADDQ      ·literals+1216(SB), Y0, Y0
+	VSUBPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y5
+	VDIVPD      Y5, Y0, Y5
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y6, Y7
+	VFMADD213PD ·literals+1504(SB), Y6, Y7
+	VFMADD213PD ·literals+1536(SB), Y6, Y7
+	VFMADD213PD ·literals+1568(SB), Y6, Y7
+	VFMADD213PD ·literals+1600(SB), Y6, Y7
+	VFMADD213PD ·literals+1632(SB), Y6, Y7
+	VFMADD213PD ·literals+1664(SB), Y6, Y7
+	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VFMADD213PD ·literals+1728(SB), Y6, Y7
+	VMULPD      ·literals+256(SB), Y0, Y8
+	VMULPD      Y0, Y8, Y8
+	VFMADD213PD Y8, Y7, Y6
+	VMULPD      ·literals+96(SB), Y4, Y7
+	VFMADD231PD Y6, Y5, Y7
+	VSUBPD      Y7, Y8, Y5
+	VSUBPD      Y5, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y4, Y0
+	VFMADD231PD Y1, Y0, Y2
+	VSUBPD      Y2, Y3, Y0
+	VMOVUPD     (SI)(AX*8), Y1
+	VADDPD      (BX)(AX*8), Y1, Y1
+	VMOVUPD     (BX)(AX*8), Y2
+	VDIVPD      Y1, Y2, Y1
+	VPADDQ      ·literals+1120(SB), Y1, Y2
+	VPSRLQ      $0x34, Y2, Y3
+	VORPD       ·literals+832(SB), Y3, Y3
+	VSUBPD      ·literals+1152(SB), Y3, Y3
+	VANDPD      ·literals+1184(SB), Y2, Y2
+	VPADDQ      ·literals+1216(SB), Y2, Y2
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y4
+	VCMPPD      $0x06, ·literals+1280(SB), Y1, Y5
+	VORPD       Y5, Y4, Y4
+	VTESTPD     Y4, Y4
+	JZ          x4_78
+	VMULPD      ·literals+1312(SB), Y1, Y5
+	VPADDQ      ·literals+1120(SB), Y5, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y5, Y5
+	VPADDQ      ·literals+1216(SB), Y5, Y5
+	VSUBPD      ·literals+672(SB), Y5, Y5
+	VSUBPD      ·literals+1344(SB), Y6, Y6
+	VCMPPD      $0x0a, ·literals+928(SB), Y1, Y7
+	VCMPPD      $0x06, ·literals+1280(SB), Y1, Y8
+	VORPD       Y8, Y7, Y7
+	VSQRTPD     Y1, Y8
+	VBLENDVPD   Y7, ·literals+928(SB), Y5, Y5
+	VBLENDVPD   Y7, Y8, Y6, Y6
+	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1376(SB), Y6, Y1
+	VBLENDVPD   Y4, Y5, Y2, Y2
+	VBLENDVPD   Y4, Y1, Y3, Y3
+
+x4_78:
+	VADDPD      ·literals+1408(SB), Y2, Y1
+	VDIVPD      Y1, Y2, Y1
+	VMULPD      Y1, Y1, Y4
+	VMOVUPD     ·literals+1472(SB), Y5
+	VFMADD231PD ·literals+1440(SB), Y4, Y5
+	VFMADD213PD ·literals+1504(SB), Y4, Y5
+	VFMADD213PD ·literals+1536(SB), Y4, Y5
+	VFMADD213PD ·literals+1568(SB), Y4, Y5
+	VFMADD213PD ·literals+1600(SB), Y4, Y5
+	VFMADD213PD ·literals+1632(SB), Y4, Y5
+	VFMADD213PD ·literals+1664(SB), Y4, Y5
+	VFMADD213PD ·literals+1696(SB), Y4, Y5
+	VFMADD213PD ·literals+1728(SB), Y4, Y5
+	VMULPD      ·literals+256(SB), Y2, Y6
+	VMULPD      Y2, Y6, Y6
+	VFMADD213PD Y6, Y5, Y4
+	VMULPD      ·literals+96(SB), Y3, Y5
+	VFMADD231PD Y4, Y1, Y5
+	VSUBPD      Y5, Y6, Y1
+	VSUBPD      Y1, Y2, Y1
+	VFMADD231PD ·literals+64(SB), Y3, Y1
+	VMULPD      (DX)(AX*8), Y1, Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+928(SB), Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VDIVPD      (SI)(AX*8), Y1, Y1
+	VADDPD      ·literals+672(SB), Y1, Y2
+	VSUBPD      ·literals+672(SB), Y2, Y3
+	VSUBPD      Y3, Y1, Y3
+	VDIVPD      Y2, Y3, Y3
+	VCMPPD      $0x04, Y3, Y3, Y4
+	VBLENDVPD   Y4, ·literals+928(SB), Y3, Y3
+	VPADDQ      ·literals+1120(SB), Y2, Y4
+	VPSRLQ      $0x34, Y4, Y5
+	VORPD       ·literals+832(SB), Y5, Y5
+	VSUBPD      ·literals+1152(SB), Y5, Y5
+	VANDPD      ·literals+1184(SB), Y4, Y4
+	VPADDQ      ·literals+1216(SB), Y4, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y4
+	VCMPPD      $0x09, ·literals+1248(SB), Y2, Y6
+	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y7
+	VORPD       Y7, Y6, Y6
+	VTESTPD     Y6, Y6
+	JZ          x4_83
+	VMULPD      ·literals+1312(SB), Y2, Y7
+	VPADDQ      ·literals+1120(SB), Y7, Y7
+	VPSRLQ      $0x34, Y7, Y8
+	VORPD       ·literals+832(SB), Y8, Y8
+	VSUBPD      ·literals+1152(SB), Y8, Y8
+	VANDPD      ·literals+1184(SB), Y7, Y7
+	VPADDQ      ·literals+1216(SB), Y7, Y7
+	VSUBPD      ·literals+672(SB), Y7, Y7
+	VSUBPD      ·literals+1344(SB), Y8, Y8
+	VCMPPD      $0x0a, ·literals+928(SB), Y2, Y9
+	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y10
+	VORPD       Y10, Y9, Y9
+	VSQRTPD     Y2, Y10
+	VBLENDVPD   Y9, ·literals+928(SB), Y7, Y7
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y9
+	VBLENDVPD   Y9, ·literals+1376(SB), Y8, Y8
+	VBLENDVPD   Y6, Y7, Y4, Y4
+	VBLENDVPD   Y6, Y8, Y5, Y5
+
+x4_83:
+	VADDPD       ·literals+1408(SB), Y4, Y6
+	VDIVPD       Y6, Y4, Y6
+	VMULPD       Y6, Y6, Y7
+	VMOVUPD      ·literals+1472(SB), Y8
+	VFMADD231PD  ·literals+1440(SB), Y7, Y8
+	VFMADD213PD  ·literals+1504(SB), Y7, Y8
+	VFMADD213PD  ·literals+1536(SB), Y7, Y8
+	VFMADD213PD  ·literals+1568(SB), Y7, Y8
+	VFMADD213PD  ·literals+1600(SB), Y7, Y8
+	VFMADD213PD  ·literals+1632(SB), Y7, Y8
+	VFMADD213PD  ·literals+1664(SB), Y7, Y8
+	VFMADD213PD  ·literals+1696(SB), Y7, Y8
+	VFMADD213PD  ·literals+1728(SB), Y7, Y8
+	VMULPD       ·literals+256(SB), Y4, Y9
+	VMULPD       Y4, Y9, Y9
+	VFMADD213PD  Y9, Y8, Y7
+	VMULPD       ·literals+96(SB), Y5, Y8
+	VFMADD231PD  Y7, Y6, Y8
+	VSUBPD       Y8, Y9, Y6
+	VSUBPD       Y6, Y4, Y4
+	VFMADD231PD  ·literals+64(SB), Y5, Y4
+	VADDPD       Y3, Y4, Y3
+	VCMPPD       $0x00, ·literals+672(SB), Y2, Y2
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VFNMADD231PD (SI)(AX*8), Y1, Y0
+	VROUNDPD     $0x0b, (DX)(AX*8), Y1
+	VANDPD       ·literals+2880(SB), Y1, Y1
+	VSUBPD       (DX)(AX*8), Y1, Y1
+	VCMPPD       $0x00, ·literals+928(SB), Y1, Y1
+	VMOVUPD      ·literals+1376(SB), Y2
+	VBLENDVPD    Y1, Y0, Y2, Y0
+	VMOVUPD      (BX)(AX*8), Y1
+	VCMPPD       $0x09, ·literals+928(SB), Y1, Y1
+	VMOVUPD      (SI)(AX*8), Y2
+	VCMPPD       $0x0a, ·literals+928(SB), Y2, Y2
+	VORPD        Y2, Y1, Y1
+	VBLENDVPD    Y1, ·literals+1088(SB), Y0, Y0
+	VMOVUPD      Y0, (DI)(AX*8)
+	ADDQ         $0x04, AX
+	CMPQ         AX, CX
+	JLE          x4_87
+
+x4_88:
+x4_45:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
 // func logBulk(dst []float64, x []float64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·logBulk(SB), NOSPLIT, $0-56
@@ -4866,46 +10930,46 @@ x8_5:
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z0, Z6
-	VPADDQ.BCST    ·literals+1120(SB), Z6, Z6
-	VPSRLQ         $0x34, Z6, Z7
-	VORPD.BCST     ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST    ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST    ·literals+1184(SB), Z6, Z6
-	VPADDQ.BCST    ·literals+1216(SB), Z6, Z6
-	VSUBPD.BCST    ·literals+672(SB), Z6, Z6
-	VSUBPD.BCST    ·literals+1344(SB), Z7, Z7
+	VMULPD.BCST    ·literals+1312(SB), Z0, Z3
+	VPADDQ.BCST    ·literals+1120(SB), Z3, Z3
+	VPSRLQ         $0x34, Z3, Z4
+	VORPD.BCST     ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1344(SB), Z4, Z4
 	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z0, K2
 	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K3
 	KORB           K3, K2, K2
-	VSQRTPD        Z0, Z8
-	VBLENDMPD.BCST ·literals+928(SB), Z6, K2, Z3
-	VBLENDMPD      Z8, Z7, K2, Z4
+	VSQRTPD        Z0, Z5
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBLENDMPD      Z5, Z4, K2, Z4
 	VCMPPD.BCST    $0x00, ·literals+928(SB), Z0, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z5
+	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z0
 	VBLENDMPD      Z3, Z1, K1, Z1
-	VBLENDMPD      Z5, Z2, K1, Z2
+	VBLENDMPD      Z0, Z2, K1, Z2
 
 x8_4:
 	VADDPD.BCST      ·literals+1408(SB), Z1, Z0
 	VDIVPD           Z0, Z1, Z0
-	VMULPD           Z0, Z0, Z6
-	VBROADCASTSD     ·literals+1472(SB), Z7
-	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
-	VMULPD.BCST      ·literals+256(SB), Z1, Z8
-	VMULPD           Z1, Z8, Z8
-	VFMADD213PD      Z8, Z7, Z6
-	VMULPD.BCST      ·literals+96(SB), Z2, Z7
-	VFMADD231PD      Z6, Z0, Z7
-	VSUBPD           Z7, Z8, Z0
+	VMULPD           Z0, Z0, Z3
+	VBROADCASTSD     ·literals+1472(SB), Z4
+	VFMADD231PD.BCST ·literals+1440(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1504(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1536(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1568(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1600(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1632(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1664(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1696(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1728(SB), Z3, Z4
+	VMULPD.BCST      ·literals+256(SB), Z1, Z5
+	VMULPD           Z1, Z5, Z5
+	VFMADD213PD      Z5, Z4, Z3
+	VMULPD.BCST      ·literals+96(SB), Z2, Z4
+	VFMADD231PD      Z3, Z0, Z4
+	VSUBPD           Z4, Z5, Z0
 	VSUBPD           Z0, Z1, Z0
 	VFMADD231PD.BCST ·literals+64(SB), Z2, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -4924,43 +10988,49 @@ avx2:
 	JG   x4_12
 
 x4_11:
-	VMOVUPD   (DX)(AX*8), Y0
-	VPADDQ    ·literals+1120(SB), Y0, Y1
-	VPSRLQ    $0x34, Y1, Y2
-	VORPD     ·literals+832(SB), Y2, Y2
-	VSUBPD    ·literals+1152(SB), Y2, Y2
-	VANDPD    ·literals+1184(SB), Y1, Y1
-	VPADDQ    ·literals+1216(SB), Y1, Y1
-	VSUBPD    ·literals+672(SB), Y1, Y1
-	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y4
-	VORPD     Y4, Y3, Y3
-	VTESTPD   Y3, Y3
+	VMOVUPD   ·literals+1120(SB), Y0
+	VPADDQ    (DX)(AX*8), Y0, Y0
+	VPSRLQ    $0x34, Y0, Y1
+	VORPD     ·literals+832(SB), Y1, Y1
+	VSUBPD    ·literals+1152(SB), Y1, Y1
+	VANDPD    ·literals+1184(SB), Y0, Y0
+	VPADDQ    ·literals+1216(SB), Y0, Y0
+	VSUBPD    ·literals+672(SB), Y0, Y0
+	VMOVUPD   (DX)(AX*8), Y2
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VMOVUPD   (DX)(AX*8), Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD     Y3, Y2, Y2
+	VTESTPD   Y2, Y2
 	JZ        x4_10
-	VMULPD    ·literals+1312(SB), Y0, Y4
-	VPADDQ    ·literals+1120(SB), Y4, Y4
-	VPSRLQ    $0x34, Y4, Y5
-	VORPD     ·literals+832(SB), Y5, Y5
-	VSUBPD    ·literals+1152(SB), Y5, Y5
-	VANDPD    ·literals+1184(SB), Y4, Y4
-	VPADDQ    ·literals+1216(SB), Y4, Y4
-	VSUBPD    ·literals+672(SB), Y4, Y4
-	VSUBPD    ·literals+1344(SB), Y5, Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y7
-	VORPD     Y7, Y6, Y6
-	VSQRTPD   Y0, Y7
-	VBLENDVPD Y6, ·literals+928(SB), Y4, Y4
-	VBLENDVPD Y6, Y7, Y5, Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
-	VBLENDVPD Y0, ·literals+1376(SB), Y5, Y0
-	VBLENDVPD Y3, Y4, Y1, Y1
-	VBLENDVPD Y3, Y0, Y2, Y2
+	VMOVUPD   ·literals+1312(SB), Y3
+	VMULPD    (DX)(AX*8), Y3, Y3
+	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VMOVUPD   (DX)(AX*8), Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VMOVUPD   (DX)(AX*8), Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VORPD     Y6, Y5, Y5
+	VSQRTPD   (DX)(AX*8), Y6
+	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, Y6, Y4, Y4
+	VMOVUPD   (DX)(AX*8), Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VBLENDVPD Y2, Y3, Y0, Y0
+	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_10:
-	VADDPD      ·literals+1408(SB), Y1, Y0
-	VDIVPD      Y0, Y1, Y0
-	VMULPD      Y0, Y0, Y3
+	VADDPD      ·literals+1408(SB), Y0, Y2
+	VDIVPD      Y2, Y0, Y2
+	VMULPD      Y2, Y2, Y3
 	VMOVUPD     ·literals+1472(SB), Y4
 	VFMADD231PD ·literals+1440(SB), Y3, Y4
 	VFMADD213PD ·literals+1504(SB), Y3, Y4
@@ -4971,14 +11041,14 @@ x4_10:
 	VFMADD213PD ·literals+1664(SB), Y3, Y4
 	VFMADD213PD ·literals+1696(SB), Y3, Y4
 	VFMADD213PD ·literals+1728(SB), Y3, Y4
-	VMULPD      ·literals+256(SB), Y1, Y5
-	VMULPD      Y1, Y5, Y5
+	VMULPD      ·literals+256(SB), Y0, Y5
+	VMULPD      Y0, Y5, Y5
 	VFMADD213PD Y5, Y4, Y3
-	VMULPD      ·literals+96(SB), Y2, Y4
-	VFMADD231PD Y3, Y0, Y4
-	VSUBPD      Y4, Y5, Y0
-	VSUBPD      Y0, Y1, Y0
-	VFMADD231PD ·literals+64(SB), Y2, Y0
+	VMULPD      ·literals+96(SB), Y1, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VSUBPD      Y4, Y5, Y2
+	VSUBPD      Y2, Y0, Y0
+	VFMADD231PD ·literals+64(SB), Y1, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -5013,65 +11083,65 @@ x8_7:
 	VSUBPD         Z2, Z0, Z2
 	VDIVPD         Z1, Z2, Z2
 	VCMPPD         $0x04, Z2, Z2, K1
-	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z3
-	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
-	VPSRLQ         $0x34, Z2, Z8
-	VORPD.BCST     ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST    ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
-	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z2
+	VPADDQ.BCST    ·literals+1120(SB), Z1, Z3
+	VPSRLQ         $0x34, Z3, Z4
+	VORPD.BCST     ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
 	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K1
 	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_5
-	VMULPD.BCST    ·literals+1312(SB), Z1, Z9
-	VPADDQ.BCST    ·literals+1120(SB), Z9, Z9
-	VPSRLQ         $0x34, Z9, Z10
-	VORPD.BCST     ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+1344(SB), Z10, Z10
+	VMULPD.BCST    ·literals+1312(SB), Z1, Z5
+	VPADDQ.BCST    ·literals+1120(SB), Z5, Z5
+	VPSRLQ         $0x34, Z5, Z6
+	VORPD.BCST     ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST    ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST    ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+672(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1344(SB), Z6, Z6
 	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K2
 	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
 	KORB           K3, K2, K2
-	VSQRTPD        Z1, Z11
-	VBLENDMPD.BCST ·literals+928(SB), Z9, K2, Z4
-	VBLENDMPD      Z11, Z10, K2, Z5
+	VSQRTPD        Z1, Z7
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBLENDMPD      Z7, Z6, K2, Z6
 	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z5, K2, Z6
-	VBLENDMPD      Z4, Z2, K1, Z2
-	VBLENDMPD      Z6, Z8, K1, Z8
+	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z6
+	VBLENDMPD      Z5, Z3, K1, Z3
+	VBLENDMPD      Z6, Z4, K1, Z4
 
 x8_5:
-	VADDPD.BCST      ·literals+1408(SB), Z2, Z9
-	VDIVPD           Z9, Z2, Z9
-	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z2, Z12
-	VMULPD           Z2, Z12, Z12
-	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
-	VFMADD231PD      Z10, Z9, Z11
-	VSUBPD           Z11, Z12, Z9
-	VSUBPD           Z9, Z2, Z2
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z2
-	VADDPD           Z3, Z2, Z2
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z5
+	VDIVPD           Z5, Z3, Z5
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+1472(SB), Z7
+	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
+	VMULPD.BCST      ·literals+256(SB), Z3, Z8
+	VMULPD           Z3, Z8, Z8
+	VFMADD213PD      Z8, Z7, Z6
+	VMULPD.BCST      ·literals+96(SB), Z4, Z7
+	VFMADD231PD      Z6, Z5, Z7
+	VSUBPD           Z7, Z8, Z5
+	VSUBPD           Z5, Z3, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z4, Z3
+	VADDPD           Z2, Z3, Z2
 	VCMPPD.BCST      $0x00, ·literals+672(SB), Z1, K1
-	VBLENDMPD        Z0, Z2, K1, Z7
-	VMOVUPD          Z7, (BX)(AX*8)
+	VBLENDMPD        Z0, Z2, K1, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
 	JLE              x8_7
@@ -5087,70 +11157,71 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD   (DX)(AX*8), Y0
-	VADDPD    ·literals+672(SB), Y0, Y1
-	VSUBPD    ·literals+672(SB), Y1, Y2
-	VSUBPD    Y2, Y0, Y2
-	VDIVPD    Y1, Y2, Y2
-	VCMPPD    $0x04, Y2, Y2, Y3
-	VBLENDVPD Y3, ·literals+928(SB), Y2, Y2
-	VPADDQ    ·literals+1120(SB), Y1, Y3
-	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VCMPPD    $0x09, ·literals+1248(SB), Y1, Y5
-	VCMPPD    $0x06, ·literals+1280(SB), Y1, Y6
-	VORPD     Y6, Y5, Y5
-	VTESTPD   Y5, Y5
+	VMOVUPD   ·literals+672(SB), Y0
+	VADDPD    (DX)(AX*8), Y0, Y0
+	VSUBPD    ·literals+672(SB), Y0, Y1
+	VMOVUPD   (DX)(AX*8), Y2
+	VSUBPD    Y1, Y2, Y1
+	VDIVPD    Y0, Y1, Y1
+	VCMPPD    $0x04, Y1, Y1, Y2
+	VBLENDVPD Y2, ·literals+928(SB), Y1, Y1
+	VPADDQ    ·literals+1120(SB), Y0, Y2
+	VPSRLQ    $0x34, Y2, Y3
+	VORPD     ·literals+832(SB), Y3, Y3
+	VSUBPD    ·literals+1152(SB), Y3, Y3
+	VANDPD    ·literals+1184(SB), Y2, Y2
+	VPADDQ    ·literals+1216(SB), Y2, Y2
+	VSUBPD    ·literals+672(SB), Y2, Y2
+	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y4
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y5
+	VORPD     Y5, Y4, Y4
+	VTESTPD   Y4, Y4
 	JZ        x4_13
-	VMULPD    ·literals+1312(SB), Y1, Y6
-	VPADDQ    ·literals+1120(SB), Y6, Y6
-	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+832(SB), Y7, Y7
-	VSUBPD    ·literals+1152(SB), Y7, Y7
-	VANDPD    ·literals+1184(SB), Y6, Y6
-	VPADDQ    ·literals+1216(SB), Y6, Y6
-	VSUBPD    ·literals+672(SB), Y6, Y6
-	VSUBPD    ·literals+1344(SB), Y7, Y7
-	VCMPPD    $0x0a, ·literals+928(SB), Y1, Y8
-	VCMPPD    $0x06, ·literals+1280(SB), Y1, Y9
-	VORPD     Y9, Y8, Y8
-	VSQRTPD   Y1, Y9
-	VBLENDVPD Y8, ·literals+928(SB), Y6, Y6
-	VBLENDVPD Y8, Y9, Y7, Y7
-	VCMPPD    $0x00, ·literals+928(SB), Y1, Y8
-	VBLENDVPD Y8, ·literals+1376(SB), Y7, Y7
-	VBLENDVPD Y5, Y6, Y3, Y3
-	VBLENDVPD Y5, Y7, Y4, Y4
+	VMULPD    ·literals+1312(SB), Y0, Y5
+	VPADDQ    ·literals+1120(SB), Y5, Y5
+	VPSRLQ    $0x34, Y5, Y6
+	VORPD     ·literals+832(SB), Y6, Y6
+	VSUBPD    ·literals+1152(SB), Y6, Y6
+	VANDPD    ·literals+1184(SB), Y5, Y5
+	VPADDQ    ·literals+1216(SB), Y5, Y5
+	VSUBPD    ·literals+672(SB), Y5, Y5
+	VSUBPD    ·literals+1344(SB), Y6, Y6
+	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y7
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y8
+	VORPD     Y8, Y7, Y7
+	VSQRTPD   Y0, Y8
+	VBLENDVPD Y7, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y7, Y8, Y6, Y6
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y7
+	VBLENDVPD Y7, ·literals+1376(SB), Y6, Y6
+	VBLENDVPD Y4, Y5, Y2, Y2
+	VBLENDVPD Y4, Y6, Y3, Y3
 
 x4_13:
-	VADDPD      ·literals+1408(SB), Y3, Y5
-	VDIVPD      Y5, Y3, Y5
-	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
-	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y3, Y8
-	VMULPD      Y3, Y8, Y8
-	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y4, Y7
-	VFMADD231PD Y6, Y5, Y7
-	VSUBPD      Y7, Y8, Y5
-	VSUBPD      Y5, Y3, Y3
-	VFMADD231PD ·literals+64(SB), Y4, Y3
-	VADDPD      Y2, Y3, Y2
-	VCMPPD      $0x00, ·literals+672(SB), Y1, Y1
-	VBLENDVPD   Y1, Y0, Y2, Y0
+	VADDPD      ·literals+1408(SB), Y2, Y4
+	VDIVPD      Y4, Y2, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+1472(SB), Y6
+	VFMADD231PD ·literals+1440(SB), Y5, Y6
+	VFMADD213PD ·literals+1504(SB), Y5, Y6
+	VFMADD213PD ·literals+1536(SB), Y5, Y6
+	VFMADD213PD ·literals+1568(SB), Y5, Y6
+	VFMADD213PD ·literals+1600(SB), Y5, Y6
+	VFMADD213PD ·literals+1632(SB), Y5, Y6
+	VFMADD213PD ·literals+1664(SB), Y5, Y6
+	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VMULPD      ·literals+256(SB), Y2, Y7
+	VMULPD      Y2, Y7, Y7
+	VFMADD213PD Y7, Y6, Y5
+	VMULPD      ·literals+96(SB), Y3, Y6
+	VFMADD231PD Y5, Y4, Y6
+	VSUBPD      Y6, Y7, Y4
+	VSUBPD      Y4, Y2, Y2
+	VFMADD231PD ·literals+64(SB), Y3, Y2
+	VADDPD      Y1, Y2, Y1
+	VCMPPD      $0x00, ·literals+672(SB), Y0, Y0
+	VBLENDVPD   Y0, (DX)(AX*8), Y1, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -5192,81 +11263,81 @@ x8_6:
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z0, Z7
-	VPADDQ.BCST    ·literals+1120(SB), Z7, Z7
-	VPSRLQ         $0x34, Z7, Z8
-	VORPD.BCST     ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST    ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST    ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST    ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST    ·literals+672(SB), Z7, Z7
-	VSUBPD.BCST    ·literals+1344(SB), Z8, Z8
+	VMULPD.BCST    ·literals+1312(SB), Z0, Z3
+	VPADDQ.BCST    ·literals+1120(SB), Z3, Z3
+	VPSRLQ         $0x34, Z3, Z4
+	VORPD.BCST     ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1344(SB), Z4, Z4
 	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z0, K2
 	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K3
 	KORB           K3, K2, K2
-	VSQRTPD        Z0, Z9
-	VBLENDMPD.BCST ·literals+928(SB), Z7, K2, Z3
-	VBLENDMPD      Z9, Z8, K2, Z4
+	VSQRTPD        Z0, Z5
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBLENDMPD      Z5, Z4, K2, Z4
 	VCMPPD.BCST    $0x00, ·literals+928(SB), Z0, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z5
+	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z0
 	VBLENDMPD      Z3, Z1, K1, Z1
-	VBLENDMPD      Z5, Z2, K1, Z2
+	VBLENDMPD      Z0, Z2, K1, Z2
 
 x8_4:
 	VADDPD.BCST      ·literals+1408(SB), Z1, Z0
-	VBROADCASTSD     ·literals+672(SB), Z7
-	VDIVPD           Z0, Z7, Z7
-	VMULPD           Z7, Z1, Z8
-	VSUBPD.BCST      ·literals+1408(SB), Z0, Z9
-	VSUBPD           Z9, Z1, Z9
-	VFNMADD231PD     Z8, Z0, Z1
-	VFNMADD231PD     Z8, Z9, Z1
-	VMULPD           Z7, Z1, Z0
-	VMULPD           Z8, Z8, Z1
-	VMULPD           Z8, Z1, Z7
-	VMOVUPD          Z1, Z9
-	VFMSUB231PD      Z8, Z8, Z9
-	VMOVUPD          Z7, Z10
-	VFMSUB231PD      Z8, Z1, Z10
-	VFMADD231PD      Z8, Z9, Z10
-	VMULPD.BCST      ·literals+1728(SB), Z7, Z9
-	VMOVUPD          Z9, Z11
-	VFMSUB231PD.BCST ·literals+1728(SB), Z7, Z11
-	VFMADD231PD.BCST ·literals+1760(SB), Z7, Z11
-	VFMADD231PD.BCST ·literals+1728(SB), Z10, Z11
-	VBROADCASTSD     ·literals+1408(SB), Z10
-	VFMADD231PD.BCST ·literals+1408(SB), Z1, Z10
-	VMULPD           Z1, Z7, Z7
-	VMULPD           Z1, Z1, Z12
-	VBROADCASTSD     ·literals+1920(SB), Z13
-	VFMADD231PD.BCST ·literals+1984(SB), Z12, Z13
-	VBROADCASTSD     ·literals+1888(SB), Z14
-	VFMADD231PD.BCST ·literals+1952(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1824(SB), Z14, Z12
-	VFMADD231PD      Z1, Z13, Z12
-	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z1
-	VFMADD231PD      Z7, Z1, Z11
-	VFMADD231PD      Z10, Z0, Z11
-	VMOVUPD          Z9, Z0
-	VFMADD231PD.BCST ·literals+1408(SB), Z8, Z0
-	VFMADD132PD.BCST ·literals+2016(SB), Z0, Z8
-	VSUBPD           Z8, Z9, Z1
-	VADDPD           Z1, Z11, Z1
-	VMOVUPD          Z0, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z2, Z7
-	VMOVUPD          Z7, Z8
-	VFMADD231PD.BCST ·literals+2048(SB), Z2, Z8
-	VSUBPD           Z8, Z0, Z0
+	VBROADCASTSD     ·literals+672(SB), Z3
+	VDIVPD           Z0, Z3, Z3
+	VMULPD           Z3, Z1, Z4
+	VSUBPD.BCST      ·literals+1408(SB), Z0, Z5
+	VSUBPD           Z5, Z1, Z5
+	VFNMADD231PD     Z4, Z0, Z1
+	VFNMADD231PD     Z4, Z5, Z1
+	VMULPD           Z3, Z1, Z0
+	VMULPD           Z4, Z4, Z1
+	VMULPD           Z4, Z1, Z3
+	VMOVUPD          Z1, Z5
+	VFMSUB231PD      Z4, Z4, Z5
+	VMOVUPD          Z3, Z6
+	VFMSUB231PD      Z4, Z1, Z6
+	VFMADD231PD      Z4, Z5, Z6
+	VMULPD.BCST      ·literals+1728(SB), Z3, Z5
+	VMOVUPD          Z5, Z7
+	VFMSUB231PD.BCST ·literals+1728(SB), Z3, Z7
+	VFMADD231PD.BCST ·literals+2944(SB), Z3, Z7
+	VFMADD231PD.BCST ·literals+1728(SB), Z6, Z7
+	VBROADCASTSD     ·literals+1408(SB), Z6
+	VFMADD231PD.BCST ·literals+1408(SB), Z1, Z6
+	VMULPD           Z1, Z3, Z3
+	VMULPD           Z1, Z1, Z8
+	VBROADCASTSD     ·literals+3104(SB), Z9
+	VFMADD231PD.BCST ·literals+3168(SB), Z8, Z9
+	VBROADCASTSD     ·literals+3072(SB), Z10
+	VFMADD231PD.BCST ·literals+3136(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3040(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3008(SB), Z10, Z8
+	VFMADD231PD      Z1, Z9, Z8
+	VFMADD213PD.BCST ·literals+2976(SB), Z8, Z1
+	VFMADD231PD      Z3, Z1, Z7
+	VFMADD231PD      Z6, Z0, Z7
+	VMOVUPD          Z5, Z0
+	VFMADD231PD.BCST ·literals+1408(SB), Z4, Z0
+	VFMADD132PD.BCST ·literals+3200(SB), Z0, Z4
+	VSUBPD           Z4, Z5, Z1
+	VADDPD           Z1, Z7, Z1
+	VMOVUPD          Z0, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z2, Z3
+	VMOVUPD          Z3, Z4
+	VFMADD231PD.BCST ·literals+3232(SB), Z2, Z4
+	VSUBPD           Z4, Z0, Z0
 	VADDPD           Z0, Z1, Z0
 	VFMADD231PD.BCST ·literals+96(SB), Z2, Z0
-	VMULPD.BCST      ·literals+2112(SB), Z7, Z1
-	VFMADD231PD.BCST ·literals+2080(SB), Z0, Z1
-	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z1
-	VANDPD.BCST      ·literals+2144(SB), Z7, Z0
+	VMULPD.BCST      ·literals+3296(SB), Z3, Z1
+	VFMADD231PD.BCST ·literals+3264(SB), Z0, Z1
+	VFMADD231PD.BCST ·literals+3264(SB), Z3, Z1
+	VANDPD.BCST      ·literals+2880(SB), Z3, Z0
 	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K1
-	VBLENDMPD        Z7, Z1, K1, Z6
-	VMOVUPD          Z6, (BX)(AX*8)
+	VBLENDMPD        Z3, Z1, K1, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
 	JLE              x8_6
@@ -5282,91 +11353,97 @@ avx2:
 	JG   x4_14
 
 x4_13:
-	VMOVUPD   (DX)(AX*8), Y0
-	VPADDQ    ·literals+1120(SB), Y0, Y1
-	VPSRLQ    $0x34, Y1, Y2
-	VORPD     ·literals+832(SB), Y2, Y2
-	VSUBPD    ·literals+1152(SB), Y2, Y2
-	VANDPD    ·literals+1184(SB), Y1, Y1
-	VPADDQ    ·literals+1216(SB), Y1, Y1
-	VSUBPD    ·literals+672(SB), Y1, Y1
-	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y4
-	VORPD     Y4, Y3, Y3
-	VTESTPD   Y3, Y3
+	VMOVUPD   ·literals+1120(SB), Y0
+	VPADDQ    (DX)(AX*8), Y0, Y0
+	VPSRLQ    $0x34, Y0, Y1
+	VORPD     ·literals+832(SB), Y1, Y1
+	VSUBPD    ·literals+1152(SB), Y1, Y1
+	VANDPD    ·literals+1184(SB), Y0, Y0
+	VPADDQ    ·literals+1216(SB), Y0, Y0
+	VSUBPD    ·literals+672(SB), Y0, Y0
+	VMOVUPD   (DX)(AX*8), Y2
+	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VMOVUPD   (DX)(AX*8), Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD     Y3, Y2, Y2
+	VTESTPD   Y2, Y2
 	JZ        x4_11
-	VMULPD    ·literals+1312(SB), Y0, Y4
-	VPADDQ    ·literals+1120(SB), Y4, Y4
-	VPSRLQ    $0x34, Y4, Y5
-	VORPD     ·literals+832(SB), Y5, Y5
-	VSUBPD    ·literals+1152(SB), Y5, Y5
-	VANDPD    ·literals+1184(SB), Y4, Y4
-	VPADDQ    ·literals+1216(SB), Y4, Y4
-	VSUBPD    ·literals+672(SB), Y4, Y4
-	VSUBPD    ·literals+1344(SB), Y5, Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y7
-	VORPD     Y7, Y6, Y6
-	VSQRTPD   Y0, Y7
-	VBLENDVPD Y6, ·literals+928(SB), Y4, Y4
-	VBLENDVPD Y6, Y7, Y5, Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
-	VBLENDVPD Y0, ·literals+1376(SB), Y5, Y0
-	VBLENDVPD Y3, Y4, Y1, Y1
-	VBLENDVPD Y3, Y0, Y2, Y2
+	VMOVUPD   ·literals+1312(SB), Y3
+	VMULPD    (DX)(AX*8), Y3, Y3
+	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPSRLQ    $0x34, Y3, Y4
+	VORPD     ·literals+832(SB), Y4, Y4
+	VSUBPD    ·literals+1152(SB), Y4, Y4
+	VANDPD    ·literals+1184(SB), Y3, Y3
+	VPADDQ    ·literals+1216(SB), Y3, Y3
+	VSUBPD    ·literals+672(SB), Y3, Y3
+	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VMOVUPD   (DX)(AX*8), Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VMOVUPD   (DX)(AX*8), Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VORPD     Y6, Y5, Y5
+	VSQRTPD   (DX)(AX*8), Y6
+	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, Y6, Y4, Y4
+	VMOVUPD   (DX)(AX*8), Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VBLENDVPD Y2, Y3, Y0, Y0
+	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_11:
-	VADDPD       ·literals+1408(SB), Y1, Y0
+	VADDPD       ·literals+1408(SB), Y0, Y2
 	VMOVUPD      ·literals+672(SB), Y3
-	VDIVPD       Y0, Y3, Y3
-	VMULPD       Y3, Y1, Y4
-	VSUBPD       ·literals+1408(SB), Y0, Y5
-	VSUBPD       Y5, Y1, Y5
-	VFNMADD231PD Y4, Y0, Y1
-	VFNMADD231PD Y4, Y5, Y1
-	VMULPD       Y3, Y1, Y0
-	VMULPD       Y4, Y4, Y1
-	VMULPD       Y4, Y1, Y3
-	VMOVUPD      Y1, Y5
+	VDIVPD       Y2, Y3, Y3
+	VMULPD       Y3, Y0, Y4
+	VSUBPD       ·literals+1408(SB), Y2, Y5
+	VSUBPD       Y5, Y0, Y5
+	VFNMADD231PD Y4, Y2, Y0
+	VFNMADD231PD Y4, Y5, Y0
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y4, Y4, Y2
+	VMULPD       Y4, Y2, Y3
+	VMOVUPD      Y2, Y5
 	VFMSUB231PD  Y4, Y4, Y5
 	VMOVUPD      Y3, Y6
-	VFMSUB231PD  Y4, Y1, Y6
+	VFMSUB231PD  Y4, Y2, Y6
 	VFMADD231PD  Y4, Y5, Y6
 	VMULPD       ·literals+1728(SB), Y3, Y5
 	VMOVUPD      Y5, Y7
 	VFMSUB231PD  ·literals+1728(SB), Y3, Y7
-	VFMADD231PD  ·literals+1760(SB), Y3, Y7
+	VFMADD231PD  ·literals+2944(SB), Y3, Y7
 	VFMADD231PD  ·literals+1728(SB), Y6, Y7
 	VMOVUPD      ·literals+1408(SB), Y6
-	VFMADD231PD  ·literals+1408(SB), Y1, Y6
-	VMULPD       Y1, Y3, Y3
-	VMULPD       Y1, Y1, Y8
-	VMOVUPD      ·literals+1920(SB), Y9
-	VFMADD231PD  ·literals+1984(SB), Y8, Y9
-	VMOVUPD      ·literals+1888(SB), Y10
-	VFMADD231PD  ·literals+1952(SB), Y8, Y10
-	VFMADD213PD  ·literals+1856(SB), Y8, Y9
-	VFMADD213PD  ·literals+1824(SB), Y10, Y8
-	VFMADD231PD  Y1, Y9, Y8
-	VFMADD213PD  ·literals+1792(SB), Y8, Y1
-	VFMADD231PD  Y3, Y1, Y7
+	VFMADD231PD  ·literals+1408(SB), Y2, Y6
+	VMULPD       Y2, Y3, Y3
+	VMULPD       Y2, Y2, Y8
+	VMOVUPD      ·literals+3104(SB), Y9
+	VFMADD231PD  ·literals+3168(SB), Y8, Y9
+	VMOVUPD      ·literals+3072(SB), Y10
+	VFMADD231PD  ·literals+3136(SB), Y8, Y10
+	VFMADD213PD  ·literals+3040(SB), Y8, Y9
+	VFMADD213PD  ·literals+3008(SB), Y10, Y8
+	VFMADD231PD  Y2, Y9, Y8
+	VFMADD213PD  ·literals+2976(SB), Y8, Y2
+	VFMADD231PD  Y3, Y2, Y7
 	VFMADD231PD  Y6, Y0, Y7
 	VMOVUPD      Y5, Y0
 	VFMADD231PD  ·literals+1408(SB), Y4, Y0
-	VFMADD132PD  ·literals+2016(SB), Y0, Y4
-	VSUBPD       Y4, Y5, Y1
-	VADDPD       Y1, Y7, Y1
+	VFMADD132PD  ·literals+3200(SB), Y0, Y4
+	VSUBPD       Y4, Y5, Y2
+	VADDPD       Y2, Y7, Y2
 	VMOVUPD      Y0, Y3
-	VFMADD231PD  ·literals+64(SB), Y2, Y3
+	VFMADD231PD  ·literals+64(SB), Y1, Y3
 	VMOVUPD      Y3, Y4
-	VFMADD231PD  ·literals+2048(SB), Y2, Y4
+	VFMADD231PD  ·literals+3232(SB), Y1, Y4
 	VSUBPD       Y4, Y0, Y0
-	VADDPD       Y0, Y1, Y0
-	VFMADD231PD  ·literals+96(SB), Y2, Y0
-	VMULPD       ·literals+2112(SB), Y3, Y1
-	VFMADD231PD  ·literals+2080(SB), Y0, Y1
-	VFMADD231PD  ·literals+2080(SB), Y3, Y1
-	VANDPD       ·literals+2144(SB), Y3, Y0
+	VADDPD       Y0, Y2, Y0
+	VFMADD231PD  ·literals+96(SB), Y1, Y0
+	VMULPD       ·literals+3296(SB), Y3, Y1
+	VFMADD231PD  ·literals+3264(SB), Y0, Y1
+	VFMADD231PD  ·literals+3264(SB), Y3, Y1
+	VANDPD       ·literals+2880(SB), Y3, Y0
 	VCMPPD       $0x06, ·literals+1280(SB), Y0, Y0
 	VBLENDVPD    Y0, Y3, Y1, Y0
 	VMOVUPD      Y0, (BX)(AX*8)
@@ -5400,43 +11477,43 @@ x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
 	VBROADCASTSD     ·literals+352(SB), Z1
 	VMINPD           Z0, Z1, Z1
-	VBROADCASTSD     ·literals+2176(SB), Z3
-	VMAXPD           Z1, Z3, Z1
-	VMULPD.BCST      ·literals+0(SB), Z1, Z3
-	VRNDSCALEPD      $0x08, Z3, Z3
-	VFMADD231PD.BCST ·literals+2048(SB), Z3, Z1
-	VBROADCASTSD     ·literals+928(SB), Z4
-	VFMADD231PD.BCST ·literals+2208(SB), Z3, Z4
-	VADDPD           Z4, Z1, Z5
-	VSUBPD           Z1, Z5, Z1
+	VBROADCASTSD     ·literals+3328(SB), Z2
+	VMAXPD           Z1, Z2, Z1
+	VMULPD.BCST      ·literals+0(SB), Z1, Z2
+	VRNDSCALEPD      $0x08, Z2, Z2
+	VFMADD231PD.BCST ·literals+3232(SB), Z2, Z1
+	VBROADCASTSD     ·literals+928(SB), Z3
+	VFMADD231PD.BCST ·literals+3360(SB), Z2, Z3
+	VADDPD           Z3, Z1, Z4
 	VSUBPD           Z1, Z4, Z1
-	VMULPD           Z5, Z5, Z4
-	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+2432(SB), Z7
-	VFMADD231PD.BCST ·literals+2496(SB), Z6, Z7
-	VBROADCASTSD     ·literals+2400(SB), Z8
-	VFMADD231PD.BCST ·literals+2464(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+2368(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+2336(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+2304(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+2272(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+2240(SB), Z8, Z6
-	VFMADD231PD      Z5, Z7, Z6
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
-	VFMADD231PD      Z5, Z1, Z1
-	VFMADD231PD      Z4, Z6, Z1
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+2528(SB), Z3, Z3
-	VPSLLQ           $0x34, Z3, Z3
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
-	VFMADD231PD      Z3, Z5, Z4
-	VFMADD231PD      Z3, Z1, Z4
-	VMULPD.BCST      ·literals+1408(SB), Z4, Z1
-	VANDPD.BCST      ·literals+2144(SB), Z0, Z3
-	VCMPPD.BCST      $0x01, ·literals+2560(SB), Z3, K1
-	VBLENDMPD        Z0, Z1, K1, Z2
-	VMOVUPD          Z2, (BX)(AX*8)
+	VSUBPD           Z1, Z3, Z1
+	VMULPD           Z4, Z4, Z3
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+3584(SB), Z6
+	VFMADD231PD.BCST ·literals+3648(SB), Z5, Z6
+	VBROADCASTSD     ·literals+3552(SB), Z7
+	VFMADD231PD.BCST ·literals+3616(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3520(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3488(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3456(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3424(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3392(SB), Z7, Z5
+	VFMADD231PD      Z4, Z6, Z5
+	VFMADD213PD.BCST ·literals+256(SB), Z4, Z5
+	VFMADD231PD      Z4, Z1, Z1
+	VFMADD231PD      Z3, Z5, Z1
+	VSUBPD.BCST      ·literals+672(SB), Z2, Z2
+	VADDPD.BCST      ·literals+3680(SB), Z2, Z2
+	VPSLLQ           $0x34, Z2, Z2
+	VSUBPD.BCST      ·literals+256(SB), Z2, Z3
+	VFMADD231PD      Z2, Z4, Z3
+	VFMADD231PD      Z2, Z1, Z3
+	VMULPD.BCST      ·literals+1408(SB), Z3, Z1
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z2
+	VCMPPD.BCST      $0x01, ·literals+3712(SB), Z2, K1
+	VBLENDMPD        Z0, Z1, K1, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
 	JLE              x8_3
@@ -5452,45 +11529,542 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     (DX)(AX*8), Y0
+	VMOVUPD     ·literals+352(SB), Y0
+	VMINPD      (DX)(AX*8), Y0, Y0
+	VMOVUPD     ·literals+3328(SB), Y1
+	VMAXPD      Y0, Y1, Y0
+	VMULPD      ·literals+0(SB), Y0, Y1
+	VROUNDPD    $0x08, Y1, Y1
+	VFMADD231PD ·literals+3232(SB), Y1, Y0
+	VMOVUPD     ·literals+928(SB), Y2
+	VFMADD231PD ·literals+3360(SB), Y1, Y2
+	VADDPD      Y2, Y0, Y3
+	VSUBPD      Y0, Y3, Y0
+	VSUBPD      Y0, Y2, Y0
+	VMULPD      Y3, Y3, Y2
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+3584(SB), Y5
+	VFMADD231PD ·literals+3648(SB), Y4, Y5
+	VMOVUPD     ·literals+3552(SB), Y6
+	VFMADD231PD ·literals+3616(SB), Y4, Y6
+	VFMADD213PD ·literals+3520(SB), Y4, Y5
+	VFMADD213PD ·literals+3488(SB), Y4, Y6
+	VFMADD213PD ·literals+3456(SB), Y4, Y5
+	VFMADD213PD ·literals+3424(SB), Y4, Y6
+	VFMADD213PD ·literals+192(SB), Y4, Y5
+	VFMADD213PD ·literals+3392(SB), Y6, Y4
+	VFMADD231PD Y3, Y5, Y4
+	VFMADD213PD ·literals+256(SB), Y3, Y4
+	VFMADD231PD Y3, Y0, Y0
+	VFMADD231PD Y2, Y4, Y0
+	VSUBPD      ·literals+672(SB), Y1, Y1
+	VADDPD      ·literals+3680(SB), Y1, Y1
+	VPSLLQ      $0x34, Y1, Y1
+	VSUBPD      ·literals+256(SB), Y1, Y2
+	VFMADD231PD Y1, Y3, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMULPD      ·literals+1408(SB), Y2, Y0
+	VMOVUPD     ·literals+2880(SB), Y1
+	VANDPD      (DX)(AX*8), Y1, Y1
+	VCMPPD      $0x01, ·literals+3712(SB), Y1, Y1
+	VBLENDVPD   Y1, (DX)(AX*8), Y0, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func sinhBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·sinhBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD          (DX)(AX*8), Z0
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
+	VBROADCASTSD     ·literals+352(SB), Z2
+	VMINPD           Z1, Z2, Z2
+	VBROADCASTSD     ·literals+3328(SB), Z3
+	VMAXPD           Z2, Z3, Z2
+	VMULPD.BCST      ·literals+0(SB), Z2, Z3
+	VRNDSCALEPD      $0x08, Z3, Z3
+	VFMADD231PD.BCST ·literals+3232(SB), Z3, Z2
+	VBROADCASTSD     ·literals+928(SB), Z4
+	VFMADD231PD.BCST ·literals+3360(SB), Z3, Z4
+	VADDPD           Z4, Z2, Z5
+	VSUBPD           Z2, Z5, Z2
+	VSUBPD           Z2, Z4, Z2
+	VMULPD           Z5, Z5, Z4
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+3584(SB), Z7
+	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3552(SB), Z8
+	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VFMADD231PD      Z5, Z7, Z6
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD231PD      Z5, Z2, Z2
+	VFMADD231PD      Z4, Z6, Z2
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VFMADD231PD      Z3, Z5, Z4
+	VFMADD231PD      Z3, Z2, Z4
+	VMULPD.BCST      ·literals+1408(SB), Z4, Z2
+	VANDPD.BCST      ·literals+2880(SB), Z1, Z3
+	VCMPPD.BCST      $0x01, ·literals+3712(SB), Z3, K1
+	VBLENDMPD        Z1, Z2, K1, Z1
+	VADDPD.BCST      ·literals+672(SB), Z1, Z2
+	VDIVPD           Z2, Z1, Z2
+	VADDPD           Z2, Z1, Z1
+	VMULPD.BCST      ·literals+256(SB), Z1, Z1
+	VANDPD.BCST      ·literals+2880(SB), Z1, Z1
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z2
+	VORPD            Z2, Z1, Z1
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z2
+	VCMPPD.BCST      $0x0e, ·literals+3744(SB), Z2, K1
+	KORTESTB         K1, K1
+	JZ               x8_3
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z2
+	VBROADCASTSD     ·literals+3776(SB), Z3
+	VMINPD           Z2, Z3, Z2
+	VMULPD.BCST      ·literals+0(SB), Z2, Z3
+	VRNDSCALEPD      $0x08, Z3, Z3
+	VFMADD231PD.BCST ·literals+3232(SB), Z3, Z2
+	VBROADCASTSD     ·literals+928(SB), Z4
+	VFMADD231PD.BCST ·literals+3360(SB), Z3, Z4
+	VADDPD           Z4, Z2, Z5
+	VSUBPD           Z2, Z5, Z2
+	VSUBPD           Z2, Z4, Z2
+	VMULPD           Z5, Z5, Z4
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+3584(SB), Z7
+	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3552(SB), Z8
+	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VFMADD231PD      Z5, Z7, Z6
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD231PD      Z5, Z2, Z2
+	VFMADD231PD      Z4, Z6, Z2
+	VADDPD           Z2, Z5, Z2
+	VADDPD.BCST      ·literals+672(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+3808(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VMULPD           Z3, Z2, Z2
+	VMULPD.BCST      ·literals+3840(SB), Z2, Z2
+	VBROADCASTSD     ·literals+3872(SB), Z3
+	VDIVPD           Z2, Z3, Z3
+	VADDPD           Z3, Z2, Z2
+	VANDPD.BCST      ·literals+2880(SB), Z2, Z2
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VORPD            Z0, Z2, Z0
+	VBLENDMPD        Z0, Z1, K1, Z1
+
+x8_3:
+	VMOVUPD Z1, (BX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
+	VMOVUPD     ·literals+2880(SB), Y0
+	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     ·literals+352(SB), Y1
 	VMINPD      Y0, Y1, Y1
-	VMOVUPD     ·literals+2176(SB), Y2
+	VMOVUPD     ·literals+3328(SB), Y2
 	VMAXPD      Y1, Y2, Y1
 	VMULPD      ·literals+0(SB), Y1, Y2
 	VROUNDPD    $0x08, Y2, Y2
-	VFMADD231PD ·literals+2048(SB), Y2, Y1
+	VFMADD231PD ·literals+3232(SB), Y2, Y1
 	VMOVUPD     ·literals+928(SB), Y3
-	VFMADD231PD ·literals+2208(SB), Y2, Y3
+	VFMADD231PD ·literals+3360(SB), Y2, Y3
 	VADDPD      Y3, Y1, Y4
 	VSUBPD      Y1, Y4, Y1
 	VSUBPD      Y1, Y3, Y1
 	VMULPD      Y4, Y4, Y3
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+2432(SB), Y6
-	VFMADD231PD ·literals+2496(SB), Y5, Y6
-	VMOVUPD     ·literals+2400(SB), Y7
-	VFMADD231PD ·literals+2464(SB), Y5, Y7
-	VFMADD213PD ·literals+2368(SB), Y5, Y6
-	VFMADD213PD ·literals+2336(SB), Y5, Y7
-	VFMADD213PD ·literals+2304(SB), Y5, Y6
-	VFMADD213PD ·literals+2272(SB), Y5, Y7
+	VMOVUPD     ·literals+3584(SB), Y6
+	VFMADD231PD ·literals+3648(SB), Y5, Y6
+	VMOVUPD     ·literals+3552(SB), Y7
+	VFMADD231PD ·literals+3616(SB), Y5, Y7
+	VFMADD213PD ·literals+3520(SB), Y5, Y6
+	VFMADD213PD ·literals+3488(SB), Y5, Y7
+	VFMADD213PD ·literals+3456(SB), Y5, Y6
+	VFMADD213PD ·literals+3424(SB), Y5, Y7
 	VFMADD213PD ·literals+192(SB), Y5, Y6
-	VFMADD213PD ·literals+2240(SB), Y7, Y5
+	VFMADD213PD ·literals+3392(SB), Y7, Y5
 	VFMADD231PD Y4, Y6, Y5
 	VFMADD213PD ·literals+256(SB), Y4, Y5
 	VFMADD231PD Y4, Y1, Y1
 	VFMADD231PD Y3, Y5, Y1
 	VSUBPD      ·literals+672(SB), Y2, Y2
-	VADDPD      ·literals+2528(SB), Y2, Y2
+	VADDPD      ·literals+3680(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VSUBPD      ·literals+256(SB), Y2, Y3
 	VFMADD231PD Y2, Y4, Y3
 	VFMADD231PD Y2, Y1, Y3
 	VMULPD      ·literals+1408(SB), Y3, Y1
-	VANDPD      ·literals+2144(SB), Y0, Y2
-	VCMPPD      $0x01, ·literals+2560(SB), Y2, Y2
+	VANDPD      ·literals+2880(SB), Y0, Y2
+	VCMPPD      $0x01, ·literals+3712(SB), Y2, Y2
 	VBLENDVPD   Y2, Y0, Y1, Y0
+	VADDPD      ·literals+672(SB), Y0, Y1
+	VDIVPD      Y1, Y0, Y1
+	VADDPD      Y1, Y0, Y0
+	VMULPD      ·literals+256(SB), Y0, Y0
+	VANDPD      ·literals+2880(SB), Y0, Y0
+	VMOVUPD     ·literals+2848(SB), Y1
+	VANDPD      (DX)(AX*8), Y1, Y1
+	VORPD       Y1, Y0, Y0
+	VMOVUPD     ·literals+2880(SB), Y1
+	VANDPD      (DX)(AX*8), Y1, Y1
+	VCMPPD      $0x0e, ·literals+3744(SB), Y1, Y1
+	VTESTPD     Y1, Y1
+	JZ          x4_8
+	VMOVUPD     ·literals+2880(SB), Y2
+	VANDPD      (DX)(AX*8), Y2, Y2
+	VMOVUPD     ·literals+3776(SB), Y3
+	VMINPD      Y2, Y3, Y2
+	VMULPD      ·literals+0(SB), Y2, Y3
+	VROUNDPD    $0x08, Y3, Y3
+	VFMADD231PD ·literals+3232(SB), Y3, Y2
+	VMOVUPD     ·literals+928(SB), Y4
+	VFMADD231PD ·literals+3360(SB), Y3, Y4
+	VADDPD      Y4, Y2, Y5
+	VSUBPD      Y2, Y5, Y2
+	VSUBPD      Y2, Y4, Y2
+	VMULPD      Y5, Y5, Y4
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+3584(SB), Y7
+	VFMADD231PD ·literals+3648(SB), Y6, Y7
+	VMOVUPD     ·literals+3552(SB), Y8
+	VFMADD231PD ·literals+3616(SB), Y6, Y8
+	VFMADD213PD ·literals+3520(SB), Y6, Y7
+	VFMADD213PD ·literals+3488(SB), Y6, Y8
+	VFMADD213PD ·literals+3456(SB), Y6, Y7
+	VFMADD213PD ·literals+3424(SB), Y6, Y8
+	VFMADD213PD ·literals+192(SB), Y6, Y7
+	VFMADD213PD ·literals+3392(SB), Y8, Y6
+	VFMADD231PD Y5, Y7, Y6
+	VFMADD213PD ·literals+256(SB), Y5, Y6
+	VFMADD231PD Y5, Y2, Y2
+	VFMADD231PD Y4, Y6, Y2
+	VADDPD      Y2, Y5, Y2
+	VADDPD      ·literals+672(SB), Y2, Y2
+	VSUBPD      ·literals+3808(SB), Y3, Y3
+	VADDPD      ·literals+3680(SB), Y3, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y3, Y2, Y2
+	VMULPD      ·literals+3840(SB), Y2, Y2
+	VMOVUPD     ·literals+3872(SB), Y3
+	VDIVPD      Y2, Y3, Y3
+	VADDPD      Y3, Y2, Y2
+	VANDPD      ·literals+2880(SB), Y2, Y2
+	VMOVUPD     ·literals+2848(SB), Y3
+	VANDPD      (DX)(AX*8), Y3, Y3
+	VORPD       Y3, Y2, Y2
+	VBLENDVPD   Y1, Y2, Y0, Y0
+
+x4_8:
+	VMOVUPD Y0, (BX)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_9
+
+x4_10:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func coshBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·coshBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_3
+
+x8_2:
+	VMOVUPD          (DX)(AX*8), Z0
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z0
+	VBROADCASTSD     ·literals+3776(SB), Z1
+	VMINPD           Z0, Z1, Z0
+	VMULPD.BCST      ·literals+0(SB), Z0, Z1
+	VRNDSCALEPD      $0x08, Z1, Z1
+	VFMADD231PD.BCST ·literals+3232(SB), Z1, Z0
+	VBROADCASTSD     ·literals+928(SB), Z2
+	VFMADD231PD.BCST ·literals+3360(SB), Z1, Z2
+	VADDPD           Z2, Z0, Z3
+	VSUBPD           Z0, Z3, Z0
+	VSUBPD           Z0, Z2, Z0
+	VMULPD           Z3, Z3, Z2
+	VMULPD           Z3, Z3, Z4
+	VBROADCASTSD     ·literals+3584(SB), Z5
+	VFMADD231PD.BCST ·literals+3648(SB), Z4, Z5
+	VBROADCASTSD     ·literals+3552(SB), Z6
+	VFMADD231PD.BCST ·literals+3616(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+3520(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3488(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+3456(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3424(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+192(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3392(SB), Z6, Z4
+	VFMADD231PD      Z3, Z5, Z4
+	VFMADD213PD.BCST ·literals+256(SB), Z3, Z4
+	VFMADD231PD      Z3, Z0, Z0
+	VFMADD231PD      Z2, Z4, Z0
+	VADDPD           Z0, Z3, Z0
+	VADDPD.BCST      ·literals+672(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+3808(SB), Z1, Z1
+	VADDPD.BCST      ·literals+3680(SB), Z1, Z1
+	VPSLLQ           $0x34, Z1, Z1
+	VMULPD           Z1, Z0, Z0
+	VMULPD.BCST      ·literals+3840(SB), Z0, Z0
+	VBROADCASTSD     ·literals+3872(SB), Z1
+	VDIVPD           Z0, Z1, Z1
+	VADDPD           Z1, Z0, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_2
+
+x8_3:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD     ·literals+2880(SB), Y0
+	VANDPD      (DX)(AX*8), Y0, Y0
+	VMOVUPD     ·literals+3776(SB), Y1
+	VMINPD      Y0, Y1, Y0
+	VMULPD      ·literals+0(SB), Y0, Y1
+	VROUNDPD    $0x08, Y1, Y1
+	VFMADD231PD ·literals+3232(SB), Y1, Y0
+	VMOVUPD     ·literals+928(SB), Y2
+	VFMADD231PD ·literals+3360(SB), Y1, Y2
+	VADDPD      Y2, Y0, Y3
+	VSUBPD      Y0, Y3, Y0
+	VSUBPD      Y0, Y2, Y0
+	VMULPD      Y3, Y3, Y2
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+3584(SB), Y5
+	VFMADD231PD ·literals+3648(SB), Y4, Y5
+	VMOVUPD     ·literals+3552(SB), Y6
+	VFMADD231PD ·literals+3616(SB), Y4, Y6
+	VFMADD213PD ·literals+3520(SB), Y4, Y5
+	VFMADD213PD ·literals+3488(SB), Y4, Y6
+	VFMADD213PD ·literals+3456(SB), Y4, Y5
+	VFMADD213PD ·literals+3424(SB), Y4, Y6
+	VFMADD213PD ·literals+192(SB), Y4, Y5
+	VFMADD213PD ·literals+3392(SB), Y6, Y4
+	VFMADD231PD Y3, Y5, Y4
+	VFMADD213PD ·literals+256(SB), Y3, Y4
+	VFMADD231PD Y3, Y0, Y0
+	VFMADD231PD Y2, Y4, Y0
+	VADDPD      Y0, Y3, Y0
+	VADDPD      ·literals+672(SB), Y0, Y0
+	VSUBPD      ·literals+3808(SB), Y1, Y1
+	VADDPD      ·literals+3680(SB), Y1, Y1
+	VPSLLQ      $0x34, Y1, Y1
+	VMULPD      Y1, Y0, Y0
+	VMULPD      ·literals+3840(SB), Y0, Y0
+	VMOVUPD     ·literals+3872(SB), Y1
+	VDIVPD      Y0, Y1, Y1
+	VADDPD      Y1, Y0, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func tanhBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·tanhBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD          (DX)(AX*8), Z0
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
+	VBROADCASTSD     ·literals+3904(SB), Z2
+	VMINPD           Z1, Z2, Z1
+	VMULPD.BCST      ·literals+1408(SB), Z1, Z1
+	VBROADCASTSD     ·literals+352(SB), Z2
+	VMINPD           Z1, Z2, Z2
+	VBROADCASTSD     ·literals+3328(SB), Z3
+	VMAXPD           Z2, Z3, Z2
+	VMULPD.BCST      ·literals+0(SB), Z2, Z3
+	VRNDSCALEPD      $0x08, Z3, Z3
+	VFMADD231PD.BCST ·literals+3232(SB), Z3, Z2
+	VBROADCASTSD     ·literals+928(SB), Z4
+	VFMADD231PD.BCST ·literals+3360(SB), Z3, Z4
+	VADDPD           Z4, Z2, Z5
+	VSUBPD           Z2, Z5, Z2
+	VSUBPD           Z2, Z4, Z2
+	VMULPD           Z5, Z5, Z4
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+3584(SB), Z7
+	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3552(SB), Z8
+	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VFMADD231PD      Z5, Z7, Z6
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD231PD      Z5, Z2, Z2
+	VFMADD231PD      Z4, Z6, Z2
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VFMADD231PD      Z3, Z5, Z4
+	VFMADD231PD      Z3, Z2, Z4
+	VMULPD.BCST      ·literals+1408(SB), Z4, Z2
+	VANDPD.BCST      ·literals+2880(SB), Z1, Z3
+	VCMPPD.BCST      $0x01, ·literals+3712(SB), Z3, K1
+	VBLENDMPD        Z1, Z2, K1, Z1
+	VADDPD.BCST      ·literals+1408(SB), Z1, Z2
+	VDIVPD           Z2, Z1, Z1
+	VANDPD.BCST      ·literals+2880(SB), Z1, Z1
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VORPD            Z0, Z1, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD     ·literals+2880(SB), Y0
+	VANDPD      (DX)(AX*8), Y0, Y0
+	VMOVUPD     ·literals+3904(SB), Y1
+	VMINPD      Y0, Y1, Y0
+	VMULPD      ·literals+1408(SB), Y0, Y0
+	VMOVUPD     ·literals+352(SB), Y1
+	VMINPD      Y0, Y1, Y1
+	VMOVUPD     ·literals+3328(SB), Y2
+	VMAXPD      Y1, Y2, Y1
+	VMULPD      ·literals+0(SB), Y1, Y2
+	VROUNDPD    $0x08, Y2, Y2
+	VFMADD231PD ·literals+3232(SB), Y2, Y1
+	VMOVUPD     ·literals+928(SB), Y3
+	VFMADD231PD ·literals+3360(SB), Y2, Y3
+	VADDPD      Y3, Y1, Y4
+	VSUBPD      Y1, Y4, Y1
+	VSUBPD      Y1, Y3, Y1
+	VMULPD      Y4, Y4, Y3
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+3584(SB), Y6
+	VFMADD231PD ·literals+3648(SB), Y5, Y6
+	VMOVUPD     ·literals+3552(SB), Y7
+	VFMADD231PD ·literals+3616(SB), Y5, Y7
+	VFMADD213PD ·literals+3520(SB), Y5, Y6
+	VFMADD213PD ·literals+3488(SB), Y5, Y7
+	VFMADD213PD ·literals+3456(SB), Y5, Y6
+	VFMADD213PD ·literals+3424(SB), Y5, Y7
+	VFMADD213PD ·literals+192(SB), Y5, Y6
+	VFMADD213PD ·literals+3392(SB), Y7, Y5
+	VFMADD231PD Y4, Y6, Y5
+	VFMADD213PD ·literals+256(SB), Y4, Y5
+	VFMADD231PD Y4, Y1, Y1
+	VFMADD231PD Y3, Y5, Y1
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VADDPD      ·literals+3680(SB), Y2, Y2
+	VPSLLQ      $0x34, Y2, Y2
+	VSUBPD      ·literals+256(SB), Y2, Y3
+	VFMADD231PD Y2, Y4, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMULPD      ·literals+1408(SB), Y3, Y1
+	VANDPD      ·literals+2880(SB), Y0, Y2
+	VCMPPD      $0x01, ·literals+3712(SB), Y2, Y2
+	VBLENDVPD   Y2, Y0, Y1, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y1
+	VDIVPD      Y1, Y0, Y0
+	VANDPD      ·literals+2880(SB), Y0, Y0
+	VMOVUPD     ·literals+2848(SB), Y1
+	VANDPD      (DX)(AX*8), Y1, Y1
+	VORPD       Y1, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -5522,7 +12096,7 @@ TEXT ·powBulk(SB), NOSPLIT, $0-80
 x8_10:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VANDPD.BCST    ·literals+2144(SB), Z0, Z2
+	VANDPD.BCST    ·literals+2880(SB), Z0, Z2
 	VPADDQ.BCST    ·literals+1120(SB), Z2, Z3
 	VPSRLQ         $0x34, Z3, Z4
 	VORPD.BCST     ·literals+832(SB), Z4, Z4
@@ -5535,127 +12109,127 @@ x8_10:
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z2, Z13
-	VPADDQ.BCST    ·literals+1120(SB), Z13, Z13
-	VPSRLQ         $0x34, Z13, Z14
-	VORPD.BCST     ·literals+832(SB), Z14, Z14
-	VSUBPD.BCST    ·literals+1152(SB), Z14, Z14
-	VANDPD.BCST    ·literals+1184(SB), Z13, Z13
-	VPADDQ.BCST    ·literals+1216(SB), Z13, Z13
-	VSUBPD.BCST    ·literals+672(SB), Z13, Z13
-	VSUBPD.BCST    ·literals+1344(SB), Z14, Z14
+	VMULPD.BCST    ·literals+1312(SB), Z2, Z5
+	VPADDQ.BCST    ·literals+1120(SB), Z5, Z5
+	VPSRLQ         $0x34, Z5, Z6
+	VORPD.BCST     ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST    ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST    ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+672(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1344(SB), Z6, Z6
 	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z2, K2
 	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K3
 	KORB           K3, K2, K2
-	VSQRTPD        Z2, Z15
-	VBLENDMPD.BCST ·literals+928(SB), Z13, K2, Z5
-	VBLENDMPD      Z15, Z14, K2, Z6
+	VSQRTPD        Z2, Z7
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBLENDMPD      Z7, Z6, K2, Z6
 	VCMPPD.BCST    $0x00, ·literals+928(SB), Z2, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z7
+	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z2
 	VBLENDMPD      Z5, Z3, K1, Z3
-	VBLENDMPD      Z7, Z4, K1, Z4
+	VBLENDMPD      Z2, Z4, K1, Z4
 
 x8_4:
 	VADDPD.BCST      ·literals+1408(SB), Z3, Z2
-	VBROADCASTSD     ·literals+672(SB), Z13
-	VDIVPD           Z2, Z13, Z13
-	VMULPD           Z13, Z3, Z14
-	VSUBPD.BCST      ·literals+1408(SB), Z2, Z15
-	VSUBPD           Z15, Z3, Z15
-	VFNMADD231PD     Z14, Z2, Z3
-	VFNMADD231PD     Z14, Z15, Z3
-	VMULPD           Z13, Z3, Z2
-	VMULPD           Z14, Z14, Z3
-	VMULPD           Z14, Z3, Z13
-	VMOVUPD          Z3, Z15
-	VFMSUB231PD      Z14, Z14, Z15
-	VMOVUPD          Z13, Z16
-	VFMSUB231PD      Z14, Z3, Z16
-	VFMADD231PD      Z14, Z15, Z16
-	VMULPD.BCST      ·literals+1728(SB), Z13, Z15
-	VMOVUPD          Z15, Z17
-	VFMSUB231PD.BCST ·literals+1728(SB), Z13, Z17
-	VFMADD231PD.BCST ·literals+1760(SB), Z13, Z17
-	VFMADD231PD.BCST ·literals+1728(SB), Z16, Z17
-	VBROADCASTSD     ·literals+1408(SB), Z16
-	VFMADD231PD.BCST ·literals+1408(SB), Z3, Z16
-	VMULPD           Z3, Z13, Z13
-	VMULPD           Z3, Z3, Z18
-	VBROADCASTSD     ·literals+1920(SB), Z19
-	VFMADD231PD.BCST ·literals+1984(SB), Z18, Z19
-	VBROADCASTSD     ·literals+1888(SB), Z20
-	VFMADD231PD.BCST ·literals+1952(SB), Z18, Z20
-	VFMADD213PD.BCST ·literals+1856(SB), Z18, Z19
-	VFMADD213PD.BCST ·literals+1824(SB), Z20, Z18
-	VFMADD231PD      Z3, Z19, Z18
-	VFMADD213PD.BCST ·literals+1792(SB), Z18, Z3
-	VFMADD231PD      Z13, Z3, Z17
-	VFMADD231PD      Z16, Z2, Z17
-	VMOVUPD          Z15, Z2
-	VFMADD231PD.BCST ·literals+1408(SB), Z14, Z2
-	VFMADD132PD.BCST ·literals+2016(SB), Z2, Z14
-	VSUBPD           Z14, Z15, Z3
-	VADDPD           Z3, Z17, Z3
-	VMOVUPD          Z2, Z13
-	VFMADD231PD.BCST ·literals+64(SB), Z4, Z13
-	VMOVUPD          Z13, Z14
-	VFMADD231PD.BCST ·literals+2048(SB), Z4, Z14
-	VSUBPD           Z14, Z2, Z2
+	VBROADCASTSD     ·literals+672(SB), Z5
+	VDIVPD           Z2, Z5, Z5
+	VMULPD           Z5, Z3, Z6
+	VSUBPD.BCST      ·literals+1408(SB), Z2, Z7
+	VSUBPD           Z7, Z3, Z7
+	VFNMADD231PD     Z6, Z2, Z3
+	VFNMADD231PD     Z6, Z7, Z3
+	VMULPD           Z5, Z3, Z2
+	VMULPD           Z6, Z6, Z3
+	VMULPD           Z6, Z3, Z5
+	VMOVUPD          Z3, Z7
+	VFMSUB231PD      Z6, Z6, Z7
+	VMOVUPD          Z5, Z8
+	VFMSUB231PD      Z6, Z3, Z8
+	VFMADD231PD      Z6, Z7, Z8
+	VMULPD.BCST      ·literals+1728(SB), Z5, Z7
+	VMOVUPD          Z7, Z9
+	VFMSUB231PD.BCST ·literals+1728(SB), Z5, Z9
+	VFMADD231PD.BCST ·literals+2944(SB), Z5, Z9
+	VFMADD231PD.BCST ·literals+1728(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1408(SB), Z8
+	VFMADD231PD.BCST ·literals+1408(SB), Z3, Z8
+	VMULPD           Z3, Z5, Z5
+	VMULPD           Z3, Z3, Z10
+	VBROADCASTSD     ·literals+3104(SB), Z11
+	VFMADD231PD.BCST ·literals+3168(SB), Z10, Z11
+	VBROADCASTSD     ·literals+3072(SB), Z12
+	VFMADD231PD.BCST ·literals+3136(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+3040(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+3008(SB), Z12, Z10
+	VFMADD231PD      Z3, Z11, Z10
+	VFMADD213PD.BCST ·literals+2976(SB), Z10, Z3
+	VFMADD231PD      Z5, Z3, Z9
+	VFMADD231PD      Z8, Z2, Z9
+	VMOVUPD          Z7, Z2
+	VFMADD231PD.BCST ·literals+1408(SB), Z6, Z2
+	VFMADD132PD.BCST ·literals+3200(SB), Z2, Z6
+	VSUBPD           Z6, Z7, Z3
+	VADDPD           Z3, Z9, Z3
+	VMOVUPD          Z2, Z5
+	VFMADD231PD.BCST ·literals+64(SB), Z4, Z5
+	VMOVUPD          Z5, Z6
+	VFMADD231PD.BCST ·literals+3232(SB), Z4, Z6
+	VSUBPD           Z6, Z2, Z2
 	VADDPD           Z2, Z3, Z2
 	VFMADD231PD.BCST ·literals+96(SB), Z4, Z2
-	VMULPD           Z13, Z1, Z3
-	VFMSUB213PD      Z3, Z1, Z13
-	VFMADD231PD      Z1, Z2, Z13
-	VADDPD           Z13, Z3, Z2
+	VMULPD           Z5, Z1, Z3
+	VFMSUB213PD      Z3, Z1, Z5
+	VFMADD231PD      Z1, Z2, Z5
+	VADDPD           Z5, Z3, Z2
 	VSUBPD           Z3, Z2, Z4
-	VSUBPD           Z4, Z13, Z4
-	VANDPD.BCST      ·literals+2144(SB), Z3, Z13
-	VCMPPD.BCST      $0x05, ·literals+2592(SB), Z13, K1
-	VBLENDMPD        Z3, Z2, K1, Z8
-	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z9
-	VBROADCASTSD     ·literals+2624(SB), Z2
-	VMINPD           Z8, Z2, Z2
-	VBROADCASTSD     ·literals+2656(SB), Z4
-	VMAXPD           Z2, Z4, Z2
-	VMULPD.BCST      ·literals+0(SB), Z2, Z4
-	VRNDSCALEPD      $0x08, Z4, Z4
-	VFMADD231PD.BCST ·literals+2048(SB), Z4, Z2
-	VFMADD231PD.BCST ·literals+2208(SB), Z4, Z9
-	VADDPD           Z9, Z2, Z13
-	VSUBPD           Z2, Z13, Z2
-	VSUBPD           Z2, Z9, Z2
-	VMULPD           Z13, Z13, Z14
-	VMULPD           Z13, Z13, Z15
-	VBROADCASTSD     ·literals+2432(SB), Z16
-	VFMADD231PD.BCST ·literals+2496(SB), Z15, Z16
-	VBROADCASTSD     ·literals+2400(SB), Z17
-	VFMADD231PD.BCST ·literals+2464(SB), Z15, Z17
-	VFMADD213PD.BCST ·literals+2368(SB), Z15, Z16
-	VFMADD213PD.BCST ·literals+2336(SB), Z15, Z17
-	VFMADD213PD.BCST ·literals+2304(SB), Z15, Z16
-	VFMADD213PD.BCST ·literals+2272(SB), Z15, Z17
-	VFMADD213PD.BCST ·literals+192(SB), Z15, Z16
-	VFMADD213PD.BCST ·literals+2240(SB), Z17, Z15
-	VFMADD231PD      Z13, Z16, Z15
-	VFMADD213PD.BCST ·literals+256(SB), Z13, Z15
-	VFMADD231PD      Z13, Z2, Z2
-	VFMADD231PD      Z14, Z15, Z2
-	VADDPD.BCST      ·literals+672(SB), Z13, Z14
-	VMULPD.BCST      ·literals+256(SB), Z4, Z15
-	VRNDSCALEPD      $0x09, Z15, Z15
-	VSUBPD.BCST      ·literals+672(SB), Z14, Z16
-	VSUBPD           Z16, Z13, Z13
-	VADDPD           Z2, Z13, Z2
-	VADDPD           Z2, Z14, Z2
-	VADDPD.BCST      ·literals+2528(SB), Z15, Z13
-	VPSLLQ           $0x34, Z13, Z13
-	VMULPD           Z13, Z2, Z2
-	VSUBPD           Z15, Z4, Z4
-	VADDPD.BCST      ·literals+2528(SB), Z4, Z4
+	VSUBPD           Z4, Z5, Z4
+	VANDPD.BCST      ·literals+2880(SB), Z3, Z5
+	VCMPPD.BCST      $0x05, ·literals+3936(SB), Z5, K1
+	VBLENDMPD        Z3, Z2, K1, Z2
+	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z4
+	VBROADCASTSD     ·literals+3968(SB), Z5
+	VMINPD           Z2, Z5, Z2
+	VBROADCASTSD     ·literals+4000(SB), Z5
+	VMAXPD           Z2, Z5, Z2
+	VMULPD.BCST      ·literals+0(SB), Z2, Z5
+	VRNDSCALEPD      $0x08, Z5, Z5
+	VFMADD231PD.BCST ·literals+3232(SB), Z5, Z2
+	VFMADD231PD.BCST ·literals+3360(SB), Z5, Z4
+	VADDPD           Z4, Z2, Z6
+	VSUBPD           Z2, Z6, Z2
+	VSUBPD           Z2, Z4, Z2
+	VMULPD           Z6, Z6, Z4
+	VMULPD           Z6, Z6, Z7
+	VBROADCASTSD     ·literals+3584(SB), Z8
+	VFMADD231PD.BCST ·literals+3648(SB), Z7, Z8
+	VBROADCASTSD     ·literals+3552(SB), Z9
+	VFMADD231PD.BCST ·literals+3616(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3520(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3488(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3456(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3424(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+192(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3392(SB), Z9, Z7
+	VFMADD231PD      Z6, Z8, Z7
+	VFMADD213PD.BCST ·literals+256(SB), Z6, Z7
+	VFMADD231PD      Z6, Z2, Z2
+	VFMADD231PD      Z4, Z7, Z2
+	VADDPD.BCST      ·literals+672(SB), Z6, Z4
+	VMULPD.BCST      ·literals+256(SB), Z5, Z7
+	VRNDSCALEPD      $0x09, Z7, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z4, Z8
+	VSUBPD           Z8, Z6, Z6
+	VADDPD           Z2, Z6, Z2
+	VADDPD           Z2, Z4, Z2
+	VADDPD.BCST      ·literals+3680(SB), Z7, Z4
+	VPSLLQ           $0x34, Z4, Z4
+	VMULPD           Z4, Z2, Z2
+	VSUBPD           Z7, Z5, Z4
+	VADDPD.BCST      ·literals+3680(SB), Z4, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z2, Z2
 	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z0, K1
-	VANDPD.BCST      ·literals+2144(SB), Z3, Z3
+	VANDPD.BCST      ·literals+2880(SB), Z3, Z3
 	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z3, K2
 	KORB             K2, K1, K1
 	VMOVUPD          Z2, Z3
@@ -5664,29 +12238,29 @@ x8_4:
 	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K2
 	VCMPPD.BCST      $0x00, ·literals+672(SB), Z0, K3
 	KORB             K3, K2, K2
-	VCMPPD.BCST      $0x00, ·literals+2688(SB), Z0, K3
-	VANDPD.BCST      ·literals+2144(SB), Z1, Z4
+	VCMPPD.BCST      $0x00, ·literals+2816(SB), Z0, K3
+	VANDPD.BCST      ·literals+2880(SB), Z1, Z4
 	VCMPPD.BCST      $0x0e, ·literals+1280(SB), Z4, K4
 	KANDB            K4, K3, K3
 	KORB             K3, K2, K2
-	VBLENDMPD.BCST   ·literals+672(SB), Z2, K2, Z10
-	VMULPD.BCST      ·literals+256(SB), Z1, Z2
-	VRNDSCALEPD      $0x0b, Z2, Z2
-	VFMADD132PD.BCST ·literals+2016(SB), Z1, Z2
-	VANDPD.BCST      ·literals+2144(SB), Z2, Z2
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z2, K2
-	VANDPD.BCST      ·literals+2144(SB), Z10, Z2
-	VANDPD.BCST      ·literals+2720(SB), Z0, Z4
-	VORPD            Z4, Z2, Z2
-	VBLENDMPD        Z2, Z10, K2, Z11
+	VBLENDMPD.BCST   ·literals+672(SB), Z2, K2, Z2
+	VMULPD.BCST      ·literals+256(SB), Z1, Z4
+	VRNDSCALEPD      $0x0b, Z4, Z4
+	VFMADD132PD.BCST ·literals+3200(SB), Z1, Z4
+	VANDPD.BCST      ·literals+2880(SB), Z4, Z4
+	VCMPPD.BCST      $0x00, ·literals+672(SB), Z4, K2
+	VANDPD.BCST      ·literals+2880(SB), Z2, Z4
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z5
+	VORPD            Z5, Z4, Z4
+	VBLENDMPD        Z4, Z2, K2, Z2
 	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K2
-	VCMPPD.BCST      $0x0d, ·literals+2752(SB), Z0, K3
+	VCMPPD.BCST      $0x0d, ·literals+4032(SB), Z0, K3
 	KANDB            K3, K2, K2
 	VRNDSCALEPD      $0x0b, Z1, Z0
 	VCMPPD           $0x04, Z0, Z1, K3
 	KANDB            K3, K2, K2
-	VBLENDMPD.BCST   ·literals+1088(SB), Z11, K2, Z12
-	VBLENDMPD        Z12, Z3, K1, Z3
+	VBLENDMPD.BCST   ·literals+1088(SB), Z2, K2, Z0
+	VBLENDMPD        Z0, Z3, K1, Z3
 
 x8_9:
 	VMOVUPD Z3, (SI)(AX*8)
@@ -5706,176 +12280,186 @@ avx2:
 	JG   x4_22
 
 x4_21:
-	VMOVUPD   (DX)(AX*8), Y0
-	VMOVUPD   (BX)(AX*8), Y1
-	VANDPD    ·literals+2144(SB), Y0, Y2
-	VPADDQ    ·literals+1120(SB), Y2, Y3
-	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y5
-	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y6
-	VORPD     Y6, Y5, Y5
-	VTESTPD   Y5, Y5
+	VMOVUPD   ·literals+2880(SB), Y0
+	VANDPD    (DX)(AX*8), Y0, Y0
+	VPADDQ    ·literals+1120(SB), Y0, Y1
+	VPSRLQ    $0x34, Y1, Y2
+	VORPD     ·literals+832(SB), Y2, Y2
+	VSUBPD    ·literals+1152(SB), Y2, Y2
+	VANDPD    ·literals+1184(SB), Y1, Y1
+	VPADDQ    ·literals+1216(SB), Y1, Y1
+	VSUBPD    ·literals+672(SB), Y1, Y1
+	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y4
+	VORPD     Y4, Y3, Y3
+	VTESTPD   Y3, Y3
 	JZ        x4_15
-	VMULPD    ·literals+1312(SB), Y2, Y6
-	VPADDQ    ·literals+1120(SB), Y6, Y6
-	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+832(SB), Y7, Y7
-	VSUBPD    ·literals+1152(SB), Y7, Y7
-	VANDPD    ·literals+1184(SB), Y6, Y6
-	VPADDQ    ·literals+1216(SB), Y6, Y6
-	VSUBPD    ·literals+672(SB), Y6, Y6
-	VSUBPD    ·literals+1344(SB), Y7, Y7
-	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y8
-	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y9
-	VORPD     Y9, Y8, Y8
-	VSQRTPD   Y2, Y9
-	VBLENDVPD Y8, ·literals+928(SB), Y6, Y6
-	VBLENDVPD Y8, Y9, Y7, Y7
-	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
-	VBLENDVPD Y2, ·literals+1376(SB), Y7, Y2
-	VBLENDVPD Y5, Y6, Y3, Y3
-	VBLENDVPD Y5, Y2, Y4, Y4
+	VMULPD    ·literals+1312(SB), Y0, Y4
+	VPADDQ    ·literals+1120(SB), Y4, Y4
+	VPSRLQ    $0x34, Y4, Y5
+	VORPD     ·literals+832(SB), Y5, Y5
+	VSUBPD    ·literals+1152(SB), Y5, Y5
+	VANDPD    ·literals+1184(SB), Y4, Y4
+	VPADDQ    ·literals+1216(SB), Y4, Y4
+	VSUBPD    ·literals+672(SB), Y4, Y4
+	VSUBPD    ·literals+1344(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y6
+	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y7
+	VORPD     Y7, Y6, Y6
+	VSQRTPD   Y0, Y7
+	VBLENDVPD Y6, ·literals+928(SB), Y4, Y4
+	VBLENDVPD Y6, Y7, Y5, Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
+	VBLENDVPD Y0, ·literals+1376(SB), Y5, Y0
+	VBLENDVPD Y3, Y4, Y1, Y1
+	VBLENDVPD Y3, Y0, Y2, Y2
 
 x4_15:
-	VADDPD       ·literals+1408(SB), Y3, Y2
-	VMOVUPD      ·literals+672(SB), Y5
-	VDIVPD       Y2, Y5, Y5
-	VMULPD       Y5, Y3, Y6
-	VSUBPD       ·literals+1408(SB), Y2, Y7
-	VSUBPD       Y7, Y3, Y7
-	VFNMADD231PD Y6, Y2, Y3
-	VFNMADD231PD Y6, Y7, Y3
-	VMULPD       Y5, Y3, Y2
-	VMULPD       Y6, Y6, Y3
-	VMULPD       Y6, Y3, Y5
-	VMOVUPD      Y3, Y7
-	VFMSUB231PD  Y6, Y6, Y7
-	VMOVUPD      Y5, Y8
-	VFMSUB231PD  Y6, Y3, Y8
-	VFMADD231PD  Y6, Y7, Y8
-	VMULPD       ·literals+1728(SB), Y5, Y7
-	VMOVUPD      Y7, Y9
-	VFMSUB231PD  ·literals+1728(SB), Y5, Y9
-	VFMADD231PD  ·literals+1760(SB), Y5, Y9
-	VFMADD231PD  ·literals+1728(SB), Y8, Y9
-	VMOVUPD      ·literals+1408(SB), Y8
-	VFMADD231PD  ·literals+1408(SB), Y3, Y8
-	VMULPD       Y3, Y5, Y5
-	VMULPD       Y3, Y3, Y10
-	VMOVUPD      ·literals+1920(SB), Y11
-	VFMADD231PD  ·literals+1984(SB), Y10, Y11
-	VMOVUPD      ·literals+1888(SB), Y12
-	VFMADD231PD  ·literals+1952(SB), Y10, Y12
-	VFMADD213PD  ·literals+1856(SB), Y10, Y11
-	VFMADD213PD  ·literals+1824(SB), Y12, Y10
-	VFMADD231PD  Y3, Y11, Y10
-	VFMADD213PD  ·literals+1792(SB), Y10, Y3
-	VFMADD231PD  Y5, Y3, Y9
-	VFMADD231PD  Y8, Y2, Y9
-	VMOVUPD      Y7, Y2
-	VFMADD231PD  ·literals+1408(SB), Y6, Y2
-	VFMADD132PD  ·literals+2016(SB), Y2, Y6
-	VSUBPD       Y6, Y7, Y3
-	VADDPD       Y3, Y9, Y3
-	VMOVUPD      Y2, Y5
-	VFMADD231PD  ·literals+64(SB), Y4, Y5
-	VMOVUPD      Y5, Y6
-	VFMADD231PD  ·literals+2048(SB), Y4, Y6
-	VSUBPD       Y6, Y2, Y2
-	VADDPD       Y2, Y3, Y2
-	VFMADD231PD  ·literals+96(SB), Y4, Y2
-	VMULPD       Y5, Y1, Y3
-	VFMSUB213PD  Y3, Y1, Y5
-	VFMADD231PD  Y1, Y2, Y5
-	VADDPD       Y5, Y3, Y2
-	VSUBPD       Y3, Y2, Y4
-	VSUBPD       Y4, Y5, Y4
-	VANDPD       ·literals+2144(SB), Y3, Y5
-	VCMPPD       $0x05, ·literals+2592(SB), Y5, Y5
-	VBLENDVPD    Y5, Y3, Y2, Y2
-	VBLENDVPD    Y5, ·literals+928(SB), Y4, Y4
-	VMOVUPD      ·literals+2624(SB), Y5
-	VMINPD       Y2, Y5, Y2
-	VMOVUPD      ·literals+2656(SB), Y5
-	VMAXPD       Y2, Y5, Y2
-	VMULPD       ·literals+0(SB), Y2, Y5
-	VROUNDPD     $0x08, Y5, Y5
-	VFMADD231PD  ·literals+2048(SB), Y5, Y2
-	VFMADD231PD  ·literals+2208(SB), Y5, Y4
-	VADDPD       Y4, Y2, Y6
-	VSUBPD       Y2, Y6, Y2
-	VSUBPD       Y2, Y4, Y2
-	VMULPD       Y6, Y6, Y4
-	VMULPD       Y6, Y6, Y7
-	VMOVUPD      ·literals+2432(SB), Y8
-	VFMADD231PD  ·literals+2496(SB), Y7, Y8
-	VMOVUPD      ·literals+2400(SB), Y9
-	VFMADD231PD  ·literals+2464(SB), Y7, Y9
-	VFMADD213PD  ·literals+2368(SB), Y7, Y8
-	VFMADD213PD  ·literals+2336(SB), Y7, Y9
-	VFMADD213PD  ·literals+2304(SB), Y7, Y8
-	VFMADD213PD  ·literals+2272(SB), Y7, Y9
-	VFMADD213PD  ·literals+192(SB), Y7, Y8
-	VFMADD213PD  ·literals+2240(SB), Y9, Y7
-	VFMADD231PD  Y6, Y8, Y7
-	VFMADD213PD  ·literals+256(SB), Y6, Y7
-	VFMADD231PD  Y6, Y2, Y2
-	VFMADD231PD  Y4, Y7, Y2
-	VADDPD       ·literals+672(SB), Y6, Y4
-	VMULPD       ·literals+256(SB), Y5, Y7
-	VROUNDPD     $0x09, Y7, Y7
-	VSUBPD       ·literals+672(SB), Y4, Y8
-	VSUBPD       Y8, Y6, Y6
-	VADDPD       Y2, Y6, Y2
-	VADDPD       Y2, Y4, Y2
-	VADDPD       ·literals+2528(SB), Y7, Y4
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y4, Y2, Y2
-	VSUBPD       Y7, Y5, Y4
-	VADDPD       ·literals+2528(SB), Y4, Y4
-	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y4, Y2, Y2
-	VCMPPD       $0x0a, ·literals+928(SB), Y0, Y4
-	VANDPD       ·literals+2144(SB), Y3, Y3
-	VCMPPD       $0x06, ·literals+1280(SB), Y3, Y3
-	VORPD        Y3, Y4, Y3
-	VMOVUPD      Y2, Y4
-	VTESTPD      Y3, Y3
+	VADDPD       ·literals+1408(SB), Y1, Y0
+	VMOVUPD      ·literals+672(SB), Y3
+	VDIVPD       Y0, Y3, Y3
+	VMULPD       Y3, Y1, Y4
+	VSUBPD       ·literals+1408(SB), Y0, Y5
+	VSUBPD       Y5, Y1, Y5
+	VFNMADD231PD Y4, Y0, Y1
+	VFNMADD231PD Y4, Y5, Y1
+	VMULPD       Y3, Y1, Y0
+	VMULPD       Y4, Y4, Y1
+	VMULPD       Y4, Y1, Y3
+	VMOVUPD      Y1, Y5
+	VFMSUB231PD  Y4, Y4, Y5
+	VMOVUPD      Y3, Y6
+	VFMSUB231PD  Y4, Y1, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VMULPD       ·literals+1728(SB), Y3, Y5
+	VMOVUPD      Y5, Y7
+	VFMSUB231PD  ·literals+1728(SB), Y3, Y7
+	VFMADD231PD  ·literals+2944(SB), Y3, Y7
+	VFMADD231PD  ·literals+1728(SB), Y6, Y7
+	VMOVUPD      ·literals+1408(SB), Y6
+	VFMADD231PD  ·literals+1408(SB), Y1, Y6
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y1, Y8
+	VMOVUPD      ·literals+3104(SB), Y9
+	VFMADD231PD  ·literals+3168(SB), Y8, Y9
+	VMOVUPD      ·literals+3072(SB), Y10
+	VFMADD231PD  ·literals+3136(SB), Y8, Y10
+	VFMADD213PD  ·literals+3040(SB), Y8, Y9
+	VFMADD213PD  ·literals+3008(SB), Y10, Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VFMADD213PD  ·literals+2976(SB), Y8, Y1
+	VFMADD231PD  Y3, Y1, Y7
+	VFMADD231PD  Y6, Y0, Y7
+	VMOVUPD      Y5, Y0
+	VFMADD231PD  ·literals+1408(SB), Y4, Y0
+	VFMADD132PD  ·literals+3200(SB), Y0, Y4
+	VSUBPD       Y4, Y5, Y1
+	VADDPD       Y1, Y7, Y1
+	VMOVUPD      Y0, Y3
+	VFMADD231PD  ·literals+64(SB), Y2, Y3
+	VMOVUPD      Y3, Y4
+	VFMADD231PD  ·literals+3232(SB), Y2, Y4
+	VSUBPD       Y4, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VFMADD231PD  ·literals+96(SB), Y2, Y0
+	VMULPD       (BX)(AX*8), Y3, Y1
+	VFMSUB132PD  (BX)(AX*8), Y1, Y3
+	VFMADD231PD  (BX)(AX*8), Y0, Y3
+	VADDPD       Y3, Y1, Y0
+	VSUBPD       Y1, Y0, Y2
+	VSUBPD       Y2, Y3, Y2
+	VANDPD       ·literals+2880(SB), Y1, Y3
+	VCMPPD       $0x05, ·literals+3936(SB), Y3, Y3
+	VBLENDVPD    Y3, Y1, Y0, Y0
+	VBLENDVPD    Y3, ·literals+928(SB), Y2, Y2
+	VMOVUPD      ·literals+3968(SB), Y3
+	VMINPD       Y0, Y3, Y0
+	VMOVUPD      ·literals+4000(SB), Y3
+	VMAXPD       Y0, Y3, Y0
+	VMULPD       ·literals+0(SB), Y0, Y3
+	VROUNDPD     $0x08, Y3, Y3
+	VFMADD231PD  ·literals+3232(SB), Y3, Y0
+	VFMADD231PD  ·literals+3360(SB), Y3, Y2
+	VADDPD       Y2, Y0, Y4
+	VSUBPD       Y0, Y4, Y0
+	VSUBPD       Y0, Y2, Y0
+	VMULPD       Y4, Y4, Y2
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      ·literals+3584(SB), Y6
+	VFMADD231PD  ·literals+3648(SB), Y5, Y6
+	VMOVUPD      ·literals+3552(SB), Y7
+	VFMADD231PD  ·literals+3616(SB), Y5, Y7
+	VFMADD213PD  ·literals+3520(SB), Y5, Y6
+	VFMADD213PD  ·literals+3488(SB), Y5, Y7
+	VFMADD213PD  ·literals+3456(SB), Y5, Y6
+	VFMADD213PD  ·literals+3424(SB), Y5, Y7
+	VFMADD213PD  ·literals+192(SB), Y5, Y6
+	VFMADD213PD  ·literals+3392(SB), Y7, Y5
+	VFMADD231PD  Y4, Y6, Y5
+	VFMADD213PD  ·literals+256(SB), Y4, Y5
+	VFMADD231PD  Y4, Y0, Y0
+	VFMADD231PD  Y2, Y5, Y0
+	VADDPD       ·literals+672(SB), Y4, Y2
+	VMULPD       ·literals+256(SB), Y3, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VSUBPD       ·literals+672(SB), Y2, Y6
+	VSUBPD       Y6, Y4, Y4
+	VADDPD       Y0, Y4, Y0
+	VADDPD       Y0, Y2, Y0
+	VADDPD       ·literals+3680(SB), Y5, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VSUBPD       Y5, Y3, Y2
+	VADDPD       ·literals+3680(SB), Y2, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VMOVUPD      (DX)(AX*8), Y2
+	VCMPPD       $0x0a, ·literals+928(SB), Y2, Y2
+	VANDPD       ·literals+2880(SB), Y1, Y1
+	VCMPPD       $0x06, ·literals+1280(SB), Y1, Y1
+	VORPD        Y1, Y2, Y1
+	VMOVUPD      Y0, Y2
+	VTESTPD      Y1, Y1
 	JZ           x4_20
-	VCMPPD       $0x00, ·literals+928(SB), Y1, Y5
-	VCMPPD       $0x00, ·literals+672(SB), Y0, Y6
-	VORPD        Y6, Y5, Y5
-	VCMPPD       $0x00, ·literals+2688(SB), Y0, Y6
-	VANDPD       ·literals+2144(SB), Y1, Y7
-	VCMPPD       $0x0e, ·literals+1280(SB), Y7, Y7
-	VANDPD       Y7, Y6, Y6
-	VORPD        Y6, Y5, Y5
-	VBLENDVPD    Y5, ·literals+672(SB), Y2, Y2
-	VMULPD       ·literals+256(SB), Y1, Y5
-	VROUNDPD     $0x0b, Y5, Y5
-	VFMADD132PD  ·literals+2016(SB), Y1, Y5
-	VANDPD       ·literals+2144(SB), Y5, Y5
-	VCMPPD       $0x00, ·literals+672(SB), Y5, Y5
-	VANDPD       ·literals+2144(SB), Y2, Y6
-	VANDPD       ·literals+2720(SB), Y0, Y7
-	VORPD        Y7, Y6, Y6
-	VBLENDVPD    Y5, Y6, Y2, Y2
-	VCMPPD       $0x01, ·literals+928(SB), Y0, Y5
-	VCMPPD       $0x0d, ·literals+2752(SB), Y0, Y0
-	VANDPD       Y0, Y5, Y0
-	VROUNDPD     $0x0b, Y1, Y5
-	VCMPPD       $0x04, Y5, Y1, Y1
-	VANDPD       Y1, Y0, Y0
-	VBLENDVPD    Y0, ·literals+1088(SB), Y2, Y0
-	VBLENDVPD    Y3, Y0, Y4, Y4
+	VMOVUPD      (BX)(AX*8), Y3
+	VCMPPD       $0x00, ·literals+928(SB), Y3, Y3
+	VMOVUPD      (DX)(AX*8), Y4
+	VCMPPD       $0x00, ·literals+672(SB), Y4, Y4
+	VORPD        Y4, Y3, Y3
+	VMOVUPD      (DX)(AX*8), Y4
+	VCMPPD       $0x00, ·literals+2816(SB), Y4, Y4
+	VMOVUPD      ·literals+2880(SB), Y5
+	VANDPD       (BX)(AX*8), Y5, Y5
+	VCMPPD       $0x0e, ·literals+1280(SB), Y5, Y5
+	VANDPD       Y5, Y4, Y4
+	VORPD        Y4, Y3, Y3
+	VBLENDVPD    Y3, ·literals+672(SB), Y0, Y0
+	VMOVUPD      ·literals+256(SB), Y3
+	VMULPD       (BX)(AX*8), Y3, Y3
+	VROUNDPD     $0x0b, Y3, Y3
+	VMOVUPD      (BX)(AX*8), Y4
+	VFMADD231PD  ·literals+3200(SB), Y3, Y4
+	VANDPD       ·literals+2880(SB), Y4, Y3
+	VCMPPD       $0x00, ·literals+672(SB), Y3, Y3
+	VANDPD       ·literals+2880(SB), Y0, Y4
+	VMOVUPD      ·literals+2848(SB), Y5
+	VANDPD       (DX)(AX*8), Y5, Y5
+	VORPD        Y5, Y4, Y4
+	VBLENDVPD    Y3, Y4, Y0, Y0
+	VMOVUPD      (DX)(AX*8), Y3
+	VCMPPD       $0x01, ·literals+928(SB), Y3, Y3
+	VMOVUPD      (DX)(AX*8), Y4
+	VCMPPD       $0x0d, ·literals+4032(SB), Y4, Y4
+	VANDPD       Y4, Y3, Y3
+	VROUNDPD     $0x0b, (BX)(AX*8), Y4
+	VMOVUPD      (BX)(AX*8), Y5
+	VCMPPD       $0x04, Y4, Y5, Y4
+	VANDPD       Y4, Y3, Y3
+	VBLENDVPD    Y3, ·literals+1088(SB), Y0, Y0
+	VBLENDVPD    Y1, Y0, Y2, Y2
 
 x4_20:
-	VMOVUPD Y4, (SI)(AX*8)
+	VMOVUPD Y2, (SI)(AX*8)
 	ADDQ    $0x04, AX
 	CMPQ    AX, CX
 	JLE     x4_21
@@ -5905,114 +12489,114 @@ TEXT ·logGammaBulk(SB), NOSPLIT, $0-56
 x8_9:
 	VMOVUPD          (DX)(AX*8), Z0
 	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z0, K1
-	VCMPPD.BCST      $0x06, ·literals+2784(SB), Z0, K2
+	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z0, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+256(SB), Z0, Z1
 	VBROADCASTSD     ·literals+672(SB), Z2
 	VDIVPD           Z0, Z2, Z2
-	VMULPD           Z2, Z2, Z10
-	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+2912(SB), Z12
-	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
-	VBROADCASTSD     ·literals+2880(SB), Z13
-	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2816(SB), Z13, Z11
-	VFMADD231PD      Z12, Z10, Z11
-	VMULPD           Z11, Z2, Z2
-	VADDPD.BCST      ·literals+3008(SB), Z2, Z2
+	VMULPD           Z2, Z2, Z3
+	VMULPD           Z3, Z3, Z4
+	VBROADCASTSD     ·literals+2016(SB), Z5
+	VFMADD231PD.BCST ·literals+2080(SB), Z4, Z5
+	VBROADCASTSD     ·literals+1984(SB), Z6
+	VFMADD231PD.BCST ·literals+2048(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1952(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1920(SB), Z6, Z4
+	VFMADD231PD      Z5, Z3, Z4
+	VMULPD           Z4, Z2, Z2
+	VADDPD.BCST      ·literals+2112(SB), Z2, Z2
 	VSUBPD           Z0, Z2, Z2
-	VCMPPD.BCST      $0x01, ·literals+3040(SB), Z0, K1
-	VMOVUPD          Z0, Z10
+	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z0, K1
+	VMOVUPD          Z0, Z3
 	KORTESTB         K1, K1
 	JZ               x8_8
-	VRNDSCALEPD      $0x08, Z0, Z11
-	VSUBPD           Z11, Z0, Z11
-	VMULPD           Z11, Z11, Z12
-	VBROADCASTSD     ·literals+3584(SB), Z13
-	VFMADD231PD.BCST ·literals+3648(SB), Z12, Z13
-	VBROADCASTSD     ·literals+3552(SB), Z14
-	VFMADD231PD.BCST ·literals+3616(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+3520(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+3488(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+3456(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+3424(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+3392(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+3360(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+3328(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+3296(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+3264(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+3232(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+3200(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+3168(SB), Z12, Z14
-	VFMADD213PD.BCST ·literals+3136(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+3104(SB), Z14, Z12
-	VFMADD231PD      Z11, Z13, Z12
-	VFMADD213PD.BCST ·literals+3072(SB), Z11, Z12
-	VMULPD           Z12, Z11, Z12
-	VSUBPD.BCST      ·literals+672(SB), Z0, Z13
-	VADDPD.BCST      ·literals+3680(SB), Z11, Z14
-	VCMPPD           $0x0e, Z14, Z13, K2
-	VMULPD.BCST      ·literals+672(SB), Z13, Z14
-	VBROADCASTSD     ·literals+672(SB), Z15
-	VBLENDMPD        Z14, Z15, K2, Z3
-	VSUBPD.BCST      ·literals+672(SB), Z13, Z13
-	VADDPD.BCST      ·literals+3680(SB), Z11, Z14
-	VCMPPD           $0x0e, Z14, Z13, K2
-	VMULPD           Z13, Z3, Z14
-	VBLENDMPD        Z14, Z3, K2, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z13, Z13
-	VADDPD.BCST      ·literals+3680(SB), Z11, Z14
-	VCMPPD           $0x0e, Z14, Z13, K2
-	VMULPD           Z13, Z4, Z14
-	VBLENDMPD        Z14, Z4, K2, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z13, Z13
-	VADDPD.BCST      ·literals+3680(SB), Z11, Z11
-	VCMPPD           $0x0e, Z11, Z13, K2
-	VMULPD           Z13, Z5, Z11
-	VBLENDMPD        Z11, Z5, K2, Z6
-	VCMPPD.BCST      $0x01, ·literals+3680(SB), Z0, K2
-	VBROADCASTSD     ·literals+672(SB), Z11
-	VBLENDMPD.BCST   ·literals+2688(SB), Z11, K2, Z7
-	VBLENDMPD        Z0, Z6, K2, Z8
+	VRNDSCALEPD      $0x08, Z0, Z4
+	VSUBPD           Z4, Z0, Z4
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+2688(SB), Z6
+	VFMADD231PD.BCST ·literals+2752(SB), Z5, Z6
+	VBROADCASTSD     ·literals+2656(SB), Z7
+	VFMADD231PD.BCST ·literals+2720(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2624(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2592(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2560(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2528(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2496(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2464(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2432(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2400(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2368(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2336(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2304(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2272(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2240(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2208(SB), Z7, Z5
+	VFMADD231PD      Z4, Z6, Z5
+	VFMADD213PD.BCST ·literals+2176(SB), Z4, Z5
+	VMULPD           Z5, Z4, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z0, Z6
+	VADDPD.BCST      ·literals+2784(SB), Z4, Z7
+	VCMPPD           $0x0e, Z7, Z6, K2
+	VMULPD.BCST      ·literals+672(SB), Z6, Z7
+	VBROADCASTSD     ·literals+672(SB), Z8
+	VBLENDMPD        Z7, Z8, K2, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+2784(SB), Z4, Z8
+	VCMPPD           $0x0e, Z8, Z6, K2
+	VMULPD           Z6, Z7, Z8
+	VBLENDMPD        Z8, Z7, K2, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+2784(SB), Z4, Z8
+	VCMPPD           $0x0e, Z8, Z6, K2
+	VMULPD           Z6, Z7, Z8
+	VBLENDMPD        Z8, Z7, K2, Z7
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+2784(SB), Z4, Z4
+	VCMPPD           $0x0e, Z4, Z6, K2
+	VMULPD           Z6, Z7, Z4
+	VBLENDMPD        Z4, Z7, K2, Z4
+	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z0, K2
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VBLENDMPD.BCST   ·literals+2816(SB), Z6, K2, Z6
+	VBLENDMPD        Z0, Z4, K2, Z4
 	VCMPPD.BCST      $0x02, ·literals+256(SB), Z0, K2
 	VFMADD231PD      Z0, Z0, Z0
-	VBLENDMPD        Z0, Z8, K2, Z9
-	VBLENDMPD        Z7, Z1, K1, Z1
-	VBLENDMPD        Z9, Z10, K1, Z10
-	VBLENDMPD        Z12, Z2, K1, Z2
+	VBLENDMPD        Z0, Z4, K2, Z0
+	VBLENDMPD        Z6, Z1, K1, Z1
+	VBLENDMPD        Z0, Z3, K1, Z3
+	VBLENDMPD        Z5, Z2, K1, Z2
 
 x8_8:
-	VPADDQ.BCST      ·literals+1120(SB), Z10, Z0
-	VPSRLQ           $0x34, Z0, Z10
-	VORPD.BCST       ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1120(SB), Z3, Z0
+	VPSRLQ           $0x34, Z0, Z3
+	VORPD.BCST       ·literals+832(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+1152(SB), Z3, Z3
 	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
 	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
 	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
-	VADDPD.BCST      ·literals+1408(SB), Z0, Z11
-	VDIVPD           Z11, Z0, Z11
-	VMULPD           Z11, Z11, Z12
-	VBROADCASTSD     ·literals+1472(SB), Z13
-	VFMADD231PD.BCST ·literals+1440(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1504(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1536(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1568(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1600(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1632(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1664(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1696(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
-	VMULPD.BCST      ·literals+256(SB), Z0, Z14
-	VMULPD           Z0, Z14, Z14
-	VFMADD213PD      Z14, Z13, Z12
-	VMULPD.BCST      ·literals+96(SB), Z10, Z13
-	VFMADD231PD      Z12, Z11, Z13
-	VSUBPD           Z13, Z14, Z11
-	VSUBPD           Z11, Z0, Z0
-	VFMADD231PD.BCST ·literals+64(SB), Z10, Z0
+	VADDPD.BCST      ·literals+1408(SB), Z0, Z4
+	VDIVPD           Z4, Z0, Z4
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+1472(SB), Z6
+	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
+	VMULPD.BCST      ·literals+256(SB), Z0, Z7
+	VMULPD           Z0, Z7, Z7
+	VFMADD213PD      Z7, Z6, Z5
+	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VFMADD231PD      Z5, Z4, Z6
+	VSUBPD           Z6, Z7, Z4
+	VSUBPD           Z4, Z0, Z0
+	VFMADD231PD.BCST ·literals+64(SB), Z3, Z0
 	VFMADD231PD      Z1, Z0, Z2
 	VMOVUPD          Z2, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -6032,96 +12616,105 @@ avx2:
 
 x4_19:
 	VMOVUPD     (DX)(AX*8), Y0
-	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
-	VCMPPD      $0x06, ·literals+2784(SB), Y0, Y2
-	VORPD       Y2, Y1, Y1
-	VTESTPD     Y1, Y1
+	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y0
+	VMOVUPD     (DX)(AX*8), Y1
+	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y1
+	VORPD       Y1, Y0, Y0
+	VTESTPD     Y0, Y0
 	JNZ         x4_11
-	VSUBPD      ·literals+256(SB), Y0, Y1
-	VMOVUPD     ·literals+672(SB), Y2
-	VDIVPD      Y0, Y2, Y2
+	VMOVUPD     (DX)(AX*8), Y0
+	VSUBPD      ·literals+256(SB), Y0, Y0
+	VMOVUPD     ·literals+672(SB), Y1
+	VDIVPD      (DX)(AX*8), Y1, Y1
+	VMULPD      Y1, Y1, Y2
 	VMULPD      Y2, Y2, Y3
-	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+2912(SB), Y5
-	VFMADD231PD ·literals+2976(SB), Y4, Y5
-	VMOVUPD     ·literals+2880(SB), Y6
-	VFMADD231PD ·literals+2944(SB), Y4, Y6
-	VFMADD213PD ·literals+2848(SB), Y4, Y5
-	VFMADD213PD ·literals+2816(SB), Y6, Y4
-	VFMADD231PD Y5, Y3, Y4
-	VMULPD      Y4, Y2, Y2
-	VADDPD      ·literals+3008(SB), Y2, Y2
-	VSUBPD      Y0, Y2, Y2
-	VCMPPD      $0x01, ·literals+3040(SB), Y0, Y3
-	VMOVUPD     Y0, Y4
-	VTESTPD     Y3, Y3
+	VMOVUPD     ·literals+2016(SB), Y4
+	VFMADD231PD ·literals+2080(SB), Y3, Y4
+	VMOVUPD     ·literals+1984(SB), Y5
+	VFMADD231PD ·literals+2048(SB), Y3, Y5
+	VFMADD213PD ·literals+1952(SB), Y3, Y4
+	VFMADD213PD ·literals+1920(SB), Y5, Y3
+	VFMADD231PD Y4, Y2, Y3
+	VMULPD      Y3, Y1, Y1
+	VADDPD      ·literals+2112(SB), Y1, Y1
+	VSUBPD      (DX)(AX*8), Y1, Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VCMPPD      $0x01, ·literals+2144(SB), Y2, Y2
+	VMOVUPD     (DX)(AX*8), Y3
+	VTESTPD     Y2, Y2
 	JZ          x4_18
-	VROUNDPD    $0x08, Y0, Y5
-	VSUBPD      Y5, Y0, Y5
-	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+3584(SB), Y7
-	VFMADD231PD ·literals+3648(SB), Y6, Y7
-	VMOVUPD     ·literals+3552(SB), Y8
-	VFMADD231PD ·literals+3616(SB), Y6, Y8
-	VFMADD213PD ·literals+3520(SB), Y6, Y7
-	VFMADD213PD ·literals+3488(SB), Y6, Y8
-	VFMADD213PD ·literals+3456(SB), Y6, Y7
-	VFMADD213PD ·literals+3424(SB), Y6, Y8
-	VFMADD213PD ·literals+3392(SB), Y6, Y7
-	VFMADD213PD ·literals+3360(SB), Y6, Y8
-	VFMADD213PD ·literals+3328(SB), Y6, Y7
-	VFMADD213PD ·literals+3296(SB), Y6, Y8
-	VFMADD213PD ·literals+3264(SB), Y6, Y7
-	VFMADD213PD ·literals+3232(SB), Y6, Y8
-	VFMADD213PD ·literals+3200(SB), Y6, Y7
-	VFMADD213PD ·literals+3168(SB), Y6, Y8
-	VFMADD213PD ·literals+3136(SB), Y6, Y7
-	VFMADD213PD ·literals+3104(SB), Y8, Y6
-	VFMADD231PD Y5, Y7, Y6
-	VFMADD213PD ·literals+3072(SB), Y5, Y6
-	VMULPD      Y6, Y5, Y6
-	VSUBPD      ·literals+672(SB), Y0, Y7
-	VADDPD      ·literals+3680(SB), Y5, Y8
-	VCMPPD      $0x0e, Y8, Y7, Y8
-	VMULPD      ·literals+672(SB), Y7, Y9
-	VMOVUPD     ·literals+672(SB), Y10
-	VBLENDVPD   Y8, Y9, Y10, Y8
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+3680(SB), Y5, Y9
-	VCMPPD      $0x0e, Y9, Y7, Y9
-	VMULPD      Y7, Y8, Y10
-	VBLENDVPD   Y9, Y10, Y8, Y8
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+3680(SB), Y5, Y9
-	VCMPPD      $0x0e, Y9, Y7, Y9
-	VMULPD      Y7, Y8, Y10
-	VBLENDVPD   Y9, Y10, Y8, Y8
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+3680(SB), Y5, Y5
-	VCMPPD      $0x0e, Y5, Y7, Y5
-	VMULPD      Y7, Y8, Y7
-	VBLENDVPD   Y5, Y7, Y8, Y5
-	VCMPPD      $0x01, ·literals+3680(SB), Y0, Y7
-	VMOVUPD     ·literals+672(SB), Y8
-	VBLENDVPD   Y7, ·literals+2688(SB), Y8, Y8
-	VBLENDVPD   Y7, Y0, Y5, Y5
-	VCMPPD      $0x02, ·literals+256(SB), Y0, Y7
-	VFMADD231PD Y0, Y0, Y0
-	VBLENDVPD   Y7, Y0, Y5, Y0
-	VBLENDVPD   Y3, Y8, Y1, Y1
-	VBLENDVPD   Y3, Y0, Y4, Y4
-	VBLENDVPD   Y3, Y6, Y2, Y2
+	VROUNDPD    $0x08, (DX)(AX*8), Y4
+	VMOVUPD     (DX)(AX*8), Y5
+	VSUBPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+2688(SB), Y6
+	VFMADD231PD ·literals+2752(SB), Y5, Y6
+	VMOVUPD     ·literals+2656(SB), Y7
+	VFMADD231PD ·literals+2720(SB), Y5, Y7
+	VFMADD213PD ·literals+2624(SB), Y5, Y6
+	VFMADD213PD ·literals+2592(SB), Y5, Y7
+	VFMADD213PD ·literals+2560(SB), Y5, Y6
+	VFMADD213PD ·literals+2528(SB), Y5, Y7
+	VFMADD213PD ·literals+2496(SB), Y5, Y6
+	VFMADD213PD ·literals+2464(SB), Y5, Y7
+	VFMADD213PD ·literals+2432(SB), Y5, Y6
+	VFMADD213PD ·literals+2400(SB), Y5, Y7
+	VFMADD213PD ·literals+2368(SB), Y5, Y6
+	VFMADD213PD ·literals+2336(SB), Y5, Y7
+	VFMADD213PD ·literals+2304(SB), Y5, Y6
+	VFMADD213PD ·literals+2272(SB), Y5, Y7
+	VFMADD213PD ·literals+2240(SB), Y5, Y6
+	VFMADD213PD ·literals+2208(SB), Y7, Y5
+	VFMADD231PD Y4, Y6, Y5
+	VFMADD213PD ·literals+2176(SB), Y4, Y5
+	VMULPD      Y5, Y4, Y5
+	VMOVUPD     (DX)(AX*8), Y6
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+2784(SB), Y4, Y7
+	VCMPPD      $0x0e, Y7, Y6, Y7
+	VMULPD      ·literals+672(SB), Y6, Y8
+	VMOVUPD     ·literals+672(SB), Y9
+	VBLENDVPD   Y7, Y8, Y9, Y7
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+2784(SB), Y4, Y8
+	VCMPPD      $0x0e, Y8, Y6, Y8
+	VMULPD      Y6, Y7, Y9
+	VBLENDVPD   Y8, Y9, Y7, Y7
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+2784(SB), Y4, Y8
+	VCMPPD      $0x0e, Y8, Y6, Y8
+	VMULPD      Y6, Y7, Y9
+	VBLENDVPD   Y8, Y9, Y7, Y7
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+2784(SB), Y4, Y4
+	VCMPPD      $0x0e, Y4, Y6, Y4
+	VMULPD      Y6, Y7, Y6
+	VBLENDVPD   Y4, Y6, Y7, Y4
+	VMOVUPD     (DX)(AX*8), Y6
+	VCMPPD      $0x01, ·literals+2784(SB), Y6, Y6
+	VMOVUPD     ·literals+672(SB), Y7
+	VBLENDVPD   Y6, ·literals+2816(SB), Y7, Y7
+	VBLENDVPD   Y6, (DX)(AX*8), Y4, Y4
+	VMOVUPD     (DX)(AX*8), Y6
+	VCMPPD      $0x02, ·literals+256(SB), Y6, Y6
+	VMOVUPD     (DX)(AX*8), Y8
+	VMOVUPD     (DX)(AX*8), Y9
+	VFMADD231PD (DX)(AX*8), Y8, Y9
+	VBLENDVPD   Y6, Y9, Y4, Y4
+	VBLENDVPD   Y2, Y7, Y0, Y0
+	VBLENDVPD   Y2, Y4, Y3, Y3
+	VBLENDVPD   Y2, Y5, Y1, Y1
 
 x4_18:
-	VPADDQ      ·literals+1120(SB), Y4, Y0
-	VPSRLQ      $0x34, Y0, Y3
+	VPADDQ      ·literals+1120(SB), Y3, Y2
+	VPSRLQ      $0x34, Y2, Y3
 	VORPD       ·literals+832(SB), Y3, Y3
 	VSUBPD      ·literals+1152(SB), Y3, Y3
-	VANDPD      ·literals+1184(SB), Y0, Y0
-	VPADDQ      ·literals+1216(SB), Y0, Y0
-	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y4
-	VDIVPD      Y4, Y0, Y4
+	VANDPD      ·literals+1184(SB), Y2, Y2
+	VPADDQ      ·literals+1216(SB), Y2, Y2
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VADDPD      ·literals+1408(SB), Y2, Y4
+	VDIVPD      Y4, Y2, Y4
 	VMULPD      Y4, Y4, Y5
 	VMOVUPD     ·literals+1472(SB), Y6
 	VFMADD231PD ·literals+1440(SB), Y5, Y6
@@ -6133,16 +12726,16 @@ x4_18:
 	VFMADD213PD ·literals+1664(SB), Y5, Y6
 	VFMADD213PD ·literals+1696(SB), Y5, Y6
 	VFMADD213PD ·literals+1728(SB), Y5, Y6
-	VMULPD      ·literals+256(SB), Y0, Y7
-	VMULPD      Y0, Y7, Y7
+	VMULPD      ·literals+256(SB), Y2, Y7
+	VMULPD      Y2, Y7, Y7
 	VFMADD213PD Y7, Y6, Y5
 	VMULPD      ·literals+96(SB), Y3, Y6
 	VFMADD231PD Y5, Y4, Y6
 	VSUBPD      Y6, Y7, Y4
-	VSUBPD      Y4, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y3, Y0
-	VFMADD231PD Y1, Y0, Y2
-	VMOVUPD     Y2, (BX)(AX*8)
+	VSUBPD      Y4, Y2, Y2
+	VFMADD231PD ·literals+64(SB), Y3, Y2
+	VFMADD231PD Y0, Y2, Y1
+	VMOVUPD     Y1, (BX)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
 	JLE         x4_19
@@ -6172,92 +12765,92 @@ TEXT ·normalCDFBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2144(SB), Z0, Z1
-	VBROADCASTSD     ·literals+3712(SB), Z2
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
+	VBROADCASTSD     ·literals+4064(SB), Z2
 	VMINPD           Z1, Z2, Z1
-	VBROADCASTSD     ·literals+3712(SB), Z2
+	VBROADCASTSD     ·literals+4064(SB), Z2
 	VMINPD           Z1, Z2, Z2
-	VMULPD.BCST      ·literals+3744(SB), Z2, Z4
-	VMULPD           Z2, Z4, Z5
-	VFMSUB213PD      Z5, Z4, Z2
-	VBROADCASTSD     ·literals+2624(SB), Z4
-	VMINPD           Z5, Z4, Z4
-	VBROADCASTSD     ·literals+2656(SB), Z5
-	VMAXPD           Z4, Z5, Z4
-	VMULPD.BCST      ·literals+0(SB), Z4, Z5
-	VRNDSCALEPD      $0x08, Z5, Z5
-	VFMADD231PD.BCST ·literals+2048(SB), Z5, Z4
-	VFMADD231PD.BCST ·literals+2208(SB), Z5, Z2
-	VADDPD           Z2, Z4, Z6
-	VSUBPD           Z4, Z6, Z4
-	VSUBPD           Z4, Z2, Z2
-	VMULPD           Z6, Z6, Z4
-	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+2432(SB), Z8
-	VFMADD231PD.BCST ·literals+2496(SB), Z7, Z8
-	VBROADCASTSD     ·literals+2400(SB), Z9
-	VFMADD231PD.BCST ·literals+2464(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2368(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2336(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2304(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2272(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+192(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z7
-	VFMADD231PD      Z6, Z8, Z7
-	VFMADD213PD.BCST ·literals+256(SB), Z6, Z7
-	VFMADD231PD      Z6, Z2, Z2
-	VFMADD231PD      Z4, Z7, Z2
-	VADDPD.BCST      ·literals+672(SB), Z6, Z4
-	VMULPD.BCST      ·literals+256(SB), Z5, Z7
-	VRNDSCALEPD      $0x09, Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z8
-	VSUBPD           Z8, Z6, Z6
-	VADDPD           Z2, Z6, Z2
-	VADDPD           Z2, Z4, Z2
-	VADDPD.BCST      ·literals+2528(SB), Z7, Z4
-	VPSLLQ           $0x34, Z4, Z4
-	VMULPD           Z4, Z2, Z2
-	VSUBPD           Z7, Z5, Z4
-	VADDPD.BCST      ·literals+2528(SB), Z4, Z4
-	VPSLLQ           $0x34, Z4, Z4
-	VMULPD           Z4, Z2, Z2
-	VSUBPD.BCST      ·literals+3776(SB), Z1, Z4
-	VADDPD.BCST      ·literals+3776(SB), Z1, Z5
-	VDIVPD           Z5, Z4, Z4
-	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+4480(SB), Z6
-	VFMADD231PD.BCST ·literals+4544(SB), Z5, Z6
-	VBROADCASTSD     ·literals+4448(SB), Z7
-	VFMADD231PD.BCST ·literals+4512(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+4416(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+4384(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+4352(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+4320(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+4288(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+4256(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+4224(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+4192(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+4160(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+4128(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+4096(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+4064(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+4032(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+4000(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3968(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3936(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3904(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3872(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3840(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3808(SB), Z7, Z5
-	VFMADD231PD      Z6, Z4, Z5
+	VMULPD.BCST      ·literals+1792(SB), Z2, Z3
+	VMULPD           Z2, Z3, Z4
+	VFMSUB213PD      Z4, Z3, Z2
+	VBROADCASTSD     ·literals+3968(SB), Z3
+	VMINPD           Z4, Z3, Z3
+	VBROADCASTSD     ·literals+4000(SB), Z4
+	VMAXPD           Z3, Z4, Z3
+	VMULPD.BCST      ·literals+0(SB), Z3, Z4
+	VRNDSCALEPD      $0x08, Z4, Z4
+	VFMADD231PD.BCST ·literals+3232(SB), Z4, Z3
+	VFMADD231PD.BCST ·literals+3360(SB), Z4, Z2
+	VADDPD           Z2, Z3, Z5
+	VSUBPD           Z3, Z5, Z3
+	VSUBPD           Z3, Z2, Z2
+	VMULPD           Z5, Z5, Z3
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+3584(SB), Z7
+	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3552(SB), Z8
+	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VFMADD231PD      Z5, Z7, Z6
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD231PD      Z5, Z2, Z2
+	VFMADD231PD      Z3, Z6, Z2
+	VADDPD.BCST      ·literals+672(SB), Z5, Z3
+	VMULPD.BCST      ·literals+256(SB), Z4, Z6
+	VRNDSCALEPD      $0x09, Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z7
+	VSUBPD           Z7, Z5, Z5
+	VADDPD           Z2, Z5, Z2
+	VADDPD           Z2, Z3, Z2
+	VADDPD.BCST      ·literals+3680(SB), Z6, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VMULPD           Z3, Z2, Z2
+	VSUBPD           Z6, Z4, Z3
+	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VMULPD           Z3, Z2, Z2
+	VSUBPD.BCST      ·literals+4096(SB), Z1, Z3
+	VADDPD.BCST      ·literals+4096(SB), Z1, Z4
+	VDIVPD           Z4, Z3, Z3
+	VMULPD           Z3, Z3, Z4
+	VBROADCASTSD     ·literals+4800(SB), Z5
+	VFMADD231PD.BCST ·literals+4864(SB), Z4, Z5
+	VBROADCASTSD     ·literals+4768(SB), Z6
+	VFMADD231PD.BCST ·literals+4832(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4736(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4704(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4672(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4640(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4608(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4576(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4544(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4512(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4480(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4448(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4416(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4384(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4352(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4320(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4288(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4256(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4224(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4192(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4160(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4128(SB), Z6, Z4
+	VFMADD231PD      Z5, Z3, Z4
 	VADDPD.BCST      ·literals+672(SB), Z1, Z1
-	VDIVPD           Z1, Z5, Z1
+	VDIVPD           Z1, Z4, Z1
 	VMULPD           Z1, Z2, Z1
 	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
 	VBROADCASTSD     ·literals+672(SB), Z0
 	VSUBPD           Z1, Z0, Z0
-	VBLENDMPD        Z0, Z1, K1, Z3
-	VMOVUPD          Z3, (BX)(AX*8)
+	VBLENDMPD        Z0, Z1, K1, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
 	JLE              x8_3
@@ -6273,92 +12866,93 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     (DX)(AX*8), Y0
-	VANDPD      ·literals+2144(SB), Y0, Y1
-	VMOVUPD     ·literals+3712(SB), Y2
-	VMINPD      Y1, Y2, Y1
-	VMOVUPD     ·literals+3712(SB), Y2
-	VMINPD      Y1, Y2, Y2
-	VMULPD      ·literals+3744(SB), Y2, Y3
-	VMULPD      Y2, Y3, Y4
-	VFMSUB213PD Y4, Y3, Y2
-	VMOVUPD     ·literals+2624(SB), Y3
-	VMINPD      Y4, Y3, Y3
-	VMOVUPD     ·literals+2656(SB), Y4
-	VMAXPD      Y3, Y4, Y3
-	VMULPD      ·literals+0(SB), Y3, Y4
-	VROUNDPD    $0x08, Y4, Y4
-	VFMADD231PD ·literals+2048(SB), Y4, Y3
-	VFMADD231PD ·literals+2208(SB), Y4, Y2
-	VADDPD      Y2, Y3, Y5
-	VSUBPD      Y3, Y5, Y3
-	VSUBPD      Y3, Y2, Y2
-	VMULPD      Y5, Y5, Y3
-	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+2432(SB), Y7
-	VFMADD231PD ·literals+2496(SB), Y6, Y7
-	VMOVUPD     ·literals+2400(SB), Y8
-	VFMADD231PD ·literals+2464(SB), Y6, Y8
-	VFMADD213PD ·literals+2368(SB), Y6, Y7
-	VFMADD213PD ·literals+2336(SB), Y6, Y8
-	VFMADD213PD ·literals+2304(SB), Y6, Y7
-	VFMADD213PD ·literals+2272(SB), Y6, Y8
-	VFMADD213PD ·literals+192(SB), Y6, Y7
-	VFMADD213PD ·literals+2240(SB), Y8, Y6
-	VFMADD231PD Y5, Y7, Y6
-	VFMADD213PD ·literals+256(SB), Y5, Y6
-	VFMADD231PD Y5, Y2, Y2
-	VFMADD231PD Y3, Y6, Y2
-	VADDPD      ·literals+672(SB), Y5, Y3
-	VMULPD      ·literals+256(SB), Y4, Y6
-	VROUNDPD    $0x09, Y6, Y6
-	VSUBPD      ·literals+672(SB), Y3, Y7
-	VSUBPD      Y7, Y5, Y5
-	VADDPD      Y2, Y5, Y2
-	VADDPD      Y2, Y3, Y2
-	VADDPD      ·literals+2528(SB), Y6, Y3
-	VPSLLQ      $0x34, Y3, Y3
-	VMULPD      Y3, Y2, Y2
-	VSUBPD      Y6, Y4, Y3
-	VADDPD      ·literals+2528(SB), Y3, Y3
-	VPSLLQ      $0x34, Y3, Y3
-	VMULPD      Y3, Y2, Y2
-	VSUBPD      ·literals+3776(SB), Y1, Y3
-	VADDPD      ·literals+3776(SB), Y1, Y4
-	VDIVPD      Y4, Y3, Y3
-	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+4480(SB), Y5
-	VFMADD231PD ·literals+4544(SB), Y4, Y5
-	VMOVUPD     ·literals+4448(SB), Y6
-	VFMADD231PD ·literals+4512(SB), Y4, Y6
-	VFMADD213PD ·literals+4416(SB), Y4, Y5
-	VFMADD213PD ·literals+4384(SB), Y4, Y6
-	VFMADD213PD ·literals+4352(SB), Y4, Y5
-	VFMADD213PD ·literals+4320(SB), Y4, Y6
-	VFMADD213PD ·literals+4288(SB), Y4, Y5
-	VFMADD213PD ·literals+4256(SB), Y4, Y6
-	VFMADD213PD ·literals+4224(SB), Y4, Y5
-	VFMADD213PD ·literals+4192(SB), Y4, Y6
-	VFMADD213PD ·literals+4160(SB), Y4, Y5
-	VFMADD213PD ·literals+4128(SB), Y4, Y6
-	VFMADD213PD ·literals+4096(SB), Y4, Y5
-	VFMADD213PD ·literals+4064(SB), Y4, Y6
-	VFMADD213PD ·literals+4032(SB), Y4, Y5
-	VFMADD213PD ·literals+4000(SB), Y4, Y6
-	VFMADD213PD ·literals+3968(SB), Y4, Y5
-	VFMADD213PD ·literals+3936(SB), Y4, Y6
-	VFMADD213PD ·literals+3904(SB), Y4, Y5
-	VFMADD213PD ·literals+3872(SB), Y4, Y6
-	VFMADD213PD ·literals+3840(SB), Y4, Y5
-	VFMADD213PD ·literals+3808(SB), Y6, Y4
-	VFMADD231PD Y5, Y3, Y4
-	VADDPD      ·literals+672(SB), Y1, Y1
-	VDIVPD      Y1, Y4, Y1
-	VMULPD      Y1, Y2, Y1
-	VCMPPD      $0x0e, ·literals+928(SB), Y0, Y0
+	VMOVUPD     ·literals+2880(SB), Y0
+	VANDPD      (DX)(AX*8), Y0, Y0
+	VMOVUPD     ·literals+4064(SB), Y1
+	VMINPD      Y0, Y1, Y0
+	VMOVUPD     ·literals+4064(SB), Y1
+	VMINPD      Y0, Y1, Y1
+	VMULPD      ·literals+1792(SB), Y1, Y2
+	VMULPD      Y1, Y2, Y3
+	VFMSUB213PD Y3, Y2, Y1
+	VMOVUPD     ·literals+3968(SB), Y2
+	VMINPD      Y3, Y2, Y2
+	VMOVUPD     ·literals+4000(SB), Y3
+	VMAXPD      Y2, Y3, Y2
+	VMULPD      ·literals+0(SB), Y2, Y3
+	VROUNDPD    $0x08, Y3, Y3
+	VFMADD231PD ·literals+3232(SB), Y3, Y2
+	VFMADD231PD ·literals+3360(SB), Y3, Y1
+	VADDPD      Y1, Y2, Y4
+	VSUBPD      Y2, Y4, Y2
+	VSUBPD      Y2, Y1, Y1
+	VMULPD      Y4, Y4, Y2
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+3584(SB), Y6
+	VFMADD231PD ·literals+3648(SB), Y5, Y6
+	VMOVUPD     ·literals+3552(SB), Y7
+	VFMADD231PD ·literals+3616(SB), Y5, Y7
+	VFMADD213PD ·literals+3520(SB), Y5, Y6
+	VFMADD213PD ·literals+3488(SB), Y5, Y7
+	VFMADD213PD ·literals+3456(SB), Y5, Y6
+	VFMADD213PD ·literals+3424(SB), Y5, Y7
+	VFMADD213PD ·literals+192(SB), Y5, Y6
+	VFMADD213PD ·literals+3392(SB), Y7, Y5
+	VFMADD231PD Y4, Y6, Y5
+	VFMADD213PD ·literals+256(SB), Y4, Y5
+	VFMADD231PD Y4, Y1, Y1
+	VFMADD231PD Y2, Y5, Y1
+	VADDPD      ·literals+672(SB), Y4, Y2
+	VMULPD      ·literals+256(SB), Y3, Y5
+	VROUNDPD    $0x09, Y5, Y5
+	VSUBPD      ·literals+672(SB), Y2, Y6
+	VSUBPD      Y6, Y4, Y4
+	VADDPD      Y1, Y4, Y1
+	VADDPD      Y1, Y2, Y1
+	VADDPD      ·literals+3680(SB), Y5, Y2
+	VPSLLQ      $0x34, Y2, Y2
+	VMULPD      Y2, Y1, Y1
+	VSUBPD      Y5, Y3, Y2
+	VADDPD      ·literals+3680(SB), Y2, Y2
+	VPSLLQ      $0x34, Y2, Y2
+	VMULPD      Y2, Y1, Y1
+	VSUBPD      ·literals+4096(SB), Y0, Y2
+	VADDPD      ·literals+4096(SB), Y0, Y3
+	VDIVPD      Y3, Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMOVUPD     ·literals+4800(SB), Y4
+	VFMADD231PD ·literals+4864(SB), Y3, Y4
+	VMOVUPD     ·literals+4768(SB), Y5
+	VFMADD231PD ·literals+4832(SB), Y3, Y5
+	VFMADD213PD ·literals+4736(SB), Y3, Y4
+	VFMADD213PD ·literals+4704(SB), Y3, Y5
+	VFMADD213PD ·literals+4672(SB), Y3, Y4
+	VFMADD213PD ·literals+4640(SB), Y3, Y5
+	VFMADD213PD ·literals+4608(SB), Y3, Y4
+	VFMADD213PD ·literals+4576(SB), Y3, Y5
+	VFMADD213PD ·literals+4544(SB), Y3, Y4
+	VFMADD213PD ·literals+4512(SB), Y3, Y5
+	VFMADD213PD ·literals+4480(SB), Y3, Y4
+	VFMADD213PD ·literals+4448(SB), Y3, Y5
+	VFMADD213PD ·literals+4416(SB), Y3, Y4
+	VFMADD213PD ·literals+4384(SB), Y3, Y5
+	VFMADD213PD ·literals+4352(SB), Y3, Y4
+	VFMADD213PD ·literals+4320(SB), Y3, Y5
+	VFMADD213PD ·literals+4288(SB), Y3, Y4
+	VFMADD213PD ·literals+4256(SB), Y3, Y5
+	VFMADD213PD ·literals+4224(SB), Y3, Y4
+	VFMADD213PD ·literals+4192(SB), Y3, Y5
+	VFMADD213PD ·literals+4160(SB), Y3, Y4
+	VFMADD213PD ·literals+4128(SB), Y5, Y3
+	VFMADD231PD Y4, Y2, Y3
+	VADDPD      ·literals+672(SB), Y0, Y0
+	VDIVPD      Y0, Y3, Y0
+	VMULPD      Y0, Y1, Y0
+	VMOVUPD     (DX)(AX*8), Y1
+	VCMPPD      $0x0e, ·literals+928(SB), Y1, Y1
 	VMOVUPD     ·literals+672(SB), Y2
-	VSUBPD      Y1, Y2, Y2
-	VBLENDVPD   Y0, Y2, Y1, Y0
+	VSUBPD      Y0, Y2, Y2
+	VBLENDVPD   Y1, Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -6388,17 +12982,27 @@ TEXT ·logNormalCDFBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2144(SB), Z0, Z1
-	VBROADCASTSD     ·literals+4576(SB), Z2
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
+	VBROADCASTSD     ·literals+4896(SB), Z2
 	VMINPD           Z1, Z2, Z1
-	VSUBPD.BCST      ·literals+3776(SB), Z1, Z2
-	VADDPD.BCST      ·literals+3776(SB), Z1, Z3
+	VSUBPD.BCST      ·literals+4096(SB), Z1, Z2
+	VADDPD.BCST      ·literals+4096(SB), Z1, Z3
 	VDIVPD           Z3, Z2, Z2
 	VMULPD           Z2, Z2, Z3
-	VBROADCASTSD     ·literals+4480(SB), Z4
-	VFMADD231PD.BCST ·literals+4544(SB), Z3, Z4
-	VBROADCASTSD     ·literals+4448(SB), Z5
-	VFMADD231PD.BCST ·literals+4512(SB), Z3, Z5
+	VBROADCASTSD     ·literals+4800(SB), Z4
+	VFMADD231PD.BCST ·literals+4864(SB), Z3, Z4
+	VBROADCASTSD     ·literals+4768(SB), Z5
+	VFMADD231PD.BCST ·literals+4832(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4736(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4704(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4672(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4640(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4608(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4576(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4544(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4512(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4480(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4448(SB), Z3, Z5
 	VFMADD213PD.BCST ·literals+4416(SB), Z3, Z4
 	VFMADD213PD.BCST ·literals+4384(SB), Z3, Z5
 	VFMADD213PD.BCST ·literals+4352(SB), Z3, Z4
@@ -6408,54 +13012,44 @@ x8_3:
 	VFMADD213PD.BCST ·literals+4224(SB), Z3, Z4
 	VFMADD213PD.BCST ·literals+4192(SB), Z3, Z5
 	VFMADD213PD.BCST ·literals+4160(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+4128(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+4096(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+4064(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+4032(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+4000(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+3968(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+3936(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+3904(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+3872(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+3840(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+3808(SB), Z5, Z3
+	VFMADD213PD.BCST ·literals+4128(SB), Z5, Z3
 	VFMADD231PD      Z4, Z2, Z3
 	VADDPD.BCST      ·literals+672(SB), Z1, Z2
 	VDIVPD           Z2, Z3, Z2
-	VMULPD.BCST      ·literals+3744(SB), Z1, Z3
+	VMULPD.BCST      ·literals+1792(SB), Z1, Z3
 	VMULPD           Z1, Z3, Z3
 	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
 	VMOVUPD          Z2, Z0
 	KORTESTB         K1, K1
 	JZ               x8_2
-	VBROADCASTSD     ·literals+3712(SB), Z4
+	VBROADCASTSD     ·literals+4064(SB), Z4
 	VMINPD           Z1, Z4, Z1
-	VMULPD.BCST      ·literals+3744(SB), Z1, Z4
+	VMULPD.BCST      ·literals+1792(SB), Z1, Z4
 	VMULPD           Z1, Z4, Z5
 	VFMSUB213PD      Z5, Z4, Z1
-	VBROADCASTSD     ·literals+2624(SB), Z4
+	VBROADCASTSD     ·literals+3968(SB), Z4
 	VMINPD           Z5, Z4, Z4
-	VBROADCASTSD     ·literals+2656(SB), Z5
+	VBROADCASTSD     ·literals+4000(SB), Z5
 	VMAXPD           Z4, Z5, Z4
 	VMULPD.BCST      ·literals+0(SB), Z4, Z5
 	VRNDSCALEPD      $0x08, Z5, Z5
-	VFMADD231PD.BCST ·literals+2048(SB), Z5, Z4
-	VFMADD231PD.BCST ·literals+2208(SB), Z5, Z1
+	VFMADD231PD.BCST ·literals+3232(SB), Z5, Z4
+	VFMADD231PD.BCST ·literals+3360(SB), Z5, Z1
 	VADDPD           Z1, Z4, Z6
 	VSUBPD           Z4, Z6, Z4
 	VSUBPD           Z4, Z1, Z1
 	VMULPD           Z6, Z6, Z4
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+2432(SB), Z8
-	VFMADD231PD.BCST ·literals+2496(SB), Z7, Z8
-	VBROADCASTSD     ·literals+2400(SB), Z9
-	VFMADD231PD.BCST ·literals+2464(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2368(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2336(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2304(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2272(SB), Z7, Z9
+	VBROADCASTSD     ·literals+3584(SB), Z8
+	VFMADD231PD.BCST ·literals+3648(SB), Z7, Z8
+	VBROADCASTSD     ·literals+3552(SB), Z9
+	VFMADD231PD.BCST ·literals+3616(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3520(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3488(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3456(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3424(SB), Z7, Z9
 	VFMADD213PD.BCST ·literals+192(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z7
+	VFMADD213PD.BCST ·literals+3392(SB), Z9, Z7
 	VFMADD231PD      Z6, Z8, Z7
 	VFMADD213PD.BCST ·literals+256(SB), Z6, Z7
 	VFMADD231PD      Z6, Z1, Z1
@@ -6467,11 +13061,11 @@ x8_3:
 	VSUBPD           Z8, Z6, Z6
 	VADDPD           Z1, Z6, Z1
 	VADDPD           Z1, Z4, Z1
-	VADDPD.BCST      ·literals+2528(SB), Z7, Z4
+	VADDPD.BCST      ·literals+3680(SB), Z7, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z1, Z1
 	VSUBPD           Z7, Z5, Z4
-	VADDPD.BCST      ·literals+2528(SB), Z4, Z4
+	VADDPD.BCST      ·literals+3680(SB), Z4, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z1, Z1
 	VMULPD           Z2, Z1, Z1
@@ -6530,102 +13124,103 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     (DX)(AX*8), Y0
-	VANDPD      ·literals+2144(SB), Y0, Y1
-	VMOVUPD     ·literals+4576(SB), Y2
-	VMINPD      Y1, Y2, Y1
-	VSUBPD      ·literals+3776(SB), Y1, Y2
-	VADDPD      ·literals+3776(SB), Y1, Y3
-	VDIVPD      Y3, Y2, Y2
-	VMULPD      Y2, Y2, Y3
-	VMOVUPD     ·literals+4480(SB), Y4
-	VFMADD231PD ·literals+4544(SB), Y3, Y4
-	VMOVUPD     ·literals+4448(SB), Y5
-	VFMADD231PD ·literals+4512(SB), Y3, Y5
-	VFMADD213PD ·literals+4416(SB), Y3, Y4
-	VFMADD213PD ·literals+4384(SB), Y3, Y5
-	VFMADD213PD ·literals+4352(SB), Y3, Y4
-	VFMADD213PD ·literals+4320(SB), Y3, Y5
-	VFMADD213PD ·literals+4288(SB), Y3, Y4
-	VFMADD213PD ·literals+4256(SB), Y3, Y5
-	VFMADD213PD ·literals+4224(SB), Y3, Y4
-	VFMADD213PD ·literals+4192(SB), Y3, Y5
-	VFMADD213PD ·literals+4160(SB), Y3, Y4
-	VFMADD213PD ·literals+4128(SB), Y3, Y5
-	VFMADD213PD ·literals+4096(SB), Y3, Y4
-	VFMADD213PD ·literals+4064(SB), Y3, Y5
-	VFMADD213PD ·literals+4032(SB), Y3, Y4
-	VFMADD213PD ·literals+4000(SB), Y3, Y5
-	VFMADD213PD ·literals+3968(SB), Y3, Y4
-	VFMADD213PD ·literals+3936(SB), Y3, Y5
-	VFMADD213PD ·literals+3904(SB), Y3, Y4
-	VFMADD213PD ·literals+3872(SB), Y3, Y5
-	VFMADD213PD ·literals+3840(SB), Y3, Y4
-	VFMADD213PD ·literals+3808(SB), Y5, Y3
-	VFMADD231PD Y4, Y2, Y3
-	VADDPD      ·literals+672(SB), Y1, Y2
-	VDIVPD      Y2, Y3, Y2
-	VMULPD      ·literals+3744(SB), Y1, Y3
-	VMULPD      Y1, Y3, Y3
-	VCMPPD      $0x0e, ·literals+928(SB), Y0, Y0
-	VMOVUPD     Y2, Y4
-	VTESTPD     Y0, Y0
+	VMOVUPD     ·literals+2880(SB), Y0
+	VANDPD      (DX)(AX*8), Y0, Y0
+	VMOVUPD     ·literals+4896(SB), Y1
+	VMINPD      Y0, Y1, Y0
+	VSUBPD      ·literals+4096(SB), Y0, Y1
+	VADDPD      ·literals+4096(SB), Y0, Y2
+	VDIVPD      Y2, Y1, Y1
+	VMULPD      Y1, Y1, Y2
+	VMOVUPD     ·literals+4800(SB), Y3
+	VFMADD231PD ·literals+4864(SB), Y2, Y3
+	VMOVUPD     ·literals+4768(SB), Y4
+	VFMADD231PD ·literals+4832(SB), Y2, Y4
+	VFMADD213PD ·literals+4736(SB), Y2, Y3
+	VFMADD213PD ·literals+4704(SB), Y2, Y4
+	VFMADD213PD ·literals+4672(SB), Y2, Y3
+	VFMADD213PD ·literals+4640(SB), Y2, Y4
+	VFMADD213PD ·literals+4608(SB), Y2, Y3
+	VFMADD213PD ·literals+4576(SB), Y2, Y4
+	VFMADD213PD ·literals+4544(SB), Y2, Y3
+	VFMADD213PD ·literals+4512(SB), Y2, Y4
+	VFMADD213PD ·literals+4480(SB), Y2, Y3
+	VFMADD213PD ·literals+4448(SB), Y2, Y4
+	VFMADD213PD ·literals+4416(SB), Y2, Y3
+	VFMADD213PD ·literals+4384(SB), Y2, Y4
+	VFMADD213PD ·literals+4352(SB), Y2, Y3
+	VFMADD213PD ·literals+4320(SB), Y2, Y4
+	VFMADD213PD ·literals+4288(SB), Y2, Y3
+	VFMADD213PD ·literals+4256(SB), Y2, Y4
+	VFMADD213PD ·literals+4224(SB), Y2, Y3
+	VFMADD213PD ·literals+4192(SB), Y2, Y4
+	VFMADD213PD ·literals+4160(SB), Y2, Y3
+	VFMADD213PD ·literals+4128(SB), Y4, Y2
+	VFMADD231PD Y3, Y1, Y2
+	VADDPD      ·literals+672(SB), Y0, Y1
+	VDIVPD      Y1, Y2, Y1
+	VMULPD      ·literals+1792(SB), Y0, Y2
+	VMULPD      Y0, Y2, Y2
+	VMOVUPD     (DX)(AX*8), Y3
+	VCMPPD      $0x0e, ·literals+928(SB), Y3, Y3
+	VMOVUPD     Y1, Y4
+	VTESTPD     Y3, Y3
 	JZ          x4_6
-	VMOVUPD     ·literals+3712(SB), Y5
-	VMINPD      Y1, Y5, Y1
-	VMULPD      ·literals+3744(SB), Y1, Y5
-	VMULPD      Y1, Y5, Y6
-	VFMSUB213PD Y6, Y5, Y1
-	VMOVUPD     ·literals+2624(SB), Y5
+	VMOVUPD     ·literals+4064(SB), Y5
+	VMINPD      Y0, Y5, Y0
+	VMULPD      ·literals+1792(SB), Y0, Y5
+	VMULPD      Y0, Y5, Y6
+	VFMSUB213PD Y6, Y5, Y0
+	VMOVUPD     ·literals+3968(SB), Y5
 	VMINPD      Y6, Y5, Y5
-	VMOVUPD     ·literals+2656(SB), Y6
+	VMOVUPD     ·literals+4000(SB), Y6
 	VMAXPD      Y5, Y6, Y5
 	VMULPD      ·literals+0(SB), Y5, Y6
 	VROUNDPD    $0x08, Y6, Y6
-	VFMADD231PD ·literals+2048(SB), Y6, Y5
-	VFMADD231PD ·literals+2208(SB), Y6, Y1
-	VADDPD      Y1, Y5, Y7
+	VFMADD231PD ·literals+3232(SB), Y6, Y5
+	VFMADD231PD ·literals+3360(SB), Y6, Y0
+	VADDPD      Y0, Y5, Y7
 	VSUBPD      Y5, Y7, Y5
-	VSUBPD      Y5, Y1, Y1
+	VSUBPD      Y5, Y0, Y0
 	VMULPD      Y7, Y7, Y5
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2432(SB), Y9
-	VFMADD231PD ·literals+2496(SB), Y8, Y9
-	VMOVUPD     ·literals+2400(SB), Y10
-	VFMADD231PD ·literals+2464(SB), Y8, Y10
-	VFMADD213PD ·literals+2368(SB), Y8, Y9
-	VFMADD213PD ·literals+2336(SB), Y8, Y10
-	VFMADD213PD ·literals+2304(SB), Y8, Y9
-	VFMADD213PD ·literals+2272(SB), Y8, Y10
+	VMOVUPD     ·literals+3584(SB), Y9
+	VFMADD231PD ·literals+3648(SB), Y8, Y9
+	VMOVUPD     ·literals+3552(SB), Y10
+	VFMADD231PD ·literals+3616(SB), Y8, Y10
+	VFMADD213PD ·literals+3520(SB), Y8, Y9
+	VFMADD213PD ·literals+3488(SB), Y8, Y10
+	VFMADD213PD ·literals+3456(SB), Y8, Y9
+	VFMADD213PD ·literals+3424(SB), Y8, Y10
 	VFMADD213PD ·literals+192(SB), Y8, Y9
-	VFMADD213PD ·literals+2240(SB), Y10, Y8
+	VFMADD213PD ·literals+3392(SB), Y10, Y8
 	VFMADD231PD Y7, Y9, Y8
 	VFMADD213PD ·literals+256(SB), Y7, Y8
-	VFMADD231PD Y7, Y1, Y1
-	VFMADD231PD Y5, Y8, Y1
+	VFMADD231PD Y7, Y0, Y0
+	VFMADD231PD Y5, Y8, Y0
 	VADDPD      ·literals+672(SB), Y7, Y5
 	VMULPD      ·literals+256(SB), Y6, Y8
 	VROUNDPD    $0x09, Y8, Y8
 	VSUBPD      ·literals+672(SB), Y5, Y9
 	VSUBPD      Y9, Y7, Y7
-	VADDPD      Y1, Y7, Y1
-	VADDPD      Y1, Y5, Y1
-	VADDPD      ·literals+2528(SB), Y8, Y5
+	VADDPD      Y0, Y7, Y0
+	VADDPD      Y0, Y5, Y0
+	VADDPD      ·literals+3680(SB), Y8, Y5
 	VPSLLQ      $0x34, Y5, Y5
-	VMULPD      Y5, Y1, Y1
+	VMULPD      Y5, Y0, Y0
 	VSUBPD      Y8, Y6, Y5
-	VADDPD      ·literals+2528(SB), Y5, Y5
+	VADDPD      ·literals+3680(SB), Y5, Y5
 	VPSLLQ      $0x34, Y5, Y5
-	VMULPD      Y5, Y1, Y1
-	VMULPD      Y2, Y1, Y1
-	VMOVUPD     ·literals+672(SB), Y2
-	VSUBPD      Y1, Y2, Y2
+	VMULPD      Y5, Y0, Y0
+	VMULPD      Y1, Y0, Y0
+	VMOVUPD     ·literals+672(SB), Y1
+	VSUBPD      Y0, Y1, Y1
 	VMOVUPD     ·literals+672(SB), Y5
-	VSUBPD      Y2, Y5, Y5
-	VSUBPD      Y1, Y5, Y1
-	VDIVPD      Y2, Y1, Y1
-	VBLENDVPD   Y0, Y2, Y4, Y4
-	VBLENDVPD   Y0, Y1, Y3, Y3
+	VSUBPD      Y1, Y5, Y5
+	VSUBPD      Y0, Y5, Y0
+	VDIVPD      Y1, Y0, Y0
+	VBLENDVPD   Y3, Y1, Y4, Y4
+	VBLENDVPD   Y3, Y0, Y2, Y2
 
 x4_6:
 	VPADDQ      ·literals+1120(SB), Y4, Y0
@@ -6635,9 +13230,9 @@ x4_6:
 	VANDPD      ·literals+1184(SB), Y0, Y0
 	VPADDQ      ·literals+1216(SB), Y0, Y0
 	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y2
-	VDIVPD      Y2, Y0, Y2
-	VMULPD      Y2, Y2, Y4
+	VADDPD      ·literals+1408(SB), Y0, Y3
+	VDIVPD      Y3, Y0, Y3
+	VMULPD      Y3, Y3, Y4
 	VMOVUPD     ·literals+1472(SB), Y5
 	VFMADD231PD ·literals+1440(SB), Y4, Y5
 	VFMADD213PD ·literals+1504(SB), Y4, Y5
@@ -6652,11 +13247,11 @@ x4_6:
 	VMULPD      Y0, Y6, Y6
 	VFMADD213PD Y6, Y5, Y4
 	VMULPD      ·literals+96(SB), Y1, Y5
-	VFMADD231PD Y4, Y2, Y5
-	VSUBPD      Y5, Y6, Y2
-	VSUBPD      Y2, Y0, Y0
+	VFMADD231PD Y4, Y3, Y5
+	VSUBPD      Y5, Y6, Y3
+	VSUBPD      Y3, Y0, Y0
 	VFMADD231PD ·literals+64(SB), Y1, Y0
-	VADDPD      Y3, Y0, Y0
+	VADDPD      Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -6689,106 +13284,184 @@ x8_7:
 	VBROADCASTSD     ·literals+672(SB), Z1
 	VSUBPD           Z0, Z1, Z1
 	VMINPD           Z0, Z1, Z1
-	VBROADCASTSD     ·literals+2688(SB), Z6
-	VFMADD231PD.BCST ·literals+1408(SB), Z0, Z6
-	VMOVUPD          Z1, Z7
-	VFNMADD231PD     Z1, Z1, Z7
-	VMULPD.BCST      ·literals+4640(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
-	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
-	VDIVPD           Z9, Z7, Z9
-	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z7, Z12
-	VMULPD           Z7, Z12, Z12
-	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
-	VFMADD231PD      Z10, Z9, Z11
-	VSUBPD           Z11, Z12, Z9
-	VSUBPD           Z9, Z7, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
-	VBROADCASTSD     ·literals+4608(SB), Z8
-	VSUBPD           Z7, Z8, Z7
-	VMULPD           Z7, Z7, Z8
-	VBROADCASTSD     ·literals+5312(SB), Z9
-	VFMADD231PD.BCST ·literals+5376(SB), Z8, Z9
-	VBROADCASTSD     ·literals+5280(SB), Z10
-	VFMADD231PD.BCST ·literals+5344(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+5248(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+5216(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+5184(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+5152(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+5120(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+5088(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+5056(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+5024(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+4992(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+4960(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+4928(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+4896(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+4864(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+4832(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+4800(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+4768(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+4736(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+4704(SB), Z10, Z8
-	VFMADD231PD      Z7, Z9, Z8
-	VFMADD213PD.BCST ·literals+4672(SB), Z8, Z7
-	VMULPD           Z7, Z6, Z6
-	VCMPPD.BCST      $0x09, ·literals+5408(SB), Z1, K1
+	VBROADCASTSD     ·literals+2816(SB), Z2
+	VFMADD231PD.BCST ·literals+1408(SB), Z0, Z2
+	VMOVUPD          Z1, Z3
+	VFNMADD231PD     Z1, Z1, Z3
+	VMULPD.BCST      ·literals+3808(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1120(SB), Z3, Z3
+	VPSRLQ           $0x34, Z3, Z4
+	VORPD.BCST       ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+1152(SB), Z4, Z4
+	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z5
+	VDIVPD           Z5, Z3, Z5
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+1472(SB), Z7
+	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
+	VMULPD.BCST      ·literals+256(SB), Z3, Z8
+	VMULPD           Z3, Z8, Z8
+	VFMADD213PD      Z8, Z7, Z6
+	VMULPD.BCST      ·literals+96(SB), Z4, Z7
+	VFMADD231PD      Z6, Z5, Z7
+	VSUBPD           Z7, Z8, Z5
+	VSUBPD           Z5, Z3, Z3
+	VFMADD231PD.BCST ·literals+64(SB), Z4, Z3
+	VBROADCASTSD     ·literals+4928(SB), Z4
+	VSUBPD           Z3, Z4, Z3
+	VMULPD           Z3, Z3, Z4
+	VBROADCASTSD     ·literals+5600(SB), Z5
+	VFMADD231PD.BCST ·literals+5664(SB), Z4, Z5
+	VBROADCASTSD     ·literals+5568(SB), Z6
+	VFMADD231PD.BCST ·literals+5632(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5536(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5504(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5472(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5440(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5408(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5376(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5344(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5312(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5280(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5248(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5216(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5184(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5152(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5120(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5088(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5056(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5024(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4992(SB), Z6, Z4
+	VFMADD231PD      Z3, Z5, Z4
+	VFMADD213PD.BCST ·literals+4960(SB), Z4, Z3
+	VMULPD           Z3, Z2, Z2
+	VCMPPD.BCST      $0x09, ·literals+5696(SB), Z1, K1
 	KORTESTB         K1, K1
 	JZ               x8_6
-	VPADDQ.BCST      ·literals+1120(SB), Z1, Z7
-	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1120(SB), Z1, Z3
+	VPSRLQ           $0x34, Z3, Z4
+	VORPD.BCST       ·literals+832(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+1152(SB), Z4, Z4
+	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
 	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z1, K2
 	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JZ               x8_4
-	VMULPD.BCST      ·literals+1312(SB), Z1, Z9
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
-	VPSRLQ           $0x34, Z9, Z10
-	VORPD.BCST       ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
+	VMULPD.BCST      ·literals+1312(SB), Z1, Z5
+	VPADDQ.BCST      ·literals+1120(SB), Z5, Z5
+	VPSRLQ           $0x34, Z5, Z6
+	VORPD.BCST       ·literals+832(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1344(SB), Z6, Z6
 	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z1, K3
 	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K4
 	KORB             K4, K3, K3
-	VSQRTPD          Z1, Z11
-	VBLENDMPD.BCST   ·literals+928(SB), Z9, K3, Z2
-	VBLENDMPD        Z11, Z10, K3, Z3
+	VSQRTPD          Z1, Z7
+	VBLENDMPD.BCST   ·literals+928(SB), Z5, K3, Z5
+	VBLENDMPD        Z7, Z6, K3, Z6
 	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K3
-	VBLENDMPD.BCST   ·literals+1376(SB), Z3, K3, Z4
-	VBLENDMPD        Z2, Z7, K2, Z7
-	VBLENDMPD        Z4, Z8, K2, Z8
+	VBLENDMPD.BCST   ·literals+1376(SB), Z6, K3, Z1
+	VBLENDMPD        Z5, Z3, K2, Z3
+	VBLENDMPD        Z1, Z4, K2, Z4
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z1
-	VDIVPD           Z1, Z7, Z1
-	VMULPD           Z1, Z1, Z9
+	VADDPD.BCST      ·literals+1408(SB), Z3, Z1
+	VDIVPD           Z1, Z3, Z1
+	VMULPD           Z1, Z1, Z5
+	VBROADCASTSD     ·literals+1472(SB), Z6
+	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
+	VMULPD.BCST      ·literals+256(SB), Z3, Z7
+	VMULPD           Z3, Z7, Z7
+	VFMADD213PD      Z7, Z6, Z5
+	VMULPD.BCST      ·literals+96(SB), Z4, Z6
+	VFMADD231PD      Z5, Z1, Z6
+	VSUBPD           Z6, Z7, Z1
+	VSUBPD           Z1, Z3, Z1
+	VFMADD231PD.BCST ·literals+64(SB), Z4, Z1
+	VXORPD.BCST      ·literals+2848(SB), Z1, Z3
+	VSQRTPD          Z3, Z3
+	VBROADCASTSD     ·literals+672(SB), Z4
+	VDIVPD           Z3, Z4, Z4
+	VMULPD           Z4, Z4, Z5
+	VBROADCASTSD     ·literals+5952(SB), Z6
+	VFMADD231PD.BCST ·literals+6016(SB), Z5, Z6
+	VBROADCASTSD     ·literals+5920(SB), Z7
+	VFMADD231PD.BCST ·literals+5984(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+5888(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+5856(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+5824(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+5792(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+5760(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+5728(SB), Z7, Z5
+	VFMADD231PD      Z6, Z4, Z5
+	VMULPD           Z5, Z3, Z4
+	VSUBPD.BCST      ·literals+4096(SB), Z4, Z5
+	VADDPD.BCST      ·literals+4096(SB), Z4, Z6
+	VDIVPD           Z6, Z5, Z5
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+4800(SB), Z7
+	VFMADD231PD.BCST ·literals+4864(SB), Z6, Z7
+	VBROADCASTSD     ·literals+4768(SB), Z8
+	VFMADD231PD.BCST ·literals+4832(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4736(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4704(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4672(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4640(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4608(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4576(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4544(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4512(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4480(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4448(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4416(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4384(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4352(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4320(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4288(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4256(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4224(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4192(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4160(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4128(SB), Z8, Z6
+	VFMADD231PD      Z7, Z5, Z6
+	VADDPD.BCST      ·literals+672(SB), Z4, Z5
+	VDIVPD           Z5, Z6, Z5
+	VMULPD.BCST      ·literals+1792(SB), Z4, Z6
+	VFMSUB231PD      Z4, Z6, Z1
+	VPADDQ.BCST      ·literals+1120(SB), Z5, Z6
+	VPSRLQ           $0x34, Z6, Z7
+	VORPD.BCST       ·literals+832(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1408(SB), Z6, Z8
+	VDIVPD           Z8, Z6, Z8
+	VMULPD           Z8, Z8, Z9
 	VBROADCASTSD     ·literals+1472(SB), Z10
 	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
@@ -6799,109 +13472,31 @@ x8_4:
 	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z7, Z11
-	VMULPD           Z7, Z11, Z11
+	VMULPD.BCST      ·literals+256(SB), Z6, Z11
+	VMULPD           Z6, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z8, Z10
-	VFMADD231PD      Z9, Z1, Z10
-	VSUBPD           Z10, Z11, Z1
-	VSUBPD           Z1, Z7, Z1
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z1
-	VXORPD.BCST      ·literals+2720(SB), Z1, Z7
-	VSQRTPD          Z7, Z7
-	VBROADCASTSD     ·literals+672(SB), Z8
-	VDIVPD           Z7, Z8, Z8
-	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+5664(SB), Z10
-	VFMADD231PD.BCST ·literals+5728(SB), Z9, Z10
-	VBROADCASTSD     ·literals+5632(SB), Z11
-	VFMADD231PD.BCST ·literals+5696(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+5600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+5568(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+5536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+5504(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+5472(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+5440(SB), Z11, Z9
-	VFMADD231PD      Z10, Z8, Z9
-	VMULPD           Z9, Z7, Z8
-	VSUBPD.BCST      ·literals+3776(SB), Z8, Z9
-	VADDPD.BCST      ·literals+3776(SB), Z8, Z10
-	VDIVPD           Z10, Z9, Z9
-	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+4480(SB), Z11
-	VFMADD231PD.BCST ·literals+4544(SB), Z10, Z11
-	VBROADCASTSD     ·literals+4448(SB), Z12
-	VFMADD231PD.BCST ·literals+4512(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+4416(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+4384(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+4352(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+4320(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+4288(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+4256(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+4224(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+4192(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+4160(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+4128(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+4096(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+4064(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+4032(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+4000(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+3968(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+3936(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+3904(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+3872(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+3840(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+3808(SB), Z12, Z10
-	VFMADD231PD      Z11, Z9, Z10
-	VADDPD.BCST      ·literals+672(SB), Z8, Z9
-	VDIVPD           Z9, Z10, Z9
-	VMULPD.BCST      ·literals+3744(SB), Z8, Z10
-	VFMSUB231PD      Z8, Z10, Z1
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z10
-	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+832(SB), Z11, Z11
-	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
-	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
-	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+1408(SB), Z10, Z12
-	VDIVPD           Z12, Z10, Z12
-	VMULPD           Z12, Z12, Z13
-	VBROADCASTSD     ·literals+1472(SB), Z14
-	VFMADD231PD.BCST ·literals+1440(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1504(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1536(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1568(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1600(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1632(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1664(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1696(SB), Z13, Z14
-	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
-	VMULPD.BCST      ·literals+256(SB), Z10, Z15
-	VMULPD           Z10, Z15, Z15
-	VFMADD213PD      Z15, Z14, Z13
-	VMULPD.BCST      ·literals+96(SB), Z11, Z14
-	VFMADD231PD      Z13, Z12, Z14
-	VSUBPD           Z14, Z15, Z12
-	VSUBPD           Z12, Z10, Z10
-	VFMADD231PD.BCST ·literals+64(SB), Z11, Z10
-	VADDPD           Z10, Z1, Z1
-	VMULPD           Z9, Z1, Z9
-	VMULPD.BCST      ·literals+5760(SB), Z9, Z9
-	VFMSUB231PD      Z8, Z9, Z1
-	VBROADCASTSD     ·literals+672(SB), Z10
-	VFMADD231PD.BCST ·literals+256(SB), Z1, Z10
-	VFMADD231PD      Z9, Z10, Z8
-	VCMPPD.BCST      $0x0e, ·literals+1280(SB), Z7, K2
-	VBLENDMPD        Z7, Z8, K2, Z5
-	VANDPD.BCST      ·literals+2144(SB), Z5, Z1
+	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VFMADD231PD      Z9, Z8, Z10
+	VSUBPD           Z10, Z11, Z8
+	VSUBPD           Z8, Z6, Z6
+	VFMADD231PD.BCST ·literals+64(SB), Z7, Z6
+	VADDPD           Z6, Z1, Z1
+	VMULPD           Z5, Z1, Z5
+	VMULPD.BCST      ·literals+6048(SB), Z5, Z5
+	VFMSUB231PD      Z4, Z5, Z1
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VFMADD231PD.BCST ·literals+256(SB), Z1, Z6
+	VFMADD231PD      Z5, Z6, Z4
+	VCMPPD.BCST      $0x0e, ·literals+1280(SB), Z3, K2
+	VBLENDMPD        Z3, Z4, K2, Z1
+	VANDPD.BCST      ·literals+2880(SB), Z1, Z1
 	VSUBPD.BCST      ·literals+256(SB), Z0, Z0
-	VANDPD.BCST      ·literals+2720(SB), Z0, Z0
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
-	VBLENDMPD        Z0, Z6, K1, Z6
+	VBLENDMPD        Z0, Z2, K1, Z2
 
 x8_6:
-	VMOVUPD Z6, (BX)(AX*8)
+	VMOVUPD Z2, (BX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
 	JLE     x8_7
@@ -6917,223 +13512,224 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD      (DX)(AX*8), Y0
-	VMOVUPD      ·literals+672(SB), Y1
-	VSUBPD       Y0, Y1, Y1
-	VMINPD       Y0, Y1, Y1
-	VMOVUPD      ·literals+2688(SB), Y2
-	VFMADD231PD  ·literals+1408(SB), Y0, Y2
-	VMOVUPD      Y1, Y3
-	VFNMADD231PD Y1, Y1, Y3
-	VMULPD       ·literals+4640(SB), Y3, Y3
-	VPADDQ       ·literals+1120(SB), Y3, Y3
+	VMOVUPD      ·literals+672(SB), Y0
+	VSUBPD       (DX)(AX*8), Y0, Y0
+	VMINPD       (DX)(AX*8), Y0, Y0
+	VMOVUPD      ·literals+1408(SB), Y1
+	VMOVUPD      ·literals+2816(SB), Y2
+	VFMADD231PD  (DX)(AX*8), Y1, Y2
+	VMOVUPD      Y0, Y1
+	VFNMADD231PD Y0, Y0, Y1
+	VMULPD       ·literals+3808(SB), Y1, Y1
+	VPADDQ       ·literals+1120(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y3
+	VORPD        ·literals+832(SB), Y3, Y3
+	VSUBPD       ·literals+1152(SB), Y3, Y3
+	VANDPD       ·literals+1184(SB), Y1, Y1
+	VPADDQ       ·literals+1216(SB), Y1, Y1
+	VSUBPD       ·literals+672(SB), Y1, Y1
+	VADDPD       ·literals+1408(SB), Y1, Y4
+	VDIVPD       Y4, Y1, Y4
+	VMULPD       Y4, Y4, Y5
+	VMOVUPD      ·literals+1472(SB), Y6
+	VFMADD231PD  ·literals+1440(SB), Y5, Y6
+	VFMADD213PD  ·literals+1504(SB), Y5, Y6
+	VFMADD213PD  ·literals+1536(SB), Y5, Y6
+	VFMADD213PD  ·literals+1568(SB), Y5, Y6
+	VFMADD213PD  ·literals+1600(SB), Y5, Y6
+	VFMADD213PD  ·literals+1632(SB), Y5, Y6
+	VFMADD213PD  ·literals+1664(SB), Y5, Y6
+	VFMADD213PD  ·literals+1696(SB), Y5, Y6
+	VFMADD213PD  ·literals+1728(SB), Y5, Y6
+	VMULPD       ·literals+256(SB), Y1, Y7
+	VMULPD       Y1, Y7, Y7
+	VFMADD213PD  Y7, Y6, Y5
+	VMULPD       ·literals+96(SB), Y3, Y6
+	VFMADD231PD  Y5, Y4, Y6
+	VSUBPD       Y6, Y7, Y4
+	VSUBPD       Y4, Y1, Y1
+	VFMADD231PD  ·literals+64(SB), Y3, Y1
+	VMOVUPD      ·literals+4928(SB), Y3
+	VSUBPD       Y1, Y3, Y1
+	VMULPD       Y1, Y1, Y3
+	VMOVUPD      ·literals+5600(SB), Y4
+	VFMADD231PD  ·literals+5664(SB), Y3, Y4
+	VMOVUPD      ·literals+5568(SB), Y5
+	VFMADD231PD  ·literals+5632(SB), Y3, Y5
+	VFMADD213PD  ·literals+5536(SB), Y3, Y4
+	VFMADD213PD  ·literals+5504(SB), Y3, Y5
+	VFMADD213PD  ·literals+5472(SB), Y3, Y4
+	VFMADD213PD  ·literals+5440(SB), Y3, Y5
+	VFMADD213PD  ·literals+5408(SB), Y3, Y4
+	VFMADD213PD  ·literals+5376(SB), Y3, Y5
+	VFMADD213PD  ·literals+5344(SB), Y3, Y4
+	VFMADD213PD  ·literals+5312(SB), Y3, Y5
+	VFMADD213PD  ·literals+5280(SB), Y3, Y4
+	VFMADD213PD  ·literals+5248(SB), Y3, Y5
+	VFMADD213PD  ·literals+5216(SB), Y3, Y4
+	VFMADD213PD  ·literals+5184(SB), Y3, Y5
+	VFMADD213PD  ·literals+5152(SB), Y3, Y4
+	VFMADD213PD  ·literals+5120(SB), Y3, Y5
+	VFMADD213PD  ·literals+5088(SB), Y3, Y4
+	VFMADD213PD  ·literals+5056(SB), Y3, Y5
+	VFMADD213PD  ·literals+5024(SB), Y3, Y4
+	VFMADD213PD  ·literals+4992(SB), Y5, Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VFMADD213PD  ·literals+4960(SB), Y3, Y1
+	VMULPD       Y1, Y2, Y1
+	VCMPPD       $0x09, ·literals+5696(SB), Y0, Y2
+	VTESTPD      Y2, Y2
+	JZ           x4_14
+	VPADDQ       ·literals+1120(SB), Y0, Y3
 	VPSRLQ       $0x34, Y3, Y4
 	VORPD        ·literals+832(SB), Y4, Y4
 	VSUBPD       ·literals+1152(SB), Y4, Y4
 	VANDPD       ·literals+1184(SB), Y3, Y3
 	VPADDQ       ·literals+1216(SB), Y3, Y3
 	VSUBPD       ·literals+672(SB), Y3, Y3
-	VADDPD       ·literals+1408(SB), Y3, Y5
-	VDIVPD       Y5, Y3, Y5
-	VMULPD       Y5, Y5, Y6
-	VMOVUPD      ·literals+1472(SB), Y7
-	VFMADD231PD  ·literals+1440(SB), Y6, Y7
-	VFMADD213PD  ·literals+1504(SB), Y6, Y7
-	VFMADD213PD  ·literals+1536(SB), Y6, Y7
-	VFMADD213PD  ·literals+1568(SB), Y6, Y7
-	VFMADD213PD  ·literals+1600(SB), Y6, Y7
-	VFMADD213PD  ·literals+1632(SB), Y6, Y7
-	VFMADD213PD  ·literals+1664(SB), Y6, Y7
-	VFMADD213PD  ·literals+1696(SB), Y6, Y7
-	VFMADD213PD  ·literals+1728(SB), Y6, Y7
-	VMULPD       ·literals+256(SB), Y3, Y8
-	VMULPD       Y3, Y8, Y8
-	VFMADD213PD  Y8, Y7, Y6
-	VMULPD       ·literals+96(SB), Y4, Y7
-	VFMADD231PD  Y6, Y5, Y7
-	VSUBPD       Y7, Y8, Y5
-	VSUBPD       Y5, Y3, Y3
-	VFMADD231PD  ·literals+64(SB), Y4, Y3
-	VMOVUPD      ·literals+4608(SB), Y4
-	VSUBPD       Y3, Y4, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPD      ·literals+5312(SB), Y5
-	VFMADD231PD  ·literals+5376(SB), Y4, Y5
-	VMOVUPD      ·literals+5280(SB), Y6
-	VFMADD231PD  ·literals+5344(SB), Y4, Y6
-	VFMADD213PD  ·literals+5248(SB), Y4, Y5
-	VFMADD213PD  ·literals+5216(SB), Y4, Y6
-	VFMADD213PD  ·literals+5184(SB), Y4, Y5
-	VFMADD213PD  ·literals+5152(SB), Y4, Y6
-	VFMADD213PD  ·literals+5120(SB), Y4, Y5
-	VFMADD213PD  ·literals+5088(SB), Y4, Y6
-	VFMADD213PD  ·literals+5056(SB), Y4, Y5
-	VFMADD213PD  ·literals+5024(SB), Y4, Y6
-	VFMADD213PD  ·literals+4992(SB), Y4, Y5
-	VFMADD213PD  ·literals+4960(SB), Y4, Y6
-	VFMADD213PD  ·literals+4928(SB), Y4, Y5
-	VFMADD213PD  ·literals+4896(SB), Y4, Y6
-	VFMADD213PD  ·literals+4864(SB), Y4, Y5
-	VFMADD213PD  ·literals+4832(SB), Y4, Y6
-	VFMADD213PD  ·literals+4800(SB), Y4, Y5
-	VFMADD213PD  ·literals+4768(SB), Y4, Y6
-	VFMADD213PD  ·literals+4736(SB), Y4, Y5
-	VFMADD213PD  ·literals+4704(SB), Y6, Y4
-	VFMADD231PD  Y3, Y5, Y4
-	VFMADD213PD  ·literals+4672(SB), Y4, Y3
-	VMULPD       Y3, Y2, Y2
-	VCMPPD       $0x09, ·literals+5408(SB), Y1, Y3
-	VTESTPD      Y3, Y3
-	JZ           x4_14
-	VPADDQ       ·literals+1120(SB), Y1, Y4
-	VPSRLQ       $0x34, Y4, Y5
-	VORPD        ·literals+832(SB), Y5, Y5
-	VSUBPD       ·literals+1152(SB), Y5, Y5
-	VANDPD       ·literals+1184(SB), Y4, Y4
-	VPADDQ       ·literals+1216(SB), Y4, Y4
-	VSUBPD       ·literals+672(SB), Y4, Y4
-	VCMPPD       $0x09, ·literals+1248(SB), Y1, Y6
-	VCMPPD       $0x06, ·literals+1280(SB), Y1, Y7
-	VORPD        Y7, Y6, Y6
-	VTESTPD      Y6, Y6
+	VCMPPD       $0x09, ·literals+1248(SB), Y0, Y5
+	VCMPPD       $0x06, ·literals+1280(SB), Y0, Y6
+	VORPD        Y6, Y5, Y5
+	VTESTPD      Y5, Y5
 	JZ           x4_12
-	VMULPD       ·literals+1312(SB), Y1, Y7
-	VPADDQ       ·literals+1120(SB), Y7, Y7
-	VPSRLQ       $0x34, Y7, Y8
-	VORPD        ·literals+832(SB), Y8, Y8
-	VSUBPD       ·literals+1152(SB), Y8, Y8
-	VANDPD       ·literals+1184(SB), Y7, Y7
-	VPADDQ       ·literals+1216(SB), Y7, Y7
-	VSUBPD       ·literals+672(SB), Y7, Y7
-	VSUBPD       ·literals+1344(SB), Y8, Y8
-	VCMPPD       $0x0a, ·literals+928(SB), Y1, Y9
-	VCMPPD       $0x06, ·literals+1280(SB), Y1, Y10
-	VORPD        Y10, Y9, Y9
-	VSQRTPD      Y1, Y10
-	VBLENDVPD    Y9, ·literals+928(SB), Y7, Y7
-	VBLENDVPD    Y9, Y10, Y8, Y8
-	VCMPPD       $0x00, ·literals+928(SB), Y1, Y1
-	VBLENDVPD    Y1, ·literals+1376(SB), Y8, Y1
-	VBLENDVPD    Y6, Y7, Y4, Y4
-	VBLENDVPD    Y6, Y1, Y5, Y5
+	VMULPD       ·literals+1312(SB), Y0, Y6
+	VPADDQ       ·literals+1120(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y7
+	VORPD        ·literals+832(SB), Y7, Y7
+	VSUBPD       ·literals+1152(SB), Y7, Y7
+	VANDPD       ·literals+1184(SB), Y6, Y6
+	VPADDQ       ·literals+1216(SB), Y6, Y6
+	VSUBPD       ·literals+672(SB), Y6, Y6
+	VSUBPD       ·literals+1344(SB), Y7, Y7
+	VCMPPD       $0x0a, ·literals+928(SB), Y0, Y8
+	VCMPPD       $0x06, ·literals+1280(SB), Y0, Y9
+	VORPD        Y9, Y8, Y8
+	VSQRTPD      Y0, Y9
+	VBLENDVPD    Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD    Y8, Y9, Y7, Y7
+	VCMPPD       $0x00, ·literals+928(SB), Y0, Y0
+	VBLENDVPD    Y0, ·literals+1376(SB), Y7, Y0
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VBLENDVPD    Y5, Y0, Y4, Y4
 
 x4_12:
-	VADDPD      ·literals+1408(SB), Y4, Y1
-	VDIVPD      Y1, Y4, Y1
-	VMULPD      Y1, Y1, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
-	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y4, Y8
-	VMULPD      Y4, Y8, Y8
-	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y5, Y7
-	VFMADD231PD Y6, Y1, Y7
-	VSUBPD      Y7, Y8, Y1
-	VSUBPD      Y1, Y4, Y1
-	VFMADD231PD ·literals+64(SB), Y5, Y1
-	VXORPD      ·literals+2720(SB), Y1, Y4
-	VSQRTPD     Y4, Y4
-	VMOVUPD     ·literals+672(SB), Y5
-	VDIVPD      Y4, Y5, Y5
+	VADDPD      ·literals+1408(SB), Y3, Y0
+	VDIVPD      Y0, Y3, Y0
+	VMULPD      Y0, Y0, Y5
+	VMOVUPD     ·literals+1472(SB), Y6
+	VFMADD231PD ·literals+1440(SB), Y5, Y6
+	VFMADD213PD ·literals+1504(SB), Y5, Y6
+	VFMADD213PD ·literals+1536(SB), Y5, Y6
+	VFMADD213PD ·literals+1568(SB), Y5, Y6
+	VFMADD213PD ·literals+1600(SB), Y5, Y6
+	VFMADD213PD ·literals+1632(SB), Y5, Y6
+	VFMADD213PD ·literals+1664(SB), Y5, Y6
+	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VMULPD      ·literals+256(SB), Y3, Y7
+	VMULPD      Y3, Y7, Y7
+	VFMADD213PD Y7, Y6, Y5
+	VMULPD      ·literals+96(SB), Y4, Y6
+	VFMADD231PD Y5, Y0, Y6
+	VSUBPD      Y6, Y7, Y0
+	VSUBPD      Y0, Y3, Y0
+	VFMADD231PD ·literals+64(SB), Y4, Y0
+	VXORPD      ·literals+2848(SB), Y0, Y3
+	VSQRTPD     Y3, Y3
+	VMOVUPD     ·literals+672(SB), Y4
+	VDIVPD      Y3, Y4, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+5952(SB), Y6
+	VFMADD231PD ·literals+6016(SB), Y5, Y6
+	VMOVUPD     ·literals+5920(SB), Y7
+	VFMADD231PD ·literals+5984(SB), Y5, Y7
+	VFMADD213PD ·literals+5888(SB), Y5, Y6
+	VFMADD213PD ·literals+5856(SB), Y5, Y7
+	VFMADD213PD ·literals+5824(SB), Y5, Y6
+	VFMADD213PD ·literals+5792(SB), Y5, Y7
+	VFMADD213PD ·literals+5760(SB), Y5, Y6
+	VFMADD213PD ·literals+5728(SB), Y7, Y5
+	VFMADD231PD Y6, Y4, Y5
+	VMULPD      Y5, Y3, Y4
+	VSUBPD      ·literals+4096(SB), Y4, Y5
+	VADDPD      ·literals+4096(SB), Y4, Y6
+	VDIVPD      Y6, Y5, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+5664(SB), Y7
-	VFMADD231PD ·literals+5728(SB), Y6, Y7
-	VMOVUPD     ·literals+5632(SB), Y8
-	VFMADD231PD ·literals+5696(SB), Y6, Y8
-	VFMADD213PD ·literals+5600(SB), Y6, Y7
-	VFMADD213PD ·literals+5568(SB), Y6, Y8
-	VFMADD213PD ·literals+5536(SB), Y6, Y7
-	VFMADD213PD ·literals+5504(SB), Y6, Y8
-	VFMADD213PD ·literals+5472(SB), Y6, Y7
-	VFMADD213PD ·literals+5440(SB), Y8, Y6
+	VMOVUPD     ·literals+4800(SB), Y7
+	VFMADD231PD ·literals+4864(SB), Y6, Y7
+	VMOVUPD     ·literals+4768(SB), Y8
+	VFMADD231PD ·literals+4832(SB), Y6, Y8
+	VFMADD213PD ·literals+4736(SB), Y6, Y7
+	VFMADD213PD ·literals+4704(SB), Y6, Y8
+	VFMADD213PD ·literals+4672(SB), Y6, Y7
+	VFMADD213PD ·literals+4640(SB), Y6, Y8
+	VFMADD213PD ·literals+4608(SB), Y6, Y7
+	VFMADD213PD ·literals+4576(SB), Y6, Y8
+	VFMADD213PD ·literals+4544(SB), Y6, Y7
+	VFMADD213PD ·literals+4512(SB), Y6, Y8
+	VFMADD213PD ·literals+4480(SB), Y6, Y7
+	VFMADD213PD ·literals+4448(SB), Y6, Y8
+	VFMADD213PD ·literals+4416(SB), Y6, Y7
+	VFMADD213PD ·literals+4384(SB), Y6, Y8
+	VFMADD213PD ·literals+4352(SB), Y6, Y7
+	VFMADD213PD ·literals+4320(SB), Y6, Y8
+	VFMADD213PD ·literals+4288(SB), Y6, Y7
+	VFMADD213PD ·literals+4256(SB), Y6, Y8
+	VFMADD213PD ·literals+4224(SB), Y6, Y7
+	VFMADD213PD ·literals+4192(SB), Y6, Y8
+	VFMADD213PD ·literals+4160(SB), Y6, Y7
+	VFMADD213PD ·literals+4128(SB), Y8, Y6
 	VFMADD231PD Y7, Y5, Y6
-	VMULPD      Y6, Y4, Y5
-	VSUBPD      ·literals+3776(SB), Y5, Y6
-	VADDPD      ·literals+3776(SB), Y5, Y7
-	VDIVPD      Y7, Y6, Y6
-	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+4480(SB), Y8
-	VFMADD231PD ·literals+4544(SB), Y7, Y8
-	VMOVUPD     ·literals+4448(SB), Y9
-	VFMADD231PD ·literals+4512(SB), Y7, Y9
-	VFMADD213PD ·literals+4416(SB), Y7, Y8
-	VFMADD213PD ·literals+4384(SB), Y7, Y9
-	VFMADD213PD ·literals+4352(SB), Y7, Y8
-	VFMADD213PD ·literals+4320(SB), Y7, Y9
-	VFMADD213PD ·literals+4288(SB), Y7, Y8
-	VFMADD213PD ·literals+4256(SB), Y7, Y9
-	VFMADD213PD ·literals+4224(SB), Y7, Y8
-	VFMADD213PD ·literals+4192(SB), Y7, Y9
-	VFMADD213PD ·literals+4160(SB), Y7, Y8
-	VFMADD213PD ·literals+4128(SB), Y7, Y9
-	VFMADD213PD ·literals+4096(SB), Y7, Y8
-	VFMADD213PD ·literals+4064(SB), Y7, Y9
-	VFMADD213PD ·literals+4032(SB), Y7, Y8
-	VFMADD213PD ·literals+4000(SB), Y7, Y9
-	VFMADD213PD ·literals+3968(SB), Y7, Y8
-	VFMADD213PD ·literals+3936(SB), Y7, Y9
-	VFMADD213PD ·literals+3904(SB), Y7, Y8
-	VFMADD213PD ·literals+3872(SB), Y7, Y9
-	VFMADD213PD ·literals+3840(SB), Y7, Y8
-	VFMADD213PD ·literals+3808(SB), Y9, Y7
-	VFMADD231PD Y8, Y6, Y7
-	VADDPD      ·literals+672(SB), Y5, Y6
-	VDIVPD      Y6, Y7, Y6
-	VMULPD      ·literals+3744(SB), Y5, Y7
-	VFMSUB231PD Y5, Y7, Y1
-	VPADDQ      ·literals+1120(SB), Y6, Y7
-	VPSRLQ      $0x34, Y7, Y8
-	VORPD       ·literals+832(SB), Y8, Y8
-	VSUBPD      ·literals+1152(SB), Y8, Y8
-	VANDPD      ·literals+1184(SB), Y7, Y7
-	VPADDQ      ·literals+1216(SB), Y7, Y7
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+1408(SB), Y7, Y9
-	VDIVPD      Y9, Y7, Y9
-	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+1472(SB), Y11
-	VFMADD231PD ·literals+1440(SB), Y10, Y11
-	VFMADD213PD ·literals+1504(SB), Y10, Y11
-	VFMADD213PD ·literals+1536(SB), Y10, Y11
-	VFMADD213PD ·literals+1568(SB), Y10, Y11
-	VFMADD213PD ·literals+1600(SB), Y10, Y11
-	VFMADD213PD ·literals+1632(SB), Y10, Y11
-	VFMADD213PD ·literals+1664(SB), Y10, Y11
-	VFMADD213PD ·literals+1696(SB), Y10, Y11
-	VFMADD213PD ·literals+1728(SB), Y10, Y11
-	VMULPD      ·literals+256(SB), Y7, Y12
-	VMULPD      Y7, Y12, Y12
-	VFMADD213PD Y12, Y11, Y10
-	VMULPD      ·literals+96(SB), Y8, Y11
-	VFMADD231PD Y10, Y9, Y11
-	VSUBPD      Y11, Y12, Y9
-	VSUBPD      Y9, Y7, Y7
-	VFMADD231PD ·literals+64(SB), Y8, Y7
-	VADDPD      Y7, Y1, Y1
-	VMULPD      Y6, Y1, Y6
-	VMULPD      ·literals+5760(SB), Y6, Y6
-	VFMSUB231PD Y5, Y6, Y1
-	VMOVUPD     ·literals+672(SB), Y7
-	VFMADD231PD ·literals+256(SB), Y1, Y7
-	VFMADD231PD Y6, Y7, Y5
-	VCMPPD      $0x0e, ·literals+1280(SB), Y4, Y1
-	VBLENDVPD   Y1, Y4, Y5, Y1
-	VANDPD      ·literals+2144(SB), Y1, Y1
-	VSUBPD      ·literals+256(SB), Y0, Y0
-	VANDPD      ·literals+2720(SB), Y0, Y0
-	VORPD       Y0, Y1, Y0
-	VBLENDVPD   Y3, Y0, Y2, Y2
+	VADDPD      ·literals+672(SB), Y4, Y5
+	VDIVPD      Y5, Y6, Y5
+	VMULPD      ·literals+1792(SB), Y4, Y6
+	VFMSUB231PD Y4, Y6, Y0
+	VPADDQ      ·literals+1120(SB), Y5, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+832(SB), Y7, Y7
+	VSUBPD      ·literals+1152(SB), Y7, Y7
+	VANDPD      ·literals+1184(SB), Y6, Y6
+	VPADDQ      ·literals+1216(SB), Y6, Y6
+	VSUBPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+1408(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1472(SB), Y10
+	VFMADD231PD ·literals+1440(SB), Y9, Y10
+	VFMADD213PD ·literals+1504(SB), Y9, Y10
+	VFMADD213PD ·literals+1536(SB), Y9, Y10
+	VFMADD213PD ·literals+1568(SB), Y9, Y10
+	VFMADD213PD ·literals+1600(SB), Y9, Y10
+	VFMADD213PD ·literals+1632(SB), Y9, Y10
+	VFMADD213PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VMULPD      ·literals+256(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+96(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VADDPD      Y6, Y0, Y0
+	VMULPD      Y5, Y0, Y5
+	VMULPD      ·literals+6048(SB), Y5, Y5
+	VFMSUB231PD Y4, Y5, Y0
+	VMOVUPD     ·literals+672(SB), Y6
+	VFMADD231PD ·literals+256(SB), Y0, Y6
+	VFMADD231PD Y5, Y6, Y4
+	VCMPPD      $0x0e, ·literals+1280(SB), Y3, Y0
+	VBLENDVPD   Y0, Y3, Y4, Y0
+	VANDPD      ·literals+2880(SB), Y0, Y0
+	VMOVUPD     (DX)(AX*8), Y3
+	VSUBPD      ·literals+256(SB), Y3, Y3
+	VANDPD      ·literals+2848(SB), Y3, Y3
+	VORPD       Y3, Y0, Y0
+	VBLENDVPD   Y2, Y0, Y1, Y1
 
 x4_14:
-	VMOVUPD Y2, (BX)(AX*8)
+	VMOVUPD Y1, (BX)(AX*8)
 	ADDQ    $0x04, AX
 	CMPQ    AX, CX
 	JLE     x4_15
@@ -7164,211 +13760,211 @@ TEXT ·wrappedExcessBulk(SB), NOSPLIT, $0-80
 x8_5:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
-	VANDPD.BCST      ·literals+2144(SB), Z0, Z0
-	VMULPD           Z1, Z1, Z3
-	VBROADCASTSD     ·literals+5824(SB), Z4
-	VSUBPD           Z0, Z4, Z4
-	VMULPD.BCST      ·literals+5792(SB), Z4, Z4
-	VMULPD.BCST      ·literals+5856(SB), Z3, Z5
-	VCMPPD           $0x01, Z5, Z4, K1
-	VBROADCASTSD     ·literals+928(SB), Z4
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z0
+	VMULPD           Z1, Z1, Z2
+	VBROADCASTSD     ·literals+6112(SB), Z3
+	VSUBPD           Z0, Z3, Z3
+	VMULPD.BCST      ·literals+6080(SB), Z3, Z3
+	VMULPD.BCST      ·literals+6144(SB), Z2, Z4
+	VCMPPD           $0x01, Z4, Z3, K1
+	VBROADCASTSD     ·literals+928(SB), Z3
 	KORTESTB         K1, K1
 	JZ               x8_4
-	VBROADCASTSD     ·literals+5888(SB), Z5
-	VDIVPD           Z3, Z5, Z5
-	VBROADCASTSD     ·literals+5824(SB), Z6
-	VSUBPD           Z0, Z6, Z6
-	VMULPD           Z6, Z5, Z6
-	VBROADCASTSD     ·literals+5920(SB), Z7
+	VBROADCASTSD     ·literals+6176(SB), Z4
+	VDIVPD           Z2, Z4, Z4
+	VBROADCASTSD     ·literals+6112(SB), Z5
+	VSUBPD           Z0, Z5, Z5
+	VMULPD           Z5, Z4, Z5
+	VBROADCASTSD     ·literals+6208(SB), Z6
+	VMAXPD           Z5, Z6, Z5
+	VMULPD.BCST      ·literals+0(SB), Z5, Z6
+	VRNDSCALEPD      $0x08, Z6, Z6
+	VFMADD231PD.BCST ·literals+3232(SB), Z6, Z5
+	VFMADD231PD.BCST ·literals+3360(SB), Z6, Z5
+	VMULPD           Z5, Z5, Z7
+	VMULPD           Z5, Z5, Z8
+	VBROADCASTSD     ·literals+3584(SB), Z9
+	VFMADD231PD.BCST ·literals+3648(SB), Z8, Z9
+	VBROADCASTSD     ·literals+3552(SB), Z10
+	VFMADD231PD.BCST ·literals+3616(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3520(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3488(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3456(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3424(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+192(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3392(SB), Z10, Z8
+	VFMADD231PD      Z5, Z9, Z8
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z8
+	VFMADD231PD      Z7, Z8, Z5
+	VADDPD.BCST      ·literals+672(SB), Z5, Z5
+	VADDPD.BCST      ·literals+3680(SB), Z6, Z6
+	VPSLLQ           $0x34, Z6, Z6
+	VMULPD           Z6, Z5, Z5
+	VADDPD.BCST      ·literals+6112(SB), Z0, Z6
+	VMULPD           Z6, Z4, Z4
+	VBROADCASTSD     ·literals+6208(SB), Z6
+	VMAXPD           Z4, Z6, Z4
+	VMULPD.BCST      ·literals+0(SB), Z4, Z6
+	VRNDSCALEPD      $0x08, Z6, Z6
+	VFMADD231PD.BCST ·literals+3232(SB), Z6, Z4
+	VFMADD231PD.BCST ·literals+3360(SB), Z6, Z4
+	VMULPD           Z4, Z4, Z7
+	VMULPD           Z4, Z4, Z8
+	VBROADCASTSD     ·literals+3584(SB), Z9
+	VFMADD231PD.BCST ·literals+3648(SB), Z8, Z9
+	VBROADCASTSD     ·literals+3552(SB), Z10
+	VFMADD231PD.BCST ·literals+3616(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3520(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3488(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3456(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3424(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+192(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3392(SB), Z10, Z8
+	VFMADD231PD      Z4, Z9, Z8
+	VFMADD213PD.BCST ·literals+256(SB), Z4, Z8
+	VFMADD231PD      Z7, Z8, Z4
+	VADDPD.BCST      ·literals+672(SB), Z4, Z4
+	VADDPD.BCST      ·literals+3680(SB), Z6, Z6
+	VPSLLQ           $0x34, Z6, Z6
+	VMULPD           Z6, Z4, Z4
+	VMULPD           Z4, Z5, Z6
+	VMULPD           Z5, Z5, Z7
+	VMULPD           Z6, Z7, Z7
+	VMULPD           Z6, Z5, Z8
+	VFMADD213PD.BCST ·literals+672(SB), Z6, Z8
+	VFMADD231PD      Z7, Z8, Z5
+	VMULPD           Z4, Z4, Z7
+	VMULPD           Z6, Z7, Z7
+	VMULPD           Z6, Z4, Z8
+	VFMADD213PD.BCST ·literals+672(SB), Z8, Z6
+	VFMADD231PD      Z7, Z6, Z4
+	VADDPD           Z4, Z5, Z4
+	VADDPD.BCST      ·literals+672(SB), Z4, Z4
+	VCMPPD.BCST      $0x0e, ·literals+3808(SB), Z2, K2
+	VBROADCASTSD     ·literals+928(SB), Z5
+	KORTESTB         K2, K2
+	JZ               x8_3
+	VMULPD.BCST      ·literals+1792(SB), Z2, Z6
+	VBROADCASTSD     ·literals+3328(SB), Z7
 	VMAXPD           Z6, Z7, Z6
 	VMULPD.BCST      ·literals+0(SB), Z6, Z7
 	VRNDSCALEPD      $0x08, Z7, Z7
-	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z6
-	VFMADD231PD.BCST ·literals+2208(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+3232(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+3360(SB), Z7, Z6
 	VMULPD           Z6, Z6, Z8
 	VMULPD           Z6, Z6, Z9
-	VBROADCASTSD     ·literals+2432(SB), Z10
-	VFMADD231PD.BCST ·literals+2496(SB), Z9, Z10
-	VBROADCASTSD     ·literals+2400(SB), Z11
-	VFMADD231PD.BCST ·literals+2464(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
+	VBROADCASTSD     ·literals+3584(SB), Z10
+	VFMADD231PD.BCST ·literals+3648(SB), Z9, Z10
+	VBROADCASTSD     ·literals+3552(SB), Z11
+	VFMADD231PD.BCST ·literals+3616(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+3520(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+3488(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+3456(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+3424(SB), Z9, Z11
 	VFMADD213PD.BCST ·literals+192(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z9
+	VFMADD213PD.BCST ·literals+3392(SB), Z11, Z9
 	VFMADD231PD      Z6, Z10, Z9
 	VFMADD213PD.BCST ·literals+256(SB), Z6, Z9
 	VFMADD231PD      Z8, Z9, Z6
 	VADDPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+2528(SB), Z7, Z7
+	VADDPD.BCST      ·literals+3680(SB), Z7, Z7
 	VPSLLQ           $0x34, Z7, Z7
 	VMULPD           Z7, Z6, Z6
-	VADDPD.BCST      ·literals+5824(SB), Z0, Z7
-	VMULPD           Z7, Z5, Z5
-	VBROADCASTSD     ·literals+5920(SB), Z7
-	VMAXPD           Z5, Z7, Z5
-	VMULPD.BCST      ·literals+0(SB), Z5, Z7
-	VRNDSCALEPD      $0x08, Z7, Z7
-	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z5
-	VFMADD231PD.BCST ·literals+2208(SB), Z7, Z5
-	VMULPD           Z5, Z5, Z8
-	VMULPD           Z5, Z5, Z9
-	VBROADCASTSD     ·literals+2432(SB), Z10
-	VFMADD231PD.BCST ·literals+2496(SB), Z9, Z10
-	VBROADCASTSD     ·literals+2400(SB), Z11
-	VFMADD231PD.BCST ·literals+2464(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+192(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z9
-	VFMADD231PD      Z5, Z10, Z9
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z9
-	VFMADD231PD      Z8, Z9, Z5
-	VADDPD.BCST      ·literals+672(SB), Z5, Z5
-	VADDPD.BCST      ·literals+2528(SB), Z7, Z7
-	VPSLLQ           $0x34, Z7, Z7
-	VMULPD           Z7, Z5, Z5
-	VMULPD           Z5, Z6, Z7
-	VMULPD           Z6, Z6, Z8
-	VMULPD           Z7, Z8, Z8
-	VMULPD           Z7, Z6, Z9
-	VFMADD213PD.BCST ·literals+672(SB), Z7, Z9
-	VFMADD231PD      Z8, Z9, Z6
-	VMULPD           Z5, Z5, Z8
-	VMULPD           Z7, Z8, Z8
-	VMULPD           Z7, Z5, Z9
-	VFMADD213PD.BCST ·literals+672(SB), Z9, Z7
-	VFMADD231PD      Z8, Z7, Z5
-	VADDPD           Z5, Z6, Z5
-	VADDPD.BCST      ·literals+672(SB), Z5, Z5
-	VCMPPD.BCST      $0x0e, ·literals+4640(SB), Z3, K2
-	VBROADCASTSD     ·literals+928(SB), Z6
-	KORTESTB         K2, K2
-	JZ               x8_3
-	VMULPD.BCST      ·literals+3744(SB), Z3, Z7
-	VBROADCASTSD     ·literals+2176(SB), Z8
-	VMAXPD           Z7, Z8, Z7
-	VMULPD.BCST      ·literals+0(SB), Z7, Z8
-	VRNDSCALEPD      $0x08, Z8, Z8
-	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z7
-	VFMADD231PD.BCST ·literals+2208(SB), Z8, Z7
-	VMULPD           Z7, Z7, Z9
-	VMULPD           Z7, Z7, Z10
-	VBROADCASTSD     ·literals+2432(SB), Z11
-	VFMADD231PD.BCST ·literals+2496(SB), Z10, Z11
-	VBROADCASTSD     ·literals+2400(SB), Z12
-	VFMADD231PD.BCST ·literals+2464(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2368(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2336(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2304(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2272(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+192(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2240(SB), Z12, Z10
-	VFMADD231PD      Z7, Z11, Z10
-	VFMADD213PD.BCST ·literals+256(SB), Z7, Z10
-	VFMADD231PD      Z9, Z10, Z7
-	VADDPD.BCST      ·literals+672(SB), Z7, Z7
-	VADDPD.BCST      ·literals+2528(SB), Z8, Z8
-	VPSLLQ           $0x34, Z8, Z8
-	VMULPD           Z8, Z7, Z7
-	VMULPD.BCST      ·literals+5952(SB), Z0, Z8
+	VMULPD.BCST      ·literals+3872(SB), Z0, Z7
+	VMULPD           Z7, Z7, Z8
+	VMULPD           Z8, Z7, Z9
+	VMULPD           Z8, Z8, Z10
+	VBROADCASTSD     ·literals+6336(SB), Z11
+	VFMADD231PD.BCST ·literals+6400(SB), Z10, Z11
+	VBROADCASTSD     ·literals+6304(SB), Z12
+	VFMADD231PD.BCST ·literals+6368(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+6272(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+6240(SB), Z12, Z10
+	VFMADD231PD      Z8, Z11, Z10
+	VFMADD213PD      Z7, Z9, Z10
+	VANDPD.BCST      ·literals+2880(SB), Z10, Z9
+	VANDPD.BCST      ·literals+2848(SB), Z7, Z7
+	VORPD            Z7, Z9, Z7
 	VMULPD           Z8, Z8, Z9
-	VMULPD           Z9, Z8, Z10
-	VMULPD           Z9, Z9, Z11
-	VBROADCASTSD     ·literals+6080(SB), Z12
-	VFMADD231PD.BCST ·literals+6144(SB), Z11, Z12
-	VBROADCASTSD     ·literals+6048(SB), Z13
-	VFMADD231PD.BCST ·literals+6112(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+6016(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+5984(SB), Z13, Z11
-	VFMADD231PD      Z9, Z12, Z11
-	VFMADD213PD      Z8, Z10, Z11
-	VANDPD.BCST      ·literals+2144(SB), Z11, Z10
-	VANDPD.BCST      ·literals+2720(SB), Z8, Z8
-	VORPD            Z8, Z10, Z8
-	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+6240(SB), Z11
-	VFMADD231PD.BCST ·literals+6304(SB), Z10, Z11
-	VBROADCASTSD     ·literals+6208(SB), Z12
-	VFMADD231PD.BCST ·literals+6272(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+6176(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+192(SB), Z12, Z10
-	VFMADD231PD      Z9, Z11, Z10
-	VFMADD213PD.BCST ·literals+3744(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+672(SB), Z9, Z10
-	VBROADCASTSD     ·literals+6336(SB), Z9
-	VADDPD.BCST      ·literals+928(SB), Z9, Z9
-	VPSLLQ           $0x3f, Z9, Z9
-	VANDPD.BCST      ·literals+2720(SB), Z9, Z9
-	VXORPD.BCST      ·literals+672(SB), Z9, Z9
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z9, K3
-	VBLENDMPD        Z10, Z8, K3, Z2
-	VMULPD.BCST      ·literals+2016(SB), Z2, Z8
-	VFMADD213PD.BCST ·literals+672(SB), Z8, Z2
-	VMULPD.BCST      ·literals+1408(SB), Z2, Z8
-	VFMADD213PD.BCST ·literals+2688(SB), Z8, Z2
-	VMULPD.BCST      ·literals+1408(SB), Z2, Z8
-	VFMADD213PD.BCST ·literals+2688(SB), Z2, Z8
-	VMULPD           Z7, Z7, Z9
-	VMULPD           Z7, Z9, Z9
+	VBROADCASTSD     ·literals+6496(SB), Z10
+	VFMADD231PD.BCST ·literals+6560(SB), Z9, Z10
+	VBROADCASTSD     ·literals+6464(SB), Z11
+	VFMADD231PD.BCST ·literals+6528(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+6432(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+192(SB), Z11, Z9
+	VFMADD231PD      Z8, Z10, Z9
+	VFMADD213PD.BCST ·literals+1792(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+672(SB), Z8, Z9
+	VBROADCASTSD     ·literals+6592(SB), Z8
+	VADDPD.BCST      ·literals+928(SB), Z8, Z8
+	VPSLLQ           $0x3f, Z8, Z8
+	VANDPD.BCST      ·literals+2848(SB), Z8, Z8
+	VXORPD.BCST      ·literals+672(SB), Z8, Z8
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z8, K3
+	VBLENDMPD        Z9, Z7, K3, Z7
+	VMULPD.BCST      ·literals+3200(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+672(SB), Z8, Z7
+	VMULPD.BCST      ·literals+1408(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2816(SB), Z8, Z7
+	VMULPD.BCST      ·literals+1408(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2816(SB), Z7, Z8
+	VMULPD           Z6, Z6, Z9
+	VMULPD           Z6, Z9, Z9
 	VMULPD.BCST      ·literals+1408(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2688(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2816(SB), Z8, Z10
 	VMULPD           Z9, Z9, Z11
-	VMULPD           Z7, Z11, Z11
-	VMULPD.BCST      ·literals+1408(SB), Z2, Z12
-	VFMSUB213PD      Z2, Z8, Z12
+	VMULPD           Z6, Z11, Z11
+	VMULPD.BCST      ·literals+1408(SB), Z7, Z12
+	VFMSUB213PD      Z7, Z8, Z12
 	VFMADD231PD      Z10, Z11, Z12
-	VMULPD           Z7, Z9, Z10
-	VMULPD           Z7, Z10, Z10
+	VMULPD           Z6, Z9, Z10
+	VMULPD           Z6, Z10, Z10
 	VFMADD231PD      Z12, Z10, Z8
-	VFMADD231PD      Z8, Z9, Z2
-	VMULPD.BCST      ·literals+1408(SB), Z7, Z7
-	VFMADD213PD.BCST ·literals+672(SB), Z7, Z2
-	VMULPD           Z1, Z2, Z1
+	VFMADD231PD      Z8, Z9, Z7
+	VMULPD.BCST      ·literals+1408(SB), Z6, Z6
+	VFMADD213PD.BCST ·literals+672(SB), Z6, Z7
+	VMULPD           Z1, Z7, Z1
 	VMULPD           Z0, Z0, Z0
 	VMULPD.BCST      ·literals+256(SB), Z0, Z0
-	VDIVPD           Z3, Z0, Z0
-	VSUBPD.BCST      ·literals+3008(SB), Z0, Z0
-	VBLENDMPD        Z0, Z6, K2, Z6
-	VBLENDMPD        Z1, Z5, K2, Z5
+	VDIVPD           Z2, Z0, Z0
+	VSUBPD.BCST      ·literals+2112(SB), Z0, Z0
+	VBLENDMPD        Z0, Z5, K2, Z5
+	VBLENDMPD        Z1, Z4, K2, Z4
 
 x8_3:
-	VPADDQ.BCST      ·literals+1120(SB), Z5, Z0
+	VPADDQ.BCST      ·literals+1120(SB), Z4, Z0
 	VPSRLQ           $0x34, Z0, Z1
 	VORPD.BCST       ·literals+832(SB), Z1, Z1
 	VSUBPD.BCST      ·literals+1152(SB), Z1, Z1
 	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
 	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
 	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
-	VADDPD.BCST      ·literals+1408(SB), Z0, Z3
-	VDIVPD           Z3, Z0, Z3
-	VMULPD           Z3, Z3, Z5
-	VBROADCASTSD     ·literals+1472(SB), Z7
-	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z7
-	VMULPD.BCST      ·literals+256(SB), Z0, Z8
-	VMULPD           Z0, Z8, Z8
-	VFMADD213PD      Z8, Z7, Z5
-	VMULPD.BCST      ·literals+96(SB), Z1, Z7
-	VFMADD231PD      Z5, Z3, Z7
-	VSUBPD           Z7, Z8, Z3
-	VSUBPD           Z3, Z0, Z0
+	VADDPD.BCST      ·literals+1408(SB), Z0, Z2
+	VDIVPD           Z2, Z0, Z2
+	VMULPD           Z2, Z2, Z4
+	VBROADCASTSD     ·literals+1472(SB), Z6
+	VFMADD231PD.BCST ·literals+1440(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1504(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1536(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1568(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1600(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1632(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1664(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1696(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1728(SB), Z4, Z6
+	VMULPD.BCST      ·literals+256(SB), Z0, Z7
+	VMULPD           Z0, Z7, Z7
+	VFMADD213PD      Z7, Z6, Z4
+	VMULPD.BCST      ·literals+96(SB), Z1, Z6
+	VFMADD231PD      Z4, Z2, Z6
+	VSUBPD           Z6, Z7, Z2
+	VSUBPD           Z2, Z0, Z0
 	VFMADD231PD.BCST ·literals+64(SB), Z1, Z0
-	VADDPD           Z6, Z0, Z0
-	VBLENDMPD        Z0, Z4, K1, Z4
+	VADDPD           Z5, Z0, Z0
+	VBLENDMPD        Z0, Z3, K1, Z3
 
 x8_4:
-	VMOVUPD Z4, (SI)(AX*8)
+	VMOVUPD Z3, (SI)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
 	JLE     x8_5
@@ -7385,213 +13981,213 @@ avx2:
 	JG   x4_12
 
 x4_11:
-	VMOVUPD     (DX)(AX*8), Y0
+	VMOVUPD     ·literals+2880(SB), Y0
+	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
-	VANDPD      ·literals+2144(SB), Y0, Y0
-	VMULPD      Y1, Y1, Y2
-	VMOVUPD     ·literals+5824(SB), Y3
-	VSUBPD      Y0, Y3, Y3
-	VMULPD      ·literals+5792(SB), Y3, Y3
-	VMULPD      ·literals+5856(SB), Y2, Y4
-	VCMPPD      $0x01, Y4, Y3, Y3
-	VMOVUPD     ·literals+928(SB), Y4
-	VTESTPD     Y3, Y3
+	VMULPD      (BX)(AX*8), Y1, Y1
+	VMOVUPD     ·literals+6112(SB), Y2
+	VSUBPD      Y0, Y2, Y2
+	VMULPD      ·literals+6080(SB), Y2, Y2
+	VMULPD      ·literals+6144(SB), Y1, Y3
+	VCMPPD      $0x01, Y3, Y2, Y2
+	VMOVUPD     ·literals+928(SB), Y3
+	VTESTPD     Y2, Y2
 	JZ          x4_10
-	VMOVUPD     ·literals+5888(SB), Y5
-	VDIVPD      Y2, Y5, Y5
-	VMOVUPD     ·literals+5824(SB), Y6
-	VSUBPD      Y0, Y6, Y6
-	VMULPD      Y6, Y5, Y6
-	VMOVUPD     ·literals+5920(SB), Y7
-	VMAXPD      Y6, Y7, Y6
-	VMULPD      ·literals+0(SB), Y6, Y7
-	VROUNDPD    $0x08, Y7, Y7
-	VFMADD231PD ·literals+2048(SB), Y7, Y6
-	VFMADD231PD ·literals+2208(SB), Y7, Y6
-	VMULPD      Y6, Y6, Y8
-	VMULPD      Y6, Y6, Y9
-	VMOVUPD     ·literals+2432(SB), Y10
-	VFMADD231PD ·literals+2496(SB), Y9, Y10
-	VMOVUPD     ·literals+2400(SB), Y11
-	VFMADD231PD ·literals+2464(SB), Y9, Y11
-	VFMADD213PD ·literals+2368(SB), Y9, Y10
-	VFMADD213PD ·literals+2336(SB), Y9, Y11
-	VFMADD213PD ·literals+2304(SB), Y9, Y10
-	VFMADD213PD ·literals+2272(SB), Y9, Y11
-	VFMADD213PD ·literals+192(SB), Y9, Y10
-	VFMADD213PD ·literals+2240(SB), Y11, Y9
-	VFMADD231PD Y6, Y10, Y9
-	VFMADD213PD ·literals+256(SB), Y6, Y9
-	VFMADD231PD Y8, Y9, Y6
-	VADDPD      ·literals+672(SB), Y6, Y6
-	VADDPD      ·literals+2528(SB), Y7, Y7
-	VPSLLQ      $0x34, Y7, Y7
-	VMULPD      Y7, Y6, Y6
-	VADDPD      ·literals+5824(SB), Y0, Y7
-	VMULPD      Y7, Y5, Y5
-	VMOVUPD     ·literals+5920(SB), Y7
-	VMAXPD      Y5, Y7, Y5
-	VMULPD      ·literals+0(SB), Y5, Y7
-	VROUNDPD    $0x08, Y7, Y7
-	VFMADD231PD ·literals+2048(SB), Y7, Y5
-	VFMADD231PD ·literals+2208(SB), Y7, Y5
+	VMOVUPD     ·literals+6176(SB), Y4
+	VDIVPD      Y1, Y4, Y4
+	VMOVUPD     ·literals+6112(SB), Y5
+	VSUBPD      Y0, Y5, Y5
+	VMULPD      Y5, Y4, Y5
+	VMOVUPD     ·literals+6208(SB), Y6
+	VMAXPD      Y5, Y6, Y5
+	VMULPD      ·literals+0(SB), Y5, Y6
+	VROUNDPD    $0x08, Y6, Y6
+	VFMADD231PD ·literals+3232(SB), Y6, Y5
+	VFMADD231PD ·literals+3360(SB), Y6, Y5
+	VMULPD      Y5, Y5, Y7
 	VMULPD      Y5, Y5, Y8
-	VMULPD      Y5, Y5, Y9
-	VMOVUPD     ·literals+2432(SB), Y10
-	VFMADD231PD ·literals+2496(SB), Y9, Y10
-	VMOVUPD     ·literals+2400(SB), Y11
-	VFMADD231PD ·literals+2464(SB), Y9, Y11
-	VFMADD213PD ·literals+2368(SB), Y9, Y10
-	VFMADD213PD ·literals+2336(SB), Y9, Y11
-	VFMADD213PD ·literals+2304(SB), Y9, Y10
-	VFMADD213PD ·literals+2272(SB), Y9, Y11
-	VFMADD213PD ·literals+192(SB), Y9, Y10
-	VFMADD213PD ·literals+2240(SB), Y11, Y9
-	VFMADD231PD Y5, Y10, Y9
-	VFMADD213PD ·literals+256(SB), Y5, Y9
-	VFMADD231PD Y8, Y9, Y5
+	VMOVUPD     ·literals+3584(SB), Y9
+	VFMADD231PD ·literals+3648(SB), Y8, Y9
+	VMOVUPD     ·literals+3552(SB), Y10
+	VFMADD231PD ·literals+3616(SB), Y8, Y10
+	VFMADD213PD ·literals+3520(SB), Y8, Y9
+	VFMADD213PD ·literals+3488(SB), Y8, Y10
+	VFMADD213PD ·literals+3456(SB), Y8, Y9
+	VFMADD213PD ·literals+3424(SB), Y8, Y10
+	VFMADD213PD ·literals+192(SB), Y8, Y9
+	VFMADD213PD ·literals+3392(SB), Y10, Y8
+	VFMADD231PD Y5, Y9, Y8
+	VFMADD213PD ·literals+256(SB), Y5, Y8
+	VFMADD231PD Y7, Y8, Y5
 	VADDPD      ·literals+672(SB), Y5, Y5
-	VADDPD      ·literals+2528(SB), Y7, Y7
-	VPSLLQ      $0x34, Y7, Y7
-	VMULPD      Y7, Y5, Y5
-	VMULPD      Y5, Y6, Y7
-	VMULPD      Y6, Y6, Y8
-	VMULPD      Y7, Y8, Y8
-	VMULPD      Y7, Y6, Y9
-	VFMADD213PD ·literals+672(SB), Y7, Y9
-	VFMADD231PD Y8, Y9, Y6
-	VMULPD      Y5, Y5, Y8
-	VMULPD      Y7, Y8, Y8
-	VMULPD      Y7, Y5, Y9
-	VFMADD213PD ·literals+672(SB), Y9, Y7
-	VFMADD231PD Y8, Y7, Y5
-	VADDPD      Y5, Y6, Y5
-	VADDPD      ·literals+672(SB), Y5, Y5
-	VCMPPD      $0x0e, ·literals+4640(SB), Y2, Y6
-	VMOVUPD     ·literals+928(SB), Y7
-	VTESTPD     Y6, Y6
+	VADDPD      ·literals+3680(SB), Y6, Y6
+	VPSLLQ      $0x34, Y6, Y6
+	VMULPD      Y6, Y5, Y5
+	VADDPD      ·literals+6112(SB), Y0, Y6
+	VMULPD      Y6, Y4, Y4
+	VMOVUPD     ·literals+6208(SB), Y6
+	VMAXPD      Y4, Y6, Y4
+	VMULPD      ·literals+0(SB), Y4, Y6
+	VROUNDPD    $0x08, Y6, Y6
+	VFMADD231PD ·literals+3232(SB), Y6, Y4
+	VFMADD231PD ·literals+3360(SB), Y6, Y4
+	VMULPD      Y4, Y4, Y7
+	VMULPD      Y4, Y4, Y8
+	VMOVUPD     ·literals+3584(SB), Y9
+	VFMADD231PD ·literals+3648(SB), Y8, Y9
+	VMOVUPD     ·literals+3552(SB), Y10
+	VFMADD231PD ·literals+3616(SB), Y8, Y10
+	VFMADD213PD ·literals+3520(SB), Y8, Y9
+	VFMADD213PD ·literals+3488(SB), Y8, Y10
+	VFMADD213PD ·literals+3456(SB), Y8, Y9
+	VFMADD213PD ·literals+3424(SB), Y8, Y10
+	VFMADD213PD ·literals+192(SB), Y8, Y9
+	VFMADD213PD ·literals+3392(SB), Y10, Y8
+	VFMADD231PD Y4, Y9, Y8
+	VFMADD213PD ·literals+256(SB), Y4, Y8
+	VFMADD231PD Y7, Y8, Y4
+	VADDPD      ·literals+672(SB), Y4, Y4
+	VADDPD      ·literals+3680(SB), Y6, Y6
+	VPSLLQ      $0x34, Y6, Y6
+	VMULPD      Y6, Y4, Y4
+	VMULPD      Y4, Y5, Y6
+	VMULPD      Y5, Y5, Y7
+	VMULPD      Y6, Y7, Y7
+	VMULPD      Y6, Y5, Y8
+	VFMADD213PD ·literals+672(SB), Y6, Y8
+	VFMADD231PD Y7, Y8, Y5
+	VMULPD      Y4, Y4, Y7
+	VMULPD      Y6, Y7, Y7
+	VMULPD      Y6, Y4, Y8
+	VFMADD213PD ·literals+672(SB), Y8, Y6
+	VFMADD231PD Y7, Y6, Y4
+	VADDPD      Y4, Y5, Y4
+	VADDPD      ·literals+672(SB), Y4, Y4
+	VCMPPD      $0x0e, ·literals+3808(SB), Y1, Y5
+	VMOVUPD     ·literals+928(SB), Y6
+	VTESTPD     Y5, Y5
 	JZ          x4_9
-	VMULPD      ·literals+3744(SB), Y2, Y8
-	VMOVUPD     ·literals+2176(SB), Y9
-	VMAXPD      Y8, Y9, Y8
-	VMULPD      ·literals+0(SB), Y8, Y9
-	VROUNDPD    $0x08, Y9, Y9
-	VFMADD231PD ·literals+2048(SB), Y9, Y8
-	VFMADD231PD ·literals+2208(SB), Y9, Y8
-	VMULPD      Y8, Y8, Y10
-	VMULPD      Y8, Y8, Y11
-	VMOVUPD     ·literals+2432(SB), Y12
-	VFMADD231PD ·literals+2496(SB), Y11, Y12
-	VMOVUPD     ·literals+2400(SB), Y13
-	VFMADD231PD ·literals+2464(SB), Y11, Y13
-	VFMADD213PD ·literals+2368(SB), Y11, Y12
-	VFMADD213PD ·literals+2336(SB), Y11, Y13
-	VFMADD213PD ·literals+2304(SB), Y11, Y12
-	VFMADD213PD ·literals+2272(SB), Y11, Y13
-	VFMADD213PD ·literals+192(SB), Y11, Y12
-	VFMADD213PD ·literals+2240(SB), Y13, Y11
-	VFMADD231PD Y8, Y12, Y11
-	VFMADD213PD ·literals+256(SB), Y8, Y11
-	VFMADD231PD Y10, Y11, Y8
-	VADDPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2528(SB), Y9, Y9
-	VPSLLQ      $0x34, Y9, Y9
-	VMULPD      Y9, Y8, Y8
-	VMULPD      ·literals+5952(SB), Y0, Y9
+	VMULPD      ·literals+1792(SB), Y1, Y7
+	VMOVUPD     ·literals+3328(SB), Y8
+	VMAXPD      Y7, Y8, Y7
+	VMULPD      ·literals+0(SB), Y7, Y8
+	VROUNDPD    $0x08, Y8, Y8
+	VFMADD231PD ·literals+3232(SB), Y8, Y7
+	VFMADD231PD ·literals+3360(SB), Y8, Y7
+	VMULPD      Y7, Y7, Y9
+	VMULPD      Y7, Y7, Y10
+	VMOVUPD     ·literals+3584(SB), Y11
+	VFMADD231PD ·literals+3648(SB), Y10, Y11
+	VMOVUPD     ·literals+3552(SB), Y12
+	VFMADD231PD ·literals+3616(SB), Y10, Y12
+	VFMADD213PD ·literals+3520(SB), Y10, Y11
+	VFMADD213PD ·literals+3488(SB), Y10, Y12
+	VFMADD213PD ·literals+3456(SB), Y10, Y11
+	VFMADD213PD ·literals+3424(SB), Y10, Y12
+	VFMADD213PD ·literals+192(SB), Y10, Y11
+	VFMADD213PD ·literals+3392(SB), Y12, Y10
+	VFMADD231PD Y7, Y11, Y10
+	VFMADD213PD ·literals+256(SB), Y7, Y10
+	VFMADD231PD Y9, Y10, Y7
+	VADDPD      ·literals+672(SB), Y7, Y7
+	VADDPD      ·literals+3680(SB), Y8, Y8
+	VPSLLQ      $0x34, Y8, Y8
+	VMULPD      Y8, Y7, Y7
+	VMULPD      ·literals+3872(SB), Y0, Y8
+	VMULPD      Y8, Y8, Y9
+	VMULPD      Y9, Y8, Y10
+	VMULPD      Y9, Y9, Y11
+	VMOVUPD     ·literals+6336(SB), Y12
+	VFMADD231PD ·literals+6400(SB), Y11, Y12
+	VMOVUPD     ·literals+6304(SB), Y13
+	VFMADD231PD ·literals+6368(SB), Y11, Y13
+	VFMADD213PD ·literals+6272(SB), Y11, Y12
+	VFMADD213PD ·literals+6240(SB), Y13, Y11
+	VFMADD231PD Y9, Y12, Y11
+	VFMADD213PD Y8, Y10, Y11
+	VANDPD      ·literals+2880(SB), Y11, Y10
+	VANDPD      ·literals+2848(SB), Y8, Y8
+	VORPD       Y8, Y10, Y8
 	VMULPD      Y9, Y9, Y10
-	VMULPD      Y10, Y9, Y11
+	VMOVUPD     ·literals+6496(SB), Y11
+	VFMADD231PD ·literals+6560(SB), Y10, Y11
+	VMOVUPD     ·literals+6464(SB), Y12
+	VFMADD231PD ·literals+6528(SB), Y10, Y12
+	VFMADD213PD ·literals+6432(SB), Y10, Y11
+	VFMADD213PD ·literals+192(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+672(SB), Y9, Y10
+	VMOVUPD     ·literals+6592(SB), Y9
+	VADDPD      ·literals+928(SB), Y9, Y9
+	VPSLLQ      $0x3f, Y9, Y9
+	VANDPD      ·literals+2848(SB), Y9, Y9
+	VXORPD      ·literals+672(SB), Y9, Y9
+	VCMPPD      $0x01, ·literals+928(SB), Y9, Y9
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VMULPD      ·literals+3200(SB), Y8, Y9
+	VFMADD213PD ·literals+672(SB), Y9, Y8
+	VMULPD      ·literals+1408(SB), Y8, Y9
+	VFMADD213PD ·literals+2816(SB), Y9, Y8
+	VMULPD      ·literals+1408(SB), Y8, Y9
+	VFMADD213PD ·literals+2816(SB), Y8, Y9
+	VMULPD      Y7, Y7, Y10
+	VMULPD      Y7, Y10, Y10
+	VMULPD      ·literals+1408(SB), Y9, Y11
+	VFMADD213PD ·literals+2816(SB), Y9, Y11
 	VMULPD      Y10, Y10, Y12
-	VMOVUPD     ·literals+6080(SB), Y13
-	VFMADD231PD ·literals+6144(SB), Y12, Y13
-	VMOVUPD     ·literals+6048(SB), Y14
-	VFMADD231PD ·literals+6112(SB), Y12, Y14
-	VFMADD213PD ·literals+6016(SB), Y12, Y13
-	VFMADD213PD ·literals+5984(SB), Y14, Y12
-	VFMADD231PD Y10, Y13, Y12
-	VFMADD213PD Y9, Y11, Y12
-	VANDPD      ·literals+2144(SB), Y12, Y11
-	VANDPD      ·literals+2720(SB), Y9, Y9
-	VORPD       Y9, Y11, Y9
-	VMULPD      Y10, Y10, Y11
-	VMOVUPD     ·literals+6240(SB), Y12
-	VFMADD231PD ·literals+6304(SB), Y11, Y12
-	VMOVUPD     ·literals+6208(SB), Y13
-	VFMADD231PD ·literals+6272(SB), Y11, Y13
-	VFMADD213PD ·literals+6176(SB), Y11, Y12
-	VFMADD213PD ·literals+192(SB), Y13, Y11
-	VFMADD231PD Y10, Y12, Y11
-	VFMADD213PD ·literals+3744(SB), Y10, Y11
-	VFMADD213PD ·literals+672(SB), Y10, Y11
-	VMOVUPD     ·literals+6336(SB), Y10
-	VADDPD      ·literals+928(SB), Y10, Y10
-	VPSLLQ      $0x3f, Y10, Y10
-	VANDPD      ·literals+2720(SB), Y10, Y10
-	VXORPD      ·literals+672(SB), Y10, Y10
-	VCMPPD      $0x01, ·literals+928(SB), Y10, Y10
-	VBLENDVPD   Y10, Y11, Y9, Y9
-	VMULPD      ·literals+2016(SB), Y9, Y10
-	VFMADD213PD ·literals+672(SB), Y10, Y9
-	VMULPD      ·literals+1408(SB), Y9, Y10
-	VFMADD213PD ·literals+2688(SB), Y10, Y9
-	VMULPD      ·literals+1408(SB), Y9, Y10
-	VFMADD213PD ·literals+2688(SB), Y9, Y10
-	VMULPD      Y8, Y8, Y11
-	VMULPD      Y8, Y11, Y11
-	VMULPD      ·literals+1408(SB), Y10, Y12
-	VFMADD213PD ·literals+2688(SB), Y10, Y12
-	VMULPD      Y11, Y11, Y13
-	VMULPD      Y8, Y13, Y13
-	VMULPD      ·literals+1408(SB), Y9, Y14
-	VFMSUB213PD Y9, Y10, Y14
-	VFMADD231PD Y12, Y13, Y14
-	VMULPD      Y8, Y11, Y12
-	VMULPD      Y8, Y12, Y12
-	VFMADD231PD Y14, Y12, Y10
-	VFMADD231PD Y10, Y11, Y9
-	VMULPD      ·literals+1408(SB), Y8, Y8
-	VFMADD213PD ·literals+672(SB), Y8, Y9
-	VMULPD      Y1, Y9, Y1
+	VMULPD      Y7, Y12, Y12
+	VMULPD      ·literals+1408(SB), Y8, Y13
+	VFMSUB213PD Y8, Y9, Y13
+	VFMADD231PD Y11, Y12, Y13
+	VMULPD      Y7, Y10, Y11
+	VMULPD      Y7, Y11, Y11
+	VFMADD231PD Y13, Y11, Y9
+	VFMADD231PD Y9, Y10, Y8
+	VMULPD      ·literals+1408(SB), Y7, Y7
+	VFMADD213PD ·literals+672(SB), Y7, Y8
+	VMULPD      (BX)(AX*8), Y8, Y7
 	VMULPD      Y0, Y0, Y0
 	VMULPD      ·literals+256(SB), Y0, Y0
-	VDIVPD      Y2, Y0, Y0
-	VSUBPD      ·literals+3008(SB), Y0, Y0
-	VBLENDVPD   Y6, Y0, Y7, Y7
-	VBLENDVPD   Y6, Y1, Y5, Y5
+	VDIVPD      Y1, Y0, Y0
+	VSUBPD      ·literals+2112(SB), Y0, Y0
+	VBLENDVPD   Y5, Y0, Y6, Y6
+	VBLENDVPD   Y5, Y7, Y4, Y4
 
 x4_9:
-	VPADDQ      ·literals+1120(SB), Y5, Y0
+	VPADDQ      ·literals+1120(SB), Y4, Y0
 	VPSRLQ      $0x34, Y0, Y1
 	VORPD       ·literals+832(SB), Y1, Y1
 	VSUBPD      ·literals+1152(SB), Y1, Y1
 	VANDPD      ·literals+1184(SB), Y0, Y0
 	VPADDQ      ·literals+1216(SB), Y0, Y0
 	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y2
-	VDIVPD      Y2, Y0, Y2
-	VMULPD      Y2, Y2, Y5
-	VMOVUPD     ·literals+1472(SB), Y6
-	VFMADD231PD ·literals+1440(SB), Y5, Y6
-	VFMADD213PD ·literals+1504(SB), Y5, Y6
-	VFMADD213PD ·literals+1536(SB), Y5, Y6
-	VFMADD213PD ·literals+1568(SB), Y5, Y6
-	VFMADD213PD ·literals+1600(SB), Y5, Y6
-	VFMADD213PD ·literals+1632(SB), Y5, Y6
-	VFMADD213PD ·literals+1664(SB), Y5, Y6
-	VFMADD213PD ·literals+1696(SB), Y5, Y6
-	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VADDPD      ·literals+1408(SB), Y0, Y4
+	VDIVPD      Y4, Y0, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+1472(SB), Y7
+	VFMADD231PD ·literals+1440(SB), Y5, Y7
+	VFMADD213PD ·literals+1504(SB), Y5, Y7
+	VFMADD213PD ·literals+1536(SB), Y5, Y7
+	VFMADD213PD ·literals+1568(SB), Y5, Y7
+	VFMADD213PD ·literals+1600(SB), Y5, Y7
+	VFMADD213PD ·literals+1632(SB), Y5, Y7
+	VFMADD213PD ·literals+1664(SB), Y5, Y7
+	VFMADD213PD ·literals+1696(SB), Y5, Y7
+	VFMADD213PD ·literals+1728(SB), Y5, Y7
 	VMULPD      ·literals+256(SB), Y0, Y8
 	VMULPD      Y0, Y8, Y8
-	VFMADD213PD Y8, Y6, Y5
-	VMULPD      ·literals+96(SB), Y1, Y6
-	VFMADD231PD Y5, Y2, Y6
-	VSUBPD      Y6, Y8, Y2
-	VSUBPD      Y2, Y0, Y0
+	VFMADD213PD Y8, Y7, Y5
+	VMULPD      ·literals+96(SB), Y1, Y7
+	VFMADD231PD Y5, Y4, Y7
+	VSUBPD      Y7, Y8, Y4
+	VSUBPD      Y4, Y0, Y0
 	VFMADD231PD ·literals+64(SB), Y1, Y0
-	VADDPD      Y7, Y0, Y0
-	VBLENDVPD   Y3, Y0, Y4, Y4
+	VADDPD      Y6, Y0, Y0
+	VBLENDVPD   Y2, Y0, Y3, Y3
 
 x4_10:
-	VMOVUPD Y4, (SI)(AX*8)
+	VMOVUPD Y3, (SI)(AX*8)
 	ADDQ    $0x04, AX
 	CMPQ    AX, CX
 	JLE     x4_11
@@ -7602,6 +14198,250 @@ leave:
 
 done:
 	MOVQ AX, ret+72(FP)
+	RET
+
+// func normalBelowBulk(dst []float64, x []float64, mean []float64, sd []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·normalBelowBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ sd_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_6
+
+x8_5:
+	VMOVUPD          (DX)(AX*8), Z0
+	VMOVUPD          (BX)(AX*8), Z1
+	VMOVUPD          (SI)(AX*8), Z2
+	VSUBPD           Z1, Z0, Z3
+	VANDPD.BCST      ·literals+2880(SB), Z2, Z4
+	VDIVPD           Z4, Z3, Z3
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z2, K1
+	VCMPPD           $0x00, Z1, Z0, K2
+	KANDB            K2, K1, K1
+	VBLENDMPD.BCST   ·literals+2912(SB), Z3, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z2, K1
+	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
+	VBROADCASTSD     ·literals+4064(SB), Z2
+	VMINPD           Z1, Z2, Z1
+	VBROADCASTSD     ·literals+4064(SB), Z2
+	VMINPD           Z1, Z2, Z2
+	VMULPD.BCST      ·literals+1792(SB), Z2, Z3
+	VMULPD           Z2, Z3, Z4
+	VFMSUB213PD      Z4, Z3, Z2
+	VBROADCASTSD     ·literals+3968(SB), Z3
+	VMINPD           Z4, Z3, Z3
+	VBROADCASTSD     ·literals+4000(SB), Z4
+	VMAXPD           Z3, Z4, Z3
+	VMULPD.BCST      ·literals+0(SB), Z3, Z4
+	VRNDSCALEPD      $0x08, Z4, Z4
+	VFMADD231PD.BCST ·literals+3232(SB), Z4, Z3
+	VFMADD231PD.BCST ·literals+3360(SB), Z4, Z2
+	VADDPD           Z2, Z3, Z5
+	VSUBPD           Z3, Z5, Z3
+	VSUBPD           Z3, Z2, Z2
+	VMULPD           Z5, Z5, Z3
+	VMULPD           Z5, Z5, Z6
+	VBROADCASTSD     ·literals+3584(SB), Z7
+	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3552(SB), Z8
+	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VFMADD231PD      Z5, Z7, Z6
+	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD231PD      Z5, Z2, Z2
+	VFMADD231PD      Z3, Z6, Z2
+	VADDPD.BCST      ·literals+672(SB), Z5, Z3
+	VMULPD.BCST      ·literals+256(SB), Z4, Z6
+	VRNDSCALEPD      $0x09, Z6, Z6
+	VSUBPD.BCST      ·literals+672(SB), Z3, Z7
+	VSUBPD           Z7, Z5, Z5
+	VADDPD           Z2, Z5, Z2
+	VADDPD           Z2, Z3, Z2
+	VADDPD.BCST      ·literals+3680(SB), Z6, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VMULPD           Z3, Z2, Z2
+	VSUBPD           Z6, Z4, Z3
+	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VPSLLQ           $0x34, Z3, Z3
+	VMULPD           Z3, Z2, Z2
+	VSUBPD.BCST      ·literals+4096(SB), Z1, Z3
+	VADDPD.BCST      ·literals+4096(SB), Z1, Z4
+	VDIVPD           Z4, Z3, Z3
+	VMULPD           Z3, Z3, Z4
+	VBROADCASTSD     ·literals+4800(SB), Z5
+	VFMADD231PD.BCST ·literals+4864(SB), Z4, Z5
+	VBROADCASTSD     ·literals+4768(SB), Z6
+	VFMADD231PD.BCST ·literals+4832(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4736(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4704(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4672(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4640(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4608(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4576(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4544(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4512(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4480(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4448(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4416(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4384(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4352(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4320(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4288(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4256(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4224(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4192(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4160(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4128(SB), Z6, Z4
+	VFMADD231PD      Z5, Z3, Z4
+	VADDPD.BCST      ·literals+672(SB), Z1, Z1
+	VDIVPD           Z1, Z4, Z1
+	VMULPD           Z1, Z2, Z1
+	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
+	VBROADCASTSD     ·literals+672(SB), Z0
+	VSUBPD           Z1, Z0, Z0
+	VBLENDMPD        Z0, Z1, K1, Z0
+	VMOVUPD          Z0, (DI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_5
+
+x8_6:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ mean_base+48(FP), BX
+	MOVQ sd_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_12
+
+x4_11:
+	VMOVUPD     (DX)(AX*8), Y0
+	VSUBPD      (BX)(AX*8), Y0, Y0
+	VMOVUPD     ·literals+2880(SB), Y1
+	VANDPD      (SI)(AX*8), Y1, Y1
+	VDIVPD      Y1, Y0, Y0
+	VMOVUPD     (SI)(AX*8), Y1
+	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VCMPPD      $0x00, (BX)(AX*8), Y2, Y2
+	VANDPD      Y2, Y1, Y1
+	VBLENDVPD   Y1, ·literals+2912(SB), Y0, Y0
+	VMOVUPD     (SI)(AX*8), Y1
+	VCMPPD      $0x01, ·literals+928(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1088(SB), Y0, Y0
+	VANDPD      ·literals+2880(SB), Y0, Y1
+	VMOVUPD     ·literals+4064(SB), Y2
+	VMINPD      Y1, Y2, Y1
+	VMOVUPD     ·literals+4064(SB), Y2
+	VMINPD      Y1, Y2, Y2
+	VMULPD      ·literals+1792(SB), Y2, Y3
+	VMULPD      Y2, Y3, Y4
+	VFMSUB213PD Y4, Y3, Y2
+	VMOVUPD     ·literals+3968(SB), Y3
+	VMINPD      Y4, Y3, Y3
+	VMOVUPD     ·literals+4000(SB), Y4
+	VMAXPD      Y3, Y4, Y3
+	VMULPD      ·literals+0(SB), Y3, Y4
+	VROUNDPD    $0x08, Y4, Y4
+	VFMADD231PD ·literals+3232(SB), Y4, Y3
+	VFMADD231PD ·literals+3360(SB), Y4, Y2
+	VADDPD      Y2, Y3, Y5
+	VSUBPD      Y3, Y5, Y3
+	VSUBPD      Y3, Y2, Y2
+	VMULPD      Y5, Y5, Y3
+	VMULPD      Y5, Y5, Y6
+	VMOVUPD     ·literals+3584(SB), Y7
+	VFMADD231PD ·literals+3648(SB), Y6, Y7
+	VMOVUPD     ·literals+3552(SB), Y8
+	VFMADD231PD ·literals+3616(SB), Y6, Y8
+	VFMADD213PD ·literals+3520(SB), Y6, Y7
+	VFMADD213PD ·literals+3488(SB), Y6, Y8
+	VFMADD213PD ·literals+3456(SB), Y6, Y7
+	VFMADD213PD ·literals+3424(SB), Y6, Y8
+	VFMADD213PD ·literals+192(SB), Y6, Y7
+	VFMADD213PD ·literals+3392(SB), Y8, Y6
+	VFMADD231PD Y5, Y7, Y6
+	VFMADD213PD ·literals+256(SB), Y5, Y6
+	VFMADD231PD Y5, Y2, Y2
+	VFMADD231PD Y3, Y6, Y2
+	VADDPD      ·literals+672(SB), Y5, Y3
+	VMULPD      ·literals+256(SB), Y4, Y6
+	VROUNDPD    $0x09, Y6, Y6
+	VSUBPD      ·literals+672(SB), Y3, Y7
+	VSUBPD      Y7, Y5, Y5
+	VADDPD      Y2, Y5, Y2
+	VADDPD      Y2, Y3, Y2
+	VADDPD      ·literals+3680(SB), Y6, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y3, Y2, Y2
+	VSUBPD      Y6, Y4, Y3
+	VADDPD      ·literals+3680(SB), Y3, Y3
+	VPSLLQ      $0x34, Y3, Y3
+	VMULPD      Y3, Y2, Y2
+	VSUBPD      ·literals+4096(SB), Y1, Y3
+	VADDPD      ·literals+4096(SB), Y1, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMULPD      Y3, Y3, Y4
+	VMOVUPD     ·literals+4800(SB), Y5
+	VFMADD231PD ·literals+4864(SB), Y4, Y5
+	VMOVUPD     ·literals+4768(SB), Y6
+	VFMADD231PD ·literals+4832(SB), Y4, Y6
+	VFMADD213PD ·literals+4736(SB), Y4, Y5
+	VFMADD213PD ·literals+4704(SB), Y4, Y6
+	VFMADD213PD ·literals+4672(SB), Y4, Y5
+	VFMADD213PD ·literals+4640(SB), Y4, Y6
+	VFMADD213PD ·literals+4608(SB), Y4, Y5
+	VFMADD213PD ·literals+4576(SB), Y4, Y6
+	VFMADD213PD ·literals+4544(SB), Y4, Y5
+	VFMADD213PD ·literals+4512(SB), Y4, Y6
+	VFMADD213PD ·literals+4480(SB), Y4, Y5
+	VFMADD213PD ·literals+4448(SB), Y4, Y6
+	VFMADD213PD ·literals+4416(SB), Y4, Y5
+	VFMADD213PD ·literals+4384(SB), Y4, Y6
+	VFMADD213PD ·literals+4352(SB), Y4, Y5
+	VFMADD213PD ·literals+4320(SB), Y4, Y6
+	VFMADD213PD ·literals+4288(SB), Y4, Y5
+	VFMADD213PD ·literals+4256(SB), Y4, Y6
+	VFMADD213PD ·literals+4224(SB), Y4, Y5
+	VFMADD213PD ·literals+4192(SB), Y4, Y6
+	VFMADD213PD ·literals+4160(SB), Y4, Y5
+	VFMADD213PD ·literals+4128(SB), Y6, Y4
+	VFMADD231PD Y5, Y3, Y4
+	VADDPD      ·literals+672(SB), Y1, Y1
+	VDIVPD      Y1, Y4, Y1
+	VMULPD      Y1, Y2, Y1
+	VCMPPD      $0x0e, ·literals+928(SB), Y0, Y0
+	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      Y1, Y2, Y2
+	VBLENDVPD   Y0, Y2, Y1, Y0
+	VMOVUPD     Y0, (DI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_11
+
+x4_12:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
 	RET
 
 // func sineBulk(dst []float64, x []float64, ahead float64) int
@@ -7621,52 +14461,52 @@ TEXT ·sineBulk(SB), NOSPLIT, $0-64
 
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z1
-	VANDPD.BCST       ·literals+2144(SB), Z1, Z2
-	VCMPPD.BCST       $0x0e, ·literals+6368(SB), Z2, K1
+	VANDPD.BCST       ·literals+2880(SB), Z1, Z2
+	VCMPPD.BCST       $0x0e, ·literals+6624(SB), Z2, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
-	VMULPD.BCST       ·literals+6400(SB), Z1, Z2
+	VMULPD.BCST       ·literals+6656(SB), Z1, Z2
 	VRNDSCALEPD       $0x08, Z2, Z2
 	VADDPD.BCST       ·literals+928(SB), Z2, Z2
-	VFNMADD231PD.BCST ·literals+6496(SB), Z2, Z1
-	VFNMADD231PD.BCST ·literals+6464(SB), Z2, Z1
-	VFNMADD231PD.BCST ·literals+6432(SB), Z2, Z1
-	VADDPD            Z0, Z2, Z4
-	VMULPD            Z1, Z1, Z5
-	VMULPD            Z5, Z1, Z6
-	VMULPD            Z5, Z5, Z7
-	VBROADCASTSD      ·literals+6080(SB), Z8
-	VFMADD231PD.BCST  ·literals+6144(SB), Z7, Z8
-	VBROADCASTSD      ·literals+6048(SB), Z9
-	VFMADD231PD.BCST  ·literals+6112(SB), Z7, Z9
-	VFMADD213PD.BCST  ·literals+6016(SB), Z7, Z8
-	VFMADD213PD.BCST  ·literals+5984(SB), Z9, Z7
-	VFMADD231PD       Z5, Z8, Z7
-	VFMADD213PD       Z1, Z6, Z7
-	VANDPD.BCST       ·literals+2144(SB), Z7, Z6
-	VANDPD.BCST       ·literals+2720(SB), Z1, Z1
-	VORPD             Z1, Z6, Z1
-	VMULPD            Z5, Z5, Z6
-	VBROADCASTSD      ·literals+6240(SB), Z7
-	VFMADD231PD.BCST  ·literals+6304(SB), Z6, Z7
-	VBROADCASTSD      ·literals+6208(SB), Z8
-	VFMADD231PD.BCST  ·literals+6272(SB), Z6, Z8
-	VFMADD213PD.BCST  ·literals+6176(SB), Z6, Z7
-	VFMADD213PD.BCST  ·literals+192(SB), Z8, Z6
-	VFMADD231PD       Z5, Z7, Z6
-	VFMADD213PD.BCST  ·literals+3744(SB), Z5, Z6
-	VFMADD213PD.BCST  ·literals+672(SB), Z5, Z6
-	VADDPD.BCST       ·literals+6336(SB), Z4, Z4
-	VPSLLQ            $0x3f, Z4, Z4
-	VANDPD.BCST       ·literals+2720(SB), Z4, Z4
-	VXORPD.BCST       ·literals+672(SB), Z4, Z4
-	VCMPPD.BCST       $0x01, ·literals+928(SB), Z4, K1
-	VBLENDMPD         Z6, Z1, K1, Z3
-	VADDPD            Z0, Z2, Z1
-	VADDPD.BCST       ·literals+6336(SB), Z1, Z1
-	VPSLLQ            $0x3e, Z1, Z1
-	VANDPD.BCST       ·literals+2720(SB), Z1, Z1
-	VXORPD            Z1, Z3, Z1
+	VFNMADD231PD.BCST ·literals+6752(SB), Z2, Z1
+	VFNMADD231PD.BCST ·literals+6720(SB), Z2, Z1
+	VFNMADD231PD.BCST ·literals+6688(SB), Z2, Z1
+	VADDPD            Z0, Z2, Z3
+	VMULPD            Z1, Z1, Z4
+	VMULPD            Z4, Z1, Z5
+	VMULPD            Z4, Z4, Z6
+	VBROADCASTSD      ·literals+6336(SB), Z7
+	VFMADD231PD.BCST  ·literals+6400(SB), Z6, Z7
+	VBROADCASTSD      ·literals+6304(SB), Z8
+	VFMADD231PD.BCST  ·literals+6368(SB), Z6, Z8
+	VFMADD213PD.BCST  ·literals+6272(SB), Z6, Z7
+	VFMADD213PD.BCST  ·literals+6240(SB), Z8, Z6
+	VFMADD231PD       Z4, Z7, Z6
+	VFMADD213PD       Z1, Z5, Z6
+	VANDPD.BCST       ·literals+2880(SB), Z6, Z5
+	VANDPD.BCST       ·literals+2848(SB), Z1, Z1
+	VORPD             Z1, Z5, Z1
+	VMULPD            Z4, Z4, Z5
+	VBROADCASTSD      ·literals+6496(SB), Z6
+	VFMADD231PD.BCST  ·literals+6560(SB), Z5, Z6
+	VBROADCASTSD      ·literals+6464(SB), Z7
+	VFMADD231PD.BCST  ·literals+6528(SB), Z5, Z7
+	VFMADD213PD.BCST  ·literals+6432(SB), Z5, Z6
+	VFMADD213PD.BCST  ·literals+192(SB), Z7, Z5
+	VFMADD231PD       Z4, Z6, Z5
+	VFMADD213PD.BCST  ·literals+1792(SB), Z4, Z5
+	VFMADD213PD.BCST  ·literals+672(SB), Z4, Z5
+	VADDPD.BCST       ·literals+6592(SB), Z3, Z3
+	VPSLLQ            $0x3f, Z3, Z3
+	VANDPD.BCST       ·literals+2848(SB), Z3, Z3
+	VXORPD.BCST       ·literals+672(SB), Z3, Z3
+	VCMPPD.BCST       $0x01, ·literals+928(SB), Z3, K1
+	VBLENDMPD         Z5, Z1, K1, Z1
+	VADDPD            Z0, Z2, Z2
+	VADDPD.BCST       ·literals+6592(SB), Z2, Z2
+	VPSLLQ            $0x3e, Z2, Z2
+	VANDPD.BCST       ·literals+2848(SB), Z2, Z2
+	VXORPD            Z2, Z1, Z1
 	VMOVUPD           Z1, (BX)(AX*8)
 	ADDQ              $0x08, AX
 	CMPQ              AX, CX
@@ -7685,53 +14525,55 @@ avx2:
 	JG           x4_8
 
 x4_7:
-	VMOVUPD      (DX)(AX*8), Y1
-	VANDPD       ·literals+2144(SB), Y1, Y2
-	VCMPPD       $0x0e, ·literals+6368(SB), Y2, Y2
-	VTESTPD      Y2, Y2
+	VMOVUPD      ·literals+2880(SB), Y1
+	VANDPD       (DX)(AX*8), Y1, Y1
+	VCMPPD       $0x0e, ·literals+6624(SB), Y1, Y1
+	VTESTPD      Y1, Y1
 	JNZ          x4_5
-	VMULPD       ·literals+6400(SB), Y1, Y2
-	VROUNDPD     $0x08, Y2, Y2
-	VADDPD       ·literals+928(SB), Y2, Y2
-	VFNMADD231PD ·literals+6496(SB), Y2, Y1
-	VFNMADD231PD ·literals+6464(SB), Y2, Y1
-	VFNMADD231PD ·literals+6432(SB), Y2, Y1
-	VADDPD       Y0, Y2, Y3
-	VMULPD       Y1, Y1, Y4
-	VMULPD       Y4, Y1, Y5
+	VMOVUPD      ·literals+6656(SB), Y1
+	VMULPD       (DX)(AX*8), Y1, Y1
+	VROUNDPD     $0x08, Y1, Y1
+	VADDPD       ·literals+928(SB), Y1, Y1
+	VMOVUPD      (DX)(AX*8), Y2
+	VFNMADD231PD ·literals+6752(SB), Y1, Y2
+	VFNMADD231PD ·literals+6720(SB), Y1, Y2
+	VFNMADD231PD ·literals+6688(SB), Y1, Y2
+	VADDPD       Y0, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VMULPD       Y4, Y2, Y5
 	VMULPD       Y4, Y4, Y6
-	VMOVUPD      ·literals+6080(SB), Y7
-	VFMADD231PD  ·literals+6144(SB), Y6, Y7
-	VMOVUPD      ·literals+6048(SB), Y8
-	VFMADD231PD  ·literals+6112(SB), Y6, Y8
-	VFMADD213PD  ·literals+6016(SB), Y6, Y7
-	VFMADD213PD  ·literals+5984(SB), Y8, Y6
+	VMOVUPD      ·literals+6336(SB), Y7
+	VFMADD231PD  ·literals+6400(SB), Y6, Y7
+	VMOVUPD      ·literals+6304(SB), Y8
+	VFMADD231PD  ·literals+6368(SB), Y6, Y8
+	VFMADD213PD  ·literals+6272(SB), Y6, Y7
+	VFMADD213PD  ·literals+6240(SB), Y8, Y6
 	VFMADD231PD  Y4, Y7, Y6
-	VFMADD213PD  Y1, Y5, Y6
-	VANDPD       ·literals+2144(SB), Y6, Y5
-	VANDPD       ·literals+2720(SB), Y1, Y1
-	VORPD        Y1, Y5, Y1
+	VFMADD213PD  Y2, Y5, Y6
+	VANDPD       ·literals+2880(SB), Y6, Y5
+	VANDPD       ·literals+2848(SB), Y2, Y2
+	VORPD        Y2, Y5, Y2
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      ·literals+6240(SB), Y6
-	VFMADD231PD  ·literals+6304(SB), Y5, Y6
-	VMOVUPD      ·literals+6208(SB), Y7
-	VFMADD231PD  ·literals+6272(SB), Y5, Y7
-	VFMADD213PD  ·literals+6176(SB), Y5, Y6
+	VMOVUPD      ·literals+6496(SB), Y6
+	VFMADD231PD  ·literals+6560(SB), Y5, Y6
+	VMOVUPD      ·literals+6464(SB), Y7
+	VFMADD231PD  ·literals+6528(SB), Y5, Y7
+	VFMADD213PD  ·literals+6432(SB), Y5, Y6
 	VFMADD213PD  ·literals+192(SB), Y7, Y5
 	VFMADD231PD  Y4, Y6, Y5
-	VFMADD213PD  ·literals+3744(SB), Y4, Y5
+	VFMADD213PD  ·literals+1792(SB), Y4, Y5
 	VFMADD213PD  ·literals+672(SB), Y4, Y5
-	VADDPD       ·literals+6336(SB), Y3, Y3
+	VADDPD       ·literals+6592(SB), Y3, Y3
 	VPSLLQ       $0x3f, Y3, Y3
-	VANDPD       ·literals+2720(SB), Y3, Y3
+	VANDPD       ·literals+2848(SB), Y3, Y3
 	VXORPD       ·literals+672(SB), Y3, Y3
 	VCMPPD       $0x01, ·literals+928(SB), Y3, Y3
-	VBLENDVPD    Y3, Y5, Y1, Y1
-	VADDPD       Y0, Y2, Y2
-	VADDPD       ·literals+6336(SB), Y2, Y2
-	VPSLLQ       $0x3e, Y2, Y2
-	VANDPD       ·literals+2720(SB), Y2, Y2
-	VXORPD       Y2, Y1, Y1
+	VBLENDVPD    Y3, Y5, Y2, Y2
+	VADDPD       Y0, Y1, Y1
+	VADDPD       ·literals+6592(SB), Y1, Y1
+	VPSLLQ       $0x3e, Y1, Y1
+	VANDPD       ·literals+2848(SB), Y1, Y1
+	VXORPD       Y1, Y2, Y1
 	VMOVUPD      Y1, (BX)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -7762,51 +14604,51 @@ TEXT ·tanBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z0
-	VANDPD.BCST       ·literals+2144(SB), Z0, Z1
-	VCMPPD.BCST       $0x0e, ·literals+6368(SB), Z1, K1
+	VANDPD.BCST       ·literals+2880(SB), Z0, Z1
+	VCMPPD.BCST       $0x0e, ·literals+6624(SB), Z1, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
-	VMULPD.BCST       ·literals+6400(SB), Z0, Z1
+	VMULPD.BCST       ·literals+6656(SB), Z0, Z1
 	VRNDSCALEPD       $0x08, Z1, Z1
 	VADDPD.BCST       ·literals+928(SB), Z1, Z1
-	VFNMADD231PD.BCST ·literals+6496(SB), Z1, Z0
-	VFNMADD231PD.BCST ·literals+6464(SB), Z1, Z0
-	VFNMADD231PD.BCST ·literals+6432(SB), Z1, Z0
-	VMULPD            Z0, Z0, Z4
-	VMULPD            Z4, Z0, Z5
-	VMULPD            Z4, Z4, Z6
-	VBROADCASTSD      ·literals+6080(SB), Z7
-	VFMADD231PD.BCST  ·literals+6144(SB), Z6, Z7
-	VBROADCASTSD      ·literals+6048(SB), Z8
-	VFMADD231PD.BCST  ·literals+6112(SB), Z6, Z8
-	VFMADD213PD.BCST  ·literals+6016(SB), Z6, Z7
-	VFMADD213PD.BCST  ·literals+5984(SB), Z8, Z6
-	VFMADD231PD       Z4, Z7, Z6
-	VFMADD213PD       Z0, Z5, Z6
-	VANDPD.BCST       ·literals+2144(SB), Z6, Z5
-	VANDPD.BCST       ·literals+2720(SB), Z0, Z0
-	VORPD             Z0, Z5, Z0
-	VMULPD            Z4, Z4, Z5
-	VBROADCASTSD      ·literals+6240(SB), Z6
-	VFMADD231PD.BCST  ·literals+6304(SB), Z5, Z6
-	VBROADCASTSD      ·literals+6208(SB), Z7
-	VFMADD231PD.BCST  ·literals+6272(SB), Z5, Z7
-	VFMADD213PD.BCST  ·literals+6176(SB), Z5, Z6
-	VFMADD213PD.BCST  ·literals+192(SB), Z7, Z5
-	VFMADD231PD       Z4, Z6, Z5
-	VFMADD213PD.BCST  ·literals+3744(SB), Z4, Z5
-	VFMADD213PD.BCST  ·literals+672(SB), Z4, Z5
-	VADDPD.BCST       ·literals+6336(SB), Z1, Z4
-	VPSLLQ            $0x3f, Z4, Z4
-	VANDPD.BCST       ·literals+2720(SB), Z4, Z4
-	VXORPD.BCST       ·literals+672(SB), Z4, Z4
-	VCMPPD.BCST       $0x01, ·literals+928(SB), Z4, K1
-	VBLENDMPD         Z5, Z0, K1, Z2
-	VBLENDMPD         Z0, Z5, K1, Z3
-	VDIVPD            Z3, Z2, Z0
-	VADDPD.BCST       ·literals+6336(SB), Z1, Z1
+	VFNMADD231PD.BCST ·literals+6752(SB), Z1, Z0
+	VFNMADD231PD.BCST ·literals+6720(SB), Z1, Z0
+	VFNMADD231PD.BCST ·literals+6688(SB), Z1, Z0
+	VMULPD            Z0, Z0, Z2
+	VMULPD            Z2, Z0, Z3
+	VMULPD            Z2, Z2, Z4
+	VBROADCASTSD      ·literals+6336(SB), Z5
+	VFMADD231PD.BCST  ·literals+6400(SB), Z4, Z5
+	VBROADCASTSD      ·literals+6304(SB), Z6
+	VFMADD231PD.BCST  ·literals+6368(SB), Z4, Z6
+	VFMADD213PD.BCST  ·literals+6272(SB), Z4, Z5
+	VFMADD213PD.BCST  ·literals+6240(SB), Z6, Z4
+	VFMADD231PD       Z2, Z5, Z4
+	VFMADD213PD       Z0, Z3, Z4
+	VANDPD.BCST       ·literals+2880(SB), Z4, Z3
+	VANDPD.BCST       ·literals+2848(SB), Z0, Z0
+	VORPD             Z0, Z3, Z0
+	VMULPD            Z2, Z2, Z3
+	VBROADCASTSD      ·literals+6496(SB), Z4
+	VFMADD231PD.BCST  ·literals+6560(SB), Z3, Z4
+	VBROADCASTSD      ·literals+6464(SB), Z5
+	VFMADD231PD.BCST  ·literals+6528(SB), Z3, Z5
+	VFMADD213PD.BCST  ·literals+6432(SB), Z3, Z4
+	VFMADD213PD.BCST  ·literals+192(SB), Z5, Z3
+	VFMADD231PD       Z2, Z4, Z3
+	VFMADD213PD.BCST  ·literals+1792(SB), Z2, Z3
+	VFMADD213PD.BCST  ·literals+672(SB), Z2, Z3
+	VADDPD.BCST       ·literals+6592(SB), Z1, Z2
+	VPSLLQ            $0x3f, Z2, Z2
+	VANDPD.BCST       ·literals+2848(SB), Z2, Z2
+	VXORPD.BCST       ·literals+672(SB), Z2, Z2
+	VCMPPD.BCST       $0x01, ·literals+928(SB), Z2, K1
+	VBLENDMPD         Z3, Z0, K1, Z2
+	VBLENDMPD         Z0, Z3, K1, Z0
+	VDIVPD            Z0, Z2, Z0
+	VADDPD.BCST       ·literals+6592(SB), Z1, Z1
 	VPSLLQ            $0x3f, Z1, Z1
-	VANDPD.BCST       ·literals+2720(SB), Z1, Z1
+	VANDPD.BCST       ·literals+2848(SB), Z1, Z1
 	VXORPD            Z1, Z0, Z0
 	VMOVUPD           Z0, (BX)(AX*8)
 	ADDQ              $0x08, AX
@@ -7825,53 +14667,55 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD      (DX)(AX*8), Y0
-	VANDPD       ·literals+2144(SB), Y0, Y1
-	VCMPPD       $0x0e, ·literals+6368(SB), Y1, Y1
-	VTESTPD      Y1, Y1
+	VMOVUPD      ·literals+2880(SB), Y0
+	VANDPD       (DX)(AX*8), Y0, Y0
+	VCMPPD       $0x0e, ·literals+6624(SB), Y0, Y0
+	VTESTPD      Y0, Y0
 	JNZ          x4_5
-	VMULPD       ·literals+6400(SB), Y0, Y1
-	VROUNDPD     $0x08, Y1, Y1
-	VADDPD       ·literals+928(SB), Y1, Y1
-	VFNMADD231PD ·literals+6496(SB), Y1, Y0
-	VFNMADD231PD ·literals+6464(SB), Y1, Y0
-	VFNMADD231PD ·literals+6432(SB), Y1, Y0
-	VMULPD       Y0, Y0, Y2
-	VMULPD       Y2, Y0, Y3
+	VMOVUPD      ·literals+6656(SB), Y0
+	VMULPD       (DX)(AX*8), Y0, Y0
+	VROUNDPD     $0x08, Y0, Y0
+	VADDPD       ·literals+928(SB), Y0, Y0
+	VMOVUPD      (DX)(AX*8), Y1
+	VFNMADD231PD ·literals+6752(SB), Y0, Y1
+	VFNMADD231PD ·literals+6720(SB), Y0, Y1
+	VFNMADD231PD ·literals+6688(SB), Y0, Y1
+	VMULPD       Y1, Y1, Y2
+	VMULPD       Y2, Y1, Y3
 	VMULPD       Y2, Y2, Y4
-	VMOVUPD      ·literals+6080(SB), Y5
-	VFMADD231PD  ·literals+6144(SB), Y4, Y5
-	VMOVUPD      ·literals+6048(SB), Y6
-	VFMADD231PD  ·literals+6112(SB), Y4, Y6
-	VFMADD213PD  ·literals+6016(SB), Y4, Y5
-	VFMADD213PD  ·literals+5984(SB), Y6, Y4
+	VMOVUPD      ·literals+6336(SB), Y5
+	VFMADD231PD  ·literals+6400(SB), Y4, Y5
+	VMOVUPD      ·literals+6304(SB), Y6
+	VFMADD231PD  ·literals+6368(SB), Y4, Y6
+	VFMADD213PD  ·literals+6272(SB), Y4, Y5
+	VFMADD213PD  ·literals+6240(SB), Y6, Y4
 	VFMADD231PD  Y2, Y5, Y4
-	VFMADD213PD  Y0, Y3, Y4
-	VANDPD       ·literals+2144(SB), Y4, Y3
-	VANDPD       ·literals+2720(SB), Y0, Y0
-	VORPD        Y0, Y3, Y0
+	VFMADD213PD  Y1, Y3, Y4
+	VANDPD       ·literals+2880(SB), Y4, Y3
+	VANDPD       ·literals+2848(SB), Y1, Y1
+	VORPD        Y1, Y3, Y1
 	VMULPD       Y2, Y2, Y3
-	VMOVUPD      ·literals+6240(SB), Y4
-	VFMADD231PD  ·literals+6304(SB), Y3, Y4
-	VMOVUPD      ·literals+6208(SB), Y5
-	VFMADD231PD  ·literals+6272(SB), Y3, Y5
-	VFMADD213PD  ·literals+6176(SB), Y3, Y4
+	VMOVUPD      ·literals+6496(SB), Y4
+	VFMADD231PD  ·literals+6560(SB), Y3, Y4
+	VMOVUPD      ·literals+6464(SB), Y5
+	VFMADD231PD  ·literals+6528(SB), Y3, Y5
+	VFMADD213PD  ·literals+6432(SB), Y3, Y4
 	VFMADD213PD  ·literals+192(SB), Y5, Y3
 	VFMADD231PD  Y2, Y4, Y3
-	VFMADD213PD  ·literals+3744(SB), Y2, Y3
+	VFMADD213PD  ·literals+1792(SB), Y2, Y3
 	VFMADD213PD  ·literals+672(SB), Y2, Y3
-	VADDPD       ·literals+6336(SB), Y1, Y2
+	VADDPD       ·literals+6592(SB), Y0, Y2
 	VPSLLQ       $0x3f, Y2, Y2
-	VANDPD       ·literals+2720(SB), Y2, Y2
+	VANDPD       ·literals+2848(SB), Y2, Y2
 	VXORPD       ·literals+672(SB), Y2, Y2
 	VCMPPD       $0x01, ·literals+928(SB), Y2, Y2
-	VBLENDVPD    Y2, Y3, Y0, Y4
-	VBLENDVPD    Y2, Y0, Y3, Y0
-	VDIVPD       Y0, Y4, Y0
-	VADDPD       ·literals+6336(SB), Y1, Y1
-	VPSLLQ       $0x3f, Y1, Y1
-	VANDPD       ·literals+2720(SB), Y1, Y1
-	VXORPD       Y1, Y0, Y0
+	VBLENDVPD    Y2, Y3, Y1, Y4
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VDIVPD       Y1, Y4, Y1
+	VADDPD       ·literals+6592(SB), Y0, Y0
+	VPSLLQ       $0x3f, Y0, Y0
+	VANDPD       ·literals+2848(SB), Y0, Y0
+	VXORPD       Y0, Y1, Y0
 	VMOVUPD      Y0, (BX)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -7904,80 +14748,80 @@ TEXT ·atan2Bulk(SB), NOSPLIT, $0-80
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VANDPD.BCST    ·literals+2144(SB), Z0, Z2
-	VANDPD.BCST    ·literals+2144(SB), Z1, Z3
+	VANDPD.BCST    ·literals+2880(SB), Z0, Z2
+	VANDPD.BCST    ·literals+2880(SB), Z1, Z3
 	VADDPD         Z3, Z2, Z4
 	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z4, K1
 	VADDPD         Z3, Z2, Z4
 	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z4, K2
 	KORB           K2, K1, K1
 	VMOVUPD        Z3, Z4
-	VMOVUPD        Z2, Z14
+	VMOVUPD        Z2, Z5
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+5952(SB), Z2, Z2
-	VMULPD.BCST    ·literals+5952(SB), Z3, Z3
-	VADDPD         Z3, Z2, Z15
-	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z15, K2
-	VMULPD.BCST    ·literals+6528(SB), Z2, Z15
-	VBROADCASTSD   ·literals+672(SB), Z16
-	VMINPD         Z15, Z16, Z15
-	VRNDSCALEPD    $0x09, Z15, Z15
-	VMULPD.BCST    ·literals+6528(SB), Z3, Z16
-	VBROADCASTSD   ·literals+672(SB), Z17
-	VMINPD         Z16, Z17, Z16
-	VRNDSCALEPD    $0x09, Z16, Z16
-	VBLENDMPD      Z16, Z3, K2, Z5
-	VBLENDMPD      Z15, Z2, K2, Z6
-	VADDPD         Z5, Z6, Z2
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z2, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z5, K2, Z7
-	VBLENDMPD      Z7, Z4, K1, Z4
-	VBLENDMPD      Z6, Z14, K1, Z14
+	VMULPD.BCST    ·literals+3872(SB), Z2, Z2
+	VMULPD.BCST    ·literals+3872(SB), Z3, Z3
+	VADDPD         Z3, Z2, Z6
+	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z6, K2
+	VMULPD.BCST    ·literals+6784(SB), Z2, Z6
+	VBROADCASTSD   ·literals+672(SB), Z7
+	VMINPD         Z6, Z7, Z6
+	VRNDSCALEPD    $0x09, Z6, Z6
+	VMULPD.BCST    ·literals+6784(SB), Z3, Z7
+	VBROADCASTSD   ·literals+672(SB), Z8
+	VMINPD         Z7, Z8, Z7
+	VRNDSCALEPD    $0x09, Z7, Z7
+	VBLENDMPD      Z7, Z3, K2, Z3
+	VBLENDMPD      Z6, Z2, K2, Z2
+	VADDPD         Z3, Z2, Z6
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VBLENDMPD      Z3, Z4, K1, Z4
+	VBLENDMPD      Z2, Z5, K1, Z5
 
 x8_4:
-	VSUBPD           Z4, Z14, Z2
-	VADDPD           Z4, Z14, Z3
-	VMULPD.BCST      ·literals+6560(SB), Z4, Z15
-	VCMPPD           $0x02, Z15, Z14, K1
-	VBROADCASTSD     ·literals+672(SB), Z15
-	VBLENDMPD.BCST   ·literals+928(SB), Z15, K1, Z8
-	VBLENDMPD        Z14, Z2, K1, Z9
-	VBLENDMPD        Z4, Z3, K1, Z10
-	VMULPD.BCST      ·literals+6560(SB), Z14, Z2
-	VCMPPD           $0x02, Z2, Z4, K1
-	VXORPD.BCST      ·literals+2720(SB), Z4, Z2
-	VBLENDMPD.BCST   ·literals+1408(SB), Z8, K1, Z11
-	VBLENDMPD        Z2, Z9, K1, Z12
-	VBLENDMPD        Z14, Z10, K1, Z13
-	VDIVPD           Z13, Z12, Z2
-	VANDPD.BCST      ·literals+2720(SB), Z1, Z3
+	VSUBPD           Z4, Z5, Z2
+	VADDPD           Z4, Z5, Z3
+	VMULPD.BCST      ·literals+6816(SB), Z4, Z6
+	VCMPPD           $0x02, Z6, Z5, K1
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VBLENDMPD        Z5, Z2, K1, Z2
+	VBLENDMPD        Z4, Z3, K1, Z3
+	VMULPD.BCST      ·literals+6816(SB), Z5, Z7
+	VCMPPD           $0x02, Z7, Z4, K1
+	VXORPD.BCST      ·literals+2848(SB), Z4, Z4
+	VBLENDMPD.BCST   ·literals+1408(SB), Z6, K1, Z6
+	VBLENDMPD        Z4, Z2, K1, Z2
+	VBLENDMPD        Z5, Z3, K1, Z3
+	VDIVPD           Z3, Z2, Z2
+	VANDPD.BCST      ·literals+2848(SB), Z1, Z3
 	VXORPD           Z3, Z2, Z2
-	VSUBPD.BCST      ·literals+1408(SB), Z11, Z3
-	VANDPD.BCST      ·literals+2720(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+1408(SB), Z6, Z3
+	VANDPD.BCST      ·literals+2848(SB), Z1, Z1
 	VXORPD           Z1, Z3, Z1
 	VADDPD.BCST      ·literals+1408(SB), Z1, Z1
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z2, Z4
-	VMULPD           Z3, Z3, Z14
-	VBROADCASTSD     ·literals+6848(SB), Z15
-	VFMADD231PD.BCST ·literals+6912(SB), Z14, Z15
-	VBROADCASTSD     ·literals+6816(SB), Z16
-	VFMADD231PD.BCST ·literals+6880(SB), Z14, Z16
-	VFMADD213PD.BCST ·literals+6784(SB), Z14, Z15
-	VFMADD213PD.BCST ·literals+6752(SB), Z14, Z16
-	VFMADD213PD.BCST ·literals+6720(SB), Z14, Z15
-	VFMADD213PD.BCST ·literals+6688(SB), Z14, Z16
-	VFMADD213PD.BCST ·literals+6656(SB), Z14, Z15
-	VFMADD213PD.BCST ·literals+6624(SB), Z16, Z14
-	VFMADD231PD      Z3, Z15, Z14
-	VFMADD213PD.BCST ·literals+6592(SB), Z14, Z3
-	VMULPD.BCST      ·literals+6944(SB), Z1, Z14
-	VFMADD231PD      Z4, Z3, Z14
-	VADDPD           Z2, Z14, Z2
-	VFMADD231PD.BCST ·literals+6976(SB), Z1, Z2
-	VANDPD.BCST      ·literals+2144(SB), Z2, Z1
-	VANDPD.BCST      ·literals+2720(SB), Z0, Z0
+	VMULPD           Z3, Z3, Z5
+	VBROADCASTSD     ·literals+7104(SB), Z6
+	VFMADD231PD.BCST ·literals+7168(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7072(SB), Z7
+	VFMADD231PD.BCST ·literals+7136(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7008(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6976(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+6944(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6912(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+6880(SB), Z7, Z5
+	VFMADD231PD      Z3, Z6, Z5
+	VFMADD213PD.BCST ·literals+6848(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7200(SB), Z1, Z5
+	VFMADD231PD      Z4, Z3, Z5
+	VADDPD           Z2, Z5, Z2
+	VFMADD231PD.BCST ·literals+7232(SB), Z1, Z2
+	VANDPD.BCST      ·literals+2880(SB), Z2, Z1
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VMOVUPD          Z0, (SI)(AX*8)
 	ADDQ             $0x08, AX
@@ -7996,83 +14840,86 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD   (DX)(AX*8), Y0
-	VMOVUPD   (BX)(AX*8), Y1
-	VANDPD    ·literals+2144(SB), Y0, Y2
-	VANDPD    ·literals+2144(SB), Y1, Y3
-	VADDPD    Y3, Y2, Y4
-	VCMPPD    $0x0a, ·literals+928(SB), Y4, Y4
-	VADDPD    Y3, Y2, Y5
-	VCMPPD    $0x06, ·literals+1280(SB), Y5, Y5
-	VORPD     Y5, Y4, Y4
-	VMOVUPD   Y3, Y5
-	VMOVUPD   Y2, Y6
-	VTESTPD   Y4, Y4
+	VMOVUPD   ·literals+2880(SB), Y0
+	VANDPD    (DX)(AX*8), Y0, Y0
+	VMOVUPD   ·literals+2880(SB), Y1
+	VANDPD    (BX)(AX*8), Y1, Y1
+	VADDPD    Y1, Y0, Y2
+	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y2
+	VADDPD    Y1, Y0, Y3
+	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VORPD     Y3, Y2, Y2
+	VMOVUPD   Y1, Y3
+	VMOVUPD   Y0, Y4
+	VTESTPD   Y2, Y2
 	JZ        x4_12
-	VMULPD    ·literals+5952(SB), Y2, Y2
-	VMULPD    ·literals+5952(SB), Y3, Y3
-	VADDPD    Y3, Y2, Y7
-	VCMPPD    $0x0e, ·literals+1280(SB), Y7, Y7
-	VMULPD    ·literals+6528(SB), Y2, Y8
-	VMOVUPD   ·literals+672(SB), Y9
-	VMINPD    Y8, Y9, Y8
-	VROUNDPD  $0x09, Y8, Y8
-	VMULPD    ·literals+6528(SB), Y3, Y9
-	VMOVUPD   ·literals+672(SB), Y10
-	VMINPD    Y9, Y10, Y9
-	VROUNDPD  $0x09, Y9, Y9
-	VBLENDVPD Y7, Y9, Y3, Y3
-	VBLENDVPD Y7, Y8, Y2, Y2
-	VADDPD    Y3, Y2, Y7
-	VCMPPD    $0x00, ·literals+928(SB), Y7, Y7
-	VBLENDVPD Y7, ·literals+672(SB), Y3, Y3
-	VBLENDVPD Y4, Y3, Y5, Y5
-	VBLENDVPD Y4, Y2, Y6, Y6
+	VMULPD    ·literals+3872(SB), Y0, Y0
+	VMULPD    ·literals+3872(SB), Y1, Y1
+	VADDPD    Y1, Y0, Y5
+	VCMPPD    $0x0e, ·literals+1280(SB), Y5, Y5
+	VMULPD    ·literals+6784(SB), Y0, Y6
+	VMOVUPD   ·literals+672(SB), Y7
+	VMINPD    Y6, Y7, Y6
+	VROUNDPD  $0x09, Y6, Y6
+	VMULPD    ·literals+6784(SB), Y1, Y7
+	VMOVUPD   ·literals+672(SB), Y8
+	VMINPD    Y7, Y8, Y7
+	VROUNDPD  $0x09, Y7, Y7
+	VBLENDVPD Y5, Y7, Y1, Y1
+	VBLENDVPD Y5, Y6, Y0, Y0
+	VADDPD    Y1, Y0, Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+672(SB), Y1, Y1
+	VBLENDVPD Y2, Y1, Y3, Y3
+	VBLENDVPD Y2, Y0, Y4, Y4
 
 x4_12:
-	VSUBPD      Y5, Y6, Y2
-	VADDPD      Y5, Y6, Y3
-	VMULPD      ·literals+6560(SB), Y5, Y4
-	VCMPPD      $0x02, Y4, Y6, Y4
-	VMOVUPD     ·literals+672(SB), Y7
-	VBLENDVPD   Y4, ·literals+928(SB), Y7, Y7
-	VBLENDVPD   Y4, Y6, Y2, Y2
-	VBLENDVPD   Y4, Y5, Y3, Y3
-	VMULPD      ·literals+6560(SB), Y6, Y4
-	VCMPPD      $0x02, Y4, Y5, Y4
-	VXORPD      ·literals+2720(SB), Y5, Y5
-	VBLENDVPD   Y4, ·literals+1408(SB), Y7, Y7
-	VBLENDVPD   Y4, Y5, Y2, Y2
-	VBLENDVPD   Y4, Y6, Y3, Y3
-	VDIVPD      Y3, Y2, Y2
-	VANDPD      ·literals+2720(SB), Y1, Y3
-	VXORPD      Y3, Y2, Y2
-	VSUBPD      ·literals+1408(SB), Y7, Y3
-	VANDPD      ·literals+2720(SB), Y1, Y1
-	VXORPD      Y1, Y3, Y1
+	VSUBPD      Y3, Y4, Y0
+	VADDPD      Y3, Y4, Y1
+	VMULPD      ·literals+6816(SB), Y3, Y2
+	VCMPPD      $0x02, Y2, Y4, Y2
+	VMOVUPD     ·literals+672(SB), Y5
+	VBLENDVPD   Y2, ·literals+928(SB), Y5, Y5
+	VBLENDVPD   Y2, Y4, Y0, Y0
+	VBLENDVPD   Y2, Y3, Y1, Y1
+	VMULPD      ·literals+6816(SB), Y4, Y2
+	VCMPPD      $0x02, Y2, Y3, Y2
+	VXORPD      ·literals+2848(SB), Y3, Y3
+	VBLENDVPD   Y2, ·literals+1408(SB), Y5, Y5
+	VBLENDVPD   Y2, Y3, Y0, Y0
+	VBLENDVPD   Y2, Y4, Y1, Y1
+	VDIVPD      Y1, Y0, Y0
+	VMOVUPD     ·literals+2848(SB), Y1
+	VANDPD      (BX)(AX*8), Y1, Y1
+	VXORPD      Y1, Y0, Y0
+	VSUBPD      ·literals+1408(SB), Y5, Y1
+	VMOVUPD     ·literals+2848(SB), Y2
+	VANDPD      (BX)(AX*8), Y2, Y2
+	VXORPD      Y2, Y1, Y1
 	VADDPD      ·literals+1408(SB), Y1, Y1
-	VMULPD      Y2, Y2, Y3
-	VMULPD      Y3, Y2, Y4
-	VMULPD      Y3, Y3, Y5
-	VMOVUPD     ·literals+6848(SB), Y6
-	VFMADD231PD ·literals+6912(SB), Y5, Y6
-	VMOVUPD     ·literals+6816(SB), Y7
-	VFMADD231PD ·literals+6880(SB), Y5, Y7
-	VFMADD213PD ·literals+6784(SB), Y5, Y6
-	VFMADD213PD ·literals+6752(SB), Y5, Y7
-	VFMADD213PD ·literals+6720(SB), Y5, Y6
-	VFMADD213PD ·literals+6688(SB), Y5, Y7
-	VFMADD213PD ·literals+6656(SB), Y5, Y6
-	VFMADD213PD ·literals+6624(SB), Y7, Y5
-	VFMADD231PD Y3, Y6, Y5
-	VFMADD213PD ·literals+6592(SB), Y5, Y3
-	VMULPD      ·literals+6944(SB), Y1, Y5
-	VFMADD231PD Y4, Y3, Y5
-	VADDPD      Y2, Y5, Y2
-	VFMADD231PD ·literals+6976(SB), Y1, Y2
-	VANDPD      ·literals+2144(SB), Y2, Y1
-	VANDPD      ·literals+2720(SB), Y0, Y0
-	VORPD       Y0, Y1, Y0
+	VMULPD      Y0, Y0, Y2
+	VMULPD      Y2, Y0, Y3
+	VMULPD      Y2, Y2, Y4
+	VMOVUPD     ·literals+7104(SB), Y5
+	VFMADD231PD ·literals+7168(SB), Y4, Y5
+	VMOVUPD     ·literals+7072(SB), Y6
+	VFMADD231PD ·literals+7136(SB), Y4, Y6
+	VFMADD213PD ·literals+7040(SB), Y4, Y5
+	VFMADD213PD ·literals+7008(SB), Y4, Y6
+	VFMADD213PD ·literals+6976(SB), Y4, Y5
+	VFMADD213PD ·literals+6944(SB), Y4, Y6
+	VFMADD213PD ·literals+6912(SB), Y4, Y5
+	VFMADD213PD ·literals+6880(SB), Y6, Y4
+	VFMADD231PD Y2, Y5, Y4
+	VFMADD213PD ·literals+6848(SB), Y4, Y2
+	VMULPD      ·literals+7200(SB), Y1, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VADDPD      Y0, Y4, Y0
+	VFMADD231PD ·literals+7232(SB), Y1, Y0
+	VANDPD      ·literals+2880(SB), Y0, Y0
+	VMOVUPD     ·literals+2848(SB), Y1
+	VANDPD      (DX)(AX*8), Y1, Y1
+	VORPD       Y1, Y0, Y0
 	VMOVUPD     Y0, (SI)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -8084,6 +14931,415 @@ leave:
 
 done:
 	MOVQ AX, ret+72(FP)
+	RET
+
+// func asinBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·asinBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_8
+
+x8_7:
+	VMOVUPD        (DX)(AX*8), Z0
+	VBROADCASTSD   ·literals+672(SB), Z1
+	VFNMADD231PD   Z0, Z0, Z1
+	VSQRTPD        Z1, Z1
+	VANDPD.BCST    ·literals+2880(SB), Z0, Z2
+	VANDPD.BCST    ·literals+2880(SB), Z1, Z3
+	VADDPD         Z3, Z2, Z4
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z4, K1
+	VADDPD         Z3, Z2, Z4
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z4, K2
+	KORB           K2, K1, K1
+	VMOVUPD        Z3, Z4
+	VMOVUPD        Z2, Z5
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+3872(SB), Z2, Z2
+	VMULPD.BCST    ·literals+3872(SB), Z3, Z3
+	VADDPD         Z3, Z2, Z6
+	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z6, K2
+	VMULPD.BCST    ·literals+6784(SB), Z2, Z6
+	VBROADCASTSD   ·literals+672(SB), Z7
+	VMINPD         Z6, Z7, Z6
+	VRNDSCALEPD    $0x09, Z6, Z6
+	VMULPD.BCST    ·literals+6784(SB), Z3, Z7
+	VBROADCASTSD   ·literals+672(SB), Z8
+	VMINPD         Z7, Z8, Z7
+	VRNDSCALEPD    $0x09, Z7, Z7
+	VBLENDMPD      Z7, Z3, K2, Z3
+	VBLENDMPD      Z6, Z2, K2, Z2
+	VADDPD         Z3, Z2, Z6
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VBLENDMPD      Z3, Z4, K1, Z4
+	VBLENDMPD      Z2, Z5, K1, Z5
+
+x8_4:
+	VSUBPD           Z4, Z5, Z2
+	VADDPD           Z4, Z5, Z3
+	VMULPD.BCST      ·literals+6816(SB), Z4, Z6
+	VCMPPD           $0x02, Z6, Z5, K1
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VBLENDMPD        Z5, Z2, K1, Z2
+	VBLENDMPD        Z4, Z3, K1, Z3
+	VMULPD.BCST      ·literals+6816(SB), Z5, Z7
+	VCMPPD           $0x02, Z7, Z4, K1
+	VXORPD.BCST      ·literals+2848(SB), Z4, Z4
+	VBLENDMPD.BCST   ·literals+1408(SB), Z6, K1, Z6
+	VBLENDMPD        Z4, Z2, K1, Z2
+	VBLENDMPD        Z5, Z3, K1, Z3
+	VDIVPD           Z3, Z2, Z2
+	VANDPD.BCST      ·literals+2848(SB), Z1, Z3
+	VXORPD           Z3, Z2, Z2
+	VSUBPD.BCST      ·literals+1408(SB), Z6, Z3
+	VANDPD.BCST      ·literals+2848(SB), Z1, Z1
+	VXORPD           Z1, Z3, Z1
+	VADDPD.BCST      ·literals+1408(SB), Z1, Z1
+	VMULPD           Z2, Z2, Z3
+	VMULPD           Z3, Z2, Z4
+	VMULPD           Z3, Z3, Z5
+	VBROADCASTSD     ·literals+7104(SB), Z6
+	VFMADD231PD.BCST ·literals+7168(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7072(SB), Z7
+	VFMADD231PD.BCST ·literals+7136(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7008(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6976(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+6944(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6912(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+6880(SB), Z7, Z5
+	VFMADD231PD      Z3, Z6, Z5
+	VFMADD213PD.BCST ·literals+6848(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7200(SB), Z1, Z5
+	VFMADD231PD      Z4, Z3, Z5
+	VADDPD           Z2, Z5, Z2
+	VFMADD231PD.BCST ·literals+7232(SB), Z1, Z2
+	VANDPD.BCST      ·literals+2880(SB), Z2, Z1
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VORPD            Z0, Z1, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_7
+
+x8_8:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_16
+
+x4_15:
+	VMOVUPD      (DX)(AX*8), Y0
+	VMOVUPD      ·literals+672(SB), Y1
+	VFNMADD231PD (DX)(AX*8), Y0, Y1
+	VSQRTPD      Y1, Y0
+	VMOVUPD      ·literals+2880(SB), Y1
+	VANDPD       (DX)(AX*8), Y1, Y1
+	VANDPD       ·literals+2880(SB), Y0, Y2
+	VADDPD       Y2, Y1, Y3
+	VCMPPD       $0x0a, ·literals+928(SB), Y3, Y3
+	VADDPD       Y2, Y1, Y4
+	VCMPPD       $0x06, ·literals+1280(SB), Y4, Y4
+	VORPD        Y4, Y3, Y3
+	VMOVUPD      Y2, Y4
+	VMOVUPD      Y1, Y5
+	VTESTPD      Y3, Y3
+	JZ           x4_12
+	VMULPD       ·literals+3872(SB), Y1, Y1
+	VMULPD       ·literals+3872(SB), Y2, Y2
+	VADDPD       Y2, Y1, Y6
+	VCMPPD       $0x0e, ·literals+1280(SB), Y6, Y6
+	VMULPD       ·literals+6784(SB), Y1, Y7
+	VMOVUPD      ·literals+672(SB), Y8
+	VMINPD       Y7, Y8, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VMULPD       ·literals+6784(SB), Y2, Y8
+	VMOVUPD      ·literals+672(SB), Y9
+	VMINPD       Y8, Y9, Y8
+	VROUNDPD     $0x09, Y8, Y8
+	VBLENDVPD    Y6, Y8, Y2, Y2
+	VBLENDVPD    Y6, Y7, Y1, Y1
+	VADDPD       Y2, Y1, Y6
+	VCMPPD       $0x00, ·literals+928(SB), Y6, Y6
+	VBLENDVPD    Y6, ·literals+672(SB), Y2, Y2
+	VBLENDVPD    Y3, Y2, Y4, Y4
+	VBLENDVPD    Y3, Y1, Y5, Y5
+
+x4_12:
+	VSUBPD      Y4, Y5, Y1
+	VADDPD      Y4, Y5, Y2
+	VMULPD      ·literals+6816(SB), Y4, Y3
+	VCMPPD      $0x02, Y3, Y5, Y3
+	VMOVUPD     ·literals+672(SB), Y6
+	VBLENDVPD   Y3, ·literals+928(SB), Y6, Y6
+	VBLENDVPD   Y3, Y5, Y1, Y1
+	VBLENDVPD   Y3, Y4, Y2, Y2
+	VMULPD      ·literals+6816(SB), Y5, Y3
+	VCMPPD      $0x02, Y3, Y4, Y3
+	VXORPD      ·literals+2848(SB), Y4, Y4
+	VBLENDVPD   Y3, ·literals+1408(SB), Y6, Y6
+	VBLENDVPD   Y3, Y4, Y1, Y1
+	VBLENDVPD   Y3, Y5, Y2, Y2
+	VDIVPD      Y2, Y1, Y1
+	VANDPD      ·literals+2848(SB), Y0, Y2
+	VXORPD      Y2, Y1, Y1
+	VSUBPD      ·literals+1408(SB), Y6, Y2
+	VANDPD      ·literals+2848(SB), Y0, Y0
+	VXORPD      Y0, Y2, Y0
+	VADDPD      ·literals+1408(SB), Y0, Y0
+	VMULPD      Y1, Y1, Y2
+	VMULPD      Y2, Y1, Y3
+	VMULPD      Y2, Y2, Y4
+	VMOVUPD     ·literals+7104(SB), Y5
+	VFMADD231PD ·literals+7168(SB), Y4, Y5
+	VMOVUPD     ·literals+7072(SB), Y6
+	VFMADD231PD ·literals+7136(SB), Y4, Y6
+	VFMADD213PD ·literals+7040(SB), Y4, Y5
+	VFMADD213PD ·literals+7008(SB), Y4, Y6
+	VFMADD213PD ·literals+6976(SB), Y4, Y5
+	VFMADD213PD ·literals+6944(SB), Y4, Y6
+	VFMADD213PD ·literals+6912(SB), Y4, Y5
+	VFMADD213PD ·literals+6880(SB), Y6, Y4
+	VFMADD231PD Y2, Y5, Y4
+	VFMADD213PD ·literals+6848(SB), Y4, Y2
+	VMULPD      ·literals+7200(SB), Y0, Y4
+	VFMADD231PD Y3, Y2, Y4
+	VADDPD      Y1, Y4, Y1
+	VFMADD231PD ·literals+7232(SB), Y0, Y1
+	VANDPD      ·literals+2880(SB), Y1, Y0
+	VMOVUPD     ·literals+2848(SB), Y1
+	VANDPD      (DX)(AX*8), Y1, Y1
+	VORPD       Y1, Y0, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_15
+
+x4_16:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func acosBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX512DQ, AVX512F, FMA3
+TEXT ·acosBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_8
+
+x8_7:
+	VMOVUPD        (DX)(AX*8), Z0
+	VBROADCASTSD   ·literals+672(SB), Z1
+	VFNMADD231PD   Z0, Z0, Z1
+	VSQRTPD        Z1, Z1
+	VANDPD.BCST    ·literals+2880(SB), Z1, Z2
+	VANDPD.BCST    ·literals+2880(SB), Z0, Z3
+	VADDPD         Z3, Z2, Z4
+	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z4, K1
+	VADDPD         Z3, Z2, Z4
+	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z4, K2
+	KORB           K2, K1, K1
+	VMOVUPD        Z3, Z4
+	VMOVUPD        Z2, Z5
+	KORTESTB       K1, K1
+	JZ             x8_4
+	VMULPD.BCST    ·literals+3872(SB), Z2, Z2
+	VMULPD.BCST    ·literals+3872(SB), Z3, Z3
+	VADDPD         Z3, Z2, Z6
+	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z6, K2
+	VMULPD.BCST    ·literals+6784(SB), Z2, Z6
+	VBROADCASTSD   ·literals+672(SB), Z7
+	VMINPD         Z6, Z7, Z6
+	VRNDSCALEPD    $0x09, Z6, Z6
+	VMULPD.BCST    ·literals+6784(SB), Z3, Z7
+	VBROADCASTSD   ·literals+672(SB), Z8
+	VMINPD         Z7, Z8, Z7
+	VRNDSCALEPD    $0x09, Z7, Z7
+	VBLENDMPD      Z7, Z3, K2, Z3
+	VBLENDMPD      Z6, Z2, K2, Z2
+	VADDPD         Z3, Z2, Z6
+	VCMPPD.BCST    $0x00, ·literals+928(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VBLENDMPD      Z3, Z4, K1, Z4
+	VBLENDMPD      Z2, Z5, K1, Z5
+
+x8_4:
+	VSUBPD           Z4, Z5, Z2
+	VADDPD           Z4, Z5, Z3
+	VMULPD.BCST      ·literals+6816(SB), Z4, Z6
+	VCMPPD           $0x02, Z6, Z5, K1
+	VBROADCASTSD     ·literals+672(SB), Z6
+	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VBLENDMPD        Z5, Z2, K1, Z2
+	VBLENDMPD        Z4, Z3, K1, Z3
+	VMULPD.BCST      ·literals+6816(SB), Z5, Z7
+	VCMPPD           $0x02, Z7, Z4, K1
+	VXORPD.BCST      ·literals+2848(SB), Z4, Z4
+	VBLENDMPD.BCST   ·literals+1408(SB), Z6, K1, Z6
+	VBLENDMPD        Z4, Z2, K1, Z2
+	VBLENDMPD        Z5, Z3, K1, Z3
+	VDIVPD           Z3, Z2, Z2
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z3
+	VXORPD           Z3, Z2, Z2
+	VSUBPD.BCST      ·literals+1408(SB), Z6, Z3
+	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VXORPD           Z0, Z3, Z0
+	VADDPD.BCST      ·literals+1408(SB), Z0, Z0
+	VMULPD           Z2, Z2, Z3
+	VMULPD           Z3, Z2, Z4
+	VMULPD           Z3, Z3, Z5
+	VBROADCASTSD     ·literals+7104(SB), Z6
+	VFMADD231PD.BCST ·literals+7168(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7072(SB), Z7
+	VFMADD231PD.BCST ·literals+7136(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7008(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6976(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+6944(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6912(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+6880(SB), Z7, Z5
+	VFMADD231PD      Z3, Z6, Z5
+	VFMADD213PD.BCST ·literals+6848(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7200(SB), Z0, Z5
+	VFMADD231PD      Z4, Z3, Z5
+	VADDPD           Z2, Z5, Z2
+	VFMADD231PD.BCST ·literals+7232(SB), Z0, Z2
+	VANDPD.BCST      ·literals+2880(SB), Z2, Z0
+	VANDPD.BCST      ·literals+2848(SB), Z1, Z1
+	VORPD            Z1, Z0, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_7
+
+x8_8:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_16
+
+x4_15:
+	VMOVUPD      (DX)(AX*8), Y0
+	VMOVUPD      ·literals+672(SB), Y1
+	VFNMADD231PD (DX)(AX*8), Y0, Y1
+	VSQRTPD      Y1, Y0
+	VANDPD       ·literals+2880(SB), Y0, Y1
+	VMOVUPD      ·literals+2880(SB), Y2
+	VANDPD       (DX)(AX*8), Y2, Y2
+	VADDPD       Y2, Y1, Y3
+	VCMPPD       $0x0a, ·literals+928(SB), Y3, Y3
+	VADDPD       Y2, Y1, Y4
+	VCMPPD       $0x06, ·literals+1280(SB), Y4, Y4
+	VORPD        Y4, Y3, Y3
+	VMOVUPD      Y2, Y4
+	VMOVUPD      Y1, Y5
+	VTESTPD      Y3, Y3
+	JZ           x4_12
+	VMULPD       ·literals+3872(SB), Y1, Y1
+	VMULPD       ·literals+3872(SB), Y2, Y2
+	VADDPD       Y2, Y1, Y6
+	VCMPPD       $0x0e, ·literals+1280(SB), Y6, Y6
+	VMULPD       ·literals+6784(SB), Y1, Y7
+	VMOVUPD      ·literals+672(SB), Y8
+	VMINPD       Y7, Y8, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VMULPD       ·literals+6784(SB), Y2, Y8
+	VMOVUPD      ·literals+672(SB), Y9
+	VMINPD       Y8, Y9, Y8
+	VROUNDPD     $0x09, Y8, Y8
+	VBLENDVPD    Y6, Y8, Y2, Y2
+	VBLENDVPD    Y6, Y7, Y1, Y1
+	VADDPD       Y2, Y1, Y6
+	VCMPPD       $0x00, ·literals+928(SB), Y6, Y6
+	VBLENDVPD    Y6, ·literals+672(SB), Y2, Y2
+	VBLENDVPD    Y3, Y2, Y4, Y4
+	VBLENDVPD    Y3, Y1, Y5, Y5
+
+x4_12:
+	VSUBPD      Y4, Y5, Y1
+	VADDPD      Y4, Y5, Y2
+	VMULPD      ·literals+6816(SB), Y4, Y3
+	VCMPPD      $0x02, Y3, Y5, Y3
+	VMOVUPD     ·literals+672(SB), Y6
+	VBLENDVPD   Y3, ·literals+928(SB), Y6, Y6
+	VBLENDVPD   Y3, Y5, Y1, Y1
+	VBLENDVPD   Y3, Y4, Y2, Y2
+	VMULPD      ·literals+6816(SB), Y5, Y3
+	VCMPPD      $0x02, Y3, Y4, Y3
+	VXORPD      ·literals+2848(SB), Y4, Y4
+	VBLENDVPD   Y3, ·literals+1408(SB), Y6, Y6
+	VBLENDVPD   Y3, Y4, Y1, Y1
+	VBLENDVPD   Y3, Y5, Y2, Y2
+	VDIVPD      Y2, Y1, Y1
+	VMOVUPD     ·literals+2848(SB), Y2
+	VANDPD      (DX)(AX*8), Y2, Y2
+	VXORPD      Y2, Y1, Y1
+	VSUBPD      ·literals+1408(SB), Y6, Y2
+	VMOVUPD     ·literals+2848(SB), Y3
+	VANDPD      (DX)(AX*8), Y3, Y3
+	VXORPD      Y3, Y2, Y2
+	VADDPD      ·literals+1408(SB), Y2, Y2
+	VMULPD      Y1, Y1, Y3
+	VMULPD      Y3, Y1, Y4
+	VMULPD      Y3, Y3, Y5
+	VMOVUPD     ·literals+7104(SB), Y6
+	VFMADD231PD ·literals+7168(SB), Y5, Y6
+	VMOVUPD     ·literals+7072(SB), Y7
+	VFMADD231PD ·literals+7136(SB), Y5, Y7
+	VFMADD213PD ·literals+7040(SB), Y5, Y6
+	VFMADD213PD ·literals+7008(SB), Y5, Y7
+	VFMADD213PD ·literals+6976(SB), Y5, Y6
+	VFMADD213PD ·literals+6944(SB), Y5, Y7
+	VFMADD213PD ·literals+6912(SB), Y5, Y6
+	VFMADD213PD ·literals+6880(SB), Y7, Y5
+	VFMADD231PD Y3, Y6, Y5
+	VFMADD213PD ·literals+6848(SB), Y5, Y3
+	VMULPD      ·literals+7200(SB), Y2, Y5
+	VFMADD231PD Y4, Y3, Y5
+	VADDPD      Y1, Y5, Y1
+	VFMADD231PD ·literals+7232(SB), Y2, Y1
+	VANDPD      ·literals+2880(SB), Y1, Y1
+	VANDPD      ·literals+2848(SB), Y0, Y0
+	VORPD       Y0, Y1, Y0
+	VMOVUPD     Y0, (BX)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_15
+
+x4_16:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
 	RET
 
 // func wrapBulk(dst []float64, angle []float64) int
@@ -8102,21 +15358,21 @@ TEXT ·wrapBulk(SB), NOSPLIT, $0-56
 
 x8_4:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2144(SB), Z0, Z1
-	VCMPPD.BCST      $0x0e, ·literals+6368(SB), Z1, K1
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
+	VCMPPD.BCST      $0x0e, ·literals+6624(SB), Z1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VMULPD.BCST      ·literals+7008(SB), Z0, Z1
+	VMULPD.BCST      ·literals+7264(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
 	VADDPD.BCST      ·literals+928(SB), Z1, Z1
-	VFMADD231PD.BCST ·literals+5888(SB), Z1, Z0
-	VCMPPD.BCST      $0x0e, ·literals+5824(SB), Z0, K1
-	VSUBPD.BCST      ·literals+5792(SB), Z0, Z1
-	VBLENDMPD        Z1, Z0, K1, Z2
-	VCMPPD.BCST      $0x02, ·literals+7040(SB), Z2, K1
-	VADDPD.BCST      ·literals+5792(SB), Z2, Z0
-	VBLENDMPD        Z0, Z2, K1, Z3
-	VMOVUPD          Z3, (BX)(AX*8)
+	VFMADD231PD.BCST ·literals+6176(SB), Z1, Z0
+	VCMPPD.BCST      $0x0e, ·literals+6112(SB), Z0, K1
+	VSUBPD.BCST      ·literals+6080(SB), Z0, Z1
+	VBLENDMPD        Z1, Z0, K1, Z0
+	VCMPPD.BCST      $0x02, ·literals+7296(SB), Z0, K1
+	VADDPD.BCST      ·literals+6080(SB), Z0, Z1
+	VBLENDMPD        Z1, Z0, K1, Z0
+	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
 	JLE              x8_4
@@ -8133,20 +15389,22 @@ avx2:
 	JG   x4_10
 
 x4_9:
-	VMOVUPD     (DX)(AX*8), Y0
-	VANDPD      ·literals+2144(SB), Y0, Y1
-	VCMPPD      $0x0e, ·literals+6368(SB), Y1, Y1
-	VTESTPD     Y1, Y1
+	VMOVUPD     ·literals+2880(SB), Y0
+	VANDPD      (DX)(AX*8), Y0, Y0
+	VCMPPD      $0x0e, ·literals+6624(SB), Y0, Y0
+	VTESTPD     Y0, Y0
 	JNZ         x4_6
-	VMULPD      ·literals+7008(SB), Y0, Y1
-	VROUNDPD    $0x08, Y1, Y1
-	VADDPD      ·literals+928(SB), Y1, Y1
-	VFMADD231PD ·literals+5888(SB), Y1, Y0
-	VCMPPD      $0x0e, ·literals+5824(SB), Y0, Y1
-	VSUBPD      ·literals+5792(SB), Y0, Y2
-	VBLENDVPD   Y1, Y2, Y0, Y0
-	VCMPPD      $0x02, ·literals+7040(SB), Y0, Y1
-	VADDPD      ·literals+5792(SB), Y0, Y2
+	VMOVUPD     ·literals+7264(SB), Y0
+	VMULPD      (DX)(AX*8), Y0, Y0
+	VROUNDPD    $0x08, Y0, Y0
+	VADDPD      ·literals+928(SB), Y0, Y0
+	VMOVUPD     (DX)(AX*8), Y1
+	VFMADD231PD ·literals+6176(SB), Y0, Y1
+	VCMPPD      $0x0e, ·literals+6112(SB), Y1, Y0
+	VSUBPD      ·literals+6080(SB), Y1, Y2
+	VBLENDVPD   Y0, Y2, Y1, Y0
+	VCMPPD      $0x02, ·literals+7296(SB), Y0, Y1
+	VADDPD      ·literals+6080(SB), Y0, Y2
 	VBLENDVPD   Y1, Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -8182,29 +15440,29 @@ x8_4:
 	VMOVUPD      (BX)(AX*8), Z1
 	VDIVPD       Z1, Z0, Z2
 	VRNDSCALEPD  $0x09, Z2, Z2
-	VANDPD.BCST  ·literals+2144(SB), Z2, Z5
-	VCMPPD.BCST  $0x0e, ·literals+832(SB), Z5, K1
-	VANDPD.BCST  ·literals+2144(SB), Z1, Z5
-	VCMPPD.BCST  $0x0e, ·literals+1280(SB), Z5, K2
+	VANDPD.BCST  ·literals+2880(SB), Z2, Z3
+	VCMPPD.BCST  $0x0e, ·literals+832(SB), Z3, K1
+	VANDPD.BCST  ·literals+2880(SB), Z1, Z3
+	VCMPPD.BCST  $0x0e, ·literals+1280(SB), Z3, K2
 	KORB         K2, K1, K1
 	KORTESTB     K1, K1
 	JNZ          x8_1
-	VMOVUPD      Z0, Z5
-	VFNMADD231PD Z1, Z2, Z5
-	VANDPD.BCST  ·literals+2720(SB), Z1, Z6
-	VXORPD       Z6, Z5, Z6
-	VCMPPD.BCST  $0x01, ·literals+928(SB), Z6, K1
-	VBROADCASTSD ·literals+672(SB), Z6
-	VSUBPD       Z2, Z6, Z2
+	VMOVUPD      Z0, Z3
+	VFNMADD231PD Z1, Z2, Z3
+	VANDPD.BCST  ·literals+2848(SB), Z1, Z4
+	VXORPD       Z4, Z3, Z4
+	VCMPPD.BCST  $0x01, ·literals+928(SB), Z4, K1
+	VBROADCASTSD ·literals+672(SB), Z4
+	VSUBPD       Z2, Z4, Z2
 	VFMADD213PD  Z0, Z2, Z1
-	VBLENDMPD    Z1, Z5, K1, Z3
-	VCMPPD.BCST  $0x00, ·literals+928(SB), Z3, K1
-	VBROADCASTSD ·literals+2144(SB), Z1
-	VANDPD.BCST  ·literals+928(SB), Z1, Z1
-	VANDPD.BCST  ·literals+2720(SB), Z0, Z0
-	VORPD        Z0, Z1, Z0
-	VBLENDMPD    Z0, Z3, K1, Z4
-	VMOVUPD      Z4, (SI)(AX*8)
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VCMPPD.BCST  $0x00, ·literals+928(SB), Z1, K1
+	VBROADCASTSD ·literals+2880(SB), Z2
+	VANDPD.BCST  ·literals+928(SB), Z2, Z2
+	VANDPD.BCST  ·literals+2848(SB), Z0, Z0
+	VORPD        Z0, Z2, Z0
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VMOVUPD      Z0, (SI)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
 	JLE          x8_4
@@ -8223,31 +15481,34 @@ avx2:
 
 x4_9:
 	VMOVUPD      (DX)(AX*8), Y0
-	VMOVUPD      (BX)(AX*8), Y1
-	VDIVPD       Y1, Y0, Y2
-	VROUNDPD     $0x09, Y2, Y2
-	VANDPD       ·literals+2144(SB), Y2, Y3
-	VCMPPD       $0x0e, ·literals+832(SB), Y3, Y3
-	VANDPD       ·literals+2144(SB), Y1, Y4
-	VCMPPD       $0x0e, ·literals+1280(SB), Y4, Y4
-	VORPD        Y4, Y3, Y3
-	VTESTPD      Y3, Y3
+	VDIVPD       (BX)(AX*8), Y0, Y0
+	VROUNDPD     $0x09, Y0, Y0
+	VANDPD       ·literals+2880(SB), Y0, Y1
+	VCMPPD       $0x0e, ·literals+832(SB), Y1, Y1
+	VMOVUPD      ·literals+2880(SB), Y2
+	VANDPD       (BX)(AX*8), Y2, Y2
+	VCMPPD       $0x0e, ·literals+1280(SB), Y2, Y2
+	VORPD        Y2, Y1, Y1
+	VTESTPD      Y1, Y1
 	JNZ          x4_6
-	VMOVUPD      Y0, Y3
-	VFNMADD231PD Y1, Y2, Y3
-	VANDPD       ·literals+2720(SB), Y1, Y4
-	VXORPD       Y4, Y3, Y4
-	VCMPPD       $0x01, ·literals+928(SB), Y4, Y4
-	VMOVUPD      ·literals+672(SB), Y5
-	VSUBPD       Y2, Y5, Y2
-	VFMADD213PD  Y0, Y2, Y1
-	VBLENDVPD    Y4, Y1, Y3, Y1
-	VCMPPD       $0x00, ·literals+928(SB), Y1, Y2
-	VMOVUPD      ·literals+2144(SB), Y3
-	VANDPD       ·literals+928(SB), Y3, Y3
-	VANDPD       ·literals+2720(SB), Y0, Y0
-	VORPD        Y0, Y3, Y0
-	VBLENDVPD    Y2, Y0, Y1, Y0
+	VMOVUPD      (DX)(AX*8), Y1
+	VFNMADD231PD (BX)(AX*8), Y0, Y1
+	VMOVUPD      ·literals+2848(SB), Y2
+	VANDPD       (BX)(AX*8), Y2, Y2
+	VXORPD       Y2, Y1, Y2
+	VCMPPD       $0x01, ·literals+928(SB), Y2, Y2
+	VMOVUPD      ·literals+672(SB), Y3
+	VSUBPD       Y0, Y3, Y0
+	VMOVUPD      (DX)(AX*8), Y3
+	VFMADD231PD  (BX)(AX*8), Y0, Y3
+	VBLENDVPD    Y2, Y3, Y1, Y0
+	VCMPPD       $0x00, ·literals+928(SB), Y0, Y1
+	VMOVUPD      ·literals+2880(SB), Y2
+	VANDPD       ·literals+928(SB), Y2, Y2
+	VMOVUPD      ·literals+2848(SB), Y3
+	VANDPD       (DX)(AX*8), Y3, Y3
+	VORPD        Y3, Y2, Y2
+	VBLENDVPD    Y1, Y2, Y0, Y0
 	VMOVUPD      Y0, (SI)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -8279,14 +15540,14 @@ TEXT ·poissonTrialsBulk(SB), NOSPLIT, $0-80
 
 x8_3:
 	VMOVUPD        (DX)(AX*8), Z0
-	VMULPD.BCST    ·literals+7072(SB), Z0, Z1
+	VMULPD.BCST    ·literals+7328(SB), Z0, Z1
 	VRNDSCALEPD    $0x09, Z1, Z1
-	VCMPPD.BCST    $0x0e, ·literals+7136(SB), Z0, K1
-	VBLENDMPD      Z0, Z1, K1, Z2
-	VBROADCASTSD   ·literals+7104(SB), Z0
-	VBLENDMPD.BCST ·literals+672(SB), Z0, K1, Z3
-	VMOVUPD        Z2, (BX)(AX*8)
-	VMOVUPD        Z3, (SI)(AX*8)
+	VCMPPD.BCST    $0x0e, ·literals+7392(SB), Z0, K1
+	VBLENDMPD      Z0, Z1, K1, Z0
+	VBROADCASTSD   ·literals+7360(SB), Z1
+	VBLENDMPD.BCST ·literals+672(SB), Z1, K1, Z1
+	VMOVUPD        Z0, (BX)(AX*8)
+	VMOVUPD        Z1, (SI)(AX*8)
 	ADDQ           $0x08, AX
 	CMPQ           AX, CX
 	JLE            x8_3
@@ -8303,13 +15564,14 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD   (DX)(AX*8), Y0
-	VMULPD    ·literals+7072(SB), Y0, Y1
-	VROUNDPD  $0x09, Y1, Y1
-	VCMPPD    $0x0e, ·literals+7136(SB), Y0, Y2
-	VBLENDVPD Y2, Y0, Y1, Y0
-	VMOVUPD   ·literals+7104(SB), Y1
-	VBLENDVPD Y2, ·literals+672(SB), Y1, Y1
+	VMOVUPD   ·literals+7328(SB), Y0
+	VMULPD    (DX)(AX*8), Y0, Y0
+	VROUNDPD  $0x09, Y0, Y0
+	VMOVUPD   (DX)(AX*8), Y1
+	VCMPPD    $0x0e, ·literals+7392(SB), Y1, Y1
+	VBLENDVPD Y1, (DX)(AX*8), Y0, Y0
+	VMOVUPD   ·literals+7360(SB), Y2
+	VBLENDVPD Y1, ·literals+672(SB), Y2, Y1
 	VMOVUPD   Y0, (BX)(AX*8)
 	VMOVUPD   Y1, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -8347,14 +15609,14 @@ x8_3:
 	VMULPD       Z2, Z1, Z1
 	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z1, K1
 	VRNDSCALEPD  $0x0b, Z0, Z2
-	VANDPD.BCST  ·literals+2144(SB), Z2, Z2
+	VANDPD.BCST  ·literals+2880(SB), Z2, Z2
 	VSUBPD       Z0, Z2, Z2
 	VCMPPD.BCST  $0x00, ·literals+928(SB), Z2, K2
 	KANDB        K2, K1, K1
 	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD ·literals+7168(SB), Z1
-	VBLENDMPD    Z0, Z1, K1, Z3
-	VMOVUPD      Z3, (SI)(AX*8)
+	VBROADCASTSD ·literals+2912(SB), Z1
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VMOVUPD      Z0, (SI)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
 	JLE          x8_3
@@ -8371,20 +15633,18 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD   (DX)(AX*8), Y0
-	VMOVUPD   (BX)(AX*8), Y1
-	VMOVUPD   ·literals+672(SB), Y2
-	VSUBPD    Y1, Y2, Y2
-	VMULPD    Y2, Y1, Y1
-	VCMPPD    $0x0d, ·literals+928(SB), Y1, Y2
-	VROUNDPD  $0x0b, Y0, Y3
-	VANDPD    ·literals+2144(SB), Y3, Y3
-	VSUBPD    Y0, Y3, Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
-	VANDPD    Y3, Y2, Y2
-	VMULPD    Y1, Y0, Y0
-	VMOVUPD   ·literals+7168(SB), Y1
-	VBLENDVPD Y2, Y0, Y1, Y0
+	VMOVUPD   ·literals+672(SB), Y0
+	VSUBPD    (BX)(AX*8), Y0, Y0
+	VMULPD    (BX)(AX*8), Y0, Y0
+	VCMPPD    $0x0d, ·literals+928(SB), Y0, Y1
+	VROUNDPD  $0x0b, (DX)(AX*8), Y2
+	VANDPD    ·literals+2880(SB), Y2, Y2
+	VSUBPD    (DX)(AX*8), Y2, Y2
+	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
+	VANDPD    Y2, Y1, Y1
+	VMULPD    (DX)(AX*8), Y0, Y0
+	VMOVUPD   ·literals+2912(SB), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (SI)(AX*8)
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
@@ -8421,54 +15681,54 @@ x8_3:
 	VMOVUPD          (SI)(AX*8), Z2
 	VMOVUPD          (DI)(AX*8), Z3
 	VSQRTPD          Z2, Z2
-	VBROADCASTSD     ·literals+672(SB), Z5
-	VDIVPD           Z2, Z5, Z5
-	VMULPD           Z3, Z3, Z6
-	VMOVUPD          Z1, Z7
-	VFNMADD231PD     Z1, Z1, Z7
-	VBROADCASTSD     ·literals+672(SB), Z8
-	VFMADD231PD.BCST ·literals+2016(SB), Z1, Z8
-	VMULPD.BCST      ·literals+7200(SB), Z8, Z9
-	VBROADCASTSD     ·literals+7232(SB), Z10
-	VFMADD231PD.BCST ·literals+7232(SB), Z1, Z10
-	VFMADD231PD      Z6, Z9, Z10
-	VBROADCASTSD     ·literals+7296(SB), Z9
-	VFMADD231PD.BCST ·literals+7264(SB), Z7, Z9
-	VBROADCASTSD     ·literals+7264(SB), Z11
-	VFMADD231PD.BCST ·literals+7328(SB), Z7, Z11
-	VFMADD231PD      Z6, Z9, Z11
-	VMULPD           Z11, Z3, Z9
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z7
-	VMULPD           Z7, Z8, Z7
-	VBROADCASTSD     ·literals+7392(SB), Z8
-	VFMADD231PD.BCST ·literals+7360(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+7424(SB), Z6, Z8
-	VMULPD           Z8, Z7, Z7
-	VMULPD           Z1, Z0, Z8
-	VRNDSCALEPD      $0x09, Z8, Z8
-	VFMADD231PD      Z5, Z7, Z9
-	VFMSUB213PD      Z8, Z0, Z1
-	VADDPD           Z1, Z10, Z1
+	VBROADCASTSD     ·literals+672(SB), Z4
+	VDIVPD           Z2, Z4, Z4
+	VMULPD           Z3, Z3, Z5
+	VMOVUPD          Z1, Z6
+	VFNMADD231PD     Z1, Z1, Z6
+	VBROADCASTSD     ·literals+672(SB), Z7
+	VFMADD231PD.BCST ·literals+3200(SB), Z1, Z7
+	VMULPD.BCST      ·literals+7424(SB), Z7, Z8
+	VBROADCASTSD     ·literals+7456(SB), Z9
+	VFMADD231PD.BCST ·literals+7456(SB), Z1, Z9
+	VFMADD231PD      Z5, Z8, Z9
+	VBROADCASTSD     ·literals+7520(SB), Z8
+	VFMADD231PD.BCST ·literals+7488(SB), Z6, Z8
+	VBROADCASTSD     ·literals+7488(SB), Z10
+	VFMADD231PD.BCST ·literals+7552(SB), Z6, Z10
+	VFMADD231PD      Z5, Z8, Z10
+	VMULPD           Z10, Z3, Z8
+	VADDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VMULPD           Z6, Z7, Z6
+	VBROADCASTSD     ·literals+7616(SB), Z7
+	VFMADD231PD.BCST ·literals+7584(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7648(SB), Z5, Z7
+	VMULPD           Z7, Z6, Z6
+	VMULPD           Z1, Z0, Z7
+	VRNDSCALEPD      $0x09, Z7, Z7
+	VFMADD231PD      Z4, Z6, Z8
+	VFMSUB213PD      Z7, Z0, Z1
+	VADDPD           Z1, Z9, Z1
 	VFMADD231PD      Z2, Z3, Z1
-	VFMADD231PD      Z5, Z9, Z1
-	VMULPD           Z6, Z6, Z2
-	VMULPD.BCST      ·literals+7456(SB), Z6, Z3
-	VFMADD213PD.BCST ·literals+7488(SB), Z2, Z3
+	VFMADD231PD      Z4, Z8, Z1
 	VMULPD           Z5, Z5, Z2
-	VMULPD           Z5, Z2, Z2
+	VMULPD.BCST      ·literals+7680(SB), Z5, Z3
+	VFMADD213PD.BCST ·literals+7712(SB), Z2, Z3
+	VMULPD           Z4, Z4, Z2
+	VMULPD           Z4, Z2, Z2
 	VMULPD           Z2, Z3, Z2
 	VADDPD           Z2, Z1, Z3
 	VRNDSCALEPD      $0x09, Z3, Z3
-	VADDPD           Z3, Z8, Z5
+	VADDPD           Z3, Z7, Z4
 	VSUBPD           Z2, Z1, Z1
 	VCMPPD           $0x0d, Z3, Z1, K1
-	VCMPPD.BCST      $0x0d, ·literals+928(SB), Z5, K2
+	VCMPPD.BCST      $0x0d, ·literals+928(SB), Z4, K2
 	KANDB            K2, K1, K1
-	VCMPPD           $0x02, Z0, Z5, K2
+	VCMPPD           $0x02, Z0, Z4, K2
 	KANDB            K2, K1, K1
 	VBROADCASTSD     ·literals+1088(SB), Z0
-	VBLENDMPD        Z5, Z0, K1, Z4
-	VMOVUPD          Z4, (R8)(AX*8)
+	VBLENDMPD        Z4, Z0, K1, Z0
+	VMOVUPD          Z0, (R8)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
 	JLE              x8_3
@@ -8487,58 +15747,60 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD      (DX)(AX*8), Y0
-	VMOVUPD      (BX)(AX*8), Y1
-	VMOVUPD      (SI)(AX*8), Y2
-	VMOVUPD      (DI)(AX*8), Y3
-	VSQRTPD      Y2, Y2
-	VMOVUPD      ·literals+672(SB), Y4
-	VDIVPD       Y2, Y4, Y4
-	VMULPD       Y3, Y3, Y5
-	VMOVUPD      Y1, Y6
-	VFNMADD231PD Y1, Y1, Y6
-	VMOVUPD      ·literals+672(SB), Y7
-	VFMADD231PD  ·literals+2016(SB), Y1, Y7
-	VMULPD       ·literals+7200(SB), Y7, Y8
-	VMOVUPD      ·literals+7232(SB), Y9
-	VFMADD231PD  ·literals+7232(SB), Y1, Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPD      ·literals+7296(SB), Y8
-	VFMADD231PD  ·literals+7264(SB), Y6, Y8
-	VMOVUPD      ·literals+7264(SB), Y10
-	VFMADD231PD  ·literals+7328(SB), Y6, Y10
-	VFMADD231PD  Y5, Y8, Y10
-	VMULPD       Y10, Y3, Y8
-	VADDPD       ·literals+1408(SB), Y6, Y6
-	VMULPD       Y6, Y7, Y6
-	VMOVUPD      ·literals+7392(SB), Y7
-	VFMADD231PD  ·literals+7360(SB), Y5, Y7
-	VFMADD213PD  ·literals+7424(SB), Y5, Y7
-	VMULPD       Y7, Y6, Y6
-	VMULPD       Y1, Y0, Y7
-	VROUNDPD     $0x09, Y7, Y7
-	VFMADD231PD  Y4, Y6, Y8
-	VFMSUB213PD  Y7, Y0, Y1
-	VADDPD       Y1, Y9, Y1
-	VFMADD231PD  Y2, Y3, Y1
-	VFMADD231PD  Y4, Y8, Y1
-	VMULPD       Y5, Y5, Y2
-	VMULPD       ·literals+7456(SB), Y5, Y3
-	VFMADD213PD  ·literals+7488(SB), Y2, Y3
-	VMULPD       Y4, Y4, Y2
-	VMULPD       Y4, Y2, Y2
-	VMULPD       Y2, Y3, Y2
-	VADDPD       Y2, Y1, Y3
-	VROUNDPD     $0x09, Y3, Y3
-	VADDPD       Y3, Y7, Y4
-	VSUBPD       Y2, Y1, Y1
-	VCMPPD       $0x0d, Y3, Y1, Y1
-	VCMPPD       $0x0d, ·literals+928(SB), Y4, Y2
-	VANDPD       Y2, Y1, Y1
-	VCMPPD       $0x02, Y0, Y4, Y0
-	VANDPD       Y0, Y1, Y0
+	VSQRTPD      (SI)(AX*8), Y0
+	VMOVUPD      ·literals+672(SB), Y1
+	VDIVPD       Y0, Y1, Y1
+	VMOVUPD      (DI)(AX*8), Y2
+	VMULPD       (DI)(AX*8), Y2, Y2
+	VMOVUPD      (BX)(AX*8), Y3
+	VMOVUPD      (BX)(AX*8), Y4
+	VFNMADD231PD (BX)(AX*8), Y3, Y4
+	VMOVUPD      ·literals+3200(SB), Y3
+	VMOVUPD      ·literals+672(SB), Y5
+	VFMADD231PD  (BX)(AX*8), Y3, Y5
+	VMULPD       ·literals+7424(SB), Y5, Y3
+	VMOVUPD      ·literals+7456(SB), Y6
+	VMOVUPD      ·literals+7456(SB), Y7
+	VFMADD231PD  (BX)(AX*8), Y6, Y7
+	VFMADD231PD  Y2, Y3, Y7
+	VMOVUPD      ·literals+7520(SB), Y3
+	VFMADD231PD  ·literals+7488(SB), Y4, Y3
+	VMOVUPD      ·literals+7488(SB), Y6
+	VFMADD231PD  ·literals+7552(SB), Y4, Y6
+	VFMADD231PD  Y2, Y3, Y6
+	VMULPD       (DI)(AX*8), Y6, Y3
+	VADDPD       ·literals+1408(SB), Y4, Y4
+	VMULPD       Y4, Y5, Y4
+	VMOVUPD      ·literals+7616(SB), Y5
+	VFMADD231PD  ·literals+7584(SB), Y2, Y5
+	VFMADD213PD  ·literals+7648(SB), Y2, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPD      (BX)(AX*8), Y5
+	VMULPD       (DX)(AX*8), Y5, Y5
+	VROUNDPD     $0x09, Y5, Y5
+	VFMADD231PD  Y1, Y4, Y3
+	VMOVUPD      (BX)(AX*8), Y4
+	VFMSUB132PD  (DX)(AX*8), Y5, Y4
+	VADDPD       Y4, Y7, Y4
+	VFMADD231PD  (DI)(AX*8), Y0, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VMULPD       Y2, Y2, Y0
+	VMULPD       ·literals+7680(SB), Y2, Y2
+	VFMADD213PD  ·literals+7712(SB), Y0, Y2
+	VMULPD       Y1, Y1, Y0
+	VMULPD       Y1, Y0, Y0
+	VMULPD       Y0, Y2, Y0
+	VADDPD       Y0, Y4, Y1
+	VROUNDPD     $0x09, Y1, Y1
+	VADDPD       Y1, Y5, Y2
+	VSUBPD       Y0, Y4, Y0
+	VCMPPD       $0x0d, Y1, Y0, Y0
+	VCMPPD       $0x0d, ·literals+928(SB), Y2, Y1
+	VANDPD       Y1, Y0, Y0
+	VCMPPD       $0x02, (DX)(AX*8), Y2, Y1
+	VANDPD       Y1, Y0, Y0
 	VMOVUPD      ·literals+1088(SB), Y1
-	VBLENDVPD    Y0, Y4, Y1, Y0
+	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPD      Y0, (R8)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -8580,12 +15842,12 @@ x8_3:
 	VSUBPD.BCST      ·literals+672(SB), Z1, Z3
 	VDIVPD           Z3, Z1, Z3
 	VMULPD           Z1, Z1, Z4
-	VBROADCASTSD     ·literals+7552(SB), Z5
-	VFMADD231PD.BCST ·literals+7520(SB), Z1, Z5
-	VFMADD213PD.BCST ·literals+6592(SB), Z1, Z5
-	VFMADD213PD.BCST ·literals+3744(SB), Z1, Z5
+	VBROADCASTSD     ·literals+7776(SB), Z5
+	VFMADD231PD.BCST ·literals+7744(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+6848(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+1792(SB), Z1, Z5
 	VFMSUB213PD      Z1, Z4, Z5
-	VCMPPD.BCST      $0x0e, ·literals+7584(SB), Z1, K1
+	VCMPPD.BCST      $0x0e, ·literals+7808(SB), Z1, K1
 	KORTESTB         K1, K1
 	JZ               x8_2
 	VBROADCASTSD     ·literals+672(SB), Z4
@@ -8630,25 +15892,25 @@ x8_2:
 	VMULPD           Z5, Z0, Z0
 	VMULPD.BCST      ·literals+0(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
-	VFMADD231PD.BCST ·literals+2048(SB), Z1, Z0
-	VFMADD231PD.BCST ·literals+2208(SB), Z1, Z0
+	VFMADD231PD.BCST ·literals+3232(SB), Z1, Z0
+	VFMADD231PD.BCST ·literals+3360(SB), Z1, Z0
 	VMULPD           Z0, Z0, Z4
 	VMULPD           Z0, Z0, Z5
-	VBROADCASTSD     ·literals+2432(SB), Z6
-	VFMADD231PD.BCST ·literals+2496(SB), Z5, Z6
-	VBROADCASTSD     ·literals+2400(SB), Z7
-	VFMADD231PD.BCST ·literals+2464(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2368(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2336(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2304(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2272(SB), Z5, Z7
+	VBROADCASTSD     ·literals+3584(SB), Z6
+	VFMADD231PD.BCST ·literals+3648(SB), Z5, Z6
+	VBROADCASTSD     ·literals+3552(SB), Z7
+	VFMADD231PD.BCST ·literals+3616(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3520(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3488(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3456(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3424(SB), Z5, Z7
 	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2240(SB), Z7, Z5
+	VFMADD213PD.BCST ·literals+3392(SB), Z7, Z5
 	VFMADD231PD      Z0, Z6, Z5
 	VFMADD213PD.BCST ·literals+256(SB), Z0, Z5
 	VFMADD231PD      Z4, Z5, Z0
 	VADDPD.BCST      ·literals+672(SB), Z0, Z0
-	VADDPD.BCST      ·literals+2528(SB), Z1, Z1
+	VADDPD.BCST      ·literals+3680(SB), Z1, Z1
 	VPSLLQ           $0x34, Z1, Z1
 	VMULPD           Z1, Z0, Z0
 	VSUBPD           Z0, Z2, Z1
@@ -8674,89 +15936,87 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     (DX)(AX*8), Y0
-	VMOVUPD     (BX)(AX*8), Y1
-	VMOVUPD     (SI)(AX*8), Y2
-	VMOVUPD     ·literals+672(SB), Y3
-	VSUBPD      Y1, Y3, Y3
-	VMINPD      Y1, Y3, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y3
-	VDIVPD      Y3, Y1, Y3
-	VMULPD      Y1, Y1, Y4
-	VMOVUPD     ·literals+7552(SB), Y5
-	VFMADD231PD ·literals+7520(SB), Y1, Y5
-	VFMADD213PD ·literals+6592(SB), Y1, Y5
-	VFMADD213PD ·literals+3744(SB), Y1, Y5
-	VFMSUB213PD Y1, Y4, Y5
-	VCMPPD      $0x0e, ·literals+7584(SB), Y1, Y4
-	VTESTPD     Y4, Y4
+	VMOVUPD     ·literals+672(SB), Y0
+	VSUBPD      (BX)(AX*8), Y0, Y0
+	VMINPD      (BX)(AX*8), Y0, Y0
+	VSUBPD      ·literals+672(SB), Y0, Y1
+	VDIVPD      Y1, Y0, Y1
+	VMULPD      Y0, Y0, Y2
+	VMOVUPD     ·literals+7776(SB), Y3
+	VFMADD231PD ·literals+7744(SB), Y0, Y3
+	VFMADD213PD ·literals+6848(SB), Y0, Y3
+	VFMADD213PD ·literals+1792(SB), Y0, Y3
+	VFMSUB213PD Y0, Y2, Y3
+	VCMPPD      $0x0e, ·literals+7808(SB), Y0, Y2
+	VTESTPD     Y2, Y2
 	JZ          x4_6
-	VMOVUPD     ·literals+672(SB), Y6
-	VSUBPD      Y1, Y6, Y6
-	VMOVUPD     ·literals+672(SB), Y7
-	VSUBPD      Y6, Y7, Y7
-	VSUBPD      Y1, Y7, Y1
-	VMOVUPD     ·literals+672(SB), Y7
-	VSUBPD      Y3, Y7, Y7
-	VPADDQ      ·literals+1120(SB), Y6, Y6
-	VPSRLQ      $0x34, Y6, Y8
-	VORPD       ·literals+832(SB), Y8, Y8
-	VSUBPD      ·literals+1152(SB), Y8, Y8
-	VANDPD      ·literals+1184(SB), Y6, Y6
-	VPADDQ      ·literals+1216(SB), Y6, Y6
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VADDPD      ·literals+1408(SB), Y6, Y9
-	VDIVPD      Y9, Y6, Y9
-	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+1472(SB), Y11
-	VFMADD231PD ·literals+1440(SB), Y10, Y11
-	VFMADD213PD ·literals+1504(SB), Y10, Y11
-	VFMADD213PD ·literals+1536(SB), Y10, Y11
-	VFMADD213PD ·literals+1568(SB), Y10, Y11
-	VFMADD213PD ·literals+1600(SB), Y10, Y11
-	VFMADD213PD ·literals+1632(SB), Y10, Y11
-	VFMADD213PD ·literals+1664(SB), Y10, Y11
-	VFMADD213PD ·literals+1696(SB), Y10, Y11
-	VFMADD213PD ·literals+1728(SB), Y10, Y11
-	VMULPD      ·literals+256(SB), Y6, Y12
-	VMULPD      Y6, Y12, Y12
-	VFMADD213PD Y12, Y11, Y10
-	VMULPD      ·literals+96(SB), Y8, Y11
-	VFMADD231PD Y10, Y9, Y11
-	VSUBPD      Y11, Y12, Y9
-	VSUBPD      Y9, Y6, Y6
-	VFMADD231PD ·literals+64(SB), Y8, Y6
-	VFMADD231PD Y1, Y7, Y6
-	VBLENDVPD   Y4, Y6, Y5, Y5
+	VMOVUPD     ·literals+672(SB), Y4
+	VSUBPD      Y0, Y4, Y4
+	VMOVUPD     ·literals+672(SB), Y5
+	VSUBPD      Y4, Y5, Y5
+	VSUBPD      Y0, Y5, Y0
+	VMOVUPD     ·literals+672(SB), Y5
+	VSUBPD      Y1, Y5, Y5
+	VPADDQ      ·literals+1120(SB), Y4, Y4
+	VPSRLQ      $0x34, Y4, Y6
+	VORPD       ·literals+832(SB), Y6, Y6
+	VSUBPD      ·literals+1152(SB), Y6, Y6
+	VANDPD      ·literals+1184(SB), Y4, Y4
+	VPADDQ      ·literals+1216(SB), Y4, Y4
+	VSUBPD      ·literals+672(SB), Y4, Y4
+	VADDPD      ·literals+1408(SB), Y4, Y7
+	VDIVPD      Y7, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+1472(SB), Y9
+	VFMADD231PD ·literals+1440(SB), Y8, Y9
+	VFMADD213PD ·literals+1504(SB), Y8, Y9
+	VFMADD213PD ·literals+1536(SB), Y8, Y9
+	VFMADD213PD ·literals+1568(SB), Y8, Y9
+	VFMADD213PD ·literals+1600(SB), Y8, Y9
+	VFMADD213PD ·literals+1632(SB), Y8, Y9
+	VFMADD213PD ·literals+1664(SB), Y8, Y9
+	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VFMADD213PD ·literals+1728(SB), Y8, Y9
+	VMULPD      ·literals+256(SB), Y4, Y10
+	VMULPD      Y4, Y10, Y10
+	VFMADD213PD Y10, Y9, Y8
+	VMULPD      ·literals+96(SB), Y6, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VSUBPD      Y9, Y10, Y7
+	VSUBPD      Y7, Y4, Y4
+	VFMADD231PD ·literals+64(SB), Y6, Y4
+	VFMADD231PD Y0, Y5, Y4
+	VBLENDVPD   Y2, Y4, Y3, Y3
 
 x4_6:
-	VMULPD      Y5, Y0, Y0
-	VMULPD      ·literals+0(SB), Y0, Y1
-	VROUNDPD    $0x08, Y1, Y1
-	VFMADD231PD ·literals+2048(SB), Y1, Y0
-	VFMADD231PD ·literals+2208(SB), Y1, Y0
+	VMULPD      (DX)(AX*8), Y3, Y0
+	VMULPD      ·literals+0(SB), Y0, Y2
+	VROUNDPD    $0x08, Y2, Y2
+	VFMADD231PD ·literals+3232(SB), Y2, Y0
+	VFMADD231PD ·literals+3360(SB), Y2, Y0
+	VMULPD      Y0, Y0, Y3
 	VMULPD      Y0, Y0, Y4
-	VMULPD      Y0, Y0, Y5
-	VMOVUPD     ·literals+2432(SB), Y6
-	VFMADD231PD ·literals+2496(SB), Y5, Y6
-	VMOVUPD     ·literals+2400(SB), Y7
-	VFMADD231PD ·literals+2464(SB), Y5, Y7
-	VFMADD213PD ·literals+2368(SB), Y5, Y6
-	VFMADD213PD ·literals+2336(SB), Y5, Y7
-	VFMADD213PD ·literals+2304(SB), Y5, Y6
-	VFMADD213PD ·literals+2272(SB), Y5, Y7
-	VFMADD213PD ·literals+192(SB), Y5, Y6
-	VFMADD213PD ·literals+2240(SB), Y7, Y5
-	VFMADD231PD Y0, Y6, Y5
-	VFMADD213PD ·literals+256(SB), Y0, Y5
-	VFMADD231PD Y4, Y5, Y0
+	VMOVUPD     ·literals+3584(SB), Y5
+	VFMADD231PD ·literals+3648(SB), Y4, Y5
+	VMOVUPD     ·literals+3552(SB), Y6
+	VFMADD231PD ·literals+3616(SB), Y4, Y6
+	VFMADD213PD ·literals+3520(SB), Y4, Y5
+	VFMADD213PD ·literals+3488(SB), Y4, Y6
+	VFMADD213PD ·literals+3456(SB), Y4, Y5
+	VFMADD213PD ·literals+3424(SB), Y4, Y6
+	VFMADD213PD ·literals+192(SB), Y4, Y5
+	VFMADD213PD ·literals+3392(SB), Y6, Y4
+	VFMADD231PD Y0, Y5, Y4
+	VFMADD213PD ·literals+256(SB), Y0, Y4
+	VFMADD231PD Y3, Y4, Y0
 	VADDPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+2528(SB), Y1, Y1
-	VPSLLQ      $0x34, Y1, Y1
-	VMULPD      Y1, Y0, Y0
-	VSUBPD      Y0, Y2, Y1
-	VMOVUPD     Y3, (DI)(AX*8)
-	VMOVUPD     Y1, (R8)(AX*8)
+	VADDPD      ·literals+3680(SB), Y2, Y2
+	VPSLLQ      $0x34, Y2, Y2
+	VMULPD      Y2, Y0, Y0
+	VMOVUPD     (SI)(AX*8), Y2
+	VSUBPD      Y0, Y2, Y2
+	VMOVUPD     Y1, (DI)(AX*8)
+	VMOVUPD     Y2, (R8)(AX*8)
 	VMOVUPD     Y0, (R9)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -8790,32 +16050,32 @@ x8_4:
 	VMOVUPD      (DX)(AX*8), Z0
 	VMOVUPD      (BX)(AX*8), Z1
 	VMOVUPD      (SI)(AX*8), Z2
-	VSUBPD.BCST  ·literals+7232(SB), Z0, Z3
+	VSUBPD.BCST  ·literals+7456(SB), Z0, Z3
 	VCMPPD.BCST  $0x01, ·literals+672(SB), Z0, K1
 	VADDPD.BCST  ·literals+1728(SB), Z0, Z4
-	VBLENDMPD    Z4, Z3, K1, Z5
-	VSQRTPD      Z5, Z3
-	VMULPD.BCST  ·literals+7616(SB), Z3, Z3
-	VDIVPD       Z3, Z1, Z3
-	VADDPD.BCST  ·literals+672(SB), Z3, Z4
-	VMULPD.BCST  ·literals+7648(SB), Z2, Z2
-	VBROADCASTSD ·literals+672(SB), Z7
-	VMINPD       Z4, Z7, Z7
-	VMULPD       Z7, Z2, Z2
-	VMULPD       Z3, Z1, Z7
-	VMULPD       Z3, Z1, Z1
-	VMULPD       Z1, Z7, Z1
+	VBLENDMPD    Z4, Z3, K1, Z3
+	VSQRTPD      Z3, Z4
+	VMULPD.BCST  ·literals+7840(SB), Z4, Z4
+	VDIVPD       Z4, Z1, Z4
+	VADDPD.BCST  ·literals+672(SB), Z4, Z5
+	VMULPD.BCST  ·literals+1824(SB), Z2, Z2
+	VBROADCASTSD ·literals+672(SB), Z6
+	VMINPD       Z5, Z6, Z6
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z4, Z1, Z6
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z1, Z6, Z1
 	VCMPPD       $0x0e, Z1, Z2, K1
 	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z0, K2
 	KANDB        K2, K1, K1
 	VCMPPD.BCST  $0x02, ·literals+1280(SB), Z0, K2
 	KANDB        K2, K1, K1
-	VMULPD       Z4, Z4, Z0
-	VMULPD       Z4, Z0, Z0
-	VMULPD       Z0, Z5, Z0
+	VMULPD       Z5, Z5, Z0
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z0, Z3, Z0
 	VBROADCASTSD ·literals+1088(SB), Z1
-	VBLENDMPD    Z0, Z1, K1, Z6
-	VMOVUPD      Z6, (DI)(AX*8)
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VMOVUPD      Z0, (DI)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
 	JLE          x8_4
@@ -8834,33 +16094,37 @@ avx2:
 
 x4_9:
 	VMOVUPD   (DX)(AX*8), Y0
-	VMOVUPD   (BX)(AX*8), Y1
-	VMOVUPD   (SI)(AX*8), Y2
-	VSUBPD    ·literals+7232(SB), Y0, Y3
-	VCMPPD    $0x01, ·literals+672(SB), Y0, Y4
-	VADDPD    ·literals+1728(SB), Y0, Y5
-	VBLENDVPD Y4, Y5, Y3, Y3
-	VSQRTPD   Y3, Y4
-	VMULPD    ·literals+7616(SB), Y4, Y4
-	VDIVPD    Y4, Y1, Y4
-	VADDPD    ·literals+672(SB), Y4, Y5
-	VMULPD    ·literals+7648(SB), Y2, Y2
-	VMOVUPD   ·literals+672(SB), Y6
-	VMINPD    Y5, Y6, Y6
-	VMULPD    Y6, Y2, Y2
-	VMULPD    Y4, Y1, Y6
-	VMULPD    Y4, Y1, Y1
-	VMULPD    Y1, Y6, Y1
-	VCMPPD    $0x0e, Y1, Y2, Y1
-	VCMPPD    $0x0d, ·literals+928(SB), Y0, Y2
-	VANDPD    Y2, Y1, Y1
-	VCMPPD    $0x02, ·literals+1280(SB), Y0, Y0
-	VANDPD    Y0, Y1, Y0
-	VMULPD    Y5, Y5, Y1
-	VMULPD    Y5, Y1, Y1
-	VMULPD    Y1, Y3, Y1
+	VSUBPD    ·literals+7456(SB), Y0, Y0
+	VMOVUPD   (DX)(AX*8), Y1
+	VCMPPD    $0x01, ·literals+672(SB), Y1, Y1
+	VMOVUPD   ·literals+1728(SB), Y2
+	VADDPD    (DX)(AX*8), Y2, Y2
+	VBLENDVPD Y1, Y2, Y0, Y0
+	VSQRTPD   Y0, Y1
+	VMULPD    ·literals+7840(SB), Y1, Y1
+	VMOVUPD   (BX)(AX*8), Y2
+	VDIVPD    Y1, Y2, Y1
+	VADDPD    ·literals+672(SB), Y1, Y2
+	VMOVUPD   ·literals+1824(SB), Y3
+	VMULPD    (SI)(AX*8), Y3, Y3
+	VMOVUPD   ·literals+672(SB), Y4
+	VMINPD    Y2, Y4, Y4
+	VMULPD    Y4, Y3, Y3
+	VMULPD    (BX)(AX*8), Y1, Y4
+	VMULPD    (BX)(AX*8), Y1, Y1
+	VMULPD    Y1, Y4, Y1
+	VCMPPD    $0x0e, Y1, Y3, Y1
+	VMOVUPD   (DX)(AX*8), Y3
+	VCMPPD    $0x0d, ·literals+928(SB), Y3, Y3
+	VANDPD    Y3, Y1, Y1
+	VMOVUPD   (DX)(AX*8), Y3
+	VCMPPD    $0x02, ·literals+1280(SB), Y3, Y3
+	VANDPD    Y3, Y1, Y1
+	VMULPD    Y2, Y2, Y3
+	VMULPD    Y2, Y3, Y2
+	VMULPD    Y2, Y0, Y0
 	VMOVUPD   ·literals+1088(SB), Y2
-	VBLENDVPD Y0, Y1, Y2, Y0
+	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (DI)(AX*8)
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
@@ -8924,7 +16188,7 @@ x8_3:
 	VSUBPD           Z6, Z7, Z4
 	VSUBPD           Z4, Z1, Z1
 	VFMADD231PD.BCST ·literals+64(SB), Z3, Z1
-	VANDPD.BCST      ·literals+2144(SB), Z0, Z0
+	VANDPD.BCST      ·literals+2880(SB), Z0, Z0
 	VDIVPD           Z0, Z1, Z0
 	VBLENDMPD        Z0, Z2, K1, Z2
 
@@ -8947,45 +16211,46 @@ avx2:
 
 x4_7:
 	VMOVUPD     (DX)(AX*8), Y0
-	VMOVUPD     (BX)(AX*8), Y1
-	VCMPPD      $0x01, ·literals+672(SB), Y0, Y2
-	VMOVUPD     ·literals+928(SB), Y3
-	VTESTPD     Y2, Y2
+	VCMPPD      $0x01, ·literals+672(SB), Y0, Y0
+	VMOVUPD     ·literals+928(SB), Y1
+	VTESTPD     Y0, Y0
 	JZ          x4_6
-	VPADDQ      ·literals+1120(SB), Y1, Y1
-	VPSRLQ      $0x34, Y1, Y4
-	VORPD       ·literals+832(SB), Y4, Y4
-	VSUBPD      ·literals+1152(SB), Y4, Y4
-	VANDPD      ·literals+1184(SB), Y1, Y1
-	VPADDQ      ·literals+1216(SB), Y1, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y1
-	VADDPD      ·literals+1408(SB), Y1, Y5
-	VDIVPD      Y5, Y1, Y5
-	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
-	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y1, Y8
-	VMULPD      Y1, Y8, Y8
-	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y4, Y7
-	VFMADD231PD Y6, Y5, Y7
-	VSUBPD      Y7, Y8, Y5
-	VSUBPD      Y5, Y1, Y1
-	VFMADD231PD ·literals+64(SB), Y4, Y1
-	VANDPD      ·literals+2144(SB), Y0, Y0
-	VDIVPD      Y0, Y1, Y0
-	VBLENDVPD   Y2, Y0, Y3, Y3
+	VMOVUPD     ·literals+1120(SB), Y2
+	VPADDQ      (BX)(AX*8), Y2, Y2
+	VPSRLQ      $0x34, Y2, Y3
+	VORPD       ·literals+832(SB), Y3, Y3
+	VSUBPD      ·literals+1152(SB), Y3, Y3
+	VANDPD      ·literals+1184(SB), Y2, Y2
+	VPADDQ      ·literals+1216(SB), Y2, Y2
+	VSUBPD      ·literals+672(SB), Y2, Y2
+	VADDPD      ·literals+1408(SB), Y2, Y4
+	VDIVPD      Y4, Y2, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+1472(SB), Y6
+	VFMADD231PD ·literals+1440(SB), Y5, Y6
+	VFMADD213PD ·literals+1504(SB), Y5, Y6
+	VFMADD213PD ·literals+1536(SB), Y5, Y6
+	VFMADD213PD ·literals+1568(SB), Y5, Y6
+	VFMADD213PD ·literals+1600(SB), Y5, Y6
+	VFMADD213PD ·literals+1632(SB), Y5, Y6
+	VFMADD213PD ·literals+1664(SB), Y5, Y6
+	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VFMADD213PD ·literals+1728(SB), Y5, Y6
+	VMULPD      ·literals+256(SB), Y2, Y7
+	VMULPD      Y2, Y7, Y7
+	VFMADD213PD Y7, Y6, Y5
+	VMULPD      ·literals+96(SB), Y3, Y6
+	VFMADD231PD Y5, Y4, Y6
+	VSUBPD      Y6, Y7, Y4
+	VSUBPD      Y4, Y2, Y2
+	VFMADD231PD ·literals+64(SB), Y3, Y2
+	VMOVUPD     ·literals+2880(SB), Y3
+	VANDPD      (DX)(AX*8), Y3, Y3
+	VDIVPD      Y3, Y2, Y2
+	VBLENDVPD   Y0, Y2, Y1, Y1
 
 x4_6:
-	VMOVUPD Y3, (SI)(AX*8)
+	VMOVUPD Y1, (SI)(AX*8)
 	ADDQ    $0x04, AX
 	CMPQ    AX, CX
 	JLE     x4_7
@@ -9019,11 +16284,11 @@ x8_3:
 	VCMPPD.BCST  $0x0e, ·literals+928(SB), Z0, K1
 	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z1, K2
 	KANDB        K2, K1, K1
-	VBROADCASTSD ·literals+7680(SB), Z1
+	VBROADCASTSD ·literals+7872(SB), Z1
 	VMINPD       Z0, Z1, Z0
 	VBROADCASTSD ·literals+1088(SB), Z1
-	VBLENDMPD    Z0, Z1, K1, Z2
-	VMOVUPD      Z2, (SI)(AX*8)
+	VBLENDMPD    Z0, Z1, K1, Z0
+	VMOVUPD      Z0, (SI)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
 	JLE          x8_3
@@ -9041,14 +16306,14 @@ avx2:
 
 x4_7:
 	VMOVUPD   (DX)(AX*8), Y0
+	VCMPPD    $0x0e, ·literals+928(SB), Y0, Y0
 	VMOVUPD   (BX)(AX*8), Y1
-	VCMPPD    $0x0e, ·literals+928(SB), Y0, Y2
 	VCMPPD    $0x0d, ·literals+928(SB), Y1, Y1
-	VANDPD    Y1, Y2, Y1
-	VMOVUPD   ·literals+7680(SB), Y2
-	VMINPD    Y0, Y2, Y0
+	VANDPD    Y1, Y0, Y0
+	VMOVUPD   ·literals+7872(SB), Y1
+	VMINPD    (DX)(AX*8), Y1, Y1
 	VMOVUPD   ·literals+1088(SB), Y2
-	VBLENDVPD Y1, Y0, Y2, Y0
+	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPD   Y0, (SI)(AX*8)
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
@@ -9105,14 +16370,12 @@ avx2:
 	JG   x4_6
 
 x4_5:
-	VMOVUPD (DX)(AX*8), Y0
-	VMOVUPD (BX)(AX*8), Y1
-	VMOVUPD (SI)(AX*8), Y2
-	VDIVPD  Y1, Y2, Y1
-	VMOVUPD ·literals+1280(SB), Y2
-	VMINPD  Y1, Y2, Y1
-	VSQRTPD Y1, Y1
-	VMULPD  Y1, Y0, Y0
+	VMOVUPD (SI)(AX*8), Y0
+	VDIVPD  (BX)(AX*8), Y0, Y0
+	VMOVUPD ·literals+1280(SB), Y1
+	VMINPD  Y0, Y1, Y0
+	VSQRTPD Y0, Y0
+	VMULPD  (DX)(AX*8), Y0, Y0
 	VMOVUPD Y0, (DI)(AX*8)
 	ADDQ    $0x04, AX
 	CMPQ    AX, CX
@@ -9126,47 +16389,284 @@ done:
 	MOVQ AX, ret+96(FP)
 	RET
 
-// func stepsBulk(steps []byte, places []int, memory []float64, scalars []float64, length int) int
+// func insideBulk(dst []float64, x []float64, shape []float64, high float64) int
+// Requires: AVX, AVX512F
+TEXT ·insideBulk(SB), NOSPLIT, $0-88
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+24(FP), DX
+	MOVQ         shape_base+48(FP), BX
+	VBROADCASTSD high+72(FP), Z0
+	MOVQ         dst_base+0(FP), SI
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x8_4
+
+x8_3:
+	VMOVUPD      (DX)(AX*8), Z1
+	VMOVUPD      (BX)(AX*8), Z2
+	VCMPPD.BCST  $0x0e, ·literals+928(SB), Z2, K1
+	VBROADCASTSD ·literals+1248(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMINPD       Z1, Z0, Z1
+	VBROADCASTSD ·literals+1088(SB), Z2
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VMOVUPD      Z1, (SI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ         x_base+24(FP), DX
+	MOVQ         shape_base+48(FP), BX
+	VBROADCASTSD high+72(FP), Y0
+	MOVQ         dst_base+0(FP), SI
+	LEAQ         -4(CX), CX
+	CMPQ         AX, CX
+	JG           x4_8
+
+x4_7:
+	VMOVUPD   (BX)(AX*8), Y1
+	VCMPPD    $0x0e, ·literals+928(SB), Y1, Y1
+	VMOVUPD   ·literals+1248(SB), Y2
+	VMAXPD    (DX)(AX*8), Y2, Y2
+	VMINPD    Y2, Y0, Y2
+	VMOVUPD   ·literals+1088(SB), Y3
+	VBLENDVPD Y1, Y2, Y3, Y1
+	VMOVUPD   Y1, (SI)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+80(FP)
+	RET
+
+// func betweenBulk(dst []float64, u []float64, lower []float64, upper []float64) int
+// Requires: AVX, AVX512F, FMA3
+TEXT ·betweenBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ u_base+24(FP), DX
+	MOVQ lower_base+48(FP), BX
+	MOVQ upper_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VBROADCASTSD   ·literals+672(SB), Z3
+	VSUBPD         Z0, Z3, Z3
+	VMULPD         Z1, Z3, Z3
+	VFMADD231PD    Z2, Z0, Z3
+	VMAXPD         Z3, Z1, Z0
+	VMINPD         Z0, Z2, Z0
+	VCMPPD         $0x0e, Z2, Z1, K1
+	VBLENDMPD.BCST ·literals+1088(SB), Z0, K1, Z0
+	VMOVUPD        Z0, (DI)(AX*8)
+	ADDQ           $0x08, AX
+	CMPQ           AX, CX
+	JLE            x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ u_base+24(FP), DX
+	MOVQ lower_base+48(FP), BX
+	MOVQ upper_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD     ·literals+672(SB), Y0
+	VSUBPD      (DX)(AX*8), Y0, Y0
+	VMULPD      (BX)(AX*8), Y0, Y0
+	VMOVUPD     (SI)(AX*8), Y1
+	VFMADD231PD (DX)(AX*8), Y1, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VMAXPD      Y0, Y1, Y0
+	VMOVUPD     (SI)(AX*8), Y1
+	VMINPD      Y0, Y1, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VCMPPD      $0x0e, (SI)(AX*8), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1088(SB), Y0, Y0
+	VMOVUPD     Y0, (DI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func bernoulliBulk(dst []float64, u []float64, p []float64) int
+// Requires: AVX, AVX512F
+TEXT ·bernoulliBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ u_base+24(FP), DX
+	MOVQ p_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VCMPPD         $0x01, Z1, Z0, K1
+	VBROADCASTSD   ·literals+928(SB), Z0
+	VBLENDMPD.BCST ·literals+672(SB), Z0, K1, Z0
+	VMOVUPD        Z0, (SI)(AX*8)
+	ADDQ           $0x08, AX
+	CMPQ           AX, CX
+	JLE            x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ u_base+24(FP), DX
+	MOVQ p_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD   (DX)(AX*8), Y0
+	VCMPPD    $0x01, (BX)(AX*8), Y0, Y0
+	VMOVUPD   ·literals+928(SB), Y1
+	VBLENDVPD Y0, ·literals+672(SB), Y1, Y0
+	VMOVUPD   Y0, (SI)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func absBulk(dst []float64, x []float64) int
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·stepsBulk(SB), NOSPLIT, $0-112
+TEXT ·absBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_3
+
+x8_2:
+	VMOVUPD     (DX)(AX*8), Z0
+	VANDPD.BCST ·literals+2880(SB), Z0, Z0
+	VMOVUPD     Z0, (BX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_2
+
+x8_3:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD ·literals+2880(SB), Y0
+	VANDPD  (DX)(AX*8), Y0, Y0
+	VMOVUPD Y0, (BX)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func stepsBulk(steps []byte, memory []float64, scalars []float64, stride int, length int) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·stepsBulk(SB), NOSPLIT, $0-96
 	XORQ AX, AX
 	MOVQ steps_len+8(FP), CX
 	CMPB ·active+0(SB), $0x01
 	JB   done
 	JE   avx2
-	MOVQ length+96(FP), DX
+	MOVQ length+80(FP), DX
 	MOVQ steps_base+0(FP), BX
-	MOVQ places_base+24(FP), SI
-	MOVQ memory_base+48(FP), DI
-	MOVQ scalars_base+72(FP), R8
+	MOVQ stride+72(FP), SI
+	MOVQ memory_base+24(FP), DI
+	MOVQ scalars_base+48(FP), R8
 	LEAQ -1(CX), R9
 	CMPQ AX, R9
-	JG   x8_3
+	JG   x8_2
 
-x8_2:
+x8_1:
 	MOVL         (BX), R10
 	MOVL         4(BX), R11
-	MOVQ         (SI)(R11*8), R11
+	IMULQ        SI, R11
 	LEAQ         (DI)(R11*8), R11
 	XORQ         CX, CX
-	CMPQ         R10, $0x04
-	JAE          x8_5
+	CMPQ         R10, $0x05
+	JAE          x8_4
 	CMPQ         R10, $0x02
-	JAE          x8_6
+	JAE          x8_5
 	CMPQ         R10, $0x01
-	JAE          x8_7
+	JAE          x8_6
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
 	VBROADCASTSD (R8)(R12*8), Z0
 	MOVL         16(BX), R12
-	MOVQ         (SI)(R12*8), R12
+	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 	MOVL         20(BX), R13
 	VBROADCASTSD (R8)(R13*8), Z1
 
-x8_8:
+x8_7:
 	VMOVUPD (R10)(CX*8), Z2
 	VMOVUPD 64(R10)(CX*8), Z3
 	VMOVUPD 128(R10)(CX*8), Z4
@@ -9193,21 +16693,21 @@ x8_8:
 	VMOVUPD Z5, 192(R11)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
-	JL      x8_8
-	JMP     x8_4
+	JL      x8_7
+	JMP     x8_3
 
-x8_7:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-	MOVL 16(BX), R13
-	MOVQ (SI)(R13*8), R13
-	LEAQ (DI)(R13*8), R13
+x8_6:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+	MOVL  16(BX), R13
+	IMULQ SI, R13
+	LEAQ  (DI)(R13*8), R13
 
-x8_9:
+x8_8:
 	VMOVUPD (R10)(CX*8), Z0
 	VMOVUPD 64(R10)(CX*8), Z1
 	VMOVUPD 128(R10)(CX*8), Z2
@@ -9218,12 +16718,12 @@ x8_9:
 	VMOVUPD 192(R12)(CX*8), Z7
 	VMOVUPD (R13)(CX*8), Z8
 	VMOVUPD 64(R13)(CX*8), Z9
-	VMOVUPD 128(R13)(CX*8), Z19
-	VMOVUPD 192(R13)(CX*8), Z20
+	VMOVUPD 128(R13)(CX*8), Z10
+	VMOVUPD 192(R13)(CX*8), Z11
 	VMULPD  Z8, Z4, Z4
 	VMULPD  Z9, Z5, Z5
-	VMULPD  Z19, Z6, Z6
-	VMULPD  Z20, Z7, Z7
+	VMULPD  Z10, Z6, Z6
+	VMULPD  Z11, Z7, Z7
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -9234,23 +16734,23 @@ x8_9:
 	VMOVUPD Z3, 192(R11)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
-	JL      x8_9
-	JMP     x8_4
+	JL      x8_8
+	JMP     x8_3
 
-x8_6:
-	CMPQ R10, $0x03
-	JAE  x8_10
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-	MOVL 16(BX), R13
-	MOVQ (SI)(R13*8), R13
-	LEAQ (DI)(R13*8), R13
+x8_5:
+	CMPQ  R10, $0x03
+	JAE   x8_9
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+	MOVL  16(BX), R13
+	IMULQ SI, R13
+	LEAQ  (DI)(R13*8), R13
 
-x8_11:
+x8_10:
 	VMOVUPD (R10)(CX*8), Z0
 	VMOVUPD 64(R10)(CX*8), Z1
 	VMOVUPD 128(R10)(CX*8), Z2
@@ -9261,12 +16761,12 @@ x8_11:
 	VMOVUPD 192(R12)(CX*8), Z7
 	VMOVUPD (R13)(CX*8), Z8
 	VMOVUPD 64(R13)(CX*8), Z9
-	VMOVUPD 128(R13)(CX*8), Z19
-	VMOVUPD 192(R13)(CX*8), Z20
+	VMOVUPD 128(R13)(CX*8), Z10
+	VMOVUPD 192(R13)(CX*8), Z11
 	VMULPD  Z8, Z4, Z4
 	VMULPD  Z9, Z5, Z5
-	VMULPD  Z19, Z6, Z6
-	VMULPD  Z20, Z7, Z7
+	VMULPD  Z10, Z6, Z6
+	VMULPD  Z11, Z7, Z7
 	VSUBPD  Z4, Z0, Z0
 	VSUBPD  Z5, Z1, Z1
 	VSUBPD  Z6, Z2, Z2
@@ -9277,15 +16777,17 @@ x8_11:
 	VMOVUPD Z3, 192(R11)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
-	JL      x8_11
-	JMP     x8_4
+	JL      x8_10
+	JMP     x8_3
 
-x8_10:
+x8_9:
+	CMPQ         R10, $0x04
+	JAE          x8_11
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
-	MOVQ         (SI)(R12*8), R12
+	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 	MOVL         16(BX), R13
 	VBROADCASTSD (R8)(R13*8), Z0
@@ -9314,26 +16816,18 @@ x8_12:
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
 	JL      x8_12
-	JMP     x8_4
+	JMP     x8_3
 
-x8_5:
-	CMPQ         R10, $0x0c
-	JAE          x8_13
-	CMPQ         R10, $0x08
-	JAE          x8_14
-	CMPQ         R10, $0x06
-	JAE          x8_15
-	CMPQ         R10, $0x05
-	JAE          x8_16
+x8_11:
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
 	VBROADCASTSD (R8)(R12*8), Z0
 	MOVL         16(BX), R12
 	VBROADCASTSD (R8)(R12*8), Z1
 
-x8_17:
+x8_13:
 	VMOVUPD (R10)(CX*8), Z2
 	VMOVUPD 64(R10)(CX*8), Z3
 	VMOVUPD 128(R10)(CX*8), Z4
@@ -9352,111 +16846,101 @@ x8_17:
 	VMOVUPD Z5, 192(R11)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
-	JL      x8_17
-	JMP     x8_4
+	JL      x8_13
+	JMP     x8_3
 
-x8_16:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-
-x8_18:
-	VMOVUPD     (R10)(CX*8), Z0
-	VMOVUPD     64(R10)(CX*8), Z1
-	VMOVUPD     128(R10)(CX*8), Z2
-	VMOVUPD     192(R10)(CX*8), Z3
-	VANDPD.BCST ·literals+2144(SB), Z0, Z0
-	VANDPD.BCST ·literals+2144(SB), Z1, Z1
-	VANDPD.BCST ·literals+2144(SB), Z2, Z2
-	VANDPD.BCST ·literals+2144(SB), Z3, Z3
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z0, K1
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z1, K2
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z2, K3
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z3, K4
-	KORB        K3, K1, K1
-	KORB        K4, K2, K2
-	KORB        K2, K1, K1
-	KORTESTB    K1, K1
-	JNZ         x8_1
-	ADDQ        $0x20, CX
-	CMPQ        CX, DX
-	JL          x8_18
-	JMP         x8_4
-
-x8_15:
-	CMPQ R10, $0x07
-	JAE  x8_19
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-
-x8_20:
-	VMOVUPD     (R10)(CX*8), Z0
-	VMOVUPD     64(R10)(CX*8), Z1
-	VMOVUPD     128(R10)(CX*8), Z2
-	VMOVUPD     192(R10)(CX*8), Z3
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z0, K1
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z1, K2
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z2, K3
-	VCMPPD.BCST $0x06, ·literals+1280(SB), Z3, K4
-	KORB        K3, K1, K1
-	KORB        K4, K2, K2
-	KORB        K2, K1, K1
-	KORTESTB    K1, K1
-	JNZ         x8_1
-	ADDQ        $0x20, CX
-	CMPQ        CX, DX
-	JL          x8_20
-	JMP         x8_4
+x8_4:
+	CMPQ  R10, $0x17
+	JAE   x8_14
+	CMPQ  R10, $0x0e
+	JAE   x8_15
+	CMPQ  R10, $0x09
+	JAE   x8_16
+	CMPQ  R10, $0x07
+	JAE   x8_17
+	CMPQ  R10, $0x06
+	JAE   x8_18
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
 
 x8_19:
-	MOVL         8(BX), R10
-	VBROADCASTSD (R8)(R10*8), Z0
-
-x8_21:
-	VMOVUPD Z0, (R11)(CX*8)
-	VMOVUPD Z0, 64(R11)(CX*8)
-	VMOVUPD Z0, 128(R11)(CX*8)
-	VMOVUPD Z0, 192(R11)(CX*8)
-	ADDQ    $0x20, CX
-	CMPQ    CX, DX
-	JL      x8_21
-	JMP     x8_4
-
-x8_14:
-	CMPQ R10, $0x0a
-	JAE  x8_22
-	CMPQ R10, $0x09
-	JAE  x8_23
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-
-x8_24:
 	VMOVUPD (R10)(CX*8), Z0
 	VMOVUPD (R12)(CX*8), Z1
 	VDIVPD  Z1, Z0, Z0
 	VMOVUPD Z0, (R11)(CX*8)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JL      x8_24
-	JMP     x8_4
+	JL      x8_19
+	JMP     x8_3
+
+x8_18:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+
+x8_20:
+	VMOVUPD (R10)(CX*8), Z1
+	VDIVPD  Z1, Z0, Z1
+	VMOVUPD Z1, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_20
+	JMP     x8_3
+
+x8_17:
+	CMPQ         R10, $0x08
+	JAE          x8_21
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+
+x8_22:
+	VMOVUPD (R10)(CX*8), Z1
+	VDIVPD  Z0, Z1, Z1
+	VMOVUPD Z1, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_22
+	JMP     x8_3
+
+x8_21:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z1
 
 x8_23:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-	MOVL 16(BX), R13
-	MOVQ (SI)(R13*8), R13
-	LEAQ (DI)(R13*8), R13
+	VDIVPD  Z1, Z0, Z2
+	VMOVUPD Z2, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_23
+	JMP     x8_3
 
-x8_27:
+x8_16:
+	CMPQ  R10, $0x0b
+	JAE   x8_24
+	CMPQ  R10, $0x0a
+	JAE   x8_25
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+	MOVL  16(BX), R13
+	IMULQ SI, R13
+	LEAQ  (DI)(R13*8), R13
+
+x8_28:
 	VMOVUPD     (R10)(CX*8), Z0
 	VMOVUPD     64(R10)(CX*8), Z1
 	VMOVUPD     (R12)(CX*8), Z2
@@ -9465,104 +16949,477 @@ x8_27:
 	VMOVUPD     64(R13)(CX*8), Z5
 	VCMPPD      $0x04, Z0, Z0, K1
 	VCMPPD      $0x04, Z1, Z1, K2
-	VBLENDMPD   Z0, Z2, K1, Z10
-	VBLENDMPD   Z1, Z3, K2, Z11
+	VBLENDMPD   Z0, Z2, K1, Z2
+	VBLENDMPD   Z1, Z3, K2, Z3
 	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
 	VCMPPD.BCST $0x00, ·literals+928(SB), Z1, K2
-	VBLENDMPD   Z4, Z10, K1, Z12
-	VBLENDMPD   Z5, Z11, K2, Z13
-	VMOVUPD     Z12, (R11)(CX*8)
-	VMOVUPD     Z13, 64(R11)(CX*8)
+	VBLENDMPD   Z4, Z2, K1, Z0
+	VBLENDMPD   Z5, Z3, K2, Z1
+	VMOVUPD     Z0, (R11)(CX*8)
+	VMOVUPD     Z1, 64(R11)(CX*8)
 	ADDQ        $0x10, CX
 	CMPQ        CX, DX
-	JL          x8_27
-	JMP         x8_4
+	JL          x8_28
+	JMP         x8_3
 
-x8_22:
-	CMPQ R10, $0x0b
-	JAE  x8_28
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
+x8_25:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         16(BX), R12
+	IMULQ        SI, R12
+	LEAQ         (DI)(R12*8), R12
 
 x8_31:
-	VMOVUPD        (R10)(CX*8), Z0
-	VMOVUPD        (R12)(CX*8), Z1
-	VCMPPD         $0x0d, Z1, Z0, K1
-	VBROADCASTSD   ·literals+1088(SB), Z2
-	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z14
-	VCMPPD         $0x01, Z1, Z0, K1
-	VBLENDMPD.BCST ·literals+672(SB), Z14, K1, Z15
-	VMOVUPD        Z15, (R11)(CX*8)
-	ADDQ           $0x08, CX
-	CMPQ           CX, DX
-	JL             x8_31
-	JMP            x8_4
+	VMOVUPD     (R10)(CX*8), Z1
+	VMOVUPD     64(R10)(CX*8), Z2
+	VMOVUPD     (R12)(CX*8), Z3
+	VMOVUPD     64(R12)(CX*8), Z4
+	VCMPPD      $0x04, Z0, Z0, K1
+	VCMPPD      $0x04, Z0, Z0, K2
+	VBLENDMPD   Z0, Z1, K1, Z1
+	VBLENDMPD   Z0, Z2, K2, Z2
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD   Z3, Z1, K1, Z1
+	VBLENDMPD   Z4, Z2, K2, Z2
+	VMOVUPD     Z1, (R11)(CX*8)
+	VMOVUPD     Z2, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_31
+	JMP         x8_3
 
-x8_28:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-
-x8_34:
-	VMOVUPD        (R10)(CX*8), Z0
-	VMOVUPD        (R12)(CX*8), Z1
-	VCMPPD         $0x01, Z1, Z0, K1
-	VCMPPD         $0x0e, Z1, Z0, K2
-	KORB           K2, K1, K1
-	VBROADCASTSD   ·literals+1088(SB), Z2
-	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z16
-	VCMPPD         $0x00, Z1, Z0, K1
-	VBLENDMPD.BCST ·literals+672(SB), Z16, K1, Z17
-	VMOVUPD        Z17, (R11)(CX*8)
-	ADDQ           $0x08, CX
-	CMPQ           CX, DX
-	JL             x8_34
-	JMP            x8_4
-
-x8_13:
-	CMPQ         R10, $0x10
-	JAE          x8_35
-	CMPQ         R10, $0x0e
-	JAE          x8_36
-	CMPQ         R10, $0x0d
-	JAE          x8_37
+x8_24:
+	CMPQ         R10, $0x0c
+	JAE          x8_32
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         16(BX), R12
+	IMULQ        SI, R12
+	LEAQ         (DI)(R12*8), R12
+
+x8_35:
+	VMOVUPD     (R10)(CX*8), Z1
+	VMOVUPD     64(R10)(CX*8), Z2
+	VMOVUPD     (R12)(CX*8), Z3
+	VMOVUPD     64(R12)(CX*8), Z4
+	VCMPPD      $0x04, Z1, Z1, K1
+	VCMPPD      $0x04, Z2, Z2, K2
+	VBLENDMPD   Z1, Z0, K1, Z5
+	VBLENDMPD   Z2, Z0, K2, Z6
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z1, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z2, K2
+	VBLENDMPD   Z3, Z5, K1, Z1
+	VBLENDMPD   Z4, Z6, K2, Z2
+	VMOVUPD     Z1, (R11)(CX*8)
+	VMOVUPD     Z2, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_35
+	JMP         x8_3
+
+x8_32:
+	CMPQ         R10, $0x0d
+	JAE          x8_36
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z1
+	MOVL         16(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+
+x8_39:
+	VMOVUPD     (R10)(CX*8), Z2
+	VMOVUPD     64(R10)(CX*8), Z3
+	VCMPPD      $0x04, Z0, Z0, K1
+	VCMPPD      $0x04, Z0, Z0, K2
+	VBLENDMPD   Z0, Z1, K1, Z4
+	VBLENDMPD   Z0, Z1, K2, Z5
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD   Z2, Z4, K1, Z2
+	VBLENDMPD   Z3, Z5, K2, Z3
+	VMOVUPD     Z2, (R11)(CX*8)
+	VMOVUPD     Z3, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_39
+	JMP         x8_3
+
+x8_36:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	IMULQ        SI, R12
+	LEAQ         (DI)(R12*8), R12
+	MOVL         16(BX), R13
+	VBROADCASTSD (R8)(R13*8), Z0
+
+x8_42:
+	VMOVUPD     (R10)(CX*8), Z1
+	VMOVUPD     64(R10)(CX*8), Z2
+	VMOVUPD     (R12)(CX*8), Z3
+	VMOVUPD     64(R12)(CX*8), Z4
+	VCMPPD      $0x04, Z1, Z1, K1
+	VCMPPD      $0x04, Z2, Z2, K2
+	VBLENDMPD   Z1, Z3, K1, Z3
+	VBLENDMPD   Z2, Z4, K2, Z4
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z1, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z2, K2
+	VBLENDMPD   Z0, Z3, K1, Z1
+	VBLENDMPD   Z0, Z4, K2, Z2
+	VMOVUPD     Z1, (R11)(CX*8)
+	VMOVUPD     Z2, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_42
+	JMP         x8_3
+
+x8_15:
+	CMPQ         R10, $0x12
+	JAE          x8_43
+	CMPQ         R10, $0x10
+	JAE          x8_44
+	CMPQ         R10, $0x0f
+	JAE          x8_45
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z1
+
+x8_48:
+	VMOVUPD     (R10)(CX*8), Z2
+	VMOVUPD     64(R10)(CX*8), Z3
+	VCMPPD      $0x04, Z0, Z0, K1
+	VCMPPD      $0x04, Z0, Z0, K2
+	VBLENDMPD   Z0, Z2, K1, Z2
+	VBLENDMPD   Z0, Z3, K2, Z3
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD   Z1, Z2, K1, Z2
+	VBLENDMPD   Z1, Z3, K2, Z3
+	VMOVUPD     Z2, (R11)(CX*8)
+	VMOVUPD     Z3, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_48
+	JMP         x8_3
+
+x8_45:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
 	VBROADCASTSD (R8)(R12*8), Z0
 	MOVL         16(BX), R12
 	VBROADCASTSD (R8)(R12*8), Z1
 
-x8_39:
-	VMOVUPD      (R10)(CX*8), Z2
-	VCMPPD       $0x0d, Z0, Z2, K1
-	VCMPPD       $0x02, Z1, Z2, K2
-	KANDB        K2, K1, K1
-	VBROADCASTSD ·literals+1088(SB), Z3
-	VBLENDMPD    Z2, Z3, K1, Z18
-	VMOVUPD      Z18, (R11)(CX*8)
-	ADDQ         $0x08, CX
-	CMPQ         CX, DX
-	JL           x8_39
-	JMP          x8_4
+x8_51:
+	VMOVUPD     (R10)(CX*8), Z2
+	VMOVUPD     64(R10)(CX*8), Z3
+	VCMPPD      $0x04, Z2, Z2, K1
+	VCMPPD      $0x04, Z3, Z3, K2
+	VBLENDMPD   Z2, Z0, K1, Z4
+	VBLENDMPD   Z3, Z0, K2, Z5
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z2, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z3, K2
+	VBLENDMPD   Z1, Z4, K1, Z2
+	VBLENDMPD   Z1, Z5, K2, Z3
+	VMOVUPD     Z2, (R11)(CX*8)
+	VMOVUPD     Z3, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_51
+	JMP         x8_3
 
-x8_37:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
+x8_44:
+	CMPQ         R10, $0x11
+	JAE          x8_52
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z1
+	MOVL         16(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z2
 
-x8_40:
+x8_55:
+	VCMPPD      $0x04, Z0, Z0, K1
+	VCMPPD      $0x04, Z0, Z0, K2
+	VBLENDMPD   Z0, Z1, K1, Z3
+	VBLENDMPD   Z0, Z1, K2, Z4
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VBLENDMPD   Z2, Z3, K1, Z3
+	VBLENDMPD   Z2, Z4, K2, Z4
+	VMOVUPD     Z3, (R11)(CX*8)
+	VMOVUPD     Z4, 64(R11)(CX*8)
+	ADDQ        $0x10, CX
+	CMPQ        CX, DX
+	JL          x8_55
+	JMP         x8_3
+
+x8_52:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+
+x8_58:
+	VMOVUPD        (R10)(CX*8), Z0
+	VMOVUPD        64(R10)(CX*8), Z1
+	VMOVUPD        (R12)(CX*8), Z2
+	VMOVUPD        64(R12)(CX*8), Z3
+	VCMPPD         $0x0d, Z2, Z0, K1
+	VCMPPD         $0x0d, Z3, Z1, K2
+	VBROADCASTSD   ·literals+1088(SB), Z5
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K1, Z4
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VCMPPD         $0x01, Z2, Z0, K1
+	VCMPPD         $0x01, Z3, Z1, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+672(SB), Z5, K2, Z1
+	VMOVUPD        Z0, (R11)(CX*8)
+	VMOVUPD        Z1, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_58
+	JMP            x8_3
+
+x8_43:
+	CMPQ         R10, $0x14
+	JAE          x8_59
+	CMPQ         R10, $0x13
+	JAE          x8_60
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+
+x8_63:
+	VMOVUPD        (R10)(CX*8), Z1
+	VMOVUPD        64(R10)(CX*8), Z2
+	VCMPPD         $0x0d, Z1, Z0, K1
+	VCMPPD         $0x0d, Z2, Z0, K2
+	VBROADCASTSD   ·literals+1088(SB), Z4
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VCMPPD         $0x01, Z1, Z0, K1
+	VCMPPD         $0x01, Z2, Z0, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VMOVUPD        Z1, (R11)(CX*8)
+	VMOVUPD        Z2, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_63
+	JMP            x8_3
+
+x8_60:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+
+x8_66:
+	VMOVUPD        (R10)(CX*8), Z1
+	VMOVUPD        64(R10)(CX*8), Z2
+	VCMPPD         $0x0d, Z0, Z1, K1
+	VCMPPD         $0x0d, Z0, Z2, K2
+	VBROADCASTSD   ·literals+1088(SB), Z4
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VCMPPD         $0x01, Z0, Z1, K1
+	VCMPPD         $0x01, Z0, Z2, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VMOVUPD        Z1, (R11)(CX*8)
+	VMOVUPD        Z2, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_66
+	JMP            x8_3
+
+x8_59:
+	CMPQ         R10, $0x15
+	JAE          x8_67
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z1
+
+x8_70:
+	VCMPPD         $0x0d, Z1, Z0, K1
+	VCMPPD         $0x0d, Z1, Z0, K2
+	VBROADCASTSD   ·literals+1088(SB), Z3
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VCMPPD         $0x01, Z1, Z0, K1
+	VCMPPD         $0x01, Z1, Z0, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z2, K1, Z2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VMOVUPD        Z2, (R11)(CX*8)
+	VMOVUPD        Z3, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_70
+	JMP            x8_3
+
+x8_67:
+	CMPQ  R10, $0x16
+	JAE   x8_71
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+
+x8_74:
+	VMOVUPD        (R10)(CX*8), Z0
+	VMOVUPD        64(R10)(CX*8), Z1
+	VMOVUPD        (R12)(CX*8), Z2
+	VMOVUPD        64(R12)(CX*8), Z3
+	VCMPPD         $0x01, Z2, Z0, K1
+	VCMPPD         $0x01, Z3, Z1, K2
+	VCMPPD         $0x0e, Z2, Z0, K3
+	VCMPPD         $0x0e, Z3, Z1, K4
+	KORB           K3, K1, K1
+	KORB           K4, K2, K2
+	VBROADCASTSD   ·literals+1088(SB), Z5
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K1, Z4
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VCMPPD         $0x00, Z2, Z0, K1
+	VCMPPD         $0x00, Z3, Z1, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+672(SB), Z5, K2, Z1
+	VMOVUPD        Z0, (R11)(CX*8)
+	VMOVUPD        Z1, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_74
+	JMP            x8_3
+
+x8_71:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+
+x8_77:
+	VMOVUPD        (R10)(CX*8), Z1
+	VMOVUPD        64(R10)(CX*8), Z2
+	VCMPPD         $0x01, Z1, Z0, K1
+	VCMPPD         $0x01, Z2, Z0, K2
+	VCMPPD         $0x0e, Z1, Z0, K3
+	VCMPPD         $0x0e, Z2, Z0, K4
+	KORB           K3, K1, K1
+	KORB           K4, K2, K2
+	VBROADCASTSD   ·literals+1088(SB), Z4
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VCMPPD         $0x00, Z1, Z0, K1
+	VCMPPD         $0x00, Z2, Z0, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VMOVUPD        Z1, (R11)(CX*8)
+	VMOVUPD        Z2, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_77
+	JMP            x8_3
+
+x8_14:
+	CMPQ         R10, $0x20
+	JAE          x8_78
+	CMPQ         R10, $0x1b
+	JAE          x8_79
+	CMPQ         R10, $0x19
+	JAE          x8_80
+	CMPQ         R10, $0x18
+	JAE          x8_81
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+
+x8_84:
+	VMOVUPD        (R10)(CX*8), Z1
+	VMOVUPD        64(R10)(CX*8), Z2
+	VCMPPD         $0x01, Z0, Z1, K1
+	VCMPPD         $0x01, Z0, Z2, K2
+	VCMPPD         $0x0e, Z0, Z1, K3
+	VCMPPD         $0x0e, Z0, Z2, K4
+	KORB           K3, K1, K1
+	KORB           K4, K2, K2
+	VBROADCASTSD   ·literals+1088(SB), Z4
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VCMPPD         $0x00, Z0, Z1, K1
+	VCMPPD         $0x00, Z0, Z2, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VMOVUPD        Z1, (R11)(CX*8)
+	VMOVUPD        Z2, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_84
+	JMP            x8_3
+
+x8_81:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z1
+
+x8_87:
+	VCMPPD         $0x01, Z1, Z0, K1
+	VCMPPD         $0x01, Z1, Z0, K2
+	VCMPPD         $0x0e, Z1, Z0, K3
+	VCMPPD         $0x0e, Z1, Z0, K4
+	KORB           K3, K1, K1
+	KORB           K4, K2, K2
+	VBROADCASTSD   ·literals+1088(SB), Z3
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VCMPPD         $0x00, Z1, Z0, K1
+	VCMPPD         $0x00, Z1, Z0, K2
+	VBLENDMPD.BCST ·literals+672(SB), Z2, K1, Z2
+	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VMOVUPD        Z2, (R11)(CX*8)
+	VMOVUPD        Z3, 64(R11)(CX*8)
+	ADDQ           $0x10, CX
+	CMPQ           CX, DX
+	JL             x8_87
+	JMP            x8_3
+
+x8_80:
+	CMPQ  R10, $0x1a
+	JAE   x8_88
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+
+x8_89:
 	VMOVUPD (R10)(CX*8), Z0
 	VMOVUPD (R12)(CX*8), Z1
 	VMINPD  Z0, Z1, Z2
@@ -9571,199 +17428,353 @@ x8_40:
 	VMOVUPD Z0, (R11)(CX*8)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JL      x8_40
-	JMP     x8_4
+	JL      x8_89
+	JMP     x8_3
 
-x8_36:
-	CMPQ R10, $0x0f
-	JAE  x8_41
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
+x8_88:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
-x8_42:
+x8_90:
+	VMOVUPD (R10)(CX*8), Z1
+	VMINPD  Z0, Z1, Z2
+	VMINPD  Z1, Z0, Z1
+	VORPD   Z1, Z2, Z1
+	VMOVUPD Z1, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_90
+	JMP     x8_3
+
+x8_79:
+	CMPQ         R10, $0x1d
+	JAE          x8_91
+	CMPQ         R10, $0x1c
+	JAE          x8_92
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+
+x8_93:
+	VMOVUPD (R10)(CX*8), Z1
+	VMINPD  Z1, Z0, Z2
+	VMINPD  Z0, Z1, Z1
+	VORPD   Z1, Z2, Z1
+	VMOVUPD Z1, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_93
+	JMP     x8_3
+
+x8_92:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z1
+
+x8_94:
+	VMINPD  Z0, Z1, Z2
+	VMINPD  Z1, Z0, Z3
+	VORPD   Z3, Z2, Z2
+	VMOVUPD Z2, (R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x8_94
+	JMP     x8_3
+
+x8_91:
+	CMPQ  R10, $0x1e
+	JAE   x8_95
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+
+x8_96:
 	VMOVUPD     (R10)(CX*8), Z0
 	VMOVUPD     (R12)(CX*8), Z1
-	VXORPD.BCST ·literals+2720(SB), Z0, Z0
-	VXORPD.BCST ·literals+2720(SB), Z1, Z1
+	VXORPD.BCST ·literals+2848(SB), Z0, Z0
+	VXORPD.BCST ·literals+2848(SB), Z1, Z1
 	VMINPD      Z0, Z1, Z2
 	VMINPD      Z1, Z0, Z0
 	VORPD       Z0, Z2, Z0
-	VXORPD.BCST ·literals+2720(SB), Z0, Z0
+	VXORPD.BCST ·literals+2848(SB), Z0, Z0
 	VMOVUPD     Z0, (R11)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, DX
-	JL          x8_42
-	JMP         x8_4
+	JL          x8_96
+	JMP         x8_3
 
-x8_41:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x8_95:
+	CMPQ         R10, $0x1f
+	JAE          x8_97
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
-x8_43:
+x8_98:
+	VMOVUPD     (R10)(CX*8), Z1
+	VXORPD.BCST ·literals+2848(SB), Z0, Z2
+	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VMINPD      Z2, Z1, Z3
+	VMINPD      Z1, Z2, Z1
+	VORPD       Z1, Z3, Z1
+	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VMOVUPD     Z1, (R11)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, DX
+	JL          x8_98
+	JMP         x8_3
+
+x8_97:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+
+x8_99:
+	VMOVUPD     (R10)(CX*8), Z1
+	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VXORPD.BCST ·literals+2848(SB), Z0, Z2
+	VMINPD      Z1, Z2, Z3
+	VMINPD      Z2, Z1, Z1
+	VORPD       Z1, Z3, Z1
+	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VMOVUPD     Z1, (R11)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, DX
+	JL          x8_99
+	JMP         x8_3
+
+x8_78:
+	CMPQ         R10, $0x24
+	JAE          x8_100
+	CMPQ         R10, $0x22
+	JAE          x8_101
+	CMPQ         R10, $0x21
+	JAE          x8_102
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Z1
+
+x8_103:
+	VXORPD.BCST ·literals+2848(SB), Z0, Z2
+	VXORPD.BCST ·literals+2848(SB), Z1, Z3
+	VMINPD      Z2, Z3, Z4
+	VMINPD      Z3, Z2, Z2
+	VORPD       Z2, Z4, Z2
+	VXORPD.BCST ·literals+2848(SB), Z2, Z2
+	VMOVUPD     Z2, (R11)(CX*8)
+	ADDQ        $0x08, CX
+	CMPQ        CX, DX
+	JL          x8_103
+	JMP         x8_3
+
+x8_102:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x8_104:
 	VMOVUPD     (R10)(CX*8), Z0
 	VMOVUPD     64(R10)(CX*8), Z1
-	VANDPD.BCST ·literals+2144(SB), Z0, Z0
-	VANDPD.BCST ·literals+2144(SB), Z1, Z1
+	VANDPD.BCST ·literals+2880(SB), Z0, Z0
+	VANDPD.BCST ·literals+2880(SB), Z1, Z1
 	VMOVUPD     Z0, (R11)(CX*8)
 	VMOVUPD     Z1, 64(R11)(CX*8)
 	ADDQ        $0x10, CX
 	CMPQ        CX, DX
-	JL          x8_43
-	JMP         x8_4
+	JL          x8_104
+	JMP         x8_3
 
-x8_35:
-	CMPQ R10, $0x12
-	JAE  x8_44
-	CMPQ R10, $0x11
-	JAE  x8_45
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
+x8_101:
+	CMPQ  R10, $0x23
+	JAE   x8_105
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
 
-x8_46:
-	VMOVUPD     (R10)(CX*8), Z0
-	VMOVUPD     (R12)(CX*8), Z1
-	VANDPD.BCST ·literals+2144(SB), Z0, Z0
-	VANDPD.BCST ·literals+2720(SB), Z1, Z1
-	VORPD       Z1, Z0, Z0
-	VMOVUPD     Z0, (R11)(CX*8)
-	ADDQ        $0x08, CX
-	CMPQ        CX, DX
-	JL          x8_46
-	JMP         x8_4
+x8_106:
+	VMOVUPD      (R10)(CX*8), Z0
+	VBROADCASTSD ·literals+2880(SB), Z1
+	VANDPD.BCST  ·literals+672(SB), Z1, Z1
+	VANDPD.BCST  ·literals+2848(SB), Z0, Z0
+	VORPD        Z0, Z1, Z0
+	VMOVUPD      Z0, (R11)(CX*8)
+	ADDQ         $0x08, CX
+	CMPQ         CX, DX
+	JL           x8_106
+	JMP          x8_3
 
-x8_45:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x8_105:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
 
-x8_47:
+x8_108:
+	VMOVUPD        (R10)(CX*8), Z0
+	VCMPPD         $0x04, Z0, Z0, K1
+	VBROADCASTSD   ·literals+672(SB), Z0
+	VBLENDMPD.BCST ·literals+928(SB), Z0, K1, Z0
+	VMOVUPD        Z0, (R11)(CX*8)
+	ADDQ           $0x08, CX
+	CMPQ           CX, DX
+	JL             x8_108
+	JMP            x8_3
+
+x8_100:
+	CMPQ  R10, $0x26
+	JAE   x8_109
+	CMPQ  R10, $0x25
+	JAE   x8_110
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x8_112:
+	VMOVUPD      (R10)(CX*8), Z0
+	VBROADCASTSD ·literals+2880(SB), Z1
+	VANDPD.BCST  ·literals+7904(SB), Z1, Z1
+	VANDPD.BCST  ·literals+2848(SB), Z0, Z2
+	VORPD        Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z1
+	VRNDSCALEPD  $0x0b, Z1, Z1
+	VSUBPD       Z1, Z0, Z2
+	VANDPD.BCST  ·literals+2880(SB), Z2, Z2
+	VCMPPD.BCST  $0x01, ·literals+7936(SB), Z2, K1
+	VBLENDMPD    Z1, Z0, K1, Z0
+	VMOVUPD      Z0, (R11)(CX*8)
+	ADDQ         $0x08, CX
+	CMPQ         CX, DX
+	JL           x8_112
+	JMP          x8_3
+
+x8_110:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x8_113:
 	VMOVUPD (R10)(CX*8), Z0
 	VSQRTPD Z0, Z0
 	VMOVUPD Z0, (R11)(CX*8)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
-	JL      x8_47
-	JMP     x8_4
+	JL      x8_113
+	JMP     x8_3
 
-x8_44:
-	CMPQ R10, $0x13
-	JAE  x8_48
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x8_109:
+	CMPQ  R10, $0x27
+	JAE   x8_114
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
 
-x8_49:
+x8_115:
 	VMOVUPD     (R10)(CX*8), Z0
 	VRNDSCALEPD $0x09, Z0, Z0
 	VMOVUPD     Z0, (R11)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, DX
-	JL          x8_49
-	JMP         x8_4
+	JL          x8_115
+	JMP         x8_3
 
-x8_48:
-	CMPQ R10, $0x14
-	JAE  x8_50
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x8_114:
+	CMPQ  R10, $0x28
+	JAE   x8_116
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
 
-x8_51:
+x8_117:
 	VMOVUPD     (R10)(CX*8), Z0
 	VRNDSCALEPD $0x0a, Z0, Z0
 	VMOVUPD     Z0, (R11)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, DX
-	JL          x8_51
-	JMP         x8_4
+	JL          x8_117
+	JMP         x8_3
 
-x8_50:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x8_116:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
 
-x8_52:
+x8_118:
 	VMOVUPD      (R10)(CX*8), Z0
-	VBROADCASTSD ·literals+2144(SB), Z1
-	VANDPD.BCST  ·literals+7712(SB), Z1, Z1
-	VANDPD.BCST  ·literals+2720(SB), Z0, Z2
+	VBROADCASTSD ·literals+2880(SB), Z1
+	VANDPD.BCST  ·literals+7904(SB), Z1, Z1
+	VANDPD.BCST  ·literals+2848(SB), Z0, Z2
 	VORPD        Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
 	VRNDSCALEPD  $0x0b, Z0, Z0
 	VMOVUPD      Z0, (R11)(CX*8)
 	ADDQ         $0x08, CX
 	CMPQ         CX, DX
-	JL           x8_52
+	JL           x8_118
 
-x8_4:
+x8_3:
 	ADDQ $0x18, BX
 	ADDQ $0x01, AX
 	CMPQ AX, R9
-	JLE  x8_2
+	JLE  x8_1
 
-x8_3:
-x8_1:
+x8_2:
 	JMP leave
 
 avx2:
-	MOVQ length+96(FP), DX
+	MOVQ length+80(FP), DX
 	MOVQ steps_base+0(FP), BX
-	MOVQ places_base+24(FP), SI
-	MOVQ memory_base+48(FP), DI
-	MOVQ scalars_base+72(FP), R8
+	MOVQ stride+72(FP), SI
+	MOVQ memory_base+24(FP), DI
+	MOVQ scalars_base+48(FP), R8
 	LEAQ -1(CX), R9
 	CMPQ AX, R9
-	JG   x4_55
+	JG   x4_120
 
-x4_54:
+x4_119:
 	MOVL         (BX), R10
 	MOVL         4(BX), R11
-	MOVQ         (SI)(R11*8), R11
+	IMULQ        SI, R11
 	LEAQ         (DI)(R11*8), R11
 	XORQ         CX, CX
-	CMPQ         R10, $0x04
-	JAE          x4_57
+	CMPQ         R10, $0x05
+	JAE          x4_122
 	CMPQ         R10, $0x02
-	JAE          x4_58
+	JAE          x4_123
 	CMPQ         R10, $0x01
-	JAE          x4_59
+	JAE          x4_124
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
 	VBROADCASTSD (R8)(R12*8), Y0
 	MOVL         16(BX), R12
-	MOVQ         (SI)(R12*8), R12
+	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 	MOVL         20(BX), R13
 	VBROADCASTSD (R8)(R13*8), Y1
 
-x4_60:
-	VMOVUPD (R10)(CX*8), Y2
-	VMOVUPD 32(R10)(CX*8), Y3
-	VMOVUPD 64(R10)(CX*8), Y4
-	VMOVUPD 96(R10)(CX*8), Y5
-	VMOVUPD (R12)(CX*8), Y6
-	VMOVUPD 32(R12)(CX*8), Y7
-	VMOVUPD 64(R12)(CX*8), Y8
-	VMOVUPD 96(R12)(CX*8), Y9
-	VMULPD  Y0, Y2, Y2
-	VMULPD  Y0, Y3, Y3
-	VMULPD  Y0, Y4, Y4
-	VMULPD  Y0, Y5, Y5
-	VMULPD  Y1, Y6, Y6
-	VMULPD  Y1, Y7, Y7
-	VMULPD  Y1, Y8, Y8
-	VMULPD  Y1, Y9, Y9
+x4_125:
+	VMULPD  (R10)(CX*8), Y0, Y2
+	VMULPD  32(R10)(CX*8), Y0, Y3
+	VMULPD  64(R10)(CX*8), Y0, Y4
+	VMULPD  96(R10)(CX*8), Y0, Y5
+	VMULPD  (R12)(CX*8), Y1, Y6
+	VMULPD  32(R12)(CX*8), Y1, Y7
+	VMULPD  64(R12)(CX*8), Y1, Y8
+	VMULPD  96(R12)(CX*8), Y1, Y9
 	VADDPD  Y6, Y2, Y2
 	VADDPD  Y7, Y3, Y3
 	VADDPD  Y8, Y4, Y4
@@ -9774,116 +17785,102 @@ x4_60:
 	VMOVUPD Y5, 96(R11)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
-	JL      x4_60
-	JMP     x4_56
+	JL      x4_125
+	JMP     x4_121
 
-x4_59:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-	MOVL 16(BX), R13
-	MOVQ (SI)(R13*8), R13
-	LEAQ (DI)(R13*8), R13
+x4_124:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+	MOVL  16(BX), R13
+	IMULQ SI, R13
+	LEAQ  (DI)(R13*8), R13
 
-x4_61:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD 32(R10)(CX*8), Y1
-	VMOVUPD 64(R10)(CX*8), Y2
-	VMOVUPD 96(R10)(CX*8), Y3
-	VMOVUPD (R12)(CX*8), Y4
-	VMOVUPD 32(R12)(CX*8), Y5
-	VMOVUPD 64(R12)(CX*8), Y6
-	VMOVUPD 96(R12)(CX*8), Y7
-	VMOVUPD (R13)(CX*8), Y8
-	VMOVUPD 32(R13)(CX*8), Y9
-	VMOVUPD 64(R13)(CX*8), Y10
-	VMOVUPD 96(R13)(CX*8), Y11
-	VMULPD  Y8, Y4, Y4
-	VMULPD  Y9, Y5, Y5
-	VMULPD  Y10, Y6, Y6
-	VMULPD  Y11, Y7, Y7
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
+x4_126:
+	VMOVUPD (R13)(CX*8), Y0
+	VMOVUPD 32(R13)(CX*8), Y1
+	VMOVUPD 64(R13)(CX*8), Y2
+	VMOVUPD 96(R13)(CX*8), Y3
+	VMULPD  (R12)(CX*8), Y0, Y0
+	VMULPD  32(R12)(CX*8), Y1, Y1
+	VMULPD  64(R12)(CX*8), Y2, Y2
+	VMULPD  96(R12)(CX*8), Y3, Y3
+	VADDPD  (R10)(CX*8), Y0, Y0
+	VADDPD  32(R10)(CX*8), Y1, Y1
+	VADDPD  64(R10)(CX*8), Y2, Y2
+	VADDPD  96(R10)(CX*8), Y3, Y3
 	VMOVUPD Y0, (R11)(CX*8)
 	VMOVUPD Y1, 32(R11)(CX*8)
 	VMOVUPD Y2, 64(R11)(CX*8)
 	VMOVUPD Y3, 96(R11)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
-	JL      x4_61
-	JMP     x4_56
+	JL      x4_126
+	JMP     x4_121
 
-x4_58:
-	CMPQ R10, $0x03
-	JAE  x4_62
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-	MOVL 16(BX), R13
-	MOVQ (SI)(R13*8), R13
-	LEAQ (DI)(R13*8), R13
+x4_123:
+	CMPQ  R10, $0x03
+	JAE   x4_127
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+	MOVL  16(BX), R13
+	IMULQ SI, R13
+	LEAQ  (DI)(R13*8), R13
 
-x4_63:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD 32(R10)(CX*8), Y1
-	VMOVUPD 64(R10)(CX*8), Y2
-	VMOVUPD 96(R10)(CX*8), Y3
-	VMOVUPD (R12)(CX*8), Y4
-	VMOVUPD 32(R12)(CX*8), Y5
-	VMOVUPD 64(R12)(CX*8), Y6
-	VMOVUPD 96(R12)(CX*8), Y7
-	VMOVUPD (R13)(CX*8), Y8
-	VMOVUPD 32(R13)(CX*8), Y9
-	VMOVUPD 64(R13)(CX*8), Y10
-	VMOVUPD 96(R13)(CX*8), Y11
-	VMULPD  Y8, Y4, Y4
-	VMULPD  Y9, Y5, Y5
-	VMULPD  Y10, Y6, Y6
-	VMULPD  Y11, Y7, Y7
-	VSUBPD  Y4, Y0, Y0
-	VSUBPD  Y5, Y1, Y1
-	VSUBPD  Y6, Y2, Y2
-	VSUBPD  Y7, Y3, Y3
+x4_128:
+	VMOVUPD (R13)(CX*8), Y0
+	VMOVUPD 32(R13)(CX*8), Y1
+	VMOVUPD 64(R13)(CX*8), Y2
+	VMOVUPD 96(R13)(CX*8), Y3
+	VMULPD  (R12)(CX*8), Y0, Y0
+	VMULPD  32(R12)(CX*8), Y1, Y1
+	VMULPD  64(R12)(CX*8), Y2, Y2
+	VMULPD  96(R12)(CX*8), Y3, Y3
+	VMOVUPD (R10)(CX*8), Y4
+	VMOVUPD 32(R10)(CX*8), Y5
+	VMOVUPD 64(R10)(CX*8), Y6
+	VMOVUPD 96(R10)(CX*8), Y7
+	VSUBPD  Y0, Y4, Y0
+	VSUBPD  Y1, Y5, Y1
+	VSUBPD  Y2, Y6, Y2
+	VSUBPD  Y3, Y7, Y3
 	VMOVUPD Y0, (R11)(CX*8)
 	VMOVUPD Y1, 32(R11)(CX*8)
 	VMOVUPD Y2, 64(R11)(CX*8)
 	VMOVUPD Y3, 96(R11)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
-	JL      x4_63
-	JMP     x4_56
+	JL      x4_128
+	JMP     x4_121
 
-x4_62:
+x4_127:
+	CMPQ         R10, $0x04
+	JAE          x4_129
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
-	MOVQ         (SI)(R12*8), R12
+	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 	MOVL         16(BX), R13
 	VBROADCASTSD (R8)(R13*8), Y0
 
-x4_64:
-	VMOVUPD (R10)(CX*8), Y1
-	VMOVUPD 32(R10)(CX*8), Y2
-	VMOVUPD 64(R10)(CX*8), Y3
-	VMOVUPD 96(R10)(CX*8), Y4
-	VMOVUPD (R12)(CX*8), Y5
-	VMOVUPD 32(R12)(CX*8), Y6
-	VMOVUPD 64(R12)(CX*8), Y7
-	VMOVUPD 96(R12)(CX*8), Y8
-	VMULPD  Y5, Y1, Y1
-	VMULPD  Y6, Y2, Y2
-	VMULPD  Y7, Y3, Y3
-	VMULPD  Y8, Y4, Y4
+x4_130:
+	VMOVUPD (R12)(CX*8), Y1
+	VMOVUPD 32(R12)(CX*8), Y2
+	VMOVUPD 64(R12)(CX*8), Y3
+	VMOVUPD 96(R12)(CX*8), Y4
+	VMULPD  (R10)(CX*8), Y1, Y1
+	VMULPD  32(R10)(CX*8), Y2, Y2
+	VMULPD  64(R10)(CX*8), Y3, Y3
+	VMULPD  96(R10)(CX*8), Y4, Y4
 	VADDPD  Y0, Y1, Y1
 	VADDPD  Y0, Y2, Y2
 	VADDPD  Y0, Y3, Y3
@@ -9894,35 +17891,23 @@ x4_64:
 	VMOVUPD Y4, 96(R11)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
-	JL      x4_64
-	JMP     x4_56
+	JL      x4_130
+	JMP     x4_121
 
-x4_57:
-	CMPQ         R10, $0x0c
-	JAE          x4_65
-	CMPQ         R10, $0x08
-	JAE          x4_66
-	CMPQ         R10, $0x06
-	JAE          x4_67
-	CMPQ         R10, $0x05
-	JAE          x4_68
+x4_129:
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
 	VBROADCASTSD (R8)(R12*8), Y0
 	MOVL         16(BX), R12
 	VBROADCASTSD (R8)(R12*8), Y1
 
-x4_69:
-	VMOVUPD (R10)(CX*8), Y2
-	VMOVUPD 32(R10)(CX*8), Y3
-	VMOVUPD 64(R10)(CX*8), Y4
-	VMOVUPD 96(R10)(CX*8), Y5
-	VMULPD  Y0, Y2, Y2
-	VMULPD  Y0, Y3, Y3
-	VMULPD  Y0, Y4, Y4
-	VMULPD  Y0, Y5, Y5
+x4_131:
+	VMULPD  (R10)(CX*8), Y0, Y2
+	VMULPD  32(R10)(CX*8), Y0, Y3
+	VMULPD  64(R10)(CX*8), Y0, Y4
+	VMULPD  96(R10)(CX*8), Y0, Y5
 	VADDPD  Y1, Y2, Y2
 	VADDPD  Y1, Y3, Y3
 	VADDPD  Y1, Y4, Y4
@@ -9933,369 +17918,894 @@ x4_69:
 	VMOVUPD Y5, 96(R11)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
-	JL      x4_69
-	JMP     x4_56
+	JL      x4_131
+	JMP     x4_121
 
-x4_68:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x4_122:
+	CMPQ  R10, $0x17
+	JAE   x4_132
+	CMPQ  R10, $0x0e
+	JAE   x4_133
+	CMPQ  R10, $0x09
+	JAE   x4_134
+	CMPQ  R10, $0x07
+	JAE   x4_135
+	CMPQ  R10, $0x06
+	JAE   x4_136
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
 
-x4_70:
+x4_137:
 	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD 32(R10)(CX*8), Y1
-	VMOVUPD 64(R10)(CX*8), Y2
-	VMOVUPD 96(R10)(CX*8), Y3
-	VANDPD  ·literals+2144(SB), Y0, Y0
-	VANDPD  ·literals+2144(SB), Y1, Y1
-	VANDPD  ·literals+2144(SB), Y2, Y2
-	VANDPD  ·literals+2144(SB), Y3, Y3
-	VCMPPD  $0x06, ·literals+1280(SB), Y0, Y0
-	VCMPPD  $0x06, ·literals+1280(SB), Y1, Y1
-	VCMPPD  $0x06, ·literals+1280(SB), Y2, Y2
-	VCMPPD  $0x06, ·literals+1280(SB), Y3, Y3
-	VORPD   Y2, Y0, Y0
-	VORPD   Y3, Y1, Y1
-	VORPD   Y1, Y0, Y0
-	VTESTPD Y0, Y0
-	JNZ     x4_53
-	ADDQ    $0x10, CX
-	CMPQ    CX, DX
-	JL      x4_70
-	JMP     x4_56
-
-x4_67:
-	CMPQ R10, $0x07
-	JAE  x4_71
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-
-x4_72:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD 32(R10)(CX*8), Y1
-	VMOVUPD 64(R10)(CX*8), Y2
-	VMOVUPD 96(R10)(CX*8), Y3
-	VCMPPD  $0x06, ·literals+1280(SB), Y0, Y0
-	VCMPPD  $0x06, ·literals+1280(SB), Y1, Y1
-	VCMPPD  $0x06, ·literals+1280(SB), Y2, Y2
-	VCMPPD  $0x06, ·literals+1280(SB), Y3, Y3
-	VORPD   Y2, Y0, Y0
-	VORPD   Y3, Y1, Y1
-	VORPD   Y1, Y0, Y0
-	VTESTPD Y0, Y0
-	JNZ     x4_53
-	ADDQ    $0x10, CX
-	CMPQ    CX, DX
-	JL      x4_72
-	JMP     x4_56
-
-x4_71:
-	MOVL         8(BX), R10
-	VBROADCASTSD (R8)(R10*8), Y0
-
-x4_73:
-	VMOVUPD Y0, (R11)(CX*8)
-	VMOVUPD Y0, 32(R11)(CX*8)
-	VMOVUPD Y0, 64(R11)(CX*8)
-	VMOVUPD Y0, 96(R11)(CX*8)
-	ADDQ    $0x10, CX
-	CMPQ    CX, DX
-	JL      x4_73
-	JMP     x4_56
-
-x4_66:
-	CMPQ R10, $0x0a
-	JAE  x4_74
-	CMPQ R10, $0x09
-	JAE  x4_75
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-
-x4_76:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD (R12)(CX*8), Y1
-	VDIVPD  Y1, Y0, Y0
+	VDIVPD  (R12)(CX*8), Y0, Y0
 	VMOVUPD Y0, (R11)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
-	JL      x4_76
-	JMP     x4_56
+	JL      x4_137
+	JMP     x4_121
 
-x4_75:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-	MOVL 16(BX), R13
-	MOVQ (SI)(R13*8), R13
-	LEAQ (DI)(R13*8), R13
+x4_136:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
-x4_79:
+x4_138:
+	VDIVPD  (R10)(CX*8), Y0, Y1
+	VMOVUPD Y1, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_138
+	JMP     x4_121
+
+x4_135:
+	CMPQ         R10, $0x08
+	JAE          x4_139
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+
+x4_140:
+	VMOVUPD (R10)(CX*8), Y1
+	VDIVPD  Y0, Y1, Y1
+	VMOVUPD Y1, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_140
+	JMP     x4_121
+
+x4_139:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y1
+
+x4_141:
+	VDIVPD  Y1, Y0, Y2
+	VMOVUPD Y2, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_141
+	JMP     x4_121
+
+x4_134:
+	CMPQ  R10, $0x0b
+	JAE   x4_142
+	CMPQ  R10, $0x0a
+	JAE   x4_143
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+	MOVL  16(BX), R13
+	IMULQ SI, R13
+	LEAQ  (DI)(R13*8), R13
+
+x4_146:
 	VMOVUPD   (R10)(CX*8), Y0
 	VMOVUPD   32(R10)(CX*8), Y1
+	VCMPPD    $0x04, (R10)(CX*8), Y0, Y0
+	VCMPPD    $0x04, 32(R10)(CX*8), Y1, Y1
 	VMOVUPD   (R12)(CX*8), Y2
 	VMOVUPD   32(R12)(CX*8), Y3
-	VMOVUPD   (R13)(CX*8), Y4
-	VMOVUPD   32(R13)(CX*8), Y5
-	VCMPPD    $0x04, Y0, Y0, Y6
-	VCMPPD    $0x04, Y1, Y1, Y7
-	VBLENDVPD Y6, Y0, Y2, Y2
-	VBLENDVPD Y7, Y1, Y3, Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
-	VCMPPD    $0x00, ·literals+928(SB), Y1, Y1
-	VBLENDVPD Y0, Y4, Y2, Y0
-	VBLENDVPD Y1, Y5, Y3, Y1
+	VBLENDVPD Y0, (R10)(CX*8), Y2, Y0
+	VBLENDVPD Y1, 32(R10)(CX*8), Y3, Y1
+	VMOVUPD   (R10)(CX*8), Y2
+	VMOVUPD   32(R10)(CX*8), Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
+	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y2, (R13)(CX*8), Y0, Y0
+	VBLENDVPD Y3, 32(R13)(CX*8), Y1, Y1
 	VMOVUPD   Y0, (R11)(CX*8)
 	VMOVUPD   Y1, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
-	JL        x4_79
-	JMP       x4_56
+	JL        x4_146
+	JMP       x4_121
 
-x4_74:
-	CMPQ R10, $0x0b
-	JAE  x4_80
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-
-x4_83:
-	VMOVUPD   (R10)(CX*8), Y0
-	VMOVUPD   (R12)(CX*8), Y1
-	VCMPPD    $0x0d, Y1, Y0, Y2
-	VMOVUPD   ·literals+1088(SB), Y3
-	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
-	VCMPPD    $0x01, Y1, Y0, Y0
-	VBLENDVPD Y0, ·literals+672(SB), Y2, Y0
-	VMOVUPD   Y0, (R11)(CX*8)
-	ADDQ      $0x04, CX
-	CMPQ      CX, DX
-	JL        x4_83
-	JMP       x4_56
-
-x4_80:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
-
-x4_86:
-	VMOVUPD   (R10)(CX*8), Y0
-	VMOVUPD   (R12)(CX*8), Y1
-	VCMPPD    $0x01, Y1, Y0, Y2
-	VCMPPD    $0x0e, Y1, Y0, Y3
-	VORPD     Y3, Y2, Y2
-	VMOVUPD   ·literals+1088(SB), Y3
-	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
-	VCMPPD    $0x00, Y1, Y0, Y0
-	VBLENDVPD Y0, ·literals+672(SB), Y2, Y0
-	VMOVUPD   Y0, (R11)(CX*8)
-	ADDQ      $0x04, CX
-	CMPQ      CX, DX
-	JL        x4_86
-	JMP       x4_56
-
-x4_65:
-	CMPQ         R10, $0x10
-	JAE          x4_87
-	CMPQ         R10, $0x0e
-	JAE          x4_88
-	CMPQ         R10, $0x0d
-	JAE          x4_89
+x4_143:
 	MOVL         8(BX), R10
-	MOVQ         (SI)(R10*8), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         16(BX), R12
+	IMULQ        SI, R12
+	LEAQ         (DI)(R12*8), R12
+
+x4_149:
+	VCMPPD    $0x04, Y0, Y0, Y1
+	VCMPPD    $0x04, Y0, Y0, Y2
+	VMOVUPD   (R10)(CX*8), Y3
+	VMOVUPD   32(R10)(CX*8), Y4
+	VBLENDVPD Y1, Y0, Y3, Y1
+	VBLENDVPD Y2, Y0, Y4, Y2
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y4
+	VBLENDVPD Y3, (R12)(CX*8), Y1, Y1
+	VBLENDVPD Y4, 32(R12)(CX*8), Y2, Y2
+	VMOVUPD   Y1, (R11)(CX*8)
+	VMOVUPD   Y2, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_149
+	JMP       x4_121
+
+x4_142:
+	CMPQ         R10, $0x0c
+	JAE          x4_150
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         16(BX), R12
+	IMULQ        SI, R12
+	LEAQ         (DI)(R12*8), R12
+
+x4_153:
+	VMOVUPD   (R10)(CX*8), Y1
+	VMOVUPD   32(R10)(CX*8), Y2
+	VCMPPD    $0x04, (R10)(CX*8), Y1, Y1
+	VCMPPD    $0x04, 32(R10)(CX*8), Y2, Y2
+	VBLENDVPD Y1, (R10)(CX*8), Y0, Y1
+	VBLENDVPD Y2, 32(R10)(CX*8), Y0, Y2
+	VMOVUPD   (R10)(CX*8), Y3
+	VMOVUPD   32(R10)(CX*8), Y4
+	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y4, Y4
+	VBLENDVPD Y3, (R12)(CX*8), Y1, Y1
+	VBLENDVPD Y4, 32(R12)(CX*8), Y2, Y2
+	VMOVUPD   Y1, (R11)(CX*8)
+	VMOVUPD   Y2, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_153
+	JMP       x4_121
+
+x4_150:
+	CMPQ         R10, $0x0d
+	JAE          x4_154
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y1
+	MOVL         16(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+
+x4_157:
+	VCMPPD    $0x04, Y0, Y0, Y2
+	VCMPPD    $0x04, Y0, Y0, Y3
+	VBLENDVPD Y2, Y0, Y1, Y2
+	VBLENDVPD Y3, Y0, Y1, Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y4
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y5
+	VBLENDVPD Y4, (R10)(CX*8), Y2, Y2
+	VBLENDVPD Y5, 32(R10)(CX*8), Y3, Y3
+	VMOVUPD   Y2, (R11)(CX*8)
+	VMOVUPD   Y3, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_157
+	JMP       x4_121
+
+x4_154:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	IMULQ        SI, R12
+	LEAQ         (DI)(R12*8), R12
+	MOVL         16(BX), R13
+	VBROADCASTSD (R8)(R13*8), Y0
+
+x4_160:
+	VMOVUPD   (R10)(CX*8), Y1
+	VMOVUPD   32(R10)(CX*8), Y2
+	VCMPPD    $0x04, (R10)(CX*8), Y1, Y1
+	VCMPPD    $0x04, 32(R10)(CX*8), Y2, Y2
+	VMOVUPD   (R12)(CX*8), Y3
+	VMOVUPD   32(R12)(CX*8), Y4
+	VBLENDVPD Y1, (R10)(CX*8), Y3, Y1
+	VBLENDVPD Y2, 32(R10)(CX*8), Y4, Y2
+	VMOVUPD   (R10)(CX*8), Y3
+	VMOVUPD   32(R10)(CX*8), Y4
+	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y4, Y4
+	VBLENDVPD Y3, Y0, Y1, Y1
+	VBLENDVPD Y4, Y0, Y2, Y2
+	VMOVUPD   Y1, (R11)(CX*8)
+	VMOVUPD   Y2, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_160
+	JMP       x4_121
+
+x4_133:
+	CMPQ         R10, $0x12
+	JAE          x4_161
+	CMPQ         R10, $0x10
+	JAE          x4_162
+	CMPQ         R10, $0x0f
+	JAE          x4_163
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y1
+
+x4_166:
+	VCMPPD    $0x04, Y0, Y0, Y2
+	VCMPPD    $0x04, Y0, Y0, Y3
+	VMOVUPD   (R10)(CX*8), Y4
+	VMOVUPD   32(R10)(CX*8), Y5
+	VBLENDVPD Y2, Y0, Y4, Y2
+	VBLENDVPD Y3, Y0, Y5, Y3
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y4
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y5
+	VBLENDVPD Y4, Y1, Y2, Y2
+	VBLENDVPD Y5, Y1, Y3, Y3
+	VMOVUPD   Y2, (R11)(CX*8)
+	VMOVUPD   Y3, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_166
+	JMP       x4_121
+
+x4_163:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
 	MOVL         12(BX), R12
 	VBROADCASTSD (R8)(R12*8), Y0
 	MOVL         16(BX), R12
 	VBROADCASTSD (R8)(R12*8), Y1
 
-x4_91:
+x4_169:
 	VMOVUPD   (R10)(CX*8), Y2
-	VCMPPD    $0x0d, Y0, Y2, Y3
-	VCMPPD    $0x02, Y1, Y2, Y4
-	VANDPD    Y4, Y3, Y3
-	VMOVUPD   ·literals+1088(SB), Y4
-	VBLENDVPD Y3, Y2, Y4, Y2
+	VMOVUPD   32(R10)(CX*8), Y3
+	VCMPPD    $0x04, (R10)(CX*8), Y2, Y2
+	VCMPPD    $0x04, 32(R10)(CX*8), Y3, Y3
+	VBLENDVPD Y2, (R10)(CX*8), Y0, Y2
+	VBLENDVPD Y3, 32(R10)(CX*8), Y0, Y3
+	VMOVUPD   (R10)(CX*8), Y4
+	VMOVUPD   32(R10)(CX*8), Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y4, Y1, Y2, Y2
+	VBLENDVPD Y5, Y1, Y3, Y3
 	VMOVUPD   Y2, (R11)(CX*8)
-	ADDQ      $0x04, CX
+	VMOVUPD   Y3, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
 	CMPQ      CX, DX
-	JL        x4_91
-	JMP       x4_56
+	JL        x4_169
+	JMP       x4_121
 
-x4_89:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
+x4_162:
+	CMPQ         R10, $0x11
+	JAE          x4_170
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y1
+	MOVL         16(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y2
 
-x4_92:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD (R12)(CX*8), Y1
-	VMINPD  Y0, Y1, Y2
-	VMINPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, (R11)(CX*8)
-	ADDQ    $0x04, CX
-	CMPQ    CX, DX
-	JL      x4_92
-	JMP     x4_56
+x4_173:
+	VCMPPD    $0x04, Y0, Y0, Y3
+	VCMPPD    $0x04, Y0, Y0, Y4
+	VBLENDVPD Y3, Y0, Y1, Y3
+	VBLENDVPD Y4, Y0, Y1, Y4
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y5
+	VCMPPD    $0x00, ·literals+928(SB), Y0, Y6
+	VBLENDVPD Y5, Y2, Y3, Y3
+	VBLENDVPD Y6, Y2, Y4, Y4
+	VMOVUPD   Y3, (R11)(CX*8)
+	VMOVUPD   Y4, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_173
+	JMP       x4_121
 
-x4_88:
-	CMPQ R10, $0x0f
-	JAE  x4_93
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
+x4_170:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
 
-x4_94:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD (R12)(CX*8), Y1
-	VXORPD  ·literals+2720(SB), Y0, Y0
-	VXORPD  ·literals+2720(SB), Y1, Y1
-	VMINPD  Y0, Y1, Y2
-	VMINPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VXORPD  ·literals+2720(SB), Y0, Y0
-	VMOVUPD Y0, (R11)(CX*8)
-	ADDQ    $0x04, CX
-	CMPQ    CX, DX
-	JL      x4_94
-	JMP     x4_56
+x4_176:
+	VMOVUPD   (R10)(CX*8), Y0
+	VMOVUPD   32(R10)(CX*8), Y1
+	VCMPPD    $0x0d, (R12)(CX*8), Y0, Y0
+	VCMPPD    $0x0d, 32(R12)(CX*8), Y1, Y1
+	VMOVUPD   ·literals+1088(SB), Y2
+	VBLENDVPD Y0, ·literals+928(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+928(SB), Y2, Y1
+	VMOVUPD   (R10)(CX*8), Y2
+	VMOVUPD   32(R10)(CX*8), Y3
+	VCMPPD    $0x01, (R12)(CX*8), Y2, Y2
+	VCMPPD    $0x01, 32(R12)(CX*8), Y3, Y3
+	VBLENDVPD Y2, ·literals+672(SB), Y0, Y0
+	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
+	VMOVUPD   Y0, (R11)(CX*8)
+	VMOVUPD   Y1, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_176
+	JMP       x4_121
 
-x4_93:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x4_161:
+	CMPQ         R10, $0x14
+	JAE          x4_177
+	CMPQ         R10, $0x13
+	JAE          x4_178
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
-x4_95:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD 32(R10)(CX*8), Y1
-	VANDPD  ·literals+2144(SB), Y0, Y0
-	VANDPD  ·literals+2144(SB), Y1, Y1
-	VMOVUPD Y0, (R11)(CX*8)
-	VMOVUPD Y1, 32(R11)(CX*8)
-	ADDQ    $0x08, CX
-	CMPQ    CX, DX
-	JL      x4_95
-	JMP     x4_56
+x4_181:
+	VCMPPD    $0x0d, (R10)(CX*8), Y0, Y1
+	VCMPPD    $0x0d, 32(R10)(CX*8), Y0, Y2
+	VMOVUPD   ·literals+1088(SB), Y3
+	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VCMPPD    $0x01, (R10)(CX*8), Y0, Y3
+	VCMPPD    $0x01, 32(R10)(CX*8), Y0, Y4
+	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VMOVUPD   Y1, (R11)(CX*8)
+	VMOVUPD   Y2, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_181
+	JMP       x4_121
 
-x4_87:
-	CMPQ R10, $0x12
-	JAE  x4_96
-	CMPQ R10, $0x11
-	JAE  x4_97
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
-	MOVL 12(BX), R12
-	MOVQ (SI)(R12*8), R12
-	LEAQ (DI)(R12*8), R12
+x4_178:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
 
-x4_98:
-	VMOVUPD (R10)(CX*8), Y0
-	VMOVUPD (R12)(CX*8), Y1
-	VANDPD  ·literals+2144(SB), Y0, Y0
-	VANDPD  ·literals+2720(SB), Y1, Y1
+x4_184:
+	VMOVUPD   (R10)(CX*8), Y1
+	VMOVUPD   32(R10)(CX*8), Y2
+	VCMPPD    $0x0d, Y0, Y1, Y1
+	VCMPPD    $0x0d, Y0, Y2, Y2
+	VMOVUPD   ·literals+1088(SB), Y3
+	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VMOVUPD   (R10)(CX*8), Y3
+	VMOVUPD   32(R10)(CX*8), Y4
+	VCMPPD    $0x01, Y0, Y3, Y3
+	VCMPPD    $0x01, Y0, Y4, Y4
+	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VMOVUPD   Y1, (R11)(CX*8)
+	VMOVUPD   Y2, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_184
+	JMP       x4_121
+
+x4_177:
+	CMPQ         R10, $0x15
+	JAE          x4_185
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y1
+
+x4_188:
+	VCMPPD    $0x0d, Y1, Y0, Y2
+	VCMPPD    $0x0d, Y1, Y0, Y3
+	VMOVUPD   ·literals+1088(SB), Y4
+	VBLENDVPD Y2, ·literals+928(SB), Y4, Y2
+	VBLENDVPD Y3, ·literals+928(SB), Y4, Y3
+	VCMPPD    $0x01, Y1, Y0, Y4
+	VCMPPD    $0x01, Y1, Y0, Y5
+	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VBLENDVPD Y5, ·literals+672(SB), Y3, Y3
+	VMOVUPD   Y2, (R11)(CX*8)
+	VMOVUPD   Y3, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_188
+	JMP       x4_121
+
+x4_185:
+	CMPQ  R10, $0x16
+	JAE   x4_189
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+
+x4_192:
+	VMOVUPD   (R10)(CX*8), Y0
+	VMOVUPD   32(R10)(CX*8), Y1
+	VCMPPD    $0x01, (R12)(CX*8), Y0, Y0
+	VCMPPD    $0x01, 32(R12)(CX*8), Y1, Y1
+	VMOVUPD   (R10)(CX*8), Y2
+	VMOVUPD   32(R10)(CX*8), Y3
+	VCMPPD    $0x0e, (R12)(CX*8), Y2, Y2
+	VCMPPD    $0x0e, 32(R12)(CX*8), Y3, Y3
+	VORPD     Y2, Y0, Y0
+	VORPD     Y3, Y1, Y1
+	VMOVUPD   ·literals+1088(SB), Y2
+	VBLENDVPD Y0, ·literals+928(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+928(SB), Y2, Y1
+	VMOVUPD   (R10)(CX*8), Y2
+	VMOVUPD   32(R10)(CX*8), Y3
+	VCMPPD    $0x00, (R12)(CX*8), Y2, Y2
+	VCMPPD    $0x00, 32(R12)(CX*8), Y3, Y3
+	VBLENDVPD Y2, ·literals+672(SB), Y0, Y0
+	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
+	VMOVUPD   Y0, (R11)(CX*8)
+	VMOVUPD   Y1, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_192
+	JMP       x4_121
+
+x4_189:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+
+x4_195:
+	VCMPPD    $0x01, (R10)(CX*8), Y0, Y1
+	VCMPPD    $0x01, 32(R10)(CX*8), Y0, Y2
+	VCMPPD    $0x0e, (R10)(CX*8), Y0, Y3
+	VCMPPD    $0x0e, 32(R10)(CX*8), Y0, Y4
+	VORPD     Y3, Y1, Y1
+	VORPD     Y4, Y2, Y2
+	VMOVUPD   ·literals+1088(SB), Y3
+	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VCMPPD    $0x00, (R10)(CX*8), Y0, Y3
+	VCMPPD    $0x00, 32(R10)(CX*8), Y0, Y4
+	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VMOVUPD   Y1, (R11)(CX*8)
+	VMOVUPD   Y2, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_195
+	JMP       x4_121
+
+x4_132:
+	CMPQ         R10, $0x20
+	JAE          x4_196
+	CMPQ         R10, $0x1b
+	JAE          x4_197
+	CMPQ         R10, $0x19
+	JAE          x4_198
+	CMPQ         R10, $0x18
+	JAE          x4_199
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+
+x4_202:
+	VMOVUPD   (R10)(CX*8), Y1
+	VMOVUPD   32(R10)(CX*8), Y2
+	VCMPPD    $0x01, Y0, Y1, Y1
+	VCMPPD    $0x01, Y0, Y2, Y2
+	VMOVUPD   (R10)(CX*8), Y3
+	VMOVUPD   32(R10)(CX*8), Y4
+	VCMPPD    $0x0e, Y0, Y3, Y3
+	VCMPPD    $0x0e, Y0, Y4, Y4
+	VORPD     Y3, Y1, Y1
+	VORPD     Y4, Y2, Y2
+	VMOVUPD   ·literals+1088(SB), Y3
+	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VMOVUPD   (R10)(CX*8), Y3
+	VMOVUPD   32(R10)(CX*8), Y4
+	VCMPPD    $0x00, Y0, Y3, Y3
+	VCMPPD    $0x00, Y0, Y4, Y4
+	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VMOVUPD   Y1, (R11)(CX*8)
+	VMOVUPD   Y2, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_202
+	JMP       x4_121
+
+x4_199:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y1
+
+x4_205:
+	VCMPPD    $0x01, Y1, Y0, Y2
+	VCMPPD    $0x01, Y1, Y0, Y3
+	VCMPPD    $0x0e, Y1, Y0, Y4
+	VCMPPD    $0x0e, Y1, Y0, Y5
+	VORPD     Y4, Y2, Y2
+	VORPD     Y5, Y3, Y3
+	VMOVUPD   ·literals+1088(SB), Y4
+	VBLENDVPD Y2, ·literals+928(SB), Y4, Y2
+	VBLENDVPD Y3, ·literals+928(SB), Y4, Y3
+	VCMPPD    $0x00, Y1, Y0, Y4
+	VCMPPD    $0x00, Y1, Y0, Y5
+	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VBLENDVPD Y5, ·literals+672(SB), Y3, Y3
+	VMOVUPD   Y2, (R11)(CX*8)
+	VMOVUPD   Y3, 32(R11)(CX*8)
+	ADDQ      $0x08, CX
+	CMPQ      CX, DX
+	JL        x4_205
+	JMP       x4_121
+
+x4_198:
+	CMPQ  R10, $0x1a
+	JAE   x4_206
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+
+x4_207:
+	VMOVUPD (R12)(CX*8), Y0
+	VMINPD  (R10)(CX*8), Y0, Y0
+	VMOVUPD (R10)(CX*8), Y1
+	VMINPD  (R12)(CX*8), Y1, Y1
 	VORPD   Y1, Y0, Y0
 	VMOVUPD Y0, (R11)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
-	JL      x4_98
-	JMP     x4_56
+	JL      x4_207
+	JMP     x4_121
 
-x4_97:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x4_206:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
-x4_99:
-	VMOVUPD (R10)(CX*8), Y0
-	VSQRTPD Y0, Y0
+x4_208:
+	VMOVUPD (R10)(CX*8), Y1
+	VMINPD  Y0, Y1, Y1
+	VMINPD  (R10)(CX*8), Y0, Y2
+	VORPD   Y2, Y1, Y1
+	VMOVUPD Y1, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_208
+	JMP     x4_121
+
+x4_197:
+	CMPQ         R10, $0x1d
+	JAE          x4_209
+	CMPQ         R10, $0x1c
+	JAE          x4_210
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+
+x4_211:
+	VMINPD  (R10)(CX*8), Y0, Y1
+	VMOVUPD (R10)(CX*8), Y2
+	VMINPD  Y0, Y2, Y2
+	VORPD   Y2, Y1, Y1
+	VMOVUPD Y1, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_211
+	JMP     x4_121
+
+x4_210:
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y1
+
+x4_212:
+	VMINPD  Y0, Y1, Y2
+	VMINPD  Y1, Y0, Y3
+	VORPD   Y3, Y2, Y2
+	VMOVUPD Y2, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_212
+	JMP     x4_121
+
+x4_209:
+	CMPQ  R10, $0x1e
+	JAE   x4_213
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+	MOVL  12(BX), R12
+	IMULQ SI, R12
+	LEAQ  (DI)(R12*8), R12
+
+x4_214:
+	VMOVUPD ·literals+2848(SB), Y0
+	VXORPD  (R10)(CX*8), Y0, Y0
+	VMOVUPD ·literals+2848(SB), Y1
+	VXORPD  (R12)(CX*8), Y1, Y1
+	VMINPD  Y0, Y1, Y2
+	VMINPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VXORPD  ·literals+2848(SB), Y0, Y0
 	VMOVUPD Y0, (R11)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
-	JL      x4_99
-	JMP     x4_56
+	JL      x4_214
+	JMP     x4_121
 
-x4_96:
-	CMPQ R10, $0x13
-	JAE  x4_100
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x4_213:
+	CMPQ         R10, $0x1f
+	JAE          x4_215
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
-x4_101:
-	VMOVUPD  (R10)(CX*8), Y0
-	VROUNDPD $0x09, Y0, Y0
+x4_216:
+	VXORPD  ·literals+2848(SB), Y0, Y1
+	VMOVUPD ·literals+2848(SB), Y2
+	VXORPD  (R10)(CX*8), Y2, Y2
+	VMINPD  Y1, Y2, Y3
+	VMINPD  Y2, Y1, Y1
+	VORPD   Y1, Y3, Y1
+	VXORPD  ·literals+2848(SB), Y1, Y1
+	VMOVUPD Y1, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_216
+	JMP     x4_121
+
+x4_215:
+	MOVL         8(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
+	MOVL         12(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+
+x4_217:
+	VMOVUPD ·literals+2848(SB), Y1
+	VXORPD  (R10)(CX*8), Y1, Y1
+	VXORPD  ·literals+2848(SB), Y0, Y2
+	VMINPD  Y1, Y2, Y3
+	VMINPD  Y2, Y1, Y1
+	VORPD   Y1, Y3, Y1
+	VXORPD  ·literals+2848(SB), Y1, Y1
+	VMOVUPD Y1, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_217
+	JMP     x4_121
+
+x4_196:
+	CMPQ         R10, $0x24
+	JAE          x4_218
+	CMPQ         R10, $0x22
+	JAE          x4_219
+	CMPQ         R10, $0x21
+	JAE          x4_220
+	MOVL         8(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y0
+	MOVL         12(BX), R10
+	VBROADCASTSD (R8)(R10*8), Y1
+
+x4_221:
+	VXORPD  ·literals+2848(SB), Y0, Y2
+	VXORPD  ·literals+2848(SB), Y1, Y3
+	VMINPD  Y2, Y3, Y4
+	VMINPD  Y3, Y2, Y2
+	VORPD   Y2, Y4, Y2
+	VXORPD  ·literals+2848(SB), Y2, Y2
+	VMOVUPD Y2, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_221
+	JMP     x4_121
+
+x4_220:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x4_222:
+	VMOVUPD ·literals+2880(SB), Y0
+	VANDPD  (R10)(CX*8), Y0, Y1
+	VANDPD  32(R10)(CX*8), Y0, Y0
+	VMOVUPD Y1, (R11)(CX*8)
+	VMOVUPD Y0, 32(R11)(CX*8)
+	ADDQ    $0x08, CX
+	CMPQ    CX, DX
+	JL      x4_222
+	JMP     x4_121
+
+x4_219:
+	CMPQ  R10, $0x23
+	JAE   x4_223
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x4_224:
+	VMOVUPD ·literals+2880(SB), Y0
+	VANDPD  ·literals+672(SB), Y0, Y0
+	VMOVUPD ·literals+2848(SB), Y1
+	VANDPD  (R10)(CX*8), Y1, Y1
+	VORPD   Y1, Y0, Y0
+	VMOVUPD Y0, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_224
+	JMP     x4_121
+
+x4_223:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x4_226:
+	VMOVUPD   (R10)(CX*8), Y0
+	VCMPPD    $0x04, (R10)(CX*8), Y0, Y0
+	VMOVUPD   ·literals+672(SB), Y1
+	VBLENDVPD Y0, ·literals+928(SB), Y1, Y0
+	VMOVUPD   Y0, (R11)(CX*8)
+	ADDQ      $0x04, CX
+	CMPQ      CX, DX
+	JL        x4_226
+	JMP       x4_121
+
+x4_218:
+	CMPQ  R10, $0x26
+	JAE   x4_227
+	CMPQ  R10, $0x25
+	JAE   x4_228
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x4_230:
+	VMOVUPD   ·literals+2880(SB), Y0
+	VANDPD    ·literals+7904(SB), Y0, Y0
+	VMOVUPD   ·literals+2848(SB), Y1
+	VANDPD    (R10)(CX*8), Y1, Y1
+	VORPD     Y1, Y0, Y0
+	VADDPD    (R10)(CX*8), Y0, Y0
+	VROUNDPD  $0x0b, Y0, Y0
+	VMOVUPD   (R10)(CX*8), Y1
+	VSUBPD    Y0, Y1, Y1
+	VANDPD    ·literals+2880(SB), Y1, Y1
+	VCMPPD    $0x01, ·literals+7936(SB), Y1, Y1
+	VMOVUPD   (R10)(CX*8), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVUPD   Y0, (R11)(CX*8)
+	ADDQ      $0x04, CX
+	CMPQ      CX, DX
+	JL        x4_230
+	JMP       x4_121
+
+x4_228:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x4_231:
+	VSQRTPD (R10)(CX*8), Y0
+	VMOVUPD Y0, (R11)(CX*8)
+	ADDQ    $0x04, CX
+	CMPQ    CX, DX
+	JL      x4_231
+	JMP     x4_121
+
+x4_227:
+	CMPQ  R10, $0x27
+	JAE   x4_232
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
+
+x4_233:
+	VROUNDPD $0x09, (R10)(CX*8), Y0
 	VMOVUPD  Y0, (R11)(CX*8)
 	ADDQ     $0x04, CX
 	CMPQ     CX, DX
-	JL       x4_101
-	JMP      x4_56
+	JL       x4_233
+	JMP      x4_121
 
-x4_100:
-	CMPQ R10, $0x14
-	JAE  x4_102
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x4_232:
+	CMPQ  R10, $0x28
+	JAE   x4_234
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
 
-x4_103:
-	VMOVUPD  (R10)(CX*8), Y0
-	VROUNDPD $0x0a, Y0, Y0
+x4_235:
+	VROUNDPD $0x0a, (R10)(CX*8), Y0
 	VMOVUPD  Y0, (R11)(CX*8)
 	ADDQ     $0x04, CX
 	CMPQ     CX, DX
-	JL       x4_103
-	JMP      x4_56
+	JL       x4_235
+	JMP      x4_121
 
-x4_102:
-	MOVL 8(BX), R10
-	MOVQ (SI)(R10*8), R10
-	LEAQ (DI)(R10*8), R10
+x4_234:
+	MOVL  8(BX), R10
+	IMULQ SI, R10
+	LEAQ  (DI)(R10*8), R10
 
-x4_104:
-	VMOVUPD  (R10)(CX*8), Y0
-	VMOVUPD  ·literals+2144(SB), Y1
-	VANDPD   ·literals+7712(SB), Y1, Y1
-	VANDPD   ·literals+2720(SB), Y0, Y2
-	VORPD    Y2, Y1, Y1
-	VADDPD   Y1, Y0, Y0
+x4_236:
+	VMOVUPD  ·literals+2880(SB), Y0
+	VANDPD   ·literals+7904(SB), Y0, Y0
+	VMOVUPD  ·literals+2848(SB), Y1
+	VANDPD   (R10)(CX*8), Y1, Y1
+	VORPD    Y1, Y0, Y0
+	VADDPD   (R10)(CX*8), Y0, Y0
 	VROUNDPD $0x0b, Y0, Y0
 	VMOVUPD  Y0, (R11)(CX*8)
 	ADDQ     $0x04, CX
 	CMPQ     CX, DX
-	JL       x4_104
+	JL       x4_236
 
-x4_56:
+x4_121:
 	ADDQ $0x18, BX
 	ADDQ $0x01, AX
 	CMPQ AX, R9
-	JLE  x4_54
+	JLE  x4_119
 
-x4_55:
-x4_53:
+x4_120:
 leave:
 	VZEROUPPER
 
 done:
-	MOVQ AX, ret+104(FP)
+	MOVQ AX, ret+88(FP)
 	RET

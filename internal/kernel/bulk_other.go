@@ -86,6 +86,24 @@ func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[
 
 func walkBulk(dst, rest, mass, n, p []float64) int { return 0 }
 
+func studentLogDensityBulk(dst []float64, z []float64, df []float64) int { return 0 }
+
+func uniformLogDensityBulk(dst []float64, x []float64, lower []float64, upper []float64) int {
+	return 0
+}
+
+func gammaLogDensityBulk(dst []float64, x []float64, shape []float64, rate []float64) int { return 0 }
+
+func betaLogDensityBulk(dst []float64, x []float64, alpha []float64, beta []float64) int { return 0 }
+
+func binomialLogMassBulk(dst []float64, k []float64, n []float64, p []float64) int { return 0 }
+
+func poissonLogMassBulk(dst []float64, k []float64, mean []float64) int { return 0 }
+
+func negativeBinomialLogMassBulk(dst []float64, k []float64, mean []float64, size []float64) int {
+	return 0
+}
+
 func logBulk(dst []float64, x []float64) int { return 0 }
 
 func log1pBulk(dst []float64, x []float64) int { return 0 }
@@ -93,6 +111,12 @@ func log1pBulk(dst []float64, x []float64) int { return 0 }
 func log10Bulk(dst []float64, x []float64) int { return 0 }
 
 func expm1Bulk(dst []float64, x []float64) int { return 0 }
+
+func sinhBulk(dst []float64, x []float64) int { return 0 }
+
+func coshBulk(dst []float64, x []float64) int { return 0 }
+
+func tanhBulk(dst []float64, x []float64) int { return 0 }
 
 func powBulk(dst []float64, x []float64, y []float64) int { return 0 }
 
@@ -106,11 +130,17 @@ func normalQuantileBulk(dst []float64, p []float64) int { return 0 }
 
 func wrappedExcessBulk(dst []float64, r []float64, sd []float64) int { return 0 }
 
+func normalBelowBulk(dst []float64, x []float64, mean []float64, sd []float64) int { return 0 }
+
 func sineBulk(dst []float64, x []float64, ahead float64) int { return 0 }
 
 func tanBulk(dst []float64, x []float64) int { return 0 }
 
 func atan2Bulk(dst []float64, y []float64, x []float64) int { return 0 }
+
+func asinBulk(dst []float64, x []float64) int { return 0 }
+
+func acosBulk(dst []float64, x []float64) int { return 0 }
 
 func wrapBulk(dst []float64, angle []float64) int { return 0 }
 
@@ -136,4 +166,12 @@ func gammaShapeBulk(dst []float64, size []float64, mean []float64) int { return 
 
 func studentBulk(dst []float64, z []float64, gamma []float64, shape []float64) int { return 0 }
 
-func stepsBulk(steps []Step, places []int, memory, scalars []float64, length int) int { return 0 }
+func insideBulk(dst []float64, x []float64, shape []float64, high float64) int { return 0 }
+
+func betweenBulk(dst []float64, u []float64, lower []float64, upper []float64) int { return 0 }
+
+func bernoulliBulk(dst []float64, u []float64, p []float64) int { return 0 }
+
+func absBulk(dst []float64, x []float64) int { return 0 }
+
+func stepsBulk(steps []Step, memory, scalars []float64, stride, length int) int { return 0 }

@@ -31,6 +31,10 @@ func TestFunctionsAreWithinAFewUlps(t *testing.T) {
 		return func(r *rand.Rand) float64 { second = other(r); return first(r) }
 	}
 	of := func(f func(long) long) func(float64) long { return func(x float64) long { return f(exact(x)) } }
+	otherSide := func(x float64) long { return new(big.Float).Sqrt(minus(exact(1), times(exact(x), exact(x)))) }
+	hyperbolic := func(join func(a, b long) long, x float64) long {
+		return over(join(exactExp(exact(x)), exactExp(exact(-x))), exact(2))
+	}
 	angles := []sampler{between(-7, 7), sized(1e-9, 1e15), func(r *rand.Rand) float64 { return float64(r.IntN(1000)+1) * math.Pi / 2 }}
 	for _, c := range []struct {
 		name   string
@@ -50,8 +54,13 @@ func TestFunctionsAreWithinAFewUlps(t *testing.T) {
 		{"sin", 2, func(x float64) float64 { return SineOf(x, 0) }, of(exactSine), angles},
 		{"cos", 2, func(x float64) float64 { return SineOf(x, 1) }, of(exactCosine), angles},
 		{"tan", 3.5, TanOf, of(func(x long) long { return over(exactSine(x), exactCosine(x)) }), angles},
-		{"atan2", 2.5, func(y float64) float64 { return Atan2Of(y, second) }, func(y float64) long { return exactAtan2(y, second) },
+		{"atan2", 2.5, func(y float64) float64 { return Atan2Of(y, second) }, func(y float64) long { return exactAtan2(exact(y), exact(second)) },
 			[]sampler{with(between(-3, 3), between(-3, 3)), with(sized(1e-20, 1e20), between(-1, 1)), with(between(1e307, huge), between(-8e307, 8e307))}},
+		{"asin", 3, AsinOf, func(x float64) long { return exactAtan2(exact(x), otherSide(x)) }, []sampler{between(-1, 1), between(0.9999, 1), sized(1e-20, 1)}},
+		{"acos", 3, AcosOf, func(x float64) long { return exactAtan2(otherSide(x), exact(x)) }, []sampler{between(-1, 1), between(0.9999, 1)}},
+		{"sinh", 3, SinhOf, func(x float64) long { return hyperbolic(minus, x) }, []sampler{between(-3, 3), between(-710.4, 710.4), sized(1e-20, 1)}},
+		{"cosh", 3, CoshOf, func(x float64) long { return hyperbolic(plus, x) }, []sampler{between(-3, 3), between(-710.4, 710.4)}},
+		{"tanh", 3, TanhOf, func(x float64) long { return over(hyperbolic(minus, x), hyperbolic(plus, x)) }, []sampler{between(-3, 3), between(-50, 50), sized(1e-20, 1)}},
 		{"lgamma", 6, LogGammaOf, exactLogGamma, []sampler{between(0, 3), between(2, 12), sized(1e-320, 1e305), between(0.999, 1.001), between(1.999, 2.001), between(-2, 0), between(-90, -20)}},
 		{"normal CDF", 4, NormalCDFOf, exactCDF, []sampler{between(-3, 3), between(-38.4, 8)}},
 		{"its log", 5, LogNormalCDFOf, exactLogCDF, []sampler{between(-3, 3), between(-40, 38), sized(-1, -1e150)}},
@@ -111,6 +120,13 @@ func TestSpecialCasesAreThoseOfPackageMath(t *testing.T) {
 	for _, x := range edges {
 		same("log1p", math.Log1p(x), Log1pOf(x), x)
 		same("expm1", math.Expm1(x), Expm1Of(x), x)
+		same("asin", math.Asin(x), AsinOf(x), x)
+		same("acos", math.Acos(x), AcosOf(x), x)
+		same("tanh", math.Tanh(x), TanhOf(x), x)
+		if !(math.Abs(x) > 700) || math.Abs(x) > 711 { // package math overflows early
+			same("sinh", math.Sinh(x), SinhOf(x), x)
+			same("cosh", math.Cosh(x), CoshOf(x), x)
+		}
 		same("round", math.Round(x), stepRound(x), x)
 		same("normal CDF", math.Erfc(-x/math.Sqrt2)/2, NormalCDFOf(x), x)
 		if turn := math.Remainder(x, 2*math.Pi); turn != -math.Pi {
@@ -170,8 +186,8 @@ func TestStepsGiveTheSameBitsOnEveryPath(t *testing.T) {
 	r := rand.New(rand.NewPCG(8, 0))
 	for trial := range 3000 {
 		n := 1 + r.IntN(3*Padding)
-		step := Step{Opcode: Opcode(trial % len(sharedArguments)), Dst: r.Int32N(4), Args: [4]int32{r.Int32N(4), r.Int32N(4), r.Int32N(4), r.Int32N(4)}}
-		start := Registers{Memory: make([]float64, 12*Padding), Places: []int{3 * Padding, 0, 9 * Padding, 6 * Padding}}
+		step := Step{Opcode: Opcode(trial % opcodes), Dst: r.Int32N(4), Args: [4]int32{r.Int32N(4), r.Int32N(4), r.Int32N(4), r.Int32N(4)}}
+		start := Registers{Memory: make([]float64, 12*Padding), Stride: 3 * Padding}
 		for k := range int32(4) {
 			start.Scalars = append(start.Scalars, edges[r.IntN(len(edges))])
 			for i := range n {
@@ -184,7 +200,8 @@ func TestStepsGiveTheSameBitsOnEveryPath(t *testing.T) {
 		for _, path := range Paths() {
 			restore, registers := Use(path), start
 			registers.Memory = slices.Clone(start.Memory)
-			got := []uint64{uint64(registers.Run([]Step{step, step}, n))}
+			registers.Run([]Step{step, step}, n)
+			var got []uint64
 			for k := range int32(4) {
 				got = append(got, bitsOf(registers.Vector(k, n))...)
 			}

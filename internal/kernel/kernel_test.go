@@ -97,6 +97,27 @@ var elementwise = map[string]trial{
 	"sine":        inPlace(func(x, y []float64) { Sine(x, x, 0); Sine(y, y, 1) }),
 	"tan":         inPlace(Tan),
 	"atan2":       inPlace(func(x, y []float64) { Atan2(x, x, y) }),
+	"inverse":     inPlace(func(x, y []float64) { Asin(x, x); Acos(y, y) }),
+	"hyperbolic":  inPlace(func(x, y []float64) { Sinh(x, x); Cosh(y, y) }),
+	"tanh":        inPlace(Tanh),
+	"normalBelow": inPlace(func(x, y []float64) { NormalBelow(x, x, y, y) }),
+	"student":     inPlace(func(x, y []float64) { Abs(y, y); StudentLogDensity(x, x, y) }),
+	"uniform":     inPlace(func(x, y []float64) { UniformLogDensity(x, x, y, x); Between(y, y, x, y) }),
+	"gamma":       inPlace(func(x, y []float64) { Abs(y, y); GammaLogDensity(x, x, y, y) }),
+	"beta":        inPlace(func(x, y []float64) { Abs(y, y); NormalCDF(x, x); BetaLogDensity(x, x, y, x) }),
+	"counts": func(r *rand.Rand, x, y []float64) []float64 {
+		k, n, masses := make([]float64, len(x)), make([]float64, len(x)), make([]float64, 2*len(x))
+		for i := range k {
+			k[i], n[i] = float64(r.IntN(20)), float64(r.IntN(1<<r.IntN(20)))
+		}
+		NormalCDF(x, x)
+		Abs(y, y)
+		BinomialLogMass(x, k, n, x)
+		PoissonLogMass(masses[:len(x)], k, y)
+		NegativeBinomialLogMass(masses[len(x):], k, y, n)
+		return masses
+	},
+	"draws":       inPlace(func(x, y []float64) { Inside(x, x, y, 1); Bernoulli(y, x, y) }),
 	"wrap":        inPlace(Wrap),
 	"mod":         inPlace(func(x, y []float64) { Mod(x, x, y) }),
 	"logGamma":    inPlace(func(x, y []float64) { LogGamma(x, x); Mul(y, y, y); LogGamma(y, y) }),

@@ -44,6 +44,34 @@ func Expm1Of(x float64) float64 {
 	return float64(2 * math.FMA(half, rest, math.FMA(half, r, half-0.5)))
 }
 
+// SinhOf returns the hyperbolic sine.
+//
+//kish:vector Sinh
+func SinhOf(x float64) float64 {
+	if math.Abs(x) > 20 {
+		return math.Copysign(CoshOf(x), x)
+	}
+	e := Expm1Of(math.Abs(x))
+	return math.Copysign(float64((e+e/(e+1))*0.5), x)
+}
+
+// CoshOf returns the hyperbolic cosine.
+//
+//kish:vector Cosh
+func CoshOf(x float64) float64 {
+	k, r, rest := expParts(atMost(math.Abs(x), 711), 0)
+	half := float64((r + rest + 1) * twoTo(k-4) * 8) // which can be finite when eˣ is not
+	return half + 0.25/half
+}
+
+// TanhOf returns the hyperbolic tangent.
+//
+//kish:vector Tanh
+func TanhOf(x float64) float64 {
+	e := Expm1Of(2 * atMost(math.Abs(x), 25))
+	return math.Copysign(e/(e+2), x)
+}
+
 // PowOf returns xʸ, with the special cases of math.Pow. A result that float64 can hold, such
 // as 10⁶, is exact.
 //

@@ -56,10 +56,10 @@ func exactSine(x long) long {
 
 func exactCosine(x long) long { return exactSine(plus(x, over(exactPi, exact(2)))) }
 
-func exactAtan2(y, x float64) long {
-	guess := exact(math.Atan2(y, x))
+func exactAtan2(y, x long) long {
+	guess := exact(math.Atan2(short(y), short(x)))
 	sine, cosine := exactSine(guess), exactCosine(guess)
-	return plus(guess, over(minus(times(exact(y), cosine), times(exact(x), sine)), plus(times(exact(x), cosine), times(exact(y), sine))))
+	return plus(guess, over(minus(times(y, cosine), times(x, sine)), plus(times(x, cosine), times(y, sine))))
 }
 
 var exactLogSqrt2Pi = over(exactLog(times(exactPi, exact(2))), exact(2))

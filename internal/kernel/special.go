@@ -181,3 +181,17 @@ func WrappedExcessOf(r, sd float64) float64 {
 	}
 	return excess
 }
+
+// NormalBelowOf returns P(X ≤ x) for a normal X, which may be a point mass.
+//
+//kish:vector NormalBelow
+func NormalBelowOf(x, mean, sd float64) float64 {
+	z := (x - mean) / math.Abs(sd)
+	if sd == 0 && x == mean {
+		z = math.Inf(1)
+	}
+	if sd < 0 {
+		z = math.NaN()
+	}
+	return NormalCDFOf(z)
+}

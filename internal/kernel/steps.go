@@ -13,8 +13,9 @@ type Step struct {
 // An Opcode says what a [Step] does.
 type Opcode int32
 
-// Shared says of each argument whether it names a scalar, and not a vector.
-func (o Opcode) Shared() []bool { return sharedArguments[o] }
+// either marks a step's parameter that may be a vector or a scalar. The step has an opcode for
+// each choice: its own, plus 2ᵏ if parameter k is a scalar.
+type either = float64
 
 // Padding is what the room for each vector of [Registers] must be a multiple of.
 const Padding = 32
@@ -22,26 +23,19 @@ const Padding = 32
 // Registers holds what steps work on.
 type Registers struct {
 	Memory  []float64
-	Places  []int // where in Memory each vector begins
+	Stride  int // vector k begins at k·Stride
 	Scalars []float64
 }
 
 // Vector returns the first n elements of vector k.
-func (r *Registers) Vector(k int32, n int) []float64 { return r.Memory[r.Places[k]:][:n] }
+func (r *Registers) Vector(k int32, n int) []float64 { return r.Memory[int(k)*r.Stride:][:n] }
 
-// Run does the steps on the first n > 0 elements, and returns how many steps came before a
-// test that failed. It may also work on the padding, and a test may fail there. The caller must
-// ensure that the registers exist, and that Dst names a vector even in a test.
-func (r *Registers) Run(steps []Step, n int) int {
-	if active != Portable {
-		return stepsBulk(steps, r.Places, r.Memory, r.Scalars, n)
+// Run does the steps on the first n > 0 elements, and perhaps on the padding. The caller must
+// ensure that the registers exist.
+func (r *Registers) Run(steps []Step, n int) {
+	for k := stepsBulk(steps, r.Memory, r.Scalars, r.Stride, n); k < len(steps); k++ {
+		r.do(&steps[k], r.Vector(steps[k].Dst, n))
 	}
-	for k := range steps {
-		if !r.do(&steps[k], r.Vector(steps[k].Dst, n)) {
-			return k
-		}
-	}
-	return len(steps)
 }
 
 // The arithmetic rounds every product, so a fused step gives the bits of the separate ones.
@@ -62,22 +56,13 @@ func stepProduct(a, b float64, t shared) float64 { return float64(a*b) + t }
 //kish:step 4
 func stepScale(a float64, s, t shared) float64 { return float64(a*s) + t }
 
-//kish:step 4
-func stepFinite(a float64) bool { return math.Abs(a) <= huge }
-
-//kish:step 4
-func stepBounded(a float64) bool { return a <= huge }
-
-//kish:step 4
-func stepFill(s shared) float64 { return s }
-
 //kish:step
-func stepDivide(a, b float64) float64 { return a / b }
+func stepDivide(a, b either) float64 { return a / b }
 
 // The conditions pass NaN on, so that a fault in one cannot quietly pick an arm.
 
 //kish:step 2
-func stepChoose(condition, yes, no float64) float64 {
+func stepChoose(condition, yes, no either) float64 {
 	if condition == 0 {
 		return no
 	}
@@ -87,8 +72,8 @@ func stepChoose(condition, yes, no float64) float64 {
 	return yes
 }
 
-//kish:step
-func stepLess(a, b float64) float64 {
+//kish:step 2
+func stepLess(a, b either) float64 {
 	if a < b {
 		return 1
 	}
@@ -98,8 +83,8 @@ func stepLess(a, b float64) float64 {
 	return math.NaN()
 }
 
-//kish:step
-func stepEqual(a, b float64) float64 {
+//kish:step 2
+func stepEqual(a, b either) float64 {
 	if a == b {
 		return 1
 	}
@@ -110,24 +95,33 @@ func stepEqual(a, b float64) float64 {
 }
 
 //kish:step
-func stepWithin(a float64, low, high shared) float64 {
-	if a >= low && a <= high {
-		return a
-	}
-	return math.NaN()
-}
+func stepMin(a, b either) float64 { return min(a, b) }
 
 //kish:step
-func stepMin(a, b float64) float64 { return min(a, b) }
-
-//kish:step
-func stepMax(a, b float64) float64 { return max(a, b) }
+func stepMax(a, b either) float64 { return max(a, b) }
 
 //kish:step 2
 func stepAbs(a float64) float64 { return math.Abs(a) }
 
 //kish:step
-func stepCopysign(a, b float64) float64 { return math.Copysign(a, b) }
+func stepSign(a float64) float64 { return math.Copysign(1, a) }
+
+//kish:step
+func stepPresent(a float64) float64 {
+	if math.IsNaN(a) {
+		return 0
+	}
+	return 1
+}
+
+//kish:step
+func stepSnap(a float64) float64 {
+	whole := stepRound(a)
+	if math.Abs(a-whole) < 1e-6 {
+		return whole
+	}
+	return a
+}
 
 //kish:step
 func stepSqrt(a float64) float64 { return math.Sqrt(a) }

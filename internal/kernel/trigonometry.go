@@ -119,6 +119,16 @@ func Atan2Of(y, x float64) float64 {
 	return math.Copysign(math.FMA(eighths, halfPi/2, small), y)
 }
 
+// AsinOf returns the inverse sine.
+//
+//kish:vector Asin
+func AsinOf(x float64) float64 { return Atan2Of(x, math.Sqrt(math.FMA(-x, x, 1))) }
+
+// AcosOf returns the inverse cosine.
+//
+//kish:vector Acos
+func AcosOf(x float64) float64 { return Atan2Of(math.Sqrt(math.FMA(-x, x, 1)), x) }
+
 // WrapOf returns the same direction in (−π, π]. It takes off whole turns exactly.
 //
 //kish:vector Wrap

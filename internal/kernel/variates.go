@@ -142,3 +142,38 @@ func GammaShapeOf(size, mean float64) float64 {
 //
 //kish:vector Student
 func StudentOf(z, gamma, shape float64) float64 { return z * math.Sqrt(atMost(shape/gamma, huge)) }
+
+// InsideOf keeps a gamma or beta draw in [2⁻¹⁰²², high]. It is NaN for the point mass of shape 0.
+//
+//kish:vector Inside
+func InsideOf(x, shape float64, high shared) float64 {
+	if shape > 0 {
+		return atMost(atLeast(x, tiny), high)
+	}
+	return math.NaN()
+}
+
+// BetweenOf maps u from [0, 1] to [lower, upper], or to NaN if that is empty.
+//
+//kish:vector Between
+func BetweenOf(u, lower, upper float64) float64 {
+	if lower > upper {
+		return math.NaN()
+	}
+	return atMost(atLeast(math.FMA(u, upper, (1-u)*lower), lower), upper)
+}
+
+// BernoulliOf returns 1 if the uniform draw u is below p, and else 0.
+//
+//kish:vector Bernoulli
+func BernoulliOf(u, p float64) float64 {
+	if u < p {
+		return 1
+	}
+	return 0
+}
+
+// AbsOf returns |x|.
+//
+//kish:vector Abs
+func AbsOf(x float64) float64 { return math.Abs(x) }

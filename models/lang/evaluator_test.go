@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
 // This file makes random programs, and runs them by walking their trees for one particle.
-// It shares nothing with the compiler but exp and log, whose last bit floor would magnify.
+// It shares nothing with the compiler but the functions of one number, whose last bit floor would magnify.
 
 type scope map[string]float64
 
@@ -87,7 +88,8 @@ var allForms = slices.Concat(linearForms, linearForms, linearForms, linearForms,
 		}
 		return truth(true, c) * yes
 	}},
-	of2("(%s ^ %s)", math.Pow), of2("pow(%s, %s)", math.Pow), of2("atan2(%s, %s)", math.Atan2),
+	// A constant 3 would be multiplied out.
+	of2("(%s ^ (%s + 0*dt))", kernel.PowOf), of2("pow(%s, %s + 0*dt)", kernel.PowOf), of2("atan2(%s, %s)", kernel.Atan2Of),
 	power(2), power(3),
 	of2("min(%s, %s)", func(a, b float64) float64 { return min(a, b) }),
 	{"max(%s, %s, %s)", func(a, b, c float64) float64 { return max(a, b, c) }},
@@ -98,14 +100,15 @@ var allForms = slices.Concat(linearForms, linearForms, linearForms, linearForms,
 		return math.Mod(a, b) + b
 	}),
 	of1("exp", vec.ExpOf), of1("log", vec.LogOf), of1("sqrt", math.Sqrt), of1("abs", math.Abs),
-	of1("log1p", math.Log1p), of1("expm1", math.Expm1), of1("log10", math.Log10),
-	of1("sin", math.Sin), of1("cos", math.Cos), of1("tan", math.Tan),
-	of1("asin", math.Asin), of1("acos", math.Acos), of1("atan", math.Atan),
-	of1("sinh", math.Sinh), of1("cosh", math.Cosh), of1("tanh", math.Tanh),
+	of1("log1p", kernel.Log1pOf), of1("expm1", kernel.Expm1Of), of1("log10", kernel.Log10Of),
+	of1("sin", func(x float64) float64 { return kernel.SineOf(x, 0) }), of1("cos", func(x float64) float64 { return kernel.SineOf(x, 1) }), of1("tan", kernel.TanOf),
+	of1("asin", kernel.AsinOf), of1("acos", kernel.AcosOf), of1("atan", func(x float64) float64 { return kernel.Atan2Of(x, 1) }),
+	of1("sinh", kernel.SinhOf), of1("cosh", kernel.CoshOf), of1("tanh", kernel.TanhOf),
 	of1("floor", math.Floor), of1("ceil", math.Ceil), of1("round", math.Round),
 	of1("logit", func(p float64) float64 { return vec.LogOf(p / (1 - p)) }),
 	of1("inv_logit", func(x float64) float64 { return 1 / (1 + vec.ExpOf(-x)) }),
-	of1("normal_cdf", func(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }),
+	of1("normal_cdf", kernel.NormalCDFOf),
+	{"normal_cdf(%s, %s, %s)", kernel.NormalBelowOf}, of1("lgamma", kernel.LogGammaOf), of1("wrap", kernel.WrapOf),
 })
 
 // A generator writes programs in the parameters p and q, the input u, and its variables.

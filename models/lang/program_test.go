@@ -29,7 +29,7 @@ var trialRow = lang.Row{Time: 4.5, DT: 0.75, Values: []float64{0.4, -1.25}}
 
 func newTrial(seed uint64, forms []form, numbers ...float64) *trial {
 	c := &trial{generator: &generator{Rand: rand.New(rand.NewPCG(seed, 0)), forms: forms, numbers: numbers}}
-	c.states = []string{"a", "b", "c", "d"}[:1+c.IntN(4)]
+	c.states = []string{"a", "b", "c", "d", "e", "f"}[:1+c.IntN(6)]
 	c.variables = slices.Clone(c.states)
 	values := func(n int) (x []float64) {
 		for range n {

@@ -8,9 +8,7 @@ import (
 
 // The methods here give each element parameters of its own; vec.Fill spreads a shared one.
 // dst sets the length, and may be one of the parameters. A bad parameter gives NaN there alone.
-//
-// Each gamma and t variate takes its main noise from one call of FillNormal for the whole
-// slice, and rises with it. All other draws go straight to the generator.
+// Only the normal part of a t variate can be steered.
 
 // A workspace is made when a stream first needs it.
 type workspace struct {
@@ -43,20 +41,15 @@ func (s *Stream) FillPoisson(dst, means []float64) {
 
 // FillGamma sets dst[i] to a draw of [Stream.Gamma] with shapes[i].
 func (s *Stream) FillGamma(dst, shapes []float64) {
-	room, x, _, _ := s.room(len(dst))
-	s.FillNormal(x, 0, 1)
-	room.Gammas(&s.g, x, shapes)
-	copy(dst, x)
+	room, _, _, _ := s.room(0)
+	room.Gammas(&s.g, dst, shapes)
 }
 
 // FillBeta sets dst[i] to a beta draw with alphas[i] and betas[i]. Those must be finite and
 // not negative, and not both 0, or the draw is NaN.
 func (s *Stream) FillBeta(dst, alphas, betas []float64) {
-	room, x, y, _ := s.room(len(dst))
-	s.FillNormal(x, 0, 1)
-	s.FillNormal(y, 0, 1)
-	room.Betas(&s.g, x, y, alphas, betas)
-	copy(dst, x)
+	room, _, _, _ := s.room(0)
+	room.Betas(&s.g, dst, alphas, betas)
 }
 
 // FillStudentT sets dst[i] to a draw of Student's t with df[i] degrees of freedom, location 0
@@ -64,7 +57,6 @@ func (s *Stream) FillBeta(dst, alphas, betas []float64) {
 func (s *Stream) FillStudentT(dst, df []float64) {
 	room, z, gammas, shapes := s.room(len(dst))
 	s.FillNormal(z, 0, 1)
-	s.FillNormal(gammas, 0, 1)
 	kernel.Affine(shapes, df, 0.5, 0)
 	room.Gammas(&s.g, gammas, shapes)
 	kernel.Student(dst, z, gammas, shapes)
@@ -75,7 +67,6 @@ func (s *Stream) FillStudentT(dst, df []float64) {
 // size positive; a size of +Inf gives a Poisson count.
 func (s *Stream) FillNegativeBinomial(dst, means, sizes []float64) {
 	room, rates, shapes, _ := s.room(len(dst))
-	s.FillNormal(rates, 0, 1)
 	kernel.GammaShape(shapes, sizes, means)
 	room.Gammas(&s.g, rates, shapes)
 	kernel.Div(rates, rates, shapes)

@@ -11,7 +11,7 @@ import (
 type operands struct {
 	inner                         *machine // loops over the lanes
 	dst                           slice
-	step, places, memory, scalars reg.Register
+	step, stride, memory, scalars reg.Register
 }
 
 const stepBytes = 24
@@ -24,7 +24,7 @@ func (o operands) index(field int) reg.Register {
 
 func (o operands) find(field int) slice {
 	at := o.index(field)
-	MOVQ(Mem{Base: o.places, Index: at, Scale: 8}, at)
+	IMULQ(o.stride, at)
 	LEAQ(Mem{Base: o.memory, Index: at, Scale: 8}, at)
 	return slice{o.inner, at}
 }
@@ -40,13 +40,13 @@ func (o operands) scalar(arg int) bundle {
 }
 
 // interpret runs the steps. It finds an opcode's code by a tree of comparisons, in which the
-// first four, which are the commonest, lie near the root.
+// first five, which are the commonest, lie near the root.
 func (m *machine) interpret(opcodes int, emit func(opcode int, at operands)) {
 	inner := &machine{wide: m.wide, i: GP64(), n: GP64(), vectors: 1}
 	Load(Param("length"), inner.n)
 	at := operands{
 		inner: inner, step: m.slice("steps").base,
-		places: m.slice("places").base, memory: m.slice("memory").base, scalars: m.slice("scalars").base,
+		stride: Load(Param("stride"), GP64()), memory: m.slice("memory").base, scalars: m.slice("scalars").base,
 	}
 	m.repeat(1, func() {
 		opcode, next := at.index(0), m.label()
@@ -61,7 +61,7 @@ func (m *machine) interpret(opcodes int, emit func(opcode int, at operands)) {
 			}
 			middle, upper := (low+high)/2, m.label()
 			if low == 0 {
-				middle = min(middle, 4)
+				middle = min(middle, 5)
 			}
 			CMPQ(opcode, Imm(uint64(middle)))
 			JAE(upper)

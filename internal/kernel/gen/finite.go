@@ -9,7 +9,7 @@ func finiteKernel() {
 		x, zeros := m.slice("x"), m.accumulator("zeros")
 		m.loop(func() {
 			v := x.load()
-			zeros.take(VADDPD, m.op(VSUBPD, v, v))
+			zeros.take(VORPD, m.op(VSUBPD, v, v))
 		})
 		save(zeros)
 	})

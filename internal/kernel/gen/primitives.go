@@ -69,6 +69,9 @@ func (m *machine) emit(instruction constructor, operands ...Op) {
 	if m.wide && slices.ContainsFunc(operands, isLiteral) {
 		in.Suffixes = append(in.Suffixes, "BCST")
 	}
+	if in.Opcode == "VBLENDMPD" { // avo takes its mask for one that keeps lanes of the destination
+		in.Inputs = operands[:3]
+	}
 	Instruction(in)
 }
 

@@ -75,12 +75,13 @@ func directive(f *ast.FuncDecl, name string) (argument string, ok bool) {
 type parameter struct {
 	name   string
 	shared bool
+	either bool // a step has an opcode for each way
 }
 
 func parameters(list *ast.FieldList) (all []parameter) {
 	for _, field := range list.List {
 		for _, name := range field.Names {
-			all = append(all, parameter{name.Name, types.ExprString(field.Type) == "shared"})
+			all = append(all, parameter{name.Name, types.ExprString(field.Type) == "shared", types.ExprString(field.Type) == "either"})
 		}
 	}
 	return all

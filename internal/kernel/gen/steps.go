@@ -3,77 +3,80 @@ package main
 import (
 	"fmt"
 	"go/ast"
-	"go/types"
 	"strconv"
 	"strings"
-
-	. "github.com/mmcloughlin/avo/operand"
 )
 
-// stepKernel makes the interpreter of the functions marked //kish:step, and its Go twin. The
-// directive may say how many vectors a turn of the step's loop takes.
-func stepKernel(s *source) {
-	var steps []*ast.FuncDecl
+// A step is a function marked //kish:step, with one choice of which arguments are scalars.
+type step struct {
+	*ast.FuncDecl
+	arguments []parameter
+}
+
+func readSteps(s *source) (steps []step) {
 	for _, f := range s.ordered {
-		if _, ok := directive(f, "step"); ok {
-			steps = append(steps, f)
+		if _, ok := directive(f, "step"); !ok {
+			continue
+		}
+		choices := 1
+		if all := parameters(f.Type.Params); all[0].either {
+			choices = 1 << len(all)
+		}
+		for choice := range choices {
+			arguments := parameters(f.Type.Params)
+			for k := range arguments {
+				arguments[k].shared = arguments[k].shared || choice>>k&1 == 1
+			}
+			steps = append(steps, step{f, arguments})
 		}
 	}
-	kernel("steps", "steps []Step, places []int, memory, scalars []float64, length int", "steps", func(m *machine) {
-		stop := m.label()
-		m.interpret(len(steps), func(opcode int, at operands) { step(s, steps[opcode], at, stop) })
-		m.place(stop)
+	return steps
+}
+
+// stepKernel makes the interpreter of the steps, and its Go twin.
+func stepKernel(s *source) {
+	steps := readSteps(s)
+	kernel("steps", "steps []Step, memory, scalars []float64, stride, length int", "steps", func(m *machine) {
+		m.interpret(len(steps), func(opcode int, at operands) { steps[opcode].emit(s, at) })
 	})
 	declareSteps(steps)
 }
 
-func isTest(step *ast.FuncDecl) bool {
-	return types.ExprString(step.Type.Results.List[0].Type) == "bool"
-}
-
-func step(s *source, f *ast.FuncDecl, at operands, stop LabelRef) {
+// emit takes from the directive how many vectors a turn of the step's loop does.
+func (f step) emit(s *source, at operands) {
 	t := &translator{source: s, m: at.inner}
 	var args []*value
-	for k, p := range parameters(f.Type.Params) {
+	for k, p := range f.arguments {
 		if p.shared {
 			args = append(args, given(at.scalar(k)))
 		} else {
 			args = append(args, t.load(at.vector(k)))
 		}
 	}
-	if isTest(f) {
-		names := scope{parameters(f.Type.Params)[0].name: args[0]}
-		t.jumpIf(true, t.condition(f.Body.List[0].(*ast.ReturnStmt).Results[0], names, true), stop)
-	} else {
-		t.store(at.dst, t.call(f, args)[0])
-	}
-	vectors, _ := directive(f, "step")
+	t.store(at.dst, t.call(f.FuncDecl, args)[0])
+	vectors, _ := directive(f.FuncDecl, "step")
 	count, _ := strconv.Atoi(vectors)
 	at.inner.cover(max(count, 1), func() { t.run(at.inner) })
 }
 
-func declareSteps(steps []*ast.FuncDecl) {
-	var names, masks, cases strings.Builder
+func declareSteps(steps []step) {
+	var names, cases strings.Builder
+	first := 0
 	for opcode, f := range steps {
 		name := "S" + f.Name.Name[1:]
-		fmt.Fprintf(&names, "%s Opcode = %d\n", name, opcode)
-		var operands, args, shared []string
-		for k, p := range parameters(f.Type.Params) {
-			shared = append(shared, fmt.Sprint(p.shared))
-			if p.shared {
-				operands, args = append(operands, fmt.Sprintf("%s := r.Scalars[step.Args[%d]]\n", p.name, k)), append(args, p.name)
-			} else {
-				operands, args = append(operands, fmt.Sprintf("%s := r.Vector(step.Args[%d], len(dst))\n", p.name, k)), append(args, p.name+"[i]")
-			}
+		if opcode == 0 || f.FuncDecl != steps[first].FuncDecl {
+			first = opcode
+			fmt.Fprintf(&names, "%s Opcode = %d\n", name, opcode)
+		} else {
+			name += fmt.Sprint(" + ", opcode-first)
 		}
-		fmt.Fprintf(&masks, "%s: {%s},\n", name, strings.Join(shared, ", "))
-		body := fmt.Sprintf("dst[i] = %s(%s)", f.Name, strings.Join(args, ", "))
-		if isTest(f) {
-			body = fmt.Sprintf("if !%s(%s) {\nreturn false\n}", f.Name, strings.Join(args, ", "))
+		fmt.Fprintf(&cases, "case %s:\n", name)
+		for k, p := range f.arguments {
+			format := map[bool]string{true: "%s := r.Scalars[step.Args[%d]]\n", false: "%s := r.Vector(step.Args[%d], len(dst))\n"}[p.shared]
+			fmt.Fprintf(&cases, format, p.name, k)
 		}
-		fmt.Fprintf(&cases, "case %s:\n%sfor i := range dst {\n%s\n}\n", name, strings.Join(operands, ""), body)
+		fmt.Fprintf(&cases, "for i := range dst {\ndst[i] = %s(%s)\n}\n", f.Name, spell(f.arguments, "%s[i]", "%s", ", "))
 	}
-	fmt.Fprintf(&common, "\n// Each opcode does the function of the same name in steps.go.\nconst (\n%s)\n", &names)
-	fmt.Fprintf(&common, "\nvar sharedArguments = [...][]bool{\n%s}\n", &masks)
-	fmt.Fprintf(&common, "\nfunc (r *Registers) do(step *Step, dst []float64) bool {\nswitch step.Opcode {\n%s}\nreturn true\n}\n", &cases)
+	fmt.Fprintf(&common, "\n// Each opcode does the function of the same name in steps.go.\nconst (\n%sopcodes = %d\n)\n", &names, len(steps))
+	fmt.Fprintf(&common, "\nfunc (r *Registers) do(step *Step, dst []float64) {\nswitch step.Opcode {\n%s}\n}\n", &cases)
 }

@@ -31,9 +31,17 @@ func (t *trace) do(emit func(m *machine, args []term), args ...*value) {
 // given is a value that is ready before the loop.
 func given(b bundle) *value { return &value{result: b, lasts: true} }
 
-// load reads what this turn of the loop works on.
+// load reads what this turn of the loop works on. AVX2 is short of registers, and so reads it
+// at each use. That is safe in place, since the stores come last.
 func (t *trace) load(s slice) *value {
-	return t.add(func(*machine, []term) bundle { return s.load() })
+	v := t.add(func(m *machine, _ []term) bundle {
+		if m.wide {
+			return s.load()
+		}
+		return s.here()
+	})
+	v.lasts = !s.m.wide
+	return v
 }
 
 func (t *trace) store(s slice, v *value) {

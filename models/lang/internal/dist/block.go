@@ -34,18 +34,34 @@ func (f *Family) WeighBlock(dst, spare []float64, x op.Operand, args Operands) (
 	return f.mend(dst, x, args)
 }
 
-// WeighLogVariance is WeighBlock for a normal distribution whose sd is factor·exp(logvar/2).
-// It takes one exponential a particle, and neither a logarithm nor a division.
-func WeighLogVariance(dst, spare []float64, x, mean, factor float64, logvar []float64) (bad int) {
-	z := (x - mean) / factor
-	kernel.Decay(dst, logvar, -z*z/2, -0.5, -logSqrt2Pi-vec.LogOf(factor))
+// WeighLogVariance is WeighBlock for a family that [Family.Shifts], whose scale is the one in args,
+// which all particles share, times exp(logvar/2). It takes no logarithm of that, and no division.
+func (f *Family) WeighLogVariance(dst, spare, z []float64, x op.Operand, args Operands, logvar []float64) (bad int) {
+	last := len(f.Params) - 1
+	location, factor := args[last-1], args[last].Scalar
+	if f == Normal && x.Vector == nil && location.Vector == nil {
+		z := (x.Scalar - location.Scalar) / factor
+		kernel.Decay(dst, logvar, -z*z/2, -0.5, -logSqrt2Pi-vec.LogOf(factor))
+	} else {
+		vec.Affine(spare, logvar, -0.5, 0)
+		vec.Exp(spare, spare)
+		subtract(z, x, location)
+		vec.Mul(z, z, spare)
+		standard := args
+		standard[last-1] = op.Operand{}
+		if f.overBlock == nil || !f.overBlock(dst, spare, op.Operand{Vector: z}, standard) {
+			vec.Fill(dst, math.NaN())
+		}
+		vec.Combine(dst, dst, logvar, 1, -0.5, 0)
+	}
 	if kernel.AllFinite(dst) {
 		return -1
 	}
 	for i, v := range logvar {
-		spare[i] = factor * vec.ExpOf(v/2)
+		z[i] = factor * vec.ExpOf(v/2)
 	}
-	return Normal.mend(dst, op.Operand{Scalar: x}, Operands{{Scalar: mean}, {Vector: spare}})
+	args[last] = op.Operand{Vector: z}
+	return f.mend(dst, x, args)
 }
 
 // mend works out the elements of dst that are not finite.
@@ -70,13 +86,33 @@ func (f *Family) mend(dst []float64, x op.Operand, args Operands) (bad int) {
 	return bad
 }
 
+func subtract(dst []float64, a, b op.Operand) {
+	if a.Vector == nil && b.Vector == nil {
+		vec.Fill(dst, a.Scalar-b.Scalar)
+	} else {
+		op.Sub.Over(dst, nil, a, b, op.Operand{})
+	}
+}
+
+// byFormula runs the kernel of a family with two arguments. At most two of the three are scalars.
+func byFormula(formula func(dst, x, a, b []float64)) blockDensity {
+	return func(dst, spare []float64, x op.Operand, args Operands) bool {
+		room := dst
+		if x.Vector == nil {
+			room = spare
+		}
+		values, a := x.Spread(dst), args[0].Spread(room)
+		if args[0].Vector == nil {
+			room = spare
+		}
+		formula(dst, values, a, args[1].Spread(room))
+		return true
+	}
+}
+
 // standardize sets dst to (x − location)/scale, and returns the log of the scale.
 func standardize(dst, spare []float64, x, location, scale op.Operand) (logScale op.Operand) {
-	if x.Vector == nil && location.Vector == nil {
-		vec.Fill(dst, x.Scalar-location.Scalar)
-	} else {
-		op.Sub.Over(dst, spare, x, location, op.Operand{})
-	}
+	subtract(dst, x, location)
 	if scale.Vector == nil {
 		vec.Affine(dst, dst, 1/scale.Scalar, 0)
 		return op.Operand{Scalar: vec.LogOf(scale.Scalar)}
@@ -110,15 +146,20 @@ func normalOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 const nearLimit = 1e5
 
 func studentOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
-	df := args[0].Scalar
-	if args[0].Vector != nil || !(df > 0 && df < nearLimit) {
-		return false
+	df, logScale := args[0].Scalar, standardize(dst, spare, x, args[1], args[2])
+	if args[0].Vector != nil {
+		kernel.StudentLogDensity(dst, dst, args[0].Vector)
+		finish(dst, 1, 0, logScale)
+		return true
 	}
-	logScale := standardize(dst, spare, x, args[1], args[2])
-	vec.Mul(dst, dst, dst)
-	vec.Affine(dst, dst, 1/df, 1)
-	vec.Log(dst, dst)
-	finish(dst, -(df+1)/2, studentPeak(df), logScale)
+	if vec.Mul(dst, dst, dst); df < nearLimit {
+		vec.Affine(dst, dst, 1/df, 1)
+		vec.Log(dst, dst)
+	} else {
+		vec.Affine(dst, dst, 1/df, 0)
+		kernel.Log1p(dst, dst)
+	}
+	finish(dst, -(df+1)/2, kernel.StudentLogDensityOf(0, df), logScale)
 	return true
 }
 
@@ -128,15 +169,16 @@ func cauchyOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 
 func laplaceOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 	logScale := standardize(dst, spare, x, args[0], args[1])
-	absolute(dst)
+	kernel.Abs(dst, dst)
 	finish(dst, -1, -math.Ln2, logScale)
 	return true
 }
 
-func absolute(x []float64) {
-	for i, v := range x {
-		x[i] = math.Abs(v)
-	}
+func halfNormalOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
+	normalOverBlock(dst, spare, x, Operands{{}, args[0]})
+	vec.Sqrt(spare, x.Spread(spare)) // NaN outside the support
+	vec.Combine(dst, dst, spare, 1, 0, math.Ln2)
+	return true
 }
 
 // addLog adds k·ln x to dst. Even if k is 0, that is NaN unless x is positive.
@@ -156,10 +198,17 @@ func logNormalOverBlock(dst, spare []float64, x op.Operand, args Operands) bool 
 	return true
 }
 
+// These serve where a gamma function cannot be taken out of the loop.
+var (
+	anyGamma       = byFormula(kernel.GammaLogDensity)
+	anyBinomial    = byFormula(kernel.BinomialLogMass)
+	anyNegBinomial = byFormula(kernel.NegativeBinomialLogMass)
+)
+
 func gammaOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 	shape, rate := args[0].Scalar, args[1]
 	if args[0].Vector != nil || !(shape > 0) {
-		return false
+		return anyGamma(dst, spare, x, args)
 	}
 	op.Mul.Over(dst, spare, x, rate, op.Operand{})
 	vec.Affine(dst, dst, -1, -op.LogGamma(shape))
@@ -175,11 +224,11 @@ func exponentialOverBlock(dst, spare []float64, x op.Operand, args Operands) boo
 func binomialOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 	k, n, p := x.Scalar, args[0].Scalar, args[1]
 	if x.Vector != nil || args[0].Vector != nil || !Count.Holds(k) || !Count.Holds(n) || k > n || n > nearLimit {
-		return false
+		return anyBinomial(dst, spare, x, args)
 	}
 	vec.Affine(dst, p.Vector, -1, 1)
 	vec.Log(dst, dst)
-	vec.Affine(dst, dst, n-k, logChoose(n, k))
+	vec.Affine(dst, dst, n-k, kernel.LogChooseOf(n, k))
 	addLog(dst, spare, k, p)
 	return true
 }
@@ -188,10 +237,11 @@ func bernoulliOverBlock(dst, spare []float64, x op.Operand, args Operands) bool 
 	return binomialOverBlock(dst, spare, x, Operands{{Scalar: 1}, args[0]})
 }
 
-func poissonOverBlock(dst, _ []float64, x op.Operand, args Operands) bool {
+func poissonOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 	k, mean := x.Scalar, args[0].Vector
 	if x.Vector != nil || !Count.Holds(k) {
-		return false
+		kernel.PoissonLogMass(dst, x.Spread(dst), args[0].Spread(spare))
+		return true
 	}
 	vec.Log(dst, mean)
 	vec.Combine(dst, dst, mean, k, -1, -op.LogGamma(k+1))
@@ -201,11 +251,11 @@ func poissonOverBlock(dst, _ []float64, x op.Operand, args Operands) bool {
 func negBinomialOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 	k, mean, size := x.Scalar, args[0].Vector, args[1].Scalar
 	if x.Vector != nil || args[1].Vector != nil || !Count.Holds(k) || !(size > 0 && size < nearLimit) {
-		return false
+		return anyNegBinomial(dst, spare, x, args)
 	}
 	vec.Log(dst, mean)
 	vec.Affine(spare, mean, 1, size)
 	vec.Log(spare, spare)
-	vec.Combine(dst, dst, spare, k, -(k + size), logRising(size, k)-op.LogGamma(k+1)+size*vec.LogOf(size))
+	vec.Combine(dst, dst, spare, k, -(k + size), math.FMA(size, vec.LogOf(size), kernel.LogRisingOf(size, k)-op.LogGamma(k+1)))
 	return true
 }

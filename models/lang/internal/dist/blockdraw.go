@@ -12,16 +12,22 @@ import (
 )
 
 // A blockDraw draws without checking each particle. Each of its arguments is finite and in its range.
+// It may give NaN for a point mass or for arguments that are bad together, and those particles are
+// then done one by one.
 type blockDraw func(r *random.Stream, dst, spare []float64, args Operands)
 
 // DrawBlock sets dst to a draw for each particle.
 func (f *Family) DrawBlock(r *random.Stream, dst, spare []float64, args Operands) (bad int) {
 	bad = -1
-	if f.drawBlock != nil && f.allInRange(spare, args) {
-		f.drawBlock(r, dst, spare, args)
+	if f.drawBlock == nil || !f.findsBad && !f.allInRange(spare, args) {
+		vec.Fill(dst, math.NaN())
+	} else if f.drawBlock(r, dst, spare, args); kernel.AllFinite(dst) {
 		return bad
 	}
-	for i := range dst {
+	for i, v := range dst {
+		if !math.IsNaN(v) {
+			continue
+		}
 		a := args.At(i)
 		if f.Bad(a) < 0 {
 			dst[i] = f.Draw(r, a)
@@ -83,14 +89,12 @@ func drawLogNormals(r *random.Stream, dst, spare []float64, args Operands) {
 
 func drawWrappedNormals(r *random.Stream, dst, spare []float64, args Operands) {
 	drawNormals(r, dst, spare, args)
-	for i, angle := range dst {
-		dst[i] = num.Wrap(angle)
-	}
+	kernel.Wrap(dst, dst)
 }
 
 func drawHalfNormals(r *random.Stream, dst, spare []float64, args Operands) {
 	drawNormals(r, dst, spare, Operands{{}, args[0]})
-	absolute(dst)
+	kernel.Abs(dst, dst)
 }
 
 // A Cauchy draw is the ratio of two normal ones.
@@ -120,32 +124,44 @@ func drawExponentials(r *random.Stream, dst, spare []float64, args Operands) {
 }
 
 func drawStudents(r *random.Stream, dst, spare []float64, args Operands) {
-	r.FillNormal(dst, 0, 1)
-	for i := range spare {
-		half := args[0].At(i) / 2
-		spare[i] = min(half/r.Gamma(half), huge) // finite, so that a scale of 0 stays a point mass
-	}
-	vec.Sqrt(spare, spare)
-	vec.Mul(dst, dst, spare)
+	r.FillStudentT(dst, args[0].Spread(spare))
 	place(dst, args[1], args[2])
+}
+
+func drawUniforms(r *random.Stream, dst, _ []float64, args Operands) {
+	r.FillUniform(dst)
+	var room [2][op.Piece]float64
+	for i := 0; i < len(dst); i += op.Piece {
+		kernel.Between(dst[i:min(i+op.Piece, len(dst))], dst[i:], args[0].From(i, &room[0]), args[1].From(i, &room[1]))
+	}
+}
+
+func drawGammas(r *random.Stream, dst, spare []float64, args Operands) {
+	r.FillGamma(dst, args[0].Spread(spare))
+	vec.Div(dst, dst, args[1].Spread(spare))
+	kernel.Inside(dst, dst, args[0].Spread(spare), math.Inf(1))
+}
+
+func drawBetas(r *random.Stream, dst, spare []float64, args Operands) {
+	r.FillBeta(dst, args[0].Spread(dst), args[1].Spread(spare))
+	for _, shape := range args[:2] {
+		kernel.Inside(dst, dst, shape.Spread(spare), belowOne)
+	}
 }
 
 func drawBernoullis(r *random.Stream, dst, spare []float64, args Operands) {
 	r.FillUniform(dst)
-	vec.Sub(dst, dst, args[0].Spread(spare))
-	for i, v := range dst {
-		dst[i] = float64(int(math.Float64bits(v) >> 63)) // the sign bit, where a branch would mispredict
-	}
+	kernel.Bernoulli(dst, dst, args[0].Spread(spare))
 }
 
-func drawBinomials(r *random.Stream, dst, _ []float64, args Operands) {
-	for i := range dst {
-		dst[i] = r.Binomial(args[0].At(i), args[1].At(i))
-	}
+func drawBinomials(r *random.Stream, dst, spare []float64, args Operands) {
+	r.FillBinomial(dst, args[0].Spread(dst), args[1].Spread(spare))
 }
 
-func drawPoissons(r *random.Stream, dst, _ []float64, args Operands) {
-	for i := range dst {
-		dst[i] = r.Poisson(args[0].At(i))
-	}
+func drawPoissons(r *random.Stream, dst, spare []float64, args Operands) {
+	r.FillPoisson(dst, args[0].Spread(spare))
+}
+
+func drawNegBinomials(r *random.Stream, dst, spare []float64, args Operands) {
+	r.FillNegativeBinomial(dst, args[0].Spread(dst), args[1].Spread(spare))
 }

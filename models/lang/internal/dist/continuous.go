@@ -7,12 +7,12 @@ import (
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/models/lang/internal/op"
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
-// Products that feed a sum in a draw are wrapped in float64(), so that no processor fuses them.
+// Products that feed a sum are wrapped in float64(), so that no processor fuses them.
 
 const (
 	logSqrt2Pi = 0.918938533204672741780329736405618
@@ -25,7 +25,7 @@ func atLocation(a Args) (float64, bool) { return a[0], a[1] == 0 }
 
 func normalLogDensity(x float64, a Args) float64 {
 	z := (x - a[0]) / a[1]
-	return -z*z/2 - vec.LogOf(a[1]) - logSqrt2Pi
+	return float64(-z*z/2) - vec.LogOf(a[1]) - logSqrt2Pi
 }
 
 // Normal is normal(mean, sd).
@@ -50,6 +50,7 @@ var halfNormal = &Family{
 		return math.Ln2 + normalLogDensity(x, Args{0, a[0]})
 	},
 	quantile:  func(p float64, a Args) float64 { return a[0] * math.Sqrt2 * math.Erfinv(p) },
+	overBlock: halfNormalOverBlock,
 	drawBlock: drawHalfNormals,
 }
 
@@ -77,8 +78,6 @@ var LogNormal = &Family{
 	drawBlock: drawLogNormals,
 }
 
-func studentPeak(df float64) float64 { return logRising(df/2, 0.5) - (vec.LogOf(df)+logPi)/2 }
-
 var studentT = &Family{
 	Name: "student_t", Params: []Param{{"df", positive}, {"location", anyNumber}, {"scale", notNegative}}, Shifts: true,
 	point: func(a Args) (float64, bool) { return a[1], a[2] == 0 },
@@ -86,8 +85,7 @@ var studentT = &Family{
 		return math.FMA(a[2], r.Normal()*math.Sqrt(a[0]/2/r.Gamma(a[0]/2)), a[1])
 	},
 	logDensity: func(x float64, a Args) float64 {
-		z := (x - a[1]) / a[2]
-		return studentPeak(a[0]) - (a[0]+1)/2*math.Log1p(z*z/a[0]) - vec.LogOf(a[2])
+		return kernel.StudentLogDensityOf((x-a[1])/a[2], a[0]) - vec.LogOf(a[2])
 	},
 	quantile:  func(p float64, a Args) float64 { return distuv.StudentsT{Nu: a[0], Mu: a[1], Sigma: a[2]}.Quantile(p) },
 	overBlock: studentOverBlock,
@@ -112,7 +110,7 @@ var cauchy = &Family{
 	draw:  func(r *random.Stream, a Args) float64 { return cauchyQuantile(r.Float64(), a) },
 	logDensity: func(x float64, a Args) float64 {
 		z := (x - a[0]) / a[1]
-		return -math.Log1p(z*z) - vec.LogOf(a[1]) - logPi
+		return -kernel.Log1pOf(float64(z*z)) - vec.LogOf(a[1]) - logPi
 	},
 	quantile:  cauchyQuantile,
 	overBlock: cauchyOverBlock,
@@ -123,7 +121,7 @@ func cauchyQuantile(p float64, a Args) float64 {
 	if p == 0 || p == 1 { // the tangent of a rounded π/2 is finite
 		return math.Copysign(math.Inf(1), p-0.5)
 	}
-	return math.FMA(a[1], math.Tan(math.Pi*(p-0.5)), a[0])
+	return math.FMA(a[1], kernel.TanOf(math.Pi*(p-0.5)), a[0])
 }
 
 var uniform = &Family{
@@ -134,20 +132,15 @@ var uniform = &Family{
 		}
 		return ""
 	},
-	point: func(a Args) (float64, bool) { return a[0], a[0] == a[1] },
-	draw:  func(r *random.Stream, a Args) float64 { return uniformQuantile(r.Float64(), a) },
-	logDensity: func(x float64, a Args) float64 {
-		if x < a[0] || x > a[1] {
-			return minusInf
-		}
-		return -vec.LogOf(a[1] - a[0])
-	},
-	quantile: uniformQuantile,
+	point:      func(a Args) (float64, bool) { return a[0], a[0] == a[1] },
+	draw:       func(r *random.Stream, a Args) float64 { return uniformQuantile(r.Float64(), a) },
+	logDensity: func(x float64, a Args) float64 { return kernel.UniformLogDensityOf(x, a[0], a[1]) },
+	quantile:   uniformQuantile,
+	overBlock:  byFormula(kernel.UniformLogDensity),
+	drawBlock:  drawUniforms,
 }
 
-func uniformQuantile(p float64, a Args) float64 {
-	return min(max(math.FMA(p, a[1], (1-p)*a[0]), a[0]), a[1])
-}
+func uniformQuantile(p float64, a Args) float64 { return kernel.BetweenOf(p, a[0], a[1]) }
 
 var exponential = &Family{
 	Name: "exponential", Params: []Param{{"rate", toInfinity}},
@@ -157,9 +150,9 @@ var exponential = &Family{
 		if x < 0 {
 			return minusInf
 		}
-		return vec.LogOf(a[0]) - a[0]*x
+		return math.FMA(-a[0], x, vec.LogOf(a[0]))
 	},
-	quantile:  func(p float64, a Args) float64 { return -math.Log1p(-p) / a[0] },
+	quantile:  func(p float64, a Args) float64 { return -kernel.Log1pOf(-p) / a[0] },
 	overBlock: exponentialOverBlock,
 	drawBlock: drawExponentials,
 }
@@ -173,16 +166,12 @@ const (
 
 var gamma = &Family{
 	Name: "gamma", Params: []Param{{"shape", notNegative}, {"rate", toInfinity}}, Unbounded: true,
-	point: func(a Args) (float64, bool) { return 0, a[0] == 0 || a[1] > huge },
-	draw:  func(r *random.Stream, a Args) float64 { return max(r.Gamma(a[0])/a[1], aboveZero) },
-	logDensity: func(x float64, a Args) float64 {
-		if x < 0 {
-			return minusInf
-		}
-		return a[0]*vec.LogOf(a[1]) - op.LogGamma(a[0]) + timesLog(a[0]-1, x) - a[1]*x
-	},
-	quantile:  func(p float64, a Args) float64 { return distuv.Gamma{Alpha: a[0], Beta: a[1]}.Quantile(p) },
-	overBlock: gammaOverBlock,
+	point:      func(a Args) (float64, bool) { return 0, a[0] == 0 || a[1] > huge },
+	draw:       func(r *random.Stream, a Args) float64 { return max(r.Gamma(a[0])/a[1], aboveZero) },
+	logDensity: func(x float64, a Args) float64 { return kernel.GammaLogDensityOf(x, a[0], a[1]) },
+	quantile:   func(p float64, a Args) float64 { return distuv.Gamma{Alpha: a[0], Beta: a[1]}.Quantile(p) },
+	overBlock:  gammaOverBlock,
+	drawBlock:  drawGammas,
 }
 
 var beta = &Family{
@@ -193,15 +182,12 @@ var beta = &Family{
 		}
 		return ""
 	},
-	point: func(a Args) (float64, bool) { return a[0] / (a[0] + a[1]), a[0] == 0 || a[1] == 0 },
-	draw:  func(r *random.Stream, a Args) float64 { return min(max(drawBeta(r, a), aboveZero), belowOne) },
-	logDensity: func(x float64, a Args) float64 {
-		if x < 0 || x > 1 {
-			return minusInf
-		}
-		return timesLog(a[0]-1, x) + timesLog(a[1]-1, 1-x) + logRising(max(a[0], a[1]), min(a[0], a[1])) - op.LogGamma(min(a[0], a[1]))
-	},
-	quantile: func(p float64, a Args) float64 { return distuv.Beta{Alpha: a[0], Beta: a[1]}.Quantile(p) },
+	point:      func(a Args) (float64, bool) { return a[0] / (a[0] + a[1]), a[0] == 0 || a[1] == 0 },
+	draw:       func(r *random.Stream, a Args) float64 { return min(max(drawBeta(r, a), aboveZero), belowOne) },
+	logDensity: func(x float64, a Args) float64 { return kernel.BetaLogDensityOf(x, a[0], a[1]) },
+	quantile:   func(p float64, a Args) float64 { return distuv.Beta{Alpha: a[0], Beta: a[1]}.Quantile(p) },
+	overBlock:  byFormula(kernel.BetaLogDensity),
+	drawBlock:  drawBetas,
 }
 
 func drawBeta(r *random.Stream, a Args) float64 {
@@ -212,21 +198,4 @@ func drawBeta(r *random.Stream, a Args) float64 {
 	// Both gamma draws may underflow, so take their ratio in logs.
 	logGamma := func(shape float64) float64 { return vec.LogOf(r.Gamma(shape+1)) - r.Exponential()/shape }
 	return 1 / (1 + vec.ExpOf(logGamma(a[1])-logGamma(a[0])))
-}
-
-// timesLog returns k·ln x, which is 0 when k is.
-func timesLog(k, x float64) float64 {
-	if k == 0 {
-		return 0
-	}
-	return k * vec.LogOf(x)
-}
-
-// logRising returns ln(Γ(a + d)/Γ(a)). For large a the two logs would cancel, so it takes
-// the difference of their Stirling series.
-func logRising(a, d float64) float64 {
-	if a < 1e4 {
-		return op.LogGamma(a+d) - op.LogGamma(a)
-	}
-	return (a-0.5)*math.Log1p(d/a) + d*(vec.LogOf(a+d)-1) + (1/(a+d)-1/a)/12
 }

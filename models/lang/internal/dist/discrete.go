@@ -3,7 +3,7 @@ package dist
 import (
 	"math"
 
-	"github.com/kish-smc/kish/models/lang/internal/op"
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/smc/vec"
 )
@@ -23,7 +23,7 @@ var Bernoulli = &Family{
 	logDensity: func(x float64, a Args) float64 {
 		switch x {
 		case 0:
-			return math.Log1p(-a[0])
+			return kernel.Log1pOf(-a[0])
 		case 1:
 			return vec.LogOf(a[0])
 		}
@@ -43,24 +43,14 @@ var binomial = &Family{
 		}
 		return a[0], a[1] == 1
 	},
-	draw: func(r *random.Stream, a Args) float64 { return r.Binomial(a[0], a[1]) },
-	logDensity: func(k float64, a Args) float64 {
-		n, p := a[0], a[1]
-		if k > n {
-			return minusInf
-		}
-		return logChoose(n, k) + k*vec.LogOf(p) + (n-k)*math.Log1p(-p)
-	},
-	overBlock: binomialOverBlock,
-	drawBlock: drawBinomials,
+	draw:       func(r *random.Stream, a Args) float64 { return r.Binomial(a[0], a[1]) },
+	logDensity: func(k float64, a Args) float64 { return kernel.BinomialLogMassOf(k, a[0], a[1]) },
+	overBlock:  binomialOverBlock,
+	drawBlock:  drawBinomials,
+	findsBad:   true,
 }
 
-func logChoose(n, k float64) float64 {
-	fewer := min(k, n-k)
-	return logRising(n-fewer+1, fewer) - op.LogGamma(fewer+1)
-}
-
-func poissonLogMass(k float64, a Args) float64 { return k*vec.LogOf(a[0]) - a[0] - op.LogGamma(k+1) }
+func poissonLogMass(k float64, a Args) float64 { return kernel.PoissonLogMassOf(k, a[0]) }
 
 var poisson = &Family{
 	Name: "poisson", Params: []Param{{"mean", notNegative}}, Discrete: true,
@@ -69,6 +59,7 @@ var poisson = &Family{
 	logDensity: poissonLogMass,
 	overBlock:  poissonOverBlock,
 	drawBlock:  drawPoissons,
+	findsBad:   true,
 }
 
 // negBinomial has variance mean + mean²/size.
@@ -88,7 +79,9 @@ var negBinomial = &Family{
 		if size > huge {
 			return poissonLogMass(k, a)
 		}
-		return logRising(size, k) - op.LogGamma(k+1) + timesLog(k, mean/(mean+size)) - size*math.Log1p(mean/size)
+		return kernel.NegativeBinomialLogMassOf(k, mean, size)
 	},
 	overBlock: negBinomialOverBlock,
+	drawBlock: drawNegBinomials,
+	findsBad:  true,
 }

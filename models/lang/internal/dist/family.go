@@ -35,6 +35,7 @@ type Family struct {
 	quantile   func(p float64, a Args) float64
 	overBlock  blockDensity // optional
 	drawBlock  blockDraw    // optional
+	findsBad   bool         // drawBlock takes any arguments, and gives NaN for bad ones
 }
 
 // A Param is one argument of a family.

@@ -3,6 +3,7 @@ package dist
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/smc/random"
@@ -16,6 +17,7 @@ var WrappedNormal = &Family{
 	draw:       func(r *random.Stream, a Args) float64 { return num.Wrap(Normal.draw(r, a)) },
 	logDensity: wrappedLogDensity,
 	quantile:   wrappedQuantile,
+	overBlock:  wrappedOverBlock,
 	drawBlock:  drawWrappedNormals,
 }
 
@@ -26,23 +28,23 @@ const (
 )
 
 func wrappedLogDensity(x float64, a Args) float64 {
-	r, sd := math.Abs(num.Wrap(x-a[0])), a[1]
-	sum := 1.0
-	if sd > wideSD {
-		for k := 1.0; k <= terms; k++ {
-			sum += 2 * vec.ExpOf(-k*k*sd*sd/2) * math.Cos(k*r)
-		}
-		return vec.LogOf(sum / (2 * math.Pi))
+	r := num.Wrap(x - a[0])
+	return normalLogDensity(r, Args{0, a[1]}) + kernel.WrappedExcessOf(r, a[1])
+}
+
+func wrappedOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
+	subtract(spare, x, args[0])
+	kernel.Wrap(spare, spare)
+	sd := args[1]
+	kernel.WrappedExcess(dst, spare, sd.Spread(dst))
+	if sd.Vector == nil {
+		vec.AddNormalLogDensity(dst, spare, 0, sd.Scalar)
+		return true
 	}
-	nearest := normalLogDensity(r, Args{0, sd})
-	if 2*math.Pi*(math.Pi-r) > 40*sd*sd { // every other turn is lost in rounding
-		return nearest
-	}
-	for k := 1.0; k <= terms; k++ {
-		turn := 2 * math.Pi * k
-		sum += vec.ExpOf(-turn*(turn/2-r)/(sd*sd)) + vec.ExpOf(-turn*(turn/2+r)/(sd*sd))
-	}
-	return nearest + vec.LogOf(sum)
+	vec.Div(spare, spare, sd.Vector)
+	vec.AddNormalLogDensity(dst, spare, 0, 1)
+	addLog(dst, spare, -1, sd)
+	return true
 }
 
 // wrappedCDF returns the mass between −π and x.

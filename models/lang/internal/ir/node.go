@@ -197,12 +197,12 @@ func (g *Graph) Apply(f *op.Func, args ...*Node) *Node {
 		}
 	}
 	switch {
-	case folds:
-		return g.Constant(f.Of(values[0], values[1], values[2]))
 	case f == op.Pow && args[1].Is(2):
 		return g.Apply(op.Mul, args[0], args[0])
 	case f == op.Pow && args[1].Is(3):
 		return g.Apply(op.Mul, args[0], g.Apply(op.Mul, args[0], args[0]))
+	case folds:
+		return g.Constant(f.Of(values[0], values[1], values[2]))
 	}
 	return g.intern(Node{Kind: Apply, Func: f, Args: args, Loop: loop})
 }

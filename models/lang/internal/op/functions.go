@@ -6,7 +6,7 @@ package op
 import (
 	"math"
 
-	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
@@ -16,10 +16,10 @@ type Func struct {
 	Arity  int
 	Of     func(a, b, c float64) float64
 	Whole  Wholeness
-	vector vectorForm // optional; gives the same bits as Of
+	vector vectorForm // gives the same bits as Of; nil for the cheap ones that package vm does in steps
 }
 
-type vectorForm func(dst, spare []float64, a, b Operand)
+type vectorForm func(dst, spare []float64, a, b, c Operand)
 
 // Wholeness says when a result is sure to be a whole number.
 type Wholeness uint8
@@ -35,7 +35,7 @@ const (
 // vector. dst may be one of them; spare, of the same length, may not.
 func (f *Func) Over(dst, spare []float64, a, b, c Operand) {
 	if f.vector != nil {
-		f.vector(dst, spare, a, b)
+		f.vector(dst, spare, a, b, c)
 		return
 	}
 	for i := range dst {
@@ -50,14 +50,14 @@ var (
 	Mul    = &Func{"*", 2, func(a, b, _ float64) float64 { return a * b }, IfArgumentsAre, multiply}
 	Div    = &Func{"/", 2, func(a, b, _ float64) float64 { return a / b }, NeverSure, divide}
 	Negate = &Func{"-", 1, func(a, _, _ float64) float64 { return -a }, IfArgumentsAre, negate}
-	Exp    = &Func{"exp", 1, func(a, _, _ float64) float64 { return vec.ExpOf(a) }, NeverSure, kernelOf(vec.Exp)}
-	Log    = &Func{"log", 1, func(a, _, _ float64) float64 { return vec.LogOf(a) }, NeverSure, kernelOf(vec.Log)}
-	Sqrt   = &Func{"sqrt", 1, func(a, _, _ float64) float64 { return math.Sqrt(a) }, NeverSure, kernelOf(vec.Sqrt)}
+	Exp    = smooth("exp", vec.ExpOf, vec.Exp)
+	Log    = smooth("log", vec.LogOf, vec.Log)
+	Sqrt   = smooth("sqrt", math.Sqrt, vec.Sqrt)
 	If     = &Func{"if", 3, choose, IfArgumentsAre, nil}
-	Pow    = binary("pow", NeverSure, math.Pow)
+	Pow    = &Func{"pow", 2, func(a, b, _ float64) float64 { return kernel.PowOf(a, b) }, NeverSure, power}
 	Abs    = unary("abs", IfArgumentsAre, math.Abs)
 	Round  = unary("round", Always, math.Round)
-	Wrap   = unary("wrap", NeverSure, num.Wrap)
+	Wrap   = smooth("wrap", kernel.WrapOf, kernel.Wrap)
 	Min    = binary("min", IfArgumentsAre, func(a, b float64) float64 { return min(a, b) })
 	Max    = binary("max", IfArgumentsAre, func(a, b float64) float64 { return max(a, b) })
 )
@@ -99,28 +99,29 @@ var Operators = []*Func{
 // Functions holds all that can be called by name.
 var Functions = []*Func{
 	Exp, Log, Sqrt, Pow, Abs, Min, Max, Wrap,
-	unary("log1p", NeverSure, math.Log1p),
-	unary("expm1", NeverSure, math.Expm1),
-	unary("log10", NeverSure, math.Log10),
-	unary("lgamma", NeverSure, LogGamma),
-	unary("sin", NeverSure, math.Sin),
-	unary("cos", NeverSure, math.Cos),
-	unary("tan", NeverSure, math.Tan),
-	unary("asin", NeverSure, math.Asin),
-	unary("acos", NeverSure, math.Acos),
-	unary("atan", NeverSure, math.Atan),
-	binary("atan2", NeverSure, math.Atan2),
-	unary("sinh", NeverSure, math.Sinh),
-	unary("cosh", NeverSure, math.Cosh),
-	unary("tanh", NeverSure, math.Tanh),
-	unary("logit", NeverSure, func(p float64) float64 { return vec.LogOf(p / (1 - p)) }),
-	unary("inv_logit", NeverSure, func(x float64) float64 { return 1 / (1 + vec.ExpOf(-x)) }),
-	unary("normal_cdf", NeverSure, func(z float64) float64 { return NormalCDF(z, 0, 1) }),
-	{"normal_cdf", 3, NormalCDF, NeverSure, nil},
+	smooth("log1p", kernel.Log1pOf, kernel.Log1p),
+	smooth("expm1", kernel.Expm1Of, kernel.Expm1),
+	smooth("log10", kernel.Log10Of, kernel.Log10),
+	smooth("lgamma", LogGamma, kernel.LogGamma),
+	smooth("sin", func(x float64) float64 { return kernel.SineOf(x, 0) }, func(dst, x []float64) { kernel.Sine(dst, x, 0) }),
+	smooth("cos", func(x float64) float64 { return kernel.SineOf(x, 1) }, func(dst, x []float64) { kernel.Sine(dst, x, 1) }),
+	smooth("tan", kernel.TanOf, kernel.Tan),
+	smooth("asin", kernel.AsinOf, kernel.Asin),
+	smooth("acos", kernel.AcosOf, kernel.Acos),
+	{"atan", 1, func(a, _, _ float64) float64 { return kernel.Atan2Of(a, 1) }, NeverSure, arcTangent},
+	ofTwo("atan2", NeverSure, kernel.Atan2Of, kernel.Atan2),
+	smooth("sinh", kernel.SinhOf, kernel.Sinh),
+	smooth("cosh", kernel.CoshOf, kernel.Cosh),
+	smooth("tanh", kernel.TanhOf, kernel.Tanh),
+	{"logit", 1, func(p, _, _ float64) float64 { return vec.LogOf(p / (1 - p)) }, NeverSure, logit},
+	{"inv_logit", 1, func(x, _, _ float64) float64 { return 1 / (1 + vec.ExpOf(-x)) }, NeverSure, inverseLogit},
+	smooth("normal_cdf", kernel.NormalCDFOf, kernel.NormalCDF),
+	{"normal_cdf", 3, NormalCDF, NeverSure, normalBelow},
 	unary("floor", Always, math.Floor),
 	unary("ceil", Always, math.Ceil),
 	Round,
-	binary("mod", IfArgumentsAre, modulo),
+	// It has the sign of b, so that mod(time, 7) is a weekday before time 0 too.
+	ofTwo("mod", IfArgumentsAre, kernel.ModOf, kernel.Mod),
 }
 
 // Find returns the function of that name and arity in list, or nil.
@@ -131,6 +132,20 @@ func Find(list []*Func, name string, arity int) *Func {
 		}
 	}
 	return nil
+}
+
+// smooth declares a function by its kernel.
+func smooth(name string, of func(float64) float64, over func(dst, x []float64)) *Func {
+	f := unary(name, NeverSure, of)
+	f.vector = func(dst, _ []float64, a, _, _ Operand) { over(dst, a.Vector) }
+	return f
+}
+
+// ofTwo is smooth for two arguments.
+func ofTwo(name string, whole Wholeness, of func(a, b float64) float64, over func(dst, a, b []float64)) *Func {
+	f := binary(name, whole, of)
+	f.vector = func(dst, spare []float64, a, b, _ Operand) { over(dst, a.Spread(spare), b.Spread(spare)) }
+	return f
 }
 
 func unary(name string, whole Wholeness, f func(float64) float64) *Func {
@@ -164,28 +179,8 @@ func choose(condition, yes, no float64) float64 {
 	return yes
 }
 
-// modulo has the sign of b, so that mod(time, 7) is a weekday before time 0 too.
-func modulo(a, b float64) float64 {
-	r := math.Mod(a, b)
-	if r != 0 && (r < 0) != (b < 0) {
-		r += b
-	}
-	return r
-}
-
 // LogGamma returns ln|Γ(x)|.
-func LogGamma(x float64) float64 {
-	value, _ := math.Lgamma(x)
-	return value
-}
+func LogGamma(x float64) float64 { return kernel.LogGammaOf(x) }
 
 // NormalCDF returns P(X ≤ x) for a normal X.
-func NormalCDF(x, mean, sd float64) float64 {
-	switch {
-	case sd < 0:
-		return math.NaN()
-	case sd == 0 && x == mean:
-		return 1
-	}
-	return math.Erfc((mean-x)/math.Abs(sd)/math.Sqrt2) / 2
-}
+func NormalCDF(x, mean, sd float64) float64 { return kernel.NormalBelowOf(x, mean, sd) }

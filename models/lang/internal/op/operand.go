@@ -3,6 +3,7 @@ package op
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/smc/vec"
 )
 
@@ -29,6 +30,21 @@ func (o *Operand) Spread(spare []float64) []float64 {
 	return spare
 }
 
+// Piece is how many values [Operand.From] gives at least, unless the block ends first.
+const Piece = 128
+
+// From is Spread for a kernel that has more scalars than there are spare vectors, and so
+// goes a piece at a time, from i = 0.
+func (o *Operand) From(i int, room *[Piece]float64) []float64 {
+	if o.Vector != nil {
+		return o.Vector[i:]
+	}
+	if i == 0 {
+		vec.Fill(room[:], o.Scalar)
+	}
+	return room[:]
+}
+
 // Copy sets dst to the values.
 func (o *Operand) Copy(dst []float64) {
 	if values := o.Spread(dst); &values[0] != &dst[0] {
@@ -42,7 +58,7 @@ var minusZero = math.Copysign(0, -1)
 // The vector forms of arithmetic round exactly as the scalar ones do: 1 − i/n must not
 // come out just under 0 when i is n.
 
-func add(dst, _ []float64, a, b Operand) {
+func add(dst, _ []float64, a, b, _ Operand) {
 	switch {
 	case a.Vector == nil:
 		vec.Affine(dst, b.Vector, 1, a.Scalar)
@@ -53,7 +69,7 @@ func add(dst, _ []float64, a, b Operand) {
 	}
 }
 
-func subtract(dst, _ []float64, a, b Operand) {
+func subtract(dst, _ []float64, a, b, _ Operand) {
 	switch {
 	case a.Vector == nil:
 		vec.Affine(dst, b.Vector, -1, a.Scalar)
@@ -64,7 +80,7 @@ func subtract(dst, _ []float64, a, b Operand) {
 	}
 }
 
-func multiply(dst, _ []float64, a, b Operand) {
+func multiply(dst, _ []float64, a, b, _ Operand) {
 	switch {
 	case a.Vector == nil:
 		vec.Affine(dst, b.Vector, a.Scalar, minusZero)
@@ -75,10 +91,40 @@ func multiply(dst, _ []float64, a, b Operand) {
 	}
 }
 
-func divide(dst, spare []float64, a, b Operand) { vec.Div(dst, a.Spread(spare), b.Spread(spare)) }
+func divide(dst, spare []float64, a, b, _ Operand) { vec.Div(dst, a.Spread(spare), b.Spread(spare)) }
 
-func negate(dst, _ []float64, a, _ Operand) { vec.Affine(dst, a.Vector, -1, minusZero) }
+func negate(dst, _ []float64, a, _, _ Operand) { vec.Affine(dst, a.Vector, -1, minusZero) }
 
-func kernelOf(f func(dst, x []float64)) vectorForm {
-	return func(dst, _ []float64, a, _ Operand) { f(dst, a.Vector) }
+func power(dst, spare []float64, a, b, _ Operand) {
+	if b.Vector == nil && b.Scalar == 1 { // an exponent of mixing, switched off
+		a.Copy(dst)
+	} else {
+		kernel.Pow(dst, a.Spread(spare), b.Spread(spare))
+	}
+}
+
+func arcTangent(dst, spare []float64, a, _, _ Operand) {
+	vec.Fill(spare, 1)
+	kernel.Atan2(dst, a.Vector, spare)
+}
+
+func logit(dst, spare []float64, p, _, _ Operand) {
+	vec.Affine(spare, p.Vector, -1, 1)
+	vec.Div(dst, p.Vector, spare)
+	vec.Log(dst, dst)
+}
+
+func inverseLogit(dst, spare []float64, x, _, _ Operand) {
+	kernel.Affine(dst, x.Vector, -1, 0)
+	vec.Exp(dst, dst)
+	vec.Affine(dst, dst, 1, 1)
+	vec.Fill(spare, 1)
+	vec.Div(dst, spare, dst)
+}
+
+func normalBelow(dst, _ []float64, x, mean, sd Operand) {
+	var room [3][Piece]float64
+	for i := 0; i < len(dst); i += Piece {
+		kernel.NormalBelow(dst[i:min(i+Piece, len(dst))], x.From(i, &room[0]), mean.From(i, &room[1]), sd.From(i, &room[2]))
+	}
 }

@@ -16,19 +16,28 @@ func (p *Program) allocate(writable bool) {
 			}
 		}
 	}
+	stepped := p.stepped()
+	take := func(r ref) ref {
+		for k, register := range slices.Backward(free) {
+			if register != home || !stepped[r] {
+				free = slices.Delete(free, k, k+1)
+				return register
+			}
+		}
+		p.vectors++
+		return ^ref(p.vectors - 1)
+	}
 	p.vectors = 1
 	for at := range p.code {
 		in := &p.code[at]
-		overlaps := in.code != draw // which may have to read its arguments twice
+		overlaps := in.code != draw && in.code != split // a draw may have to read its arguments twice
 		if overlaps {
 			release(at)
 		}
-		if _, placed := physical[in.dst]; in.dst.isVector() && !placed {
-			if len(free) == 0 {
-				free = append(free, ^ref(p.vectors))
-				p.vectors++
+		for _, r := range in.refs() {
+			if _, placed := physical[*r]; r.isVector() && !placed {
+				physical[*r] = take(*r)
 			}
-			physical[in.dst], free = free[len(free)-1], free[:len(free)-1]
 		}
 		if !overlaps {
 			release(at)
@@ -39,6 +48,17 @@ func (p *Program) allocate(writable bool) {
 			}
 		}
 	}
+}
+
+// stepped finds the registers that steps touch. They need padding, which the state lacks.
+func (p *Program) stepped() map[ref]bool {
+	touched := map[ref]bool{}
+	for _, in := range p.code {
+		for _, r := range in.refs() {
+			touched[*r] = touched[*r] || in.code == step
+		}
+	}
+	return touched
 }
 
 func (in *instruction) refs() [6]*ref {
@@ -60,8 +80,9 @@ func (p *Program) lastUses() [][]ref {
 		}
 		for _, r := range in.refs() {
 			if _, ok := defined[*r]; !ok {
-				defined[*r] = at
-				continue
+				if defined[*r] = at; in.code != split { // some of whose results are never read
+					continue
+				}
 			}
 			last[*r] = max(last[*r], at)
 			if k := slices.IndexFunc(loops, func(begin int) bool { return begin > defined[*r] }); k >= 0 {

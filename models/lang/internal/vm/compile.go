@@ -10,13 +10,15 @@ import (
 
 // Compile returns the program for a task on particles of that many components.
 func Compile(g *ir.Graph, task ir.Task, width int) (*Program, *syntax.Error) {
-	c := &compiler{
-		Program: &Program{scalars: []float64{0, 1}, vectors: 1, width: width}, Graph: g,
-		values: map[*ir.Node]ref{}, forms: map[*ir.Node]linear{}, bodies: map[*ir.Loop][]instruction{}, finite: map[ref]bool{},
-	}
-	c.needed = map[*ir.Node]bool{}
+	c := newCompiler(g, width)
 	for _, n := range ir.Reach(task.Roots(), ir.Args) {
 		c.needed[n] = true
+		for _, arg := range n.Args {
+			c.readers[arg]++
+		}
+		if n.Kind == ir.State || n.Kind == ir.Target {
+			c.wanted[component{n.Kind, n.Index}] = true
+		}
 	}
 	if start := task.Start; start.Node != nil && start.Node.Level == ir.Fixed {
 		c.guards = append(c.guards, instruction{code: guardStart, args: c.list(start.Node), site: start.Site})
@@ -42,8 +44,10 @@ func Compile(g *ir.Graph, task ir.Task, width int) (*Program, *syntax.Error) {
 		return nil, c.fault
 	}
 	c.fixed = len(c.code)
-	c.code = slices.Concat(c.code, c.bodies[nil], stores)
+	c.code = slices.Concat(c.code, c.bodies[nil], joined(stores))
 	c.allocate(len(task.State) > 0 && !task.State[0].Keeps(0))
+	c.batch()
+	c.shortcut = linearGaussian(g, task, width)
 	return c.Program, nil
 }
 
@@ -59,6 +63,19 @@ type compiler struct {
 	values map[*ir.Node]ref
 	bodies map[*ir.Loop][]instruction
 	finite map[ref]bool // already checked
+
+	readers map[*ir.Node]int
+	wanted  map[component]bool
+	loaded  map[component]ref
+}
+
+func newCompiler(g *ir.Graph, width int) *compiler {
+	return &compiler{
+		Program: &Program{scalars: []float64{0, 1}, vectors: 1, width: width}, Graph: g,
+		needed: map[*ir.Node]bool{}, forms: map[*ir.Node]linear{}, values: map[*ir.Node]ref{},
+		bodies: map[*ir.Loop][]instruction{}, finite: map[ref]bool{},
+		readers: map[*ir.Node]int{}, wanted: map[component]bool{}, loaded: map[component]ref{},
+	}
 }
 
 func (c *compiler) register(vector bool) ref {
@@ -104,11 +121,15 @@ func (c *compiler) compute(n *ir.Node) ref {
 			c.loop(n.Args[0].Loop)
 		}
 		return c.values[n.Args[0]]
-	case ir.State:
-		if c.width == 1 {
+	case ir.State, ir.Target:
+		if c.width == 1 && n.Kind == ir.State {
 			return home
 		}
+		return c.component(component{n.Kind, n.Index})
 	case ir.Apply:
+		if r, ok := c.asSteps(n); ok {
+			return r
+		}
 		in = instruction{code: apply, fn: n.Func, args: c.list(n.Args...)}
 	}
 	in.dst = c.register(n.IsVector())
@@ -143,12 +164,34 @@ func (c *compiler) loop(l *ir.Loop) {
 		}
 	}
 	for k, n := range carried {
+		if c.overwrite(l, c.values[n], next[k], next[k+1:]) {
+			continue
+		}
 		c.emit(l, instruction{code: move, args: [5]ref{next[k]}, dst: c.values[n]})
 	}
 	body := c.bodies[l]
 	c.emit(l.Parent, instruction{code: loopBegin, dst: counter, args: limits, index: len(body) + 1, site: l.Site})
 	c.bodies[l.Parent] = append(c.bodies[l.Parent], body...)
 	c.emit(l.Parent, instruction{code: loopEnd, dst: counter, index: len(body) + 1})
+}
+
+// overwrite has the step that computes a variable's next value write it in place, if nothing
+// reads the old value afterwards.
+func (c *compiler) overwrite(l *ir.Loop, variable, next ref, later []ref) bool {
+	body := c.bodies[l]
+	at := slices.IndexFunc(body, func(in instruction) bool { return in.dst == next })
+	if at < 0 || body[at].code != step || slices.Contains(later, next) || slices.Contains(later, variable) ||
+		slices.ContainsFunc(body[at+1:], func(in instruction) bool { return slices.Contains(in.args[:], variable) }) {
+		return false
+	}
+	for k := range body {
+		for _, r := range body[k].refs() {
+			if *r == next {
+				*r = variable
+			}
+		}
+	}
+	return true
 }
 
 // guard has Validate check the arguments that depend on the parameters alone.

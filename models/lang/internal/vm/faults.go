@@ -58,9 +58,13 @@ func (m *machine) checkFinite(in *instruction) *Fault {
 	from := m.operand(in.args[0])
 	x := from.Spread(m.spare(0))
 	if i := firstNotFinite(x); i >= 0 && m.Columns == nil {
-		return faultAt(in.site.Pos, i, "the state %s is %v, but must be finite%s", in.site.Name, x[i], whereFrom(x[i]))
+		return notFinite(in.site, i, x[i])
 	}
 	return nil
+}
+
+func notFinite(site *ir.Site, particle int, v float64) *Fault {
+	return faultAt(site.Pos, particle, "the state %s is %v, but must be finite%s", site.Name, v, whereFrom(v))
 }
 
 // checkBounded refuses a value of infinite density, such as a dry day under a gamma of shape 0.5.

@@ -24,7 +24,7 @@ func (c *compiler) draw(n *ir.Node) ref {
 	return c.emit(n.Loop, in)
 }
 
-// term weighs a normal whose sd is an exponential without computing that sd.
+// term takes no logarithm of a scale that is an exponential.
 func (c *compiler) term(t ir.Term) {
 	if t.Family == nil {
 		c.emit(nil, instruction{code: addTerm, args: c.list(t.X), site: t.Site})
@@ -32,15 +32,15 @@ func (c *compiler) term(t ir.Term) {
 	}
 	c.guard(t.Family, t.Args, t.Site)
 	in := instruction{code: weigh, family: t.Family, site: t.Site}
-	if t.Family == dist.Normal && !t.X.IsVector() && !t.Args[0].IsVector() {
-		if factor, logvar, ok := c.logVariance(t.Args[1]); ok {
-			in.code, in.args = weighLogVariance, c.list(t.Args[0], factor)
-			in.args[2] = c.evaluate(nil, logvar)
+	args := t.Args
+	if last := len(args) - 1; t.Family.Shifts {
+		if factor, logvar, ok := c.logVariance(args[last]); ok {
+			in.code, args = weighLogVariance, append(args[:last:last], factor)
+			in.args[4] = c.evaluate(nil, logvar)
 		}
 	}
-	if in.code == weigh {
-		in.args = c.arguments(nil, t.Family, t.Args)
-	}
+	values := c.arguments(nil, t.Family, args)
+	copy(in.args[:3], values[:])
 	in.args[3] = c.value(t.X)
 	c.emit(nil, in)
 }

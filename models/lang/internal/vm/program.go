@@ -3,9 +3,7 @@
 package vm
 
 import (
-	"fmt"
-	"strings"
-
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/models/lang/internal/dist"
 	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/op"
@@ -20,6 +18,9 @@ type Program struct {
 	vectors int
 	width   int
 	sums    bool // Env.Out gets a sum of terms
+	// If the whole task is a linear Gaussian move, this does it in one pass. It declines bad
+	// arguments and point masses, which it leaves to the code above.
+	shortcut *Program
 }
 
 // A ref is scalar register r if r ≥ 0, and otherwise vector register ^r.
@@ -41,12 +42,17 @@ const (
 	load             opcode = iota // dst = the parameter, state, datum or clock of that kind and index
 	move                           // dst = args[0]
 	apply                          // dst = fn(args)
+	step                           // dst = cheap(args)
+	steps                          // a run of those, once registers are shared out
+	split                          // args = the components from index on, two or four of them
+	join                           // the reverse
+	mix                            // moves the state by the matrices in the scalars from args[0] on
 	affine                         // dst = args[1]·args[0] + args[2]
 	combine                        // dst = args[2]·args[0] + args[3]·args[1] + args[4]
 	draw                           // dst ~ family(args)
 	autoregress                    // dst ~ normal(args[1]·args[0] + args[2], args[3])
 	weigh                          // adds the log density of args[3] under family(args)
-	weighLogVariance               // the same under normal(args[0], args[1]·exp(args[2]/2))
+	weighLogVariance               // the same, with the scale multiplied by exp(args[4]/2)
 	addTerm                        // adds args[0]
 	checkFinite                    // of args[0]
 	storeState                     // component index = args[0]
@@ -59,11 +65,6 @@ const (
 	guardStart                     // args[0] must not be negative
 )
 
-var mnemonics = [...]string{
-	"load", "move", "apply", "affine", "combine", "draw", "autoregress", "weigh", "weigh-logvar",
-	"add-term", "check", "store", "store-column",
-}
-
 type instruction struct {
 	code   opcode
 	kind   ir.Kind
@@ -73,31 +74,6 @@ type instruction struct {
 	fn     *op.Func
 	family *dist.Family
 	site   *ir.Site
-}
-
-// String lists the instructions that work on vectors, which are what a step costs.
-func (p *Program) String() string {
-	var lines []string
-	for _, in := range p.code {
-		var vectors string
-		for _, arg := range in.args {
-			if arg.isVector() {
-				vectors += fmt.Sprint(" v", ^arg)
-			}
-		}
-		if vectors == "" && !in.dst.isVector() {
-			continue
-		}
-		name := mnemonics[in.code]
-		if in.fn != nil {
-			name = in.fn.Name
-		} else if in.code == draw || in.code == weigh {
-			name += " " + in.family.Name
-		}
-		if in.dst.isVector() {
-			name = fmt.Sprintf("v%d = %s", ^in.dst, name)
-		}
-		lines = append(lines, name+vectors)
-	}
-	return strings.Join(lines, "\n")
+	cheap  kernel.Opcode
+	run    []kernel.Step
 }

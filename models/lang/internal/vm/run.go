@@ -31,28 +31,37 @@ type Env struct {
 }
 
 // spares is the number of vectors that instructions use for their own working.
-const spares = 2
+const spares = 3
 
-func padded(n int) int { return (n + 7) &^ 7 } // keeps vectors on cache lines
+// stride has a cache line to spare, which keeps vectors from competing for the same sets.
+func stride(particles int) int { return (particles+kernel.Padding-1)&^(kernel.Padding-1) + 8 }
 
 // Memory returns how many numbers Run needs for a block of that many particles.
 func (p *Program) Memory(particles int) int {
-	return (p.vectors-1+spares)*padded(particles) + len(p.scalars)
+	size := (p.vectors+spares-1)*stride(particles) + len(p.scalars)
+	if p.shortcut != nil {
+		return max(size, p.shortcut.Memory(particles))
+	}
+	return size
 }
 
 // A machine is one run of a program.
 type machine struct {
 	Env
-	width   int
-	scalars []float64
-	pool    []float64
-	summed  bool // Out holds a term
+	width, vectors, stride int
+	scalars, pool          []float64
+	summed                 bool // Out holds a term
+	moved                  bool // by a shortcut
 }
 
 // Run runs the program, and allocates nothing unless it fails.
 func (p *Program) Run(env *Env, memory []float64) *Fault {
-	m := machine{Env: *env, width: p.width, pool: memory, scalars: memory[p.Memory(env.Particles)-len(p.scalars):]}
-	copy(m.scalars, p.scalars)
+	if p.shortcut != nil {
+		if m := p.shortcut.machine(env, memory); m.run(p.shortcut.code) == nil && m.moved {
+			return m.checkMoved(p.shortcut.guards)
+		}
+	}
+	m := p.machine(env, memory)
 	if fault := m.run(p.code); fault != nil {
 		return fault
 	}
@@ -60,6 +69,13 @@ func (p *Program) Run(env *Env, memory []float64) *Fault {
 		clear(m.Out)
 	}
 	return nil
+}
+
+func (p *Program) machine(env *Env, memory []float64) machine {
+	m := machine{Env: *env, width: p.width, vectors: p.vectors, stride: stride(env.Particles), pool: memory}
+	m.scalars = memory[(p.vectors+spares-1)*m.stride:][:len(p.scalars)]
+	copy(m.scalars, p.scalars)
+	return m
 }
 
 // Validate finds the faults that the parameters alone would cause.
@@ -71,13 +87,19 @@ func (p *Program) Validate(params []float64) *Fault {
 	return m.run(p.guards)
 }
 
-func (m *machine) spare(k int) []float64 { return m.pool[k*padded(m.Particles):][:m.Particles] }
+// The first spare has the place of home, and the others follow the registers.
+func (m *machine) spare(k int) []float64 {
+	if k > 0 {
+		k += m.vectors - 1
+	}
+	return m.pool[k*m.stride:][:m.Particles]
+}
 
 func (m *machine) vector(r ref) []float64 {
 	if r == home {
 		return m.State
 	}
-	return m.spare(int(^r) - 1 + spares)
+	return m.pool[int(^r)*m.stride:][:m.Particles]
 }
 
 func (m *machine) operand(r ref) op.Operand {
@@ -110,6 +132,12 @@ func (m *machine) run(code []instruction) (fault *Fault) {
 			} else {
 				s[in.dst] = in.fn.Of(s[a[0]], s[a[1]], s[a[2]])
 			}
+		case steps:
+			m.steps(in.run)
+		case split, join:
+			m.transpose(in)
+		case mix:
+			m.mix(s[a[0]:])
 		case affine:
 			vec.Affine(m.vector(in.dst), m.vector(a[0]), s[a[1]], s[a[2]])
 		case combine:
@@ -219,8 +247,10 @@ func (m *machine) weigh(in *instruction) (fault *Fault) {
 		if i := in.family.WeighBlock(term, m.spare(0), x, args); i >= 0 {
 			fault = m.badArguments(in, i, args.At(i))
 		}
-	} else if i := dist.WeighLogVariance(term, m.spare(0), x.Scalar, args[0].Scalar, args[1].Scalar, args[2].Vector); i >= 0 {
-		fault = m.badArguments(in, i, dist.Args{args[0].Scalar, args[1].Scalar * vec.ExpOf(args[2].Vector[i]/2)})
+	} else if i := in.family.WeighLogVariance(term, m.spare(0), m.spare(2), x, args, m.vector(in.args[4])); i >= 0 {
+		bad := args.At(i)
+		bad[len(in.family.Params)-1] *= vec.ExpOf(m.vector(in.args[4])[i] / 2)
+		fault = m.badArguments(in, i, bad)
 	}
 	if fault == nil && in.family.Unbounded {
 		fault = m.checkBounded(in, x, term)
