@@ -3,12 +3,14 @@ package catalog
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kish-smc/kish/gps"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/table"
 )
 
 // trackAliases are other names for cv's columns.
@@ -46,7 +48,34 @@ func findGeography(s *Series) (*geography, error) {
 		s.Rows.RenameTruth(g.trueLon, "x")
 	}
 	s.Rows.Vet, s.geography = g.vet, g
-	return g, nil
+	if s.resumed {
+		return g, nil
+	}
+	var gaps []float64
+	for _, row := range s.head[1:min(len(s.head), unitRows)] {
+		gaps = append(gaps, row.DT)
+	}
+	if slices.Sort(gaps); len(gaps) == 0 {
+		return g, s.checkUnit(0)
+	}
+	return g, s.checkUnit(gaps[len(gaps)/2])
+}
+
+// unitRows is how many rows show the usual time between fixes.
+const unitRows = 4
+
+var subsecondName = regexp.MustCompile(`(?i)(^|[^a-z])[munµ]s(ec)?([^a-z]|$)|milli|micro|nano|(?-i:[a-z][MUN][Ss]$)`)
+
+// checkUnit asks about bare numbers that are unlikely to be seconds, which the speeds and the
+// defaults of a log in degrees count in. Loggers often count milliseconds.
+func (s *Series) checkUnit(dt float64) error {
+	const fastInMilliseconds = 100 // 10 Hz
+	rows := s.Rows
+	if !rows.HasTime() || rows.Unit() != "" || s.options.Version1 || dt < fastInMilliseconds && !subsecondName.MatchString(rows.TimeName()) {
+		return nil
+	}
+	return fmt.Errorf("%s, column %s: the unit is %w, since the numbers may not be seconds; give --time-unit ms, us or s",
+		rows.Table().Name(), rows.TimeName(), table.ErrAmbiguous)
 }
 
 // truth finds the true degrees of an axis, unless the table has its true metres.

@@ -46,7 +46,7 @@ func reviewReturns(s *Series) {
 	if seen.Present < enough {
 		return
 	}
-	size, expected := math.Sqrt(float64(seen.Squares)/float64(seen.Present)), math.Exp(s.parameter("mu").Value/2)
+	size, expected := seen.RootMeanSquare(), math.Exp(s.parameter("mu").Value/2)
 	switch {
 	case seen.Negatives == 0 && seen.Zeros < seen.Present/2 && !s.options.Returns:
 		s.options.Warn("prices", "column %s is never negative, so it looks like prices, but sv needs returns in percent; give --returns", name)
@@ -72,10 +72,7 @@ func reviewBearings(s *Series) {
 
 // review warns, once, of what the times and gaps of the rows so far suggest.
 func (s *Series) review() {
-	const (
-		uneven   = 1.25      // Months differ by less.
-		wholeDay = 23 * 3600 // The day on which clocks go forward.
-	)
+	const wholeDay = 23 * 3600 // The day on which clocks go forward.
 	if s.reviewed {
 		return
 	}
@@ -83,7 +80,7 @@ func (s *Series) review() {
 	seen := s.Rows.State()
 	least, most := s.Rows.RangeDT()
 	switch {
-	case !s.Text.UsesTime() && most > uneven*least:
+	case !s.Text.UsesTime() && s.Rows.Uneven():
 		s.options.Warn("uneven", "the rows are uneven, from %s to %s apart, but %s takes one step a row",
 			words.Short(least), s.Rows.WithUnit(most), s.Name)
 	case s.Text.UsesTime() && s.Rows.MedianDT() == 0:

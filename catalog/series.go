@@ -64,7 +64,11 @@ func (m *Model) Read(t *table.Reader, o series.Options, earlier *Track) (s *Seri
 
 // Needs returns what the model reads from each row.
 func (m *Model) Needs() series.Needs {
-	return series.Needs{Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Aliases: m.aliases, UsesTime: m.Text.UsesTime()}
+	timing := m.Text.Timing()
+	return series.Needs{
+		Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Aliases: m.aliases,
+		UsesTime: m.Text.UsesTime(), Dated: timing.Dated, Counts: timing.Counts, Driven: timing.Driven,
+	}
 }
 
 // setDefault gives a value from the data to a parameter that the user has not set.
@@ -88,6 +92,13 @@ func Row(r series.Row) lang.Row { return lang.Row{Time: r.Time, DT: r.DT, Values
 
 // Next is like [series.Reader.Next], in the model's units.
 func (s *Series) Next() (series.Row, error) {
+	if s.geography != nil && !s.resumed && s.Rows.State().Rows <= unitRows {
+		if s.Rows.Wait(); s.Rows.State().Rows == unitRows || s.Rows.Done() {
+			if err := s.checkUnit(s.Rows.MedianDT()); err != nil {
+				return series.Row{}, err
+			}
+		}
+	}
 	row, err := s.Rows.Next()
 	if err == nil {
 		s.convert(&row)

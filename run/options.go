@@ -108,6 +108,8 @@ func (o Output) wanted() bool { return o.Path != "" || o.Writer != nil }
 
 func (o *Options) check() error {
 	switch {
+	case o.Rows.By != "" && o.Rows.By != series.None:
+		return usage.Errorf("--by %s: a run takes only one series so far", o.Rows.By)
 	case o.Checkpoint != "" && store.IsPipe(o.Checkpoint):
 		return usage.Errorf("--checkpoint needs an ordinary file")
 	case o.Checkpoint != "" && (o.Replicates > 1 || o.Smooth != nil):

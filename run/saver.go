@@ -69,7 +69,7 @@ func (r *runner) openSaver(m *catalog.Model) (_ *catalog.Model, _ *catalog.Track
 			return nil, nil, s.refuse(fmt.Errorf("it has other parameters, and needs -p %s=%v", p.Name, saved.Value))
 		}
 	}
-	r.Proposal = cmp.Or(r.Proposal, s.old.Settings["--proposal"])
+	r.Proposal, r.Rows.Version1 = cmp.Or(r.Proposal, s.old.Settings["--proposal"]), s.old.Settings[readingKey] == ""
 	return m, &s.old.Track, nil
 }
 
@@ -106,7 +106,7 @@ func (s *saver) settings() map[string]string {
 	settings := map[string]string{
 		"--particles": fmt.Sprint(s.Particles), "--resampler": s.Resampler, "--threshold": fmt.Sprint(*s.Threshold),
 		"--seed": fmt.Sprint(s.Seed), "--proposal": s.Proposal, "--returns": fmt.Sprint(s.Rows.Returns),
-		"--time": series.NoTime, "--time-unit": rows.Unit(), "--column": table.Fold(strings.Join(rows.Columns(), ",")),
+		"--time": series.None, "--time-unit": rows.Unit(), "--column": table.Fold(strings.Join(rows.Columns(), ",")),
 	}
 	if rows.HasTime() {
 		settings["--time"] = table.Fold(rows.TimeName())
@@ -114,7 +114,30 @@ func (s *saver) settings() map[string]string {
 	if s.Gate != 0 {
 		settings["--gate"] = fmt.Sprint(s.Gate)
 	}
+	if !s.Rows.Version1 {
+		settings[readingKey] = "2"
+	}
+	read := rows.Table().Options()
+	for flag, value := range map[string]string{
+		"--time-format": strings.ToLower(s.Rows.TimeFormat), "--interval": s.Rows.Interval, "--sheet": read.Sheet,
+		"--missing": strings.Join(slices.Compact(slices.Sorted(slices.Values(read.Missing))), "\t"),
+	} {
+		if value != "" {
+			settings[flag] = value
+		}
+	}
 	return settings
+}
+
+// readingKey is the setting that holds the version of the rules by which the table is read.
+const readingKey = "reading"
+
+// answersADoubt tells whether a setting only settles what a new row has raised. The checksum of
+// the earlier rows shows that it changes none of them.
+func answersADoubt(flag, was, now string) bool {
+	isKept := func(code string) bool { return code == "" || slices.Contains(strings.Split(now, "\t"), code) }
+	return was == "" && (flag == "--interval" || flag == "--sheet" || flag == "--time-format" && now == "number") ||
+		flag == "--missing" && !slices.ContainsFunc(strings.Split(was, "\t"), func(code string) bool { return !isKept(code) })
 }
 
 // resume restores the run, if there is a checkpoint, and opens its table.
@@ -137,7 +160,7 @@ func (s *saver) resume() (err error) {
 func (s *saver) restore() error {
 	old, settings := s.old, s.settings()
 	for _, flag := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(settings)), maps.Keys(old.Settings)))) {
-		if was, now := old.Settings[flag], settings[flag]; was != now {
+		if was, now := old.Settings[flag], settings[flag]; was != now && !answersADoubt(flag, was, now) {
 			return fmt.Errorf("it was made with %s %s, and this run has %s", flag, cmp.Or(was, "unset"), cmp.Or(now, "it unset"))
 		}
 	}
@@ -146,13 +169,13 @@ func (s *saver) restore() error {
 	}
 	s.file.Close() // Windows cannot replace a file that is open.
 	s.result.ESS, s.result.Errors.Sums, s.result.PIT, s.result.Resumed = old.ESS, old.Errors.Sums, old.PIT, old.ESS.Steps
-	s.impossible, s.savedLines = old.Impossible, old.Series.Whole.Lines
+	s.impossible, s.savedLines = old.Impossible, old.Series.Lines
 	return s.data.Rows.Resume(old.Series)
 }
 
 // save writes the checkpoint, after the rows of the table that it vouches for.
 func (s *saver) save() error {
-	if s == nil || s.torn || s.taken() == 0 || s.data.Rows.State().Whole.Lines == s.savedLines {
+	if s == nil || s.torn || s.taken() == 0 || s.data.Rows.State().Lines == s.savedLines {
 		return nil
 	}
 	h := header{
@@ -178,7 +201,7 @@ func (s *saver) save() error {
 	if err := store.Write(s.Checkpoint, func(w io.Writer) error { return writeCheckpoint(w, h, s.filter) }); err != nil {
 		return err
 	}
-	s.savedLines = h.Series.Whole.Lines
+	s.savedLines = h.Series.Lines
 	return nil
 }
 

@@ -90,7 +90,7 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 func (o *Simulation) rows(m *catalog.Model) (timeName string, next func(step int) (series.Row, error), _ error) {
 	if o.Inputs != nil {
 		needs := m.Needs()
-		needs.Observed = nil
+		needs.Observed, o.Rows.By, o.Rows.Interval = nil, series.None, series.None // Each of its rows is wanted, and no other.
 		rows, err := series.New(o.Inputs, needs, o.Rows)
 		if timeName = "t"; err == nil && rows.HasTime() {
 			timeName = rows.TimeName()

@@ -2,7 +2,6 @@ package series
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -14,113 +13,92 @@ import (
 	"github.com/kish-smc/kish/table"
 )
 
-const day = 86400
-
-// unit is a length of time, as a ratio of whole seconds so that milliseconds convert exactly.
-type unit struct {
-	name         string
-	spellings    []string
-	seconds, per float64
-}
-
-var units = []unit{
-	{"ns", []string{"nanosecond", "nanoseconds"}, 1, 1e9},
-	{"us", []string{"µs", "microsecond", "microseconds"}, 1, 1e6},
-	{"ms", []string{"millisecond", "milliseconds"}, 1, 1e3},
-	{"seconds", []string{"s", "sec", "second"}, 1, 1},
-	{"minutes", []string{"min", "minute"}, 60, 1},
-	{"hours", []string{"h", "hour"}, 3600, 1},
-	{"days", []string{"d", "day"}, day, 1},
-	{"weeks", []string{"w", "week"}, 7 * day, 1},
-	{"months", []string{"month"}, 365.25 * day / 12, 1},
-	{"years", []string{"y", "year"}, 365.25 * day, 1},
-}
-
-// Units lists the values of [Options.TimeUnit].
-func Units() []string {
-	var names []string
-	for _, u := range units {
-		names = append(names, u.name)
-	}
-	return names
-}
-
-func findUnit(name string) unit {
-	for _, u := range units {
-		if u.name == name || slices.Contains(u.spellings, name) {
-			return u
-		}
-	}
-	return unit{}
-}
-
-// Instant is a time, as the sum of two parts so that nanoseconds since 1970 stay exact.
-type Instant struct {
-	Whole int64   `json:"whole"`
-	Rest  float64 `json:"rest"`
-}
-
-func (a Instant) minus(b Instant) float64 { return float64(a.Whole-b.Whole) + (a.Rest - b.Rest) }
-
 type clockKind int
 
 const (
 	numbers clockKind = iota
 	dates
-	compactDates // 20200131
-	labels       // text that is only copied to the output
+	labels // text that is only copied to the output
 )
 
-// clock reads the time column.
+// A clock reads the time of a row.
 type clock struct {
-	column, timeOfDay int // -1 for none
-	kind              clockKind
+	parts []part // none; the time; or a date and then the time of day
+	name  string
+	kind  clockKind
+
 	hasDate, hasClock bool
 	unit              string  // of dt; empty for bare numbers
 	divisor           float64 // turns a difference of instants into dt
+	wholeMonths       bool    // every month is as long as any other
+
+	suspects []suspect
+	first    *instant // of a live table, until a second time has fixed the unit
+	moved    bool
 }
 
-func (r *Reader) setClock() error {
-	c, given := &r.clock, findUnit(r.options.TimeUnit)
-	if c.divisor = 1; !r.HasTime() {
+// A part is one column, or a column for each field of a pattern.
+type part struct {
+	columns []int
+	pattern *pattern // nil if the table reads it
+	joined  bool
+}
+
+func (c *clock) exists() bool { return len(c.parts) > 0 }
+
+func (c *clock) uses(k int) bool {
+	return slices.ContainsFunc(c.parts, func(p part) bool { return slices.Contains(p.columns, k) })
+}
+
+// setClock works out what the chosen parts hold, and the unit.
+func (s *source) setClock() error {
+	c, given := &s.clock, findUnit(s.options.TimeUnit)
+	if c.divisor = 1; !c.exists() {
 		return nil
 	}
-	column, sample := r.table.Columns()[c.column], r.table.Sample(c.column)
-	c.hasDate, c.hasClock = column.HasDate, column.HasClock || c.timeOfDay >= 0
+	k := c.parts[0].columns[0]
+	column, sample, natural := s.table.Columns()[k], s.table.Sample(k), findUnit("days")
+	c.name = cmp.Or(c.name, column.Name)
+	for _, p := range c.parts {
+		if other := s.table.Columns()[p.columns[0]]; p.pattern == nil {
+			c.hasDate, c.hasClock = c.hasDate || other.HasDate, c.hasClock || other.HasClock
+			continue
+		}
+		c.hasDate, c.hasClock = c.hasDate || p.pattern.has[years], c.hasClock || p.pattern.hasClock()
+		if !slices.Contains(numberedWeeks, p.pattern) {
+			natural = p.pattern.unit()
+		}
+	}
 	switch {
-	case column.Kind == table.Date:
+	case column.Kind == table.Date || c.parts[0].pattern != nil:
 		c.kind = dates
-	case len(sample) > 0 && given.per <= 1 && !slices.ContainsFunc(sample, isNotCompactDate):
-		c.kind, c.hasDate = compactDates, true
-	case column.Kind != table.Number && !r.needs.UsesTime && len(sample) > 1:
+	case column.Kind != table.Number && !s.needs.UsesTime && len(sample) > 1:
 		c.kind = labels
-		r.options.Warn("labels", "%s, column %s: these are not times that kish can read, so their order is not checked",
-			r.table.Name(), column.Name)
+		s.options.Warn("labels", "%s, column %s: these are not times that kish can read, so their order is not checked", s.table.Name(), column.Name)
 		return nil
 	case given.per > 1:
 		c.unit, c.divisor = "seconds", given.per
 		return nil
-	case given.name == "" && r.needs.UsesTime && slices.ContainsFunc(sample, isUnixTime):
-		return fmt.Errorf("%s, column %s: the numbers look like Unix times, and %s needs to know their unit; give --time-unit s, ms, us or ns",
-			r.table.Name(), column.Name, r.needs.Model)
+	case given.name == "" && s.needs.UsesTime && slices.ContainsFunc(sample, isUnixTime) && s.options.TimeFormat == "":
+		return doubt{fmt.Errorf("%s, column %s: the numbers look like Unix times, and %s needs to know their unit; give --time-unit s, ms, us or ns, "+
+			"or --time-format if the digits are a packed date", s.table.Name(), column.Name, s.needs.Model)}
 	default:
-		c.unit = given.name
+		if c.unit = given.name; s.options.TimeFormat == "" && !s.options.Version1 {
+			for _, p := range perhapsPacked {
+				c.suspects = append(c.suspects, suspect{pattern: p})
+			}
+		}
 		return nil
 	}
+	if c.hasClock {
+		natural = findUnit("seconds")
+	}
 	if given.name == "" {
-		if given = findUnit("days"); c.hasClock {
-			given = findUnit("seconds")
-		}
+		given = natural
 	}
 	c.unit, c.divisor = given.name, given.seconds/given.per
+	c.wholeMonths = natural.seconds >= month && given.seconds >= month
 	return nil
-}
-
-const compactLayout = "20060102"
-
-func isNotCompactDate(cell string) bool {
-	t, err := time.Parse(compactLayout, cell)
-	return cell != "" && (err != nil || t.Year() < 1700 || t.Year() > 2200)
 }
 
 func isUnixTime(cell string) bool {
@@ -129,98 +107,163 @@ func isUnixTime(cell string) bool {
 	return v >= year1973 && !math.IsInf(v, 1)
 }
 
-func (c *clock) read(t *table.Reader) (label string, at Instant, err error) {
-	label = t.Text(c.column)
-	switch {
-	case c.kind == labels:
-		return label, at, nil
-	case t.Missing(c.column):
-		return label, at, t.Errorf(c.column, "the time is missing; fill it in, or give --time none to take one step a row")
-	case c.kind == compactDates:
-		date, err := time.Parse(compactLayout, label)
-		if err != nil {
-			return label, at, t.Errorf(c.column, "%.40q is not a date like 20200131", label)
-		}
-		return label, Instant{Whole: date.Unix()}, nil
-	case c.kind == dates:
-		stamp, err := t.Stamp(c.column)
-		if err == nil && stamp.HasDate != c.hasDate {
-			err = t.Errorf(c.column, "%q is not a date or time like the others", label)
-		}
-		if c.timeOfDay >= 0 {
-			timeOfDay, timeErr := t.Stamp(c.timeOfDay)
-			stamp.Time, err = stamp.Add(timeOfDay.Sub(time.Unix(0, 0))), cmp.Or(err, timeErr)
-			label += " " + t.Text(c.timeOfDay)
-		}
-		return label, Instant{stamp.Unix(), float64(stamp.Nanosecond()) / 1e9}, err
+// readTime sets the label and the time of an entry.
+func (s *source) readTime(t *table.Reader, e *entry) (err error) {
+	c, k := &s.clock, s.clock.parts[0].columns[0]
+	if c.kind == dates {
+		return s.readDate(t, e)
 	}
-	v, err := t.Float(c.column)
-	if !(math.Abs(v) < 1e300) && t.RowErr() == nil && !errors.Is(err, table.ErrAmbiguous) {
-		err = t.Errorf(c.column, "%.40q is not a time like the others; numbers, 2020-01-31 and 2020-01-31T14:30:00Z are understood", label)
-	}
-	if v > 1<<53 {
-		if whole, wholeErr := strconv.ParseInt(label, 10, 64); wholeErr == nil {
-			return label, Instant{Whole: whole}, err
-		}
-	}
-	return label, Instant{Rest: v}, err
-}
-
-// place gives the row its time. A row whose time is unknown or wrong stays at the last one.
-func (r *Reader) place(p *Position, row *Row, e entry) (err error) {
-	if !r.HasTime() || r.clock.kind == labels {
-		row.Time, row.At, row.DT = float64(p.Rows), float64(p.Rows), 1
+	if e.label = t.Text(k); c.kind == labels {
 		return nil
 	}
-	switch gap := e.at.minus(p.Last); {
-	case !e.timed:
-	case !p.Timed:
-		p.Last, p.Timed = e.at, true
-	case gap < 0:
-		err = r.backwards(p, e)
-	default:
-		p.Last, p.Rose, row.DT = e.at, p.Rose || gap > 0, gap/r.clock.divisor
+	v, err := t.Number(k)
+	switch {
+	case err == nil && math.IsNaN(v):
+		return missingTime(t, k)
+	case !(math.Abs(v) < 1e300) && t.RowErr() == nil && !isDoubt(err):
+		return t.Errorf(k, "%.40q is not a time like the others; numbers, 2020-01-31 and 2020-01-31T14:30:00Z are understood", e.label)
+	case err == nil && len(c.suspects) > 0:
+		c.narrow(e.label)
 	}
-	r.clock.stamp(row, p.Last)
+	if e.at.Rest = v; v > 1<<53 {
+		if whole, wholeErr := strconv.ParseInt(e.label, 10, 64); wholeErr == nil {
+			e.at = instant{Whole: whole}
+		}
+	}
 	return err
 }
 
-func (c *clock) stamp(row *Row, at Instant) {
-	row.At = at.minus(Instant{})
-	if row.Time = row.At / c.divisor; c.kind == numbers {
-		row.At = row.Time
-	}
+func missingTime(t *table.Reader, k int) error {
+	return t.Errorf(k, "the time is missing; fill it in, or give --time none to take one step a row")
 }
 
-func (r *Reader) backwards(p *Position, e entry) error {
+func (s *source) readDate(t *table.Reader, e *entry) (err error) {
+	for i, p := range s.clock.parts {
+		text := p.text(t)
+		at, partErr := s.readPart(t, i, text, e)
+		if err = cmp.Or(err, partErr); i == 0 {
+			e.label, e.at = text, at
+		} else {
+			e.label, e.at.Whole, e.at.Rest, e.at.Zone = e.label+" "+text, e.at.Whole+at.Whole, at.Rest, at.Zone
+		}
+	}
+	return err
+}
+
+func (s *source) readPart(t *table.Reader, i int, text string, e *entry) (instant, error) {
+	c, p := &s.clock, &s.clock.parts[i]
+	k := p.columns[0]
+	if p.pattern != nil && t.RowErr() == nil {
+		at, yearWeek, ok := p.pattern.parse(text)
+		if e.week = yearWeek; ok {
+			return at, nil
+		}
+	}
 	switch {
-	case p.Rose:
-		return r.errorf(e.line, "time runs backwards, to %s %s; sort the rows by time, or give --time none to take them as they come",
-			r.TimeName(), e.label)
-	case r.options.Reverse:
-		return orderError{r.errorf(e.line, "the rows are in rising time order already; leave out --reverse")}
+	case t.RowErr() != nil:
+		return instant{}, t.RowErr()
+	case p.pattern != nil && t.Missing(k) || text == "":
+		return instant{}, missingTime(t, k)
+	case p.pattern != nil && t.Live() && s.options.TimeFormat == "" && !math.IsNaN(roughly(text)):
+		return instant{}, doubt{t.Errorf(k, "%.40q is not like %s, as the first row was; if these are plain numbers, give --time-format number", text, p.pattern.name)}
+	case p.pattern != nil:
+		return instant{}, t.Errorf(k, "%.40q is not a time like %s; correct it, or see --time-format", text, p.pattern.name)
 	}
-	return orderError{r.errorf(e.line, "time runs backwards: the rows are in falling time order; give --reverse to read them from the last to the first")}
+	stamp, err := t.Stamp(k)
+	switch {
+	case err != nil && t.Missing(k):
+		err = missingTime(t, k)
+	case err != nil && t.Live() && s.needs.UsesTime && len(c.parts) == 1 && minutesAndSeconds.fitsMost([]string{text}):
+		err = doubt{t.Errorf(k, "%q is no time of day; give --time-format mm:ss or --time-format hh:mm", text)}
+	case err == nil && stamp.HasDate != (c.hasDate && i == 0):
+		err = t.Errorf(k, "%q is not a date or time like the others", text)
+	case err == nil && t.Live() && !c.hasClock && s.options.TimeUnit == "":
+		err = s.meetClock(t, stamp)
+	}
+	return instantOf(stamp.Time), err
 }
 
-// orderError is a fault of the whole table, which skipping rows would not mend.
-type orderError struct{ error }
+// meetClock deals with a live table whose first row is a bare date, as midnight may be written.
+// A file would count in seconds if a later row has a clock.
+func (s *source) meetClock(t *table.Reader, stamp table.Stamp) error {
+	c, at := &s.clock, instantOf(stamp.Time)
+	switch {
+	case !stamp.HasClock:
+		c.moved = c.moved || c.first != nil && *c.first != at
+		c.first = new(at)
+	case !c.moved && !s.needs.Dated:
+		c.hasClock, c.unit, c.divisor = true, "seconds", 1
+	case s.needs.UsesTime:
+		return doubt{t.Errorf(c.parts[0].columns[0], "this time has a clock, and those before it have been counted in days; give --time-unit seconds or --time-unit days")}
+	}
+	return nil
+}
 
-func (orderError) Is(target error) bool { return target == table.ErrAmbiguous }
+// text returns the part's cell, or its cells as the pattern would have them.
+func (p *part) text(t *table.Reader) string {
+	if !p.joined {
+		return t.Text(p.columns[0])
+	}
+	var text []byte
+	columns := p.columns
+	for _, piece := range p.pattern.pieces {
+		cell := piece.text
+		if piece.field != literal && len(columns) > 0 {
+			cell, columns = fieldText(t.Text(columns[0])), columns[1:]
+		} else if piece.field != literal {
+			cell = "0"
+		}
+		if cell != "" {
+			text = append(append(text, "0000"[:max(0, piece.width-len(cell))]...), cell...)
+		}
+	}
+	return string(text)
+}
+
+// fieldText returns the number in 3.0, Mar or Q3.
+func fieldText(cell string) string {
+	if len(cell) >= 3 && cell[0] > '9' {
+		for m := time.January; m <= time.December; m++ {
+			if strings.HasPrefix(strings.ToLower(m.String()), strings.ToLower(cell)) {
+				return strconv.Itoa(int(m))
+			}
+		}
+	}
+	return strings.TrimLeft(strings.TrimSuffix(cell, ".0"), "QqWw")
+}
+
+// span returns the dt between two instants, free of the rounding in their difference.
+func (c *clock) span(from, to instant) float64 {
+	gap := to.minus(from)
+	switch {
+	case c.wholeMonths:
+		return math.Round(gap/month) / (c.divisor / month)
+	case c.kind == numbers:
+		gap = tidy(gap, max(math.Abs(from.Rest), math.Abs(to.Rest)))
+	case gap < 1e6:
+		gap = math.Round(gap*1e9) / 1e9
+	}
+	return gap / c.divisor
+}
+
+func (c *clock) stamp(row *Row, at instant) {
+	row.At = at.minus(instant{})
+	switch row.Time = row.At / c.divisor; {
+	case c.kind == numbers:
+		row.At = row.Time
+	case c.wholeMonths:
+		row.Time = c.span(instant{}, at)
+	}
+}
 
 // HasTime reports whether there is a time column.
-func (r *Reader) HasTime() bool { return r.clock.column >= 0 }
+func (r *Reader) HasTime() bool { return r.clock.exists() }
 
 // HasDates reports whether [Row.At] is in Unix seconds.
-func (r *Reader) HasDates() bool { return r.clock.kind == dates || r.clock.kind == compactDates }
+func (r *Reader) HasDates() bool { return r.clock.kind == dates }
 
-// TimeName returns the name of the time column, or "step".
-func (r *Reader) TimeName() string {
-	if !r.HasTime() {
-		return "step"
-	}
-	return r.table.Columns()[r.clock.column].Name
-}
+// TimeName returns the name of the time column, "date" for a year and its parts, or else "step".
+func (r *Reader) TimeName() string { return cmp.Or(r.clock.name, "step") }
 
 // Unit returns the unit of [Row.DT], or "" if the table does not say.
 func (r *Reader) Unit() string { return r.clock.unit }
@@ -232,40 +275,4 @@ func (r *Reader) WithUnit(dt float64) string {
 		unit = strings.TrimSuffix(unit, "s")
 	}
 	return strings.TrimSpace(words.Short(dt) + " " + unit)
-}
-
-// Future returns the row that is k median steps after the last one taken, with no
-// observation and the last inputs. Dates that keep to a day of the month go by the calendar.
-func (r *Reader) Future(k int) Row {
-	p, c := r.state.Position, r.clock
-	row := Row{DT: r.MedianDT(), Values: r.emptyEntry(0).values}
-	copy(row.Values[len(r.needs.Observed):], p.Inputs)
-	if !p.Timed {
-		row.Time = float64(p.Rows - 1 + k)
-		row.At, row.Label = row.Time, strconv.Itoa(p.Rows-1+k)
-		return row
-	}
-	at := Instant{p.Last.Whole, p.Last.Rest + float64(k)*row.DT*c.divisor}
-	if months, due := r.monthsApart(), r.state.MonthDay; months > 0 {
-		at = due.after(p.Last, k*months)
-		row.DT = at.minus(due.after(p.Last, (k-1)*months)) / c.divisor
-	}
-	c.stamp(&row, at)
-	if c.kind == numbers {
-		// Fifteen digits hide the rounding in 0.1 + 0.2.
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(at.minus(Instant{}), 'g', 15, 64), 64)
-		row.Label = strconv.FormatFloat(rounded, 'f', -1, 64)
-		return row
-	}
-	seconds, fraction := math.Modf(at.Rest)
-	t := time.Unix(at.Whole+int64(seconds), int64(fraction*1e9)).UTC().Round(time.Microsecond)
-	switch {
-	case !c.hasClock:
-		row.Label = t.Format(time.DateOnly)
-	case !c.hasDate:
-		row.Label = t.Format("15:04:05.999999")
-	default:
-		row.Label = t.Format(time.RFC3339Nano)
-	}
-	return row
 }

@@ -6,18 +6,18 @@ import (
 	"slices"
 )
 
-// Gaps counts the times between rows in bounded memory. It is exact up to maxGaps
+// gaps counts the times between rows in bounded memory. It is exact up to maxGaps
 // distinct values, and then merges neighbours by dropping their last bits.
-type Gaps struct {
+type gaps struct {
 	Counts map[uint64]int `json:"counts"` // by the bits of the float64, shifted right
 	Shift  int            `json:"shift"`
 }
 
 const maxGaps = 4096
 
-func (g *Gaps) valid() bool { return g.Shift >= 0 && g.Shift < 64 && len(g.Counts) <= maxGaps }
+func (g *gaps) valid() bool { return g.Shift >= 0 && g.Shift < 64 && len(g.Counts) <= maxGaps }
 
-func (g *Gaps) add(dt float64) {
+func (g *gaps) add(dt float64) {
 	if g.Counts == nil {
 		g.Counts = map[uint64]int{}
 	}
@@ -32,7 +32,7 @@ func (g *Gaps) add(dt float64) {
 }
 
 // at returns the gap at a fraction of the way through the sorted gaps, or 1 if there are none.
-func (g *Gaps) at(fraction float64) float64 {
+func (g *gaps) at(fraction float64) float64 {
 	total := 0
 	for _, n := range g.Counts {
 		total += n
@@ -55,3 +55,10 @@ func (r *Reader) MedianDT() float64 { return r.state.Gaps.at(0.5) }
 
 // RangeDT returns the least and the greatest time between the rows taken so far.
 func (r *Reader) RangeDT() (least, most float64) { return r.state.Gaps.at(0), r.state.Gaps.at(1) }
+
+// Uneven reports whether the rows taken so far are at uneven times. Months and weekdays are even.
+func (r *Reader) Uneven() bool {
+	const slack = 1.25
+	least, most := r.RangeDT()
+	return most > slack*least && !(r.rhythm().Weekdays && least > 0)
+}

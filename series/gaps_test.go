@@ -7,7 +7,7 @@ import (
 )
 
 func TestMedianGap(t *testing.T) {
-	var few, many Gaps
+	var few, many gaps
 	assert.Equal(t, 1.0, few.at(0.5))
 	for _, dt := range []float64{9, 0.1, 2, 3} {
 		few.add(dt)

@@ -1,8 +1,7 @@
-// Package series turns a table into the rows that a model takes: it chooses the columns,
-// works out the time between rows, and turns prices into returns.
 package series
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,48 +13,7 @@ import (
 	"github.com/kish-smc/kish/table"
 )
 
-// Needs is what a model reads from each row.
-type Needs struct {
-	Model            string // for messages
-	Observed, Inputs []string
-	Aliases          map[string][]string // other column names for those
-	UsesTime         bool
-}
-
-// Names lists the observed columns, and then the inputs.
-func (n Needs) Names() []string { return slices.Concat(n.Observed, n.Inputs) }
-
-// Options are the user's choices.
-type Options struct {
-	Columns  map[string]string // from the model's name to the table's
-	Time     string            // a column, or NoTime
-	TimeUnit string            // one of Units
-	Returns  bool              // the observed column holds prices
-	Reverse  bool              // the newest row comes first
-	Skip     bool              // an unreadable row is missing, not an error
-	Warn     func(kind, format string, args ...any)
-}
-
-// Check refuses options that cannot suit a model, whatever the table is.
-func (o Options) Check(needs Needs) error {
-	switch {
-	case o.TimeUnit != "" && findUnit(o.TimeUnit).name == "":
-		return usage.Unknown("time unit", o.TimeUnit, Units())
-	case o.Returns && len(needs.Observed) != 1:
-		return usage.Errorf("--returns needs a model with one observed column, and %s has %d", needs.Model, len(needs.Observed))
-	}
-	for name, column := range o.Columns {
-		if !slices.Contains(needs.Names(), name) {
-			return fmt.Errorf("--column %s=%s: %w", name, column, usage.Unknown("name", name, needs.Names()))
-		}
-	}
-	return nil
-}
-
-// NoTime is the value of [Options.Time] that ignores any time column.
-const NoTime = "none"
-
-// Row is one step of a series.
+// A Row is one step of a series.
 type Row struct {
 	Line  int
 	Label string // the time as it was read; empty without a time column
@@ -67,45 +25,44 @@ type Row struct {
 	Values []float64 // the observed columns, NaN where missing, and then the inputs
 	Truth  []float64 // see [Reader.Truth]
 	Err    error     // why the row is taken as missing, under [Options.Skip]
+	Absent bool      // the table lacks the row, which belongs before Line
 }
 
-// Reader streams the rows of a series.
+// A Reader streams the rows of one series.
 type Reader struct {
 	// Vet, if set, may refuse a row's values, which then count as unreadable.
 	Vet func(values []float64) error
 
-	table   *table.Reader
-	needs   Needs
-	options Options
+	*source
+	panel   *Panel
+	renamed []string // its own truthNames, if RenameTruth was called
+	state   State
 
-	columns    []int // observed, then inputs
-	truths     []int
-	truthNames []string
-	clock      clock
-
-	ahead      []entry // read from the table, and not yet taken
-	unobserved int     // how many of them are known to come before an observation
-	read       int
-	ended      error
-	state      State
+	ahead       []entry   // read from the table, and not yet taken
+	unobserved  int       // how many of them are known to come before an observation
+	read        int       // lines that have been put there
+	met         int       // lines that the panel has come to, which is fewer if they were read in advance
+	total       int       // lines in the table, or 0 until that is known
+	due         int       // lines that Panel.Next has announced, less those taken
+	judged      int       // the value of read when the rhythm was last worked out
+	judgedTimes int       // how many times it was worked out from
+	unused      []float64 // the latest values of the columns that trendWatch follows
+	roomy       bool      // ahead has held many lines
+	scratch     []byte
 }
 
-// New chooses the columns of t.
+// New chooses the columns of t, which must hold one series. Of a table that is not live it
+// reads the first 1,000 rows, so as to raise most doubts at once.
 func New(t *table.Reader, needs Needs, o Options) (*Reader, error) {
-	if o.Warn == nil {
-		o.Warn = func(string, string, ...any) {}
+	if o.By != "" && o.By != None {
+		return nil, usage.Errorf("--by %s makes several series, and only one can be taken here", o.By)
 	}
-	r := &Reader{table: t, needs: needs, options: o}
-	if err := r.choose(); err != nil {
+	p, err := Split(t, needs, o)
+	if err != nil {
 		return nil, err
 	}
-	if o.Reverse {
-		if r.fill(math.MaxInt); r.ended != io.EOF {
-			return nil, r.ended
-		}
-		slices.Reverse(r.ahead)
-	}
-	return r, nil
+	p.order, p.unordered = nil, true
+	return p.all[0], nil
 }
 
 // Table returns the table underneath.
@@ -116,6 +73,19 @@ func (r *Reader) Progress() float64 {
 	return r.table.Progress() * float64(max(0, r.read-len(r.ahead))) / float64(max(1, r.read))
 }
 
+// fill reads until n entries are ahead, and reports whether it got so many.
+func (r *Reader) fill(n int) bool {
+	for len(r.ahead) < n && !r.isRead() && r.panel.pull() {
+	}
+	return len(r.ahead) >= n
+}
+
+// isRead tells whether the series is known to have no further line in the table.
+func (r *Reader) isRead() bool { return r.ended != nil || r.panel.counted && r.read >= r.total }
+
+// end returns why there are no more lines.
+func (r *Reader) end() error { return cmp.Or(r.ended, io.EOF) }
+
 // Wait blocks until Next would not. It leaves the [State] alone.
 func (r *Reader) Wait() { r.fill(1) }
 
@@ -123,60 +93,76 @@ func (r *Reader) Wait() { r.fill(1) }
 // returns. The caller goes on.
 var ErrNoRow = errors.New("the line gives no row")
 
-// Next takes one line and returns its row, [ErrNoRow] or io.EOF. After any other error
-// the line is not taken.
+// Next returns the next row, [ErrNoRow] or io.EOF. After any other error nothing is taken.
 func (r *Reader) Next() (Row, error) {
-	if !r.fill(1) {
-		return Row{}, r.ended
+	r.fill(1)
+	if err := r.judge(); err != nil {
+		return Row{}, err
+	} else if len(r.ahead) == 0 {
+		return Row{}, r.end()
 	}
-	e := r.ahead[0]
-	row, err := r.convert(&r.state.Position, e)
+	e, s := &r.ahead[0], &r.state
+	row, err := r.convert(&s.position, e)
 	if err != nil && err != ErrNoRow {
 		return row, err
 	}
-	r.drop()
-	r.state.Whole.add(e)
-	r.state.Part.add(e)
+	if s.Rows, s.Lines = s.steps, s.taken; row.Absent {
+		s.Absent++
+		r.options.Warn("absent", "%s has no row for %s, so it is taken as missing; if the rows are not meant to be even, give --interval none",
+			r.table.Name(), r.Where(row))
+	} else {
+		if e.remark != nil {
+			r.options.Warn("remark", "%v", e.remark)
+		}
+		r.remember(e)
+		r.drop()
+	}
 	if row.Err != nil {
-		r.state.Skipped++
+		s.Skipped++
 		r.options.Warn("skipped", "taken as missing: %v", row.Err)
 	}
-	if e.remark != nil {
-		r.options.Warn("remark", "%v", e.remark)
-	}
 	if err == nil {
-		r.state.count(row, len(r.needs.Observed))
-		if r.clock.hasDate && r.state.Timed {
-			r.state.MonthDay.add(r.state.Last)
+		s.count(row, len(r.needs.Observed))
+		if r.clock.hasDate && s.Timed {
+			s.MonthDay.add(s.Last)
 		}
 	}
 	return row, err
 }
 
 func (r *Reader) drop() {
-	if r.unobserved = max(0, r.unobserved-1); len(r.ahead) == 1 {
+	r.unobserved, r.due = max(0, r.unobserved-1), r.due-1
+	switch {
+	case len(r.ahead) > 1:
+		r.ahead, r.roomy = r.ahead[1:], true
+	case r.roomy:
+		r.ahead, r.roomy = nil, false
+	default:
 		r.ahead = r.ahead[:0] // A stream then reuses one slot.
-	} else {
-		r.ahead = r.ahead[1:]
 	}
 }
 
 // Peek returns up to n rows without taking them, and the error that stopped it, if any.
 func (r *Reader) Peek(n int) ([]Row, error) {
 	var rows []Row
-	position := r.state.Position
-	for i := 0; len(rows) < n; i++ {
-		if !r.fill(i + 1) {
-			if r.ended == io.EOF {
-				break
-			}
+	p := r.state.position
+	for i := 0; len(rows) < n; {
+		more := r.fill(i + 1)
+		if err := r.judge(); err != nil {
+			return rows, err
+		} else if !more && r.end() == io.EOF {
+			break
+		} else if !more {
 			return rows, r.ended
 		}
-		row, err := r.convert(&position, r.ahead[i])
+		row, err := r.convert(&p, &r.ahead[i])
 		if err == nil {
 			rows = append(rows, row)
 		} else if err != ErrNoRow {
 			return rows, err
+		}
+		if !row.Absent {
+			i++
 		}
 	}
 	return rows, nil
@@ -195,13 +181,20 @@ func (r *Reader) Trailing() ([]Row, error) {
 
 func isPresent(v float64) bool { return !math.IsNaN(v) }
 
-// convert makes the row that follows p, and moves p on unless there is an error.
-func (r *Reader) convert(p *Position, e entry) (Row, error) {
-	next := *p
-	row := Row{Line: e.line, Label: e.label, Values: slices.Clone(e.values), Truth: e.truth, Err: e.err}
-	if err := r.place(&next, &row, e); row.Err == nil {
-		row.Err = err
+// convert makes the row that follows p, which is that of e or an absent one before it. It
+// moves p on unless there is an error.
+func (r *Reader) convert(p *position, e *entry) (Row, error) {
+	next, at := *p, e.after(p.Last, p.Timed)
+	row := Row{Line: e.line}
+	if missing, err := r.absentBefore(p, e, at); err != nil {
+		return Row{}, err
+	} else if missing != nil {
+		e, at, row.Absent = missing, missing.at, true
+		next.Filled++
 	}
+	next.Filling = row.Absent
+	row.Label, row.Values, row.Truth = e.label, slices.Clone(e.values[:len(r.columns)]), e.values[len(r.columns):]
+	row.Err = cmp.Or(r.place(&next, &row, e, at), e.err)
 	if r.Vet != nil && row.Err == nil {
 		if err := r.Vet(row.Values); err != nil {
 			row.Err = r.errorf(e.line, "%w", err)
@@ -210,11 +203,13 @@ func (r *Reader) convert(p *Position, e entry) (Row, error) {
 	if r.options.Returns && row.Err == nil && row.Values[0] <= 0 {
 		row.Err = r.errorf(e.line, "%v is not a price; --returns needs positive numbers, so leave it out if these are returns already", row.Values[0])
 	}
-	if row.Err != nil && (!r.options.Skip || errors.Is(row.Err, table.ErrAmbiguous)) {
+	if row.Err != nil && (!r.options.Skip || isDoubt(row.Err)) {
 		return Row{}, row.Err
+	} else if isDoubt(e.err) {
+		return Row{}, e.err
 	}
 	observed, inputs := row.Values[:len(r.needs.Observed)], row.Values[len(r.needs.Observed):]
-	if row.Err != nil {
+	if row.Err != nil || row.Absent {
 		for k := range observed {
 			observed[k] = math.NaN()
 		}
@@ -227,37 +222,84 @@ func (r *Reader) convert(p *Position, e entry) (Row, error) {
 			return row, ErrNoRow // Nothing came before to stand in for what is lacking.
 		}
 	}
-	next.Inputs, next.Lines = slices.Clone(inputs), p.Lines+1
+	if next.Inputs = slices.Clone(inputs); !row.Absent {
+		next.taken++
+	}
 	if r.options.Returns {
 		next.Price = store.Float(observed[0])
-		if observed[0] = 100 * (math.Log(observed[0]) - math.Log(float64(p.Price))); p.Lines == 0 {
+		if observed[0] = 100 * (math.Log(observed[0]) - math.Log(float64(p.Price))); p.taken == 0 {
 			*p = next
 			return row, ErrNoRow
 		}
 	}
-	if next.Rows++; p.Rows == 0 {
+	if next.steps++; p.steps == 0 {
 		row.DT = 0
 	}
 	*p = next
 	return row, nil
 }
 
-func (r *Reader) errorf(line int, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d: %w", r.table.Name(), line, fmt.Errorf(format, args...))
+// place gives the row its time. A row whose time is unknown or wrong stays at the last one.
+func (r *Reader) place(p *position, row *Row, e *entry, at instant) (err error) {
+	if !r.clock.exists() || r.clock.kind == labels {
+		row.Time, row.At, row.DT = float64(p.steps), float64(p.steps), 1
+		return nil
+	}
+	switch gap := at.minus(p.Last); {
+	case !e.timed:
+		p.Untimed++
+	case p.Timed && gap < 0:
+		p.Untimed++
+		err = r.backwards(p, e)
+	default:
+		if p.Timed {
+			row.DT, p.Rose = r.clock.span(p.Last, at), p.Rose || gap > 0
+		}
+		if p.Timed && gap > 0 {
+			p.Gap = gap
+		}
+		if p.Last, p.Timed, p.Untimed = at, true, 0; !row.Absent {
+			p.Labels.add(e.label)
+		}
+	}
+	r.clock.stamp(row, p.Last)
+	return err
+}
+
+func (r *Reader) backwards(p *position, e *entry) error {
+	hint := ""
+	if e.key != "" {
+		hint = fmt.Sprintf("; if column %s tells several series apart, give --by %s", e.key, shellWord(e.key))
+	} else if !p.Rose && r.table.Live() {
+		hint = "; if the newest row comes first, give --reverse"
+	}
+	return r.errorf(e.line, "time runs backwards, to %s %s; sort the rows by time, or give --time none to take them as they come%s",
+		r.TimeName(), e.label, hint)
 }
 
 // Where names a row for a message, as in "day 35 (line 36)".
 func (r *Reader) Where(row Row) string {
-	if row.Label == "" {
-		return fmt.Sprintf("line %d", row.Line)
+	where := fmt.Sprint("line ", row.Line)
+	if row.Absent {
+		where = "before " + where
 	}
-	return fmt.Sprintf("%s %s (line %d)", r.TimeName(), row.Label, row.Line)
+	if row.Label != "" {
+		where = fmt.Sprintf("%s %s (%s)", r.TimeName(), row.Label, where)
+	}
+	if r.key >= 0 {
+		where = fmt.Sprintf("%s %.40s, %s", r.name(r.key), r.state.Key, where)
+	}
+	return where
 }
 
-// NoRows is the error for a table that has given no row.
+// NoRows is the error for a series that has given no row.
 func (r *Reader) NoRows() error {
-	if r.options.Returns {
-		return fmt.Errorf("%s gives no returns, which need two prices or more", r.table.Name())
+	name := r.table.Name()
+	if r.key >= 0 {
+		name = fmt.Sprintf("%s %.40s of %s", r.name(r.key), r.state.Key, name)
 	}
-	return fmt.Errorf("%s has no rows that can be used", r.table.Name())
+	if r.options.Returns {
+		return fmt.Errorf("%s gives no returns, which need two prices or more", name)
+	}
+	return fmt.Errorf("%s has no rows that can be used", name)
 }

@@ -9,7 +9,7 @@ type span struct{ from, to int }
 // and so is a date with its time of day.
 func blankSeparated(line []byte) []span {
 	var spans []span
-	for at := 0; at < len(line) && len(spans) <= MaxColumns; {
+	for at := 0; at < len(line) && len(spans) <= maxColumns; {
 		if line[at] == ' ' || line[at] == '\t' {
 			at++
 			continue

@@ -1,7 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,7 +17,7 @@ type Kind int
 
 // The kinds of column.
 const (
-	Empty Kind = iota
+	Empty Kind = iota // nothing but missing values
 	Number
 	Date // a date, a time of day, or both
 	Text
@@ -30,8 +33,9 @@ type Column struct {
 
 	HasDate, HasClock bool // what the cells of a Date column give
 
-	decimal byte // 0 until a cell settles it
-	dates   dateParser
+	marks  marks
+	extent extent
+	dates  dateParser
 }
 
 // Columns returns the table's columns. The caller must not change them.
@@ -132,12 +136,14 @@ func (r *Reader) List(ks ...int) string {
 // Sample returns column k of the rows that were read to settle the layout, with "" for
 // a missing cell. It must be called before Next.
 func (r *Reader) Sample(k int) []string {
-	var sample []string
-	for _, cells := range r.sampleRows() {
-		if isMissing(cells[k]) {
-			cells[k] = nil
+	if r.sample == nil {
+		r.sample = r.sampleRows()
+	}
+	sample := make([]string, len(r.sample))
+	for i, cells := range r.sample {
+		if !r.codes.spells(cells[k]) {
+			sample[i] = string(cells[k])
 		}
-		sample = append(sample, string(cells[k]))
 	}
 	return sample
 }
@@ -148,8 +154,13 @@ func (r *Reader) sampleRows() [][][]byte {
 		if isEmptyRow(rec.text) || isComment(trim(rec.text)) {
 			continue
 		}
-		if cells, err := r.layout.cells(nil, rec.text); err == nil && !isTotalLabel(firstFilled(cells)) {
+		if cells, err := r.layout.cells(nil, rec.text); err == nil {
 			rows = append(rows, cells)
+		}
+	}
+	for n := len(rows); n > 1; n-- {
+		if _, kind := summaryOf(firstFilled(rows[n-1])); kind == noSummary {
+			return rows[:n]
 		}
 	}
 	return rows
@@ -166,6 +177,13 @@ func kindOf(cell []byte) Kind {
 		return Date
 	}
 	return Text
+}
+
+func (c *codes) kindOf(cell []byte) Kind {
+	if c.texts != nil && c.spells(cell) {
+		return Empty
+	}
+	return kindOf(cell)
 }
 
 // countValues counts the numbers and dates.
@@ -201,26 +219,26 @@ func (r *Reader) describeColumns(names []string) {
 	var whole markVotes
 	for k, name := range names {
 		c := &r.columns[k]
-		c.Name, c.dates.order = name, r.options.DateOrder
+		c.Name, c.dates.order, c.dates.given = name, r.options.DateOrder, r.options.DateOrder != 0
 		c.Index = k == 0 && len(names) > 1 && r.layout.named && (name == "" || name == "Unnamed: 0" || name == "...1")
 		if c.Unnamed = name == ""; c.Unnamed {
 			c.Name = "column" + strconv.Itoa(k+1)
 		}
 		var kinds tally
-		var marks markVotes
+		var votes markVotes
 		for _, cells := range rows {
-			kind := kindOf(cells[k])
+			kind := r.codes.kindOf(cells[k])
 			kinds[kind]++
 			switch kind {
 			case Number:
-				marks.add(cells[k])
+				votes.add(cells[k])
 				whole.add(cells[k])
 			case Date:
 				stamp, _ := c.dates.parse(cells[k]) // A day above 12 settles the order.
 				c.HasDate, c.HasClock = c.HasDate || stamp.HasDate, c.HasClock || stamp.HasClock
 			}
 		}
-		c.Kind, c.decimal = kinds.kind(), marks.winner()
+		c.Kind, c.marks.decimal = kinds.kind(), votes.winner()
 		if c.Kind == Number || c.Kind == Date {
 			r.layout.required = k + 1
 		}
@@ -228,14 +246,30 @@ func (r *Reader) describeColumns(names []string) {
 	textual := false
 	for k := range r.columns {
 		c := &r.columns[k]
-		switch {
-		case r.options.Decimal != 0:
-			c.decimal = r.options.Decimal
-		case c.decimal == 0:
-			c.decimal = whole.winner()
+		if c.marks.decimal = cmp.Or(r.options.Decimal, c.marks.decimal, whole.winner()); c.Kind == Number {
+			r.noteSizes(k, rows)
 		}
 		textual = textual || c.Kind == Text || c.Kind == Empty
 	}
 	// Only text spans lines; elsewhere a stray quote must not hold up a live stream.
 	r.layout.multiline = textual && r.layout.separator != jsonLines
+}
+
+// noteSizes lets the whole sample, and not only the rows above, speak about a doubtful number.
+func (r *Reader) noteSizes(k int, rows [][][]byte) {
+	c := &r.columns[k]
+	for _, cells := range rows {
+		v, ok := c.marks.parse(cells[k])
+		if !ok || math.IsInf(v, 0) || slices.Contains(r.codes.numbers, v) {
+			continue
+		}
+		if !looksLikeCode(cells[k], v) && !r.options.Live && len(rows) > 10 {
+			c.extent.add(v)
+		}
+		if c.marks.decimal == 0 {
+			if comma, ok := parseSpelt(cells[k], ','); ok {
+				c.marks.note(v, comma)
+			}
+		}
+	}
 }

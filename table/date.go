@@ -16,9 +16,10 @@ type DateOrder int
 const (
 	DayFirst DateOrder = iota + 1
 	MonthFirst
+	YearFirst // for a year of two digits, as in 24/03/01
 )
 
-// Stamp is a date, a time of day, or both. One without a zone is taken as UTC.
+// A Stamp is a date, a time of day, or both. One without a zone is taken as UTC.
 type Stamp struct {
 	time.Time
 	HasDate, HasClock bool
@@ -36,9 +37,11 @@ func (r *Reader) Stamp(k int) (Stamp, error) {
 		stamp, err = parser.parse(cell)
 	}
 	switch {
+	case err == nil && !r.options.Version1 && parser.suspectsYearFirst(stamp):
+		return stamp, r.Errorf(k, "%q is %w, since the year could come first; give --date-order ymd, or else dmy or mdy", cell, ErrAmbiguous)
 	case errors.Is(err, ErrAmbiguous):
-		return stamp, r.Errorf(k, "%q is %w, since either the day or the month could come first; give --date-order dmy or --date-order mdy",
-			cell, err)
+		return stamp, r.Errorf(k, "%q is %w, since either the day or the month could come first; give --date-order dmy or --date-order mdy%s",
+			cell, err, map[bool]string{true: ", or ymd if the year does"}[!parser.yearFirst.IsZero()])
 	case err != nil:
 		return stamp, r.Errorf(k, "%q is not a date or time like the others; 2020-01-31 and 2020-01-31T14:30:00Z are always understood", clip(cell))
 	}
@@ -47,11 +50,12 @@ func (r *Reader) Stamp(k int) (Stamp, error) {
 
 // scanDateOrder looks through the whole file for a day above 12.
 func (r *Reader) scanDateOrder(k int) DateOrder {
-	if r.reopen == nil {
+	if r.columns[k].dates.scanned {
 		return 0
 	}
-	again, err := r.reopen()
-	if r.reopen = nil; err != nil {
+	r.columns[k].dates.scanned = true
+	again, err := r.Reopen()
+	if err != nil {
 		return 0
 	}
 	defer again.Close()
@@ -71,13 +75,33 @@ var errNotDate = errors.New("not a date")
 
 // dateParser reads one column, remembering the layouts that worked last.
 type dateParser struct {
-	order       DateOrder
-	date, clock string
+	order          DateOrder
+	given, scanned bool
+	date, clock    string
+
+	yearFirst time.Time    // the latest cell as 24/03/01 would be read year first, or zero
+	before    [2]time.Time // the cell before that, as it was read and year first
+	compared  bool         // two cells have shown which is likelier
+}
+
+// suspectsYearFirst is true if the first two dates that can tell are closer when read year first.
+func (p *dateParser) suspectsYearFirst(read Stamp) bool {
+	if p.given || p.compared || p.order == YearFirst {
+		return false
+	}
+	before := p.before
+	p.before = [2]time.Time{read.Time, p.yearFirst}
+	if p.compared = p.yearFirst.IsZero(); p.compared || before[1].IsZero() {
+		return false
+	}
+	gap, other := read.Sub(before[0]).Abs(), p.yearFirst.Sub(before[1]).Abs()
+	p.compared = other > 2*gap
+	return other > 0 && 2*other < gap
 }
 
 var (
 	dateLayouts = []string{
-		"2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2.1.06", "2006-01", "2006/01", "1/2006",
+		"2006-1-2", "2006/1/2", "2006.1.2", "2006-01", "2006/01", "1/2006",
 		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "2 Jan 06", "2/Jan/2006", "02Jan2006",
 		"Jan 2 2006", "January 2 2006", "Jan-2-2006", "2006-Jan-2", "2006 Jan 2",
 		"Jan 2006", "January 2006", "Jan-2006", "2006 Jan", "2006M01", "2006年1月2日",
@@ -90,10 +114,11 @@ var (
 		}
 		return layouts
 	}()
-	numericDate = regexp.MustCompile(`^(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4})$`)
+	numericDate = regexp.MustCompile(`^(\d\d?)[/.-](\d\d?)[/.-](\d\d|\d{4})$`)
 	periodDate  = regexp.MustCompile(`^(\d{4})[- ]?(?:Q([1-4])|W(\d\d))$`)
 	weekday     = regexp.MustCompile(`^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? `)
 	yearLast    = regexp.MustCompile(`^(.*[a-z] +\d\d?) (\d\d:.*) (\d{4})$`) // as C's ctime and date(1) write it
+	lateClock   = regexp.MustCompile(`^(\d+)(:\d\d:)(\d\d)([.,]\d+)?(.*)$`)
 	ordinal     = regexp.MustCompile(`(\d)(?:st|nd|rd|th)\b`)
 	monthNoise  = strings.NewReplacer(",", "", "September", "Sep", "Sept.", "Sep", "Sept", "Sep", ". ", " ")
 	// The zones are those of RFC 822, and Europe's.
@@ -129,13 +154,49 @@ func (p *dateParser) parse(cell []byte) (Stamp, error) {
 		stamp.Time, err = p.parseDate(date)
 	}
 	if stamp.HasClock && err != errNotDate {
-		t, ok := firstLayout(&p.clock, clockLayouts, clockNoise.Replace(strings.ToUpper(clock)))
+		t, ok := p.parseClock(clockNoise.Replace(strings.ToUpper(clock)), stamp.HasDate)
 		if !ok {
 			return stamp, errNotDate
 		}
 		stamp.Time = stamp.Add(t.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)))
+		if _, offset := t.Zone(); offset != 0 {
+			stamp.Time = stamp.In(time.FixedZone("", offset))
+		}
 	}
 	return stamp, err
+}
+
+// parseClock also reads a leap second, as the start of the next; 24:00:00; and, without a date,
+// the hours of a stopwatch.
+func (p *dateParser) parseClock(text string, hasDate bool) (time.Time, bool) {
+	if t, ok := firstLayout(&p.clock, clockLayouts, text); ok {
+		return t, true
+	}
+	if hasDate && text == "24:00" {
+		text += ":00"
+	}
+	m := lateClock.FindStringSubmatch(text)
+	if m == nil {
+		return time.Time{}, false
+	}
+	hours, err := strconv.Atoi(m[1])
+	if err != nil || hours > 1e5 || hasDate && hours > 24 {
+		return time.Time{}, false
+	}
+	late := time.Duration(hours-hours%24) * time.Hour
+	if m[3] == "60" {
+		m[3], m[4], late = "59", "", late+time.Second
+	}
+	t, ok := firstLayout(&p.clock, clockLayouts, strconv.Itoa(hours%24)+strings.Join(m[2:], ""))
+	return t.Add(late), ok
+}
+
+// inCentury puts a year of two digits between 1950 and 2049, as RFC 5280 does.
+func inCentury(t time.Time) time.Time {
+	if t.Year() >= 2050 {
+		return t.AddDate(-100, 0, 0)
+	}
+	return t
 }
 
 func firstLayout(last *string, layouts []string, text string) (time.Time, bool) {
@@ -152,11 +213,17 @@ func firstLayout(last *string, layouts []string, text string) (time.Time, bool) 
 }
 
 func (p *dateParser) parseDate(text string) (time.Time, error) {
+	p.yearFirst = time.Time{}
+	if len(text) == len(time.DateOnly) && text[4] == '-' {
+		if t, err := time.Parse(time.DateOnly, text); err == nil {
+			return t, nil
+		}
+	}
 	if !isDigit(text[0]) {
 		text = weekday.ReplaceAllString(text, "")
 	}
 	if m := numericDate.FindStringSubmatch(text); m != nil {
-		return p.parseNumeric(m[1], m[2], m[3])
+		return p.parseNumeric(m[1], m[2], m[3], strings.Contains(text, "."))
 	}
 	if m := periodDate.FindStringSubmatch(text); m != nil {
 		return periodStart(m[1], m[2], m[3])
@@ -164,38 +231,52 @@ func (p *dateParser) parseDate(text string) (time.Time, error) {
 	if strings.ContainsAny(text, " ,") {
 		text = monthNoise.Replace(ordinal.ReplaceAllString(text, "$1"))
 	}
-	if t, ok := firstLayout(&p.date, dateLayouts, text); ok {
+	if t, ok := firstLayout(&p.date, dateLayouts, text); ok && strings.Contains(p.date, "2006") {
+		return t, nil
+	} else if ok {
+		return inCentury(t), nil
+	}
+	return time.Time{}, errNotDate
+}
+
+// parseNumeric reads a date whose parts could stand in several orders.
+func (p *dateParser) parseNumeric(a, b, c string, dotted bool) (time.Time, error) {
+	dayFirst, monthFirst := civil(c, b, a), civil(c, a, b)
+	if len(a) == 2 && len(c) == 2 {
+		p.yearFirst = civil(a, b, c)
+	}
+	switch day, month := !dayFirst.IsZero(), !monthFirst.IsZero(); {
+	case p.order != 0:
+	case day && dotted: // Countries that write dots put the day first.
+		p.order = DayFirst
+	case day && month && dayFirst.Equal(monthFirst):
+		return dayFirst, nil
+	case day && month:
+		return dayFirst, ErrAmbiguous
+	case day:
+		p.order = DayFirst
+	case month:
+		p.order = MonthFirst
+	case !p.yearFirst.IsZero():
+		p.order = YearFirst
+	}
+	if t := [...]time.Time{DayFirst: dayFirst, MonthFirst: monthFirst, YearFirst: p.yearFirst}[p.order]; !t.IsZero() {
 		return t, nil
 	}
 	return time.Time{}, errNotDate
 }
 
-// parseNumeric reads a date whose day and month could stand in either order.
-func (p *dateParser) parseNumeric(a, b, year string) (time.Time, error) {
-	layout := "2/1/2006"
+// civil returns the zero time if there is no such day.
+func civil(year, month, day string) time.Time {
+	layout := "2006/1/2"
 	if len(year) == 2 {
-		layout = "2/1/06"
+		layout = "06/1/2"
 	}
-	dayFirst, dayErr := time.Parse(layout, a+"/"+b+"/"+year)
-	monthFirst, monthErr := time.Parse(layout, b+"/"+a+"/"+year)
-	switch {
-	case p.order != 0:
-	case dayErr == nil && monthErr == nil && dayFirst.Equal(monthFirst):
-		return dayFirst, nil
-	case dayErr == nil && monthErr == nil:
-		return dayFirst, ErrAmbiguous
-	case dayErr == nil:
-		p.order = DayFirst
-	case monthErr == nil:
-		p.order = MonthFirst
+	t, err := time.Parse(layout, year+"/"+month+"/"+day)
+	if err != nil || len(year) > 2 {
+		return t
 	}
-	switch {
-	case p.order == DayFirst && dayErr == nil:
-		return dayFirst, nil
-	case p.order == MonthFirst && monthErr == nil:
-		return monthFirst, nil
-	}
-	return time.Time{}, errNotDate
+	return inCentury(t)
 }
 
 // periodStart returns the first day of a quarter, or of an ISO 8601 week.

@@ -8,8 +8,8 @@ import (
 )
 
 // findHeader divides the sample into what stands above the data and the data itself.
-func (t *reading) findHeader(rows []sampled, option int) {
-	header, start := -1, 0
+func (t *reading) findHeader(rows []sampled, o Options) {
+	header, start, option := -1, 0, o.Header
 	switch {
 	case option > 0:
 		header, start = 0, 1
@@ -20,6 +20,9 @@ func (t *reading) findHeader(rows []sampled, option int) {
 	t.dataLine = rows[min(start, len(rows)-1)].line
 	if header >= 0 {
 		t.named = true
+		if len(rows[header].cells) == t.width-1 && !o.Version1 {
+			rows[header].cells = t.completeNames(rows[header].cells, rows[header+1:])
+		}
 		t.names = t.fitNames(rows[header].cells)
 		start = t.skipTrimmings(rows, header)
 		t.dataLine = rows[start-1].line + 1
@@ -120,6 +123,63 @@ func (t *reading) bestHeader(above []sampled, kinds []Kind) int {
 		}
 	}
 	return best
+}
+
+// completeNames deals with a header that is one name short of its rows. Either those end in a
+// separator, or in notes, or they start with the labels that R and pandas give no name.
+func (t *reading) completeNames(names [][]byte, below []sampled) [][]byte {
+	rows := slices.DeleteFunc(slices.Clone(below), func(row sampled) bool { return len(row.cells) != t.width || !row.hasValue() })
+	if len(rows) == 0 {
+		rows = slices.DeleteFunc(slices.Clone(below), func(row sampled) bool { return len(row.cells) != t.width })
+	}
+	open, quoted, numbers := 0, 0, 0
+	for _, row := range rows {
+		if len(row.cells[t.width-1]) == 0 {
+			open++
+		}
+		if row.kinds[0] != Number {
+			continue
+		}
+		if numbers++; row.text[0] == '"' && bytes.Count(row.text, []byte(`"`)) < 2*filled(row.cells) {
+			quoted++ // R quotes its labels, and no other number.
+		}
+	}
+	switch {
+	case len(rows) == 0:
+	case open == len(rows):
+		t.width--
+	case 2*quoted > len(rows):
+	case 2*open > len(rows):
+		return append(names, nil)
+	case 2*numbers > len(rows):
+		last := 0
+		if i := slices.IndexFunc(rows, func(row sampled) bool { return row.kinds[0] == Number && !followsOn(row.cells[0], &last) }); i >= 0 {
+			t.unnamed = rows[i].line
+		}
+		t.numbered = true
+	case len(rows) > 1:
+		var labels [][]byte
+		for _, row := range rows {
+			labels = append(labels, row.cells[0])
+		}
+		if distinct(labels) < len(rows) {
+			t.unnamed = rows[0].line
+		}
+	}
+	return names
+}
+
+// followsOn tells whether a cell is a row number above the one before. Last holds that, plus 1.
+func followsOn(cell []byte, last *int) bool {
+	const mostLeftOut = 1000 // above the first row; more, and it is likelier a year
+	n, err := strconv.Atoi(string(cell))
+	ok := err == nil && n >= *last && (*last > 0 || n < mostLeftOut)
+	*last = n + 1
+	return ok
+}
+
+func (r *Reader) lacksName(line int) error {
+	return doubt{r.errorAt(line, -1, "the row has one cell more than the header has names, and its first is not a row label; add the name that the header lacks")}
 }
 
 func (t *reading) fitNames(cells [][]byte) []string {

@@ -1,15 +1,11 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"slices"
 )
 
 // record is one line, or several where a quoted cell holds line ends.
@@ -24,6 +20,7 @@ func (rec record) clone() record { return record{bytes.Clone(rec.text), rec.line
 type lines struct {
 	in      io.Reader
 	growing bool
+	trusts  bool            // any quote that is closed
 	ctx     context.Context // may be nil
 
 	buffer  []byte // buffer[start:] is read and not yet returned
@@ -50,24 +47,6 @@ func (c *counter) Read(p []byte) (int, error) {
 }
 
 const chunk = 1 << 16
-
-func newLines(in io.Reader, o Options) (*lines, error) {
-	l := &lines{raw: &counter{Reader: in}, growing: o.Growing, ctx: o.Context, buffer: make([]byte, 0, chunk)}
-	buffered := bufio.NewReaderSize(l.raw, chunk)
-	in = buffered
-	magic, err := buffered.Peek(2)
-	if err != nil && err != io.EOF {
-		return nil, err
-	}
-	if l.compressed = string(magic) == "\x1f\x8b"; l.compressed {
-		if in, err = gzip.NewReader(buffered); err != nil {
-			return nil, err
-		}
-	}
-	l.decoded = &counter{Reader: in}
-	l.in = transform.NewReader(l.decoded, unicode.BOMOverride(transform.Nop))
-	return l, nil
-}
 
 // progress is the share of the file before the last unread bytes that were returned.
 func (l *lines) progress(unread int) float64 {
@@ -122,7 +101,7 @@ func (l *lines) lineEnd(from int) (int, error) {
 		}
 		at += len(window)
 		switch {
-		case at > MaxLineBytes:
+		case at > maxLineBytes:
 			return 0, fmt.Errorf("line %d is longer than the limit of 1 MiB; is this a table?", l.count+1)
 		case i >= 0:
 			return at, nil
@@ -158,10 +137,11 @@ func (l *lines) fill() bool {
 }
 
 // closeQuote extends a line that ends inside a quoted cell to the line that closes it.
-// A quote that nothing closes soon is a stray, and its line stands alone.
+// A quote that nothing closes soon, or that would swallow rows, is a stray, and its line stands alone.
 func (l *lines) closeQuote(firstEnd int) (end, extraLines int, err error) {
 	const mostLines = 200
 	end = firstEnd
+	rows := newRowPattern(l.buffer[l.start : l.start+end])
 	for extraLines < mostLines && l.start+end < len(l.buffer) {
 		from := end + 1
 		afterCR := l.buffer[l.start+end] == '\r'
@@ -176,6 +156,9 @@ func (l *lines) closeQuote(firstEnd int) (end, extraLines int, err error) {
 		}
 		extraLines++
 		line := l.buffer[l.start+from : l.start+end]
+		if !l.trusts && rows.isMetBy(line) {
+			break
+		}
 		closing := closingQuote(line)
 		if closing < 0 {
 			continue
@@ -189,6 +172,50 @@ func (l *lines) closeQuote(firstEnd int) (end, extraLines int, err error) {
 		}
 	}
 	return firstEnd, 0, nil
+}
+
+// A rowPattern is the cells of a line with an open quote, were the quote an ordinary character.
+type rowPattern struct {
+	separator byte
+	kinds     []Kind
+	met       int // lines with as many cells, where there are no values to go by
+}
+
+func newRowPattern(line []byte) (p rowPattern) {
+	at := bytes.LastIndexByte(line, '"')
+	line = slices.Concat(line[:at], line[at+1:])
+	for _, separator := range []byte{'\t', ';', '|', ','} {
+		if cells, _ := split(nil, line, separator); len(cells) > max(1, len(p.kinds)) {
+			row := sampled{cells: cells}
+			row.classify(new(codes))
+			p.separator, p.kinds = separator, row.kinds
+		}
+	}
+	return p
+}
+
+// isMetBy tells whether a line is another such row, and not the rest of a cell.
+func (p *rowPattern) isMetBy(line []byte) bool {
+	const enough = 3
+	if p.kinds == nil {
+		return false
+	}
+	cells, _ := split(nil, line, p.separator)
+	if len(cells) != len(p.kinds) {
+		return false
+	}
+	values := 0
+	for k, kind := range p.kinds {
+		if found := kindOf(cells[k]); kind == Number || kind == Date {
+			if found == Text {
+				return false
+			} else if found == kind {
+				values++
+			}
+		}
+	}
+	p.met++
+	return values > 0 || p.met == enough
 }
 
 func isBoundary(c byte) bool { return c == ',' || c == ';' || c == '\t' || c == '|' || c == ' ' }

@@ -14,60 +14,56 @@ const digits = "0123456789"
 
 func isDigit(c byte) bool { return c-'0' < 10 }
 
-func isMissing(cell []byte) bool {
-	if len(cell) == 0 {
-		return true
+// Float returns cell k as a number, and NaN if it is missing. Infinities pass, and TRUE and
+// FALSE are 1 and 0. A number such as -999, far from the rest of its column, is [ErrAmbiguous]
+// unless [Options.Missing] settles it.
+func (r *Reader) Float(k int) (float64, error) {
+	v, err := r.Number(k)
+	if e := &r.columns[k].extent; err != nil || v > e.low && v < e.high && e.suspects == nil && r.codes.numbers == nil {
+		e.count++
+		return v, err
 	}
-	if len(cell) > 4 || isDigit(cell[len(cell)-1]) {
-		return false
-	}
-	for _, spelling := range [...]string{"NA", "NaN", "-NaN", "null", "N/A", "#N/A", "None", "<NA>", "NaT", `\N`, "."} {
-		if strings.EqualFold(string(cell), spelling) {
-			return true
-		}
-	}
-	return false
+	return r.screen(k, v)
 }
 
-// Float returns cell k as a number, and NaN if it is missing. Infinities pass, and
-// TRUE and FALSE are 1 and 0.
-func (r *Reader) Float(k int) (float64, error) {
+// Number is like [Reader.Float] for a column in which no number is a code, such as a time.
+func (r *Reader) Number(k int) (float64, error) {
 	if r.malformed != nil {
 		return math.NaN(), r.Errorf(-1, "%w", r.malformed)
 	}
-	cell, c := r.cells[k], &r.columns[k]
-	if c.decimal == '.' || bytes.IndexByte(cell, '.') < 0 {
-		if v, ok := parsePlain(cell); ok {
+	cell, m := r.cells[k], &r.columns[k].marks
+	if v, ok := parsePlain(cell); ok {
+		if m.decimal == '.' || r.decoded != nil {
 			return v, nil
 		}
+		switch point := bytes.IndexByte(cell, '.'); {
+		case point < 0 && m.decimal == 0:
+			return r.eitherMark(k, v, v)
+		case point < 0:
+			return v, nil
+		case m.decimal == 0 && point == len(cell)-4 && point <= 3 && cell[0]-'1' < 9 && cell[point+1] <= '9' && cell[point+2] <= '9':
+			return r.eitherMark(k, v, math.Round(1000*v)) // A column of these never settles, so it must be quick.
+		}
 	}
-	if isMissing(cell) {
+	if r.codes.spells(cell) {
 		return math.NaN(), nil
 	}
 	point, isPoint := parseSpelt(cell, '.')
 	comma, isComma := parseSpelt(cell, ',')
 	switch {
-	case isPoint && isComma && point == comma:
+	case isPoint && isComma && m.decimal == 0:
+		return r.eitherMark(k, point, comma)
+	case isPoint && m.decimal != ',':
+		m.decimal = '.'
 		return point, nil
-	case c.decimal != 0:
-	case isPoint && isComma:
-		if c.decimal = r.usualMark(cell); c.decimal == 0 {
-			return math.NaN(), r.Errorf(k, "%q is %w: for %v give --decimal point, and for %v --decimal comma",
-				cell, ErrAmbiguous, point, comma)
-		}
-	case isPoint:
-		c.decimal = '.'
-	case isComma:
-		c.decimal = ','
-	}
-	switch {
-	case isPoint && c.decimal == '.':
-		return point, nil
-	case isComma && c.decimal == ',':
+	case isComma && m.assumed:
+		return math.NaN(), r.marksClash(k)
+	case isComma && m.decimal != '.':
+		m.decimal = ','
 		return comma, nil
 	case isPoint || isComma:
 		return math.NaN(), r.Errorf(k, "%q is not a number with %q as the decimal mark; correct it, or see --decimal",
-			clip(cell), string(c.decimal))
+			clip(cell), string(m.decimal))
 	case bytes.EqualFold(cell, []byte("true")):
 		return 1, nil
 	case bytes.EqualFold(cell, []byte("false")):
@@ -75,19 +71,7 @@ func (r *Reader) Float(k int) (float64, error) {
 	case cell[len(cell)-1] == '%':
 		return math.NaN(), r.Errorf(k, "%q is a percentage, which could mean two numbers; write it without the %% sign", clip(cell))
 	}
-	return math.NaN(), r.Errorf(k, "%q is not a number; correct it, or leave the cell empty if it is missing", clip(cell))
-}
-
-// usualMark settles "1.234" or "1,234" by the separator, where that is a safe guide.
-func (r *Reader) usualMark(cell []byte) byte {
-	hasComma := bytes.IndexByte(cell, ',') >= 0
-	switch semicolons := r.layout.separator == ';'; {
-	case semicolons && hasComma:
-		return ','
-	case r.layout.separator == ',', !semicolons && !hasComma:
-		return '.'
-	}
-	return 0
+	return math.NaN(), r.Errorf(k, "%q is not a number; correct it, or if it means a missing value, give it to --missing", clip(cell))
 }
 
 // parsePlain reads a number as programs write it.
@@ -178,30 +162,4 @@ func isNumber(cell []byte) bool {
 	// These are refused when read, with their line, which says more than "no number column".
 	_, err := strconv.ParseFloat(strings.TrimSuffix(string(cell), "%"), 64)
 	return errors.Is(err, strconv.ErrRange) || err == nil && cell[len(cell)-1] == '%'
-}
-
-// markVotes counts the cells that can be read with only one of the decimal marks.
-type markVotes struct{ point, comma int }
-
-func (v *markVotes) add(cell []byte) {
-	if !bytes.ContainsAny(cell, ".,") {
-		return
-	}
-	_, isPoint := parseSpelt(cell, '.')
-	_, isComma := parseSpelt(cell, ',')
-	if isPoint && !isComma {
-		v.point++
-	} else if isComma && !isPoint {
-		v.comma++
-	}
-}
-
-func (v markVotes) winner() byte {
-	switch {
-	case v.comma > v.point:
-		return ','
-	case v.point > 0:
-		return '.'
-	}
-	return 0
 }

@@ -1,123 +1,35 @@
-// Package table reads and writes the tables of the kish command.
-//
-// A [Reader] takes files as people save them. It settles the layout (separator, header,
-// decimal mark) from a sample at the start, and then streams rows in constant memory.
-// What the file leaves in doubt is an error that names the flag which settles it.
 package table
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
 )
 
-// Limits on the input.
-const (
-	MaxLineBytes = 1 << 20
-	MaxColumns   = 10_000
-)
-
-// NoHeader is the value of [Options.Header] for a table whose first line is data.
-const NoHeader = -1
-
-// Options overrides what a Reader would work out for itself.
-type Options struct {
-	Separator byte      // ' ' stands for any run of blanks
-	Decimal   byte      // '.' or ','
-	DateOrder DateOrder // for dates such as 03/04/2020
-	Header    int       // the line of the column names, or NoHeader
-
-	// Live settles the layout from the header and first row, so that the Reader never
-	// waits for more input than the row it is about to return.
-	Live bool
-	// Growing leaves out a last line that has no line end, since it is still being written.
-	Growing bool
-	// Context, if not nil, ends the reading when it ends.
-	Context context.Context
-}
-
-// Reader streams the rows of a table.
+// A Reader streams the rows of a table. Call [Reader.Next] before each, and [Reader.Err] at the end.
 type Reader struct {
 	name    string
 	options Options
+	codes   codes
 	lines   *lines
+	decoded *rowText // nil for text
 	closer  io.Closer
-	reopen  func() (*Reader, error) // nil unless the input can be read twice
+	again   func() (*Reader, error) // nil unless the input can be read twice
 
 	layout  layout
 	columns []Column
-	pending []record // read while settling the layout, and not yet returned
+	pending []record   // read while settling the layout, and not yet returned
+	sample  [][][]byte // the cells of those, once Sample has been called
 
-	line      int
-	cells     [][]byte
-	malformed error // why this row's cells cannot be trusted
-	gap       Gap
-	sawTotal  bool
-	totalLine int
-	err       error
-}
-
-// Gap counts the empty rows that a Reader passed over.
-type Gap struct {
-	Blank int // empty lines
-	Bare  int // lines of separators alone
-}
-
-// Open reads the start of a file and settles its layout.
-func Open(path string, o Options) (*Reader, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, readError(path, err)
-	}
-	r, err := NewReader(f, path, o)
-	if err != nil {
-		f.Close()
-		return nil, err
-	}
-	r.closer = f
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-		r.lines.size = info.Size()
-		r.reopen = func() (*Reader, error) { return Open(path, o) }
-	}
-	return r, nil
-}
-
-// NewReader is like [Open] for any input. The name appears in errors.
-func NewReader(in io.Reader, name string, o Options) (*Reader, error) {
-	lines, err := newLines(in, o)
-	if err != nil {
-		return nil, readError(name, err)
-	}
-	r := &Reader{name: name, options: o, lines: lines}
-	if err := r.settle(); err != nil {
-		return nil, err
-	}
-	return r, nil
-}
-
-func readError(name string, err error) error {
-	if errors.Is(err, context.Canceled) {
-		return context.Canceled
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("cannot read %s: the compressed data is cut short", name)
-	}
-	return fmt.Errorf("cannot read %s: %w", name, err)
-}
-
-// Close closes the file that [Open] opened.
-func (r *Reader) Close() error {
-	if r.closer == nil {
-		return nil
-	}
-	return r.closer.Close()
+	line, rows  int
+	cells       [][]byte
+	malformed   error // why this row's cells cannot be trusted
+	blank, bare int
+	rowNumber   int // the last of layout.numbered
+	footer      footer
+	err         error
 }
 
 // Name returns the input's name.
@@ -126,15 +38,16 @@ func (r *Reader) Name() string { return r.name }
 // Next moves to the next row. A row with the wrong number of cells does not end the
 // table: reading its cells is the error, so that the caller can skip it.
 func (r *Reader) Next() bool {
-	r.gap = Gap{}
+	r.blank, r.bare = 0, 0
 	for {
 		rec, ok := r.nextRecord()
 		if !ok {
+			r.err = cmp.Or(r.err, r.lastDoubt())
 			return false
 		}
 		text := trim(rec.text)
 		if len(text) == 0 {
-			r.gap.Blank++
+			r.blank++
 			continue
 		}
 		if isComment(text) && !r.startsWithText(rec.text) {
@@ -142,18 +55,35 @@ func (r *Reader) Next() bool {
 		}
 		r.line = rec.line
 		r.cells, r.malformed = r.layout.cells(r.cells[:0], rec.text)
-		first := firstFilled(r.cells)
-		switch {
+		switch first := firstFilled(r.cells); {
 		case r.layout.separator == jsonLines:
-			return true
 		case first == nil && r.malformed == nil && len(r.columns) > 1:
-			r.gap.Bare++
-		case len(first) > 0 && first[0] <= '9':
-			return true // The usual row starts with a number.
-		case !r.repeatsHeader() && !r.isLastTotal(first):
-			return true
+			r.bare++
+			continue
+		case len(first) > 0 && first[0] <= '9' && first[len(first)-1] <= '9' && r.columns[0].Kind != Text:
+			// The usual row starts with a number.
+		case r.repeatsHeader():
+			r.rowNumber = 0
+			continue
+		case r.sumsUp(first):
+			continue
 		}
+		if r.layout.numbered && r.malformed == nil && !followsOn(r.cells[0], &r.rowNumber) {
+			r.pending, r.err = nil, r.lacksName(r.line)
+			return false
+		}
+		r.rows++
+		return true
 	}
+}
+
+// lastDoubt returns what only the end of the table could show.
+func (r *Reader) lastDoubt() error {
+	err := r.strayTotal()
+	for k := range r.columns {
+		err = cmp.Or(err, r.judgeSuspects(k, false))
+	}
+	return err
 }
 
 func (r *Reader) nextRecord() (record, bool) {
@@ -194,52 +124,18 @@ func (r *Reader) repeatsHeader() bool {
 	return true
 }
 
-// isLastTotal finds a spreadsheet's totals row, which is the last and the only one so labelled.
-func (r *Reader) isLastTotal(label []byte) bool {
-	if r.sawTotal || !isTotalLabel(label) {
-		return false
-	}
-	r.sawTotal = true
-	for k, cell := range r.cells {
-		r.cells[k] = []byte(string(cell)) // Reading on overwrites the line.
-	}
-	for {
-		rec, ok := r.nextRecord()
-		if !ok {
-			r.totalLine = r.line
-			return true
-		}
-		if !isEmptyRow(rec.text) && !isComment(trim(rec.text)) {
-			r.pending = append([]record{rec.clone()}, r.pending...)
-			return false
-		}
-	}
-}
-
-func isTotalLabel(cell []byte) bool {
-	for _, label := range [...]string{"total", "totals", "total:", "grand total", "sum"} {
-		if len(cell) == len(label) && strings.EqualFold(string(cell), label) {
-			return true
-		}
-	}
-	return false
-}
-
 // Err returns what ended the table early, if anything.
 func (r *Reader) Err() error { return r.err }
 
 // Line returns the current row's line number, from 1.
 func (r *Reader) Line() int { return r.line }
 
-// Gap returns the empty rows just before the current one.
-func (r *Reader) Gap() Gap { return r.gap }
+// Gap counts the empty lines, and the lines of separators alone, just before the current row.
+func (r *Reader) Gap() (blank, bare int) { return r.blank, r.bare }
 
 // Notes says, once the table has ended, what was left out of it.
 func (r *Reader) Notes() []string {
-	var notes []string
-	if r.totalLine > 0 {
-		notes = append(notes, fmt.Sprintf("%s, line %d: left out the totals row", r.name, r.totalLine))
-	}
+	notes := r.footer.notes(r.name)
 	if r.lines.held {
 		notes = append(notes, fmt.Sprintf("%s, line %d has no line end yet, so it waits for the next run",
 			r.name, r.lines.count+1))
@@ -249,6 +145,9 @@ func (r *Reader) Notes() []string {
 
 // Progress returns about what share of a file has been read, and 0 for other input.
 func (r *Reader) Progress() float64 {
+	if r.decoded != nil {
+		return r.decoded.rows.Progress()
+	}
 	unread := 0
 	if len(r.pending) > 0 {
 		unread = len(r.pending) * (len(r.pending[0].text) + 1)
@@ -268,9 +167,6 @@ func (r *Reader) Bytes(k int) []byte {
 // Text returns a copy of cell k.
 func (r *Reader) Text(k int) string { return string(r.Bytes(k)) }
 
-// Missing reports whether cell k is empty, or spelt like NA or null.
-func (r *Reader) Missing(k int) bool { return r.malformed == nil && isMissing(r.cells[k]) }
-
 // RowErr returns why the current row's cells cannot be trusted, or nil. Float reports
 // this itself; a caller that reads only text must ask.
 func (r *Reader) RowErr() error {
@@ -283,15 +179,24 @@ func (r *Reader) RowErr() error {
 // Errorf returns an error that points at cell k of the current row, or at the whole
 // row if k is negative.
 func (r *Reader) Errorf(k int, format string, args ...any) error {
-	where := fmt.Sprintf("%s, line %d", r.name, r.line)
+	return r.errorAt(r.line, k, format, args...)
+}
+
+func (r *Reader) errorAt(line, k int, format string, args ...any) error {
+	where := fmt.Sprintf("%s, line %d", r.name, line)
 	if k >= 0 {
 		where += ", column " + clip(r.columns[k].Name)
 	}
 	return fmt.Errorf("%s: %w", where, fmt.Errorf(format, args...))
 }
 
-// ErrAmbiguous marks a cell that could be read in two ways. Skipping its row would not help.
+// ErrAmbiguous marks input that could be read in two ways. Skipping its row would not help.
 var ErrAmbiguous = errors.New("ambiguous")
+
+// A doubt is an [ErrAmbiguous] in other words.
+type doubt struct{ error }
+
+func (doubt) Is(target error) bool { return target == ErrAmbiguous }
 
 // clip shortens text from the input for a message.
 func clip[T string | []byte](text T) string {
@@ -307,3 +212,6 @@ func (r *Reader) Live() bool { return r.options.Live }
 
 // Growing reports whether the table is a file that may still grow: see [Options].
 func (r *Reader) Growing() bool { return r.options.Growing }
+
+// Options returns those that the table is read by.
+func (r *Reader) Options() Options { return r.options }

@@ -214,12 +214,12 @@ func TestErrorsSayWhere(t *testing.T) {
 		{"[\n{\"y\":1}\n]\n", "not JSON Lines"},
 		{"PK\x03\x04\x00\x00", "save it as CSV"},
 		{gzipped(clean)[:25], "cut short"},
-		{strings.Repeat("1,", MaxColumns) + "1\n", "limit of 10,000"},
+		{strings.Repeat("1,", maxColumns) + "1\n", "limit of 10,000"},
 	} {
 		_, err := digestText(c[0], Options{})
 		assert.ErrorContains(t, err, c[1], "%.40q", c[0])
 	}
-	_, err := NewReader(strings.NewReader(strings.Repeat("1", 2*MaxLineBytes)), "f", Options{})
+	_, err := NewReader(strings.NewReader(strings.Repeat("1", 2*maxLineBytes)), "f", Options{})
 	assert.ErrorContains(t, err, "line 1 is longer than the limit")
 }
 

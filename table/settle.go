@@ -30,6 +30,7 @@ type reading struct {
 	junk     int      // bytes of data that are neither values nor separators
 	values   bool     // some row holds a number or a date
 	rows     []sampled
+	unnamed  int // a line that shows that the header lacks a name, or 0
 }
 
 // settle reads the sample and works out the layout and the columns.
@@ -51,7 +52,7 @@ func (r *Reader) settle() error {
 	if err != nil {
 		return err
 	}
-	if len(names) > MaxColumns {
+	if len(names) > maxColumns {
 		return fmt.Errorf("%s has more columns than the limit of 10,000; each observation needs a row of its own", r.name)
 	}
 	if len(r.content()) == 0 {
@@ -83,7 +84,7 @@ func (r *Reader) readSample() error {
 		text := trim(rec.text)
 		switch {
 		case bytes.IndexByte(text, 0) >= 0 && kept < leastLines:
-			return fmt.Errorf("%s is not a text table; save it as CSV in UTF-8", r.name)
+			return fmt.Errorf("%s is not a table in a format that can be read; save it as CSV in UTF-8", r.name)
 		case rec.line < r.options.Header:
 			continue
 		case kept == 0 && len(text) == len("sep=,") && bytes.HasPrefix(text, []byte("sep=")):
@@ -159,7 +160,9 @@ func (r *Reader) settleDelimited(content []record) ([]string, error) {
 	if !best.named {
 		best.names = make([]string, best.width)
 	}
-	r.layout = best.layout
+	if r.layout = best.layout; best.unnamed > 0 {
+		return nil, r.lacksName(best.unnamed)
+	}
 	r.pending = slices.DeleteFunc(r.pending, func(rec record) bool { return rec.line < best.dataLine })
 	return best.names, nil
 }
@@ -182,7 +185,7 @@ func countsUpward(rows []sampled) bool {
 // one that finds a header, and then the one that leaves less unexplained.
 func (r *Reader) bestReading(content []record) reading {
 	if r.options.Separator != 0 {
-		return read(content, r.options.Separator, r.options.Header)
+		return r.read(content, r.options.Separator)
 	}
 	var best reading
 	for _, separator := range []byte{'\t', ';', '|', ',', blanks, oneColumn} {
@@ -190,7 +193,7 @@ func (r *Reader) bestReading(content []record) reading {
 		if separator != oneColumn && !slices.ContainsFunc(content, present) {
 			continue
 		}
-		next := read(content, separator, r.options.Header)
+		next := r.read(content, separator)
 		if separator != oneColumn && next.width < 2 {
 			continue
 		}
@@ -215,7 +218,7 @@ func (a reading) beats(b reading) bool {
 }
 
 // read cuts the sample at one separator and finds its width, header and data.
-func read(content []record, separator byte, header int) reading {
+func (r *Reader) read(content []record, separator byte) reading {
 	t := reading{layout: layout{separator: separator}}
 	rows := make([]sampled, len(content))
 	votes := map[int]int{}
@@ -224,7 +227,7 @@ func read(content []record, separator byte, header int) reading {
 		row := &rows[i]
 		row.record = rec
 		row.cells, _ = split(nil, rec.text, separator)
-		row.classify()
+		row.classify(&r.codes)
 		if row.hasValue() {
 			valued++
 			votes[len(row.cells)] += len(content) // Titles and headers only break ties.
@@ -244,12 +247,12 @@ func read(content []record, separator byte, header int) reading {
 			if row := &rows[i]; t.spans != nil && len(row.cells) != t.width {
 				if placed := place(row.text, t.spans); placed != nil {
 					row.cells = placed
-					row.classify()
+					row.classify(&r.codes)
 				}
 			}
 		}
 	}
-	t.findHeader(rows, header)
+	t.findHeader(rows, r.options)
 	for _, row := range t.rows {
 		for k, cell := range row.cells {
 			if row.kinds[k] == Text {
@@ -260,10 +263,10 @@ func read(content []record, separator byte, header int) reading {
 	return t
 }
 
-func (row *sampled) classify() {
+func (row *sampled) classify(missing *codes) {
 	row.kinds = make([]Kind, len(row.cells))
 	for k, cell := range row.cells {
-		row.kinds[k] = kindOf(cell)
+		row.kinds[k] = missing.kindOf(cell)
 	}
 }
 

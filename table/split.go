@@ -23,10 +23,11 @@ type layout struct {
 	spans     []span         // of aligned columns, or nil
 	keys      map[string]int // of JSON Lines
 	named     bool
+	numbered  bool // the header has no name for the first column, which must number the rows
 	multiline bool
 }
 
-var errOpenQuote = errors.New("a quote is not closed")
+var errOpenQuote = errors.New("a quote is not closed; close it, or remove it")
 
 // cells appends exactly l.width cells to dst, unless the line is malformed.
 func (l *layout) cells(dst [][]byte, line []byte) ([][]byte, error) {
@@ -64,7 +65,7 @@ func split(dst [][]byte, line []byte, separator byte) ([][]byte, error) {
 		}
 		return dst, nil
 	}
-	for len(dst) <= MaxColumns {
+	for len(dst) <= maxColumns {
 		for len(line) > 0 && line[0] == ' ' {
 			line = line[1:]
 		}

@@ -17,7 +17,7 @@ const (
 	JSONLines
 )
 
-// Writer writes a table cell by cell. Its methods keep the first error for
+// A Writer writes a table cell by cell. Its methods keep the first error for
 // [Writer.EndRow] and [Writer.Flush] to return.
 type Writer struct {
 	out    io.Writer

@@ -17,6 +17,7 @@ import (
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/run"
+	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/table"
@@ -33,6 +34,9 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 		return nil, err
 	}
 	r := &fitRun{a: a, flags: &f.model, folder: rundir.Folder(f.dir)}
+	if stored, err := rundir.Read[fitSettings](r.folder); f.dir != "" && err == nil && stored.Settings.Reading == 0 {
+		f.model.Rows.Version1, f.model.Read.Version1 = true, true
+	}
 	problem, err := r.read(ctx, m, name, content)
 	if err != nil {
 		return nil, err
@@ -121,7 +125,12 @@ func (r *fitRun) read(ctx context.Context, m *catalog.Model, name string, conten
 	if err != nil {
 		return p, err
 	}
-	if r.data, err = m.Read(t, r.flags.Rows, nil); err != nil {
+	defer t.Close()
+	rows := r.flags.Rows
+	if rows.Version1 {
+		rows.Interval = series.None // Its draws so far are of the rows as they stand.
+	}
+	if r.data, err = m.Read(t, rows, nil); err != nil {
 		return p, err
 	}
 	return run.Problem(r.data, r.flags.Settings)

@@ -61,6 +61,13 @@ type fitSettings struct {
 	Decimal   string   `json:"decimal,omitempty"`
 	DateOrder string   `json:"date-order,omitempty"`
 	Header    string   `json:"header,omitempty"`
+
+	By         string   `json:"by,omitempty"`
+	TimeFormat string   `json:"time-format,omitempty"`
+	Interval   string   `json:"interval,omitempty"`
+	Missing    []string `json:"missing,omitempty"`
+	Sheet      string   `json:"sheet,omitempty"`
+	Reading    int      `json:"reading,omitempty"` // the version of the rules by which the data is read, or 0 for the first
 }
 
 type fitParameter struct {
@@ -73,11 +80,17 @@ type fitParameter struct {
 
 func settingsOf(data *catalog.Series, f *ui.ModelFlags) fitSettings {
 	filter := f.For(data)
+	reading := 2
+	if f.Rows.Version1 {
+		reading = 0
+	}
 	return fitSettings{
 		Model: data.Name, Data: data.Rows.Table().Name(), ParamsFile: f.ParamsFile, Release: ui.Version(),
 		Resampler: filter.Resampler, Threshold: *filter.Threshold, Proposal: filter.Proposal, Columns: slices.Sorted(slices.Values(f.Columns)),
 		Time: f.Rows.Time, TimeUnit: f.Rows.TimeUnit, Returns: f.Rows.Returns, Reverse: f.Rows.Reverse,
 		Separator: f.Read.Separator, Decimal: f.Read.Decimal, DateOrder: f.Read.DateOrder, Header: f.Read.Header,
+		By: f.Rows.By, TimeFormat: f.Rows.TimeFormat, Interval: f.Rows.Interval, Missing: slices.Sorted(slices.Values(f.Read.Missing)),
+		Sheet: f.Read.Sheet, Reading: reading,
 	}
 }
 
@@ -86,8 +99,14 @@ func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
 	return &ui.ModelFlags{
 		ParamsFile: s.ParamsFile, Columns: s.Columns,
 		Settings: run.Settings{Seed: s.Seed, Workers: workers, Resampler: s.Resampler, Threshold: &s.Threshold, Proposal: s.Proposal},
-		Rows:     series.Options{Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse},
-		Read:     ui.ReadFlags{Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header},
+		Rows: series.Options{
+			Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse,
+			By: s.By, TimeFormat: s.TimeFormat, Interval: s.Interval, Version1: s.Reading == 0,
+		},
+		Read: ui.ReadFlags{
+			Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header,
+			Missing: s.Missing, Sheet: s.Sheet, Version1: s.Reading == 0,
+		},
 	}
 }
 

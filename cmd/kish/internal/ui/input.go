@@ -21,26 +21,34 @@ const Stdio = "-"
 
 // ReadFlags settle what a table leaves in doubt.
 type ReadFlags struct {
-	Separator, Decimal, DateOrder, Header string
+	Separator, Decimal, DateOrder, Header, Sheet string
+	Missing                                      []string
 
-	Live, Growing bool // set by the command: see table.Options
+	Live, Growing, Version1 bool // set by the command: see table.Options
 }
 
+// Add adds the flags to a command.
 func (f *ReadFlags) Add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Separator, "separator", "", "the `MARK` between cells, where in doubt: comma, semicolon, tab, space or one character")
 	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `MARK`, where in doubt: point or comma")
-	ChoiceVar(cmd, &f.DateOrder, "date-order", "", []string{"dmy", "mdy"}, "how to read 03/04/2020")
+	ChoiceVar(cmd, &f.DateOrder, "date-order", "", []string{"dmy", "mdy", "ymd"}, "how to read 03/04/2020")
 	flags.StringVar(&f.Header, "header", "", "the `LINE` of the column names, where in doubt, or none")
+	flags.StringArrayVar(&f.Missing, "missing", nil, "a further `TEXT` for a missing value, such as -999, or none; repeatable")
+	flags.StringVar(&f.Sheet, "sheet", "", "the `NAME` or position of a workbook's sheet, where in doubt")
 }
 
+// Options checks the flags, and returns them for package table.
 func (f ReadFlags) Options() (table.Options, error) {
 	o := table.Options{
 		Separator: map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' '}[f.Separator],
 		Decimal:   map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[f.Decimal],
-		DateOrder: map[string]table.DateOrder{"dmy": table.DayFirst, "mdy": table.MonthFirst}[f.DateOrder],
+		DateOrder: map[string]table.DateOrder{"dmy": table.DayFirst, "mdy": table.MonthFirst, "ymd": table.YearFirst}[f.DateOrder],
 		Live:      f.Live,
 		Growing:   f.Growing,
+		Version1:  f.Version1,
+		Missing:   f.Missing,
+		Sheet:     f.Sheet,
 	}
 	if len(f.Separator) == 1 && f.Separator != "{" {
 		o.Separator = f.Separator[0]

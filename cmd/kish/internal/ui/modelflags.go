@@ -35,6 +35,8 @@ func (f *ModelFlags) Add(cmd *cobra.Command) {
 	f.AddParams(cmd)
 	f.AddFilter(cmd)
 	f.AddColumns(cmd)
+	cmd.Flags().StringVar(&f.Rows.By, "by", "", "one series for each value of this `COLUMN`, or none")
+	cmd.Flags().StringVar(&f.Rows.Interval, "interval", "", "the `TIME` between the rows of a regular series, where in doubt: a number, a unit, weekdays or none")
 	cmd.Flags().BoolVar(&f.Rows.Returns, "returns", false, "the column holds prices: use 100·Δlog; prefers Adj Close, then Close")
 	ChoiceVar(cmd, &f.Proposal, "proposal", "", run.Proposals(), "how particles move")
 	cmd.ValidArgsFunction = CompleteModel
@@ -68,6 +70,7 @@ func (f *ModelFlags) AddColumns(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Columns, "column", nil, "read the model's NAME from a column, as `NAME=COLUMN`; repeatable")
 	flags.StringVar(&f.Rows.Time, "time", "", "the time `COLUMN`, or none")
 	flags.StringVar(&f.Rows.TimeUnit, "time-unit", "", "the `UNIT` that numbers in the time column are in, or that dates count in: "+strings.Join(series.Units(), ", "))
+	flags.StringVar(&f.Rows.TimeFormat, "time-format", "", "the `PATTERN` of times packed into digits, such as yyyyww, hhmmss or mm:ss; or number")
 	flags.BoolVar(&f.Rows.Reverse, "reverse", false, "the newest row comes first")
 	f.Read.Add(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("time-unit", cobra.FixedCompletions(series.Units(), cobra.ShellCompDirectiveNoFileComp))

@@ -1,0 +1,38 @@
+package lang
+
+import (
+	"slices"
+
+	"github.com/kish-smc/kish/models/lang/internal/ir"
+)
+
+// Timing says what a model asks of the times of its rows.
+type Timing struct {
+	Dated  bool // it reads time, and not only dt
+	Counts bool // it observes a total since the row before, so a row cannot be left out
+	Driven bool // it reads its inputs even at a row where nothing is observed
+}
+
+// Timing works that out from the text.
+func (m *Model) Timing() (t Timing) {
+	checked := m.shared.checked
+	reads := func(roots []*ir.Node, kinds ...ir.Kind) bool {
+		return slices.ContainsFunc(ir.Reach(roots, ir.Args), func(n *ir.Node) bool { return slices.Contains(kinds, n.Kind) })
+	}
+	step, likelihood := checked.Next().Roots(), checked.Likelihood().Roots()
+	t.Dated = reads(slices.Concat(ir.Task{State: checked.Init}.Roots(), step, likelihood), ir.Time)
+	t.Driven = reads(step, ir.Input)
+	for _, term := range checked.Terms {
+		t.Driven = t.Driven || term.Family == nil && reads([]*ir.Node{term.X}, ir.Input)
+		t.Counts = t.Counts || term.Family != nil && term.Family.Discrete && reads(term.Args, ir.Interval)
+	}
+	// A counter is observed, grows with dt, and is forgotten by the next step.
+	remembered := ir.Reach(step, ir.Args)
+	for _, n := range ir.Reach(likelihood, ir.Args) {
+		if n.Kind == ir.State && !slices.Contains(remembered, n) {
+			total := []*ir.Node{checked.Step[n.Index].Node}
+			t.Counts = t.Counts || (reads(total, ir.Interval) || checked.UsesTime && reads(total, ir.Carried)) && reads(total, ir.State, ir.Draw)
+		}
+	}
+	return t
+}

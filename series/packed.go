@@ -1,0 +1,158 @@
+package series
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/kish-smc/kish/table"
+)
+
+func compileAll(texts ...string) (list []*pattern) {
+	for _, text := range texts {
+		list = append(list, compile(text))
+	}
+	return list
+}
+
+var (
+	// Hardly any plain number looks like one of these.
+	plainlyPacked = compileAll("yyyymmdd", "yyyymmddhhmm", "yyyymmddhhmmss", "yyyymmddhhmmssfff")
+	numberedWeeks = compileAll("yyyy-www", "yyyywww", "yyyy www")
+	// These are believed if the column's name holds the word.
+	packedByName = map[string]*pattern{"week": compile("yyyyww"), "month": compile("yyyymm"), "quarter": compile("yyyyq")}
+	// These are asked about as soon as they would give another dt than plain numbers do.
+	perhapsPacked = compileAll("yyyymm", "yyyyww", "yyyyq", "yyyyddd", "yyyymmddhh", "yyyy.mm", "yyyy.ww", "yyyy.q",
+		"hhmmss", "hhmm", "yymmdd", "ddmmyy", "mmddyy", "ddmmyyyy", "mmddyyyy")
+
+	minutesAndSeconds, hoursAndMinutes = compile("mm:ss"), compile("hh:mm")
+)
+
+// fitsMost allows for a few spoilt cells.
+func (p *pattern) fitsMost(sample []string) bool {
+	fit, present := 0, 0
+	for _, cell := range sample {
+		if cell == "" {
+			continue
+		}
+		if _, _, ok := p.parse(cell); ok && len(cell) >= p.width {
+			fit++
+		}
+		present++
+	}
+	return 4*fit > 3*present || fit == present-1 && fit > 2
+}
+
+// findPattern returns how a column spells its times, or nil if the table reads them unaided.
+func (s *source) findPattern(k int) *pattern {
+	column, sample := s.table.Columns()[k], s.table.Sample(k)
+	var candidates []*pattern
+	switch name := table.Fold(column.Name); {
+	case s.options.Version1 && column.Kind == table.Date:
+	case column.Kind == table.Date:
+		candidates = numberedWeeks
+	case findUnit(s.options.TimeUnit).per > 1:
+	case s.options.Version1 && slices.ContainsFunc(sample, func(cell string) bool { return len(cell) > plainlyPacked[0].width }):
+	case s.options.Version1:
+		candidates = plainlyPacked[:1]
+	default:
+		candidates = plainlyPacked
+		for word, p := range packedByName {
+			// A model that reads the time may have parameters in the numbers as they stand.
+			if (strings.Contains(name, word) || name == p.name) && !s.needs.Dated && strings.Count(name, "week")+strings.Count(name, "month") < 2 {
+				candidates = append(slices.Clip(candidates), p)
+			}
+		}
+	}
+	if i := slices.IndexFunc(candidates, func(p *pattern) bool { return p.fitsMost(sample) }); i >= 0 {
+		return candidates[i]
+	}
+	return nil
+}
+
+// stopwatch settles times such as 03:15, which could be hours and minutes, or minutes and seconds.
+func (s *source) stopwatch(k int) (*pattern, error) {
+	const smallHours = 5 // A log of the time of day seldom starts before then.
+	sample := slices.DeleteFunc(s.table.Sample(k), func(cell string) bool { return cell == "" })
+	if s.options.Version1 || len(sample) == 0 || !minutesAndSeconds.fitsMost(padded(sample)) {
+		return nil, nil
+	}
+	if slices.ContainsFunc(sample, func(cell string) bool { return strings.ContainsAny(cell, ".,") }) {
+		return minutesAndSeconds, nil
+	}
+	minutesOf := func(cell string) int64 { at, _, _ := minutesAndSeconds.parse(cell); return at.Whole / 60 }
+	late := slices.ContainsFunc(sample, func(cell string) bool { return minutesOf(cell) > 23 })
+	first := minutesOf(sample[0])
+	if s.options.Reverse {
+		first = minutesOf(sample[len(sample)-1])
+	}
+	switch {
+	case s.needs.UsesTime && (late || first < smallHours):
+		return nil, doubt{fmt.Errorf("%s, column %s: %s could be hours and minutes, or minutes and seconds; give --time-format hh:mm or --time-format mm:ss",
+			s.table.Name(), s.name(k), sample[len(sample)-1])}
+	case !s.needs.UsesTime && (late || s.table.Live()):
+		return hoursAndMinutes, nil // Either reading gives the same steps.
+	}
+	return nil, nil
+}
+
+func padded(sample []string) (cells []string) {
+	for _, cell := range sample {
+		cells = append(cells, "0"+cell)
+	}
+	return cells
+}
+
+// A suspect is a pattern that all the numbers of a time column have fitted so far.
+type suspect struct {
+	*pattern
+	short bool // some had fewer digits, as a plain count would
+}
+
+// narrow drops the suspects that a label does not fit.
+func (c *clock) narrow(label string) {
+	kept := c.suspects[:0]
+	for _, s := range c.suspects {
+		digits := len(label)
+		if at := strings.IndexAny(label, ".,"); at >= 0 && !strings.Contains(s.name, ".") {
+			digits = at
+		}
+		if digits > s.width || digits < s.width-1 && s.has[years] {
+			continue
+		}
+		if at, _, ok := s.parse(label); ok && (s.has[years] || at.Whole < day && !strings.HasSuffix(label[:digits], "60")) {
+			s.short = s.short || digits < s.width && !s.has[years] || s.width <= 4 && label[0] != '0'
+			kept = append(kept, s)
+		}
+	}
+	c.suspects = kept
+}
+
+// carries asks about a jump such as that from 202152 to 202201, which is one step if the digits are packed.
+func (r *Reader) carries(p *position, e *entry, gap float64) error {
+	if gap < 1.5 && gap == math.Floor(gap) || len(r.clock.suspects) == 0 || p.Labels.Last == "" {
+		return nil
+	}
+	var flags []string
+	for _, s := range r.clock.suspects {
+		from, _, fromOK := s.parse(p.Labels.Last)
+		to, _, toOK := s.parse(e.label)
+		steps, plain := to.minus(from)/s.step(), gap
+		if s.step() >= month {
+			steps = math.Round(steps)
+		}
+		if _, fraction, found := strings.Cut(s.name, "."); found {
+			plain *= math.Pow10(len(fraction))
+		}
+		// A short number must be shown up by the steps before it.
+		if fromOK && toOK && steps >= 0 && steps < plain-0.5 && (!s.short || math.Abs(steps-p.Gap) <= p.Gap/10) {
+			flags = append(flags, "--time-format "+s.name)
+		}
+	}
+	if flags == nil {
+		return nil
+	}
+	return doubt{r.errorf(e.line, "%s goes from %s to %s, so its digits may be a packed date or time; give %s if so, or else --time-format number",
+		r.TimeName(), p.Labels.Last, e.label, strings.Join(flags, " or "))}
+}

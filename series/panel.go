@@ -1,0 +1,278 @@
+package series
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/table"
+)
+
+// MaxSeries is how many series a table may hold.
+const MaxSeries = 100_000
+
+const (
+	headLines   = 128  // of each series, which are at hand from the start
+	sampleLines = 1000 // of a lone series
+)
+
+// A Panel is the series of one table. Each has a [Reader], which gives the rows that it would
+// give from a table of its own, in the table's one unit of time.
+//
+// Call [Panel.Next] to learn whose line comes next, and take that series' rows while they
+// are [Reader.Due]. Memory then grows with the number of series and not of rows, unless
+// the table is neither live nor a file, or is reversed. A Reader can also run ahead of the
+// others, whose lines then wait in memory.
+//
+// Between calls of Panel.Next, different Readers may take their due rows on different
+// goroutines. Unless the table is live they may also Peek at their first 100.
+type Panel struct {
+	*source
+	all       []*Reader
+	byCell    map[string]*Reader // by each spelling of a key
+	latest    *Reader            // whose line was read last, or nil
+	order     []*Reader          // whose lines have been read, and not yet announced
+	unordered bool               // nobody wants that
+	counted   bool               // every series knows its total
+	left      int                // lines of the table that are still to come, if so
+}
+
+// Split chooses the columns of t, and finds its series by [Options.By]. Without that, the
+// panel has one series, whose key is empty. A file in which some series is long is read twice.
+func Split(t *table.Reader, needs Needs, o Options) (*Panel, error) {
+	s, err := newSource(t, needs, o)
+	if err != nil {
+		return nil, err
+	}
+	p := &Panel{source: s, byCell: map[string]*Reader{}}
+	lookAhead := headLines + 1
+	if p.key < 0 {
+		p.open("")
+		lookAhead = sampleLines
+	}
+	if t.Live() && !o.Reverse {
+		return p, nil
+	}
+	for p.pull() && (o.Reverse || p.latest == nil || p.latest.read < lookAhead) {
+	}
+	if p.ended == nil {
+		p.ended = p.verdict()
+	}
+	if p.ended == nil && p.key >= 0 {
+		if err := p.scout(); err != nil {
+			return nil, err
+		}
+	}
+	if isDoubt(p.ended) || o.Reverse && p.ended != io.EOF {
+		return nil, p.ended
+	}
+	if o.Reverse {
+		slices.Reverse(p.order)
+		for _, r := range p.all {
+			slices.Reverse(r.ahead)
+		}
+	}
+	return p, nil
+}
+
+func (p *Panel) open(key string) *Reader {
+	r := &Reader{source: p.source, panel: p, judged: -1}
+	r.state.Key, p.byCell[key], p.all = key, r, append(p.all, r)
+	return r
+}
+
+// whose returns the series of t's current row, or nil if the row is to be passed over.
+func (p *Panel) whose(t *table.Reader) (*Reader, error) {
+	if p.key < 0 {
+		return p.all[0], nil
+	}
+	if r := p.byCell[string(t.Bytes(p.key))]; r != nil {
+		return r, nil
+	}
+	key, err := t.Label(p.key), t.RowErr()
+	if r := p.byCell[key]; r != nil {
+		return r, nil
+	} else if err == nil && key == "" {
+		err = t.Errorf(p.key, "the cell is empty, so the row belongs to no series; fill it in")
+	}
+	switch {
+	case err != nil && p.options.Skip:
+		if t == p.table {
+			p.options.Warn("no series", "left out: %v", err)
+		}
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case len(p.all) == MaxSeries:
+		return nil, t.Errorf(p.key, "there are more series than the limit of %s; is this the column that names them?", words.Count(MaxSeries))
+	}
+	return p.open(key), nil
+}
+
+// pull reads one line of the table, and reports whether there was one.
+func (p *Panel) pull() bool {
+	if p.counted && p.left == 0 && p.ended == nil {
+		p.table.Next() // It then knows what it left out; any row is newer than the count.
+		p.ended = io.EOF
+	}
+	if !p.advance() {
+		return false
+	}
+	p.left--
+	r, err := p.whose(p.table)
+	if p.latest, p.ended = r, err; r == nil {
+		return err == nil
+	}
+	if r.met == r.read && !p.add(r) {
+		return false
+	}
+	last := r.met + 1
+	if !p.counted {
+		last = r.read // Rows of empty cells may have come with it.
+	}
+	for ; r.met < last; r.met++ {
+		if !p.unordered {
+			p.order = append(p.order, r)
+		}
+	}
+	return true
+}
+
+// scout goes through the rest of the table for the first lines and the length of each series.
+// Otherwise a short series would make all the lines after it wait, in case it had more.
+func (p *Panel) scout() error {
+	t, err := p.table.Reopen()
+	if errors.Is(err, errors.ErrUnsupported) {
+		for p.pull() {
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer t.Close()
+	for _, r := range p.all {
+		r.total = r.read
+	}
+	for t.Line() < p.table.Line() && t.Next() {
+	}
+	for p.left = 0; t.Next(); p.left++ {
+		r, err := p.whose(t)
+		if err != nil {
+			return err
+		} else if r == nil {
+			continue
+		}
+		if r.total++; r.read < headLines {
+			r.ahead, r.read = append(r.ahead, p.parse(t)), r.read+1
+		}
+	}
+	p.counted = true
+	return t.Err()
+}
+
+// Next returns the series whose line comes next in the table, or io.EOF.
+func (p *Panel) Next() (*Reader, error) {
+	for {
+		if len(p.order) == 0 && !p.pull() {
+			return nil, p.finalWord()
+		} else if len(p.order) == 0 {
+			continue
+		}
+		r := p.order[0]
+		if len(p.order) == 1 {
+			p.order = p.order[:0]
+		} else {
+			p.order = p.order[1:]
+		}
+		if r.due++; r.due > 0 {
+			return r, nil
+		}
+	}
+}
+
+// finalWord raises the doubts that a live series could not until it had ended.
+func (p *Panel) finalWord() error {
+	for _, r := range p.all {
+		if err := r.judge(); err != nil && p.ended == io.EOF {
+			return err
+		}
+	}
+	return p.ended
+}
+
+// Series returns the series in the order of their first lines: all of them, or those that a
+// live table has shown so far. The caller must not change the slice.
+func (p *Panel) Series() []*Reader { return p.all }
+
+// By returns the name of the column of keys, or "" if there is none.
+func (p *Panel) By() string {
+	if p.key < 0 {
+		return ""
+	}
+	return p.table.Columns()[p.key].Name
+}
+
+// Progress returns about what share of a file's lines has been announced.
+func (p *Panel) Progress() float64 {
+	if waiting := len(p.order); waiting > 0 {
+		return p.table.Progress() * max(0, 1-float64(waiting)/float64(p.table.Line()))
+	}
+	return p.table.Progress()
+}
+
+// Resume is [Reader.Resume] for the saved states of all the series, in one pass. A series
+// that is not in the table keeps its state, and is among [Panel.Series].
+func (p *Panel) Resume(saved []State) error {
+	replays, unfinished := map[*Reader]*replay{}, 0
+	for _, s := range saved {
+		r := p.byCell[s.Key]
+		if r == nil && p.key < 0 {
+			return fmt.Errorf("it holds several series, such as %.40q", s.Key)
+		} else if r == nil {
+			r = p.open(s.Key)
+		}
+		if err := r.restore(s); err != nil {
+			return err
+		}
+		if !p.table.Growing() || !r.fill(1) && p.key >= 0 || r.isAllLater() {
+			r.state.Part = mark{}
+		} else if replays[r] = (&replay{want: s.Whole}); !replays[r].passOver(r) {
+			unfinished++
+		}
+	}
+	for unfinished > 0 && p.pull() {
+		if r := p.latest; replays[r] != nil && !replays[r].isOver() && replays[r].passOver(r) {
+			unfinished--
+		}
+		p.dropTaken()
+	}
+	for _, r := range p.all {
+		if again := replays[r]; again != nil {
+			if err := again.check(r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// dropTaken forgets the lines at the front of the order that have been taken already.
+func (p *Panel) dropTaken() {
+	for len(p.order) > 0 && p.order[0].due < 0 {
+		p.order[0].due++
+		p.order = p.order[1:]
+	}
+}
+
+// Key returns the value of [Options.By] that names the series.
+func (r *Reader) Key() string { return r.state.Key }
+
+// Due reports whether a line that [Panel.Next] has announced is still to be taken. A line
+// gives several rows if some are absent before it.
+func (r *Reader) Due() bool { return r.due > 0 }
+
+// Done reports whether the series is known to have no more lines. In a file, that is so
+// as soon as its last line is taken.
+func (r *Reader) Done() bool { return len(r.ahead) == 0 && r.isRead() }
