@@ -77,7 +77,7 @@ var entries = []entry{
 	{
 		name: "cv", twin: twinOf(models.CV{}, fixOf), aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
 		advice: "if that fix is wild, --gate can drop it; if the target turned, raise q with -p; if the fixes are noisier than obs_sd, raise that; " +
-"a pipe cannot wait to see how fast the target starts, so give -p vel_sd=20, or about its speed",
+			"a pipe cannot wait to see how fast the target starts, so give -p vel_sd=20, or about its speed",
 	},
 	{name: "bearings", twin: twinOf(models.Bearings{}, bearingOf), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
 	{name: "sir", twin: twinOf(models.SIR{}, countOf), picture: Picture{Measures: "i"}},
@@ -108,7 +108,7 @@ func Load(name string) (*Model, error) {
 	info, err := os.Stat(name)
 	exists, extension := err == nil && !info.IsDir(), filepath.Ext(plain)
 	switch {
-	case exists && slices.Contains([]string{".csv", ".tsv", ".jsonl", ".ndjson", ".gz"}, extension):
+	case exists && slices.Contains([]string{".csv", ".tsv", ".jsonl", ".ndjson", ".gz", ".xlsx", ".parquet"}, extension):
 		return nil, usage.Errorf("%s looks like a table, but MODEL comes first: %s, or a .kish file", name, strings.Join(Names(), ", "))
 	case !exists && extension != ".kish":
 		return nil, usage.Errorf("%w, or a .kish file", usage.Unknown("model", name, Names()))

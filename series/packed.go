@@ -134,7 +134,7 @@ func (r *Reader) carries(p *position, e *entry, gap float64) error {
 	if gap < 1.5 && gap == math.Floor(gap) || len(r.clock.suspects) == 0 || p.Labels.Last == "" {
 		return nil
 	}
-	var flags []string
+	var flags, inStep []string
 	for _, s := range r.clock.suspects {
 		from, _, fromOK := s.parse(p.Labels.Last)
 		to, _, toOK := s.parse(e.label)
@@ -145,12 +145,18 @@ func (r *Reader) carries(p *position, e *entry, gap float64) error {
 		if _, fraction, found := strings.Cut(s.name, "."); found {
 			plain *= math.Pow10(len(fraction))
 		}
-		// A short number must be shown up by the steps before it.
-		if fromOK && toOK && steps >= 0 && steps < plain-0.5 && (!s.short || math.Abs(steps-p.Gap) <= p.Gap/10) {
-			flags = append(flags, "--time-format "+s.name)
+		if !fromOK || !toOK || steps < 0 || steps >= plain-0.5 {
+			continue
+		}
+		if flag := "--time-format " + s.name; math.Abs(steps-p.Gap*plain/gap) <= steps/10 {
+			inStep = append(inStep, flag)
+		} else if !s.short { // A short number must be shown up by the step before.
+			flags = append(flags, flag)
 		}
 	}
-	if flags == nil {
+	if inStep != nil {
+		flags = inStep
+	} else if flags == nil {
 		return nil
 	}
 	return doubt{r.errorf(e.line, "%s goes from %s to %s, so its digits may be a packed date or time; give %s if so, or else --time-format number",

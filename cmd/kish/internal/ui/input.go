@@ -14,6 +14,8 @@ import (
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
+	"github.com/kish-smc/kish/table/parquet"
+	"github.com/kish-smc/kish/table/xlsx"
 )
 
 // Stdio is the path that stands for standard input or output.
@@ -44,6 +46,7 @@ func (f ReadFlags) Options() (table.Options, error) {
 		Separator: map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' '}[f.Separator],
 		Decimal:   map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[f.Decimal],
 		DateOrder: map[string]table.DateOrder{"dmy": table.DayFirst, "mdy": table.MonthFirst, "ymd": table.YearFirst}[f.DateOrder],
+		Decoders:  []table.Decoder{xlsx.Decoder{}, parquet.Decoder{}},
 		Live:      f.Live,
 		Growing:   f.Growing,
 		Version1:  f.Version1,
