@@ -9,25 +9,19 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// logistic is a ridge logistic regression in which the rows from sourceRows on are the 1s.
-type logistic struct {
-	*design
-	sourceRows, rows int
-}
-
-// regress returns each row's fitted log odds of being from the target. It uses Newton's
-// method, halving a step until the loss falls; the loss is strictly convex.
-func regress(ctx context.Context, d *design, sourceRows, rows int) ([]float64, error) {
+// regress returns each row's log odds of being from the target, by ridge logistic regression,
+// and the loss's Hessian. It uses Newton's method, halving a step until the loss falls; the
+// loss is strictly convex.
+func (d *design) regress(ctx context.Context) ([]float64, *mat.Cholesky, error) {
 	const maxSteps, tolerance = 200, 1e-10 // the tolerance is relative to the loss
-	l := logistic{d, sourceRows, rows}
 	size := len(d.penalties)
-	b, trial, logOdds := make([]float64, size), make([]float64, size), make([]float64, rows)
-	b[0] = math.Log(float64(rows-sourceRows) / float64(sourceRows))
-	loss := l.loss(logOdds, b)
+	b, trial, logOdds := make([]float64, size), make([]float64, size), make([]float64, d.rows)
+	b[0] = math.Log(float64(d.rows-d.sourceRows) / float64(d.sourceRows))
+	loss := d.loss(logOdds, b)
 	for range maxSteps {
-		gradient, hessian, err := l.derivatives(ctx, logOdds, b)
+		gradient, hessian, err := d.derivatives(ctx, logOdds, b)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		var cholesky mat.Cholesky
 		var step mat.VecDense
@@ -38,44 +32,38 @@ func regress(ctx context.Context, d *design, sourceRows, rows int) ([]float64, e
 		done := gain < tolerance*(1+loss)
 		for length, before := 1.0, loss; ; length /= 2 {
 			floats.AddScaledTo(trial, b, -length, step.RawVector().Data)
-			if loss = l.loss(logOdds, trial); done || loss <= before-length*gain/4 || length < tolerance {
+			if loss = d.loss(logOdds, trial); done || loss <= before-length*gain/4 || length < tolerance {
 				break
 			}
 		}
 		if done {
-			return logOdds, nil
+			return logOdds, &cholesky, nil
 		}
 		b, trial = trial, b
 	}
-	return nil, fmt.Errorf("the logistic regression did not converge on its %d terms: raise the penalty", size)
+	return nil, nil, fmt.Errorf("the logistic regression did not converge on its %d terms: raise the penalty", size)
 }
 
 // loss returns the penalised log loss at the coefficients b, and sets logOdds.
-func (l logistic) loss(logOdds, b []float64) (loss float64) {
+func (d *design) loss(logOdds, b []float64) (loss float64) {
 	var r row
-	for i := range l.rows {
-		l.fill(&r, i)
-		var score float64
-		for k, v := range r.dense {
-			score += b[k] * v
-		}
-		for _, k := range r.ones {
-			score += b[k]
-		}
+	for i := range d.rows {
+		d.fill(&r, i)
+		score := r.dot(b)
 		logOdds[i] = score
-		if i >= l.sourceRows {
+		if i >= d.sourceRows {
 			score = -score
 		}
 		loss += max(score, 0) + math.Log1p(math.Exp(-math.Abs(score)))
 	}
-	for k, penalty := range l.penalties {
+	for k, penalty := range d.penalties {
 		loss += penalty * b[k] * b[k] / 2
 	}
 	return loss
 }
 
 // derivatives takes the log odds that loss set for b.
-func (l logistic) derivatives(ctx context.Context, logOdds, b []float64) (*mat.VecDense, *mat.SymDense, error) {
+func (d *design) derivatives(ctx context.Context, logOdds, b []float64) (*mat.VecDense, *mat.SymDense, error) {
 	size := len(b)
 	gradient, upper := make([]float64, size), make([]float64, size*size)
 	var r row
@@ -83,28 +71,27 @@ func (l logistic) derivatives(ctx context.Context, logOdds, b []float64) (*mat.V
 		if i%1024 == 0 && ctx.Err() != nil {
 			return nil, nil, ctx.Err()
 		}
-		l.fill(&r, i)
+		d.fill(&r, i)
 		p := 1 / (1 + math.Exp(-score))
 		residual, curvature := p, p*(1-p)
-		if i >= l.sourceRows {
+		if i >= d.sourceRows {
 			residual--
 		}
+		r.addTo(gradient, residual)
 		for j, v := range r.dense {
-			gradient[j] += residual * v
 			line := upper[j*size:][:size]
-			floats.AddScaled(line[j:l.dense], curvature*v, r.dense[j:])
+			floats.AddScaled(line[j:d.dense], curvature*v, r.dense[j:])
 			for _, k := range r.ones {
 				line[k] += curvature * v
 			}
 		}
 		for at, j := range r.ones {
-			gradient[j] += residual
 			for _, k := range r.ones[at:] {
 				upper[j*size+k] += curvature
 			}
 		}
 	}
-	for k, penalty := range l.penalties {
+	for k, penalty := range d.penalties {
 		gradient[k] += penalty * b[k]
 		upper[k*size+k] += penalty
 	}

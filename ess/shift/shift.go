@@ -3,26 +3,31 @@
 //
 // [FromLogDensities] takes two known densities. [Fit] estimates the weights from a
 // sample of each population, and says how well they balance every column and whether
-// the samples overlap. Both give log weights, for use with package ess.
+// the samples overlap. Both give log weights, for use with package ess; for a mean
+// under fitted weights use [Result.Mean], whose standard error knows that they were fitted.
 package shift
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/kish-smc/kish/ess"
+	"github.com/kish-smc/kish/internal/num"
 )
 
 // FromLogDensities returns the log weights logTarget(x) − logSource(x) of points drawn
 // from the source, in dst. The LogProb methods of gonum's distributions fit as they are.
 // The weights cannot stand for any part of the target where the source density is zero.
 func FromLogDensities[X any](dst []float64, x []X, logTarget, logSource func(X) float64) ([]float64, error) {
-	dst = slices.Grow(dst[:0], len(x))[:len(x)]
+	dst = num.Resize(dst, len(x))
 	for i, point := range x {
 		p, q := logTarget(point), logSource(point)
-		if math.IsNaN(q) || math.IsInf(q, 0) {
+		if !num.Finite(q) {
 			return nil, fmt.Errorf("point %d has a source log density of %v, so it cannot have been drawn from the source; are the two densities swapped?", i, q)
 		}
 		if !(p < math.Inf(1)) {
@@ -65,6 +70,9 @@ type Result struct {
 	Overlap bool
 
 	targetRows int
+	design     *design
+	logOdds    []float64 // of the source's rows and then the target's
+	hessian    *mat.Cholesky
 }
 
 // Fit estimates the weights that make the source sample resemble the target sample.
@@ -82,9 +90,7 @@ type Result struct {
 //
 // Samples that do not overlap are not an error: check [Result.Reliable].
 func Fit(ctx context.Context, source, target []Column, options Options) (*Result, error) {
-	if options.Penalty == 0 {
-		options.Penalty = 1
-	}
+	options.Penalty = cmp.Or(options.Penalty, 1)
 	if !(options.Penalty > 0 && options.Penalty < math.Inf(1)) {
 		return nil, fmt.Errorf("the penalty must be positive and finite, not %v", options.Penalty)
 	}
@@ -96,11 +102,12 @@ func Fit(ctx context.Context, source, target []Column, options Options) (*Result
 	if err != nil {
 		return nil, err
 	}
-	logOdds, err := regress(ctx, terms, samples.sourceRows, samples.rows)
+	logOdds, hessian, err := terms.regress(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r := &Result{LogWeights: slices.Clone(logOdds[:samples.sourceRows]), targetRows: samples.rows - samples.sourceRows}
+	r.design, r.logOdds, r.hessian = terms, logOdds, hessian
 	if r.Diagnostics, err = ess.DiagnoseLogWeights(r.LogWeights); err != nil {
 		return nil, err
 	}
@@ -113,6 +120,6 @@ func Fit(ctx context.Context, source, target []Column, options Options) (*Result
 	if r.Balance, err = samples.balance(r.LogWeights); err != nil {
 		return nil, err
 	}
-	r.checkOverlap(logOdds)
+	r.checkOverlap()
 	return r, nil
 }
