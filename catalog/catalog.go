@@ -105,7 +105,7 @@ func Load(name string) (*Model, error) {
 	info, err := os.Stat(name)
 	exists, extension := err == nil && !info.IsDir(), filepath.Ext(plain)
 	switch {
-	case exists && slices.Contains([]string{".csv", ".tsv", ".jsonl", ".ndjson", ".gz"}, extension):
+	case exists && slices.Contains([]string{".csv", ".tsv", ".jsonl", ".ndjson", ".gz", ".xlsx", ".parquet"}, extension):
 		return nil, usage.Errorf("%s looks like a table, but MODEL comes first: %s, or a .kish file", name, strings.Join(Names(), ", "))
 	case !exists && extension != ".kish":
 		return nil, usage.Errorf("%w, or a .kish file", usage.Unknown("model", name, Names()))
