@@ -44,9 +44,6 @@ func (r *runner) openSaver(m *catalog.Model) (_ *catalog.Model, _ *catalog.Track
 		return nil, nil, fmt.Errorf("%s is in use by another kish; wait for it to end", r.Checkpoint)
 	}
 	r.saver = s
-	if store.Sweep(r.Checkpoint); s.ownsTable() {
-		store.Sweep(r.Out.Path)
-	}
 	if s.file, err = os.Open(r.Checkpoint); errors.Is(err, fs.ErrNotExist) {
 		return m, nil, nil
 	} else if err != nil {

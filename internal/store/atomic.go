@@ -4,17 +4,12 @@
 package store
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/natefinch/atomic"
 )
 
 // File is the next version of a file. It takes the old one's place on [File.Commit].
@@ -25,7 +20,8 @@ type File struct {
 }
 
 // Create starts the next version of path. It keeps the old file's permissions, follows
-// symbolic links, and refuses a folder or a read-only file.
+// symbolic links, and refuses a folder or a read-only file. It clears the folder of the
+// unfinished versions that killed runs have left.
 func Create(path string) (*File, error) {
 	f := &File{path: path, target: path}
 	old, err := os.Stat(path)
@@ -48,34 +44,14 @@ func Create(path string) (*File, error) {
 			return nil, f.failed(err)
 		}
 	}
-	temporary := filepath.Join(filepath.Dir(f.target), temporaryPrefix(f.target)+rand.Text()[:12]+".tmp")
-	if f.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	sweep(f.target)
+	if f.file, err = createTemporary(f.target); err != nil {
 		return nil, f.failed(err)
 	}
 	if old != nil {
 		_ = f.file.Chmod(old.Mode().Perm()) // Some file systems have no permissions.
 	}
 	return f, nil
-}
-
-// temporaryPrefix holds a hash of the name, which may itself be as long as a name can be.
-func temporaryPrefix(target string) string {
-	return fmt.Sprintf(".kish-%08x-", crc32.ChecksumIEEE([]byte(filepath.Base(target))))
-}
-
-// Sweep removes the unfinished versions of path that killed runs have left. The caller
-// must know that nobody is writing one.
-func Sweep(path string) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	folder, prefix := filepath.Dir(path), temporaryPrefix(path)
-	entries, _ := os.ReadDir(folder) // What cannot be removed does no harm.
-	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) {
-			os.Remove(filepath.Join(folder, entry.Name()))
-		}
-	}
 }
 
 // Write adds to the new version.
@@ -93,10 +69,30 @@ func (f *File) Commit() error {
 	if err := f.file.Sync(); err != nil {
 		return f.failed(err)
 	}
-	if err := f.file.Close(); err != nil {
-		return f.failed(err)
+	return f.failed(install(f.file, f.target))
+}
+
+// Divert has the new version take a free name beside the old file, such as out.partial.csv, in
+// place of that file's own. It returns the new path.
+func (f *File) Divert() string {
+	extension := filepath.Ext(f.path)
+	stem := f.target[:len(f.target)-len(filepath.Ext(f.target))]
+	for k := 1; ; k++ {
+		f.target = stem + ".partial" + extension
+		if k > 1 {
+			f.target = fmt.Sprint(stem, ".partial-", k, extension)
+		}
+		if _, err := os.Lstat(f.target); err != nil {
+			f.path = f.target
+			return f.path
+		}
 	}
-	return f.failed(atomic.ReplaceFile(f.file.Name(), f.target))
+}
+
+// Replaces reports whether Commit would take the place of a file that holds something.
+func (f *File) Replaces() bool {
+	old, err := os.Stat(f.target)
+	return err == nil && old.Size() > 0
 }
 
 // Discard drops the new version. After Commit it does nothing, so it can be deferred.

@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -71,15 +73,34 @@ func TestFailedCommitLeavesNothing(t *testing.T) {
 	require.Len(t, left, 1)
 }
 
-func TestSweepRemovesOnlyThatFilesLeftovers(t *testing.T) {
-	dir := t.TempDir()
-	killed, err := store.Create(filepath.Join(dir, "a"))
+func TestWritingSweepsWhatKilledRunsLeft(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows sweeps only after a minute")
+	}
+	dir, elsewhere := t.TempDir(), t.TempDir()
+	live, err := store.Create(filepath.Join(dir, "live"))
 	require.NoError(t, err)
-	defer killed.Discard()
-	other, err := store.Create(filepath.Join(dir, "b"))
-	require.NoError(t, err)
-	store.Sweep(filepath.Join(dir, "a"))
-	require.NoError(t, other.Commit())
-	left, _ := os.ReadDir(dir)
-	require.Len(t, left, 1)
+	entries, _ := os.ReadDir(dir)
+	own := entries[0].Name()
+	const otherHost = ".kish-00000000-00000000-"
+	stays := map[string]bool{
+		own[:len(otherHost)] + "AAAAAAAAAAAA.tmp": false, // of this host, and another target
+		otherHost + "AAAAAAAAAAAA.tmp":            true,
+		otherHost + "OLDOLDOLDOLD.tmp":            false,
+		".kish-00000000-OLDOLDOLDOLD.tmp":         false,
+		".kish-notes-OLD.tmp":                     true,
+	}
+	for name := range stays {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+		if then := time.Now().Add(-48 * time.Hour); strings.Contains(name, "OLD") {
+			require.NoError(t, os.Chtimes(filepath.Join(dir, name), then, then))
+		}
+	}
+	require.NoError(t, store.Check(filepath.Join(elsewhere, "a"))) // One folder is not swept twice running.
+	require.NoError(t, store.WriteFile(filepath.Join(dir, "new"), nil))
+	for name, want := range stays {
+		_, err := os.Stat(filepath.Join(dir, name))
+		require.Equal(t, want, err == nil, name)
+	}
+	require.NoError(t, live.Commit())
 }
