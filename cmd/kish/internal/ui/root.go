@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -42,9 +40,8 @@ type Command func(*App) *cobra.Command
 
 // Main runs the command on the process's arguments and returns its exit status.
 func Main(commands []Command) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignalled()
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	surviveClosedPipes()
 	return Run(ctx, commands, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
