@@ -33,12 +33,17 @@ If units are unfinished it says which, and merges only with --partial.`,
 	return cmd
 }
 
+// originals lists the inputs as the fit's command line named them.
+func (r *fitRun) originals() []string {
+	return r.flags.Inputs(r.data.Model, r.spec.Settings.Data)
+}
+
 func mergeFolder(ctx context.Context, a *ui.App, folder rundir.Folder, out fitOutputs, partial bool) error {
 	run, err := openFolder(ctx, a, folder, 0)
 	if err != nil {
 		return err
 	}
-	if err := out.Check(run); err != nil {
+	if err := out.Check(run, run.originals()...); err != nil {
 		return err
 	}
 	units, err := run.loadUnits()

@@ -1,8 +1,11 @@
 package fitcmd
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -49,7 +52,41 @@ func (f fitOutputs) Check(r *fitRun, inputs ...string) error {
 	if err := ui.CheckOutputs(inputs, f.Path, f.Plot, f.pairs); err != nil {
 		return err
 	}
+	for _, path := range []string{f.Path, f.Plot, f.pairs} {
+		if r.isOriginal(path) {
+			return usage.Errorf("%s is an input of this fit, or a version of one, so it cannot also be an output; choose another name", path)
+		}
+	}
 	return f.OutFlags.Check(inputs...)
+}
+
+// isOriginal tells whether a file is one that the fit has a copy of. The copy says nothing of
+// where it came from, and the file may have grown since, so it is known by its first line.
+func (r *fitRun) isOriginal(path string) bool {
+	if path == ui.Stdio || store.IsPipe(path) {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const longest = 4096
+	start := make([]byte, longest)
+	n, _ := io.ReadFull(file, start) // It may be shorter.
+	for _, content := range r.spec.Inputs {
+		if n > 0 && bytes.Equal(firstLine(start[:n]), firstLine(content[:min(len(content), longest)])) {
+			return true
+		}
+	}
+	return false
+}
+
+func firstLine(text []byte) []byte {
+	if text = bytes.TrimSpace(text); bytes.ContainsAny(text, "\r\n") {
+		return text[:bytes.IndexAny(text, "\r\n")]
+	}
+	return text
 }
 
 // absoluteFlags returns the flags that ask for these files from any working folder.
