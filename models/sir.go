@@ -75,7 +75,7 @@ func (m SIR) Transition(b *smc.Block, y Count, x []Compartments) {
 	}
 	h, r := dt/steps, b.Rand()
 	escapes, stays := b.Scratch(len(x)), vec.ExpOf(-h*m.Gamma)
-	for range int(steps) {
+	for k := 0; k < int(steps) && !b.Interrupted(); k++ {
 		m.Column(escapes, x, 1)
 		vec.Affine(escapes, escapes, m.Beta, 0)
 		vec.Affine(escapes, escapes, -h/m.Population, 0)

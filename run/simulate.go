@@ -44,6 +44,7 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 	if err != nil {
 		return 0, err
 	}
+	simulator.SetContext(ctx)
 	timeName, next, err := o.rows(m)
 	if err != nil {
 		return 0, err
@@ -70,7 +71,7 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 		row.Values = slices.Concat(missing, row.Values)
 		state, drawn, err := simulator.Step(catalog.Row(row))
 		if err != nil {
-			return 0, err
+			return 0, cmp.Or(ctx.Err(), err)
 		}
 		t.Cell(cmp.Or(row.Label, strconv.Itoa(steps)))
 		for _, v := range slices.Concat(drawn.Values, state) {

@@ -2,6 +2,7 @@ package smc
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"reflect"
 	"unsafe"
@@ -17,6 +18,7 @@ type binding[S, Y any] struct {
 	wholeWidth  int
 	marginal    Marginal[S, Y]
 	exact       Exact[S, Y]
+	ctx         context.Context // that can cut a move short, or nil
 	copier[S]
 	absorber    Absorber[S, Y]
 	proposer    Proposer[S, Y]    // nil unless asked for
@@ -98,7 +100,7 @@ func (m *binding[S, Y]) marginalize() {
 
 // moveBy moves particles blindly, as an order says.
 func (m *binding[S, Y]) moveBy(b *Block, o order[Y], x []S) {
-	switch o.move {
+	switch b.ctx = m.ctx; o.move {
 	case initial:
 		m.Init(b, o.y, x)
 	case transition:

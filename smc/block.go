@@ -1,6 +1,8 @@
 package smc
 
 import (
+	"context"
+
 	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/smc/random"
 )
@@ -15,6 +17,7 @@ type Block struct {
 	failed  int
 	err     error
 	tape    draw.Tape
+	ctx     context.Context // nil if nothing can interrupt
 }
 
 // NewBlock returns a block at step 0, for calling a model's methods outside a filter.
@@ -47,6 +50,16 @@ func (b *Block) Fail(i int, err error) {
 	if err != nil && (b.err == nil || i < b.failed) {
 		b.failed, b.err = i, err
 	}
+}
+
+// Interrupted reports whether the context of [Filter.SetContext] has ended, and if so fails the
+// block. A move that takes many substeps asks between them, and returns.
+func (b *Block) Interrupted() bool {
+	if b.ctx == nil || b.ctx.Err() == nil {
+		return false
+	}
+	b.failed, b.err = 0, b.ctx.Err()
+	return true
 }
 
 // Err returns the error that [Block.Fail] has kept, or nil.

@@ -171,6 +171,11 @@ func (f *Filter[S, Y]) Run(ctx context.Context, data []Y) ([]Report, error) {
 	return reports, nil
 }
 
+// SetContext lets the end of ctx cut short a move that takes long, in a model that asks
+// [Block.Interrupted], as text models do. It holds until the next Reset. A filter whose context
+// has ended during a call is spoilt, whatever the call returned.
+func (f *Filter[S, Y]) SetContext(ctx context.Context) { f.model.ctx = ctx }
+
 // LogLikelihood returns the log-likelihood of all measurements so far. Its exponential is
 // unbiased, so it is itself low by about half its variance.
 func (f *Filter[S, Y]) LogLikelihood() float64 { return f.logLikelihood }

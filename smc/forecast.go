@@ -23,6 +23,7 @@ func (f *Filter[S, Y]) Forecast(ctx context.Context, inputs []Y, levels ...float
 	future := f.understudy(nil, random.Derive(f.seed, forForecasting, uint64(f.updates)))
 	future.adopt(&f.progress, f.x, &f.w)
 	future.due = false
+	future.SetContext(ctx)
 	observes := future.model.canObserve()
 	var drawn []float64
 

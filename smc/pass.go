@@ -100,6 +100,7 @@ func (f *Filter[S, Y]) expect(wk *worker, block int) {
 }
 
 func (f *Filter[S, Y]) moveBlock(b *Block, x []S, out []float64) {
+	b.ctx = f.model.ctx
 	switch p, m := &f.pass, &f.model; {
 	case p.propose && p.move == initial:
 		m.proposer.ProposeInit(b, p.y, x, out)

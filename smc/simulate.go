@@ -1,6 +1,7 @@
 package smc
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/kish-smc/kish/smc/random"
@@ -32,6 +33,9 @@ func NewSimulator[S, Y any](model Model[S, Y], seed uint64) (*Simulator[S, Y], e
 		x: make([]S, bound.width), values: make([]float64, len(observer.Measured())),
 	}, nil
 }
+
+// SetContext is like [Filter.SetContext].
+func (s *Simulator[S, Y]) SetContext(ctx context.Context) { s.block.ctx = ctx }
 
 // Step draws the next state, which is valid until the next call, and a row that has the
 // inputs of y and a measurement of that state.

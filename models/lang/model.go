@@ -159,7 +159,7 @@ func (m *Model) run(task task, b *smc.Block, y Row, env *vm.Env) {
 // execute completes env, and runs a program on particles of that width. With an error it
 // returns the particle at fault.
 func (m *Model) execute(program *vm.Program, width int, b *smc.Block, y Row, env *vm.Env) (int, error) {
-	env.Rand, env.Params, env.Particles = b.Rand(), m.values, len(env.State)/width
+	env.Caller, env.Rand, env.Params, env.Particles = b, b.Rand(), m.values, len(env.State)/width
 	env.Step, env.Time, env.DT, env.Row = b.Step(), y.Time, y.DT, y.Values
 	if len(env.Row) == 0 {
 		env.Row = m.shared.missing

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math"
@@ -67,7 +68,9 @@ func (f *filtered[S, Y]) step(ctx context.Context, t int) (smc.Report, error) {
 	if err != nil {
 		return smc.Report{}, err
 	}
-	return f.Step(f.data[t])
+	f.SetContext(ctx)
+	report, err := f.Step(f.data[t])
+	return report, cmp.Or(ctx.Err(), err)
 }
 
 func (f *filtered[S, Y]) estimate(ctx context.Context, values []float64, e effort, seed uint64) (float64, error) {

@@ -15,6 +15,9 @@ import (
 
 // An Env is all that a program reads and writes.
 type Env struct {
+	// Caller, if set, is asked at each turn of a loop. Once it is interrupted, loops end.
+	Caller interface{ Interrupted() bool }
+
 	Rand   *random.Stream
 	Params []float64
 	// Columns holds the parameters that were compiled as columns. If it is not nil, a
@@ -142,7 +145,7 @@ func (m *machine) run(code []instruction) (fault *Fault) {
 				at += in.index
 			}
 		case loopEnd:
-			if s[in.dst]--; s[in.dst] >= 0 {
+			if s[in.dst]--; s[in.dst] >= 0 && (m.Caller == nil || !m.Caller.Interrupted()) {
 				at -= in.index
 			}
 		default:
