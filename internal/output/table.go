@@ -3,6 +3,7 @@
 package output
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -61,15 +62,18 @@ func Create(d Destination, columns []string) (t *Table, err error) {
 }
 
 // Continue adds to the file, after so many steps, if it is the table that the mark describes,
-// and cuts off what lies beyond the mark. If it is another, the Table is nil.
+// and cuts off what lies beyond the mark. If there is no file, or it has no rows, the Table is
+// nil. Any other file is refused, since a run that goes on cannot make earlier rows again.
 func Continue(d Destination, columns []string, mark Mark, steps int) (*Table, error) {
 	t := newTable(d, columns)
 	matches, err := mark.describes(d.Path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && !matches && mark.Name != t.mark.Name:
+	case !matches && hasNoRows(d, columns):
 		return nil, nil
 	case err != nil:
 		return nil, t.failed(err)
+	case !matches && mark.Name != t.mark.Name:
+		return nil, fmt.Errorf("%s is not the checkpoint's table, and a table of only the new rows would replace it; give --out a new name, or remove the file", d.Path)
 	case !matches:
 		err = errors.New("it has been changed")
 	case mark.Steps != steps:
@@ -83,6 +87,18 @@ func Continue(d Destination, columns []string, mark Mark, steps int) (*Table, er
 	t.mark.Bytes, t.mark.CRC32, t.whole = mark.Bytes, mark.CRC32, mark.Bytes
 	t.Writer = table.ResumeWriter((*sink)(t), d.Format, columns)
 	return t, t.failed(os.Truncate(d.Path, mark.Bytes))
+}
+
+// hasNoRows tells whether the file is absent, or holds at most the header of these columns.
+func hasNoRows(d Destination, columns []string) bool {
+	var header bytes.Buffer
+	_ = table.NewWriter(&header, d.Format, columns).Flush() // A buffer takes everything.
+	info, err := os.Stat(d.Path)
+	if err != nil || info.Size() > int64(header.Len()) {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	content, err := os.ReadFile(d.Path)
+	return err == nil && bytes.HasPrefix(header.Bytes(), content)
 }
 
 // describes tells whether the file starts with the marked bytes.
@@ -128,6 +144,16 @@ func (t *sink) Write(p []byte) (n int, err error) {
 func (t *Table) Mark(steps int) Mark {
 	t.mark.Steps = steps
 	return t.mark
+}
+
+// Replaces reports whether Commit would take the place of an old file.
+func (t *Table) Replaces() bool { return t.next != nil && t.next.Replaces() }
+
+// Divert spares the file that the table [Table.Replaces], and returns the table's new path.
+func (t *Table) Divert() string {
+	t.path = t.next.Divert()
+	t.mark.Name = filepath.Base(t.path)
+	return t.path
 }
 
 // Commit makes what is written the table, and puts it on disk.
