@@ -46,21 +46,27 @@ func (m monthDay) after(last instant, months int) instant {
 	return last
 }
 
-// weekdays counts those from a Monday in 1969 to an instant. A weekend has the count of its Friday.
-func weekdays(at instant) (count int64, isWeekday bool) {
-	days := int64(math.Floor(float64(at.Whole+int64(at.Zone))/day)) + 3
+// weekdays counts those from some Monday to an instant. A weekend has the count of its Friday.
+func (h rhythm) weekdays(at instant) (count int64, isWeekday bool) {
+	days := int64(math.Floor((float64(at.Whole+int64(at.Zone))+at.Rest)/h.Step)) - int64(h.Monday)
 	inWeek := (days%7 + 7) % 7
 	return (days-inWeek)/7*5 + min(inWeek, 4), inWeek < 5
 }
 
 // afterWeekdays returns the instant n weekdays after at.
-func afterWeekdays(at instant, n int) instant {
-	from, _ := weekdays(at)
-	at.Whole += int64((n - 1) / 5 * week)
-	for count, _ := weekdays(at); count < from+int64(n); count, _ = weekdays(at) {
-		at.Whole += day
+func (h rhythm) afterWeekdays(at instant, n int) instant {
+	from, _ := h.weekdays(at)
+	for days := (n-1)/5*7 + 1; ; days++ {
+		next := at
+		if h.Step == day {
+			next.Whole += int64(days * day)
+		} else {
+			next.Rest += float64(days)
+		}
+		if count, _ := h.weekdays(next); count >= from+int64(n) {
+			return next
+		}
 	}
-	return at
 }
 
 // weekStart returns the Monday of a week written yyyyww, in Unix seconds, and whether the year

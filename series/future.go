@@ -20,15 +20,17 @@ func (r *Reader) Future(k int) Row {
 		return row
 	}
 	step, at := row.DT*c.divisor, p.Last
-	switch due := r.state.MonthDay; {
+	switch due, h := r.state.MonthDay, r.rhythm(); {
+	case h.Weekdays:
+		at = h.afterWeekdays(p.Last, k)
+		if row.DT = c.span(p.Last, at); k > 1 {
+			row.DT = c.span(h.afterWeekdays(p.Last, k-1), at)
+		}
 	case c.kind == numbers:
 		at.Rest += float64(k) * step
 	case due.months(step) > 0:
 		at = due.after(p.Last, k*due.months(step))
 		row.DT = c.span(due.after(p.Last, (k-1)*due.months(step)), at)
-	case r.rhythm().Weekdays:
-		at = afterWeekdays(p.Last, k)
-		row.DT = c.span(afterWeekdays(p.Last, k-1), at)
 	default:
 		at = at.plus(float64(k) * step)
 	}

@@ -73,7 +73,6 @@ func (s *source) findPattern(k int) *pattern {
 
 // stopwatch settles times such as 03:15, which could be hours and minutes, or minutes and seconds.
 func (s *source) stopwatch(k int) (*pattern, error) {
-	const smallHours = 5 // A log of the time of day seldom starts before then.
 	sample := slices.DeleteFunc(s.table.Sample(k), func(cell string) bool { return cell == "" })
 	if s.options.Version1 || len(sample) == 0 || !minutesAndSeconds.fitsMost(padded(sample)) {
 		return nil, nil
@@ -81,20 +80,11 @@ func (s *source) stopwatch(k int) (*pattern, error) {
 	if slices.ContainsFunc(sample, func(cell string) bool { return strings.ContainsAny(cell, ".,") }) {
 		return minutesAndSeconds, nil
 	}
-	minutesOf := func(cell string) int64 { at, _, _ := minutesAndSeconds.parse(cell); return at.Whole / 60 }
-	late := slices.ContainsFunc(sample, func(cell string) bool { return minutesOf(cell) > 23 })
-	first := minutesOf(sample[0])
-	if s.options.Reverse {
-		first = minutesOf(sample[len(sample)-1])
-	}
-	switch {
-	case s.needs.UsesTime && (late || first < smallHours):
+	if s.needs.UsesTime {
 		return nil, doubt{fmt.Errorf("%s, column %s: %s could be hours and minutes, or minutes and seconds; give --time-format hh:mm or --time-format mm:ss",
 			s.table.Name(), s.name(k), sample[len(sample)-1])}
-	case !s.needs.UsesTime && (late || s.table.Live()):
-		return hoursAndMinutes, nil // Either reading gives the same steps.
 	}
-	return nil, nil
+	return hoursAndMinutes, nil // Either reading gives the same steps.
 }
 
 func padded(sample []string) (cells []string) {

@@ -15,13 +15,19 @@ import (
 type rhythm struct {
 	Step     float64 `json:"step"`               // as a difference of instants
 	Weekdays bool    `json:"weekdays,omitempty"` // the step is a day, and weekends do not count
+	Monday   int     `json:"monday,omitempty"`   // if so, the number of a day that is one
 }
+
+// onWeekdays is the rhythm of dates. The first Monday of 1970 was its fifth day.
+var onWeekdays = rhythm{Step: day, Weekdays: true, Monday: 4}
 
 const (
 	window = 100   // times, which settle the rhythm and the order
 	jitter = 0.125 // of a step. Months and the days on which clocks change differ by less.
 	exact  = 1e-6
 )
+
+func (h rhythm) valid() bool { return h.Step >= 0 && (!h.Weekdays || h.Step == 1 || h.Step == day) }
 
 // steps measures the time between two instants.
 func (h rhythm) steps(from, to instant) float64 {
@@ -30,8 +36,8 @@ func (h rhythm) steps(from, to instant) float64 {
 	} else if !h.Weekdays {
 		return to.minus(from) / h.Step
 	}
-	a, _ := weekdays(from)
-	b, _ := weekdays(to)
+	a, _ := h.weekdays(from)
+	b, _ := h.weekdays(to)
 	return float64(b - a)
 }
 
@@ -53,7 +59,7 @@ func (s *source) setRhythm() error {
 	case c.kind != dates || u.name == "" && !c.hasDate:
 		return usage.Errorf("--interval %s needs dates, and column %s has none; give a number", text, c.name)
 	case u.name == "":
-		s.given = &rhythm{day, true}
+		s.given = new(onWeekdays)
 	default:
 		s.given = &rhythm{Step: u.seconds / u.per}
 	}
@@ -137,10 +143,8 @@ func (r *Reader) isInStep() bool {
 
 func (r *Reader) changeOfRhythm(found rhythm) error {
 	flags := "--interval none to take the rows as they come, or --interval and the time between them"
-	if found.Weekdays {
-		flags = "--interval weekdays, or --interval none to take the rows as they come"
-	} else if found.Step > 0 {
-		flags = "--interval " + words.Short(found.Step/r.clock.divisor) + ", or --interval none to take the rows as they come"
+	if found.Step > 0 {
+		flags = r.flagFor(found) + ", or --interval none to take the rows as they come"
 	}
 	return doubt{r.errorf(r.ahead[0].line, "the times from here on change which of the earlier rows were absent; give %s", flags)}
 }
@@ -182,33 +186,51 @@ func (r *Reader) findRhythm(times []instant) rhythm {
 		return rhythm{}
 	}
 	var due monthDay
-	gaps, onWeekdays := make([]float64, 0, len(times)), r.clock.hasDate
+	gaps := make([]float64, 0, len(times))
 	for i, at := range times {
 		if i > 0 {
 			gaps = append(gaps, at.minus(times[i-1]))
 		}
 		if r.clock.hasDate {
-			_, isWeekday := weekdays(at)
-			onWeekdays = onWeekdays && isWeekday
 			due.add(at)
 		}
 	}
 	plain := rhythm{Step: findStep(gaps, due.months(slices.Min(gaps)) > 0)}
-	if isEven := gaps[len(gaps)-1] < (1+jitter)*plain.Step; !onWeekdays || isEven && (len(gaps) > 1 || gaps[0] < 2*day) {
-		return plain
-	}
-	business, weekend := rhythm{day, true}, false
-	for i, at := range times[1:] {
-		inDays := at.minus(times[i]) / day
-		if gaps[i] = business.steps(times[i], at); math.Abs(inDays-math.Round(inDays)) > jitter {
-			return plain
+	switch isEven := gaps[len(gaps)-1] < (1+jitter)*plain.Step; {
+	case isEven && (len(gaps) > 1 || gaps[0] < 2*day):
+	case r.clock.hasDate && onWeekdays.weekends(times) > 0:
+		return onWeekdays
+	case r.clock.kind == numbers && plain.Step == 1:
+		// Spreadsheets and statistics programs number their days, each from an origin of its own.
+		for monday := range 7 {
+			if h := (rhythm{1, true, monday}); h.weekends(times) > 1 {
+				return h
+			}
 		}
-		weekend = weekend || gaps[i] < math.Round(inDays)
-	}
-	if weekend && findStep(gaps, false) == 1 {
-		return business
 	}
 	return plain
+}
+
+// weekends counts those that the times pass over, or returns 0 unless they keep to h's weekdays.
+func (h rhythm) weekends(times []instant) (n int) {
+	var gaps []float64
+	for i, at := range times {
+		if _, isWeekday := h.weekdays(at); !isWeekday {
+			return 0
+		} else if i == 0 {
+			continue
+		}
+		days, steps := at.minus(times[i-1])/h.Step, h.steps(times[i-1], at)
+		if gaps = append(gaps, steps); math.Abs(days-math.Round(days)) > jitter {
+			return 0
+		} else if steps < math.Round(days) {
+			n++
+		}
+	}
+	if findStep(gaps, false) != 1 {
+		return 0
+	}
+	return n
 }
 
 // findStep sorts the gaps, and returns the least that a third of them share and nine in ten are
@@ -306,10 +328,15 @@ func (r *Reader) mostAbsent(p *position) float64 {
 func (r *Reader) toFillAnyway(h rhythm) string {
 	if r.given != nil {
 		return ""
-	} else if h.Weekdays {
-		return ", or --interval weekdays to fill the gap"
 	}
-	return ", or --interval " + words.Short(h.Step/r.clock.divisor) + " to fill the gap"
+	return ", or " + r.flagFor(h) + " to fill the gap"
+}
+
+func (r *Reader) flagFor(h rhythm) string {
+	if h == onWeekdays {
+		return "--interval weekdays"
+	}
+	return "--interval " + words.Short(h.Step/r.clock.divisor)
 }
 
 // between returns the end of step k, of the n steps from one instant to another.
@@ -322,12 +349,12 @@ func (r *Reader) between(h rhythm, from, to instant, k int, n float64) instant {
 		due.add(to)
 	}
 	switch inDays := math.Round(offset / day); {
+	case h.Weekdays:
+		return h.afterWeekdays(from, k)
 	case r.clock.kind == numbers && from.Whole != 0:
 		from.Whole += int64(math.Round(offset))
 	case r.clock.kind == numbers:
 		from.Rest += offset
-	case h.Weekdays:
-		return afterWeekdays(from, k)
 	case due.months(h.Step) > 0:
 		return due.after(from, k*due.months(h.Step))
 	case !r.clock.hasClock || inDays > 0 && math.Abs(offset-inDays*day) <= 3600: // Clocks change by an hour.

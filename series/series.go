@@ -270,6 +270,8 @@ func (r *Reader) backwards(p *position, e *entry) error {
 	hint := ""
 	if e.key != "" {
 		hint = fmt.Sprintf("; if column %s tells several series apart, give --by %s", e.key, shellWord(e.key))
+	} else if r.clock.hasClock && !r.clock.hasDate && p.Last.minus(e.at) > day/2 {
+		return r.errorf(e.line, "time runs backwards, to %s %s; if the log passes midnight, give the table a column with the date", r.TimeName(), e.label)
 	} else if !p.Rose && r.table.Live() {
 		hint = "; if the newest row comes first, give --reverse"
 	}

@@ -64,7 +64,7 @@ func TestTimesAndValues(t *testing.T) {
 func TestRefusalsGiveThePlaceAndTheCure(t *testing.T) {
 	for text, want := range map[string]string{
 		"t,y\n1,5\n3,6\n2,7\n":              "f, line 4: time runs backwards, to t 2; sort",
-		"t,y\n3,5\n2,6\n":                   "f, line 3: .* give --reverse",
+		"t,y\n3,5\n2,6\n":                   "falling time order; give --reverse",
 		"t,y\n1700000000,5\n1700000001,6\n": "look like Unix times.*--time-unit",
 		"t,a,b\n1,2,3\n2,3,4\n":             "could be y: a, b; choose one with --column",
 	} {

@@ -140,7 +140,7 @@ func (r *Reader) Resume(saved State) error {
 
 func (r *Reader) restore(saved State) error {
 	if saved.Rows < 0 || saved.Lines < 0 || saved.Lines > 0 && len(saved.Inputs) != len(r.needs.Inputs) || !saved.Gaps.valid() ||
-		!(saved.Rhythm.Step >= 0) || saved.Untimed < 0 || len(saved.Early) >= window {
+		!saved.Rhythm.valid() || saved.Untimed < 0 || len(saved.Early) >= window {
 		return errors.New("it is damaged")
 	}
 	saved.steps, saved.taken = saved.Rows, saved.Lines

@@ -224,6 +224,7 @@ func (r *Reader) describeColumns(names []string) {
 		if c.Unnamed = name == ""; c.Unnamed {
 			c.Name = "column" + strconv.Itoa(k+1)
 		}
+		c.marks.typed = r.decoded != nil && r.decoded.rows.Typed(k)
 		var kinds tally
 		var votes markVotes
 		for _, cells := range rows {
@@ -231,8 +232,10 @@ func (r *Reader) describeColumns(names []string) {
 			kinds[kind]++
 			switch kind {
 			case Number:
-				votes.add(cells[k])
-				whole.add(cells[k])
+				if _, plain := parsePlain(cells[k]); !plain || !c.marks.typed {
+					votes.add(cells[k])
+					whole.add(cells[k])
+				}
 			case Date:
 				stamp, _ := c.dates.parse(cells[k]) // A day above 12 settles the order.
 				c.HasDate, c.HasClock = c.HasDate || stamp.HasDate, c.HasClock || stamp.HasClock

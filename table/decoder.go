@@ -28,6 +28,9 @@ type Rows interface {
 	Read() ([]string, error)
 	// Named reports whether the first row is sure to hold the column names.
 	Named() bool
+	// Typed reports whether a cell such as 1.234 in column k is sure to be a stored number, and
+	// not text in which the point may stand between thousands.
+	Typed(k int) bool
 	// Progress returns the share of the rows that has been read, or 0 if that is not known.
 	Progress() float64
 	// Close releases what the rows hold.
@@ -59,7 +62,10 @@ func (in *Input) Whole() (*io.SectionReader, error) {
 // openLines finds the format, and makes the lines of text that stand for it.
 func (r *Reader) openLines(in *Input) error {
 	o := r.options
-	l := &lines{raw: &counter{Reader: in.Reader}, growing: o.Growing, trusts: o.Version1, ctx: o.Context, buffer: make([]byte, 0, chunk)}
+	l := &lines{raw: &counter{Reader: in.Reader}, growing: o.Growing, quotes: o.Quotes, ctx: o.Context, buffer: make([]byte, 0, chunk)}
+	if o.Version1 {
+		l.quotes = MultilineQuotes
+	}
 	if r.lines = l; in.whole != nil {
 		l.size = in.whole.Size()
 	}
@@ -166,7 +172,9 @@ var oneLine = strings.NewReplacer(`"`, `""`, "\r\n", " ", "\n", " ", "\r", " ", 
 
 func (t *rowText) spell(row []string) {
 	for k, cell := range row {
-		if k > 0 {
+		if t.text.Len() > maxLineBytes {
+			break // The line will be refused, and its cells may all share one long text.
+		} else if k > 0 {
 			t.text.WriteByte(',')
 		}
 		if date, cut := strings.CutSuffix(cell, midnight); cut && t.timeOfDay != nil && !t.timeOfDay[k] {

@@ -20,7 +20,7 @@ func (rec record) clone() record { return record{bytes.Clone(rec.text), rec.line
 type lines struct {
 	in      io.Reader
 	growing bool
-	trusts  bool            // any quote that is closed
+	quotes  Quotes
 	ctx     context.Context // may be nil
 
 	buffer  []byte // buffer[start:] is read and not yet returned
@@ -71,7 +71,7 @@ func (l *lines) next(multiline bool) (record, error) {
 		return record{}, err
 	}
 	extra := 0
-	if multiline && opensQuote(l.buffer[l.start:l.start+end]) {
+	if multiline && l.quotes != StrayQuotes && opensQuote(l.buffer[l.start:l.start+end]) {
 		if end, extra, err = l.closeQuote(end); err != nil {
 			return record{}, err
 		}
@@ -156,7 +156,7 @@ func (l *lines) closeQuote(firstEnd int) (end, extraLines int, err error) {
 		}
 		extraLines++
 		line := l.buffer[l.start+from : l.start+end]
-		if !l.trusts && rows.isMetBy(line) {
+		if l.quotes != MultilineQuotes && rows.isMetBy(line) {
 			break
 		}
 		closing := closingQuote(line)

@@ -10,6 +10,7 @@ import (
 // can be read with either.
 type marks struct {
 	decimal byte    // 0 until a cell settles it
+	typed   bool    // its plain numbers were stored as numbers, and so say nothing of the mark
 	assumed bool    // such a cell has been read as a program would write it, with a point
 	least   float64 // the smallest such cell, read as a fraction; 0 if there is none
 	whole   float64 // the greatest number without any mark

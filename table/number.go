@@ -19,9 +19,11 @@ func isDigit(c byte) bool { return c-'0' < 10 }
 // unless [Options.Missing] settles it.
 func (r *Reader) Float(k int) (float64, error) {
 	v, err := r.Number(k)
-	if e := &r.columns[k].extent; err != nil || v > e.low && v < e.high && e.suspects == nil && r.codes.numbers == nil {
-		e.count++
+	if err != nil {
 		return v, err
+	} else if e := &r.columns[k].extent; v > e.low && v < e.high && e.suspects == nil && r.codes.numbers == nil {
+		e.count++
+		return v, nil
 	}
 	return r.screen(k, v)
 }
@@ -33,7 +35,7 @@ func (r *Reader) Number(k int) (float64, error) {
 	}
 	cell, m := r.cells[k], &r.columns[k].marks
 	if v, ok := parsePlain(cell); ok {
-		if m.decimal == '.' || r.decoded != nil {
+		if m.decimal == '.' || m.typed {
 			return v, nil
 		}
 		switch point := bytes.IndexByte(cell, '.'); {

@@ -28,12 +28,23 @@ const (
 // NoHeader is the value of [Options.Header] for a table whose first line is data.
 const NoHeader = -1
 
+// Quotes says what a quote is that is still open at the end of its line.
+type Quotes int
+
+// By default it opens a cell of several lines, unless those look like rows: its own row is
+// then unreadable.
+const (
+	StrayQuotes     Quotes = iota + 1 // it is an ordinary character
+	MultilineQuotes                   // it opens a cell of several lines, whatever they hold
+)
+
 // Options overrides what a Reader would work out for itself. The zero value suits most files.
 type Options struct {
 	Separator byte      // ' ' stands for any run of blanks
 	Decimal   byte      // '.' or ','
 	DateOrder DateOrder // for dates such as 03/04/2020
 	Header    int       // the line of the column names, or NoHeader
+	Quotes    Quotes    // for one that is still open at the end of its line
 	// Missing are further codes for a missing value, such as "-999" or "n.d.". With "none"
 	// among them, a number that only looks like such a code is taken as it stands.
 	Missing []string

@@ -20,6 +20,9 @@ import (
 func digest(r *Reader) (string, error) {
 	rows := []string{r.List()}
 	for r.Next() {
+		if err := r.RowErr(); err != nil {
+			return "", err
+		}
 		var cells []string
 		for k, c := range r.Columns() {
 			var cell any = r.Text(k)

@@ -219,7 +219,7 @@ func (a reading) beats(b reading) bool {
 
 // read cuts the sample at one separator and finds its width, header and data.
 func (r *Reader) read(content []record, separator byte) reading {
-	t := reading{layout: layout{separator: separator}}
+	t := reading{layout: layout{separator: separator, strays: r.options.Quotes == StrayQuotes}}
 	rows := make([]sampled, len(content))
 	votes := map[int]int{}
 	valued := 0

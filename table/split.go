@@ -25,9 +25,10 @@ type layout struct {
 	named     bool
 	numbered  bool // the header has no name for the first column, which must number the rows
 	multiline bool
+	strays    bool // an open quote is an ordinary character
 }
 
-var errOpenQuote = errors.New("a quote is not closed; close it, or remove it")
+var errOpenQuote = errors.New("a quote is not closed on this line; give --quotes stray if it is part of the text, or --quotes multiline if the cell goes on below")
 
 // cells appends exactly l.width cells to dst, unless the line is malformed.
 func (l *layout) cells(dst [][]byte, line []byte) ([][]byte, error) {
@@ -35,6 +36,9 @@ func (l *layout) cells(dst [][]byte, line []byte) ([][]byte, error) {
 		return l.jsonCells(dst, line)
 	}
 	dst, err := split(dst, line, l.separator)
+	if l.strays {
+		err = nil
+	}
 	if err != nil || len(dst) == l.width {
 		return dst, err
 	}
@@ -53,9 +57,9 @@ func (l *layout) cells(dst [][]byte, line []byte) ([][]byte, error) {
 	return dst[:l.width], nil
 }
 
-// split cuts a line at its separators, as RFC 4180 does, and trims each cell. There is
-// always a first cell, even with an error.
-func split(dst [][]byte, line []byte, separator byte) ([][]byte, error) {
+// split cuts a line at its separators, as RFC 4180 does, and trims each cell. A quote
+// that is not closed is an error, and the cells then have it as an ordinary character.
+func split(dst [][]byte, line []byte, separator byte) (_ [][]byte, err error) {
 	if separator == blanks {
 		for _, s := range blankSeparated(line) {
 			dst = append(dst, unquote(line[s.from:s.to]))
@@ -72,17 +76,17 @@ func split(dst [][]byte, line []byte, separator byte) ([][]byte, error) {
 		quoted := 0
 		if len(line) > 0 && line[0] == '"' {
 			if quoted = closingQuote(line[1:]) + 1; quoted == 0 {
-				return append(dst, trim(line)), errOpenQuote
+				err = errOpenQuote
 			}
 		}
 		end := bytes.IndexByte(line[quoted:], separator)
 		if end < 0 {
-			return append(dst, unquote(trim(line))), nil
+			return append(dst, unquote(trim(line))), err
 		}
 		end += quoted
 		dst, line = append(dst, unquote(trim(line[:end]))), line[end+1:]
 	}
-	return dst, nil
+	return dst, err
 }
 
 func unquote(cell []byte) []byte {

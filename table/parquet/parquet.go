@@ -101,6 +101,7 @@ type rows struct {
 type column struct {
 	name  string
 	leaf  int
+	text  bool
 	spell func(parquet.Value) string
 }
 
@@ -114,7 +115,7 @@ func (r *rows) addLeaves(c *parquet.Column) {
 		for _, wrapper := range []string{".list.element", ".list.item", ".key_value"} {
 			name = strings.ReplaceAll(name, wrapper, "")
 		}
-		r.columns = append(r.columns, column{name, child.Index(), speller(child)})
+		r.columns = append(r.columns, column{name, child.Index(), isText(child), speller(child)})
 	}
 }
 
@@ -160,6 +161,8 @@ func (r *rows) readBatch() error {
 }
 
 func (r *rows) Named() bool { return true }
+
+func (r *rows) Typed(k int) bool { return k < len(r.columns) && !r.columns[k].text }
 
 func (r *rows) Progress() float64 { return float64(r.read) / float64(max(1, r.total)) }
 

@@ -16,16 +16,24 @@ import (
 
 const timeLayout = "2006-01-02 15:04:05.999999999"
 
+func logicalType(c *parquet.Column) format.LogicalTypeValue {
+	if t := c.Type().LogicalType(); t != nil {
+		return t.Value
+	}
+	return nil
+}
+
+func isText(c *parquet.Column) bool {
+	_, isDecimal := logicalType(c).(*format.DecimalType)
+	return c.Type().Kind() == parquet.ByteArray && !isDecimal
+}
+
 // speller returns what writes a column's values as text, by the format's LogicalTypes.md.
 func speller(c *parquet.Column) func(parquet.Value) string {
 	if c.MaxRepetitionLevel() > 0 {
 		return func(parquet.Value) string { return "(a list)" }
 	}
-	var logical format.LogicalTypeValue
-	if t := c.Type().LogicalType(); t != nil {
-		logical = t.Value
-	}
-	switch t := logical.(type) {
+	switch t := logicalType(c).(type) {
 	case *format.DateType:
 		return func(v parquet.Value) string { return time.Unix(86400*whole(v), 0).UTC().Format(time.DateOnly) }
 	case *format.TimeType:

@@ -80,6 +80,8 @@ func shortest(cell string) string {
 
 func (s *sheet) Named() bool { return false }
 
+func (s *sheet) Typed(int) bool { return !s.hasTextNumbers }
+
 // Progress is not known: the size that a sheet declares is often wrong.
 func (s *sheet) Progress() float64 { return 0 }
 

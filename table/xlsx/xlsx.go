@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,10 +70,10 @@ func survive(err *error) {
 
 type book struct {
 	*excelize.File
-	hasFormulas bool
-	hasDates    bool
-	from1904    bool
-	stale       bool // it asks to be calculated on opening, as those that programs write do
+	hasDates       bool
+	hasTextNumbers bool // such as 1.234, which excelize streams as it would the number
+	from1904       bool
+	stale          bool // it asks to be calculated on opening, as those that programs write do
 }
 
 // inspect checks the size and the checksums, which excelize passes over.
@@ -102,10 +103,29 @@ func (b *book) inspect(whole *io.SectionReader) error {
 	return nil
 }
 
+var (
+	cellPart   = regexp.MustCompile(`(?i)(worksheets/[^/]*|sharedStrings)\.xml$`)
+	textNumber = regexp.MustCompile(`>[-+ ]?[1-9]\d?\d?\.\d{3} ?</(\w+:)?$`)
+)
+
+// hasTextNumber looks only before the ends of texts, which is far quicker than a search for the pattern.
+func hasTextNumber(xml []byte) bool {
+	const longest = len(">-123.456 </x14:")
+	for before := range bytes.SplitSeq(xml, []byte("t>")) {
+		if textNumber.Match(before[max(0, len(before)-longest):]) {
+			return true
+		}
+	}
+	return false
+}
+
+// prepare learns what the rows will not tell.
 func (b *book) prepare() (err error) {
+	hasFormulas := false
 	b.Pkg.Range(func(name, content any) bool {
-		if text, _ := content.([]byte); strings.Contains(name.(string), "worksheets/") && strings.HasSuffix(name.(string), ".xml") {
-			b.hasFormulas = b.hasFormulas || bytes.Contains(text, []byte("</f>")) || bytes.Contains(text, []byte(":f>"))
+		if part, _ := content.([]byte); cellPart.MatchString(name.(string)) {
+			hasFormulas = hasFormulas || bytes.Contains(part, []byte("</f>")) || bytes.Contains(part, []byte(":f>"))
+			b.hasTextNumbers = b.hasTextNumbers || hasTextNumber(part)
 		}
 		return true
 	})
@@ -118,7 +138,7 @@ func (b *book) prepare() (err error) {
 		return err
 	}
 	b.from1904 = workbook.Date1904 != nil && *workbook.Date1904
-	b.stale = b.hasFormulas && calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
+	b.stale = hasFormulas && calculation.FullCalcOnLoad != nil && *calculation.FullCalcOnLoad
 	return b.markDates()
 }
 

@@ -66,6 +66,7 @@ type fitSettings struct {
 	TimeFormat string   `json:"time-format,omitempty"`
 	Interval   string   `json:"interval,omitempty"`
 	Missing    []string `json:"missing,omitempty"`
+	Quotes     string   `json:"quotes,omitempty"`
 	Sheet      string   `json:"sheet,omitempty"`
 	Reading    int      `json:"reading,omitempty"` // the version of the rules by which the data is read, or 0 for the first
 }
@@ -90,7 +91,7 @@ func settingsOf(data *catalog.Series, f *ui.ModelFlags) fitSettings {
 		Time: f.Rows.Time, TimeUnit: f.Rows.TimeUnit, Returns: f.Rows.Returns, Reverse: f.Rows.Reverse,
 		Separator: f.Read.Separator, Decimal: f.Read.Decimal, DateOrder: f.Read.DateOrder, Header: f.Read.Header,
 		By: f.Rows.By, TimeFormat: f.Rows.TimeFormat, Interval: f.Rows.Interval, Missing: slices.Sorted(slices.Values(f.Read.Missing)),
-		Sheet: f.Read.Sheet, Reading: reading,
+		Quotes: f.Read.Quotes, Sheet: f.Read.Sheet, Reading: reading,
 	}
 }
 
@@ -108,7 +109,7 @@ func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
 		},
 		Read: ui.ReadFlags{
 			Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header,
-			Missing: s.Missing, Sheet: s.Sheet, Version1: s.Reading == 0,
+			Missing: s.Missing, Quotes: s.Quotes, Sheet: s.Sheet, Version1: s.Reading == 0,
 		},
 	}
 }

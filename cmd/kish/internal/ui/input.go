@@ -23,8 +23,8 @@ const Stdio = "-"
 
 // ReadFlags settle what a table leaves in doubt.
 type ReadFlags struct {
-	Separator, Decimal, DateOrder, Header, Sheet string
-	Missing                                      []string
+	Separator, Decimal, DateOrder, Header, Quotes, Sheet string
+	Missing                                              []string
 
 	Live, Growing, Version1 bool // set by the command: see table.Options
 }
@@ -36,6 +36,7 @@ func (f *ReadFlags) Add(cmd *cobra.Command) {
 	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `MARK`, where in doubt: point or comma")
 	ChoiceVar(cmd, &f.DateOrder, "date-order", "", []string{"dmy", "mdy", "ymd"}, "how to read 03/04/2020")
 	flags.StringVar(&f.Header, "header", "", "the `LINE` of the column names, where in doubt, or none")
+	ChoiceVar(cmd, &f.Quotes, "quotes", "", []string{"stray", "multiline"}, "what a quote left open on its line is")
 	flags.StringArrayVar(&f.Missing, "missing", nil, "a further `TEXT` for a missing value, such as -999, or none; repeatable")
 	flags.StringVar(&f.Sheet, "sheet", "", "the `NAME` or position of a workbook's sheet, where in doubt")
 }
@@ -46,6 +47,7 @@ func (f ReadFlags) Options() (table.Options, error) {
 		Separator: map[string]byte{"comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "space": ' '}[f.Separator],
 		Decimal:   map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[f.Decimal],
 		DateOrder: map[string]table.DateOrder{"dmy": table.DayFirst, "mdy": table.MonthFirst, "ymd": table.YearFirst}[f.DateOrder],
+		Quotes:    map[string]table.Quotes{"stray": table.StrayQuotes, "multiline": table.MultilineQuotes}[f.Quotes],
 		Decoders:  []table.Decoder{xlsx.Decoder{}, parquet.Decoder{}},
 		Live:      f.Live,
 		Growing:   f.Growing,

@@ -131,7 +131,7 @@ func (r *input) portableCell(k int) string {
 	if r.Columns()[k].Kind != table.Number {
 		return text
 	}
-	v, err := r.Float(k)
+	v, err := r.Number(k)
 	if plain, plainErr := strconv.ParseFloat(text, 64); err != nil || math.IsNaN(v) || plainErr == nil && plain == v {
 		return text
 	}

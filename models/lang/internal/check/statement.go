@@ -83,7 +83,7 @@ func (b *builder) repeat(s syntax.Statement) {
 		b.fail(s.Pos, "repeats may be nested at most %d deep", ir.MaxRepeatDepth)
 		return
 	}
-	loop := b.NewLoop(b.loop, b.expr(s.Value), &ir.Site{Pos: s.Value.Pos})
+	loop := b.NewLoop(b.loop, b.forgiveRounding(b.expr(s.Value)), &ir.Site{Pos: s.Value.Pos})
 	passes := b.Apply(op.Round, loop.Count)
 	if loop.Count.Kind == ir.Constant {
 		if complaint := ir.CheckRepeats(loop.Count.Value, max(loop.Total.Value, passes.Value)); complaint != "" {
@@ -115,6 +115,14 @@ func (b *builder) repeat(s syntax.Statement) {
 		v.Node = b.Result(loop.Carried[k])
 	}
 	b.dropLocals(local)
+}
+
+// forgiveRounding makes a count of ceil(100*dt) 7 for a dt of 0.07, where the product is 7.000000000000001.
+func (b *builder) forgiveRounding(count *ir.Node) *ir.Node {
+	if count.Func != op.Find(op.Functions, "ceil", 1) {
+		return count
+	}
+	return b.Apply(count.Func, b.Apply(op.Mul, count.Args[0], b.Constant(1-1e-12)))
 }
 
 // dropLocals forgets the names first set inside a loop, which may not run at all.
