@@ -126,7 +126,7 @@ func (g *geography) project(row *series.Row) {
 	g.anchor(*row)
 	lat, lon, last := row.Values[g.lat], row.Values[g.lon], &g.Track.Last
 	if g.isBlank(*row) {
-		g.options.Warn("no fix", "taken as missing: %s is at 0, 0, which receivers write when they have no fix", g.Rows.Where(*row))
+		g.Rows.Warn("no fix", "taken as missing: %s is at 0, 0, which receivers write when they have no fix", g.Rows.Where(*row))
 		lat, lon = math.NaN(), math.NaN()
 	}
 	// Each axis depends a little on the other coordinate, so the latest stands in for a missing one.

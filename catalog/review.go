@@ -26,13 +26,27 @@ func scaleLocalLevel(s *Series) error {
 		}
 	case unset != "" && s.Rows.Table().Live():
 		return usage.Errorf("the defaults of local-level are scaled from the first 100 rows of a file, which a pipe cannot wait for; give %s", unset)
+	case unset != "" && s.Rows.By() != "" && s.startAtFirst(y):
 	case unset != "":
 		return cmp.Or(s.headErr, usage.Errorf("the defaults of local-level cannot be scaled from %s, whose first rows are constant, empty or too few; give %s",
-			s.Rows.Table().Name(), unset))
+			s.Rows.Name(), unset))
 	default:
 		s.setPriors(models.LocalLevel{LevelSD: s.parameter("level_sd").Value, ObsSD: s.parameter("obs_sd").Value}.Parameters())
 	}
 	return nil
+}
+
+// startAtFirst gives a first state to one of many series that is too short to scale, if the noise
+// is known. The spread is the one that a longer series would show.
+func (s *Series) startAtFirst(y []float64) bool {
+	spread := math.Hypot(s.parameter("level_sd").Value, math.Sqrt2*s.parameter("obs_sd").Value)
+	first := slices.IndexFunc(y, func(v float64) bool { return !math.IsNaN(v) })
+	if first < 0 || math.IsNaN(spread) {
+		return false
+	}
+	s.setDefault("x0", y[first])
+	s.setDefault("x0_sd", 3*spread)
+	return true
 }
 
 // reviewReturns catches what would give sv a wrong answer with a healthy ESS.

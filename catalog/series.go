@@ -31,28 +31,35 @@ type Series struct {
 	reviewed  bool
 }
 
-// Read chooses the model's columns of t, and takes what defaults it can from the first rows.
-// To go on with an earlier run, give its Track: the parameters then stay as they are.
-func (m *Model) Read(t *table.Reader, o series.Options, earlier *Track) (s *Series, err error) {
-	if err := o.Check(m.Needs()); err != nil {
+// Read chooses the model's columns of t, which holds one series, and takes what defaults it can
+// from the first rows. To go on with an earlier run, give its Track: the parameters then stay as they are.
+func (m *Model) Read(t *table.Reader, o series.Options, earlier *Track) (*Series, error) {
+	rows, err := series.New(t, m.Needs(), o)
+	if err != nil {
 		return nil, err
 	}
-	if o.Warn == nil {
-		o.Warn = func(string, string, ...any) {}
-	}
-	s = &Series{Model: m.Clone(), options: o, resumed: earlier != nil}
-	if s.resumed {
+	return m.Suit(rows, o, earlier)
+}
+
+// Suit is like [Model.Read] for one of the series of series.Split, which was given the same
+// options. If it is one of many and gives no row, the error wraps series.ErrNoRow.
+func (m *Model) Suit(rows *series.Reader, o series.Options, earlier *Track) (s *Series, err error) {
+	s = &Series{Model: m.Clone(), Rows: rows, options: o, resumed: earlier != nil}
+	if s.options.Warn = s.warn; s.resumed {
 		s.Track = *earlier
 	}
-	if s.Rows, err = series.New(t, m.Needs(), o); err != nil {
-		return nil, err
-	}
-	n := headRows
-	if t.Live() {
+	n, keyed, live := headRows, rows.By() != "", rows.Table().Live()
+	if keyed && (s.resumed || live && o.Returns) {
+		n = 0 // The other series would wait for this one's next line.
+	} else if live {
 		n = 1
 	}
-	if s.head, s.headErr = s.Rows.Peek(n); len(s.head) == 0 && !s.resumed {
-		return nil, cmp.Or(s.headErr, s.Rows.NoRows())
+	switch s.head, s.headErr = rows.Peek(n); {
+	case len(s.head) > 0 || s.resumed || n == 0:
+	case keyed && s.headErr == nil:
+		return nil, fmt.Errorf("%w%.0w", rows.NoRows(), series.ErrNoRow)
+	default:
+		return nil, cmp.Or(s.headErr, rows.NoRows())
 	}
 	if m.prepare != nil {
 		err = m.prepare(s)
@@ -61,6 +68,14 @@ func (m *Model) Read(t *table.Reader, o series.Options, earlier *Track) (s *Seri
 		err = s.Validate()
 	}
 	return s, err
+}
+
+// warn names the series, if it is one of many.
+func (s *Series) warn(kind, format string, args ...any) {
+	if by := s.Rows.By(); by != "" {
+		format, args = "%s %.40s: "+format, append([]any{by, s.Rows.Key()}, args...)
+	}
+	s.Rows.Warn(kind, format, args...)
 }
 
 // Needs returns what the model reads from each row.
@@ -157,10 +172,15 @@ func (s *Series) All() (rows []series.Row, _ error) {
 	}
 }
 
-// End warns of what does not suit the model in the rows taken, and of what the table left out.
+// End warns of what does not suit the model in the rows taken.
 func (s *Series) End() {
 	s.review()
+	s.head = nil
+}
+
+// WarnOfNotes warns of what the table has left out, once it has ended.
+func (s *Series) WarnOfNotes() {
 	for i, note := range s.Rows.Table().Notes() {
-		s.options.Warn(fmt.Sprint("note ", i), "%s", note)
+		s.Rows.Warn(fmt.Sprint("note ", i), "%s", note)
 	}
 }

@@ -19,6 +19,8 @@ func (p *XY) Add(x, y float64) { p.X, p.Y = append(p.X, x), append(p.Y, y) }
 
 // Scene is a view from above of a target and of what is known about it. Any part may be empty.
 type Scene struct {
+	Name string // tells it apart in [Tracks]
+
 	Truth        XY
 	Measurements XY
 	Estimate     XY

@@ -1,6 +1,9 @@
 package run
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -18,11 +21,15 @@ import (
 
 var checkpointFormat = store.Format{Magic: "KISHCKPT", Version: 2, Name: "a checkpoint of kish filter"}
 
-// A header is all of a checkpoint but the filter. docs/formats.md describes it.
+// A checkpoint has a record for each series: a header and a filter. docs/files.md describes it.
 type header struct {
-	Model      string                `json:"model"`
+	// These are of the whole run, and only in the first record.
+	Model    string            `json:"model,omitempty"`
+	Settings map[string]string `json:"settings,omitempty"`
+	Table    output.Mark       `json:"table,omitzero"`
+	More     int               `json:"more,omitempty"` // records after it
+
 	Params     map[string]savedParam `json:"params"`
-	Settings   map[string]string     `json:"settings"`
 	Series     series.State          `json:"series"`
 	Track      catalog.Track         `json:"track"`
 	ESS        ESS                   `json:"ess"`
@@ -30,7 +37,6 @@ type header struct {
 	Checks     Checks                `json:"checks"`
 	Verdict    Verdict               `json:"verdict"`
 	Impossible int                   `json:"impossible"`
-	Table      output.Mark           `json:"table"`
 }
 
 type savedParam struct {
@@ -38,43 +44,77 @@ type savedParam struct {
 	From  catalog.Origin `json:"from"`
 }
 
-func writeCheckpoint(w io.Writer, h header, f *filter) error {
-	text, err := json.Marshal(h)
-	if err != nil {
-		return err
-	}
-	return checkpointFormat.Write(w, func(w io.Writer) error {
-		if _, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text...)); err != nil {
-			return err
+// writeCheckpoint adds the runners' own parts to the header of the whole run.
+func writeCheckpoint(file io.Writer, h header, runners []*runner) error {
+	buffer := bufio.NewWriterSize(file, 1<<16)
+	err := checkpointFormat.Write(buffer, func(w io.Writer) error {
+		h.More = len(runners) - 1
+		for _, r := range runners {
+			r.describe(&h)
+			text, err := json.Marshal(h)
+			if err == nil {
+				_, err = w.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text...))
+			}
+			if err = cmp.Or(err, r.filter.Save(w)); err != nil {
+				return err
+			}
+			h = header{}
 		}
-		return f.Save(w)
+		return nil
 	})
+	return cmp.Or(err, buffer.Flush())
 }
 
-// readCheckpoint checks the whole file, and returns its header and its saved filter.
-func readCheckpoint(file *os.File) (*header, io.Reader, error) {
+func (r *runner) describe(h *header) {
+	h.Params, h.Series, h.Track, h.Impossible = map[string]savedParam{}, *r.data.Rows.State(), r.data.Track, r.impossible
+	h.ESS, h.Errors, h.Checks, h.Verdict = r.result.ESS, r.result.Errors, r.result.Checks, r.result.Verdict
+	for _, p := range r.data.Parameters {
+		h.Params[p.Name] = savedParam{p.Value, p.From}
+	}
+}
+
+// restore undoes describe, but for the rows, and reads the filter.
+func (r *runner) restore(h *header, saved io.Reader) error {
+	r.result.ESS, r.result.Errors.Sums, r.result.Checks, r.result.Resumed = h.ESS, h.Errors.Sums, h.Checks, h.ESS.Steps
+	r.result.Verdict, r.impossible = h.Verdict, h.Impossible
+	return r.filter.Restore(saved)
+}
+
+// records reads those of a checkpoint. Each header is followed by its filter.
+type records struct {
+	io.Reader
+	version uint32
+}
+
+// openCheckpoint checks the whole file.
+func openCheckpoint(file *os.File) (records, error) {
 	info, err := file.Stat()
 	if err != nil {
-		return nil, nil, err
+		return records{}, err
 	} else if info.Size() == 0 {
-		return nil, nil, errors.New("it is empty")
+		return records{}, errors.New("it is empty")
 	}
 	data, version, err := checkpointFormat.Open(file, info.Size())
-	if err != nil {
-		return nil, nil, err
-	}
+	return records{bufio.NewReaderSize(data, 1<<16), version}, err
+}
+
+func (c records) header() (*header, error) {
 	var length uint32
+	var text bytes.Buffer
 	var stored struct {
 		header
 		Memo map[string]store.Float `json:"memo"`
 	}
-	if binary.Read(data, binary.LittleEndian, &length) != nil || json.NewDecoder(io.NewSectionReader(data, 4, int64(length))).Decode(&stored) != nil {
-		return nil, nil, store.ErrDamaged
+	if binary.Read(c, binary.LittleEndian, &length) != nil {
+		return nil, store.ErrDamaged
 	}
-	if version == 1 {
+	if _, err := io.CopyN(&text, c, int64(length)); err != nil || json.Unmarshal(text.Bytes(), &stored) != nil || stored.More < 0 {
+		return nil, store.ErrDamaged
+	}
+	if c.version == 1 {
 		stored.takeMemo(stored.Memo)
 	}
-	return &stored.header, io.NewSectionReader(data, 4+int64(length), data.Size()), nil
+	return &stored.header, nil
 }
 
 // takeMemo reads the numbers that version 1 kept by name.

@@ -34,13 +34,22 @@ func (c *Checks) collect(_ *runner, e *Estimate) {
 	}
 }
 
-func (c Checks) finish(r *runner) {
+// finish warns of misfits. Among many series some would show one by chance, so it takes more.
+func (c Checks) finish(r *runner, among int) {
+	const level = 0.01
 	for _, column := range r.measured {
-		if misfit, p := c[column.Name].Diagnosis(); r.Check && misfit != "" {
-			r.Rows.Warn("misfit "+column.Name, "the model does not fit %s: %s (p = %.2g); fit its parameters with 'kish fit', or change the model",
-				column.Name, misfit, p)
+		switch misfit, p := c[column.Name].Diagnosis(); {
+		case !r.Check || misfit == "":
+		case !r.job.isPanel():
+			warnOfMisfit(r.warn, column.Name, "", misfit, p)
+		case p*float64(among) < level:
+			warnOfMisfit(r.warn, column.Name, " in "+r.data.Rows.Name(), misfit, p)
 		}
 	}
+}
+
+func warnOfMisfit(warn func(kind, format string, args ...any), column, where, misfit string, p float64) {
+	warn("misfit "+column, "the model does not fit %s%s: %s (p = %.2g); fit its parameters with 'kish fit', or change the model", column, where, misfit, p)
 }
 
 // A gateWatch warns of gated rows. The filter counts them.

@@ -19,11 +19,11 @@ type Forecast struct {
 	smc.Forecast
 }
 
-func (r *runner) forecastNeedsInputs() bool { return r.Forecast > 0 && len(r.data.Text.Inputs()) > 0 }
+func (j *job) forecastNeedsInputs() bool { return j.Forecast > 0 && len(j.model.Text.Inputs()) > 0 }
 
 // futureRows takes the times and inputs from the table's last rows if the model needs inputs.
 func (r *runner) futureRows() (rows []series.Row, _ error) {
-	if !r.forecastNeedsInputs() {
+	if !r.job.forecastNeedsInputs() {
 		for k := range r.Forecast {
 			rows = append(rows, r.data.Rows.Future(k+1))
 		}
@@ -37,7 +37,7 @@ func (r *runner) futureRows() (rows []series.Row, _ error) {
 		return rows, nil
 	}
 	err := fmt.Errorf("--forecast %d needs the future values of %s: end %s with %s that give them and leave %s empty; it has %d",
-		r.Forecast, strings.Join(r.data.Text.Inputs(), ", "), r.data.Rows.Table().Name(), wanted, strings.Join(observed, ", "), len(rows))
+		r.Forecast, strings.Join(r.data.Text.Inputs(), ", "), r.data.Rows.Name(), wanted, strings.Join(observed, ", "), len(rows))
 	if len(rows) == 0 {
 		return nil, err
 	}
@@ -45,7 +45,6 @@ func (r *runner) futureRows() (rows []series.Row, _ error) {
 	return rows, nil
 }
 
-// forecast comes after the last checkpoint, so a resumed table drops its rows.
 func (r *runner) forecast(ctx context.Context) error {
 	rows, err := r.futureRows()
 	if len(rows) == 0 {
@@ -55,13 +54,11 @@ func (r *runner) forecast(ctx context.Context) error {
 	if err != nil {
 		return cmp.Or(ctx.Err(), fmt.Errorf("the forecast fails at horizon %d: %w", len(ahead)+1, err))
 	}
-	for k := 0; k < len(ahead) && err == nil; k++ {
+	for k := range ahead {
 		ahead[k].State = r.data.Locate(ahead[k].State)
-		if r.result.Forecast = append(r.result.Forecast, Forecast{rows[k], ahead[k]}); r.table != nil {
-			err = r.writeForecast(k+1, r.result.Forecast[k])
-		}
+		r.result.Forecast = append(r.result.Forecast, Forecast{rows[k], ahead[k]})
 	}
-	return err
+	return nil
 }
 
 func modelRows(rows []series.Row) []lang.Row {

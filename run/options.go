@@ -1,4 +1,4 @@
-// Package run takes a model through a whole table, as the kish command does: it filters,
+// Package run takes a model through a table of one series or many, as the kish command does: it filters,
 // smooths, forecasts, checks and simulates, keeps checkpoints, and writes the table of estimates.
 //
 // Options are named after the command's flags, and messages speak of them by those names.
@@ -104,7 +104,7 @@ type Options struct {
 	CheckpointEvery time.Duration
 
 	Out      Output
-	Each     func(Estimate)                      // gets each row's estimate, valid until it returns
+	Each     func(Estimate)                      // gets each row's estimate, valid until it returns, in the order of Out
 	Progress func(work string, fraction float64) // is told how far "filtering" or "smoothing" is
 }
 
@@ -119,8 +119,6 @@ func (o Output) wanted() bool { return o.Path != "" || o.Writer != nil }
 
 func (o *Options) check() error {
 	switch {
-	case o.Rows.By != "" && o.Rows.By != series.None:
-		return usage.Errorf("--by %s: a run takes only one series so far", o.Rows.By)
 	case o.Checkpoint != "" && store.IsPipe(o.Checkpoint):
 		return usage.Errorf("--checkpoint needs an ordinary file")
 	case o.Checkpoint != "" && (o.Replicates > 1 || o.Smooth != nil):

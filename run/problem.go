@@ -6,17 +6,25 @@ import (
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-// Problem takes all the rows of a series, and returns the problem of fitting its model to
-// them, for fit.Run. The fit chooses the particles, seeds and workers.
-func Problem(data *catalog.Series, s Settings) (p fit.Problem[float64, lang.Row], err error) {
-	if p.Filter, err = s.For(data).options(); err != nil {
+// Problem returns the problem of fitting a model to the series of a table, for fit.Run.
+// The fit chooses the particles, seeds and workers.
+func Problem(data *catalog.Panel, s Settings) (p fit.Problem[float64, lang.Row], err error) {
+	if p.Filter, err = s.For(data.Typical).options(); err != nil {
 		return p, err
 	}
-	rows, err := data.All()
-	for _, parameter := range data.Parameters {
+	for _, parameter := range data.Typical.Parameters {
 		p.Parameters = append(p.Parameters, parameter.Parameter)
 	}
-	p.Build, p.Data = data.Build, modelRows(rows)
-	p.RowName = func(step int) string { return data.Rows.Where(rows[step]) }
-	return p, err
+	for _, m := range data.Members {
+		p.Series = append(p.Series, fit.Series[lang.Row]{Name: m.Rows.Key(), Data: modelRows(m.Data), Own: m.Own})
+	}
+	p.Build = data.Typical.Build
+	p.RowName = func(step int) string {
+		k := 0
+		for ; step >= len(data.Members[k].Data); k++ {
+			step -= len(data.Members[k].Data)
+		}
+		return data.Members[k].Rows.Where(data.Members[k].Data[step])
+	}
+	return p, nil
 }

@@ -12,6 +12,7 @@ var levels = []float64{0.05, 0.5, 0.95}
 
 // An Estimate is what a run has found of one row.
 type Estimate struct {
+	Group  string // the key of its series, if there are many
 	Row    series.Row
 	Checks []smc.Check // from before the step; empty unless asked for, or if the row could not be predicted
 	Report smc.Report
@@ -19,7 +20,13 @@ type Estimate struct {
 }
 
 // A Result sums up a run, and the earlier ones that its checkpoint holds.
+//
+// With series.Options.By it pools the series, each of which has its own in Groups. It then has
+// the first one's Series, and no State or Forecast. None of them keeps its Filter.
 type Result struct {
+	Group  string    // the key of the series
+	Groups []*Result // in the order of their first lines
+
 	Series   *catalog.Series                // the model with its parameters, and the columns chosen
 	Filter   *smc.Filter[float64, lang.Row] // at the last row
 	Settings Settings                       // with the defaults filled in
@@ -33,6 +40,8 @@ type Result struct {
 	Verdict         Verdict
 	Forecast        []Forecast
 	Smoother        Smoothed
+	Inference       smc.Inference
+	Rescued         int // rows that were done again
 	Skipped, Gated  int // rows taken as missing
 	Resumed         int // rows that the checkpoint had
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -16,46 +15,38 @@ import (
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
-func (r *runner) takeRows(ctx context.Context) (err error) {
-	defer r.saver.periodically()()
-	for ctx.Err() == nil {
-		r.data.Rows.Wait()
-		if r.forecastNeedsInputs() && r.taken() > 0 {
-			if r.future, err = r.data.Trailing(); len(r.future) > 0 || err != nil {
-				return err
-			}
+// takeLine takes the row of the series' next line, and any that are absent before it.
+func (r *runner) takeLine(ctx context.Context) error {
+	for absent := true; absent; {
+		row, err := r.data.Next()
+		if absent = row.Absent && err == nil; err == nil {
+			err = r.takeRow(ctx, row)
 		}
-		r.mu.Lock()
-		err := r.takeRow()
-		r.mu.Unlock()
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
+		if err != nil && err != series.ErrNoRow {
 			return err
+		} else if absent && ctx.Err() != nil {
+			return ctx.Err()
 		}
-		r.Progress("filtering", r.data.Rows.Progress()/float64(r.Replicates))
 	}
-	return ctx.Err()
+	if r.job.endsEarly() && r.data.Rows.Len() > 0 && r.data.Rows.Done() {
+		return r.finish(ctx)
+	}
+	return nil
 }
 
-func (r *runner) takeRow() error {
-	if r.saver != nil && r.saver.err != nil {
-		return r.saver.err
-	}
-	row, err := r.data.Next()
-	if err == series.ErrNoRow {
-		return nil
-	} else if err != nil {
-		return err
-	}
+func (r *runner) takeRow(ctx context.Context, row series.Row) (err error) {
+	r.watched.Context = ctx
+	r.filter.SetContext(&r.watched)
 	e := &r.latest
-	if e.Row = row; r.Check {
+	if e.Row, e.Group = row, r.result.Group; r.Check {
 		if e.Checks, err = r.filter.Check(e.Checks, catalog.Row(row)); err != nil { // Whether that ends the run is for the step to say.
 			r.Rows.Warn("unchecked", "not checked: %v", r.rowError(row, err))
 		}
 	}
-	if e.Report, err = r.step(row); err != nil {
-		r.torn = true
+	if e.Report, err = r.step(row); r.watched.seen.Load() {
+		err = ctx.Err()
+	}
+	if r.torn = err != nil; r.torn {
 		return err
 	}
 	if r.Replicates > 1 {
@@ -114,7 +105,7 @@ type summarizer interface {
 
 // record completes an estimate with as much of the state as is used, and hands it on.
 func (r *runner) record(e *Estimate, state summarizer) error {
-	if r.table != nil || r.Each != nil {
+	if r.job.table != nil || r.Each != nil {
 		r.latest.State = r.data.Locate(state.Summarize(r.latest.State, levels...))
 	} else if r.result.Errors.columns != nil {
 		r.latest.State = r.data.Locate(state.Summarize(r.latest.State))
@@ -124,10 +115,7 @@ func (r *runner) record(e *Estimate, state summarizer) error {
 	for _, c := range r.collectors {
 		c.collect(r, e)
 	}
-	if r.Each != nil {
-		r.Each(*e)
-	}
-	return r.writeRow(e)
+	return r.desk.record(r, e)
 }
 
 // replicate runs any further filters, one after the other, and pools the log-likelihoods.
@@ -139,9 +127,10 @@ func (r *runner) replicate(ctx context.Context) (logLikelihood, se float64, err 
 	f, err := r.newFilter(r.filter.Model(), 1)
 	for k := 1; k < r.Replicates && err == nil; k++ {
 		err = f.Reset(f.Model(), random.Derive(r.Seed, uint64(k)))
+		f.SetContext(ctx)
 		for i := 0; i < len(r.kept) && err == nil; i++ {
 			f.OnGate(func() (lang.Row, bool) { return catalog.Row(r.kept[min(i+1, len(r.kept)-1)]), i+1 < len(r.kept) })
-			if _, err := f.Step(catalog.Row(r.kept[i])); err != nil && (!r.Rows.Skip || !isSkippable(err)) {
+			if _, err := f.Step(catalog.Row(r.kept[i])); err != nil && ctx.Err() == nil && (!r.Rows.Skip || !isSkippable(err)) {
 				return 0, 0, fmt.Errorf("replicate %d: %w", k+1, r.rowError(r.kept[i], err))
 			}
 			r.Progress("filtering", (float64(k)+float64(i)/float64(len(r.kept)))/float64(r.Replicates))

@@ -24,50 +24,62 @@ import (
 	"github.com/kish-smc/kish/table"
 )
 
-// A saver keeps a run's checkpoint. A nil saver does nothing.
+// A saver keeps a job's checkpoint. A nil saver does nothing.
 type saver struct {
-	*runner
+	*job
 	lock *flock.Flock
 
-	old        *header // nil for a new run
+	old        *header // the first; nil for a new run
 	file       *os.File
-	saved      io.Reader // the filter
+	records    records
 	savedLines int
-	err        error // of a periodic save
+	savedAhead time.Time // of a long gap
+	err        error     // of a periodic save
 }
 
-// openSaver reads any checkpoint, and returns the model with the defaults that it was started with.
-func (r *runner) openSaver(m *catalog.Model) (_ *catalog.Model, _ *catalog.Track, err error) {
-	s := &saver{runner: r, lock: flock.New(r.Checkpoint + ".lock")}
+// openSaver reads the start of any checkpoint, which says how the table is to be read.
+func (j *job) openSaver() (err error) {
+	s := &saver{job: j, lock: flock.New(j.Checkpoint + ".lock")}
 	// Where files cannot be locked, the run goes ahead without.
 	if locked, err := s.lock.TryLock(); err == nil && !locked {
-		return nil, nil, fmt.Errorf("%s is in use by another kish; wait for it to end", r.Checkpoint)
+		return fmt.Errorf("%s is in use by another kish; wait for it to end", j.Checkpoint)
 	}
-	r.saver = s
-	if s.file, err = os.Open(r.Checkpoint); errors.Is(err, fs.ErrNotExist) {
-		return m, nil, nil
+	j.saver = s
+	if s.file, err = os.Open(j.Checkpoint); errors.Is(err, fs.ErrNotExist) {
+		return nil
 	} else if err != nil {
-		return nil, nil, s.refuse(errors.Unwrap(err))
+		return s.refuse(errors.Unwrap(err))
 	}
-	if s.old, s.saved, err = readCheckpoint(s.file); err != nil {
-		return nil, nil, s.refuse(err)
+	if s.records, err = openCheckpoint(s.file); err == nil {
+		s.old, err = s.records.header()
 	}
-	if name := identity(m); s.old.Model != name {
-		return nil, nil, s.refuse(fmt.Errorf("it is of another model, %s, not %s", s.old.Model, name))
+	if err != nil {
+		return s.refuse(err)
 	}
+	if name := identity(j.model); s.old.Model != name {
+		return s.refuse(fmt.Errorf("it is of another model, %s, not %s", s.old.Model, name))
+	}
+	if by := s.old.Settings["--by"]; by != "" && (j.Rows.By == "" || j.Rows.By == series.None) {
+		return s.refuse(fmt.Errorf("it was made with --by %s, and this run has it unset", by))
+	}
+	j.Proposal, j.Rows.Version1 = cmp.Or(j.Proposal, s.old.Settings["--proposal"]), s.old.Settings[readingKey] == ""
+	return nil
+}
+
+// withDefaults returns the model with the defaults that a series was started with.
+func withDefaults(m *catalog.Model, h *header) (*catalog.Model, error) {
 	m = m.Clone()
 	for i := range m.Parameters {
 		p := &m.Parameters[i]
-		saved := s.old.Params[p.Name]
+		saved := h.Params[p.Name]
 		if saved.From == catalog.FromData && p.From == catalog.ByDefault {
 			p.Value, p.From = saved.Value, saved.From
 		}
 		if p.Value != saved.Value {
-			return nil, nil, s.refuse(fmt.Errorf("it has other parameters, and needs -p %s=%v", p.Name, saved.Value))
+			return nil, fmt.Errorf("it has other parameters, and needs -p %s=%v", p.Name, saved.Value)
 		}
 	}
-	r.Proposal, r.Rows.Version1 = cmp.Or(r.Proposal, s.old.Settings["--proposal"]), s.old.Settings[readingKey] == ""
-	return m, &s.old.Track, nil
+	return m, nil
 }
 
 func (s *saver) ownsTable() bool { return s.Out.Path != "" && !store.IsPipe(s.Out.Path) }
@@ -99,10 +111,11 @@ func (s *saver) close() {
 
 // settings returns, by flag, what a later run must share.
 func (s *saver) settings() map[string]string {
-	rows := s.data.Rows
+	first := s.runners[0]
+	rows := first.data.Rows
 	settings := map[string]string{
-		"--particles": fmt.Sprint(s.Particles), "--resampler": s.Resampler, "--threshold": fmt.Sprint(*s.Threshold),
-		"--seed": fmt.Sprint(s.Seed), "--proposal": s.Proposal, "--returns": fmt.Sprint(s.Rows.Returns),
+		"--particles": fmt.Sprint(first.Particles), "--resampler": first.Resampler, "--threshold": fmt.Sprint(*first.Threshold),
+		"--seed": fmt.Sprint(s.Seed), "--proposal": first.Proposal, "--returns": fmt.Sprint(s.Rows.Returns),
 		"--time": series.None, "--time-unit": rows.Unit(), "--column": table.Fold(strings.Join(rows.Columns(), ",")),
 	}
 	if rows.HasTime() {
@@ -116,7 +129,7 @@ func (s *saver) settings() map[string]string {
 	}
 	read := rows.Table().Options()
 	for flag, value := range map[string]string{
-		"--time-format": strings.ToLower(s.Rows.TimeFormat), "--interval": s.Rows.Interval, "--sheet": read.Sheet,
+		"--time-format": strings.ToLower(s.Rows.TimeFormat), "--interval": s.Rows.Interval, "--sheet": read.Sheet, "--by": table.Fold(s.panel.By()),
 		"--missing": strings.Join(slices.Compact(slices.Sorted(slices.Values(read.Missing))), "\t"),
 	} {
 		if value != "" {
@@ -137,51 +150,94 @@ func answersADoubt(flag, was, now string) bool {
 		flag == "--missing" && !slices.ContainsFunc(strings.Split(was, "\t"), func(code string) bool { return !isKept(code) })
 }
 
-// resume restores the run, if there is a checkpoint, and opens its table.
+// resume restores every series, and opens the table.
 func (s *saver) resume() (err error) {
-	if s.old == nil {
-		return s.createTable()
-	}
-	if err := s.restore(); err != nil {
-		return s.refuse(err)
-	}
-	if s.ownsTable() {
-		if s.table, err = output.Continue(output.Destination(s.Out), s.columns(), s.old.Table, s.taken()); s.table != nil || err != nil {
+	var states []series.State
+	for h := s.old; ; {
+		if err := s.resumeSeries(h); err != nil {
 			return err
 		}
-		s.Rows.Warn("table", "%s is a new table, without the %s that %s had taken", s.Out.Path, words.Plural(s.taken(), "row"), s.Checkpoint)
+		if states = append(states, h.Series); len(states) > s.old.More {
+			break
+		}
+		if h, err = s.records.header(); err != nil {
+			return s.refuse(err)
+		}
 	}
-	return s.createTable()
+	s.file.Close() // Windows cannot replace a file that is open.
+	if err := s.panel.Resume(states); err != nil {
+		return s.refuse(err)
+	}
+	if s.savedLines = s.lines(); !s.ownsTable() {
+		return s.createTable()
+	}
+	if s.table, err = output.Continue(output.Destination(s.Out), s.runners[0].columns(), s.old.Table, s.taken()); s.table != nil || err != nil {
+		return err
+	}
+	s.Rows.Warn("table", "%s is a new table, without the %s that %s had taken", s.Out.Path, words.Plural(s.taken(), "row"), s.Checkpoint)
+	if err := s.createTable(); err != nil {
+		return err
+	}
+	// The checkpoint learns of the table before that has rows, or a kill could leave a stranger.
+	s.savedLines = -1
+	return s.save()
 }
 
-func (s *saver) restore() error {
+func (s *saver) resumeSeries(h *header) error {
+	m, err := withDefaults(s.model, h)
+	if err != nil {
+		return s.refuse(err)
+	}
+	rows := s.panel.Find(h.Series.Key)
+	if s.bySeries[rows] != nil || !s.isPanel() && h.Series.Key != "" {
+		return s.refuse(store.ErrDamaged)
+	}
+	r, err := s.newRunner(rows, m, &h.Track)
+	if err != nil {
+		return err
+	}
+	if h == s.old {
+		if err := s.checkSettings(); err != nil {
+			return s.refuse(err)
+		}
+		if s.open = h.More + 1; s.isPanel() {
+			err = s.checkFilters(s.open)
+		}
+	}
+	if err != nil {
+		return err
+	} else if err := r.begin(); err != nil {
+		return err
+	} else if err := r.restore(h, s.records); err != nil {
+		return s.refuse(err)
+	}
+	return nil
+}
+
+func (s *saver) checkSettings() error {
 	old, settings := s.old, s.settings()
 	for _, flag := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(settings)), maps.Keys(old.Settings)))) {
 		if was, now := old.Settings[flag], settings[flag]; was != now && !answersADoubt(flag, was, now) {
 			return fmt.Errorf("it was made with %s %s, and this run has %s", flag, cmp.Or(was, "unset"), cmp.Or(now, "it unset"))
 		}
 	}
-	if err := s.filter.Restore(s.saved); err != nil {
-		return err
+	return nil
+}
+
+// lines counts those that all the series have taken.
+func (s *saver) lines() (n int) {
+	for _, r := range s.runners {
+		n += r.data.Rows.State().Lines
 	}
-	s.file.Close() // Windows cannot replace a file that is open.
-	s.result.ESS, s.result.Errors.Sums, s.result.Checks, s.result.Resumed = old.ESS, old.Errors.Sums, old.Checks, old.ESS.Steps
-	s.result.Verdict, s.impossible, s.savedLines = old.Verdict, old.Impossible, old.Series.Lines
-	return s.data.Rows.Resume(old.Series)
+	return n
 }
 
 // save writes the checkpoint, after the rows of the table that it vouches for.
 func (s *saver) save() error {
-	if s == nil || s.torn || s.taken() == 0 || s.data.Rows.State().Lines == s.savedLines {
+	if s == nil || s.taken() == 0 || s.isTorn() || s.lines() == s.savedLines {
 		return nil
 	}
-	h := header{
-		Model: identity(s.data.Model), Params: map[string]savedParam{}, Settings: s.settings(), Series: *s.data.Rows.State(),
-		Track: s.data.Track, ESS: s.result.ESS, Errors: s.result.Errors, Checks: s.result.Checks, Verdict: s.result.Verdict, Impossible: s.impossible,
-	}
-	for _, p := range s.data.Parameters {
-		h.Params[p.Name] = savedParam{p.Value, p.From}
-	}
+	h := header{Model: identity(s.model), Settings: s.settings()}
 	if s.old != nil {
 		h.Table = s.old.Table
 	}
@@ -195,11 +251,40 @@ func (s *saver) save() error {
 			return err
 		}
 	}
-	if err := store.Write(s.Checkpoint, func(w io.Writer) error { return writeCheckpoint(w, h, s.filter) }); err != nil {
+	begun := slices.DeleteFunc(slices.Clone(s.runners), func(r *runner) bool { return r.data.Rows.State().Lines == 0 })
+	if err := store.Write(s.Checkpoint, func(w io.Writer) error { return writeCheckpoint(w, h, begun) }); err != nil {
 		return err
 	}
-	s.savedLines = h.Series.Lines
+	s.savedLines = s.lines()
 	return nil
+}
+
+// beforeBatch returns the failure of a periodic save. It saves a stream ahead of a long gap, since
+// an interrupt may break off that row, and the rows before it cannot be read again.
+func (s *saver) beforeBatch(b *batch) error {
+	const long = 30 // times the gap before
+	if s == nil {
+		return nil
+	} else if s.err != nil || !s.input.Live() || !s.model.Text.UsesTime() {
+		return s.err
+	}
+	for _, r := range b.runners {
+		if r.latest.Row.DT == 0 {
+			continue
+		}
+		rows, _ := r.data.Rows.Peek(len(r.places)) // An error comes again when its row is taken.
+		if slices.ContainsFunc(rows, func(row series.Row) bool { return row.DT > long*r.latest.Row.DT }) && time.Since(s.savedAhead) > grace {
+			s.savedAhead = time.Now()
+			return s.save()
+		}
+	}
+	return nil
+}
+
+// pace returns how many lines to take next, so that neither a save nor an interrupt waits long.
+func (s *saver) pace(lines int, took time.Duration) int {
+	wanted := min(cmp.Or(s.CheckpointEvery, grace), grace/4)
+	return 1 + int(float64(lines)*min(float64(wanted)/float64(took+1), 2))
 }
 
 // periodically saves on a goroutine of its own, so that a stream that has gone quiet is

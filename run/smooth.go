@@ -24,8 +24,8 @@ type Smoothing struct {
 	Lag      *int // if set, each estimate uses only so many later rows, and no paths are drawn
 	Paths    int  // by default as many as particles
 	Method   smooth.Method
-	MaxBytes int64 // of the history; by default smooth.DefaultMaxBytes
-	// Reserved, if set, is told before the work how much memory the history needs.
+	MaxBytes int64 // of the histories that are held at once; by default smooth.DefaultMaxBytes
+	// Reserved, if set, is told before the work how much memory the history of a lone series needs.
 	Reserved func(need string)
 }
 
@@ -41,11 +41,12 @@ type Smoothed struct {
 // A smoother holds each row's estimate back until the later rows are in.
 type smoother struct {
 	Smoothing
-	r       *runner
-	Step    func(lang.Row) (smc.Report, error)
-	history *smooth.History[float64, lang.Row] // nil for a fixed lag
-	at      func(row int) *smc.Snapshot[float64]
-	waiting []Estimate // from row number r.recorded
+	r        *runner
+	Step     func(lang.Row) (smc.Report, error)
+	history  *smooth.History[float64, lang.Row] // nil for a fixed lag
+	at       func(row int) *smc.Snapshot[float64]
+	waiting  []Estimate // from row number r.recorded
+	borrowed int64      // of the job's budget
 }
 
 func newSmoother(r *runner) (*smoother, error) {
@@ -101,8 +102,12 @@ func (s *smoother) reserve(perRow int64) error {
 	if err := memory.Check(bytes + float64(s.Paths)*float64(8*r.data.Text.Width()+perPath)); err != nil {
 		return fmt.Errorf("cannot keep the history: %w; %s", err, cure)
 	}
-	if r.result.Smoother.Bytes = int64(bytes); s.Reserved != nil {
+	if r.result.Smoother.Bytes = int64(bytes); s.Reserved != nil && !r.job.isPanel() {
 		s.Reserved(need)
+	}
+	if s.Lag == nil && r.job.isPanel() {
+		s.borrowed = int64(bytes)
+		r.job.borrow(s.borrowed, limit)
 	}
 	return nil
 }
@@ -113,6 +118,8 @@ func (s *smoother) countRows(fit int) (rows int, atLeast string, err error) {
 	if s.Lag != nil {
 		if most = *s.Lag + 1; data.Table().Live() {
 			return most, "", nil
+		} else if s.r.job.isPanel() { // To read ahead would disturb the other series.
+			return min(most, data.Len()), "", nil
 		}
 	}
 	ahead, err := data.Peek(min(most, fit+1))

@@ -6,6 +6,7 @@ import (
 	"github.com/kish-smc/kish/internal/output"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/table"
 )
 
 func summaryColumns(prefix string, components []smc.Component) (names []string) {
@@ -31,86 +32,96 @@ func (r *runner) columns() []string {
 	if r.Gate != 0 {
 		names = append(names, "gated")
 	}
+	if by := r.job.panel.By(); r.job.isPanel() {
+		if slices.Contains(names, by) {
+			by = "by_" + by
+		}
+		names = slices.Insert(names, 0, by)
+	}
 	return names
 }
 
-func (r *runner) createTable() (err error) {
-	if r.Out.wanted() {
-		r.table, err = output.Create(output.Destination(r.Out), r.columns())
+func (j *job) createTable() (err error) {
+	if j.Out.wanted() {
+		j.table, err = output.Create(output.Destination(j.Out), j.runners[0].columns())
 	}
 	return err
 }
 
-func (r *runner) writeRow(e *Estimate) error {
-	t := r.table
-	if t == nil {
-		return nil
-	}
-	r.writeTime(e.Row)
+func (r *runner) writeRow(t *table.Writer, e *Estimate) error {
+	r.writeTime(t, e.Row)
 	t.Float(e.Report.ESS)
-	r.writeBit(e.Report.Resampled)
+	writeBit(t, e.Report.Resampled)
 	t.Float(e.Report.LogLikelihood)
-	r.writeSummaries(e.State)
-	r.writeChecks(e.Checks)
+	writeSummaries(t, e.State)
+	r.writeChecks(t, e.Checks)
 	if r.Forecast > 0 {
 		t.Int(0)
-		r.writeEmpty(5 * len(r.measured))
+		writeEmpty(t, 5*len(r.measured))
 	}
 	if r.Gate != 0 {
-		r.writeBit(e.Report.Gated)
+		writeBit(t, e.Report.Gated)
 	}
-	if err := t.EndRow(); err != nil || !r.data.Rows.Table().Live() {
-		return err
-	}
-	return t.Flush()
+	return t.EndRow()
 }
 
-func (r *runner) writeForecast(horizon int, f Forecast) error {
-	r.writeTime(f.Row)
-	r.writeEmpty(3)
-	r.writeSummaries(f.State)
-	r.writeChecks(nil)
-	r.table.Int(horizon)
-	r.writeSummaries(f.Measurement)
-	return r.table.EndRow()
+func (r *runner) writeForecasts(t *table.Writer) error {
+	for k, f := range r.result.Forecast {
+		r.writeTime(t, f.Row)
+		writeEmpty(t, 3)
+		writeSummaries(t, f.State)
+		r.writeChecks(t, nil)
+		t.Int(k + 1)
+		writeSummaries(t, f.Measurement)
+		if err := t.EndRow(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (r *runner) writeTime(row series.Row) {
+// writeTime starts a row, with any key before its time. In JSON a key is always a string.
+func (r *runner) writeTime(t *table.Writer, row series.Row) {
+	if key := r.result.Group; key != "" && r.Out.Format == table.JSONLines {
+		t.Text(key)
+	} else if key != "" {
+		t.Cell(key)
+	}
 	if r.data.Rows.HasTime() {
-		r.table.Cell(row.Label)
+		t.Cell(row.Label)
 	} else {
-		r.table.Int(int(row.Time))
+		t.Int(int(row.Time))
 	}
 }
 
-func (r *runner) writeSummaries(summaries []smc.Summary) {
+func writeSummaries(t *table.Writer, summaries []smc.Summary) {
 	for _, s := range summaries {
 		for _, v := range [...]float64{s.Mean, s.SD, s.Quantiles[0], s.Quantiles[1], s.Quantiles[2]} {
-			r.table.Float(v)
+			t.Float(v)
 		}
 	}
 }
 
-func (r *runner) writeChecks(checks []smc.Check) {
+func (r *runner) writeChecks(t *table.Writer, checks []smc.Check) {
 	for _, check := range checks {
-		r.table.Float(check.PIT)
-		r.table.Float(check.Z)
+		t.Float(check.PIT)
+		t.Float(check.Z)
 	}
 	if r.Check {
-		r.writeEmpty(2 * (len(r.measured) - len(checks)))
+		writeEmpty(t, 2*(len(r.measured)-len(checks)))
 	}
 }
 
-func (r *runner) writeBit(set bool) {
+func writeBit(t *table.Writer, set bool) {
 	if set {
-		r.table.Int(1)
+		t.Int(1)
 	} else {
-		r.table.Int(0)
+		t.Int(0)
 	}
 }
 
-func (r *runner) writeEmpty(cells int) {
+func writeEmpty(t *table.Writer, cells int) {
 	for range cells {
-		r.table.Empty()
+		t.Empty()
 	}
 }

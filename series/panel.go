@@ -78,7 +78,7 @@ func Split(t *table.Reader, needs Needs, o Options) (*Panel, error) {
 }
 
 func (p *Panel) open(key string) *Reader {
-	r := &Reader{source: p.source, panel: p, judged: -1}
+	r := &Reader{Warn: p.options.Warn, source: p.source, panel: p, judged: -1}
 	r.state.Key, p.byCell[key], p.all = key, r, append(p.all, r)
 	return r
 }
@@ -192,6 +192,15 @@ func (p *Panel) Next() (*Reader, error) {
 	}
 }
 
+// Wait blocks until Next would not. It changes no [State].
+func (p *Panel) Wait() {
+	for len(p.order) == 0 && p.pull() {
+	}
+}
+
+// Ready reports whether Next is unlikely to wait for a live table.
+func (p *Panel) Ready() bool { return len(p.order) > 0 || p.ended != nil || p.table.Ready() }
+
 // finalWord raises the doubts that a live series could not until it had ended.
 func (p *Panel) finalWord() error {
 	for _, r := range p.all {
@@ -206,12 +215,33 @@ func (p *Panel) finalWord() error {
 // live table has shown so far. The caller must not change the slice.
 func (p *Panel) Series() []*Reader { return p.all }
 
+// Find returns the series of a key, which has no lines if the table has shown none.
+func (p *Panel) Find(key string) *Reader {
+	if r := p.byCell[key]; r != nil {
+		return r
+	}
+	return p.open(key)
+}
+
+// NoRows is the error for a table in which no series has given a row.
+func (p *Panel) NoRows() error {
+	if len(p.all) == 0 {
+		return fmt.Errorf("%s has no rows that can be used", p.table.Name())
+	}
+	return p.all[0].NoRows()
+}
+
 // By returns the name of the column of keys, or "" if there is none.
-func (p *Panel) By() string {
-	if p.key < 0 {
+func (p *Panel) By() string { return p.by() }
+
+// By is [Panel.By].
+func (r *Reader) By() string { return r.by() }
+
+func (s *source) by() string {
+	if s.key < 0 {
 		return ""
 	}
-	return p.table.Columns()[p.key].Name
+	return s.table.Columns()[s.key].Name
 }
 
 // Progress returns about what share of a file's lines has been announced.
@@ -269,9 +299,39 @@ func (p *Panel) dropTaken() {
 // Key returns the value of [Options.By] that names the series.
 func (r *Reader) Key() string { return r.state.Key }
 
+// Name names the series for a message, as in "site A of sites.csv".
+func (r *Reader) Name() string {
+	if r.key < 0 {
+		return r.table.Name()
+	}
+	return fmt.Sprintf("%s %.40s of %s", r.name(r.key), r.state.Key, r.table.Name())
+}
+
+// Len returns how many lines the series has in the table, or 0 while that is not known.
+func (r *Reader) Len() int {
+	if r.ended == io.EOF {
+		return r.read
+	} else if r.panel.counted {
+		return r.total
+	}
+	return 0
+}
+
 // Due reports whether a line that [Panel.Next] has announced is still to be taken. A line
 // gives several rows if some are absent before it.
 func (r *Reader) Due() bool { return r.due > 0 }
+
+// ReadPastDue reads the line after the due ones, so that a Peek of one row beyond them is safe
+// among goroutines. Since a series of a live table may have gone for good, it gives up once
+// the others have had many lines, and then reports false.
+func (r *Reader) ReadPastDue() bool {
+	for patience := 100 + 10*len(r.panel.all); len(r.ahead) <= r.due && !r.isRead() && r.panel.pull(); patience-- {
+		if patience < 0 && r.table.Live() {
+			return false
+		}
+	}
+	return true
+}
 
 // Done reports whether the series is known to have no more lines. In a file, that is so
 // as soon as its last line is taken.

@@ -32,6 +32,8 @@ type Row struct {
 type Reader struct {
 	// Vet, if set, may refuse a row's values, which then count as unreadable.
 	Vet func(values []float64) error
+	// Warn gets the warnings about its rows. At first it is [Options.Warn].
+	Warn func(kind, format string, args ...any)
 
 	*source
 	panel   *Panel
@@ -108,18 +110,18 @@ func (r *Reader) Next() (Row, error) {
 	}
 	if s.Rows, s.Lines = s.steps, s.taken; row.Absent {
 		s.Absent++
-		r.options.Warn("absent", "%s has no row for %s, so it is taken as missing; if the rows are not meant to be even, give --interval none",
+		r.Warn("absent", "%s has no row for %s, so it is taken as missing; if the rows are not meant to be even, give --interval none",
 			r.table.Name(), r.Where(row))
 	} else {
 		if e.remark != nil {
-			r.options.Warn("remark", "%v", e.remark)
+			r.Warn("remark", "%v", e.remark)
 		}
 		r.remember(e)
 		r.drop()
 	}
 	if row.Err != nil {
 		s.Skipped++
-		r.options.Warn("skipped", "taken as missing: %v", row.Err)
+		r.Warn("skipped", "taken as missing: %v", row.Err)
 	}
 	if err == nil {
 		s.count(row, len(r.needs.Observed))
@@ -296,10 +298,7 @@ func (r *Reader) Where(row Row) string {
 
 // NoRows is the error for a series that has given no row.
 func (r *Reader) NoRows() error {
-	name := r.table.Name()
-	if r.key >= 0 {
-		name = fmt.Sprintf("%s %.40s of %s", r.name(r.key), r.state.Key, name)
-	}
+	name := r.Name()
 	if r.options.Returns {
 		return fmt.Errorf("%s gives no returns, which need two prices or more", name)
 	}

@@ -180,6 +180,10 @@ func (f *Filter[S, Y]) Run(ctx context.Context, data []Y) ([]Report, error) {
 // has ended during a call is spoilt, whatever the call returned.
 func (f *Filter[S, Y]) SetContext(ctx context.Context) { f.model.ctx = ctx }
 
+// SetWorkers is [WithWorkers] for the calls from now on, for filters that share the cores.
+// It takes any number below 1 as 1.
+func (f *Filter[S, Y]) SetWorkers(n int) { f.workers = max(n, 1) }
+
 // LogLikelihood returns the log-likelihood of all measurements so far. Its exponential is
 // unbiased, so it is itself low by about half its variance.
 func (f *Filter[S, Y]) LogLikelihood() float64 { return f.logLikelihood }

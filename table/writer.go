@@ -162,6 +162,14 @@ func (w *Writer) EndRow() error {
 	return w.err
 }
 
+// Rows adds whole rows that another Writer of the same columns and format has written.
+func (w *Writer) Rows(text []byte) error {
+	if w.buffer = append(w.buffer, text...); len(w.buffer) >= chunk {
+		return w.Flush()
+	}
+	return w.err
+}
+
 // Flush writes out the finished rows.
 func (w *Writer) Flush() error {
 	if w.err == nil && len(w.buffer) > 0 {

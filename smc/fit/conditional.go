@@ -31,25 +31,38 @@ type pathSampler[S, Y any] struct {
 	logw, out []float64
 }
 
-// draw returns a new path. The filter keeps the reference path alive, which makes the draw
-// leave p(path | values, data) invariant. With no reference it is a plain filter.
+// draw returns a new path through all the series, which are independent given the values.
 func (p *pathSampler[S, Y]) draw(ctx context.Context, values []float64, e effort, reference []S, r *random.Stream) ([]S, error) {
-	if err := p.reset(values, e, r.Uint64()); err != nil {
-		return nil, err
+	p.ready(values, e, r.Uint64())
+	path := make([]S, p.rows()*p.width)
+	for k := range p.parts {
+		if err := p.drawPart(ctx, path, k, reference, r); err != nil {
+			return nil, err
+		}
 	}
-	model, n, width := p.Model(), e.particles, p.width
+	return path, nil
+}
+
+// drawPart fills one series' stretch of path. The filter keeps the reference path alive, which makes
+// the draw leave p(path | values, data) invariant. With no reference it is a plain filter.
+func (p *pathSampler[S, Y]) drawPart(ctx context.Context, path []S, k int, reference []S, r *random.Stream) error {
+	if err := p.enter(place{Part: int64(k)}); err != nil {
+		return err
+	}
+	own := p.parts[k]
+	model, n, width := p.Model(), p.particles, p.width
 	densities, err := smc.As[smc.Densities[S, Y]](model)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cloner, _ := smc.As[smc.Cloner[S]](model)
 	p.states, p.ancestors = p.states[:0], p.ancestors[:0]
-	for t := range p.data {
+	for t := range own.Data {
 		if reference != nil {
-			state, ancestor := reference[t*width:(t+1)*width], 0
+			state, ancestor := reference[(own.first+t)*width:][:width], 0
 			if t > 0 {
-				if ancestor, err = p.sampleAncestor(densities, t, state, r); err != nil {
-					return nil, err
+				if ancestor, err = p.sampleAncestor(densities, t, own.Data[t], state, r); err != nil {
+					return own.locate(err)
 				}
 			}
 			if cloner != nil {
@@ -57,8 +70,8 @@ func (p *pathSampler[S, Y]) draw(ctx context.Context, values []float64, e effort
 			}
 			p.Condition(state, ancestor)
 		}
-		if _, err := p.step(ctx, t); err != nil {
-			return nil, err
+		if _, err := p.step(ctx, own.first+t); err != nil {
+			return err
 		}
 		p.states = appendStates(p.states, p.Particles(), cloner)
 		p.parents = p.Ancestors(p.parents)
@@ -67,19 +80,18 @@ func (p *pathSampler[S, Y]) draw(ctx context.Context, values []float64, e effort
 	p.logw = p.LogWeights(p.logw)
 	i, err := choose(p.logw, r)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	path := make([]S, len(p.data)*width)
-	for t := len(p.data) - 1; t >= 0; t-- {
-		copy(path[t*width:(t+1)*width], p.states[(t*n+i)*width:])
+	for t := len(own.Data) - 1; t >= 0; t-- {
+		copy(path[(own.first+t)*width:][:width], p.states[(t*n+i)*width:])
 		i = p.ancestors[t*n+i]
 	}
-	return path, nil
+	return nil
 }
 
 // sampleAncestor draws a parent for the reference's state at row t, in proportion to each
 // particle's weight times the density of the move from it.
-func (p *pathSampler[S, Y]) sampleAncestor(densities smc.Densities[S, Y], t int, state []S, r *random.Stream) (int, error) {
+func (p *pathSampler[S, Y]) sampleAncestor(densities smc.Densities[S, Y], t int, y Y, state []S, r *random.Stream) (int, error) {
 	p.logw = p.LogWeights(p.logw)
 	n := len(p.logw)
 	p.out = num.Resize(p.out, n)
@@ -88,7 +100,7 @@ func (p *pathSampler[S, Y]) sampleAncestor(densities smc.Densities[S, Y], t int,
 		p.repeated = append(p.repeated, p.repeated...)
 	}
 	p.block.Reset(t)
-	densities.TransitionLogDensity(p.block, p.data[t], p.Particles(), p.repeated[:n*len(state)], p.out)
+	densities.TransitionLogDensity(p.block, y, p.Particles(), p.repeated[:n*len(state)], p.out)
 	vec.Add(p.logw, p.logw, p.out)
 	ancestor, err := choose(p.logw, r)
 	if failure := p.block.Err(); failure != nil {
@@ -121,8 +133,18 @@ func choose(logw []float64, r *random.Stream) (int, error) {
 }
 
 // logDensity returns log p(path, data | values). With an error it is -Inf.
-func (p *pathSampler[S, Y]) logDensity(values []float64, path []S) (float64, error) {
-	model, err := validated(p.build(values))
+func (p *pathSampler[S, Y]) logDensity(values []float64, path []S) (sum float64, _ error) {
+	for _, own := range p.parts {
+		term, err := p.partLogDensity(own, values, path[own.first*p.width:])
+		if sum += term; err != nil {
+			return sum, own.locate(err)
+		}
+	}
+	return sum, nil
+}
+
+func (p *pathSampler[S, Y]) partLogDensity(own part[Y], values []float64, path []S) (float64, error) {
+	model, err := validated(p.build(own.Own, values))
 	if err != nil {
 		return math.Inf(-1), err
 	}
@@ -132,7 +154,7 @@ func (p *pathSampler[S, Y]) logDensity(values []float64, path []S) (float64, err
 	}
 	width, terms := p.width, make([]float64, 2)
 	var sum float64
-	for t, y := range p.data {
+	for t, y := range own.Data {
 		state := path[t*width : (t+1)*width]
 		if p.block.Reset(t); t == 0 {
 			densities.InitLogDensity(p.block, y, state, terms[:1])

@@ -177,14 +177,18 @@ func (s *search) pass(ctx context.Context) error {
 	return nil
 }
 
-// filterSwarm runs the perturbed model through the data. The mean is taken over rows spread
+// filterSwarm runs the perturbed model through the data. Each series starts from the swarm that the
+// one before it left (Bretó, Ionides and King 2020). The mean is taken over rows spread
 // through the pass, since the swarm at the end leans towards the last of them. An error
 // that comes with a mean cost some particles their weight, but not the pass.
 func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float64, logLikelihood float64, err error) {
 	model, r := p.newPerturbed(s), s.rand(forIterating, len(s.LogLikelihoods))
 	// It resamples at every row, since only then can its size change.
-	filter := filtered[cell[S], Y]{data: p.Data, options: []smc.Option{smc.WithThreshold(1), smc.WithUnbiased()}}
-	filter.build = func([]float64) (smc.Model[cell[S], Y], error) { return model, nil }
+	filter := filtered[cell[S], Y]{parts: p.parts, options: []smc.Option{smc.WithThreshold(1), smc.WithUnbiased()}}
+	filter.build = func(own map[string]float64, _ []float64) (smc.Model[cell[S], Y], error) {
+		model.enter(own)
+		return model, nil
+	}
 	if err := filter.reset(nil, s.effort(1), r.Uint64()); err != nil {
 		return nil, 0, err
 	}
@@ -192,7 +196,7 @@ func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float6
 		w     []float64
 		means [][]float64
 	)
-	rows, width := len(p.Data), model.Width()
+	rows, width := s.plan.rows, model.Width()
 	harm := make([]float64, rows) // minus the ESS, as a fraction of the particles
 	for t := range rows {
 		report, err := filter.step(ctx, t)
@@ -210,22 +214,33 @@ func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float6
 			}
 			means = append(means, mean)
 		}
+		if t+1 == p.parts[filter.Part].end() {
+			if model.swarm, err = model.drawSwarm(filter.Filter, filter.particles, r); err != nil {
+				return nil, 0, err
+			}
+		}
 	}
-	ancestors := make([]int, filter.particles)
-	if err := resample.Systematic.Resample(ancestors, w, r); err != nil {
-		return nil, 0, err
-	}
-	s.Swarm, s.Surge = make([][]float64, len(ancestors)), newSurge(worstRows(harm, -surgeBelow))
-	for i, a := range ancestors {
-		s.Swarm[i] = make([]float64, len(s.free))
-		numbers(s.Swarm[i], filter.Particles(), 1, a*width)
-	}
+	s.Swarm, s.Surge = model.swarm, newSurge(worstRows(harm, -surgeBelow))
 	if model.gotNaN.Load() {
 		err = smc.ErrBadLikelihood
 	} else if model.refused.Load() {
 		err = errors.New("the model refused some particles' values")
 	}
 	return sampler.Mean(means), filter.LogLikelihood(), err
+}
+
+// drawSwarm resamples the parameters of a filter's particles.
+func (m *perturbed[S, Y]) drawSwarm(filter *smc.Filter[cell[S], Y], size int, r *random.Stream) ([][]float64, error) {
+	ancestors := make([]int, size)
+	if err := resample.Systematic.Resample(ancestors, filter.Weights(nil), r); err != nil {
+		return nil, err
+	}
+	swarm, cells := make([][]float64, size), filter.Particles()
+	for i, a := range ancestors {
+		swarm[i] = make([]float64, len(m.free))
+		numbers(swarm[i], cells, 1, a*m.Width())
+	}
+	return swarm, nil
 }
 
 // evaluate runs one final filter: first the replicates at the estimate, and then probes

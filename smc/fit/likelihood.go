@@ -3,10 +3,12 @@ package fit
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"io"
 	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc"
 )
 
@@ -31,51 +33,114 @@ type effort struct {
 	surge              surge
 }
 
-// filtered is a likelihood that comes from one particle filter, which it reuses.
+// filtered is a likelihood that comes from one particle filter, which it reuses. It goes through
+// the series one after another.
 type filtered[S, Y any] struct {
 	*smc.Filter[S, Y]
 	effort
-	build   func(values []float64) (smc.Model[S, Y], error)
-	data    []Y
+	build   func(own map[string]float64, values []float64) (smc.Model[S, Y], error)
+	parts   []part[Y]
 	options []smc.Option
+
+	values []float64
+	seed   uint64
+	place
+	lanes []*filtered[S, Y] // for estimating several series at once
 }
 
-func (p *Problem[S, Y]) filtered(s selection, options ...smc.Option) *filtered[S, Y] {
-	build := func(values []float64) (smc.Model[S, Y], error) { return p.Build(s.all(values)) }
-	return &filtered[S, Y]{build: build, data: p.Data, options: slices.Concat(options, []smc.Option{smc.WithUnbiased()})}
+// A place is how far a likelihood has come through the series.
+type place struct {
+	Part    int64
+	Earlier float64 // the log-likelihood of the parts before it
+}
+
+func (p *typed[S, Y]) filtered(s selection, options ...smc.Option) *filtered[S, Y] {
+	build := func(own map[string]float64, values []float64) (smc.Model[S, Y], error) {
+		return p.Build(s.allFor(own, values))
+	}
+	return &filtered[S, Y]{build: build, parts: p.parts, options: slices.Concat(options, []smc.Option{smc.WithUnbiased()})}
 }
 
 func (p *typed[S, Y]) newLikelihood(s selection) likelihood { return p.filtered(s, p.Filter...) }
 
 func (f *filtered[S, Y]) reset(values []float64, e effort, seed uint64) error {
-	model, err := f.build(values)
-	if err != nil {
+	f.ready(values, e, seed)
+	return f.enter(place{})
+}
+
+func (f *filtered[S, Y]) ready(values []float64, e effort, seed uint64) {
+	if f.particles != e.particles {
+		f.Filter = nil
+	}
+	f.values, f.effort, f.seed = values, e, seed
+}
+
+// enter readies the filter for the first row of a series.
+func (f *filtered[S, Y]) enter(at place) error {
+	own := f.parts[at.Part]
+	model, err := f.build(own.Own, f.values)
+	if f.place = at; err != nil {
 		return err
 	}
-	reusable := f.Filter != nil && f.particles == e.particles && f.workers == e.workers
-	if f.effort = e; reusable {
-		return f.Reset(model, seed)
+	if f.Filter != nil {
+		f.SetWorkers(f.workers)
+		return f.Reset(model, own.seed(f.seed))
 	}
-	f.Filter, err = smc.New(model, e.particles, append(slices.Clip(f.options), smc.WithSeed(seed), smc.WithWorkers(e.workers))...)
+	f.Filter, err = smc.New(model, f.particles, append(slices.Clip(f.options), smc.WithSeed(own.seed(f.seed)), smc.WithWorkers(f.workers))...)
 	return err
 }
 
+func (f *filtered[S, Y]) rows() int { return f.parts[len(f.parts)-1].end() }
+
 func (f *filtered[S, Y]) step(ctx context.Context, t int) (smc.Report, error) {
 	err := ctx.Err()
+	if err == nil && t == f.parts[f.Part].end() {
+		err = f.enter(place{f.Part + 1, f.LogLikelihood()})
+	}
 	if err == nil && len(f.surge.Rows) > 0 {
-		err = f.Resize(f.surge.particles(t, len(f.data), f.particles))
+		err = f.Resize(f.surge.particles(t, f.rows(), f.particles))
 	}
 	if err != nil {
 		return smc.Report{}, err
 	}
+	own := &f.parts[f.Part]
 	f.SetContext(ctx)
-	report, err := f.Step(f.data[t])
-	return report, cmp.Or(ctx.Err(), err)
+	report, err := f.Step(own.Data[t-own.first])
+	return report, cmp.Or(ctx.Err(), own.locate(err))
 }
 
-func (f *filtered[S, Y]) estimate(ctx context.Context, values []float64, e effort, seed uint64) (float64, error) {
-	err := f.reset(values, e, seed)
-	for t := 0; t < len(f.data) && err == nil; t++ {
+func (f *filtered[S, Y]) LogLikelihood() float64 { return f.Earlier + f.Filter.LogLikelihood() }
+
+// estimate shares the workers among the series, and adds up in order as step does.
+func (f *filtered[S, Y]) estimate(ctx context.Context, values []float64, e effort, seed uint64) (sum float64, _ error) {
+	lanes := max(min(e.workers, len(f.parts)), 1)
+	if e.workers /= lanes; lanes == 1 {
+		f.ready(values, e, seed)
+		for k := range f.parts {
+			term, err := f.estimatePart(ctx, k)
+			if sum += term; err != nil {
+				return sum, err
+			}
+		}
+		return sum, nil
+	}
+	for len(f.lanes) < lanes {
+		f.lanes = append(f.lanes, &filtered[S, Y]{build: f.build, parts: f.parts, options: f.options})
+	}
+	terms, errs := make([]float64, len(f.parts)), make([]error, len(f.parts))
+	parallel.Each(len(f.parts), lanes, func(lane, k int) {
+		f.lanes[lane].ready(values, e, seed)
+		terms[k], errs[k] = f.lanes[lane].estimatePart(ctx, k)
+	})
+	for _, term := range terms {
+		sum += term
+	}
+	return sum, cmp.Or(errs...)
+}
+
+func (f *filtered[S, Y]) estimatePart(ctx context.Context, k int) (float64, error) {
+	err := f.enter(place{Part: int64(k)})
+	for t := f.parts[k].first; t < f.parts[k].end() && err == nil; t++ {
 		_, err = f.step(ctx, t)
 	}
 	if err != nil {
@@ -85,5 +150,34 @@ func (f *filtered[S, Y]) estimate(ctx context.Context, values []float64, e effor
 }
 
 func (f *filtered[S, Y]) copyFrom(other likelihood) error {
-	return f.CopyFrom(other.(*filtered[S, Y]).Filter)
+	from := other.(*filtered[S, Y])
+	if f.Part != from.Part { // for the seed of that series
+		if err := f.enter(from.place); err != nil {
+			return err
+		}
+	}
+	f.place = from.place
+	return f.CopyFrom(from.Filter)
+}
+
+// Save writes the place before the filter, if there are several series.
+func (f *filtered[S, Y]) Save(w io.Writer) error {
+	if len(f.parts) > 1 {
+		if err := binary.Write(w, binary.LittleEndian, f.place); err != nil {
+			return err
+		}
+	}
+	return f.Filter.Save(w)
+}
+
+func (f *filtered[S, Y]) Restore(r io.Reader) error {
+	if len(f.parts) > 1 {
+		var at place
+		if binary.Read(r, binary.LittleEndian, &at) != nil || at.Part < 0 || at.Part >= int64(len(f.parts)) {
+			return errDamaged
+		} else if err := f.enter(at); err != nil {
+			return err
+		}
+	}
+	return f.Filter.Restore(r)
 }

@@ -23,15 +23,16 @@ type cell[S any] struct {
 // the state as a random walk.
 type perturbed[S, Y any] struct {
 	selection
-	build func(values []float64) (smc.Model[S, Y], error)
-	rows  int
-	swarm [][]float64 // where the walks start
-	sd    float64     // of a walk over the whole pass
+	problem *typed[S, Y]
+	own     map[string]float64 // of the series in hand
+	rows    int
+	swarm   [][]float64 // where the walks start
+	sd      float64     // of a walk over the whole pass
 
-	stateWidth int
-	columnar   Columnar[S, Y] // nil if a model must be built for each particle
-	cloner     smc.Cloner[S]  // nil if there is no need
-	absorbs    bool
+	stateWidth         int
+	columnar           Columnar[S, Y] // nil if a model must be built for each particle
+	cloner             smc.Cloner[S]  // nil if there is no need
+	absorbs, validates bool
 
 	workspaces      sync.Pool
 	refused, gotNaN atomic.Bool
@@ -47,37 +48,48 @@ type workspace[S any] struct {
 const farthest = 25
 
 func (p *typed[S, Y]) newPerturbed(s *search) *perturbed[S, Y] {
-	o, build := s.plan.options, p.filtered(s.selection).build
+	o := s.plan.options
 	sd := o.Perturbation * vec.ExpOf(vec.LogOf(o.Cooling)*float64(len(s.LogLikelihoods))/50)
-	m := &perturbed[S, Y]{selection: s.selection, build: build, rows: len(p.Data), swarm: s.Swarm, sd: sd, stateWidth: smc.Width(p.model)}
+	m := &perturbed[S, Y]{selection: s.selection, problem: p, rows: s.plan.rows, swarm: s.Swarm, sd: sd, stateWidth: smc.Width(p.model)}
 	m.workspaces.New = func() any { return &workspace[S]{columns: make([][]float64, len(s.parameters))} }
 	m.cloner, _ = smc.As[smc.Cloner[S]](p.model)
-	if _, err := smc.As[smc.Validator](p.model); err == nil {
-		m.build = func(values []float64) (smc.Model[S, Y], error) { return validated(build(values)) }
-	}
 	_, err := smc.As[smc.Absorber[S, Y]](p.model)
-	if m.absorbs = err == nil; !m.absorbs {
-		m.columnar = columnarOf(p.Problem, s.selection)
-	}
+	_, lacks := smc.As[smc.Validator](p.model)
+	m.absorbs, m.validates = err == nil, lacks == nil
 	return m
+}
+
+// enter readies the model for a series.
+func (m *perturbed[S, Y]) enter(own map[string]float64) {
+	if m.own = own; !m.absorbs {
+		m.columnar = columnarOf(m.problem.Problem, m.selection, own)
+	}
+}
+
+func (m *perturbed[S, Y]) build(values []float64) (smc.Model[S, Y], error) {
+	model, err := m.problem.Build(m.allFor(m.own, values))
+	if !m.validates {
+		return model, err
+	}
+	return validated(model, err)
 }
 
 // columnarOf returns the model at the start, if its columns are the problem's parameters.
 // They are not when Build computes a built-in model's values from others.
-func columnarOf[S, Y any](problem Problem[S, Y], s selection) Columnar[S, Y] {
+func columnarOf[S, Y any](problem Problem[S, Y], s selection, own map[string]float64) Columnar[S, Y] {
 	nearby := s.start()
 	for j, box := range s.space {
 		nearby[j] = box.Value(box.Coordinate(nearby[j]) + 0.01*float64(j+1))
 	}
 	var columnar Columnar[S, Y]
 	for _, values := range [][]float64{nearby, s.start()} {
-		model, err := problem.Build(s.all(values))
+		model, err := problem.Build(s.allFor(own, values))
 		if err == nil {
 			columnar, err = smc.As[Columnar[S, Y]](model)
 		}
 		// A wrapper's own methods would be passed over.
 		_, direct := model.(Columnar[S, Y])
-		if err != nil || !direct || !slices.EqualFunc(columnar.Parameters(), s.all(values), func(p Parameter, v float64) bool { return p.Value == v }) {
+		if err != nil || !direct || !slices.EqualFunc(columnar.Parameters(), s.allFor(own, values), func(p Parameter, v float64) bool { return p.Value == v }) {
 			return nil
 		}
 	}
@@ -174,7 +186,7 @@ func (m *perturbed[S, Y]) perturb(b *smc.Block, x []cell[S], j int, first bool) 
 	if m.parameters[m.free[j]].Initial {
 		// Later rows cannot tell such values apart, so later steps would be pure noise.
 		if sd = 0; first {
-			sd = m.sd
+			sd = m.sd / math.Sqrt(float64(len(m.problem.parts)))
 		}
 	}
 	b.Rand().FillNormal(z, 0, sd)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"sync"
@@ -40,7 +39,7 @@ type Plan struct {
 	method        method
 	options       Options
 	problem       anyProblem
-	rows          int
+	rows, series  int
 	particleBytes int
 	rowName       func(step int) string
 }
@@ -56,30 +55,32 @@ type anyProblem interface {
 
 type typed[S, Y any] struct {
 	Problem[S, Y]
+	parts []part[Y]
 	model smc.Model[S, Y] // at the start
 }
 
 // NewPlan checks a problem and its options, and runs no filter. Errors in them wrap
 // [ErrSettings]; an ability that the model lacks gives smc.ErrUnsupported.
 func NewPlan[S, Y any](problem Problem[S, Y], options Options) (p *Plan, err error) {
-	switch {
-	case problem.Build == nil:
+	if problem.Build == nil {
 		return nil, badSettings("the problem has no Build function")
-	case len(problem.Data) == 0:
-		return nil, badSettings("there are no data")
+	}
+	t := &typed[S, Y]{Problem: problem}
+	if t.parts, err = problem.parts(); err != nil {
+		return nil, err
 	}
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	p = &Plan{method: options.Method.lookUp(), rows: len(problem.Data), rowName: problem.RowName}
+	p = &Plan{method: options.Method.lookUp(), rows: t.parts[len(t.parts)-1].end(), series: len(t.parts), rowName: problem.RowName}
 	if p.rowName == nil {
-		p.rowName = func(step int) string { return fmt.Sprint("step ", step) }
+		p.rowName = t.stepName
 	}
 	if p.selection, err = selectEstimated(problem.Parameters, p.method.settle); err != nil {
 		return nil, err
 	}
 	p.options = options.or(p.method.defaults(len(p.free), p.rows))
-	first := problem.filtered(p.selection, problem.Filter...)
+	first := t.filtered(p.selection, problem.Filter...)
 	if err := first.reset(p.start(), effort{particles: 1}, 0); err != nil {
 		return nil, p.startError(err)
 	}
@@ -87,7 +88,7 @@ func NewPlan[S, Y any](problem Problem[S, Y], options Options) (p *Plan, err err
 		return nil, badSettings("a gate, regularisation or injection would bias the fit: take it out of Problem.Filter, " +
 			"and allow for outliers by heavier tails in the model")
 	}
-	p.problem = &typed[S, Y]{problem, first.Model()}
+	p.problem, t.model = t, first.Model()
 	p.particleBytes = smc.Width(first.Model()) * int(reflect.TypeFor[S]().Size())
 	if p.method.check != nil {
 		if err := p.method.check(p); err != nil {

@@ -43,6 +43,9 @@ type Problem[S, Y any] struct {
 	Build func(values []float64) (smc.Model[S, Y], error)
 	// Data is not copied, and must not change during a fit.
 	Data []Y
+	// Series takes the place of Data for a panel: independent series that share the parameters,
+	// and whose log-likelihoods add. Steps then count on through them, in this order.
+	Series []Series[Y]
 	// Filter holds options, such as smc.WithProposal, for the filters that estimate the
 	// likelihood. The fit sets their seeds and workers. The passes of ParticleGibbs and
 	// IF2 use a plain filter. Options that bias the likelihood, such as a gate, are refused.

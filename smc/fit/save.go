@@ -94,6 +94,7 @@ func (u *Unit) settings() map[string]string {
 			values[name] = fmt.Sprint(value)
 		}
 	}
+	set(u.plan.series > 1, "series", u.plan.series)
 	set(uses("Warmup"), "warm-up", o.warmup())
 	set(uses("Perturbation"), "perturbation", o.Perturbation)
 	set(uses("Cooling"), "cooling", o.Cooling)

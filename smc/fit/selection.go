@@ -15,6 +15,7 @@ type selection struct {
 	parameters []Parameter
 	free       []int
 	space      sampler.Space // their priors; for a search, only axes, which are their boxes
+	held       string        // the parameter that a profile has fixed
 }
 
 // selectEstimated checks parameters, and has a method settle those that are not fixed.
@@ -52,7 +53,7 @@ func selectEstimated(parameters []Parameter, settle func(*Parameter) (sampler.Pr
 func (s selection) holding(name string, value float64) selection {
 	k, _ := find(s.parameters, name)
 	j := slices.Index(s.free, k)
-	held := selection{slices.Clone(s.parameters), slices.Concat(s.free[:j], s.free[j+1:]), slices.Concat(s.space[:j], s.space[j+1:])}
+	held := selection{slices.Clone(s.parameters), slices.Concat(s.free[:j], s.free[j+1:]), slices.Concat(s.space[:j], s.space[j+1:]), name}
 	held.parameters[k].Value, held.parameters[k].Fixed = value, true
 	return held
 }

@@ -71,3 +71,12 @@ func (s *Stream) Normal() float64 {
 
 // Exponential returns a draw with mean 1.
 func (s *Stream) Exponential() float64 { return -kernel.LogOf(s.Float64()) }
+
+// DeriveText is like [Derive] for a name, such as the key of a series.
+func DeriveText(seed uint64, name string) uint64 {
+	seed = Derive(seed, uint64(len(name)))
+	for i := range len(name) {
+		seed = Derive(seed, uint64(name[i]))
+	}
+	return seed
+}

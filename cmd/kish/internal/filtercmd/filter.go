@@ -35,6 +35,7 @@ ones before it. From a pipe, each row is answered as it arrives.`,
 		Example: `  kish filter local-level nile.csv --plot level.png
   kish filter sv prices.csv --returns --out volatility.csv
   kish filter sv dax.csv -n 1e5 -p rho=0.98 --replicates 10
+  kish filter local-level sites.csv --by site --plot sites.png
   sensor | kish filter cv - --out - --on-error skip
   kish filter cv log.csv --checkpoint log.ckpt --out track.csv`,
 		Args: ui.Arguments("MODEL", "DATA"),
@@ -87,7 +88,7 @@ func (f *filterFlags) run(ctx context.Context, a *ui.App, modelArg, dataArg stri
 		return err
 	}
 	defer t.Close()
-	var drawn history
+	drawn := newHistories(m.Picture.Track)
 	if f.out.Plot != "" {
 		o.Each = drawn.add
 	}
@@ -99,11 +100,14 @@ func (f *filterFlags) run(ctx context.Context, a *ui.App, modelArg, dataArg stri
 		return err
 	}
 	r := report{result, o, f}
-	if err := cmp.Or(r.drawChecks(), r.draw(a, &drawn)); err != nil {
+	if err := cmp.Or(r.drawChecks(), r.draw(a, drawn)); err != nil {
 		return err
 	}
-	object := r.object()
-	object["warnings"] = a.Warnings()
+	var object ui.Object
+	if a.JSON {
+		object = r.object()
+		object["warnings"] = a.Warnings()
+	}
 	return a.Report(object, func(w io.Writer) {
 		r.describe(w)
 		fmt.Fprint(w, closing)

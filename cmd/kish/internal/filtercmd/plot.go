@@ -47,9 +47,9 @@ func (r report) title() string {
 }
 
 // draw writes --plot: a track in the plane, or else the states over time.
-func (r report) draw(a *ui.App, h *history) error {
-	path, rows := r.flags.out.Plot, r.Series.Rows
-	switch drawn := len(h.Time); {
+func (r report) draw(a *ui.App, all *histories) error {
+	path := r.flags.out.Plot
+	switch drawn := all.rows; {
 	case path == "":
 		return nil
 	case drawn == 0:
@@ -58,6 +58,24 @@ func (r report) draw(a *ui.App, h *history) error {
 	case drawn < r.ESS.Steps:
 		a.Warn("plot", "%s shows only the %s since the checkpoint", path, words.Plural(drawn, "row"))
 	}
+	var figure plots.Figure
+	var scope string
+	if h := all.byGroup[""]; r.Groups != nil {
+		figure, scope = r.groupsFigure(all)
+	} else if r.complete(h); r.Series.Picture.Track {
+		figure = r.track(h)
+	} else {
+		figure = plots.Filter(h.Run)
+	}
+	if figure.Title = r.title() + scope; r.options.Smooth != nil {
+		figure.Title += strings.TrimSuffix(", smoothed with "+r.lag(), " with ")
+	}
+	return figure.Save(path)
+}
+
+// complete adds to a series' estimates all else that is drawn with them.
+func (r report) complete(h *history) {
+	rows := r.Series.Rows
 	h.TimeAxis = plots.Axis{Label: rows.TimeName(), Dates: rows.HasDates()}
 	h.Particles, h.Threshold, h.Forecast = r.Settings.Particles, *r.Settings.Threshold, len(r.Forecast)
 	for k, s := range h.States {
@@ -69,18 +87,10 @@ func (r report) draw(a *ui.App, h *history) error {
 		h.Time = append(h.Time, f.Row.At)
 		extend(h.States, f.State)
 	}
-	if r.Filter.Inference() == smc.Solved {
+	if r.Inference == smc.Solved {
 		h.ESS = nil
 	}
 	r.addData(h)
-	figure := plots.Filter(h.Run)
-	if r.Series.Picture.Track {
-		figure = r.track(h)
-	}
-	if figure.Title = r.title(); r.options.Smooth != nil {
-		figure.Title += strings.TrimSuffix(", smoothed with "+r.lag(), " with ")
-	}
-	return figure.Save(path)
 }
 
 // addData draws each observed column over the state that it measures, or else in a panel of
@@ -113,7 +123,7 @@ func (r report) addData(h *history) {
 	h.States = slices.Concat(above, shown, below)
 }
 
-func (r report) track(h *history) plots.Figure {
+func (r report) scene(h *history) plots.Scene {
 	state := func(name string) plots.State {
 		return h.States[slices.IndexFunc(h.States, func(s plots.State) bool { return s.Name == name && s.Mean != nil })]
 	}
@@ -129,6 +139,11 @@ func (r report) track(h *history) plots.Figure {
 	if inputs := h.values[len(r.Series.Observed()):]; len(inputs) == 2 {
 		scene.Sensor = plots.XY{X: inputs[0], Y: inputs[1]}
 	}
+	return scene
+}
+
+func (r report) track(h *history) plots.Figure {
+	scene := r.scene(h)
 	scene.Cloud = plots.Cloud(r.Filter, 0, 1)
 	figure := plots.Track(scene)
 	if r.Series.Track.Origin != nil {

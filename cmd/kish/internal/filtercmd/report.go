@@ -26,7 +26,7 @@ func (r report) object() ui.Object {
 	o["steps"], o["resamples"], o["particles"], o["proposal"] = ess.Steps, ess.Resamples, r.Settings.Particles, r.Settings.Proposal
 	o["ess"] = ui.Object{"min": ess.Min, "mean": ess.Mean(), "min_line": ess.MinLine, "collapses": ess.Collapses}
 	o["loglik"], o["state"], o["skipped"] = r.LogLikelihood, stateObject(r.State), r.Skipped
-	o["inference"], o["loglik_se"], o["rescued"] = r.Filter.Inference().String(), r.LogLikelihoodSE, r.Filter.Rescued()
+	o["inference"], o["loglik_se"], o["rescued"] = r.Inference.String(), r.LogLikelihoodSE, r.Rescued
 	if o["reliable"], o["unreliable_from"] = r.Verdict.Reliable(), nil; !r.Verdict.Reliable() {
 		o["unreliable_from"] = r.Verdict.From
 	}
@@ -61,6 +61,9 @@ func (r report) object() ui.Object {
 			smoother["lag"] = *r.options.Smooth.Lag
 		}
 	}
+	if r.Groups != nil {
+		r.addGroups(o)
+	}
 	return o
 }
 
@@ -78,8 +81,9 @@ func (r report) describe(w io.Writer) {
 	if !r.Verdict.Reliable() {
 		fmt.Fprintf(w, "NOT RELIABLE: %s.\n\n", ui.Printable(r.Verdict.Why))
 	}
-	r.flags.model.DescribeData(w, r.Series)
-	r.flags.model.DescribeParams(w, "Parameters", r.Series.Parameters)
+	shared, own := r.parameters()
+	r.flags.model.DescribeData(w, r.Series, r.ESS.Steps, len(r.Groups))
+	r.flags.model.DescribeParams(w, "Parameters", shared, own...)
 	if r.Resumed > 0 {
 		fmt.Fprintf(w, "Checkpoint\t%s had %s, and this run added %s\n",
 			ui.Printable(r.options.Checkpoint), words.Plural(r.Resumed, "row"), words.Count(r.ESS.Steps-r.Resumed))
@@ -90,7 +94,7 @@ func (r report) describe(w io.Writer) {
 	r.describeFilter(w)
 	fmt.Fprintf(w, "Log-likelihood\t%.2f", r.LogLikelihood)
 	switch {
-	case r.Filter.Inference() == smc.Solved:
+	case r.Inference == smc.Solved:
 	case r.options.Replicates > 1:
 		fmt.Fprintf(w, " ± %.2g (the Monte Carlo error, from %d replicates)", r.LogLikelihoodSE, r.options.Replicates)
 	default:
@@ -98,7 +102,11 @@ func (r report) describe(w io.Writer) {
 	}
 	fmt.Fprintln(w)
 	r.describeErrors(w)
-	describeState(w, "Last row", r.State)
+	if r.Groups != nil {
+		r.describeGroups(w)
+	} else {
+		describeState(w, "Last row", r.State)
+	}
 	r.describeChecks(w)
 	for k, f := range r.Forecast {
 		if k == 0 || k == len(r.Forecast)-1 {
@@ -124,8 +132,8 @@ func (r report) describeParticles(w io.Writer) {
 	if r.Settings.Proposal != run.Auto {
 		fmt.Fprintf(w, ", %s proposal", r.Settings.Proposal)
 	}
-	if fmt.Fprintf(w, ", resampled at %s", words.Plural(r.ESS.Resamples, "row")); r.Filter.Rescued() > 0 {
-		fmt.Fprintf(w, ", rescued at %s", words.Count(r.Filter.Rescued()))
+	if fmt.Fprintf(w, ", resampled at %s", words.Plural(r.ESS.Resamples, "row")); r.Rescued > 0 {
+		fmt.Fprintf(w, ", rescued at %s", words.Count(r.Rescued))
 	}
 	fmt.Fprintf(w, "\nESS\tmean %s, lowest %s at %s\n", share(r.ESS.Mean()), share(r.ESS.Min), ui.Printable(r.ESS.MinAt))
 	if s := r.Smoother; r.options.Smooth != nil {
@@ -135,7 +143,7 @@ func (r report) describeParticles(w io.Writer) {
 }
 
 func (r report) describeFilter(w io.Writer) {
-	switch inference := r.Filter.Inference(); {
+	switch inference := r.Inference; {
 	case inference == smc.Solved && r.options.Smooth != nil:
 		fmt.Fprintln(w, strings.TrimSuffix("Exact\tthe whole state, by a Kalman filter and smoother with "+r.lag(), " with "))
 	case inference == smc.Solved:
@@ -164,7 +172,7 @@ func (r report) describeErrors(w io.Writer) {
 	if squares, ok := r.Errors.Sums[run.Plane]; ok {
 		parts = append(parts, "(x, y) "+words.Short(squares.RMSE()))
 	}
-	for _, s := range r.State {
+	for _, s := range r.Series.Components() {
 		if squares, ok := r.Errors.Sums[s.Name]; ok {
 			parts = append(parts, s.Name+" "+words.Short(squares.RMSE()))
 		}

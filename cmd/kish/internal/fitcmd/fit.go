@@ -114,7 +114,8 @@ func (r *fitRun) reportPrepared() error {
 type fitRun struct {
 	a        *ui.App
 	flags    *ui.ModelFlags
-	data     *catalog.Series
+	panel    *catalog.Panel
+	data     *catalog.Series // its typical one
 	spec     rundir.Run[fitSettings]
 	plan     *fit.Plan
 	folder   rundir.Folder     // empty without --dir

@@ -54,6 +54,7 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 	if r.spec.Settings.Parameters, err = f.parameters(r.data.Model); err != nil {
 		return nil, err
 	}
+	r.spec.Settings.keepOwn(problem)
 	if err := r.makePlan(problem, f.options); errors.Is(err, fit.ErrSettings) || errors.Is(err, smc.ErrUnsupported) {
 		return nil, usage.Mark(err)
 	} else if err != nil {
@@ -139,12 +140,16 @@ func (r *fitRun) read(ctx context.Context, m *catalog.Model, name string, conten
 	if r.data, err = m.Read(t, rows, nil); err != nil {
 		return p, err
 	}
-	return run.Problem(r.data, r.flags.Settings)
+	r.data = r.panel.Typical
+	return run.Problem(r.panel, r.flags.Settings)
 }
 
 func (r *fitRun) makePlan(p problem, o fit.Options) (err error) {
 	if p.Parameters, err = r.spec.Settings.libraryParameters(p.Parameters); err != nil {
 		return err
+	}
+	for i, s := range p.Series {
+		p.Series[i].Own = r.spec.Settings.Groups[s.Name]
 	}
 	o.Workers = r.flags.Workers
 	o.Progress = func(u *fit.Unit) { r.watchers[u.Index()](u) }

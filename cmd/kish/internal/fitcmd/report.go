@@ -28,6 +28,7 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 			"rhat": e.RHat, "ess": e.BulkESS, "ess_tail": e.TailESS, "prior": s.Parameters[p.Name].Prior,
 		}
 		switch {
+		case s.isOwn(p.Name): // --params must leave it to each series.
 		case !estimated:
 			fixed[p.Name] = p.Value
 		case s.Method.Traits().Maximizes:
@@ -39,7 +40,11 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	o := r.flags.DataObject(r.data)
 	delete(o, "parameters")
 	o["format"], o["version"], o["method"], o["complete"] = ui.FitFormat, ui.FitVersion, s.Method, result.Complete
-	o["params"], o["fixed"], o["iterations"], o["steps"] = params, fixed, s.Iterations, r.data.Rows.State().Rows
+	o["params"], o["fixed"], o["iterations"], o["steps"] = params, fixed, s.Iterations, r.panel.Rows()
+	if by := r.data.Rows.By(); by != "" {
+		o["by"], o["groups"] = by, r.groups()
+		delete(o, "origin")
+	}
 	o["failures"] = ui.Object{"prior": failures.Prior, "model": failures.Model, "zero_weights": failures.ZeroWeights, "bad_likelihood": failures.BadLikelihood}
 	o["warnings"] = r.a.Warnings()
 	if s.Method.Traits().Maximizes {
@@ -50,6 +55,20 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 		o["warmup"] = s.Warmup
 	}
 	return o
+}
+
+func (r *fitRun) groups() (groups []ui.Object) {
+	for _, m := range r.panel.Members {
+		fixed := ui.Object{}
+		for name, v := range r.spec.Settings.Groups[m.Rows.Key()] {
+			fixed[name] = v
+		}
+		group := ui.Object{"group": m.Rows.Key(), "steps": len(m.Data), "fixed": fixed}
+		if groups = append(groups, group); m.Track.Origin != nil {
+			group["origin"] = m.Track.Origin
+		}
+	}
+	return groups
 }
 
 func addChains(o ui.Object, result *fit.Result) {
@@ -85,10 +104,11 @@ func addSearches(o ui.Object, result *fit.Result) {
 }
 
 func (r *fitRun) describe(w io.Writer, result *fit.Result) {
-	r.flags.DescribeData(w, r.data)
+	s := r.spec.Settings
+	r.flags.DescribeData(w, r.data, r.panel.Rows(), len(r.panel.Members))
 	r.flags.DescribeParams(w, "Fixed", slices.DeleteFunc(slices.Clone(r.data.Parameters), func(p catalog.Parameter) bool {
-		return r.spec.Settings.Parameters[p.Name].Estimated
-	}))
+		return s.Parameters[p.Name].Estimated || s.isOwn(p.Name)
+	}), slices.DeleteFunc(r.data.ParameterNames(), func(name string) bool { return !s.isOwn(name) })...)
 	if f := result.Failures; result.Method.Traits().Maximizes {
 		r.describeSearches(w, result)
 	} else {

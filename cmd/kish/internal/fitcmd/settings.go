@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type fitSettings struct {
 	Release    string `json:"release"`
 
 	Parameters map[string]fitParameter `json:"parameters"`
+	// Groups has, by key, each series' own values of the parameters that are held.
+	Groups map[string]map[string]float64 `json:"groups,omitempty"`
 
 	// The rest are named after their flags.
 	Method       fit.Method `json:"method"`
@@ -114,6 +117,25 @@ func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
 	}
 }
 
+func (s *fitSettings) keepOwn(p problem) {
+	s.Groups = map[string]map[string]float64{}
+	for _, series := range p.Series {
+		own := maps.Clone(series.Own)
+		if maps.DeleteFunc(own, func(name string, _ float64) bool { return s.Parameters[name].Estimated }); len(own) > 0 {
+			s.Groups[series.Name] = own
+		}
+	}
+}
+
+// isOwn tells whether each series has its own value of a parameter.
+func (s fitSettings) isOwn(name string) bool {
+	for _, own := range s.Groups {
+		_, ok := own[name]
+		return ok
+	}
+	return false
+}
+
 func (s *fitSettings) setOptions(o fit.Options) {
 	s.Method, s.Seed, s.Chains, s.Iterations, s.Warmup = o.Method, o.Seed, o.Chains, o.Iterations, max(o.Warmup, 0)
 	s.Particles, s.MaxParticles = o.Particles, o.MaxParticles
@@ -146,6 +168,7 @@ func fitDifferences(stored, wanted rundir.Run[fitSettings]) ([]string, error) {
 	case old.Method != now.Method:
 		return []string{fmt.Sprintf(form, "--method", old.Method, now.Method)}, nil
 	}
+	old.Groups, now.Groups = nil, nil // They follow from the rest.
 	differences, err := rundir.Differences(old, now)
 	var lines []string
 	for _, d := range differences {

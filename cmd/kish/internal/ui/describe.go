@@ -12,11 +12,15 @@ import (
 )
 
 // DescribeData writes the lines that start every summary: the model, the columns and the
-// time between rows.
-func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series) {
+// time between rows. Of many series, s is one, and steps counts the rows of all.
+func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series, steps, count int) {
 	rows := s.Rows
 	fmt.Fprintf(w, "Model\t%s\n", Printable(s.Name))
-	fmt.Fprintf(w, "Data\t%s, %s\n", Printable(rows.Table().Name()), words.Plural(rows.State().Rows, "row"))
+	fmt.Fprintf(w, "Data\t%s, %s", Printable(rows.Table().Name()), words.Plural(steps, "row"))
+	if rows.By() != "" {
+		fmt.Fprintf(w, " in %s series by %s", words.Count(count), Printable(rows.By()))
+	}
+	fmt.Fprintln(w)
 	var parts []string
 	for i, name := range s.Needs().Names() {
 		column := rows.Columns()[i]
@@ -26,7 +30,9 @@ func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series) {
 		parts = append(parts, name+" = "+column)
 	}
 	fmt.Fprintf(w, "Columns\t%s\n", Printable(strings.Join(parts, ", ")))
-	if origin := s.Track.Origin; origin != nil {
+	if origin := s.Track.Origin; origin != nil && rows.By() != "" {
+		fmt.Fprintln(w, "\tprojected to metres east (x) and north (y) of each series' first fix")
+	} else if origin != nil {
 		fmt.Fprintf(w, "\tprojected to metres east (x) and north (y) of latitude %v, longitude %v\n", origin.Lat, origin.Lon)
 	}
 	if !rows.HasTime() {
@@ -36,6 +42,9 @@ func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series) {
 	fmt.Fprintf(w, "Time\t%s, median dt %s", Printable(rows.TimeName()), rows.WithUnit(rows.MedianDT()))
 	if rows.Unit() == "" {
 		fmt.Fprint(w, " in its units")
+	}
+	if rows.By() != "" {
+		fmt.Fprintf(w, ", in %s %.40s", Printable(rows.By()), Printable(rows.Key()))
 	}
 	fmt.Fprintln(w)
 }
@@ -69,8 +78,8 @@ func ParamsObject(params []catalog.Parameter) Object {
 	return object
 }
 
-// DescribeParams lists parameters by where they came from.
-func (f *ModelFlags) DescribeParams(w io.Writer, label string, params []catalog.Parameter) {
+// DescribeParams lists parameters by where they came from, and then those in which series differ.
+func (f *ModelFlags) DescribeParams(w io.Writer, label string, params []catalog.Parameter, own ...string) {
 	for _, group := range []struct {
 		from catalog.Origin
 		note string
@@ -90,6 +99,9 @@ func (f *ModelFlags) DescribeParams(w io.Writer, label string, params []catalog.
 			fmt.Fprintf(w, "%s\t%s%s\n", label, strings.Join(settings, " "), group.note)
 			label = ""
 		}
+	}
+	if len(own) > 0 {
+		fmt.Fprintf(w, "%s\t%s (unfitted defaults, scaled from each series)\n", label, strings.Join(own, " "))
 	}
 }
 

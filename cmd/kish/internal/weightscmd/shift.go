@@ -14,8 +14,8 @@ import (
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/ess"
 	"github.com/kish-smc/kish/ess/shift"
-	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
 )
