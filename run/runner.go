@@ -71,7 +71,7 @@ func (j *job) newRunner(rows *series.Reader, m *catalog.Model, earlier *catalog.
 		return nil, err
 	}
 	r.components = data.Components()
-	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, new(gateWatch), &r.result.Checks, &r.result.Errors}
+	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, new(gateWatch), new(surpriseWatch), &r.result.Checks, &r.result.Errors}
 	r.result.Errors.findTruth(r)
 	j.runners = append(j.runners, r)
 	return r, r.findMeasured(r.built)

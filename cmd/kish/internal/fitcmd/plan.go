@@ -137,7 +137,7 @@ func (r *fitRun) read(ctx context.Context, m *catalog.Model, name string, conten
 	if rows.Version1 {
 		rows.Interval = series.None // Its draws so far are of the rows as they stand.
 	}
-	if r.data, err = m.Read(t, rows, nil); err != nil {
+	if r.panel, err = m.ReadAll(t, rows); err != nil {
 		return p, err
 	}
 	r.data = r.panel.Typical
