@@ -23,15 +23,12 @@ func Multiples(runs ...Run) Figure {
 	if margin := 0.015 * (high - low); axis.Min == 0 && axis.Max == 0 && margin > 0 && !axis.Log {
 		axis.Min, axis.Max = low-margin, high+margin
 	}
-	for i, run := range runs {
+	for _, run := range runs {
 		var chart Chart
 		if name := run.Name; len(run.States) > 0 {
 			run.Name = ""
 			chart = stateChart(run.States[0].Name, []Run{run})
 			chart.Title, chart.X = name, axis
-		}
-		if i%columns > 0 {
-			chart.Y.Label = ""
 		}
 		figure.Panels = append(figure.Panels, chart)
 	}

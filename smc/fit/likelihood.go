@@ -106,7 +106,10 @@ func (f *filtered[S, Y]) step(ctx context.Context, t int) (smc.Report, error) {
 	own := &f.parts[f.Part]
 	f.SetContext(ctx)
 	report, err := f.Step(own.Data[t-own.first])
-	return report, cmp.Or(ctx.Err(), own.locate(err))
+	if err != nil {
+		err = cmp.Or(ctx.Err(), own.locate(err))
+	}
+	return report, err
 }
 
 func (f *filtered[S, Y]) LogLikelihood() float64 { return f.Earlier + f.Filter.LogLikelihood() }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/kish-smc/kish/gps"
 	"github.com/kish-smc/kish/internal/words"
@@ -46,6 +47,10 @@ func (r report) groupsFigure(all *histories) (figure plots.Figure, scope string)
 		if h == nil {
 			continue
 		}
+		name := g.Group
+		if _, err := strconv.ParseFloat(name, 64); err == nil && len(name) < 5 {
+			name = g.Series.Rows.By() + " " + name // A bare 3 would pass for a tick.
+		}
 		if r.of(g).complete(h); r.Series.Picture.Track {
 			scene := r.of(g).scene(h)
 			if own := g.Series.Track.Origin; own != nil && origin == nil {
@@ -53,11 +58,10 @@ func (r report) groupsFigure(all *histories) (figure plots.Figure, scope string)
 			} else if own != nil {
 				scene = scene.Map(func(x, y float64) (float64, float64) { return origin.Meters(own.Degrees(x, y)) })
 			}
-			scene.Name = g.Group
+			scene.Name = name
 			scenes = append(scenes, scene)
 		} else {
-			// A panel of observations alone comes first, and says less than the state.
-			h.Name, h.States = g.Group, h.States[max(0, slices.IndexFunc(h.States, func(s plots.State) bool { return len(s.Mean) > 0 && !math.IsNaN(s.Mean[0]) })):]
+			h.Name, h.States = name, h.States[max(0, slices.IndexFunc(h.States, r.isMain)):]
 			runs = append(runs, h.Run)
 		}
 	}
@@ -71,4 +75,13 @@ func (r report) groupsFigure(all *histories) (figure plots.Figure, scope string)
 		scope += fmt.Sprintf(" (%s of %s)", words.Count(len(all.byGroup)), words.Count(len(r.Groups)))
 	}
 	return figure, scope
+}
+
+// isMain tells whether a panel could stand for its series: that of the state which the data
+// measure, if the model names one, or else of any state.
+func (r report) isMain(s plots.State) bool {
+	if measured := r.Series.Picture.Measures; measured != "" {
+		return s.Name == measured
+	}
+	return len(s.Mean) > 0 && !math.IsNaN(s.Mean[0])
 }

@@ -44,7 +44,7 @@ func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series, steps, count i
 		fmt.Fprint(w, " in its units")
 	}
 	if rows.By() != "" {
-		fmt.Fprintf(w, ", in %s %.40s", Printable(rows.By()), Printable(rows.Key()))
+		fmt.Fprintf(w, " (%s %.40s)", Printable(rows.By()), Printable(rows.Key()))
 	}
 	fmt.Fprintln(w)
 }
