@@ -121,7 +121,7 @@ func (s *source) readTime(t *table.Reader, e *entry) (err error) {
 	case err == nil && math.IsNaN(v):
 		return missingTime(t, k)
 	case !(math.Abs(v) < 1e300) && t.RowErr() == nil && !isDoubt(err):
-		return t.Errorf(k, "%.40q is not a time like the others; numbers, 2020-01-31 and 2020-01-31T14:30:00Z are understood", e.label)
+		return t.Errorf(k, "%.40q is not a time like the others; numbers, 2020-01-31 and 2020-01-31T14:30:00Z are understood, and other digits with --time-format", e.label)
 	case err == nil && len(c.suspects) > 0:
 		c.narrow(e.label)
 	}

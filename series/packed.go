@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kish-smc/kish/table"
@@ -20,11 +21,13 @@ var (
 	// Hardly any plain number looks like one of these.
 	plainlyPacked = compileAll("yyyymmdd", "yyyymmddhhmm", "yyyymmddhhmmss", "yyyymmddhhmmssfff")
 	numberedWeeks = compileAll("yyyy-www", "yyyywww", "yyyy www")
+	// These could be months, so the column's name must say weeks.
+	dashedWeeks = compileAll("yyyy-ww", "yyyy/ww", "yyyy_ww")
 	// These are believed if the column's name holds the word.
 	packedByName = map[string]*pattern{"week": compile("yyyyww"), "month": compile("yyyymm"), "quarter": compile("yyyyq")}
 	// These are asked about as soon as they would give another dt than plain numbers do.
-	perhapsPacked = compileAll("yyyymm", "yyyyww", "yyyyq", "yyyyddd", "yyyymmddhh", "yyyy.mm", "yyyy.ww", "yyyy.q",
-		"hhmmss", "hhmm", "yymmdd", "ddmmyy", "mmddyy", "ddmmyyyy", "mmddyyyy")
+	perhapsPacked = compileAll("yyyymm", "yyyyww", "yyyyq", "yyyyddd", "yyyymmddhh", "yyyy.mm", "yyyy.ww", "yyyy.q", "yymm", "yyww",
+		"hhmmss", "hhmm", "hh.mm", "mm.ss", "yyyymmdd.hhmmss", "yymmdd", "ddmmyy", "mmddyy", "ddmmyyyy", "mmddyyyy")
 
 	minutesAndSeconds, hoursAndMinutes = compile("mm:ss"), compile("hh:mm")
 )
@@ -50,6 +53,8 @@ func (s *source) findPattern(k int) *pattern {
 	var candidates []*pattern
 	switch name := table.Fold(column.Name); {
 	case s.options.Version1 && column.Kind == table.Date:
+	case column.Kind != table.Number && strings.Contains(name, "week") && !s.options.Version1:
+		candidates = slices.Concat(numberedWeeks, dashedWeeks)
 	case column.Kind == table.Date:
 		candidates = numberedWeeks
 	case findUnit(s.options.TimeUnit).per > 1:
@@ -74,7 +79,7 @@ func (s *source) findPattern(k int) *pattern {
 // stopwatch settles times such as 03:15, which could be hours and minutes, or minutes and seconds.
 func (s *source) stopwatch(k int) (*pattern, error) {
 	sample := slices.DeleteFunc(s.table.Sample(k), func(cell string) bool { return cell == "" })
-	if s.options.Version1 || len(sample) == 0 || !minutesAndSeconds.fitsMost(padded(sample)) {
+	if s.options.Version1 || len(sample) == 0 || !minutesAndSeconds.fitsMost(padded(sample, minutesAndSeconds)) {
 		return nil, nil
 	}
 	if slices.ContainsFunc(sample, func(cell string) bool { return strings.ContainsAny(cell, ".,") }) {
@@ -87,11 +92,26 @@ func (s *source) stopwatch(k int) (*pattern, error) {
 	return hoursAndMinutes, nil // Either reading gives the same steps.
 }
 
-func padded(sample []string) (cells []string) {
+// padded puts back the leading zeros that times of day lose.
+func padded(sample []string, p *pattern) (cells []string) {
 	for _, cell := range sample {
-		cells = append(cells, "0"+cell)
+		cells = append(cells, strings.Repeat("0", max(0, p.width-len(cell)))+cell)
 	}
 	return cells
+}
+
+// packedClock asks about a column such as 2330, 2345 beside the dates, which dt would leave out.
+func (s *source) packedClock(date int) error {
+	for _, k := range s.named([]string{"time"}, table.Number) {
+		for _, p := range compileAll("hhmm", "hhmmss") {
+			sample := s.table.Sample(k)
+			if s.needs.UsesTime && slices.ContainsFunc(sample, func(cell string) bool { return len(cell) >= len("hmm") }) && p.fitsMost(padded(sample, p)) {
+				return doubt{fmt.Errorf("%s: column %s may be the time of day; give --time %s --time-format %s if so, or else --time %s",
+					s.table.Name(), s.name(k), shellWord(s.table.Columns()[k].Name), p.name, shellWord(s.table.Columns()[date].Name))}
+			}
+		}
+	}
+	return nil
 }
 
 // A suspect is a pattern that all the numbers of a time column have fitted so far.
@@ -105,42 +125,51 @@ func (c *clock) narrow(label string) {
 	kept := c.suspects[:0]
 	for _, s := range c.suspects {
 		digits := len(label)
-		if at := strings.IndexAny(label, ".,"); at >= 0 && !strings.Contains(s.name, ".") {
+		if at := strings.IndexAny(label, ".,"); at >= 0 && s.decimals == 0 {
 			digits = at
 		}
-		if digits > s.width || digits < s.width-1 && s.has[years] {
+		if digits > s.width || digits < s.width-max(1, s.decimals) && s.has[years] {
 			continue
+		} else if s.decimals > 0 && !s.has[years] && strings.IndexByte(label, '.') != len(label)-1-s.decimals {
+			continue // Tenths of a second would too often pass for 9.3 and 10.
 		}
 		if at, _, ok := s.parse(label); ok && (s.has[years] || at.Whole < day && !strings.HasSuffix(label[:digits], "60")) {
-			s.short = s.short || digits < s.width && !s.has[years] || s.width <= 4 && label[0] != '0'
+			s.short = s.short || digits < s.width && !s.has[years] || s.width <= len("hh.mm") && !s.has[quarters] && label[0] != '0'
 			kept = append(kept, s)
 		}
 	}
 	c.suspects = kept
 }
 
+// steps counts the finest fields between two labels, or returns -1 unless both fit.
+func (p *pattern) steps(from, to string) float64 {
+	a, _, fromOK := p.parse(from)
+	b, _, toOK := p.parse(to)
+	n := b.minus(a) / p.step()
+	if !fromOK || !toOK {
+		return -1
+	} else if p.step() >= month {
+		return math.Round(n)
+	}
+	return n
+}
+
 // carries asks about a jump such as that from 202152 to 202201, which is one step if the digits are packed.
 func (r *Reader) carries(p *position, e *entry, gap float64) error {
-	if gap < 1.5 && gap == math.Floor(gap) || len(r.clock.suspects) == 0 || p.Labels.Last == "" {
+	if gap == 1 || len(r.clock.suspects) == 0 || p.Labels.Last == "" {
 		return nil
 	}
 	var flags, inStep []string
+	before := strconv.FormatFloat(math.Round((p.Last.Rest-p.Gap)*1e6)/1e6, 'f', -1, 64)
 	for _, s := range r.clock.suspects {
-		from, _, fromOK := s.parse(p.Labels.Last)
-		to, _, toOK := s.parse(e.label)
-		steps, plain := to.minus(from)/s.step(), gap
-		if s.step() >= month {
-			steps = math.Round(steps)
-		}
-		if _, fraction, found := strings.Cut(s.name, "."); found {
-			plain *= math.Pow10(len(fraction))
-		}
-		if !fromOK || !toOK || steps < 0 || steps >= plain-0.5 {
+		steps, scale := s.steps(p.Labels.Last, e.label), math.Pow10(s.decimals)
+		if steps < 0 || steps >= gap*scale-0.5 {
 			continue
 		}
-		if flag := "--time-format " + s.name; math.Abs(steps-p.Gap*plain/gap) <= steps/10 {
+		// A short number is suspect only if the pattern makes an uneven step even.
+		if flag := "--time-format " + s.name; math.Abs(steps-s.steps(before, p.Labels.Last)) < exact && math.Abs(gap-p.Gap)*scale > 0.5 {
 			inStep = append(inStep, flag)
-		} else if !s.short { // A short number must be shown up by the step before.
+		} else if !s.short {
 			flags = append(flags, flag)
 		}
 	}

@@ -29,11 +29,12 @@ const (
 
 // A pattern reads and writes times that are spelt in digits, such as yyyyww.
 type pattern struct {
-	name   string
-	pieces []piece
-	has    [literal]bool
-	finest field
-	width  int // of the whole
+	name     string
+	pieces   []piece
+	has      [literal]bool
+	finest   field
+	width    int // of the whole
+	decimals int // after the point, if it looks like a number with one
 }
 
 type piece struct {
@@ -71,6 +72,9 @@ func compile(text string) *pattern {
 		}
 		p.pieces, p.width = append(p.pieces, next), p.width+next.width
 	}
+	if whole, fraction, found := strings.Cut(p.name, "."); found && strings.Trim(whole+fraction, "yqmwdhsf") == "" {
+		p.decimals = len(fraction)
+	}
 	within := 0 // ways of dividing the year
 	for _, f := range []field{quarters, months, weeks, yearDays} {
 		if p.has[f] {
@@ -96,9 +100,12 @@ func (p *pattern) unit() unit {
 }
 
 // parse reads text, and also returns a numbered week as yyyyww. As programs write numbers,
-// leading zeros may be lost, and there may be a fraction: of zeros, or of a second.
+// zeros at either end may be lost, and there may be a fraction: of zeros, or of a second.
 func (p *pattern) parse(text string) (at instant, yearWeek int32, ok bool) {
 	v := [literal]int{years: 1970, quarters: 1, months: 1, days: 1, yearDays: 1}
+	if whole, fraction, _ := strings.Cut(text, "."); len(fraction) < p.decimals {
+		text = whole + "." + fraction + strings.Repeat("0", p.decimals-len(fraction)) // October is 2019.1.
+	}
 	for i := 0; i < len(p.pieces); {
 		if piece := p.pieces[i]; piece.field == literal {
 			if text == "" || !strings.EqualFold(text[:1], piece.text) {
@@ -115,8 +122,6 @@ func (p *pattern) parse(text string) (at instant, yearWeek int32, ok bool) {
 		}
 		if length == 0 {
 			return at, 0, false
-		} else if length == 1 && p.name == "yyyy.mm" && i > 0 {
-			n *= 10 // October is 2019.1.
 		}
 		for k := end - 1; k > i; k-- {
 			base := int(math.Pow10(p.pieces[k].width))

@@ -15,7 +15,7 @@ import (
 type rhythm struct {
 	Step     float64 `json:"step"`               // as a difference of instants
 	Weekdays bool    `json:"weekdays,omitempty"` // the step is a day, and weekends do not count
-	Monday   int     `json:"monday,omitempty"`   // if so, the number of a day that is one
+	Monday   int     `json:"monday,omitempty"`   // if so, the number of a day that starts a working week
 }
 
 // onWeekdays is the rhythm of dates. The first Monday of 1970 was its fifth day.
@@ -200,10 +200,14 @@ func (r *Reader) findRhythm(times []instant) rhythm {
 	case isEven && (len(gaps) > 1 || gaps[0] < 2*day):
 	case r.clock.hasDate && onWeekdays.weekends(times) > 0:
 		return onWeekdays
-	case r.clock.kind == numbers && plain.Step == 1:
-		// Spreadsheets and statistics programs number their days, each from an origin of its own.
-		for monday := range 7 {
-			if h := (rhythm{1, true, monday}); h.weekends(times) > 1 {
+	case r.clock.hasDate || r.clock.kind == numbers:
+		// Some countries rest on other days, and programs number their days from any origin.
+		h := rhythm{Step: 1, Weekdays: true}
+		if r.clock.hasDate {
+			h.Step = day
+		}
+		for h.Monday = range 7 {
+			if h.weekends(times) > 1 {
 				return h
 			}
 		}

@@ -84,6 +84,7 @@ func TestRowsAreNotMadeUp(t *testing.T) {
 		{"the clock jitters", "t: 0|1.02|1.99|3.01|3.97|5", stepwise, series.Options{}},
 		{"clocks change", "time: 2024-03-29T00:00+01:00|2024-03-30T00:00+01:00|2024-03-31T00:00+01:00|2024-04-01T00:00+02:00", stepwise, series.Options{}},
 		{"numbered weekdays", "date: 45295|45296|45299|45300|45301|45302|45303|45306", stepwise, series.Options{}},
+		{"Sunday to Thursday", "date: 2024-01-04|2024-01-07|2024-01-08|2024-01-09|2024-01-10|2024-01-11|2024-01-14", stepwise, series.Options{}},
 		{"a market's holiday", "date: 2024-03-26|2024-03-27|2024-03-28|2024-04-02|2024-04-03", stepwise, series.Options{Returns: true}},
 	} {
 		got, _ := readBothWays(t, timesTable(c.short), c.needs, c.options)

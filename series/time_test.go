@@ -1,10 +1,10 @@
 package series_test
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -95,6 +95,9 @@ func TestTimesAreReadAsTheyAreMeant(t *testing.T) {
 		"week: 201452|201453|201501":                                           "1 1 weeks",
 		"week: 2014-W52|2014-W53|2015-W01|2015-W02":                            "7 7 7 days",
 		"week: 2020-W52|2020-W53|2021-W01":                                     "7 7 days",
+		"week: 2021-51|2021-52|2022-01":                                        "1 1 weeks",
+		"epiweek: 2022-01|2022-02|2022-03":                                     "1 1 weeks",
+		"t: 0.00|0.50|1.00|1.25|2.10":                                          "0.5 0.5 0.25 0.85",
 		"month: 201911|201912|202001":                                          "1 1 months",
 		"quarter: 20193|20194|20201":                                           "1 1 quarters",
 		"date: 20210227.0|20210228.0|20210301.0":                               "1 1 days",
@@ -113,6 +116,9 @@ func TestTimesAreReadAsTheyAreMeant(t *testing.T) {
 		"time: 2016-12-31T23:59:59Z|2016-12-31T23:59:60Z|2017-01-01T00:00:01Z": "1 1 seconds",
 		"t: 9.7|9.8|9.9|10.2":                                                  "0.1 0.1 0.3",
 		"t: 1000000.01|1000000.02|1000000.09":                                  "0.01 0.07",
+		"t: 0|100|400|900":                                                     "100 300 500",
+		"t: 1.00|4.00|9.00":                                                    "3 5",
+		"t: 1.4|1.5|2.0":                                                       "0.1 0.5",
 		"t: 1058|1059|1060|1101":                                               "1 1 41",
 		"year: 1900|1950|2000|2050":                                            "50 50 50",
 	} {
@@ -137,6 +143,10 @@ func TestDoubtsAboutTheTimeNameAFlagThatSettlesThem(t *testing.T) {
 		{"time: 123458.00|123459.00|123500.00", "--time-format hhmmss", timed, series.Options{TimeFormat: "hhmmss"}, "1 1 seconds"},
 		{"time: 95958|95959|100000", "--time-format hhmmss", timed, series.Options{TimeFormat: "hhmmss"}, "1 1 seconds"},
 		{"time: 930|945|1000", "--time-format hhmm", timed, series.Options{TimeFormat: "hhmm"}, "900 900 seconds"},
+		{"month: 2111|2112|2201", "--time-format yymm", timed, series.Options{TimeFormat: "yymm"}, "1 1 months"},
+		{"time: 95800|95900|100000", "--time-format hhmmss", timed, series.Options{TimeFormat: "hhmmss"}, "60 60 seconds"},
+		{"time: 9.30|9.45|10.00", "--time-format hh.mm", timed, series.Options{TimeFormat: "hh.mm"}, "900 900 seconds"},
+		{"date,time: 2020-01-01,2330|2020-01-02,15", "--time time --time-format hhmm", timed, series.Options{Time: "time", TimeFormat: "hhmm"}, "2700 seconds"},
 		{"time: 00:55|01:00|01:05", "--time-format mm:ss", timed, series.Options{TimeFormat: "mm:ss"}, "5 5 seconds"},
 		{"time: 12:55|13:00|13:05", "--time-format hh:mm", timed, series.Options{TimeFormat: "hh:mm"}, "300 300 seconds"},
 		{"elapsed: 0|0.2|0.4|0.6", "--time elapsed", timed, series.Options{Time: "elapsed"}, "0.2 0.2 0.2"},
@@ -228,6 +238,22 @@ func TestAStoredRunKeepsTheTimesThatItHad(t *testing.T) {
 		"date,time: 20200101,23:00:00|20200102,23:30:00": "1800 seconds",
 	} {
 		got, err := readText(timesTable(short), false, timed, series.Options{Version1: true})
-		assert.Equal(t, want, cmp.Or(got.dts(), fmt.Sprint(err)), short)
+		require.NoError(t, err, short)
+		assert.Equal(t, want, got.dts(), short)
+	}
+}
+
+func TestPlainUnevenTimesAreAskedNothing(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for _, format := range []string{"%.0f", "%.1f", "%.2f"} {
+		for _, scale := range []float64{0.3, 2, 20} {
+			text, now := "t,y\n", 0.0
+			for range 200 {
+				now += scale * r.ExpFloat64()
+				text += fmt.Sprintf(format+",1\n", now)
+			}
+			_, pipeAsks := readBothWays(t, text, timed, series.Options{})
+			assert.False(t, pipeAsks, "%s, %v", format, scale)
+		}
 	}
 }

@@ -42,6 +42,9 @@ func (s *source) chooseTime() (err error) {
 			c.parts = append(c.parts, timeOfDay)
 		} else if !s.options.Version1 {
 			s.joinHours()
+			if err := s.packedClock(k); err != nil {
+				return err
+			}
 		}
 	case !hasDate && hasClock && !(s.options.Version1 && s.options.Time != ""):
 		if date, ok := s.onlyOther(true); ok {
@@ -108,6 +111,7 @@ func (s *source) findTime() (int, error) {
 		numbers,
 		s.free(table.Date),
 		s.named(otherTimeNames, table.Number),
+		slices.DeleteFunc(s.named(otherTimeNames, table.Text), func(k int) bool { return s.options.Version1 || s.findPattern(k) == nil }),
 		s.named(timeNames, table.Text, table.Empty),
 	} {
 		if len(ks) > 1 {

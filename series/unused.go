@@ -112,7 +112,7 @@ func (w *trendWatch) close() error {
 func (w *trendWatch) verdict(warn bool) error {
 	for _, t := range w.columns {
 		moves, against := max(t.rises, t.falls), min(t.rises, t.falls)
-		if 50*against > moves || moves < 4 && (moves < 2 || t.atLeast < moves || t.level > 0) {
+		if 20*against > moves || moves < 4 && (moves < 2 || t.atLeast < moves || t.level > 0) {
 			continue
 		}
 		name, word, falls := w.name(t.column), shellWord(w.table.Columns()[t.column].Name), t.falls > t.rises != w.options.Reverse

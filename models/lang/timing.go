@@ -27,12 +27,29 @@ func (m *Model) Timing() (t Timing) {
 		t.Counts = t.Counts || term.Family != nil && term.Family.Discrete && reads(term.Args, ir.Interval)
 	}
 	// A counter is observed, grows with dt, and is forgotten by the next step.
-	remembered := ir.Reach(step, ir.Args)
-	for _, n := range ir.Reach(likelihood, ir.Args) {
-		if n.Kind == ir.State && !slices.Contains(remembered, n) {
-			total := []*ir.Node{checked.Step[n.Index].Node}
-			t.Counts = t.Counts || (reads(total, ir.Interval) || checked.UsesTime && reads(total, ir.Carried)) && reads(total, ir.State, ir.Draw)
+	remembered, renewed := map[*ir.Node]bool{}, map[*ir.Node]bool{}
+	for _, n := range ir.Reach(step, ir.Args) {
+		if n.Kind == ir.State {
+			remembered[n], renewed[checked.Step[n.Index].Node] = true, checked.Step[n.Index].Node != n
 		}
+	}
+	ownArgs := func(n *ir.Node) []*ir.Node {
+		if renewed[n] {
+			return nil
+		}
+		return n.Args
+	}
+	for _, n := range ir.Reach(likelihood, ir.Args) {
+		if n.Kind != ir.State || remembered[n] {
+			continue
+		}
+		total := []*ir.Node{checked.Step[n.Index].Node}
+		grows := reads(total, ir.Interval) || checked.UsesTime && reads(total, ir.Carried)
+		// A function of the new state alone, such as exp(x), is a level.
+		isLevel := !slices.ContainsFunc(ir.Reach(total, ownArgs), func(n *ir.Node) bool {
+			return n.Kind == ir.Interval || n.Kind == ir.Carried || n.Kind == ir.State && checked.Step[n.Index].Node != n
+		})
+		t.Counts = t.Counts || grows && !isLevel && reads(total, ir.State, ir.Draw)
 	}
 	return t
 }

@@ -24,7 +24,7 @@ import (
 
 // A workbook is held in memory, unzipped.
 const (
-	maxBytes = 1 << 30
+	maxBytes = 512 << 20
 	maxCells = 100_000_000 // with the empty ones before the last of each row
 )
 
@@ -85,7 +85,7 @@ func (b *book) inspect(whole *io.SectionReader) error {
 	var size uint64
 	for _, f := range archive.File {
 		if size += min(f.UncompressedSize64, maxBytes+1); size > maxBytes {
-			return errors.New("unzipped, the workbook is over the limit of 1 GiB; save the sheet as CSV")
+			return errors.New("unzipped, the workbook is over the limit of 512 MiB; save the sheet as CSV")
 		}
 	}
 	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(strings.ToLower(f.Name), "workbook.xml") }) {
@@ -105,7 +105,7 @@ func (b *book) inspect(whole *io.SectionReader) error {
 
 var (
 	cellPart   = regexp.MustCompile(`(?i)(worksheets/[^/]*|sharedStrings)\.xml$`)
-	textNumber = regexp.MustCompile(`>[-+ ]?[1-9]\d?\d?\.\d{3} ?</(\w+:)?$`)
+	textNumber = regexp.MustCompile(`(^|>)[-+ ]?[1-9]\d?\d?\.\d{3} ?</(\w+:)?$`)
 )
 
 // hasTextNumber looks only before the ends of texts, which is far quicker than a search for the pattern.
