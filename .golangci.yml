@@ -18,6 +18,11 @@ linters:
           files: ["!**/plots/**"]
           deny:
             - { pkg: gonum.org/v1/plot, desc: only plots links the fonts }
+        formats:
+          files: ["!**/table/xlsx/**", "!**/table/parquet/**"]
+          deny:
+            - { pkg: github.com/xuri/excelize, desc: only programs that read workbooks link it }
+            - { pkg: github.com/parquet-go, desc: only programs that read Parquet link it }
         command:
           files: ["!**/cmd/**", "!**/internal/cli/**", "!$test"]
           deny:
