@@ -84,7 +84,7 @@ func (r *Reader) readSample() error {
 		text := trim(rec.text)
 		switch {
 		case bytes.IndexByte(text, 0) >= 0 && kept < leastLines:
-			return fmt.Errorf("%s is not a table in a format that can be read; save it as CSV in UTF-8", r.name)
+			return fmt.Errorf("%s, line %d has a NUL byte, so it is not text or a format that can be read; save it as CSV in UTF-8", r.name, rec.line)
 		case rec.line < r.options.Header:
 			continue
 		case kept == 0 && len(text) == len("sep=,") && bytes.HasPrefix(text, []byte("sep=")):
