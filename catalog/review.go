@@ -26,13 +26,27 @@ func scaleLocalLevel(s *Series) error {
 		}
 	case unset != "" && s.Rows.Table().Live():
 		return usage.Errorf("the defaults of local-level are scaled from the first 100 rows of a file, which a pipe cannot wait for; give %s", unset)
+	case unset != "" && s.Rows.By() != "" && s.startAtFirst(y):
 	case unset != "":
 		return cmp.Or(s.headErr, usage.Errorf("the defaults of local-level cannot be scaled from %s, whose first rows are constant, empty or too few; give %s",
-			s.Rows.Table().Name(), unset))
+			s.Rows.Name(), unset))
 	default:
 		s.setPriors(models.LocalLevel{LevelSD: s.parameter("level_sd").Value, ObsSD: s.parameter("obs_sd").Value}.Parameters())
 	}
 	return nil
+}
+
+// startAtFirst gives a first state to one of many series that is too short to scale, if the noise
+// is known. The spread is the one that a longer series would show.
+func (s *Series) startAtFirst(y []float64) bool {
+	spread := math.Hypot(s.parameter("level_sd").Value, math.Sqrt2*s.parameter("obs_sd").Value)
+	first := slices.IndexFunc(y, func(v float64) bool { return !math.IsNaN(v) })
+	if first < 0 || math.IsNaN(spread) {
+		return false
+	}
+	s.setDefault("x0", y[first])
+	s.setDefault("x0_sd", 3*spread)
+	return true
 }
 
 // reviewReturns catches what would give sv a wrong answer with a healthy ESS.
@@ -46,7 +60,7 @@ func reviewReturns(s *Series) {
 	if seen.Present < enough {
 		return
 	}
-	size, expected := math.Sqrt(float64(seen.Squares)/float64(seen.Present)), math.Exp(s.parameter("mu").Value/2)
+	size, expected := seen.RootMeanSquare(), math.Exp(s.parameter("mu").Value/2)
 	switch {
 	case seen.Negatives == 0 && seen.Zeros < seen.Present/2 && !s.options.Returns:
 		s.options.Warn("prices", "column %s is never negative, so it looks like prices, but sv needs returns in percent; give --returns", name)
@@ -72,10 +86,7 @@ func reviewBearings(s *Series) {
 
 // review warns, once, of what the times and gaps of the rows so far suggest.
 func (s *Series) review() {
-	const (
-		uneven   = 1.25      // Months differ by less.
-		wholeDay = 23 * 3600 // The day on which clocks go forward.
-	)
+	const wholeDay = 23 * 3600 // The day on which clocks go forward.
 	if s.reviewed {
 		return
 	}
@@ -83,7 +94,7 @@ func (s *Series) review() {
 	seen := s.Rows.State()
 	least, most := s.Rows.RangeDT()
 	switch {
-	case !s.Text.UsesTime() && most > uneven*least:
+	case !s.Text.UsesTime() && s.Rows.Uneven():
 		s.options.Warn("uneven", "the rows are uneven, from %s to %s apart, but %s takes one step a row",
 			words.Short(least), s.Rows.WithUnit(most), s.Name)
 	case s.Text.UsesTime() && s.Rows.MedianDT() == 0:

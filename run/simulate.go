@@ -44,6 +44,7 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 	if err != nil {
 		return 0, err
 	}
+	simulator.SetContext(ctx)
 	timeName, next, err := o.rows(m)
 	if err != nil {
 		return 0, err
@@ -70,7 +71,7 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 		row.Values = slices.Concat(missing, row.Values)
 		state, drawn, err := simulator.Step(catalog.Row(row))
 		if err != nil {
-			return 0, err
+			return 0, cmp.Or(ctx.Err(), err)
 		}
 		t.Cell(cmp.Or(row.Label, strconv.Itoa(steps)))
 		for _, v := range slices.Concat(drawn.Values, state) {
@@ -90,7 +91,7 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 func (o *Simulation) rows(m *catalog.Model) (timeName string, next func(step int) (series.Row, error), _ error) {
 	if o.Inputs != nil {
 		needs := m.Needs()
-		needs.Observed = nil
+		needs.Observed, o.Rows.By, o.Rows.Interval = nil, series.None, series.None // Each of its rows is wanted, and no other.
 		rows, err := series.New(o.Inputs, needs, o.Rows)
 		if timeName = "t"; err == nil && rows.HasTime() {
 			timeName = rows.TimeName()
