@@ -18,18 +18,13 @@ linters:
           files: ["!**/plots/**"]
           deny:
             - { pkg: gonum.org/v1/plot, desc: only plots links the fonts }
-<<<<<<< HEAD
-        flags:
-          files: ["!**/cmd/**", "!$test"]
-=======
         formats:
           files: ["!**/table/xlsx/**", "!**/table/parquet/**"]
           deny:
             - { pkg: github.com/xuri/excelize, desc: only programs that read workbooks link it }
             - { pkg: github.com/parquet-go, desc: only programs that read Parquet link it }
-        command:
-          files: ["!**/cmd/**", "!**/internal/cli/**", "!$test"]
->>>>>>> panel
+        flags:
+          files: ["!**/cmd/**", "!$test"]
           deny:
             - { pkg: github.com/spf13/cobra, desc: only the command parses flags }
         # What each layer may import of the project. A name stands for all that starts with it.

@@ -18,7 +18,6 @@ type contestant struct {
 	Scheme    resample.Scheme
 	Kernels   kernel.Path
 	Default   bool // the filter that has been given no options, and not the plain one
-	Default    bool // the filter that has been given no options, and not the plain one
 	Crowded   bool // another process holds the last core
 }
 
