@@ -2,6 +2,7 @@ package smc
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kish-smc/kish/internal/draw"
 	"github.com/kish-smc/kish/smc/random"
@@ -14,6 +15,7 @@ type Block struct {
 	step    int
 	scratch []float64
 	lent    int
+	lists   [][]float64 // lent by columns
 	failed  int
 	err     error
 	tape    draw.Tape
@@ -25,7 +27,7 @@ func NewBlock(seed uint64) *Block { return &Block{stream: random.New(seed)} }
 
 // Reset readies a block from [NewBlock] for another call, at the given step. It takes back
 // the scratch slices and forgets a failure. The random stream goes on.
-func (b *Block) Reset(step int) { b.step, b.lent, b.err = step, 0, nil }
+func (b *Block) Reset(step int) { b.step, b.lent, b.lists, b.err = step, 0, b.lists[:0], nil }
 
 // Step returns the number of the row, from 0: how many moves lead up to it.
 func (b *Block) Step() int { return b.step }
@@ -42,6 +44,14 @@ func (b *Block) Scratch(n int) []float64 {
 		b.scratch = make([]float64, max(b.lent, 2*len(b.scratch), 64))
 	}
 	return b.scratch[start : start+n : start+n]
+}
+
+// columns lends so many slices of n numbers.
+func (b *Block) columns(count, n int) [][]float64 {
+	for range count {
+		b.lists = append(b.lists, b.Scratch(n))
+	}
+	return slices.Clip(b.lists[len(b.lists)-count:])
 }
 
 // Fail reports that the method cannot deal with particle i of the block. The filter

@@ -39,6 +39,7 @@ type Filter[S, Y any] struct {
 	estimates[S]
 	stages[S, Y]
 	predictive predictive[S]
+	twisted    *twisted[S, Y] // the memory of Follow
 }
 
 // progress is a filter's state, besides its particles, weights and ancestors.

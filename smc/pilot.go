@@ -77,14 +77,18 @@ func (p *pilot[S, Y]) sweep(g *guide.Guide) (variance float64, ok bool) {
 		e := &p.entries[t]
 		b.Reset(e.step)
 		if b.stream.Seed(p.key, uint64(t)); t == len(p.habits) {
-			p.habits = append(p.habits, p.watchDraws(e))
+			before := p.x[:probeSize*p.model.width]
+			if e.move != initial {
+				before = p.probe(0)
+			}
+			p.habits = append(p.habits, p.watchDraws(NewBlock(p.key), e, before))
 		}
 		var s guide.Sample
 		if e.move != initial {
 			s.Before = p.columns(b, p.x)
 		}
 		out := b.Scratch(p.size)
-		s.Noise = p.steer(b, g, t, p.x, out)
+		_, s.Noise = p.steer(b, g, t, p.x, out)
 		kernel.Add(p.logw, p.logw, out)
 		if e.weigh && b.err == nil {
 			p.model.LogLikelihood(b, e.y, p.x, out)
@@ -144,23 +148,6 @@ func (p *pilot[S, Y]) probe(first int) []S {
 	}
 	p.model.gather(x, p.x, picks)
 	return x
-}
-
-func (p *pilot[S, Y]) watchDraws(e *entry[S, Y]) (h habit) {
-	b := NewBlock(p.key)
-	b.Reset(e.step)
-	before := func() []S {
-		if e.move == initial {
-			return make([]S, probeSize*p.model.width)
-		}
-		return p.probe(0)
-	}
-	tape := p.move(b, e, false, before(), nil)
-	if h.singly = tape.Mixed; h.singly {
-		tape = p.move(b, e, true, before(), nil)
-	}
-	h.draws = min(tape.Drawn, maxSteered)
-	return h
 }
 
 // watchReads finds the axes that change the likelihood when they are taken from other particles.

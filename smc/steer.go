@@ -27,9 +27,8 @@ type habit struct {
 
 // columns returns the numbers of the particles, in scratch memory.
 func (s *stretch[S, Y]) columns(b *Block, x []S) [][]float64 {
-	columns := make([][]float64, len(s.axes))
+	columns := b.columns(len(s.axes), len(x)/s.model.width)
 	for k, a := range s.axes {
-		columns[k] = b.Scratch(len(x) / s.model.width)
 		state.Column(columns[k], x[a.element:], s.model.width, a.field)
 	}
 	return columns
@@ -54,18 +53,34 @@ func (s *stretch[S, Y]) move(b *Block, e *entry[S, Y], singly bool, x []S, noise
 	return tape
 }
 
+// watchDraws finds how the model draws at an entry, from probeSize particles before it.
+func (s *stretch[S, Y]) watchDraws(b *Block, e *entry[S, Y], before []S) (h habit) {
+	draws := func(singly bool) *draw.Tape {
+		x := make([]S, len(before))
+		if b.Reset(e.step); e.move != initial {
+			s.model.copy(x, before)
+		}
+		return s.move(b, e, singly, x, nil)
+	}
+	tape := draws(false)
+	if h.singly = tape.Mixed; h.singly {
+		tape = draws(true)
+	}
+	h.draws = min(tape.Drawn, maxSteered)
+	return h
+}
+
 // steer moves particles to row t by a guide, sets out to the logs of the weights that correct
-// for that, and returns the noise.
-func (s *stretch[S, Y]) steer(b *Block, g *guide.Guide, t int, x []S, out []float64) [][]float64 {
-	before, noise := s.columns(b, x), make([][]float64, s.habits[t].draws)
-	for j := range noise {
-		noise[j] = b.Scratch(len(out))
-		b.stream.FillNormal(noise[j], 0, 1)
+// for that, and returns how far the particles were from the guide's centre, and the noise.
+func (s *stretch[S, Y]) steer(b *Block, g *guide.Guide, t int, x []S, out []float64) (before, noise [][]float64) {
+	before, noise = s.columns(b, x), b.columns(s.habits[t].draws, len(out))
+	for _, column := range noise {
+		b.stream.FillNormal(column, 0, 1)
 	}
 	g.Deviate(t, before)
 	g.Steer(t, before, noise, out, b.Scratch(len(out)))
 	s.move(b, &s.entries[t], s.habits[t].singly, x, noise)
-	return noise
+	return before, noise
 }
 
 func (s *stretch[S, Y]) lookAhead(b *Block, g *guide.Guide, t int, x []S, out []float64) {

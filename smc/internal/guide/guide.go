@@ -27,7 +27,8 @@ type Guide struct {
 
 type row struct {
 	policy
-	next local // from the latest pilot
+	next       local     // from the latest pilot
+	start, gap []float64 // of a Laplace approximation: the move's offset, and the same between centres
 }
 
 // A policy draws a row's noise as root⁻ᵀ·(offset − gain·before + standard normal).
@@ -75,7 +76,7 @@ func (g *Guide) solve(policies []policy, power float64) {
 	d := len(g.angles)
 	ahead, none := flat(d), make([]float64, d)
 	for t, r := range slices.Backward(g.rows) {
-		p := policy{local: r.next}
+		p := r.next
 		p.fit = flat(d)
 		if p.fit.add(power, r.next.fit, none); power < 1 && r.after != nil {
 			shift := slices.Clone(p.after)
@@ -87,16 +88,34 @@ func (g *Guide) solve(policies []policy, power float64) {
 		value := flat(d)
 		value.add(1, p.fit, none)
 		value.add(1, ahead, none)
-		value.integrate(p.restT)
-		unpushed := p.unpushed()
-		var gain matrix
-		p.root, gain, p.offset = value.integrate(p.pushT)
-		addScaled(p.offset, -1, gain.apply(unpushed))
-		p.gain = gain.timesT(p.driftT)
-		addScaled(value.slope, -1, value.curvature.apply(unpushed))
-		ahead = quadratic{p.driftT.apply(value.slope), p.driftT.timesT(value.curvature).timesT(p.driftT)}
-		p.ahead = ahead
-		policies[t] = p
+		rest := newPolicy(local{}, len(p.restT), d)
+		value.integrate(p.restT, rest.root, rest.gain, rest.offset)
+		policies[t] = newPolicy(p, len(p.pushT), len(p.driftT))
+		policies[t].learn(value, p.unpushed(), zeros(len(p.pushT)+1, d))
+		ahead = policies[t].ahead
+	}
+}
+
+func newPolicy(l local, noises, before int) policy {
+	return policy{l, zeros(noises, noises), zeros(noises, before), make([]float64, noises), flat(before)}
+}
+
+// learn sets the policy, given the log-likelihood of its row and the later ones by the state
+// after, which it overwrites. It needs a row of work for each noise, and one more.
+func (p *policy) learn(value quadratic, unpushed []float64, work matrix) {
+	gain, pulled := work[1:], work[0]
+	value.integrate(p.pushT, p.root, gain, p.offset)
+	for j := range p.offset {
+		p.offset[j] -= dot(gain[j], unpushed)
+		p.driftT.applyTo(p.gain[j], gain[j])
+	}
+	for i, row := range value.curvature {
+		value.slope[i] -= dot(row, unpushed)
+	}
+	p.driftT.applyTo(p.ahead.slope, value.slope)
+	for i, column := range p.driftT {
+		value.curvature.applyTo(pulled, column)
+		p.driftT.applyTo(p.ahead.curvature[i], pulled)
 	}
 }
 
@@ -111,38 +130,49 @@ func (l local) unpushed() []float64 {
 
 // integrate replaces q(u) by the log of the mean of exp q(u + B·ε), for standard normal ε and
 // the transpose of B. Given u, ε is then root⁻ᵀ·(offset − gain·u + standard normal).
-func (q quadratic) integrate(pushT matrix) (root, gain matrix, offset []float64) {
-	pulled := pushT.timesT(q.curvature)
-	root = pulled.timesT(pushT)
-	for i := range root {
-		root[i][i]++
+func (q quadratic) integrate(pushT, root, gain matrix, offset []float64) {
+	for j, column := range pushT {
+		q.curvature.applyTo(gain[j], column)
+		pushT[:j+1].applyTo(root[j], gain[j])
+		root[j][j]++
+		offset[j] = dot(column, q.slope)
 	}
-	root.cholesky()
-	offset = root.solve(pushT.apply(q.slope))
-	gainT := pulled.transposed(len(q.slope))
-	for _, column := range gainT {
-		root.solve(column)
+	root.cholesky().solve(offset)
+	for j, factors := range root {
+		own := gain[j]
+		for i, factor := range factors[:j] {
+			addScaled(own, -factor, gain[i])
+		}
+		for i, v := range own {
+			own[i] = over(v, factors[j])
+		}
+		addScaled(q.slope, -offset[j], own)
+		for i, v := range own {
+			addScaled(q.curvature[i], -v, own)
+		}
 	}
-	addScaled(q.slope, -1, gainT.apply(offset))
-	for i, row := range gainT.timesT(gainT) {
-		addScaled(q.curvature[i], -1, row)
+}
+
+// follow sets next to where the policy takes a particle at u, on average. It overwrites noise.
+func (p *policy) follow(next, u, unpushed, noise []float64) {
+	for j, offset := range p.offset {
+		noise[j] = offset - dot(p.gain[j], u)
 	}
-	return root, gainT.transposed(len(pushT)), offset
+	copy(next, unpushed)
+	for j, v := range p.root.solveT(noise[:len(p.offset)]) {
+		addScaled(next, v, p.pushT[j])
+	}
+	for j, column := range p.driftT {
+		addScaled(next, u[j], column)
+	}
 }
 
 // shift returns the furthest that policies would take the pilot's mean, in its standard deviations.
 func (g *Guide) shift(policies []policy) (furthest float64) {
 	u := make([]float64, len(policies[0].before))
 	for _, p := range policies {
-		noise := slices.Clone(p.offset)
-		addScaled(noise, -1, p.gain.apply(u))
 		next := p.unpushed()
-		for j, v := range p.root.solveT(noise) {
-			addScaled(next, v, p.pushT[j])
-		}
-		for j, v := range u {
-			addScaled(next, v, p.driftT[j])
-		}
+		p.follow(next, u, next, make([]float64, len(p.offset)))
 		for k, v := range next {
 			furthest = max(furthest, math.Abs(over(v, p.sd[k])))
 		}

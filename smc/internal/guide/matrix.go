@@ -33,8 +33,9 @@ func addScaled(dst []float64, a float64, x []float64) {
 	}
 }
 
-func (a matrix) apply(x []float64) []float64 {
-	y := make([]float64, len(a))
+func (a matrix) apply(x []float64) []float64 { return a.applyTo(make([]float64, len(a)), x) }
+
+func (a matrix) applyTo(y, x []float64) []float64 {
 	for i, row := range a {
 		y[i] = dot(row, x)
 	}
