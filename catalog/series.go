@@ -51,7 +51,7 @@ func (m *Model) Suit(rows *series.Reader, o series.Options, earlier *Track) (s *
 	n, keyed, live := headRows, rows.By() != "", rows.Table().Live()
 	if keyed && (s.resumed || live && o.Returns) {
 		n = 0 // The other series would wait for this one's next line.
-	} else if live {
+	} else if live || m.prepare == nil && len(rows.Columns()) == 1 { // Nothing else looks further.
 		n = 1
 	}
 	switch s.head, s.headErr = rows.Peek(n); {

@@ -15,10 +15,11 @@ import (
 // A batch is a stretch of the table's lines. Each of its series takes all its lines in one turn,
 // while its particles are in the cache, and the turns run in parallel.
 type batch struct {
-	runners []*runner
-	lines   int
-	desks   []*desk // one for each worker
-	slips   []slip  // one for each line
+	runners    []*runner
+	lines      int
+	unfinished int     // series that have lines beyond it
+	desks      []*desk // one for each worker
+	slips      []slip  // one for each line
 }
 
 func (b *batch) add(r *runner) {
@@ -35,7 +36,7 @@ func (b *batch) clear() {
 			r.places = nil
 		}
 	}
-	b.runners, b.lines = b.runners[:0], 0
+	b.runners, b.lines, b.unfinished = b.runners[:0], 0, 0
 }
 
 const (
@@ -62,7 +63,7 @@ func (j *job) takeRows(ctx context.Context) error {
 			continue
 		}
 		for k := 0; k < len(b.runners) && j.Gate != 0 && !j.input.Live(); k++ {
-			b.runners[k].data.Rows.ReadPastDue() // A gate looks at the next row.
+			b.runners[k].rows.ReadPastDue() // A gate looks at the next row.
 		}
 		var start time.Time
 		if j.saver != nil {
@@ -86,10 +87,11 @@ func (j *job) takeRows(ctx context.Context) error {
 
 // batchSize returns how many lines to take at once, of which paced is what a checkpoint allows.
 func (j *job) batchSize(paced int) int {
+	keepsAll := j.Smooth != nil && j.Smooth.Lag == nil
 	switch size := max(fewestLines, mostLines*len(j.panel.Series())); {
-	case !j.isPanel(), j.forecastNeedsInputs(), j.Gate != 0 && j.input.Live(): // Those two read ahead as they go.
+	case !j.isPanel(), j.forecastNeedsInputs(), j.input.Live() && (j.Gate != 0 || keepsAll): // Those read ahead as they go.
 		return 1
-	case j.Smooth != nil && j.Smooth.Lag == nil:
+	case keepsAll:
 		return math.MaxInt // Every row is kept in any case, and a history then lasts only for its turn.
 	case j.saver != nil:
 		return min(size, paced)
@@ -100,23 +102,29 @@ func (j *job) batchSize(paced int) int {
 
 // gather fills the batch with lines that have arrived, and returns what ended the table, if anything.
 func (j *job) gather(b *batch, size int) error {
-	for b.lines == 0 || b.lines < size && j.panel.Ready() {
+	for b.lines == 0 || b.lines < size && j.panel.Ready() && (b.lines < fewestLines || b.unfinished > 0) {
 		j.mu.Lock()
 		r, err := j.nextRunner()
 		j.mu.Unlock()
 		if err != nil {
 			return err
 		}
-		if r.data != nil && r.future == nil && j.forecastNeedsInputs() && r.taken() > 0 {
+		if r.future == nil && j.forecastNeedsInputs() && r.taken() > 0 {
 			if r.future, err = r.data.Trailing(); err != nil {
 				return err
 			}
 		}
-		if r.data == nil || r.future != nil {
+		if !r.ended && r.future == nil {
+			if len(r.places) == 0 {
+				b.unfinished++
+			}
+			b.add(r)
+			if r.lines++; r.lines == r.rows.Len() {
+				b.unfinished--
+			}
+		} else if j.input.Live() {
 			return nil
 		}
-		b.add(r)
-		r.lines++
 	}
 	return nil
 }
@@ -139,8 +147,9 @@ func (j *job) checkMemory(b *batch) error {
 	}
 	passing := 0
 	for _, r := range b.runners {
-		switch ends := j.endsEarly() && r.lines == r.data.Rows.Len(); {
+		switch ends := j.endsEarly() && r.lines == r.rows.Len(); {
 		case r.filter == nil && ends:
+			r.passing = true
 			passing++
 		case r.filter == nil:
 			j.open++
@@ -182,10 +191,11 @@ func (j *job) work(ctx context.Context, b *batch, task func(*runner, context.Con
 }
 
 func (j *job) showProgress() {
-	if j.shown = j.panel.Progress(); !j.isPanel() {
-		j.Progress("filtering", j.shown/float64(j.Replicates))
-	} else {
+	if j.isPanel() {
+		j.shown = j.panel.Progress()
 		j.Progress("filtering", j.shown)
+	} else if !j.runners[0].ended {
+		j.Progress("filtering", j.runners[0].rows.Progress()/float64(j.Replicates))
 	}
 }
 
@@ -202,16 +212,14 @@ func (r *runner) takeTurn(ctx context.Context, d *desk, slips []slip, workers in
 		if d.slip = nil; slips != nil {
 			d.slip = &slips[place]
 		}
-		if err = cmp.Or(ctx.Err(), r.begin()); err == nil {
+		if err = cmp.Or(ctx.Err(), r.begin()); err == nil && !r.ended {
 			r.filter.SetWorkers(workers)
 			err = task(r, ctx)
 		}
 		if d.endLine(err); err != nil {
 			return err
 		}
-		if !r.ended {
-			progress()
-		}
+		progress()
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/kish-smc/kish/internal/memory"
 	"github.com/kish-smc/kish/internal/words"
@@ -15,7 +16,8 @@ type budget struct {
 
 	lending  sync.Mutex
 	returned *sync.Cond
-	lent     int64 // to smoothers' histories
+	lent     int64        // to smoothers' histories that last one turn
+	kept     atomic.Int64 // by those that last longer
 }
 
 // checkFilters refuses so many filters at once, if they would not fit.
@@ -24,10 +26,11 @@ func (j *job) checkFilters(count int) error {
 		return nil
 	}
 	r := j.runners[0]
-	bytes := r.filterBytes(r.built)
+	built, _ := r.data.Build(r.data.Values()) // It has been built before.
+	bytes := r.filterBytes(built)
 	if r.Smooth != nil && r.Smooth.Lag != nil {
-		width, _ := r.ownWidth(r.built)
-		bytes += float64(min(*r.Smooth.Lag+1, mostLines)) * float64(r.ownParticles(r.built)) * float64(8*width+4)
+		width, _ := r.ownWidth(built)
+		bytes += float64(min(*r.Smooth.Lag+1, mostLines)) * float64(r.ownParticles(built)) * float64(8*width+4)
 	}
 	if err := memory.Check(float64(count) * bytes); err != nil {
 		cure := "give a smaller -n"

@@ -15,6 +15,7 @@ type desk struct {
 	text   bytes.Buffer
 	writer *table.Writer // to text
 	from   int           // where the line in hand starts in text
+	spare  *filter       // of a series that has ended, for the next
 }
 
 // A slip is what one line gave.

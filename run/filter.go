@@ -49,7 +49,7 @@ type job struct {
 	model    *catalog.Model
 	input    *table.Reader
 	panel    *series.Panel
-	runners  []*runner // in the order of their first lines, without the series that give no row
+	runners  []*runner // in the order of their first lines
 	bySeries map[*series.Reader]*runner
 	budget
 	shown float64 // of the progress
@@ -102,12 +102,18 @@ func (j *job) start() (err error) {
 	return r.begin()
 }
 
-// runnerOf returns the runner of a series, and starts the table with the first.
+// runnerOf returns the runner of a series, and starts the table with the first. A series that
+// has been read whole is suited in its own turn, in parallel and in memory that is soon freed.
 func (j *job) runnerOf(rows *series.Reader) (r *runner, err error) {
 	if r = j.bySeries[rows]; r != nil {
 		return r, nil
 	}
-	if r, err = j.newRunner(rows, j.model, nil); err == nil && j.table == nil && r.data != nil {
+	if r = j.newRunner(rows); len(j.runners) == 0 || !j.endsEarly() || !rows.AtHand() || j.forecastNeedsInputs() {
+		if err := r.suit(j.model, nil); err != nil || r.ended {
+			return r, err
+		}
+	}
+	if j.runners = append(j.runners, r); len(j.runners) == 1 {
 		err = j.createTable()
 	}
 	return r, err

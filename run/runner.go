@@ -26,8 +26,9 @@ type (
 type runner struct {
 	Options
 	job        *job
+	rows       *series.Reader
 	chooses    bool            // the number of particles
-	data       *catalog.Series // nil for a series that gives no row
+	data       *catalog.Series // nil until it is needed
 	built      model
 	components []smc.Component
 	measured   []smc.Component
@@ -47,45 +48,58 @@ type runner struct {
 
 	places      []int // of its lines in the batch
 	lines       int   // that batches have had of it
+	passing     bool  // it begins and ends in one turn
 	torn, ended bool
 }
 
-func (r *runner) taken() int { return r.data.Rows.State().Rows }
+func (r *runner) taken() int { return r.rows.State().Rows }
 
-// newRunner suits a model to a series. That may read ahead, so it is not done in parallel.
-func (j *job) newRunner(rows *series.Reader, m *catalog.Model, earlier *catalog.Track) (r *runner, err error) {
-	r = &runner{Options: j.Options, job: j, chooses: j.Particles == 0}
+func (j *job) newRunner(rows *series.Reader) *runner {
+	r := &runner{Options: j.Options, job: j, rows: rows, chooses: j.Particles == 0}
 	j.bySeries[rows], rows.Warn, r.Rows.Warn = r, r.warn, r.warn
 	if j.isPanel() {
 		r.Seed, r.Progress = random.DeriveText(j.Seed, rows.Key()), func(string, float64) {}
 	}
-	data, err := m.Suit(rows, r.Rows, earlier)
-	if errors.Is(err, series.ErrNoRow) {
+	return r
+}
+
+// suit gives the series its model. That may read ahead in the table.
+func (r *runner) suit(m *catalog.Model, earlier *catalog.Track) error {
+	data, err := m.Suit(r.rows, r.Rows, earlier)
+	if r.ended = errors.Is(err, series.ErrNoRow); r.ended {
 		r.warn("empty series", "left out: %v", err)
-		return r, nil
+		return nil
 	} else if err != nil {
-		return nil, err
+		return err
 	}
-	r.data, r.Settings, r.result.Group = data, r.For(data), rows.Key()
+	r.data, r.Settings, r.result.Group = data, r.For(data), r.rows.Key()
 	if r.built, err = data.Build(data.Values()); err != nil {
-		return nil, err
+		return err
 	}
 	r.components = data.Components()
 	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, new(gateWatch), new(surpriseWatch), &r.result.Checks, &r.result.Errors}
 	r.result.Errors.findTruth(r)
-	j.runners = append(j.runners, r)
-	return r, r.findMeasured(r.built)
+	return r.findMeasured(r.built)
 }
 
 // begin makes the filter, unless there is one.
 func (r *runner) begin() (err error) {
-	if r.filter != nil {
-		return nil
+	if r.data == nil && !r.ended {
+		err = r.suit(r.job.model, nil)
+	}
+	if r.filter != nil || r.ended || err != nil {
+		return err
 	}
 	if r.Smooth != nil && r.chooses {
 		r.Particles = r.affordable(r.built)
 	}
-	if r.filter, err = r.newFilter(r.built, min(r.Replicates+r.Forecast, 2)); err != nil {
+	if d := r.desk; d != nil && d.spare != nil {
+		r.filter, d.spare = d.spare, nil
+		err = r.filter.Reset(r.built, r.Seed)
+	} else {
+		r.filter, err = r.newFilter(r.built, min(r.Replicates+r.Forecast, 2))
+	}
+	if err != nil {
 		return err
 	}
 	if r.filter.OnGate(r.following); r.Smooth != nil {
@@ -215,6 +229,8 @@ func (r *runner) finish(ctx context.Context) (err error) {
 func (r *runner) release() {
 	if r.smoother != nil {
 		r.job.giveBack(r.smoother.borrowed)
+	} else if r.job.isPanel() {
+		r.desk.spare = r.filter
 	}
-	r.filter, r.smoother, r.kept, r.latest = nil, nil, nil, Estimate{}
+	r.filter, r.smoother, r.kept, r.latest, r.built, r.collectors = nil, nil, nil, Estimate{}, nil, nil
 }

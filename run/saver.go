@@ -192,11 +192,11 @@ func (s *saver) resumeSeries(h *header) error {
 	if s.bySeries[rows] != nil || !s.isPanel() && h.Series.Key != "" {
 		return s.refuse(store.ErrDamaged)
 	}
-	r, err := s.newRunner(rows, m, &h.Track)
-	if err != nil {
+	r := s.newRunner(rows)
+	if err := r.suit(m, &h.Track); err != nil {
 		return err
 	}
-	if h == s.old {
+	if s.runners = append(s.runners, r); h == s.old {
 		if err := s.checkSettings(); err != nil {
 			return s.refuse(err)
 		}

@@ -107,9 +107,11 @@ func (s *smoother) reserve(perRow int64) error {
 	if r.result.Smoother.Bytes = int64(bytes); s.Reserved != nil && !r.job.isPanel() {
 		s.Reserved(need)
 	}
-	if s.Lag == nil && r.job.isPanel() {
+	if s.Lag == nil && r.passing {
 		s.borrowed = int64(bytes)
 		r.job.borrow(s.borrowed, limit)
+	} else if s.Lag == nil && r.job.kept.Add(int64(bytes)) > limit {
+		return fmt.Errorf("the histories of the series need more than the limit of %s together; raise --max-memory, or %s", humanize.Bytes(uint64(limit)), cure)
 	}
 	return nil
 }

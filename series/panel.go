@@ -140,6 +140,14 @@ func (p *Panel) pull() bool {
 	return true
 }
 
+// put adds a line. The first ones get room in few steps, since thousands of series may need it.
+func (r *Reader) put(e entry) {
+	if n := len(r.ahead); n == cap(r.ahead) && n > 1 && r.read < headLines {
+		r.ahead = append(make([]entry, 0, min(4*n, headLines)), r.ahead...)
+	}
+	r.ahead, r.read = append(r.ahead, e), r.read+1
+}
+
 // scout goes through the rest of the table for the first lines and the length of each series.
 // Otherwise a short series would make all the lines after it wait, in case it had more.
 func (p *Panel) scout() error {
@@ -165,7 +173,7 @@ func (p *Panel) scout() error {
 			continue
 		}
 		if r.total++; r.read < headLines {
-			r.ahead, r.read = append(r.ahead, p.parse(t)), r.read+1
+			r.put(p.parse(t))
 		}
 	}
 	p.counted = true
@@ -316,6 +324,10 @@ func (r *Reader) Len() int {
 	}
 	return 0
 }
+
+// AtHand reports whether all the series' lines have been read, so that it can Peek at any of
+// them among goroutines.
+func (r *Reader) AtHand() bool { return r.isRead() }
 
 // Due reports whether a line that [Panel.Next] has announced is still to be taken. A line
 // gives several rows if some are absent before it.

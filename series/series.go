@@ -146,7 +146,7 @@ func (r *Reader) drop() {
 
 // Peek returns up to n rows without taking them, and the error that stopped it, if any.
 func (r *Reader) Peek(n int) ([]Row, error) {
-	var rows []Row
+	rows := make([]Row, 0, min(n, len(r.ahead)))
 	p := r.state.position
 	for i := 0; len(rows) < n; {
 		more := r.fill(i + 1)

@@ -154,7 +154,7 @@ func (s *source) add(r *Reader) bool {
 			e.troubled().remark = s.errorf(e.line-1, "passed over an empty line; write NA there if it is a missing value")
 		}
 	}
-	r.ahead, r.read = append(r.ahead, e), r.read+1
+	r.put(e)
 	return true
 }
 

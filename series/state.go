@@ -102,6 +102,9 @@ func (r *Reader) remember(e *entry) {
 	if s.Untimed > 0 {
 		at = e.at // It went back.
 	}
+	if s.Early == nil {
+		s.Early = make([]instant, 0, min(len(r.ahead), window))
+	}
 	if s.Early = append(s.Early, at); len(s.Early) >= window {
 		s.Early, s.Settled = nil, true
 	}
