@@ -65,7 +65,7 @@ func Split(t *table.Reader, needs Needs, o Options) (*Panel, error) {
 			return nil, err
 		}
 	}
-	if isDoubt(p.ended) || o.Reverse && p.ended != io.EOF {
+	if isDoubt(p.ended) || o.Reverse && p.ended != io.EOF || p.key >= 0 && p.ended != nil && p.ended != io.EOF {
 		return nil, p.ended
 	}
 	if o.Reverse {

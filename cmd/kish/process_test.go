@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -22,8 +23,11 @@ import (
 // endsAsOneRunWould sends each signal to a run of its own, at a random moment soon after
 // that run's first save, and then lets one finish.
 func endsAsOneRunWould(t *testing.T, rows string, signals ...os.Signal) {
-	r := newResumable(t, "sv -n 300")
-	summary, table := r.unbroken(t, succeed(t, "", "simulate", "sv", "--steps", rows))
+	survives(t, newResumable(t, "sv -n 300"), succeed(t, "", "simulate", "sv", "--steps", rows), signals...)
+}
+
+func survives(t *testing.T, r resumable, text string, signals ...os.Signal) {
+	summary, table := r.unbroken(t, text)
 	moments := rand.New(rand.NewPCG(1, 1))
 	landed := 0
 	for _, signal := range signals {
@@ -59,6 +63,11 @@ func endsAsOneRunWould(t *testing.T, rows string, signals ...os.Signal) {
 
 func TestASignalledRunGoesOn(t *testing.T) {
 	endsAsOneRunWould(t, "12000", os.Kill, syscall.SIGTERM, os.Kill, os.Interrupt, os.Kill)
+}
+
+func TestASignalledPanelGoesOn(t *testing.T) {
+	lines, _ := sites(2000, 1500, 2000)
+	survives(t, newResumable(t, unitLevel+"--by site --proposal bootstrap -n 2000"), siteTable(interleave(lines)), syscall.SIGTERM, os.Kill, os.Interrupt)
 }
 
 // inShell runs a script in a folder, and returns all its output.
@@ -117,4 +126,48 @@ func TestTooManyParticlesAreRefusedUnderAMemoryLimit(t *testing.T) {
 		output, _ := inShell(t, "", "ulimit -v 4000000; echo 1 | kish filter sv - -n "+particles)
 		assert.Contains(t, output, want)
 	}
+}
+
+// streaming starts a stream into out.csv, and returns once it has taken two rows.
+func streaming(t *testing.T, folder, out string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), "kish", "filter", "sv", "-", "-n", "20", "--on-error=skip", "-o", filepath.Join(folder, out))
+	in, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	warnings, err := cmd.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	_, err = in.Write([]byte("t,y\n1,1\n2,oops\n"))
+	require.NoError(t, err)
+	_, err = warnings.Read(make([]byte, 1))
+	require.NoError(t, err)
+	return cmd
+}
+
+func TestAHangUpKeepsAStreamsRows(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("under nohup, the command ignores it too")
+	}
+	folder := t.TempDir()
+	cmd := streaming(t, folder, "out.csv")
+	require.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
+	_ = cmd.Process.Signal(syscall.SIGHUP) // It may have ended.
+	require.NoError(t, cmd.Wait())
+	assert.Equal(t, []float64{1, 2}, columnOf(t, fileText(t, filepath.Join(folder, "out.csv")), "t"))
+}
+
+func TestKilledRunsDoNotPileUpFiles(t *testing.T) {
+	folder := t.TempDir()
+	live := streaming(t, folder, "live.csv")
+	for _, out := range []string{"monday.csv", "tuesday.csv"} {
+		killed := streaming(t, folder, out)
+		require.NoError(t, killed.Process.Kill())
+		require.Error(t, killed.Wait())
+	}
+	_, status := inShell(t, folder, "kish simulate sv -o new.csv")
+	require.Zero(t, status)
+	require.NoError(t, live.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, live.Wait())
+	left, err := os.ReadDir(folder)
+	require.NoError(t, err)
+	assert.Len(t, left, 2, "only live.csv and new.csv")
 }

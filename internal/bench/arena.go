@@ -20,6 +20,7 @@ const peersDir = "internal/bench/peers"
 // deviation of one estimate with 100,000 particles.
 var exact = map[string]struct{ logLikelihood, sd float64 }{
 	"sv": {-102.258016, 0.025}, "cv": {-476.941074, 0.12}, "dax": {-2510.893733, 0.18},
+	"level": {0, 1e-7}, // the answer is its own error
 }
 
 // An arena keeps the contestants' processes, and their best times in ns per particle and row.

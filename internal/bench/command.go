@@ -8,16 +8,26 @@ import (
 	"path/filepath"
 )
 
-// command times the whole of `kish filter --out`, from starting the process to its exit.
-func command(c contestant) (run, error) {
+// buildKish returns the path of the command, built from the checkout.
+func buildKish() (string, error) {
 	cache, err := cacheDir()
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	kish := filepath.Join(cache, "kish")
 	if output, err := exec.Command("go", "build", "-o", kish, "./cmd/kish").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building kish: %w\n%s", err, output)
+		return "", fmt.Errorf("building kish: %w\n%s", err, output)
 	}
+	return kish, nil
+}
+
+// command times the whole of `kish filter --out`, from starting the process to its exit.
+func command(c contestant) (run, error) {
+	kish, err := buildKish()
+	if err != nil {
+		return nil, err
+	}
+	cache := filepath.Dir(kish)
 	return func(seed uint64) (float64, error) {
 		process := exec.Command(kish, "filter", "sv", filepath.Join(peersDir, "sv.csv"), "--json", "--out", filepath.Join(cache, "out.csv"),
 			fmt.Sprint("--seed=", seed), fmt.Sprint("--particles=", c.Particles), fmt.Sprint("--workers=", c.Workers),

@@ -18,7 +18,7 @@ type contestant struct {
 	Scheme    resample.Scheme
 	Kernels   kernel.Path
 	Default   bool // the filter that has been given no options, and not the plain one
-	Default    bool // the filter that has been given no options, and not the plain one
+	Series    int  // that the rows are dealt out to
 	Crowded   bool // another process holds the last core
 }
 
@@ -79,5 +79,8 @@ func comparisons() (rows []comparison) {
 	add("sv, as a text model", entry("text", "sv", n, 1), sv, "built-in")
 	add("sv, N = 10,000,000", entry("library", "sv", 1e7, 1), sv, "N = 100,000")
 	add("`kish filter sv --out`", entry("command", "sv", n, 1), plain, "plain")
+	one, many := entry("command", "level", 1, 1), entry("command", "level", 1, 1)
+	one.Series, many.Series = 1, 10_000
+	add("`--by`, 10,000 series of 100 rows", many, one, "one series")
 	return rows
 }

@@ -52,7 +52,9 @@ func textSV() (*lang.Model, error) {
 }
 
 func readRows(model string) (rows [][]float64, err error) {
-	if model == "dax" {
+	if model == "level" {
+		return levelRows(1e6), nil
+	} else if model == "dax" {
 		return slices.Collect(slices.Chunk(data.DAX(), 1)), nil
 	}
 	file, err := tables.Open("peers/" + model + ".csv")
@@ -94,6 +96,8 @@ func prepare(c contestant, rows [][]float64) (run, error) {
 		return library(c, model, rows, func(row []float64) lang.Row { return lang.Row{Values: row} })
 	case "command sv":
 		return command(c)
+	case "command level":
+		return panel(c, rows)
 	case "floor sv":
 		return floor(c.Particles*len(rows), 1, 2), nil
 	case "floor cv":

@@ -61,5 +61,8 @@ func compare(only string, rounds int, turn time.Duration) error {
 	for _, row := range rows {
 		fmt.Println(row.format(arena.best[row.kish], arena.best[row.baseline]))
 	}
+	if wanted.MatchString(panelMemory) {
+		return printPanelMemory()
+	}
 	return nil
 }
