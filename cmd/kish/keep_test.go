@@ -26,7 +26,7 @@ func TestAResumedRunReplacesNoTable(t *testing.T) {
 	assert.Contains(t, stderr, "out.csv is not the checkpoint's table")
 	assert.Equal(t, kept, fileText(t, first))
 	succeed(t, "y\n4\n", r.args("-o", second)...)
-	assert.Equal(t, []float64{2, 3}, columnOf(t, fileText(t, second), "t"))
+	assert.Equal(t, []float64{2, 3}, columnOf(t, fileText(t, second), "step"))
 }
 
 func TestABadRowLeavesTheOldTable(t *testing.T) {
