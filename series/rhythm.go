@@ -102,7 +102,7 @@ func (r *Reader) earlyTimes() []instant {
 // pipe or a growing file may learn better later, and asks if that would have changed a row.
 func (r *Reader) judge() error {
 	s := &r.state
-	if s.Settled || !r.clock.exists() || r.judged == r.read && !(r.isRead() && len(r.ahead) == 0) {
+	if s.Settled || !r.clock.exists() || r.judged == r.read && (!r.isRead() || len(r.ahead) > 0) {
 		return nil
 	}
 	if r.judged >= 0 && !r.table.Live() && r.judgedTimes == window || r.isInStep() {

@@ -17,7 +17,7 @@ var (
 
 // chooseTime sets the parts of the clock.
 func (s *source) chooseTime() (err error) {
-	k := -1
+	var k int
 	switch given := s.options.Time; {
 	case given == None:
 		return nil
@@ -46,7 +46,7 @@ func (s *source) chooseTime() (err error) {
 				return err
 			}
 		}
-	case !hasDate && hasClock && !(s.options.Version1 && s.options.Time != ""):
+	case !hasDate && hasClock && (!s.options.Version1 || s.options.Time == ""):
 		if date, ok := s.onlyOther(true); ok {
 			c.parts = []part{date, chosen}
 		}

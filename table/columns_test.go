@@ -26,7 +26,8 @@ func TestColumnsAndCells(t *testing.T) {
 	assert.Equal(t, "New York", r.Label(0))
 	assert.Equal(t, []bool{true, false}, []bool{r.Missing(1), r.Missing(2)})
 	assert.NoError(t, r.RowErr())
-	require.True(t, r.Next() && r.Next())
+	require.True(t, r.Next())
+	require.True(t, r.Next())
 	assert.ErrorContains(t, r.RowErr(), "f, line 4")
 }
 

@@ -206,12 +206,14 @@ func (p *rowPattern) isMetBy(line []byte) bool {
 	}
 	values := 0
 	for k, kind := range p.kinds {
-		if found := kindOf(cells[k]); kind == Number || kind == Date {
-			if found == Text {
-				return false
-			} else if found == kind {
-				values++
-			}
+		if kind != Number && kind != Date {
+			continue
+		}
+		switch kindOf(cells[k]) {
+		case Text:
+			return false
+		case kind:
+			values++
 		}
 	}
 	p.met++
