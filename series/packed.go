@@ -85,7 +85,14 @@ func (s *source) stopwatch(k int) (*pattern, error) {
 	if slices.ContainsFunc(sample, func(cell string) bool { return strings.ContainsAny(cell, ".,") }) {
 		return minutesAndSeconds, nil
 	}
-	if s.needs.UsesTime {
+	// A stopwatch starts from 0 and runs past 23, and is seldom to be counted in minutes or more.
+	isStopwatch := func(cell string) bool {
+		at, _, ok := minutesAndSeconds.parse(cell)
+		return ok && (at.Whole < 60 || at.Whole >= 24*60)
+	}
+	if s.needs.UsesTime && findUnit(s.options.TimeUnit).seconds >= 60 && !slices.ContainsFunc(sample, isStopwatch) {
+		return nil, nil
+	} else if s.needs.UsesTime {
 		return nil, doubt{fmt.Errorf("%s, column %s: %s could be hours and minutes, or minutes and seconds; give --time-format hh:mm or --time-format mm:ss",
 			s.table.Name(), s.name(k), sample[len(sample)-1])}
 	}

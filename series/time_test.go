@@ -174,6 +174,13 @@ func TestAnUnusedColumnThatChangesNothingGetsAtMostAWarning(t *testing.T) {
 	assert.Empty(t, got.warnings)
 }
 
+func TestALongUnitSettlesATimeOfDayButNotAStopwatch(t *testing.T) {
+	got, _ := readBothWays(t, timesTable("time: 10:00|10:02"), timed, series.Options{TimeUnit: "minutes"})
+	assert.Equal(t, "2 minutes", got.dts())
+	_, err := readText(timesTable("time: 00:00|00:30"), false, timed, series.Options{TimeUnit: "minutes"})
+	assert.ErrorContains(t, err, "--time-format mm:ss")
+}
+
 func TestAPipeThatMeetsAClockLateAsks(t *testing.T) {
 	got, pipeAsks := readBothWays(t, timesTable("time: 2024-05-01|2024-05-02|2024-05-02 12:00"), timed, series.Options{})
 	assert.Equal(t, "86400 43200 seconds", got.dts())
