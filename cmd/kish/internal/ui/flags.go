@@ -32,6 +32,7 @@ type countValue struct {
 	least, most int
 }
 
+// CountVar adds a flag for a whole number from least to most.
 func CountVar(cmd *cobra.Command, n *int, name, shorthand string, value, least, most int, help string) {
 	*n = value
 	cmd.Flags().VarP(countValue{n, least, most}, name, shorthand, help)
@@ -60,6 +61,7 @@ type choiceValue struct {
 	choices []string
 }
 
+// ChoiceVar adds a flag that takes one of the choices, and completes them.
 func ChoiceVar(cmd *cobra.Command, s *string, name, value string, choices []string, help string) {
 	*s = value
 	cmd.Flags().Var(choiceValue{s, name, choices}, name, help+": "+strings.Join(choices, ", "))

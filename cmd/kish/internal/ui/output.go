@@ -29,6 +29,7 @@ func (s standardOutput) Write(p []byte) (int, error) {
 // OutFlags say where a command's table and plot go.
 type OutFlags struct{ Path, Format, Plot string }
 
+// Add adds --out and --format to a command.
 func (f *OutFlags) Add(cmd *cobra.Command, help string) {
 	cmd.Flags().StringVarP(&f.Path, "out", "o", f.Path, strings.ReplaceAll(help, "`", "")+" (a `FILE`, or - for standard output)")
 	ChoiceVar(cmd, &f.Format, "format", "", []string{"csv", "jsonl"}, "the format of --out, if not by its extension")
@@ -36,6 +37,7 @@ func (f *OutFlags) Add(cmd *cobra.Command, help string) {
 
 var plotExtensions = []string{"png", "svg", "pdf"}
 
+// AddPlot adds --plot to a command.
 func (f *OutFlags) AddPlot(cmd *cobra.Command, help string) { PlotVar(cmd, &f.Plot, "plot", help) }
 
 // PlotVar adds a flag that names a picture. Its default is what path holds.
@@ -44,6 +46,7 @@ func PlotVar(cmd *cobra.Command, path *string, name, help string) {
 	_ = cmd.MarkFlagFilename(name, plotExtensions...) // The flag exists.
 }
 
+// CheckPlotName refuses a name whose extension is not that of a picture.
 func CheckPlotName(flag, path string) error {
 	if path != "" && !slices.Contains(plotExtensions, FileExtension(path)) {
 		return usage.Errorf("--%s %s: the name must end in .png, .svg or .pdf", flag, path)
@@ -51,10 +54,12 @@ func CheckPlotName(flag, path string) error {
 	return nil
 }
 
+// FileExtension returns it in lower case, without the dot.
 func FileExtension(path string) string {
 	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
 }
 
+// TableFormat goes by --format, or else by the extension.
 func (f OutFlags) TableFormat() table.Format {
 	if f.Format == "jsonl" || f.Format == "" && slices.Contains([]string{"jsonl", "ndjson"}, FileExtension(f.Path)) {
 		return table.JSONLines

@@ -16,7 +16,10 @@ import (
 )
 
 // The JSON of a fit names its format and version.
-const FitFormat, FitVersion = "kish fit", 1
+const (
+	FitFormat  = "kish fit"
+	FitVersion = 1
+)
 
 // setFromFile takes the parameters of --params.
 func (a *App) setFromFile(m *catalog.Model, f *ModelFlags) error {

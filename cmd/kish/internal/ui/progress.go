@@ -32,6 +32,7 @@ const (
 	progressDelay = time.Second
 )
 
+// Progress starts a bar, which is shown only on a terminal that no table is going to.
 func (a *App) Progress(label string) *Progress {
 	shown := isTerminal(a.Stderr) && (!a.TableOnStdout || !isTerminal(a.Stdout))
 	return &Progress{a: a, label: label, Shown: shown, start: time.Now()}
