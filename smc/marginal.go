@@ -37,6 +37,9 @@ type Exact[S, Y any] interface {
 	// Predict sets the mean and sd of each number of y's measurement, given the one particle.
 	// It reports false if they are not all normal.
 	Predict(b *Block, y Y, x []S, mean, sd []float64) bool
+	// SeriesLogLikelihood returns that of a whole series, faster than a filter would. Where a
+	// filter would fail, it is not finite.
+	SeriesLogLikelihood(b *Block, rows []Y) float64
 }
 
 // Inference is how much of the state a filter samples.

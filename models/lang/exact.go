@@ -180,6 +180,28 @@ func (m *exact) LogLikelihood(b *smc.Block, y Row, x, out []float64) {
 	})
 }
 
+func (m *exact) SeriesLogLikelihood(b *smc.Block, rows []Row) (sum float64) {
+	width, n := m.whole.Width(), len(m.places)
+	memory := make([]float64, width+gauss.Size(n, false)+m.work+1)
+	x, belief, work := memory[:width], gauss.In(memory[width:][:gauss.Size(n, false)], n), memory[len(memory)-m.work-1:]
+	for step, y := range rows {
+		b.Reset(step)
+		belief.Move(m.table(task(min(step, int(next))), b, y, x), work)
+		if sum += m.observe(b, y, x, belief, work); m.otherTerms != nil {
+			_, err := m.whole.execute(m.otherTerms, width, b, y, &vm.Env{State: x, Out: work[:1]})
+			sum += work[0]
+			b.Fail(0, err)
+		}
+		if b.Err() != nil {
+			return math.NaN()
+		}
+	}
+	if !belief.IsFinite() {
+		return math.NaN()
+	}
+	return sum
+}
+
 func (m *exact) Absorb(b *smc.Block, y Row, x []float64) {
 	work := b.Scratch(m.work)
 	m.each(x, func(_ int, x []float64, belief gauss.Belief) { m.observe(b, y, x, belief, work) })

@@ -77,6 +77,11 @@ type searchState struct {
 	// The log-likelihoods of the final filters, and the number of passes that they judge.
 	Final      []float64
 	FinalAfter int
+
+	Settles bool        // it goes on until it has settled, and is reviewed: see settle.go and review.go
+	Round   int         // of the review that began the present attempt
+	Sources [][]float64 // the values that it starts from
+	Earlier []attempt
 }
 
 const (
@@ -85,38 +90,34 @@ const (
 )
 
 // passes returns how many passes count: a saved search may have made more than are now asked for.
-func (s *search) passes() int { return min(len(s.LogLikelihoods), s.plan.options.Iterations) }
-
-// estimate averages the last quarter of the passes, whose noise is mostly independent.
-func (s *search) estimate() []float64 {
-	passes := s.passes()
-	return s.space.Values(sampler.Mean(s.Path[passes-passes/4 : passes+1]))
-}
+func (s *search) passes() int { return min(len(s.LogLikelihoods), s.goal()) }
 
 // final returns the final log-likelihoods that belong to the present estimate.
 func (s *search) final() []float64 {
-	if s.FinalAfter != s.plan.options.Iterations {
+	if s.FinalAfter != s.goal() {
 		return nil
 	}
 	return s.Final
 }
 
 func (s *search) progress() (done, total int) {
-	if total = s.plan.options.Iterations + s.plan.options.Replicates; !s.state.Profile {
+	if total = s.goal() + s.plan.options.Replicates; !s.state.Profile {
 		total += probesPerEdge * len(s.free)
 	}
 	return s.passes() + len(s.final()), total
 }
 
 func (s *search) effort(factor int) effort {
-	return effort{min(factor*s.plan.options.Particles, smc.MaxParticles), s.workers, s.Surge}
+	return effort{min(factor*s.plan.options.Particles, smc.MaxParticles), s.workers, s.Surge, nil}
 }
 
 func (s *search) advance(ctx context.Context) error {
 	switch {
 	case s.Path == nil:
 		return s.begin(ctx)
-	case s.passes() < s.plan.options.Iterations:
+	case s.passes() < s.goal() && s.climbs():
+		return s.climb(ctx)
+	case s.passes() < s.goal():
 		return s.pass(ctx)
 	}
 	return s.evaluate(ctx)
@@ -125,6 +126,9 @@ func (s *search) advance(ctx context.Context) error {
 // begin checks the starting values. The first search and those of a profile start there,
 // and the others at random. A profile value that the data rule out is a finding, not an error.
 func (s *search) begin(ctx context.Context) error {
+	if s.Sources != nil {
+		return s.beginAgain(ctx)
+	}
 	r, values := s.rand(forStarting, 0), s.start()
 	if !s.state.Profile {
 		if _, err := s.likelihood.estimate(ctx, values, s.effort(1), r.Uint64()); err != nil {
@@ -141,7 +145,7 @@ func (s *search) begin(ctx context.Context) error {
 		}
 	}
 	z := s.space.Coordinates(values)
-	s.Swarm, s.Path = [][]float64{z}, [][]float64{z}
+	s.Swarm, s.Path, s.Settles = [][]float64{z}, [][]float64{z}, true
 	return nil
 }
 
@@ -182,7 +186,7 @@ func (s *search) pass(ctx context.Context) error {
 // through the pass, since the swarm at the end leans towards the last of them. An error
 // that comes with a mean cost some particles their weight, but not the pass.
 func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float64, logLikelihood float64, err error) {
-	model, r := p.newPerturbed(s), s.rand(forIterating, len(s.LogLikelihoods))
+	model, r := p.newPerturbed(s), s.rand(forIterating, s.Round<<32+len(s.LogLikelihoods))
 	// It resamples at every row, since only then can its size change.
 	filter := filtered[cell[S], Y]{parts: p.parts, options: []smc.Option{smc.WithThreshold(1), smc.WithUnbiased()}}
 	filter.build = func(own map[string]float64, _ []float64) (smc.Model[cell[S], Y], error) {
@@ -247,20 +251,23 @@ func (m *perturbed[S, Y]) drawSwarm(filter *smc.Filter[cell[S], Y], size int, r 
 // with one parameter nine tenths of the way to its nearer edge, for the warning.
 func (s *search) evaluate(ctx context.Context) error {
 	o := s.plan.options
-	final, values := s.final(), s.estimate()
+	final, values, e := s.final(), s.estimate(), s.effort(finalFactor)
+	if s.likelihood.twists(values) {
+		e = effort{particles: max(o.Particles/finalFactor, 16), workers: s.workers, anchor: s.estimate()}
+	}
 	probe := len(final) - o.Replicates
 	if probe >= 0 {
 		j := probe / probesPerEdge
 		values[j] += 0.9 * (nearerEdge(s.space[j].Axis, values[j]) - values[j])
 	}
-	logLikelihood, err := s.likelihood.estimate(ctx, values, s.effort(finalFactor), s.seed(forEvaluating, len(final)))
+	logLikelihood, err := s.likelihood.estimate(ctx, values, e, s.seed(forEvaluating, s.Round<<32+len(final)))
 	if cancelled(err) {
 		return err
 	}
 	if probe < 0 {
 		s.record(err, values)
 	}
-	s.Final, s.FinalAfter = append(final, logLikelihood), o.Iterations
+	s.Final, s.FinalAfter = append(final, logLikelihood), s.goal()
 	return nil
 }
 
@@ -274,6 +281,9 @@ func nearerEdge(box sampler.Axis, x float64) float64 {
 func (s *search) pack(*unitState) error { return nil }
 
 func (s *search) unpack() error {
+	if !allOfLength(len(s.free), s.Sources...) || slices.ContainsFunc(s.Earlier, func(a attempt) bool { return len(a.Values) != len(s.free) }) {
+		return errDamaged
+	}
 	if s.Path == nil {
 		return consistent(len(s.LogLikelihoods) == 0 && len(s.Final) == 0)
 	}

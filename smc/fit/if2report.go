@@ -20,7 +20,7 @@ func (p *Plan) reportSearches(r *Result, units []*Unit) error {
 	}
 	for _, u := range units {
 		s := u.algorithm.(*search)
-		if s.passes() == 0 {
+		if s.passes() == 0 && s.Round == 0 {
 			continue
 		}
 		found := s.result()
@@ -28,7 +28,7 @@ func (p *Plan) reportSearches(r *Result, units []*Unit) error {
 			if r.Searches = append(r.Searches, found); best == nil || better(found, winner) {
 				best, winner = s, found
 			}
-		} else if u.Done() {
+		} else if u.Done() || s.Round > 0 {
 			points = append(points, ProfilePoint{p.options.ProfileValues[u.state.Number], found.LogLikelihood, found.LogLikelihoodSE, math.NaN()})
 		}
 	}
@@ -41,21 +41,36 @@ func (p *Plan) reportSearches(r *Result, units []*Unit) error {
 	r.LogLikelihood, r.LogLikelihoodSE = winner.LogLikelihood, winner.LogLikelihoodSE
 	p.warnOfSearches(r, best)
 	if p.options.Profile != "" {
-		r.Profile = newProfile(p.options.Profile, points)
+		k, _ := find(p.parameters, p.options.Profile)
+		r.Profile = newProfile(p.options.Profile, points, ProfilePoint{best.all(winner.Values)[k], r.LogLikelihood, r.LogLikelihoodSE, math.NaN()})
 		p.warnOfProfile(r)
 	}
 	p.reportFailures(r, units, "in %d pass or final filter %s; it was near %s", "in %d passes or final filters %s; the first was near %s")
 	return nil
 }
 
+// present returns what the latest attempt has come to. Its likelihood is NaN until it is judged.
+func (s *search) present() attempt {
+	a := attempt{Round: s.Round, LogLikelihood: math.NaN(), SE: math.NaN()}
+	if s.Path != nil {
+		a.Values = s.estimate()
+	}
+	if final, replicates := s.final(), s.plan.options.Replicates; len(final) >= replicates {
+		a.LogLikelihood, a.SE = weighted.LogMeanExp(final[:replicates])
+	}
+	return a
+}
+
 func (s *search) result() Search {
-	found := Search{Index: s.Index(), Values: s.estimate(), LogLikelihood: math.NaN(), LogLikelihoodSE: math.NaN()}
+	best := s.bestBefore(math.MaxInt)
+	found := Search{Index: s.Index(), Values: best.Values, LogLikelihood: best.LogLikelihood, LogLikelihoodSE: best.SE}
+	if s.Path == nil {
+		found.Path, found.PathLogLikelihood = [][]float64{best.Values}, []float64{math.NaN()}
+		return found
+	}
 	found.PathLogLikelihood = append([]float64{math.NaN()}, s.LogLikelihoods[:s.passes()]...)
 	for _, z := range s.Path[:s.passes()+1] {
 		found.Path = append(found.Path, s.space.Values(z))
-	}
-	if final, replicates := s.final(), s.plan.options.Replicates; len(final) >= replicates {
-		found.LogLikelihood, found.LogLikelihoodSE = weighted.LogMeanExp(final[:replicates])
 	}
 	return found
 }
@@ -68,16 +83,20 @@ func (p *Plan) warnOfSearches(r *Result, best *search) {
 	if !(r.LogLikelihoodSE <= 1) {
 		r.warn(Warning{Kind: WarnParticles}, "the log-likelihood at the estimate is too noisy to compare (standard error %.2g); use more particles", r.LogLikelihoodSE)
 	}
-	judged, agreeing := 0, 0
+	if !best.settled() {
+		r.warn(Warning{Kind: WarnMixing}, "the best search has not settled: it was still rising after %d passes, so the maximum is higher; "+
+			"start again from this estimate, with more particles or iterations", best.passes())
+	}
+	done, agreeing := 0, 0
 	for _, s := range r.Searches {
 		if !math.IsNaN(s.LogLikelihood) {
-			judged++
+			done++
 		}
 		if r.LogLikelihood-s.LogLikelihood <= 1+2*math.Hypot(r.LogLikelihoodSE, s.LogLikelihoodSE) {
 			agreeing++
 		}
 	}
-	if judged > 1 && agreeing < 2 {
+	if done > 1 && agreeing < 2 && best.Round == 0 {
 		r.warn(Warning{Kind: WarnMixing}, "no other start came near the best log-likelihood, so there may be a higher one; use more starts, iterations or particles")
 	}
 	probes := best.Final[p.options.Replicates:]
@@ -106,6 +125,12 @@ func (p *Plan) warnOfProfile(r *Result) {
 		}
 		if inside < 3 {
 			r.warn(w, "the interval for %s rests on too few points of the profile; profile again over a narrower range", profile.Name)
+		}
+	}
+	for i, point := range profile.Points {
+		if inDip(profile.Points, i) {
+			r.warn(Warning{Kind: WarnProfile, Parameter: profile.Name}, "the search at %s = %.6g stayed below both its neighbours, so the curve leaves it out; "+
+				"use more particles, unless the likelihood has two modes", profile.Name, point.Value)
 		}
 	}
 	for _, point := range profile.Points {

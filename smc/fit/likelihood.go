@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc"
 )
@@ -17,6 +18,9 @@ import (
 type likelihood interface {
 	// estimate goes through all the data. With an error, the log-likelihood is -Inf.
 	estimate(ctx context.Context, values []float64, e effort, seed uint64) (float64, error)
+
+	// twists reports whether every series has a twist about these values.
+	twists(anchor []float64) bool
 
 	// These go a row at a time. reset makes ready for the first.
 	reset(values []float64, e effort, seed uint64) error
@@ -31,6 +35,7 @@ type likelihood interface {
 type effort struct {
 	particles, workers int
 	surge              surge
+	anchor             []float64 // the values about which the filters are twisted, or nil
 }
 
 // filtered is a likelihood that comes from one particle filter, which it reuses. It goes through
@@ -46,6 +51,8 @@ type filtered[S, Y any] struct {
 	seed   uint64
 	place
 	lanes []*filtered[S, Y] // for estimating several series at once
+	twisting[S, Y]
+	block *smc.Block // for an exact likelihood
 }
 
 // A place is how far a likelihood has come through the series.
@@ -72,7 +79,9 @@ func (f *filtered[S, Y]) ready(values []float64, e effort, seed uint64) {
 	if f.particles != e.particles {
 		f.Filter = nil
 	}
-	f.values, f.effort, f.seed = values, e, seed
+	if f.values, f.effort, f.seed = values, e, seed; e.anchor != nil {
+		f.twists(e.anchor)
+	}
 }
 
 // enter readies the filter for the first row of a series.
@@ -84,9 +93,13 @@ func (f *filtered[S, Y]) enter(at place) error {
 	}
 	if f.Filter != nil {
 		f.SetWorkers(f.workers)
-		return f.Reset(model, own.seed(f.seed))
+		err = f.Reset(model, own.seed(f.seed))
+	} else {
+		f.Filter, err = smc.New(model, f.particles, append(slices.Clip(f.options), smc.WithSeed(own.seed(f.seed)), smc.WithWorkers(f.workers))...)
 	}
-	f.Filter, err = smc.New(model, f.particles, append(slices.Clip(f.options), smc.WithSeed(own.seed(f.seed)), smc.WithWorkers(f.workers))...)
+	if err == nil && f.anchor != nil && f.byPart != nil {
+		f.Follow(f.byPart[at.Part])
+	}
 	return err
 }
 
@@ -130,8 +143,12 @@ func (f *filtered[S, Y]) estimate(ctx context.Context, values []float64, e effor
 	for len(f.lanes) < lanes {
 		f.lanes = append(f.lanes, &filtered[S, Y]{build: f.build, parts: f.parts, options: f.options})
 	}
+	if e.anchor != nil {
+		f.twists(e.anchor)
+	}
 	terms, errs := make([]float64, len(f.parts)), make([]error, len(f.parts))
 	parallel.Each(len(f.parts), lanes, func(lane, k int) {
+		f.lanes[lane].twisting = f.twisting
 		f.lanes[lane].ready(values, e, seed)
 		terms[k], errs[k] = f.lanes[lane].estimatePart(ctx, k)
 	})
@@ -142,7 +159,16 @@ func (f *filtered[S, Y]) estimate(ctx context.Context, values []float64, e effor
 }
 
 func (f *filtered[S, Y]) estimatePart(ctx context.Context, k int) (float64, error) {
-	err := f.enter(place{Part: int64(k)})
+	err := cmp.Or(ctx.Err(), f.enter(place{Part: int64(k)}))
+	if err == nil && f.Inference() == smc.Solved {
+		if f.block == nil {
+			f.block = smc.NewBlock(0)
+		}
+		own, _ := f.Own()
+		if v := own.(smc.Exact[S, Y]).SeriesLogLikelihood(f.block, f.parts[k].Data); num.Finite(v) {
+			return v, nil
+		} // The filter finds the row and the cause.
+	}
 	for t := f.parts[k].first; t < f.parts[k].end() && err == nil; t++ {
 		_, err = f.step(ctx, t)
 	}

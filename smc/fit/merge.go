@@ -18,7 +18,7 @@ func (p *Plan) Merge(units []*Unit) (*Result, error) {
 	slices.SortFunc(units, func(a, b *Unit) int { return cmp.Compare(a.Index(), b.Index()) })
 	nan := math.NaN()
 	r := &Result{
-		Method: p.options.Method, Parameters: slices.Clone(p.parameters),
+		Method: p.options.Method, Inference: p.inference, Parameters: slices.Clone(p.parameters),
 		LogLikelihood: nan, LogLikelihoodSE: nan, LogEvidence: nan, LogEvidenceSE: nan,
 	}
 	for _, k := range p.free {

@@ -12,14 +12,24 @@ import (
 	"github.com/kish-smc/kish/smc/internal/sampler"
 )
 
-const (
-	// targetVariance is the variance of the log-likelihood that the particle count aims at.
-	// PMMH does the most for its time at about 1 (Doucet, Pitt, Deligiannidis and Kohn 2015).
-	// The tails of the posterior are noisier than its centre, where it is measured.
-	targetVariance = 0.7
-	// leastParticles is the count below which a filter is hardly any faster.
-	leastParticles = 128
-)
+// targetVariance is the variance of the log-likelihood that the particle count aims at.
+// PMMH does the most for its time at about 1 (Doucet, Pitt, Deligiannidis and Kohn 2015).
+// The tails of the posterior are noisier than its centre, where it is measured.
+const targetVariance = 0.7
+
+// An aim is what tuning looks for. Below the least count a filter is hardly any faster.
+type aim struct {
+	variance        float64
+	least, multiple int
+}
+
+// aim asks less noise of a twisted filter, most of whose time does not grow with its particles.
+func (n noise) aim() aim {
+	if n.Anchor != nil {
+		return aim{0.1, 16, 16}
+	}
+	return aim{targetVariance, 128, 64}
+}
 
 // particleCap is the default of Options.MaxParticles.
 func particleCap(rows int) int { return min(max(8_000_000/rows, 1000), 100_000) }
@@ -28,7 +38,8 @@ func particleCap(rows int) int { return min(max(8_000_000/rows, 1000), 100_000) 
 type noise struct {
 	Stage, Round int // of tuning
 	Variance     float64
-	Rows         []int // those that cause much of it, the worst first
+	Rows         []int     // those that cause much of it, the worst first
+	Anchor       []float64 // see effort
 
 	// Once PMMH has a surge, Rows stay as they were at the cap, and AtCap is the variance there.
 	Surge surge
@@ -66,19 +77,23 @@ func (c *pmmh) tune(ctx context.Context) error {
 	if !last {
 		replicates, most = 10, min(4*c.Particles, most)
 	}
+	if err := c.anchor(ctx); err != nil {
+		return err
+	}
 	variance, rows, err := c.measure(ctx, replicates)
 	if err != nil {
 		return err
 	}
 	if c.Noise.AtCap > 0 {
 		most, rows = (most+1)/2, c.Noise.Rows
-	} else if s := newSurge(rows); last && c.maySurge && c.capped(o, variance) && s.factor(c.plan.rows, most) >= 4 {
+	} else if s := newSurge(rows); last && c.alone && c.Noise.Anchor == nil && c.capped(o, variance) && s.factor(c.plan.rows, most) >= 4 {
 		return c.startSurge(ctx, s, variance, rows)
 	}
 	before, particles := float64(c.Particles), c.Particles
 	if o.Particles == 0 {
-		wanted := before * min(max(variance/targetVariance, 0.125), 8)
-		particles = min(max(int(math.Ceil(wanted/64))*64, leastParticles), most)
+		aim := c.Noise.aim()
+		wanted := before * min(max(variance/aim.variance, 0.125), 8)
+		particles = min(max(int(math.Ceil(wanted/float64(aim.multiple)))*aim.multiple, aim.least), most)
 	}
 	if particles != c.Particles {
 		if err := c.refresh(ctx, c.effort(particles)); err != nil {
@@ -93,6 +108,26 @@ func (c *pmmh) tune(ctx context.Context) error {
 	return nil
 }
 
+// anchor twists the filter about where the chain has got to, when it has found the posterior and
+// once more at the end. Doing so twice changes nothing.
+func (c *pmmh) anchor(ctx context.Context) error {
+	if stage := c.Noise.Stage; !c.alone || c.Noise.Round > 0 || stage != 2 && stage != lastStage {
+		return nil
+	}
+	e := c.effort(c.Particles)
+	if e.anchor = c.space.Values(c.central()); !c.likelihood.twists(e.anchor) {
+		e.anchor = nil
+	}
+	if slices.Equal(e.anchor, c.Noise.Anchor) {
+		return nil
+	}
+	err := c.refresh(ctx, e)
+	if err == nil {
+		c.Noise.Anchor = e.anchor
+	}
+	return err
+}
+
 // capped reports whether only the cap keeps the particle count from lowering a variance.
 func (s *pmmhState) capped(o Options, variance float64) bool {
 	return o.Particles == 0 && s.Particles == o.MaxParticles && variance > targetVariance
@@ -100,7 +135,7 @@ func (s *pmmhState) capped(o Options, variance float64) bool {
 
 // startSurge moves half of the capped filter's work to the rows to blame. Tuning then goes on.
 func (c *pmmh) startSurge(ctx context.Context, s surge, variance float64, rows []int) error {
-	if err := c.refresh(ctx, effort{(c.Particles + 1) / 2, c.workers, s}); err != nil {
+	if err := c.refresh(ctx, effort{(c.Particles + 1) / 2, c.workers, s, nil}); err != nil {
 		return err
 	}
 	c.Noise.Surge, c.Noise.AtCap, c.Noise.Rows = s, variance, rows

@@ -49,7 +49,7 @@ const farthest = 25
 
 func (p *typed[S, Y]) newPerturbed(s *search) *perturbed[S, Y] {
 	o := s.plan.options
-	sd := o.Perturbation * vec.ExpOf(vec.LogOf(o.Cooling)*float64(len(s.LogLikelihoods))/50)
+	sd := o.Perturbation * vec.ExpOf(vec.LogOf(o.Cooling)*s.age()/50)
 	m := &perturbed[S, Y]{selection: s.selection, problem: p, rows: s.plan.rows, swarm: s.Swarm, sd: sd, stateWidth: smc.Width(p.model)}
 	m.workspaces.New = func() any { return &workspace[S]{columns: make([][]float64, len(s.parameters))} }
 	m.cloner, _ = smc.As[smc.Cloner[S]](p.model)

@@ -40,6 +40,7 @@ type Plan struct {
 	options       Options
 	problem       anyProblem
 	rows, series  int
+	inference     smc.Inference
 	particleBytes int
 	rowName       func(step int) string
 }
@@ -88,8 +89,11 @@ func NewPlan[S, Y any](problem Problem[S, Y], options Options) (p *Plan, err err
 		return nil, badSettings("a gate, regularisation or injection would bias the fit: take it out of Problem.Filter, " +
 			"and allow for outliers by heavier tails in the model")
 	}
-	p.problem, t.model = t, first.Model()
+	p.problem, t.model, p.inference = t, first.Model(), first.Inference()
 	p.particleBytes = smc.Width(first.Model()) * int(reflect.TypeFor[S]().Size())
+	if !slices.Contains(p.method.uses, "Filter") {
+		p.inference = smc.Sampled
+	}
 	if p.method.check != nil {
 		if err := p.method.check(p); err != nil {
 			return nil, err
@@ -129,9 +133,19 @@ func (p *Plan) Check(ctx context.Context) error {
 // long, so that a cancelled fit can still compare them.
 const turn = 100 * time.Millisecond
 
-// Run takes units to their ends, sharing the plan's workers among them. It stops at the
-// first failure or when ctx ends; the units can then be merged, saved or run again.
-func (p *Plan) Run(ctx context.Context, units []*Unit) (failure error) {
+// Run takes units to their ends, sharing the plan's workers among them, and then any that
+// [Plan.Review] reopens. It stops at the first failure or when ctx ends; the units can then be
+// merged, saved or run again.
+func (p *Plan) Run(ctx context.Context, units []*Unit) error {
+	for open := units; len(open) > 0; open = p.Review(units) {
+		if err := p.finish(ctx, open); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) finish(ctx context.Context, units []*Unit) (failure error) {
 	queue := make(chan *Unit, len(units))
 	for _, u := range units {
 		if u != nil && u.plan != p {

@@ -26,7 +26,7 @@ var pmmhMethod = method{
 
 func pmmhFigures(u *Unit) Chain {
 	s := &u.state.PMMH
-	return Chain{Particles: s.Particles, Acceptance: s.Score.Acceptance(), LogLikelihoodSD: math.Sqrt(s.Noise.Variance), LogEvidence: math.NaN()}
+	return Chain{Particles: s.Particles, Twisted: s.Noise.Anchor != nil, Acceptance: s.Score.Acceptance(), LogLikelihoodSD: math.Sqrt(s.Noise.Variance), LogEvidence: math.NaN()}
 }
 
 // pmmh is particle marginal Metropolis-Hastings (Andrieu, Doucet and Holenstein 2010):
@@ -39,7 +39,7 @@ type pmmh struct {
 	*Unit
 	*pmmhState
 	likelihood likelihood
-	maySurge   bool
+	alone      bool // not the pilot of SMC², whose filters go a row at a time, so it may twist and surge
 }
 
 type pmmhState struct {
@@ -57,11 +57,13 @@ type pmmhState struct {
 	Waiting int         // iterations since the estimate was made
 }
 
-func newPMMH(u *Unit, maySurge bool) *pmmh {
-	return &pmmh{u, &u.state.PMMH, u.plan.problem.newLikelihood(u.selection), maySurge}
+func newPMMH(u *Unit, alone bool) *pmmh {
+	return &pmmh{u, &u.state.PMMH, u.plan.problem.newLikelihood(u.selection), alone}
 }
 
-func (c *pmmh) effort(particles int) effort { return effort{particles, c.workers, c.Noise.Surge} }
+func (c *pmmh) effort(particles int) effort {
+	return effort{particles, c.workers, c.Noise.Surge, c.Noise.Anchor}
+}
 
 func (c *pmmh) progress() (done, total int) {
 	return c.Iteration, c.plan.options.warmup() + c.plan.options.Iterations
@@ -107,8 +109,14 @@ func (c *pmmh) try(ctx context.Context, move sampler.Move, r *random.Stream) (ac
 // begin checks the starting values, and moves the chain to a start of its own.
 func (c *pmmh) begin(ctx context.Context) error {
 	plan, r := c.plan, c.rand(forStarting, 0)
+	c.Noise = noise{Stage: firstStage(plan.options), Variance: math.NaN()}
+	if plan.inference == smc.Solved {
+		c.Noise = noise{Stage: lastStage + 1}
+	} else if c.alone && c.likelihood.twists(plan.start()) {
+		c.Noise.Anchor = plan.start()
+	}
 	most := cmp.Or(plan.options.Particles, plan.options.MaxParticles)
-	particles := cmp.Or(plan.options.Particles, min(leastParticles, most))
+	particles := cmp.Or(plan.options.Particles, min(c.Noise.aim().least, most))
 	logLikelihood, err := c.likelihood.estimate(ctx, plan.start(), c.effort(particles), r.Uint64())
 	for errors.Is(err, smc.ErrZeroWeights) && particles < most { // perhaps only too few
 		particles = min(4*particles, most)
@@ -128,7 +136,6 @@ func (c *pmmh) begin(ctx context.Context) error {
 		return err
 	}
 	c.Z, c.LogLikelihood, c.Particles, c.Steps = z, logLikelihood, particles, plan.scales()
-	c.Noise = noise{Stage: firstStage(plan.options), Variance: math.NaN()}
 	c.Kernel = sampler.FitMixture([][]float64{z}, c.axisSDs(), 1, 0)
 	return nil
 }
@@ -139,7 +146,7 @@ func (c *pmmh) warmUp(ctx context.Context) error {
 	searching := c.Iteration < warmup/5
 	// A lucky estimate holds the chain, which would shrink the proposal. The warm-up need
 	// not be exact, so it makes a new one.
-	if patience := 20; c.Waiting >= patience || searching && c.Waiting >= 3 {
+	if patience := 20; c.plan.inference != smc.Solved && (c.Waiting >= patience || searching && c.Waiting >= 3) {
 		if err := c.refresh(ctx, c.effort(c.Particles)); err != nil {
 			return err
 		}
@@ -216,7 +223,7 @@ func (c *pmmh) unpack() error {
 		return consistent(c.Iteration == 0)
 	}
 	d, warmup := len(c.free), c.plan.options.warmup()
-	return consistent(c.Iteration >= 0 && c.Particles > 0 && c.Noise.Stage >= 0 &&
+	return consistent(c.Iteration >= 0 && c.Particles > 0 && c.Noise.Stage >= 0 && (c.Noise.Anchor == nil || len(c.Noise.Anchor) == d) &&
 		allOfLength(d, c.Z, c.Steps, c.Kernel.Mean) && len(c.Kernel.Factor) == d*d && allOfLength(d, c.History...) &&
 		(c.Iteration >= warmup || len(c.History) == c.Iteration))
 }

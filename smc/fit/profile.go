@@ -14,14 +14,24 @@ const chiSquared95 = 3.841458820694124
 // newProfile finds the Monte Carlo adjusted interval of Ionides, Bretó, Park, Smith and King
 // (2017). A local quadratic regression smooths the points. The interval is where that curve
 // is within χ²·(1/2 + a·se²) of its top: a is the curvature there, and se the Monte Carlo
-// error of its place.
-func newProfile(name string, points []ProfilePoint) *Profile {
-	slices.SortFunc(points, func(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) })
+// error of its place. The overall estimate is one more point, and is always inside.
+func newProfile(name string, points []ProfilePoint, estimate ProfilePoint) *Profile {
+	slices.SortFunc(points, byValue)
 	p := &Profile{Name: name, Points: points, Interval: Interval{math.NaN(), math.NaN()}, Cutoff: math.NaN()}
-	curve := nearTop(points)
-	if len(curve) < 5 {
+	var usable []ProfilePoint
+	for i, point := range points {
+		if !inDip(points, i) && !math.IsInf(point.LogLikelihood, -1) {
+			usable = append(usable, point)
+		}
+	}
+	if len(usable) < 5 {
 		return p
 	}
+	ends := Interval{points[0].Value, points[len(points)-1].Value}
+	if at, taken := slices.BinarySearchFunc(usable, estimate, byValue); !taken && !math.IsNaN(estimate.LogLikelihood) {
+		usable = slices.Insert(usable, at, estimate)
+	}
+	curve := nearTop(usable)
 	const steps = 1000
 	neighbours := bestSpan(curve)
 	first, last := curve[0].Value, curve[len(curve)-1].Value
@@ -50,20 +60,32 @@ func newProfile(name string, points []ProfilePoint) *Profile {
 	for !inside(heights[high]) {
 		high--
 	}
-	p.Interval = Interval{grid[low], grid[high]}
-	if low == 0 && first == points[0].Value {
+	if p.Interval = (Interval{grid[low], grid[high]}); !math.IsNaN(estimate.LogLikelihood) {
+		p.Interval = Interval{min(grid[low], estimate.Value), max(grid[high], estimate.Value)}
+	}
+	if p.Interval.Lower <= min(first, ends.Lower) {
 		p.Interval.Lower = math.Inf(-1)
 	}
-	if high == steps && last == points[len(points)-1].Value {
+	if high == steps && last >= ends.Upper || p.Interval.Upper > max(last, ends.Upper) {
 		p.Interval.Upper = math.Inf(1)
 	}
 	return p
 }
 
+func byValue(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) }
+
+// inDip reports whether a point is far below both its neighbours, as it is when its search has failed.
+func inDip(points []ProfilePoint, i int) bool {
+	below := func(other ProfilePoint) bool {
+		own := points[i]
+		return other.LogLikelihood-own.LogLikelihood > 2+2*math.Hypot(other.LogLikelihoodSE, own.LogLikelihoodSE)
+	}
+	return i > 0 && i+1 < len(points) && below(points[i-1]) && below(points[i+1])
+}
+
 // nearTop returns the points that the curve is fitted to. Those far down the sides would
 // bend it, so it leaves them out while more than five remain, except the first on each side.
 func nearTop(points []ProfilePoint) []ProfilePoint {
-	points = slices.DeleteFunc(slices.Clone(points), func(p ProfilePoint) bool { return math.IsInf(p.LogLikelihood, -1) })
 	low := math.Inf(-1)
 	for _, p := range points {
 		low = max(low, p.LogLikelihood-6)

@@ -7,12 +7,16 @@ import (
 	"io"
 	"slices"
 	"strconv"
+
+	"github.com/kish-smc/kish/smc"
 )
 
 // Result is the outcome of a fit. A figure that does not apply to the method, or that
 // there are too few draws for, is NaN.
 type Result struct {
 	Method Method
+	// Inference is how much of the state the likelihood samples.
+	Inference smc.Inference
 	// Complete is false if any unit was missing or unfinished.
 	Complete bool
 	// Parameters are all those of the problem. For the estimated ones Value is now the
@@ -55,6 +59,8 @@ type Chain struct {
 	Draws [][]float64
 	// Particles is the size of the filter, away from any outlier.
 	Particles int
+	// Twisted says that they were steered by the whole series: see smc.Twist.
+	Twisted bool
 	// Acceptance is the fraction of proposals accepted; for SMC², in its last moves.
 	Acceptance float64
 	// LogLikelihoodSD is the filter's noise, measured during warm-up.

@@ -119,5 +119,6 @@ type fitRun struct {
 	spec     rundir.Run[fitSettings]
 	plan     *fit.Plan
 	folder   rundir.Folder     // empty without --dir
+	working  bool              // this process has begun on the folder
 	watchers []func(*fit.Unit) // by unit; whoever runs one sets its watcher first
 }

@@ -3,6 +3,7 @@ package fitcmd
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,8 @@ func newMergeCommand(a *ui.App) *cobra.Command {
 'kish fit' gives. Those of a finished fit are also left in the folder, as summary.txt,
 summary.json, fit.png and draws.csv (for if2, paths.csv).
 
-If units are unfinished it says which, and merges only with --partial.`,
+If units are unfinished it says which, and merges only with --partial. For a profile it first
+searches the points again, from the best fit and their neighbours.`,
 		Example: `  kish merge run --out draws.csv --plot fit.pdf
   kish merge run --partial`,
 		Args: ui.Arguments("DIR"),
@@ -53,6 +55,13 @@ func mergeFolder(ctx context.Context, a *ui.App, folder rundir.Folder, out fitOu
 	if left := unfinished(units); len(left) > 0 && !partial {
 		return fmt.Errorf("%s has not finished %s; see kish status %s, or merge what there is with --partial",
 			folder, unitList(left), shellPath(folder))
+	} else if len(left) == 0 && !partial && run.plan.Review(units) != nil {
+		fmt.Fprintln(a.Stderr, "Searching the profile's points again, from the best fit and their neighbours.")
+		if err := run.workInFolder(ctx, time.Minute); err != nil {
+			return err
+		} else if units, err = run.loadUnits(); err != nil {
+			return err
+		}
 	}
 	return run.conclude(units, out)
 }

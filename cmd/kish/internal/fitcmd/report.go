@@ -10,6 +10,7 @@ import (
 	"github.com/kish-smc/kish/catalog"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -46,7 +47,7 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 		delete(o, "origin")
 	}
 	o["failures"] = ui.Object{"prior": failures.Prior, "model": failures.Model, "zero_weights": failures.ZeroWeights, "bad_likelihood": failures.BadLikelihood}
-	o["warnings"] = r.a.Warnings()
+	o["inference"], o["warnings"] = result.Inference.String(), r.a.Warnings()
 	if s.Method.Traits().Maximizes {
 		addSearches(o, result)
 		o["particles"] = s.Particles
@@ -74,7 +75,7 @@ func (r *fitRun) groups() (groups []ui.Object) {
 func addChains(o ui.Object, result *fit.Result) {
 	var chains []ui.Object
 	for _, c := range result.Chains {
-		chain := ui.Object{"chain": c.Index + 1, "draws": len(c.Draws), "particles": c.Particles, "acceptance": c.Acceptance, "loglik_sd": c.LogLikelihoodSD}
+		chain := ui.Object{"chain": c.Index + 1, "draws": len(c.Draws), "particles": c.Particles, "twisted": c.Twisted, "acceptance": c.Acceptance, "loglik_sd": c.LogLikelihoodSD}
 		if result.Method.Traits().Evidence {
 			chain["log_evidence"] = c.LogEvidence
 		}
@@ -157,11 +158,13 @@ func whole(v float64) string {
 }
 
 func withError(v, se float64) string {
-	if math.IsNaN(v) || math.IsNaN(se) {
+	if math.IsNaN(v) || !(se > 1e-9) {
 		return figure("%.2f")(v)
 	}
 	return fmt.Sprintf("%.2f ± %.2g", v, se)
 }
+
+func isExact(result *fit.Result) bool { return result.Inference == smc.Solved }
 
 func (r *fitRun) describeChains(w io.Writer, result *fit.Result) {
 	chains, traits := result.Chains, result.Method.Traits()
@@ -173,9 +176,18 @@ func (r *fitRun) describeChains(w io.Writer, result *fit.Result) {
 	if traits.Markov {
 		fmt.Fprintf(w, " after %s of warm-up", words.Count(r.spec.Settings.Warmup))
 	}
-	fmt.Fprintf(w, "\nParticles\t%s", span(chains, func(c fit.Chain) float64 { return float64(c.Particles) }, whole))
-	if noise := span(chains, func(c fit.Chain) float64 { return c.LogLikelihoodSD }, figure("%.2f")); noise != "unknown" {
-		fmt.Fprintf(w, ", which give the log-likelihood an sd of %s", noise)
+	if isExact(result) {
+		fmt.Fprint(w, "\nLikelihood\texact, by a Kalman filter")
+	} else {
+		fmt.Fprintf(w, "\nParticles\t%s", span(chains, func(c fit.Chain) float64 { return float64(c.Particles) }, whole))
+		if chains[0].Twisted {
+			fmt.Fprint(w, ", twisted")
+		} else if result.Inference == smc.Marginalized {
+			fmt.Fprint(w, ", with a Kalman filter in each")
+		}
+		if noise := span(chains, func(c fit.Chain) float64 { return c.LogLikelihoodSD }, figure("%.2f")); noise != "unknown" {
+			fmt.Fprintf(w, ", which give the log-likelihood an sd of %s", noise)
+		}
 	}
 	fmt.Fprintf(w, "\nAcceptance\t%s\n", span(chains, func(c fit.Chain) float64 { return 100 * c.Acceptance }, figure("%.0f%%")))
 	if traits.Evidence {
@@ -202,7 +214,11 @@ func resolving(mean, sd float64) func(float64) string {
 
 func (r *fitRun) describeSearches(w io.Writer, result *fit.Result) {
 	s := r.spec.Settings
-	fmt.Fprintf(w, "Method\t%s, %s of %s with %s\n", s.Method, words.Plural(len(result.Searches), "start"), words.Plural(s.Iterations, "iteration"), words.Plural(s.Particles, "particle"))
+	if fmt.Fprintf(w, "Method\t%s, %s", s.Method, words.Plural(len(result.Searches), "start")); isExact(result) {
+		fmt.Fprintln(w, " of an optimiser, since the likelihood is exact")
+	} else {
+		fmt.Fprintf(w, " of %s passes with %s\n", span(result.Searches, func(s fit.Search) float64 { return float64(len(s.Path) - 1) }, whole), words.Plural(s.Particles, "particle"))
+	}
 	fmt.Fprintf(w, "Log-likelihood\t%s\n", withError(result.LogLikelihood, result.LogLikelihoodSE))
 	fmt.Fprintf(w, "All starts\t%s\n", span(result.Searches, func(s fit.Search) float64 { return s.LogLikelihood }, figure("%.2f")))
 	fmt.Fprintln(w, "\nPARAMETER\tESTIMATE\tALL STARTS\tBOX")

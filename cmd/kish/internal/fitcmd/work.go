@@ -60,9 +60,49 @@ func (r *fitRun) workInMemory(ctx context.Context) ([]*fit.Unit, error) {
 	return units, r.plan.Run(ctx, units)
 }
 
-// workInFolder finishes the folder's units. It leaves those that other processes have
-// claimed till last, and then waits for them.
+// workInFolder finishes the folder's units, and then any that a review of them reopens.
 func (r *fitRun) workInFolder(ctx context.Context, every time.Duration) error {
+	for {
+		if err := r.finishUnits(ctx, every); err != nil {
+			return err
+		}
+		if reopened, err := r.review(ctx); err != nil || !reopened {
+			return err
+		}
+	}
+}
+
+// review saves the units that a profile reopens. The folder's lock keeps two processes from both doing so.
+func (r *fitRun) review(ctx context.Context) (reopened bool, _ error) {
+	if r.plan.Options().Profile == "" {
+		return false, nil
+	}
+	unlock, err := r.folder.Lock(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	units, err := r.loadUnits()
+	if err != nil {
+		return false, err
+	}
+	for _, unit := range r.plan.Review(units) {
+		claim, err := r.folder.Claim(unit.Index() + 1)
+		if errors.Is(err, rundir.ErrBusy) { // Another process is seeing that it has finished.
+			return true, pauseFit(ctx)
+		} else if err != nil {
+			return false, err
+		}
+		err = claim.Save(unit.Save)
+		if claim.Release(); err != nil {
+			return false, err
+		}
+	}
+	return len(unfinished(units)) > 0, nil
+}
+
+// finishUnits leaves those that other processes have claimed till last, and then waits for them.
+func (r *fitRun) finishUnits(ctx context.Context, every time.Duration) error {
 	units, err := r.loadUnits()
 	if err != nil {
 		return err
@@ -70,9 +110,10 @@ func (r *fitRun) workInFolder(ctx context.Context, every time.Duration) error {
 	meter := newFitMeter(r.a, units)
 	defer meter.bar.Done()
 	todo := unfinished(units)
-	if len(todo) > 0 && meter.left < float64(len(units)) {
+	if len(todo) > 0 && meter.left < float64(len(units)) && !r.working {
 		fmt.Fprintf(r.a.Stderr, "Going on from %.0f%% in %s.\n", 100*(1-meter.left/float64(len(units))), ui.Printable(string(r.folder)))
 	}
+	r.working = true
 	for pass := 0; len(todo) > 0; pass++ {
 		if todo, err = r.workOnAll(ctx, todo, every, meter.update); err != nil || len(todo) == 0 {
 			return err
