@@ -79,7 +79,7 @@ func (s *source) findPattern(k int) *pattern {
 // stopwatch settles times such as 03:15, which could be hours and minutes, or minutes and seconds.
 func (s *source) stopwatch(k int) (*pattern, error) {
 	sample := slices.DeleteFunc(s.table.Sample(k), func(cell string) bool { return cell == "" })
-	if s.options.Version1 || len(sample) == 0 || !minutesAndSeconds.fitsMost(padded(sample, minutesAndSeconds)) {
+	if s.options.Version1 || len(sample) == 0 || !minutesAndSeconds.fitsMost(padded(sample)) {
 		return nil, nil
 	}
 	if slices.ContainsFunc(sample, func(cell string) bool { return strings.ContainsAny(cell, ".,") }) {
@@ -99,10 +99,10 @@ func (s *source) stopwatch(k int) (*pattern, error) {
 	return hoursAndMinutes, nil // Either reading gives the same steps.
 }
 
-// padded puts back the leading zeros that times of day lose.
-func padded(sample []string, p *pattern) (cells []string) {
+// padded makes 3:15 as wide as its pattern.
+func padded(sample []string) (cells []string) {
 	for _, cell := range sample {
-		cells = append(cells, strings.Repeat("0", max(0, p.width-len(cell)))+cell)
+		cells = append(cells, "0"+cell)
 	}
 	return cells
 }
@@ -110,9 +110,11 @@ func padded(sample []string, p *pattern) (cells []string) {
 // packedClock asks about a column such as 2330, 2345 beside the dates, which dt would leave out.
 func (s *source) packedClock(date int) error {
 	for _, k := range s.named([]string{"time"}, table.Number) {
+		sample := slices.DeleteFunc(s.table.Sample(k), func(cell string) bool { return cell == "" })
 		for _, p := range compileAll("hhmm", "hhmmss") {
-			sample := s.table.Sample(k)
-			if s.needs.UsesTime && slices.ContainsFunc(sample, func(cell string) bool { return len(cell) >= len("hmm") }) && p.fitsMost(padded(sample, p)) {
+			hasHours := func(cell string) bool { whole, _, _ := strings.Cut(cell, "."); return len(whole) >= p.width-1 }
+			misfits := func(cell string) bool { _, _, ok := p.parse(cell); return !ok }
+			if s.needs.UsesTime && slices.ContainsFunc(sample, hasHours) && !slices.ContainsFunc(sample, misfits) {
 				return doubt{fmt.Errorf("%s: column %s may be the time of day; give --time %s --time-format %s if so, or else --time %s",
 					s.table.Name(), s.name(k), shellWord(s.table.Columns()[k].Name), p.name, shellWord(s.table.Columns()[date].Name))}
 			}

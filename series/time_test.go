@@ -153,6 +153,7 @@ func TestDoubtsAboutTheTimeNameAFlagThatSettlesThem(t *testing.T) {
 		{"Zeit: 0.1|0.35|0.4|0.9|1.4", "--time Zeit", timed, series.Options{Time: "Zeit"}, "0.25 0.05 0.5 0.5"},
 		{"Period: 5|4|3|2", "--time Period --reverse", stepwise, series.Options{Time: "Period", Reverse: true}, "1 1 1"},
 		{"stock: 90|70|65|20|5", "--time none", stepwise, series.Options{Time: series.None}, "1 1 1 1"},
+		{"time,date: 1950.01,1950-01-06|1950.03,1950-01-13|1950.05,1950-01-20", "time and date", timed, series.Options{Time: "date"}, "7 7 days"},
 		{"time,date: 1,2020-01-06|2,2020-01-13|3,2020-01-20", "time and date", timed, series.Options{Time: "time"}, "1 1"},
 	} {
 		text := timesTable(c.short)
