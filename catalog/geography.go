@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/table"
 )
 
 // trackAliases are other names for cv's columns.
@@ -48,7 +50,34 @@ func findGeography(s *Series) (*geography, error) {
 		s.Rows.RenameTruth(g.trueLon, "x")
 	}
 	s.Rows.Vet, s.geography = g.vet, g
-	return g, nil
+	if s.resumed {
+		return g, nil
+	}
+	var gaps []float64
+	for _, row := range s.head[1:min(len(s.head), unitRows)] {
+		gaps = append(gaps, row.DT)
+	}
+	if slices.Sort(gaps); len(gaps) == 0 {
+		return g, s.checkUnit(0)
+	}
+	return g, s.checkUnit(gaps[len(gaps)/2])
+}
+
+// unitRows is how many rows show the usual time between fixes.
+const unitRows = 4
+
+var subsecondName = regexp.MustCompile(`(?i)(^|[^a-z])[munµ]s(ec)?([^a-z]|$)|milli|micro|nano|(?-i:[a-z][MUN][Ss]$)`)
+
+// checkUnit asks about bare numbers that are unlikely to be seconds, which the speeds and the
+// defaults of a log in degrees count in. Loggers often count milliseconds.
+func (s *Series) checkUnit(dt float64) error {
+	const fastInMilliseconds = 100 // 10 Hz
+	rows := s.Rows
+	if !rows.HasTime() || rows.Unit() != "" || s.options.Version1 || dt < fastInMilliseconds && !subsecondName.MatchString(rows.TimeName()) {
+		return nil
+	}
+	return fmt.Errorf("%s, column %s: the unit is %w, since the numbers may not be seconds; give --time-unit ms, us or s",
+		rows.Table().Name(), rows.TimeName(), table.ErrAmbiguous)
 }
 
 // truth finds the true degrees of an axis, unless the table has its true metres.
@@ -97,7 +126,7 @@ func (g *geography) project(row *series.Row) {
 	g.anchor(*row)
 	lat, lon, last := row.Values[g.lat], row.Values[g.lon], &g.Track.Last
 	if g.isBlank(*row) {
-		g.options.Warn("no fix", "taken as missing: %s is at 0, 0, which receivers write when they have no fix", g.Rows.Where(*row))
+		g.Rows.Warn("no fix", "taken as missing: %s is at 0, 0, which receivers write when they have no fix", g.Rows.Where(*row))
 		lat, lon = math.NaN(), math.NaN()
 	}
 	// Each axis depends a little on the other coordinate, so the latest stands in for a missing one.

@@ -18,7 +18,7 @@ const (
 	JSONLines
 )
 
-// Writer writes a table cell by cell. Its methods keep the first error for
+// A Writer writes a table cell by cell. Its methods keep the first error for
 // [Writer.EndRow] and [Writer.Flush] to return.
 type Writer struct {
 	out    io.Writer
@@ -157,6 +157,14 @@ func (w *Writer) EndRow() error {
 	}
 	w.buffer, w.column = append(w.buffer, '\n'), 0
 	if len(w.buffer) >= chunk {
+		return w.Flush()
+	}
+	return w.err
+}
+
+// Rows adds whole rows that another Writer of the same columns and format has written.
+func (w *Writer) Rows(text []byte) error {
+	if w.buffer = append(w.buffer, text...); len(w.buffer) >= chunk {
 		return w.Flush()
 	}
 	return w.err

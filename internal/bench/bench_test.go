@@ -41,7 +41,7 @@ func BenchmarkFilter(b *testing.B) {
 		if row.kish.Command == "filter TEXT" {
 			row.kish.Program, row.kish.Command = "text", ""
 		}
-		if c := row.kish; !seen[c] && !c.Crowded && c.Command == "" {
+		if c := row.kish; !seen[c] && !c.Crowded && c.Command == "" && c.Series == 0 {
 			seen[c] = true
 			b.Run(row.work, func(b *testing.B) {
 				defer kernel.Use(c.Kernels)()

@@ -22,6 +22,7 @@ type contestant struct {
 	Scheme     resample.Scheme
 	Kernels    kernel.Path
 	Default    bool // the filter that has been given no options, and not the plain one
+	Series     int  // that the rows are dealt out to
 	Crowded    bool // another process holds the last core
 }
 
@@ -104,5 +105,8 @@ func comparisons() (rows []comparison) {
 	out := addCommand("`kish filter sv --out`", "filter sv --out OUT", "sv", n, 1)
 	add("`kish filter sv --out`", out, plain, "plain")
 	addCommand("`kish smooth sv`", "smooth sv", "sv", 10_000, 1)
+	one, many := entry("command", "level", 1, 1), entry("command", "level", 1, 1)
+	one.Series, many.Series = 1, 10_000
+	add("`--by`, 10,000 series of 100 rows", many, one, "one series")
 	return rows
 }

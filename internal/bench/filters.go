@@ -32,6 +32,9 @@ var svFuncs = smc.Funcs[float64, float64]{
 }
 
 func prepare(c contestant, records []record) (run, error) {
+	if c.Series > 0 {
+		return panel(c, records)
+	}
 	switch c.Program {
 	case "text":
 		return text(c, records)

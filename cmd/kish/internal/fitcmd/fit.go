@@ -114,9 +114,11 @@ func (r *fitRun) reportPrepared() error {
 type fitRun struct {
 	a        *ui.App
 	flags    *ui.ModelFlags
-	data     *catalog.Series
+	panel    *catalog.Panel
+	data     *catalog.Series // its typical one
 	spec     rundir.Run[fitSettings]
 	plan     *fit.Plan
 	folder   rundir.Folder     // empty without --dir
+	working  bool              // this process has begun on the folder
 	watchers []func(*fit.Unit) // by unit; whoever runs one sets its watcher first
 }

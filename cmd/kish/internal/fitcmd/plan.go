@@ -17,6 +17,7 @@ import (
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/run"
+	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/table"
@@ -33,6 +34,9 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 		return nil, err
 	}
 	r := &fitRun{a: a, flags: &f.model, folder: rundir.Folder(f.dir)}
+	if stored, err := rundir.Read[fitSettings](r.folder); f.dir != "" && err == nil && stored.Settings.Reading == 0 {
+		f.model.Rows.Version1, f.model.Read.Version1 = true, true
+	}
 	if f.dir != "" && cmp.Or(f.model.Proposal, run.Auto) == run.Auto {
 		// Left to choose, a fit that is under way keeps the filter that it began with.
 		if stored, err := rundir.Read[fitSettings](r.folder); err == nil {
@@ -50,6 +54,7 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 	if r.spec.Settings.Parameters, err = f.parameters(r.data.Model); err != nil {
 		return nil, err
 	}
+	r.spec.Settings.keepOwn(problem)
 	if err := r.makePlan(problem, f.options); errors.Is(err, fit.ErrSettings) || errors.Is(err, smc.ErrUnsupported) {
 		return nil, usage.Mark(err)
 	} else if err != nil {
@@ -127,15 +132,24 @@ func (r *fitRun) read(ctx context.Context, m *catalog.Model, name string, conten
 	if err != nil {
 		return p, err
 	}
-	if r.data, err = m.Read(t, r.flags.Rows, nil); err != nil {
+	defer t.Close()
+	rows := r.flags.Rows
+	if rows.Version1 {
+		rows.Interval = series.None // Its draws so far are of the rows as they stand.
+	}
+	if r.panel, err = m.ReadAll(t, rows); err != nil {
 		return p, err
 	}
-	return run.Problem(r.data, r.flags.Settings)
+	r.data = r.panel.Typical
+	return run.Problem(r.panel, r.flags.Settings)
 }
 
 func (r *fitRun) makePlan(p problem, o fit.Options) (err error) {
 	if p.Parameters, err = r.spec.Settings.libraryParameters(p.Parameters); err != nil {
 		return err
+	}
+	for i, s := range p.Series {
+		p.Series[i].Own = r.spec.Settings.Groups[s.Name]
 	}
 	o.Workers = r.flags.Workers
 	o.Progress = func(u *fit.Unit) { r.watchers[u.Index()](u) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type fitSettings struct {
 	Release    string `json:"release"`
 
 	Parameters map[string]fitParameter `json:"parameters"`
+	// Groups has, by key, each series' own values of the parameters that are held.
+	Groups map[string]map[string]float64 `json:"groups,omitempty"`
 
 	// The rest are named after their flags.
 	Method       fit.Method `json:"method"`
@@ -61,6 +64,14 @@ type fitSettings struct {
 	Decimal   string   `json:"decimal,omitempty"`
 	DateOrder string   `json:"date-order,omitempty"`
 	Header    string   `json:"header,omitempty"`
+
+	By         string   `json:"by,omitempty"`
+	TimeFormat string   `json:"time-format,omitempty"`
+	Interval   string   `json:"interval,omitempty"`
+	Missing    []string `json:"missing,omitempty"`
+	Quotes     string   `json:"quotes,omitempty"`
+	Sheet      string   `json:"sheet,omitempty"`
+	Reading    int      `json:"reading,omitempty"` // the version of the rules by which the data is read, or 0 for the first
 }
 
 type fitParameter struct {
@@ -73,11 +84,17 @@ type fitParameter struct {
 
 func settingsOf(data *catalog.Series, f *ui.ModelFlags) fitSettings {
 	filter := f.For(data)
+	reading := 2
+	if f.Rows.Version1 {
+		reading = 0
+	}
 	return fitSettings{
 		Model: data.Name, Data: data.Rows.Table().Name(), ParamsFile: f.ParamsFile, Release: ui.Version(),
 		Resampler: filter.Resampler, Threshold: *filter.Threshold, Proposal: filter.Proposal, Columns: slices.Sorted(slices.Values(f.Columns)),
 		Time: f.Rows.Time, TimeUnit: f.Rows.TimeUnit, Returns: f.Rows.Returns, Reverse: f.Rows.Reverse,
 		Separator: f.Read.Separator, Decimal: f.Read.Decimal, DateOrder: f.Read.DateOrder, Header: f.Read.Header,
+		By: f.Rows.By, TimeFormat: f.Rows.TimeFormat, Interval: f.Rows.Interval, Missing: slices.Sorted(slices.Values(f.Read.Missing)),
+		Quotes: f.Read.Quotes, Sheet: f.Read.Sheet, Reading: reading,
 	}
 }
 
@@ -89,9 +106,34 @@ func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
 	}
 	return &ui.ModelFlags{
 		ParamsFile: s.ParamsFile, Columns: s.Columns, Settings: filter,
-		Rows: series.Options{Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse},
-		Read: ui.ReadFlags{Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header},
+		Rows: series.Options{
+			Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse,
+			By: s.By, TimeFormat: s.TimeFormat, Interval: s.Interval, Version1: s.Reading == 0,
+		},
+		Read: ui.ReadFlags{
+			Separator: s.Separator, Decimal: s.Decimal, DateOrder: s.DateOrder, Header: s.Header,
+			Missing: s.Missing, Quotes: s.Quotes, Sheet: s.Sheet, Version1: s.Reading == 0,
+		},
 	}
+}
+
+func (s *fitSettings) keepOwn(p problem) {
+	s.Groups = map[string]map[string]float64{}
+	for _, series := range p.Series {
+		own := maps.Clone(series.Own)
+		if maps.DeleteFunc(own, func(name string, _ float64) bool { return s.Parameters[name].Estimated }); len(own) > 0 {
+			s.Groups[series.Name] = own
+		}
+	}
+}
+
+// isOwn tells whether each series has its own value of a parameter.
+func (s fitSettings) isOwn(name string) bool {
+	for _, own := range s.Groups {
+		_, ok := own[name]
+		return ok
+	}
+	return false
 }
 
 func (s *fitSettings) setOptions(o fit.Options) {
@@ -126,6 +168,7 @@ func fitDifferences(stored, wanted rundir.Run[fitSettings]) ([]string, error) {
 	case old.Method != now.Method:
 		return []string{fmt.Sprintf(form, "--method", old.Method, now.Method)}, nil
 	}
+	old.Groups, now.Groups = nil, nil // They follow from the rest.
 	differences, err := rundir.Differences(old, now)
 	var lines []string
 	for _, d := range differences {
