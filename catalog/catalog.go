@@ -61,7 +61,8 @@ type Picture struct {
 type entry struct {
 	name    string
 	picture Picture
-	twin    func(text *lang.Model) smc.Model[float64, lang.Row]
+	extend  func(text *lang.Model) smc.Model[float64, lang.Row]
+	priors  []fit.Parameter     // equal to the text's, but stored fits depend on how these round
 	aliases map[string][]string // other names for its columns
 	scaled  bool                // every default comes from the data
 	prepare func(*Series) error // sets defaults from the first rows
@@ -70,14 +71,15 @@ type entry struct {
 }
 
 var entries = []entry{
-	{name: "local-level", twin: twinOf(models.LocalLevel{}, scalar), scaled: true, prepare: scaleLocalLevel, picture: Picture{Measures: "level"}},
-	{name: "sv", twin: twinOf(models.SV{}, scalar), review: reviewReturns, picture: Picture{Omit: "logvar"}},
+	{name: "local-level", extend: addProposals(models.LocalLevel{}, scalar), scaled: true, prepare: scaleLocalLevel, picture: Picture{Measures: "level"}},
+	{name: "sv", extend: addVolatility, priors: models.SV{}.Parameters(), review: reviewReturns, picture: Picture{Omit: "logvar"}},
 	{name: "growth"},
 	{
-		name: "cv", twin: twinOf(models.CV{}, fixOf), aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
+		name: "cv", extend: addProposals(models.CV{}, fixOf), priors: models.CV{}.Parameters(),
+		aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
 	},
-	{name: "bearings", twin: twinOf(models.Bearings{}, bearingOf), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
-	{name: "sir", twin: twinOf(models.SIR{}, countOf), picture: Picture{Measures: "i"}},
+	{name: "bearings", priors: models.Bearings{}.Parameters(), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
+	{name: "sir", priors: models.SIR{}.Parameters(), picture: Picture{Measures: "i"}},
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},
 }
 
@@ -134,9 +136,7 @@ func (e entry) load() (*Model, error) {
 	}
 	m := New(e.name, text)
 	m.BuiltIn, m.entry, m.Picture = true, e, e.picture
-	if e.twin != nil {
-		m.setPriors(e.twin(text).(fit.Parametric[float64, lang.Row]).Parameters())
-	}
+	m.setPriors(e.priors)
 	for k := range m.Parameters {
 		if e.scaled {
 			m.Parameters[k].Value = math.NaN()

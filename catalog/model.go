@@ -110,10 +110,10 @@ func (m *Model) unset() string {
 // Build returns the model at other values, as fit.Problem wants it. It does not check them.
 func (m *Model) Build(values []float64) (smc.Model[float64, lang.Row], error) {
 	built, err := m.Text.WithParameters(values)
-	if err != nil || m.twin == nil {
+	if err != nil || m.extend == nil {
 		return built, err
 	}
-	return m.twin(built.(*lang.Model)), nil
+	return m.extend(built.(*lang.Model)), nil
 }
 
 // Validate checks that every parameter has a value that the model accepts.
