@@ -177,7 +177,8 @@ func (s *smoother) finish(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.at = paths.Estimate
+		room := new(smc.Snapshot[float64])
+		s.at = func(row int) *smc.Snapshot[float64] { return paths.EstimateIn(room, row) }
 	}
 	for rows := len(s.waiting); len(s.waiting) > 0; {
 		if err := cmp.Or(ctx.Err(), s.release()); err != nil {

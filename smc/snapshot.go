@@ -2,6 +2,7 @@ package smc
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
@@ -57,13 +58,18 @@ func (s *Snapshot[S]) Column(dst []float64, k int) []float64 {
 	return dst
 }
 
+// columns spares a smoother a new column for each row that it summarises.
+var columns = sync.Pool{New: func() any { return new([]float64) }}
+
 // Summarize is like [Filter.Summarize].
 func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
 	if len(s.Weights) == 0 && s.mixture == nil {
 		return dst[:0]
 	}
 	dst = named(dst, s.Components())
-	var column []float64
+	room := columns.Get().(*[]float64)
+	column := *room
+	defer func() { *room = column; columns.Put(room) }()
 	for k := range dst {
 		if mix := s.mixture; mix != nil {
 			column = append(column[:0], mix.means[k]...)

@@ -87,6 +87,7 @@ func named(dst []Summary, components []Component) []Summary {
 
 // fill may overwrite x.
 func (s *Summary) fill(x, w, levels []float64) {
+	before := *s
 	if s.Angle {
 		s.Mean, s.SD = weighted.CircularMean(x, w)
 		for i, angle := range x {
@@ -98,7 +99,24 @@ func (s *Summary) fill(x, w, levels []float64) {
 		mean, variance := weighted.MeanVariance(x, w)
 		s.Mean, s.SD = mean, math.Sqrt(variance)
 	}
-	if s.Quantiles = s.Quantiles[:0]; len(levels) > 0 {
+	var room [8]weighted.Bracket
+	switch {
+	case len(levels) == 0:
+		s.Quantiles = s.Quantiles[:0]
+	case len(x) >= 2048 && len(before.Quantiles) == len(levels) && len(levels) <= len(room) && before.SD > 0 && !s.Discrete:
+		s.Quantiles = weighted.QuantilesNear(s.Quantiles, x, w, s.expect(room[:0], &before, len(x)), levels...)
+	default:
 		s.Quantiles = weighted.Quantiles(s.Quantiles, x, w, levels...)
 	}
+}
+
+// expect brackets the quantiles of n particles, on the guess that the distribution has moved and
+// stretched since the summary before, but kept its shape. The tails are the less certain.
+func (s *Summary) expect(brackets []weighted.Bracket, before *Summary, n int) []weighted.Bracket {
+	for _, q := range before.Quantiles {
+		z := (q - before.Mean) / before.SD
+		reach := float64(math.FMA(math.Abs(z), 0.8, 1) * (0.02 + 5/math.Sqrt(float64(n))))
+		brackets = append(brackets, weighted.Bracket{Low: math.FMA(z-reach, s.SD, s.Mean), High: math.FMA(z+reach, s.SD, s.Mean)})
+	}
+	return brackets
 }

@@ -119,6 +119,9 @@ func allFiniteBulk(x []float64, zeros *[8]float64) int
 func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int
 
 //go:noescape
+func siftBulk(inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64) int
+
+//go:noescape
 func walkBulk(dst, rest, mass, n, p []float64) int
 
 //go:noescape

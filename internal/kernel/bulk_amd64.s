@@ -4504,6 +4504,97 @@ done:
 	MOVQ AX, ret+72(FP)
 	RET
 
+// func siftBulk(inside *[8]uint64, x []float64, w []float64, low float64, high float64, sums *[8]float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·siftBulk(SB), NOSPLIT, $0-88
+	XORQ         AX, AX
+	MOVQ         x_len+16(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+8(FP), DX
+	MOVQ         w_base+32(FP), BX
+	VBROADCASTSD low+56(FP), Z0
+	VBROADCASTSD high+64(FP), Z1
+	MOVQ         sums+72(FP), SI
+	VMOVUPD      (SI), Z2
+	VBROADCASTSD ·literals+928(SB), Z3
+	MOVQ         inside+0(FP), DI
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x8_2
+
+x8_1:
+	VMOVUPD   (DX)(AX*8), Z4
+	VMOVUPD   (BX)(AX*8), Z5
+	VCMPPD    $0x05, Z0, Z4, K1
+	VBLENDMPD Z3, Z5, K1, Z5
+	VADDPD    Z5, Z2, Z2
+	VMOVUPD   Z2, Z2
+	VCMPPD    $0x0a, Z1, Z4, K2
+	KANDB     K2, K1, K1
+	KMOVB     K1, (DI)
+	INCQ      DI
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JLE       x8_1
+
+x8_2:
+	VMOVUPD Z2, (SI)
+	JMP     leave
+
+avx2:
+	MOVQ         x_base+8(FP), DX
+	MOVQ         w_base+32(FP), BX
+	VBROADCASTSD low+56(FP), Y0
+	VBROADCASTSD high+64(FP), Y1
+	MOVQ         sums+72(FP), SI
+	VMOVUPD      (SI), Y2
+	VMOVUPD      32(SI), Y3
+	VMOVUPD      ·literals+928(SB), Y4
+	MOVQ         inside+0(FP), DI
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_4
+
+x4_3:
+	VMOVUPD   (DX)(AX*8), Y5
+	VMOVUPD   32(DX)(AX*8), Y6
+	VMOVUPD   (BX)(AX*8), Y7
+	VMOVUPD   32(BX)(AX*8), Y8
+	VCMPPD    $0x05, Y0, Y5, Y9
+	VCMPPD    $0x05, Y0, Y6, Y10
+	VBLENDVPD Y9, Y4, Y7, Y7
+	VBLENDVPD Y10, Y4, Y8, Y8
+	VADDPD    Y7, Y2, Y2
+	VADDPD    Y8, Y3, Y3
+	VMOVUPD   Y2, Y2
+	VMOVUPD   Y3, Y3
+	VCMPPD    $0x0a, Y1, Y5, Y5
+	VCMPPD    $0x0a, Y1, Y6, Y6
+	VANDPD    Y5, Y9, Y5
+	VANDPD    Y6, Y10, Y6
+	VMOVMSKPD Y5, R8
+	VMOVMSKPD Y6, R9
+	SHLL      $0x04, R9
+	ORL       R9, R8
+	MOVB      R8, (DI)
+	INCQ      DI
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JLE       x4_3
+
+x4_4:
+	VMOVUPD Y2, (SI)
+	VMOVUPD Y3, 32(SI)
+
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+80(FP)
+	RET
+
 // func walkBulk(dst []float64, rest []float64, mass []float64, n []float64, p []float64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·walkBulk(SB), NOSPLIT, $0-128

@@ -84,6 +84,8 @@ func allFiniteBulk(x []float64, zeros *[8]float64) int { return 0 }
 
 func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int { return 0 }
 
+func siftBulk(inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64) int { return 0 }
+
 func walkBulk(dst, rest, mass, n, p []float64) int { return 0 }
 
 func studentLogDensityBulk(dst []float64, z []float64, df []float64) int { return 0 }

@@ -146,6 +146,14 @@ var elementwise = map[string]trial{
 		sum, signed := Sum(x)
 		return []float64{sum, map[bool]float64{true: 1}[signed]}
 	},
+	"sift": func(_ *rand.Rand, x, y []float64) (out []float64) {
+		var inside [Chunk / 64]uint64
+		below := Sift(&inside, x, y, -0.5, 1)
+		for _, word := range inside {
+			out = append(out, float64(word>>32), float64(uint32(word)))
+		}
+		return append(out, below)
+	},
 	"moments": func(_ *rand.Rand, x, y []float64) []float64 {
 		first, second := Moments(x, y, 0.5)
 		return []float64{first, second}

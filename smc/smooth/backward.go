@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/internal/parallel"
 	"github.com/kish-smc/kish/smc"
@@ -27,7 +29,8 @@ const (
 // probability ∝ wᵢ·p(x′ | xᵢ). Drawing that directly costs O(N) a path. But the parent of x′
 // is already such a draw, so Metropolis steps from it need no burn-in, and serve only to
 // part the paths that have merged. They propose j with probability wⱼ, and accept it with
-// probability p(x′ | xⱼ)/p(x′ | xᵢ).
+// probability p(x′ | xⱼ)/p(x′ | xᵢ). One step's proposals are spread evenly over the paths, from
+// a random start, so that each block of paths reads one stretch of memory.
 type backwardPass[S, Y any] struct {
 	*History[S, Y]
 	frames  []*frame[S]
@@ -49,6 +52,7 @@ type walker[S any] struct {
 	from, to                    []S
 	proposals                   [blockSize]int32
 	current, proposed, uniforms [blockSize]float64
+	accepted                    [blockSize]int
 }
 
 func newBackwardPass[S, Y any](h *History[S, Y], frames []*frame[S]) *backwardPass[S, Y] {
@@ -119,7 +123,7 @@ func (p *backwardPass[S, Y]) stepBack(row int, later []int32) ([]int32, error) {
 			to = w.to
 		}
 		if to != nil && p.densities != nil {
-			result.accepted, result.err = p.metropolis(w, row, picks[first:end], to)
+			result.accepted, result.err = p.metropolis(w, row, first, picks[first:end], to)
 		}
 		if p.marginal != nil && result.err == nil {
 			w.from, result.err = retracing[S, Y]{p.marginal, w.block}.back(w.from, p.frames[row], picks[first:end], p.rows[next], p.frames[next].step, to)
@@ -142,44 +146,53 @@ func (p *backwardPass[S, Y]) stepBack(row int, later []int32) ([]int32, error) {
 }
 
 // metropolis moves a block of paths at one row, and counts the accepted proposals.
-func (p *backwardPass[S, Y]) metropolis(w *walker[S], row int, picks []int32, to []S) (accepted int, err error) {
+func (p *backwardPass[S, Y]) metropolis(w *walker[S], row, first int, picks []int32, to []S) (accepted int, err error) {
 	n, resampled := len(picks), p.frames[row].picks
 	proposals, current, proposed, u := w.proposals[:n], w.current[:n], w.proposed[:n], w.uniforms[:n]
 	if err := p.logDensities(current, w, row, picks, to); err != nil {
 		return 0, err
 	}
-	for range p.moves {
-		w.block.Rand().FillUniform(u)
-		for i, v := range u {
-			proposals[i] = resampled[int(v*float64(len(resampled)))]
-		}
+	for move := range p.moves {
+		start, _ := bits.Mul64(random.Derive(p.options.Seed, forProposals, uint64(row), uint64(move)), uint64(len(resampled)))
+		deal(proposals, resampled, int(start), first, p.options.Paths, w.block.Rand().Uint64())
 		if err := p.logDensities(proposed, w, row, proposals, to); err != nil {
 			return 0, err
 		}
 		w.block.Rand().FillUniform(u)
 		vec.Log(u, u)
 		vec.Add(u, u, current)
-		accepted += acceptAbove(u, picks, proposals, current, proposed)
+		vec.Sub(u, u, proposed)
+		for _, i := range kernel.Below(w.accepted[:], u, 0) {
+			if u[i] < 0 { // and not NaN, from two impossible moves
+				picks[i], current[i] = proposals[i], proposed[i]
+				accepted++
+			}
+		}
 	}
 	return accepted, nil
 }
 
-// acceptAbove adopts each proposal whose log density is above its bar. It uses masks,
-// because a branch here cannot be predicted.
-func acceptAbove(bars []float64, picks, proposals []int32, current, proposed []float64) (accepted int) {
-	n := len(bars)
-	picks, proposals, current, proposed = picks[:n], proposals[:n], current[:n], proposed[:n]
-	for i, bar := range bars {
-		var accept int
-		if proposed[i] > bar {
-			accept = 1
+// deal gives a block of paths, from number first on, their share of the pile. A random odd factor
+// shuffles them, or else neighbouring paths would keep getting siblings.
+func deal(hands, pile []int32, start, first, paths int, factor uint64) {
+	const point = 20 // of a fixed-point number
+	size, mask := uint64(len(pile)), uint64(1)<<bits.Len(uint(len(hands)-1))-1
+	gap := size << point / uint64(paths)
+	base := (uint64(start) + uint64(first)*gap>>point) % size
+	if paths == len(pile) && base+mask < size {
+		window, at := pile[base:][:mask+1], uint64(0)
+		for i := range hands {
+			hands[i], at = window[at&mask], at+(factor|1)
 		}
-		accepted += accept
-		picks[i] ^= (picks[i] ^ proposals[i]) & int32(-accept)
-		old := math.Float64bits(current[i])
-		current[i] = math.Float64frombits(old ^ (old^math.Float64bits(proposed[i]))&uint64(-accept))
+		return
 	}
-	return accepted
+	for i := range hands {
+		at := base + (uint64(i)*(factor|1)&mask)*gap>>point
+		for at >= size {
+			at -= size
+		}
+		hands[i] = pile[at]
+	}
 }
 
 var errBadDensity = fmt.Errorf("TransitionLogDensity: %w; it should give -Inf for an impossible move", smc.ErrBadLikelihood)
@@ -189,7 +202,7 @@ func (p *backwardPass[S, Y]) logDensities(out []float64, w *walker[S], row int, 
 	w.from = gather(w.from, p.frames[row].particles, from, p.width)
 	w.block.Reset(p.frames[row+1].step)
 	p.densities.TransitionLogDensity(w.block, p.rows[row+1], w.from, to, out)
-	if w.block.Err() == nil && slices.ContainsFunc(out, func(v float64) bool { return !(v <= math.MaxFloat64) }) {
+	if w.block.Err() == nil && !kernel.AllFinite(out) && slices.ContainsFunc(out, func(v float64) bool { return !(v <= math.MaxFloat64) }) {
 		return errBadDensity
 	}
 	return w.block.Err()

@@ -3,7 +3,9 @@ package smooth
 import (
 	"errors"
 	"slices"
+	"unsafe"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
 )
@@ -85,6 +87,10 @@ func narrow(dst []int32, indices []int) []int32 {
 // gather returns the particles of src at the indices, in dst.
 func gather[S any](dst, src []S, indices []int32, width int) []S {
 	dst = num.Resize(dst, len(indices)*width)
+	if numbers, ok := any(dst).([]float64); ok {
+		kernel.Gather(words(numbers), words(any(src).([]float64)), indices, width)
+		return dst
+	}
 	if width == 1 {
 		for i, index := range indices {
 			dst[i] = src[index]
@@ -95,6 +101,10 @@ func gather[S any](dst, src []S, indices []int32, width int) []S {
 		copy(dst[i*width:][:width], src[int(index)*width:])
 	}
 	return dst
+}
+
+func words(x []float64) []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(x))), len(x))
 }
 
 // keepOnly drops the particles that are in none of the lists, whose indices it corrects.

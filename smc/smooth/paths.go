@@ -1,6 +1,7 @@
 package smooth
 
 import (
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/vec"
 )
@@ -29,25 +30,31 @@ func (p *Paths[S]) Method() Method { return p.method }
 // At returns the state of every path at one row, to summarise or plot. Its ESS counts paths
 // that share a particle as one heavier path; where it is small, so is the evidence behind
 // the estimate. If the method is Exact, so is its Summarize. It panics unless 0 ≤ row < Rows.
-func (p *Paths[S]) At(row int) *smc.Snapshot[S] {
+func (p *Paths[S]) At(row int) *smc.Snapshot[S] { return p.at(new(smc.Snapshot[S]), row) }
+
+func (p *Paths[S]) at(dst *smc.Snapshot[S], row int) *smc.Snapshot[S] {
 	s, f := p.template, &p.frames()[row]
 	if p.method == Exact {
 		s = *p.estimates[row]
 	} else {
 		s.Step, s.ESS = f.step, p.ess[row]
 	}
-	s.Particles, s.Weights = gather(nil, f.particles, f.picks, s.Width), make([]float64, p.count)
+	s.Particles, s.Weights = gather(dst.Particles, f.particles, f.picks, s.Width), num.Resize(dst.Weights, p.count)
 	vec.Fill(s.Weights, 1/float64(p.count))
-	return &s
+	*dst = s
+	return dst
 }
 
 // Estimate is [Paths.At] for a caller that wants only ESS and Summarize, and draws no paths
 // that those do not need.
-func (p *Paths[S]) Estimate(row int) *smc.Snapshot[S] {
+func (p *Paths[S]) Estimate(row int) *smc.Snapshot[S] { return p.EstimateIn(new(smc.Snapshot[S]), row) }
+
+// EstimateIn is [Paths.Estimate] for a loop over the rows. It may overwrite room, and return it.
+func (p *Paths[S]) EstimateIn(room *smc.Snapshot[S], row int) *smc.Snapshot[S] {
 	if p.method == Exact {
 		return p.estimates[row]
 	}
-	return p.At(row)
+	return p.at(room, row)
 }
 
 // Path returns path number i in dst: a state for each row, or Width elements for each if

@@ -37,16 +37,30 @@ func MeanVariance(x, w []float64) (mean, variance float64) {
 	return mean, variance
 }
 
-// moments is the corrected two-pass algorithm: E[x²] − E[x]² fails for x = [1e9, 1e9+1].
+// moments is the corrected two-pass algorithm: E[x²] − E[x]² fails for x = [1e9, 1e9+1]. The
+// first pass stops early if that leads to within a standard deviation of the mean.
 func moments(x, w []float64, total float64) (mean, variance float64) {
-	first, _ := sumsAbout(0, x, w)
-	mean = first / total
-	if math.IsInf(mean, 0) {
+	about := func(center float64) (mean, variance float64) {
+		first, second := sumsAbout(center, x, w)
+		shift := first / total
+		return center + shift, max(second/total-float64(shift*shift), 0)
+	}
+	if len(x) > 2*chunk {
+		some := ones
+		if w != nil {
+			some = w[:chunk]
+		}
+		weight, _ := kernel.Sum(some)
+		sum, _ := kernel.Moments(x[:chunk], some, 0)
+		guess := sum / weight
+		if mean, variance = about(guess); (mean-guess)*(mean-guess) <= variance && variance <= math.MaxFloat64 {
+			return mean, variance
+		}
+	}
+	if mean, _ = about(0); math.IsInf(mean, 0) {
 		return mean, math.NaN()
 	}
-	first, second := sumsAbout(mean, x, w)
-	shift := first / total
-	return mean + shift, max(second/total-float64(shift*shift), 0)
+	return about(mean)
 }
 
 const chunk = 512

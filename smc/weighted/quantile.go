@@ -23,19 +23,23 @@ func Quantiles(dst, x, w []float64, levels ...float64) []float64 {
 	s.aim(levels, total, len(x))
 	dst = slices.Grow(dst[:0], len(levels))[:len(levels)]
 	kernel.Fill(dst, math.NaN())
-	if len(s.targets) == 0 || math.IsNaN(total) {
-		return dst
+	if len(s.targets) > 0 && !math.IsNaN(total) {
+		s.find(dst, x, w)
 	}
+	return dst
+}
+
+// find puts the value of each target in dst, unless a NaN has weight.
+func (s *selector) find(dst, x, w []float64) {
 	g := gridFor(x)
 	if !s.weighBins(g, x, w) {
-		return dst
+		return
 	}
 	s.chooseBins(g)
 	s.collect(x, w)
 	for _, b := range s.chosen {
 		pick(dst, b.points, b.below, b.targets)
 	}
-	return dst
 }
 
 const maxBins = 2048
@@ -46,6 +50,7 @@ type selector struct {
 	slot    [maxBins]uint16  // 1 + a bin's index in chosen, or 0
 	targets []target         // in increasing order
 	chosen  []chosenBin
+	sieves  []sieve
 
 	positions [chunk]float64
 	bins      []uint16 // of each value
@@ -67,9 +72,11 @@ type chosenBin struct {
 
 type point struct{ x, w float64 }
 
+// shortOf lowers a total by its rounding error: three of six weights of 1/6 must reach one half.
+func shortOf(total float64, n int) float64 { return total * (1 - float64(float64(n+2)*0x1p-53)) }
+
 func (s *selector) aim(levels []float64, total float64, n int) {
-	// Three of six weights of 1/6 must reach one half, however their sums round.
-	total *= 1 - float64(float64(n+2)*0x1p-53)
+	total = shortOf(total, n)
 	s.targets = s.targets[:0]
 	for i, level := range levels {
 		if level == 1 {

@@ -114,3 +114,28 @@ func BenchmarkQuantiles(b *testing.B) {
 		run("moments", n, func(x, w []float64) { MeanVariance(x, w) }, "normal")
 	}
 }
+
+func TestBracketsNeverChangeAQuantile(t *testing.T) {
+	r, levels := rand.New(rand.NewPCG(2, 0)), []float64{0.05, 0.5, 0.95, 0, 1}
+	for _, shape := range shapes {
+		for trial := range 60 {
+			x, w := cloud(shape, 1+r.IntN(3000))
+			if trial%4 == 0 {
+				w = nil
+			} else if trial%15 == 1 {
+				x[0] = math.NaN()
+			}
+			levels := levels[:3+trial%20/9]
+			want := Quantiles(nil, x, w, levels...)
+			var brackets []Bracket
+			for k, level := range levels { // wide, narrow, just the value, or beside it
+				reach := []float64{1, 0.02, 0, -0.01}[r.IntN(2+trial%3)]
+				ends := Quantiles(nil, x, w, max(level-reach, 0), min(level+math.Abs(reach)*r.Float64(), 1))
+				if brackets = append(brackets, Bracket{ends[0], ends[1]}); math.IsNaN(want[k]) {
+					brackets[k] = Bracket{-2, 2}
+				}
+			}
+			require.Equal(t, fmt.Sprint(want), fmt.Sprint(QuantilesNear(nil, x, w, brackets, levels...)), "%s, trial %d", shape, trial)
+		}
+	}
+}

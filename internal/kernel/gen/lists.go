@@ -16,6 +16,19 @@ func listKernels() {
 		})
 		finish()
 	})
+	kernel("sift", "inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64", "x", func(m *machine) {
+		x, w, low, high := m.slice("x"), m.slice("w"), m.scalar("low"), m.scalar("high")
+		sums, zero := m.accumulator("sums"), m.inRegisters(number(0))
+		note := m.noter("inside")
+		m.vectors = 8 / m.lanes()
+		m.repeat(8, func() {
+			values, weights := x.load(), w.load()
+			reached := m.compare(values, token.LSS, low, true)
+			m.assign(sums.registers, m.binary(add, sums.registers, m.choose(reached, zero, weights)))
+			note(m.join(and, reached, m.compare(values, token.GTR, high, true)))
+		})
+		save(sums)
+	})
 	kernel("walk", "dst, rest, mass, n, p []float64", "dst", walk)
 }
 

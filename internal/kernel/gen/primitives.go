@@ -289,3 +289,21 @@ func (m *machine) packer(length string, lists ...slice) (pack func(where mask, v
 	}
 	return pack, func() { MOVQ(count, home) }
 }
+
+// noter returns what appends a mask of eight lanes, as a byte, to the argument of that name.
+func (m *machine) noter(name string) func(where mask) {
+	next := Load(Param(name), GP64())
+	return func(where mask) {
+		if m.wide {
+			KMOVB(where[0], Mem{Base: next})
+		} else {
+			low, high := GP32(), GP32()
+			VMOVMSKPD(where[0], low)
+			VMOVMSKPD(where[1], high)
+			SHLL(Imm(4), high)
+			ORL(high, low)
+			MOVB(low.As8(), Mem{Base: next})
+		}
+		INCQ(next)
+	}
+}

@@ -136,6 +136,11 @@ func normalOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 		vec.NormalLogDensity(dst, args[0].Vector, x.Scalar, args[1].Scalar)
 		return true
 	}
+	if args[1].Vector == nil {
+		subtract(dst, x, args[0])
+		vec.NormalLogDensity(dst, dst, 0, args[1].Scalar)
+		return true
+	}
 	logScale := standardize(dst, spare, x, args[0], args[1])
 	vec.Mul(dst, dst, dst)
 	finish(dst, -0.5, -logSqrt2Pi, logScale)
