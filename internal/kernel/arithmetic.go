@@ -2,83 +2,45 @@ package kernel
 
 import "math"
 
-// Add sets dst = x + y.
-func Add(dst, x, y []float64) {
-	x, y = x[:len(dst):len(x)], y[:len(dst):len(y)]
-	for i := addBulk(dst, x, y); i < len(dst); i++ {
-		dst[i] = x[i] + y[i]
-	}
+//kish:vector Add unrolled
+func sumOf(x, y float64) float64 { return x + y }
+
+//kish:vector Sub unrolled
+func differenceOf(x, y float64) float64 { return x - y }
+
+//kish:vector Mul unrolled
+func productOf(x, y float64) float64 { return x * y }
+
+//kish:vector Div unrolled
+func quotientOf(x, y float64) float64 { return x / y }
+
+//kish:vector Sqrt unrolled
+func rootOf(x float64) float64 { return math.Sqrt(x) }
+
+//kish:vector Abs unrolled
+func sizeOf(x float64) float64 { return math.Abs(x) }
+
+//kish:vector Fill unrolled
+func constantOf(a shared) float64 { return a }
+
+//kish:vector Affine unrolled
+func affineOf(x float64, a, b shared) float64 { return math.FMA(x, a, b) }
+
+//kish:vector Combine unrolled
+func combinationOf(x, y float64, a, b, c shared) float64 { return math.FMA(a, x, math.FMA(y, b, c)) }
+
+//kish:vector Parabola unrolled
+func parabolaOf(x float64, centre, scale, peak shared) float64 {
+	z := (centre - x) * scale
+	return math.FMA(-z, z, peak)
 }
 
-// Sub sets dst = x - y.
-func Sub(dst, x, y []float64) {
-	x, y = x[:len(dst):len(x)], y[:len(dst):len(y)]
-	for i := subBulk(dst, x, y); i < len(dst); i++ {
-		dst[i] = x[i] - y[i]
-	}
+//kish:vector PlusParabola unrolled
+func plusParabolaOf(sum, x float64, centre, scale, peak shared) float64 {
+	return sum + parabolaOf(x, centre, scale, peak)
 }
 
-// Mul sets dst = x * y.
-func Mul(dst, x, y []float64) {
-	x, y = x[:len(dst):len(x)], y[:len(dst):len(y)]
-	for i := mulBulk(dst, x, y); i < len(dst); i++ {
-		dst[i] = x[i] * y[i]
-	}
-}
-
-// Div sets dst = x / y.
-func Div(dst, x, y []float64) {
-	x, y = x[:len(dst):len(x)], y[:len(dst):len(y)]
-	for i := divBulk(dst, x, y); i < len(dst); i++ {
-		dst[i] = x[i] / y[i]
-	}
-}
-
-// Sqrt sets dst = √x.
-func Sqrt(dst, x []float64) {
-	x = x[:len(dst):len(x)]
-	for i := sqrtBulk(dst, x); i < len(dst); i++ {
-		dst[i] = math.Sqrt(x[i])
-	}
-}
-
-// Fill sets dst = a.
-func Fill(dst []float64, a float64) {
-	for i := fillBulk(dst, a); i < len(dst); i++ {
-		dst[i] = a
-	}
-}
-
-// Affine sets dst = a·x + b.
-func Affine(dst, x []float64, a, b float64) {
-	x = x[:len(dst):len(x)]
-	for i := affineBulk(dst, x, a, b); i < len(dst); i++ {
-		dst[i] = math.FMA(x[i], a, b)
-	}
-}
-
-// Combine sets dst = a·x + b·y + c.
-func Combine(dst, x, y []float64, a, b, c float64) {
-	x, y = x[:len(dst):len(x)], y[:len(dst):len(y)]
-	for i := combineBulk(dst, x, y, a, b, c); i < len(dst); i++ {
-		dst[i] = math.FMA(a, x[i], math.FMA(y[i], b, c))
-	}
-}
-
-// Parabola sets dst = peak − (scale·(centre − x))².
-func Parabola(dst, x []float64, centre, scale, peak float64) {
-	x = x[:len(dst):len(x)]
-	for i := parabolaBulk(dst, x, centre, scale, peak); i < len(dst); i++ {
-		z := (centre - x[i]) * scale
-		dst[i] = math.FMA(-z, z, peak)
-	}
-}
-
-// AddParabola sets dst += peak − (scale·(centre − x))².
+// AddParabola adds to dst what [Parabola] would set it to.
 func AddParabola(dst, x []float64, centre, scale, peak float64) {
-	x = x[:len(dst):len(x)]
-	for i := addParabolaBulk(dst, x, centre, scale, peak); i < len(dst); i++ {
-		z := (centre - x[i]) * scale
-		dst[i] += math.FMA(-z, z, peak)
-	}
+	PlusParabola(dst, dst, x, centre, scale, peak)
 }

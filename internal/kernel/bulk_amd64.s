@@ -4,775 +4,6 @@
 
 #include "textflag.h"
 
-// func addBulk(dst []float64, x []float64, y []float64) int
-// Requires: AVX, AVX512F
-TEXT ·addBulk(SB), NOSPLIT, $0-80
-	XORQ AX, AX
-	MOVQ dst_len+8(FP), CX
-	CMPB ·active+0(SB), $0x01
-	JB   done
-	JE   avx2
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -32(CX), DI
-	CMPQ AX, DI
-	JG   x8_2
-
-x8_1:
-	VMOVUPD (BX)(AX*8), Z0
-	VMOVUPD 64(BX)(AX*8), Z1
-	VMOVUPD 128(BX)(AX*8), Z2
-	VMOVUPD 192(BX)(AX*8), Z3
-	VADDPD  (SI)(AX*8), Z0, Z0
-	VADDPD  64(SI)(AX*8), Z1, Z1
-	VADDPD  128(SI)(AX*8), Z2, Z2
-	VADDPD  192(SI)(AX*8), Z3, Z3
-	VMOVUPD Z0, (DX)(AX*8)
-	VMOVUPD Z1, 64(DX)(AX*8)
-	VMOVUPD Z2, 128(DX)(AX*8)
-	VMOVUPD Z3, 192(DX)(AX*8)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JLE     x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD (BX)(AX*8), Z0
-	VADDPD  (SI)(AX*8), Z0, Z0
-	VMOVUPD Z0, (DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD (BX)(AX*8), Y0
-	VMOVUPD 32(BX)(AX*8), Y1
-	VADDPD  (SI)(AX*8), Y0, Y0
-	VADDPD  32(SI)(AX*8), Y1, Y1
-	VMOVUPD Y0, (DX)(AX*8)
-	VMOVUPD Y1, 32(DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+72(FP)
-	RET
-
-// func subBulk(dst []float64, x []float64, y []float64) int
-// Requires: AVX, AVX512F
-TEXT ·subBulk(SB), NOSPLIT, $0-80
-	XORQ AX, AX
-	MOVQ dst_len+8(FP), CX
-	CMPB ·active+0(SB), $0x01
-	JB   done
-	JE   avx2
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -32(CX), DI
-	CMPQ AX, DI
-	JG   x8_2
-
-x8_1:
-	VMOVUPD (BX)(AX*8), Z0
-	VMOVUPD 64(BX)(AX*8), Z1
-	VMOVUPD 128(BX)(AX*8), Z2
-	VMOVUPD 192(BX)(AX*8), Z3
-	VSUBPD  (SI)(AX*8), Z0, Z0
-	VSUBPD  64(SI)(AX*8), Z1, Z1
-	VSUBPD  128(SI)(AX*8), Z2, Z2
-	VSUBPD  192(SI)(AX*8), Z3, Z3
-	VMOVUPD Z0, (DX)(AX*8)
-	VMOVUPD Z1, 64(DX)(AX*8)
-	VMOVUPD Z2, 128(DX)(AX*8)
-	VMOVUPD Z3, 192(DX)(AX*8)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JLE     x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD (BX)(AX*8), Z0
-	VSUBPD  (SI)(AX*8), Z0, Z0
-	VMOVUPD Z0, (DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD (BX)(AX*8), Y0
-	VMOVUPD 32(BX)(AX*8), Y1
-	VSUBPD  (SI)(AX*8), Y0, Y0
-	VSUBPD  32(SI)(AX*8), Y1, Y1
-	VMOVUPD Y0, (DX)(AX*8)
-	VMOVUPD Y1, 32(DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+72(FP)
-	RET
-
-// func mulBulk(dst []float64, x []float64, y []float64) int
-// Requires: AVX, AVX512F
-TEXT ·mulBulk(SB), NOSPLIT, $0-80
-	XORQ AX, AX
-	MOVQ dst_len+8(FP), CX
-	CMPB ·active+0(SB), $0x01
-	JB   done
-	JE   avx2
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -32(CX), DI
-	CMPQ AX, DI
-	JG   x8_2
-
-x8_1:
-	VMOVUPD (BX)(AX*8), Z0
-	VMOVUPD 64(BX)(AX*8), Z1
-	VMOVUPD 128(BX)(AX*8), Z2
-	VMOVUPD 192(BX)(AX*8), Z3
-	VMULPD  (SI)(AX*8), Z0, Z0
-	VMULPD  64(SI)(AX*8), Z1, Z1
-	VMULPD  128(SI)(AX*8), Z2, Z2
-	VMULPD  192(SI)(AX*8), Z3, Z3
-	VMOVUPD Z0, (DX)(AX*8)
-	VMOVUPD Z1, 64(DX)(AX*8)
-	VMOVUPD Z2, 128(DX)(AX*8)
-	VMOVUPD Z3, 192(DX)(AX*8)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JLE     x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD (BX)(AX*8), Z0
-	VMULPD  (SI)(AX*8), Z0, Z0
-	VMOVUPD Z0, (DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD (BX)(AX*8), Y0
-	VMOVUPD 32(BX)(AX*8), Y1
-	VMULPD  (SI)(AX*8), Y0, Y0
-	VMULPD  32(SI)(AX*8), Y1, Y1
-	VMOVUPD Y0, (DX)(AX*8)
-	VMOVUPD Y1, 32(DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+72(FP)
-	RET
-
-// func divBulk(dst []float64, x []float64, y []float64) int
-// Requires: AVX, AVX512F
-TEXT ·divBulk(SB), NOSPLIT, $0-80
-	XORQ AX, AX
-	MOVQ dst_len+8(FP), CX
-	CMPB ·active+0(SB), $0x01
-	JB   done
-	JE   avx2
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -32(CX), DI
-	CMPQ AX, DI
-	JG   x8_2
-
-x8_1:
-	VMOVUPD (BX)(AX*8), Z0
-	VMOVUPD 64(BX)(AX*8), Z1
-	VMOVUPD 128(BX)(AX*8), Z2
-	VMOVUPD 192(BX)(AX*8), Z3
-	VDIVPD  (SI)(AX*8), Z0, Z0
-	VDIVPD  64(SI)(AX*8), Z1, Z1
-	VDIVPD  128(SI)(AX*8), Z2, Z2
-	VDIVPD  192(SI)(AX*8), Z3, Z3
-	VMOVUPD Z0, (DX)(AX*8)
-	VMOVUPD Z1, 64(DX)(AX*8)
-	VMOVUPD Z2, 128(DX)(AX*8)
-	VMOVUPD Z3, 192(DX)(AX*8)
-	ADDQ    $0x20, AX
-	CMPQ    AX, DI
-	JLE     x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD (BX)(AX*8), Z0
-	VDIVPD  (SI)(AX*8), Z0, Z0
-	VMOVUPD Z0, (DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	MOVQ y_base+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD (BX)(AX*8), Y0
-	VMOVUPD 32(BX)(AX*8), Y1
-	VDIVPD  (SI)(AX*8), Y0, Y0
-	VDIVPD  32(SI)(AX*8), Y1, Y1
-	VMOVUPD Y0, (DX)(AX*8)
-	VMOVUPD Y1, 32(DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+72(FP)
-	RET
-
-// func sqrtBulk(dst []float64, x []float64) int
-// Requires: AVX, AVX512F
-TEXT ·sqrtBulk(SB), NOSPLIT, $0-56
-	XORQ AX, AX
-	MOVQ dst_len+8(FP), CX
-	CMPB ·active+0(SB), $0x01
-	JB   done
-	JE   avx2
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	LEAQ -32(CX), SI
-	CMPQ AX, SI
-	JG   x8_2
-
-x8_1:
-	VSQRTPD (BX)(AX*8), Z0
-	VSQRTPD 64(BX)(AX*8), Z1
-	VSQRTPD 128(BX)(AX*8), Z2
-	VSQRTPD 192(BX)(AX*8), Z3
-	VMOVUPD Z0, (DX)(AX*8)
-	VMOVUPD Z1, 64(DX)(AX*8)
-	VMOVUPD Z2, 128(DX)(AX*8)
-	VMOVUPD Z3, 192(DX)(AX*8)
-	ADDQ    $0x20, AX
-	CMPQ    AX, SI
-	JLE     x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VSQRTPD (BX)(AX*8), Z0
-	VMOVUPD Z0, (DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ dst_base+0(FP), DX
-	MOVQ x_base+24(FP), BX
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VSQRTPD (BX)(AX*8), Y0
-	VSQRTPD 32(BX)(AX*8), Y1
-	VMOVUPD Y0, (DX)(AX*8)
-	VMOVUPD Y1, 32(DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+48(FP)
-	RET
-
-// func fillBulk(dst []float64, a float64) int
-// Requires: AVX, AVX512F
-TEXT ·fillBulk(SB), NOSPLIT, $0-40
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	VBROADCASTSD a+24(FP), Z0
-	LEAQ         -32(CX), BX
-	CMPQ         AX, BX
-	JG           x8_2
-
-x8_1:
-	VMOVUPD Z0, (DX)(AX*8)
-	VMOVUPD Z0, 64(DX)(AX*8)
-	VMOVUPD Z0, 128(DX)(AX*8)
-	VMOVUPD Z0, 192(DX)(AX*8)
-	ADDQ    $0x20, AX
-	CMPQ    AX, BX
-	JLE     x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD Z0, (DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ         dst_base+0(FP), DX
-	VBROADCASTSD a+24(FP), Y0
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x4_6
-
-x4_5:
-	VMOVUPD Y0, (DX)(AX*8)
-	VMOVUPD Y0, 32(DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+32(FP)
-	RET
-
-// func affineBulk(dst []float64, x []float64, a float64, b float64) int
-// Requires: AVX, AVX512F, FMA3
-TEXT ·affineBulk(SB), NOSPLIT, $0-72
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD a+48(FP), Z0
-	VBROADCASTSD b+56(FP), Z1
-	LEAQ         -32(CX), SI
-	CMPQ         AX, SI
-	JG           x8_2
-
-x8_1:
-	VMOVUPD     (BX)(AX*8), Z2
-	VMOVUPD     64(BX)(AX*8), Z3
-	VMOVUPD     128(BX)(AX*8), Z4
-	VMOVUPD     192(BX)(AX*8), Z5
-	VFMADD213PD Z1, Z0, Z2
-	VFMADD213PD Z1, Z0, Z3
-	VFMADD213PD Z1, Z0, Z4
-	VFMADD213PD Z1, Z0, Z5
-	VMOVUPD     Z2, (DX)(AX*8)
-	VMOVUPD     Z3, 64(DX)(AX*8)
-	VMOVUPD     Z4, 128(DX)(AX*8)
-	VMOVUPD     Z5, 192(DX)(AX*8)
-	ADDQ        $0x20, AX
-	CMPQ        AX, SI
-	JLE         x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD     (BX)(AX*8), Z2
-	VFMADD213PD Z1, Z0, Z2
-	VMOVUPD     Z2, (DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD a+48(FP), Y0
-	VBROADCASTSD b+56(FP), Y1
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x4_6
-
-x4_5:
-	VMOVUPD     (BX)(AX*8), Y2
-	VMOVUPD     32(BX)(AX*8), Y3
-	VFMADD213PD Y1, Y0, Y2
-	VFMADD213PD Y1, Y0, Y3
-	VMOVUPD     Y2, (DX)(AX*8)
-	VMOVUPD     Y3, 32(DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+64(FP)
-	RET
-
-// func combineBulk(dst []float64, x []float64, y []float64, a float64, b float64, c float64) int
-// Requires: AVX, AVX512F, FMA3
-TEXT ·combineBulk(SB), NOSPLIT, $0-104
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         y_base+48(FP), SI
-	VBROADCASTSD a+72(FP), Z0
-	VBROADCASTSD b+80(FP), Z1
-	VBROADCASTSD c+88(FP), Z2
-	LEAQ         -32(CX), DI
-	CMPQ         AX, DI
-	JG           x8_2
-
-x8_1:
-	VMOVUPD     (SI)(AX*8), Z3
-	VMOVUPD     64(SI)(AX*8), Z4
-	VMOVUPD     128(SI)(AX*8), Z5
-	VMOVUPD     192(SI)(AX*8), Z6
-	VFMADD213PD Z2, Z1, Z3
-	VFMADD213PD Z2, Z1, Z4
-	VFMADD213PD Z2, Z1, Z5
-	VFMADD213PD Z2, Z1, Z6
-	VFMADD231PD (BX)(AX*8), Z0, Z3
-	VFMADD231PD 64(BX)(AX*8), Z0, Z4
-	VFMADD231PD 128(BX)(AX*8), Z0, Z5
-	VFMADD231PD 192(BX)(AX*8), Z0, Z6
-	VMOVUPD     Z3, (DX)(AX*8)
-	VMOVUPD     Z4, 64(DX)(AX*8)
-	VMOVUPD     Z5, 128(DX)(AX*8)
-	VMOVUPD     Z6, 192(DX)(AX*8)
-	ADDQ        $0x20, AX
-	CMPQ        AX, DI
-	JLE         x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD     (SI)(AX*8), Z3
-	VFMADD213PD Z2, Z1, Z3
-	VFMADD231PD (BX)(AX*8), Z0, Z3
-	VMOVUPD     Z3, (DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	MOVQ         y_base+48(FP), SI
-	VBROADCASTSD a+72(FP), Y0
-	VBROADCASTSD b+80(FP), Y1
-	VBROADCASTSD c+88(FP), Y2
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x4_6
-
-x4_5:
-	VMOVUPD     (SI)(AX*8), Y3
-	VMOVUPD     32(SI)(AX*8), Y4
-	VFMADD213PD Y2, Y1, Y3
-	VFMADD213PD Y2, Y1, Y4
-	VFMADD231PD (BX)(AX*8), Y0, Y3
-	VFMADD231PD 32(BX)(AX*8), Y0, Y4
-	VMOVUPD     Y3, (DX)(AX*8)
-	VMOVUPD     Y4, 32(DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+96(FP)
-	RET
-
-// func parabolaBulk(dst []float64, x []float64, centre float64, scale float64, peak float64) int
-// Requires: AVX, AVX512F, FMA3
-TEXT ·parabolaBulk(SB), NOSPLIT, $0-80
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD centre+48(FP), Z0
-	VBROADCASTSD scale+56(FP), Z1
-	VBROADCASTSD peak+64(FP), Z2
-	LEAQ         -32(CX), SI
-	CMPQ         AX, SI
-	JG           x8_2
-
-x8_1:
-	VSUBPD       (BX)(AX*8), Z0, Z3
-	VSUBPD       64(BX)(AX*8), Z0, Z4
-	VSUBPD       128(BX)(AX*8), Z0, Z5
-	VSUBPD       192(BX)(AX*8), Z0, Z6
-	VMULPD       Z1, Z3, Z3
-	VMULPD       Z1, Z4, Z4
-	VMULPD       Z1, Z5, Z5
-	VMULPD       Z1, Z6, Z6
-	VFNMADD213PD Z2, Z3, Z3
-	VFNMADD213PD Z2, Z4, Z4
-	VFNMADD213PD Z2, Z5, Z5
-	VFNMADD213PD Z2, Z6, Z6
-	VMOVUPD      Z3, (DX)(AX*8)
-	VMOVUPD      Z4, 64(DX)(AX*8)
-	VMOVUPD      Z5, 128(DX)(AX*8)
-	VMOVUPD      Z6, 192(DX)(AX*8)
-	ADDQ         $0x20, AX
-	CMPQ         AX, SI
-	JLE          x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VSUBPD       (BX)(AX*8), Z0, Z3
-	VMULPD       Z1, Z3, Z3
-	VFNMADD213PD Z2, Z3, Z3
-	VMOVUPD      Z3, (DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD centre+48(FP), Y0
-	VBROADCASTSD scale+56(FP), Y1
-	VBROADCASTSD peak+64(FP), Y2
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x4_6
-
-x4_5:
-	VSUBPD       (BX)(AX*8), Y0, Y3
-	VSUBPD       32(BX)(AX*8), Y0, Y4
-	VMULPD       Y1, Y3, Y3
-	VMULPD       Y1, Y4, Y4
-	VFNMADD213PD Y2, Y3, Y3
-	VFNMADD213PD Y2, Y4, Y4
-	VMOVUPD      Y3, (DX)(AX*8)
-	VMOVUPD      Y4, 32(DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+72(FP)
-	RET
-
-// func addParabolaBulk(dst []float64, x []float64, centre float64, scale float64, peak float64) int
-// Requires: AVX, AVX512F, FMA3
-TEXT ·addParabolaBulk(SB), NOSPLIT, $0-80
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD centre+48(FP), Z0
-	VBROADCASTSD scale+56(FP), Z1
-	VBROADCASTSD peak+64(FP), Z2
-	LEAQ         -32(CX), SI
-	CMPQ         AX, SI
-	JG           x8_2
-
-x8_1:
-	VSUBPD       (BX)(AX*8), Z0, Z3
-	VSUBPD       64(BX)(AX*8), Z0, Z4
-	VSUBPD       128(BX)(AX*8), Z0, Z5
-	VSUBPD       192(BX)(AX*8), Z0, Z6
-	VMULPD       Z1, Z3, Z3
-	VMULPD       Z1, Z4, Z4
-	VMULPD       Z1, Z5, Z5
-	VMULPD       Z1, Z6, Z6
-	VFNMADD213PD Z2, Z3, Z3
-	VFNMADD213PD Z2, Z4, Z4
-	VFNMADD213PD Z2, Z5, Z5
-	VFNMADD213PD Z2, Z6, Z6
-	VADDPD       (DX)(AX*8), Z3, Z3
-	VADDPD       64(DX)(AX*8), Z4, Z4
-	VADDPD       128(DX)(AX*8), Z5, Z5
-	VADDPD       192(DX)(AX*8), Z6, Z6
-	VMOVUPD      Z3, (DX)(AX*8)
-	VMOVUPD      Z4, 64(DX)(AX*8)
-	VMOVUPD      Z5, 128(DX)(AX*8)
-	VMOVUPD      Z6, 192(DX)(AX*8)
-	ADDQ         $0x20, AX
-	CMPQ         AX, SI
-	JLE          x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VSUBPD       (BX)(AX*8), Z0, Z3
-	VMULPD       Z1, Z3, Z3
-	VFNMADD213PD Z2, Z3, Z3
-	VADDPD       (DX)(AX*8), Z3, Z3
-	VMOVUPD      Z3, (DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD centre+48(FP), Y0
-	VBROADCASTSD scale+56(FP), Y1
-	VBROADCASTSD peak+64(FP), Y2
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x4_6
-
-x4_5:
-	VSUBPD       (BX)(AX*8), Y0, Y3
-	VSUBPD       32(BX)(AX*8), Y0, Y4
-	VMULPD       Y1, Y3, Y3
-	VMULPD       Y1, Y4, Y4
-	VFNMADD213PD Y2, Y3, Y3
-	VFNMADD213PD Y2, Y4, Y4
-	VADDPD       (DX)(AX*8), Y3, Y3
-	VADDPD       32(DX)(AX*8), Y4, Y4
-	VMOVUPD      Y3, (DX)(AX*8)
-	VMOVUPD      Y4, 32(DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+72(FP)
-	RET
-
 // func expBulk(dst []float64, x []float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·expBulk(SB), NOSPLIT, $0-56
@@ -785,18 +16,18 @@ TEXT ·expBulk(SB), NOSPLIT, $0-56
 	MOVQ         x_base+24(FP), BX
 	VBROADCASTSD ·literals+0(SB), Z0
 	VBROADCASTSD ·literals+32(SB), Z1
-	VBROADCASTSD ·literals+64(SB), Z2
-	VBROADCASTSD ·literals+96(SB), Z3
-	VBROADCASTSD ·literals+128(SB), Z4
-	VBROADCASTSD ·literals+160(SB), Z5
-	VBROADCASTSD ·literals+192(SB), Z6
-	VBROADCASTSD ·literals+224(SB), Z7
-	VBROADCASTSD ·literals+256(SB), Z8
-	VBROADCASTSD ·literals+288(SB), Z9
-	VMOVUPD      ·expTable+0(SB), Z10
-	VMOVUPD      ·expTable+64(SB), Z11
-	VBROADCASTSD ·literals+320(SB), Z12
-	VBROADCASTSD ·literals+352(SB), Z13
+	VMOVUPD      ·expTable+0(SB), Z2
+	VMOVUPD      ·expTable+64(SB), Z3
+	VBROADCASTSD ·literals+64(SB), Z4
+	VBROADCASTSD ·literals+96(SB), Z5
+	VBROADCASTSD ·literals+128(SB), Z6
+	VBROADCASTSD ·literals+160(SB), Z7
+	VBROADCASTSD ·literals+192(SB), Z8
+	VBROADCASTSD ·literals+224(SB), Z9
+	VBROADCASTSD ·literals+256(SB), Z10
+	VBROADCASTSD ·literals+288(SB), Z11
+	VBROADCASTSD ·literals+512(SB), Z12
+	VBROADCASTSD ·literals+544(SB), Z13
 	LEAQ         -32(CX), SI
 	CMPQ         AX, SI
 	JG           x8_2
@@ -822,18 +53,18 @@ x8_1:
 	VSUBPD       Z1, Z19, Z23
 	VSUBPD       Z1, Z20, Z24
 	VSUBPD       Z1, Z21, Z25
-	VFNMADD231PD Z2, Z22, Z14
-	VFNMADD231PD Z2, Z23, Z15
-	VFNMADD231PD Z2, Z24, Z16
-	VFNMADD231PD Z2, Z25, Z17
-	VFNMADD231PD Z3, Z22, Z14
-	VFNMADD231PD Z3, Z23, Z15
-	VFNMADD231PD Z3, Z24, Z16
-	VFNMADD231PD Z3, Z25, Z17
-	VPERMI2PD    Z11, Z10, Z18
-	VPERMI2PD    Z11, Z10, Z19
-	VPERMI2PD    Z11, Z10, Z20
-	VPERMI2PD    Z11, Z10, Z21
+	VFNMADD231PD Z10, Z22, Z14
+	VFNMADD231PD Z10, Z23, Z15
+	VFNMADD231PD Z10, Z24, Z16
+	VFNMADD231PD Z10, Z25, Z17
+	VFNMADD231PD Z11, Z22, Z14
+	VFNMADD231PD Z11, Z23, Z15
+	VFNMADD231PD Z11, Z24, Z16
+	VFNMADD231PD Z11, Z25, Z17
+	VPERMI2PD    Z3, Z2, Z18
+	VPERMI2PD    Z3, Z2, Z19
+	VPERMI2PD    Z3, Z2, Z20
+	VPERMI2PD    Z3, Z2, Z21
 	VMOVUPD      Z4, Z26
 	VMOVUPD      Z4, Z27
 	VMOVUPD      Z4, Z28
@@ -862,14 +93,14 @@ x8_1:
 	VMULPD       Z15, Z19, Z15
 	VMULPD       Z16, Z20, Z16
 	VMULPD       Z17, Z21, Z17
-	VFMADD213PD  Z18, Z14, Z26
-	VFMADD213PD  Z19, Z15, Z27
-	VFMADD213PD  Z20, Z16, Z28
-	VFMADD213PD  Z21, Z17, Z29
-	VSCALEFPD    Z22, Z26, Z14
-	VSCALEFPD    Z23, Z27, Z15
-	VSCALEFPD    Z24, Z28, Z16
-	VSCALEFPD    Z25, Z29, Z17
+	VFMADD231PD  Z14, Z26, Z18
+	VFMADD231PD  Z15, Z27, Z19
+	VFMADD231PD  Z16, Z28, Z20
+	VFMADD231PD  Z17, Z29, Z21
+	VSCALEFPD    Z22, Z18, Z14
+	VSCALEFPD    Z23, Z19, Z15
+	VSCALEFPD    Z24, Z20, Z16
+	VSCALEFPD    Z25, Z21, Z17
 	VMOVUPD      Z14, (DX)(AX*8)
 	VMOVUPD      Z15, 64(DX)(AX*8)
 	VMOVUPD      Z16, 128(DX)(AX*8)
@@ -889,9 +120,9 @@ x8_3:
 	VMOVUPD      Z1, Z15
 	VFMADD231PD  Z0, Z14, Z15
 	VSUBPD       Z1, Z15, Z16
-	VFNMADD231PD Z2, Z16, Z14
-	VFNMADD231PD Z3, Z16, Z14
-	VPERMI2PD    Z11, Z10, Z15
+	VFNMADD231PD Z10, Z16, Z14
+	VFNMADD231PD Z11, Z16, Z14
+	VPERMI2PD    Z3, Z2, Z15
 	VMOVUPD      Z4, Z17
 	VFMADD213PD  Z5, Z14, Z17
 	VFMADD213PD  Z6, Z14, Z17
@@ -899,8 +130,8 @@ x8_3:
 	VFMADD213PD  Z8, Z14, Z17
 	VFMADD213PD  Z9, Z14, Z17
 	VMULPD       Z14, Z15, Z14
-	VFMADD213PD  Z15, Z14, Z17
-	VSCALEFPD    Z16, Z17, Z14
+	VFMADD231PD  Z14, Z17, Z15
+	VSCALEFPD    Z16, Z15, Z14
 	VMOVUPD      Z14, (DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
@@ -917,77 +148,131 @@ avx2:
 	JG   x4_6
 
 x4_5:
-	VMOVUPD      ·literals+352(SB), Y0
-	VMOVUPD      ·literals+352(SB), Y1
-	VMOVUPD      ·literals+320(SB), Y2
-	VMOVUPD      ·literals+320(SB), Y3
-	VMAXPD       (BX)(AX*8), Y2, Y2
-	VMAXPD       32(BX)(AX*8), Y3, Y3
-	VMINPD       Y2, Y0, Y0
-	VMINPD       Y3, Y1, Y1
+	VMOVUPD      (BX)(AX*8), Y0
+	VMOVUPD      32(BX)(AX*8), Y1
+	VANDPD       ·literals+320(SB), Y0, Y2
+	VANDPD       ·literals+320(SB), Y1, Y3
+	VCMPPD       $0x0e, ·literals+352(SB), Y2, Y2
+	VCMPPD       $0x0e, ·literals+352(SB), Y3, Y3
+	VORPD        Y3, Y2, Y2
+	VTESTPD      Y2, Y2
+	JNZ          x4_7
 	VMOVUPD      ·literals+32(SB), Y2
 	VMOVUPD      ·literals+32(SB), Y3
 	VFMADD231PD  ·literals+0(SB), Y0, Y2
 	VFMADD231PD  ·literals+0(SB), Y1, Y3
 	VSUBPD       ·literals+32(SB), Y2, Y4
 	VSUBPD       ·literals+32(SB), Y3, Y5
-	VFNMADD231PD ·literals+64(SB), Y4, Y0
-	VFNMADD231PD ·literals+64(SB), Y5, Y1
-	VFNMADD231PD ·literals+96(SB), Y4, Y0
-	VFNMADD231PD ·literals+96(SB), Y5, Y1
-	VPSHUFD      $0xa0, Y2, Y4
-	VPERMD       ·expTable+128(SB), Y4, Y5
-	VPERMD       ·expTable+192(SB), Y4, Y6
-	VPBLENDD     $0xaa, Y6, Y5, Y5
-	VPERMD       ·expTable+160(SB), Y4, Y6
-	VPERMD       ·expTable+224(SB), Y4, Y4
-	VPBLENDD     $0xaa, Y4, Y6, Y6
-	VPSLLQ       $0x3c, Y2, Y4
-	VBLENDVPD    Y4, Y6, Y5, Y4
-	VPSHUFD      $0xa0, Y3, Y5
-	VPERMD       ·expTable+128(SB), Y5, Y6
-	VPERMD       ·expTable+192(SB), Y5, Y7
-	VPBLENDD     $0xaa, Y7, Y6, Y6
-	VPERMD       ·expTable+160(SB), Y5, Y7
-	VPERMD       ·expTable+224(SB), Y5, Y5
-	VPBLENDD     $0xaa, Y5, Y7, Y7
-	VPSLLQ       $0x3c, Y3, Y5
-	VBLENDVPD    Y5, Y7, Y6, Y5
-	VMOVUPD      ·literals+128(SB), Y6
-	VMOVUPD      ·literals+128(SB), Y7
-	VFMADD213PD  ·literals+160(SB), Y0, Y6
-	VFMADD213PD  ·literals+160(SB), Y1, Y7
-	VFMADD213PD  ·literals+192(SB), Y0, Y6
-	VFMADD213PD  ·literals+192(SB), Y1, Y7
-	VFMADD213PD  ·literals+224(SB), Y0, Y6
-	VFMADD213PD  ·literals+224(SB), Y1, Y7
-	VFMADD213PD  ·literals+256(SB), Y0, Y6
-	VFMADD213PD  ·literals+256(SB), Y1, Y7
-	VFMADD213PD  ·literals+288(SB), Y0, Y6
-	VFMADD213PD  ·literals+288(SB), Y1, Y7
-	VMULPD       Y0, Y4, Y0
+	VFNMADD231PD ·literals+256(SB), Y4, Y0
+	VFNMADD231PD ·literals+256(SB), Y5, Y1
+	VFNMADD231PD ·literals+288(SB), Y4, Y0
+	VFNMADD231PD ·literals+288(SB), Y5, Y1
+	VPSLLQ       $0x30, Y2, Y4
+	VPSLLQ       $0x30, Y3, Y5
+	VSHUFPS      $0x88, Y3, Y2, Y2
+	VPSLLD       $0x1c, Y2, Y3
+	VPERMD       ·weightTable+128(SB), Y2, Y6
+	VPERMD       ·weightTable+160(SB), Y2, Y7
+	VBLENDVPS    Y3, Y7, Y6, Y6
+	VPERMD       ·weightTable+192(SB), Y2, Y7
+	VPERMD       ·weightTable+224(SB), Y2, Y2
+	VBLENDVPS    Y3, Y2, Y7, Y2
+	VPUNPCKLDQ   Y2, Y6, Y3
+	VPUNPCKHDQ   Y2, Y6, Y2
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y5, Y2, Y2
+	VMOVUPD      ·literals+64(SB), Y4
+	VMOVUPD      ·literals+64(SB), Y5
+	VFMADD213PD  ·literals+96(SB), Y0, Y4
+	VFMADD213PD  ·literals+96(SB), Y1, Y5
+	VFMADD213PD  ·literals+128(SB), Y0, Y4
+	VFMADD213PD  ·literals+128(SB), Y1, Y5
+	VFMADD213PD  ·literals+160(SB), Y0, Y4
+	VFMADD213PD  ·literals+160(SB), Y1, Y5
+	VFMADD213PD  ·literals+192(SB), Y0, Y4
+	VFMADD213PD  ·literals+192(SB), Y1, Y5
+	VFMADD213PD  ·literals+224(SB), Y0, Y4
+	VFMADD213PD  ·literals+224(SB), Y1, Y5
+	VMULPD       Y0, Y3, Y0
+	VMULPD       Y1, Y2, Y1
+	VFMADD231PD  Y0, Y4, Y3
+	VFMADD231PD  Y1, Y5, Y2
+	VMOVUPD      Y3, (DX)(AX*8)
+	VMOVUPD      Y2, 32(DX)(AX*8)
+	JMP          x4_8
+
+x4_7:
+	VMOVUPD      ·literals+512(SB), Y0
+	VMAXPD       (BX)(AX*8), Y0, Y1
+	VMAXPD       32(BX)(AX*8), Y0, Y0
+	VMOVUPD      ·literals+544(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMINPD       Y0, Y2, Y0
+	VMOVUPD      ·literals+32(SB), Y2
+	VMOVUPD      ·literals+32(SB), Y3
+	VFMADD231PD  ·literals+0(SB), Y1, Y2
+	VFMADD231PD  ·literals+0(SB), Y0, Y3
+	VSUBPD       ·literals+32(SB), Y2, Y4
+	VSUBPD       ·literals+32(SB), Y3, Y5
+	VFNMADD231PD ·literals+256(SB), Y4, Y1
+	VFNMADD231PD ·literals+256(SB), Y5, Y0
+	VFNMADD231PD ·literals+288(SB), Y4, Y1
+	VFNMADD231PD ·literals+288(SB), Y5, Y0
+	VANDPD       ·literals+384(SB), Y2, Y4
+	VANDPD       ·literals+384(SB), Y3, Y5
+	VPSLLQ       $0x30, Y4, Y6
+	VPSLLQ       $0x30, Y5, Y7
+	VSHUFPS      $0x88, Y5, Y4, Y4
+	VPSLLD       $0x1c, Y4, Y5
+	VPERMD       ·weightTable+128(SB), Y4, Y8
+	VPERMD       ·weightTable+160(SB), Y4, Y9
+	VBLENDVPS    Y5, Y9, Y8, Y8
+	VPERMD       ·weightTable+192(SB), Y4, Y9
+	VPERMD       ·weightTable+224(SB), Y4, Y4
+	VBLENDVPS    Y5, Y4, Y9, Y4
+	VPUNPCKLDQ   Y4, Y8, Y5
+	VPUNPCKHDQ   Y4, Y8, Y4
+	VPADDQ       Y6, Y5, Y5
+	VPADDQ       Y7, Y4, Y4
+	VMOVUPD      ·literals+64(SB), Y6
+	VMOVUPD      ·literals+64(SB), Y7
+	VFMADD213PD  ·literals+96(SB), Y1, Y6
+	VFMADD213PD  ·literals+96(SB), Y0, Y7
+	VFMADD213PD  ·literals+128(SB), Y1, Y6
+	VFMADD213PD  ·literals+128(SB), Y0, Y7
+	VFMADD213PD  ·literals+160(SB), Y1, Y6
+	VFMADD213PD  ·literals+160(SB), Y0, Y7
+	VFMADD213PD  ·literals+192(SB), Y1, Y6
+	VFMADD213PD  ·literals+192(SB), Y0, Y7
+	VFMADD213PD  ·literals+224(SB), Y1, Y6
+	VFMADD213PD  ·literals+224(SB), Y0, Y7
 	VMULPD       Y1, Y5, Y1
-	VFMADD213PD  Y4, Y0, Y6
-	VFMADD213PD  Y5, Y1, Y7
+	VMULPD       Y0, Y4, Y0
+	VFMADD231PD  Y1, Y6, Y5
+	VFMADD231PD  Y0, Y7, Y4
 	VPSRLQ       $0x04, Y2, Y0
 	VPSRLQ       $0x04, Y3, Y1
-	VPSRLQ       $0x05, Y2, Y2
-	VPSRLQ       $0x05, Y3, Y3
+	VPADDQ       ·literals+608(SB), Y0, Y0
+	VPADDQ       ·literals+608(SB), Y1, Y1
+	VPSRLQ       $0x01, Y0, Y2
+	VPSRLQ       $0x01, Y1, Y3
+	VPSLLQ       $0x34, Y2, Y6
+	VPSLLQ       $0x34, Y3, Y7
+	VMULPD       Y6, Y5, Y5
+	VMULPD       Y7, Y4, Y4
 	VPSUBQ       Y2, Y0, Y0
 	VPSUBQ       Y3, Y1, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y2, Y6, Y2
-	VMULPD       Y3, Y7, Y3
 	VPSLLQ       $0x34, Y0, Y0
 	VPSLLQ       $0x34, Y1, Y1
-	VMULPD       Y0, Y2, Y0
-	VMULPD       Y1, Y3, Y1
+	VMULPD       Y0, Y5, Y0
+	VMULPD       Y1, Y4, Y1
 	VMOVUPD      Y0, (DX)(AX*8)
 	VMOVUPD      Y1, 32(DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x4_5
+
+x4_8:
+	ADDQ $0x08, AX
+	CMPQ AX, CX
+	JLE  x4_5
 
 x4_6:
 leave:
@@ -1007,20 +292,20 @@ TEXT ·decayBulk(SB), NOSPLIT, $0-80
 	JE           avx2
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD ·literals+384(SB), Z0
+	VBROADCASTSD ·literals+640(SB), Z0
 	VBROADCASTSD ·literals+32(SB), Z1
-	VBROADCASTSD ·literals+64(SB), Z2
-	VBROADCASTSD ·literals+96(SB), Z3
-	VBROADCASTSD ·literals+128(SB), Z4
-	VBROADCASTSD ·literals+160(SB), Z5
-	VBROADCASTSD ·literals+192(SB), Z6
-	VBROADCASTSD ·literals+224(SB), Z7
-	VBROADCASTSD ·literals+256(SB), Z8
-	VBROADCASTSD ·literals+288(SB), Z9
-	VMOVUPD      ·expTable+0(SB), Z10
-	VMOVUPD      ·expTable+64(SB), Z11
-	VBROADCASTSD ·literals+416(SB), Z12
-	VBROADCASTSD ·literals+448(SB), Z13
+	VMOVUPD      ·expTable+0(SB), Z2
+	VMOVUPD      ·expTable+64(SB), Z3
+	VBROADCASTSD ·literals+64(SB), Z4
+	VBROADCASTSD ·literals+96(SB), Z5
+	VBROADCASTSD ·literals+128(SB), Z6
+	VBROADCASTSD ·literals+160(SB), Z7
+	VBROADCASTSD ·literals+192(SB), Z8
+	VBROADCASTSD ·literals+224(SB), Z9
+	VBROADCASTSD ·literals+256(SB), Z10
+	VBROADCASTSD ·literals+288(SB), Z11
+	VBROADCASTSD ·literals+672(SB), Z12
+	VBROADCASTSD ·literals+704(SB), Z13
 	VBROADCASTSD a+48(FP), Z14
 	VBROADCASTSD b+56(FP), Z15
 	VBROADCASTSD c+64(FP), Z16
@@ -1044,15 +329,15 @@ x8_1:
 	VSUBPD       Z1, Z20, Z23
 	VSUBPD       Z1, Z21, Z24
 	VSUBPD       Z1, Z22, Z25
-	VFNMSUB231PD Z2, Z23, Z17
-	VFNMSUB231PD Z2, Z24, Z18
-	VFNMSUB231PD Z2, Z25, Z19
-	VFNMADD231PD Z3, Z23, Z17
-	VFNMADD231PD Z3, Z24, Z18
-	VFNMADD231PD Z3, Z25, Z19
-	VPERMI2PD    Z11, Z10, Z20
-	VPERMI2PD    Z11, Z10, Z21
-	VPERMI2PD    Z11, Z10, Z22
+	VFNMSUB231PD Z10, Z23, Z17
+	VFNMSUB231PD Z10, Z24, Z18
+	VFNMSUB231PD Z10, Z25, Z19
+	VFNMADD231PD Z11, Z23, Z17
+	VFNMADD231PD Z11, Z24, Z18
+	VFNMADD231PD Z11, Z25, Z19
+	VPERMI2PD    Z3, Z2, Z20
+	VPERMI2PD    Z3, Z2, Z21
+	VPERMI2PD    Z3, Z2, Z22
 	VMOVUPD      Z4, Z26
 	VMOVUPD      Z4, Z27
 	VMOVUPD      Z4, Z28
@@ -1074,12 +359,12 @@ x8_1:
 	VMULPD       Z17, Z20, Z17
 	VMULPD       Z18, Z21, Z18
 	VMULPD       Z19, Z22, Z19
-	VFMADD213PD  Z20, Z17, Z26
-	VFMADD213PD  Z21, Z18, Z27
-	VFMADD213PD  Z22, Z19, Z28
-	VSCALEFPD    Z23, Z26, Z17
-	VSCALEFPD    Z24, Z27, Z18
-	VSCALEFPD    Z25, Z28, Z19
+	VFMADD231PD  Z17, Z26, Z20
+	VFMADD231PD  Z18, Z27, Z21
+	VFMADD231PD  Z19, Z28, Z22
+	VSCALEFPD    Z23, Z20, Z17
+	VSCALEFPD    Z24, Z21, Z18
+	VSCALEFPD    Z25, Z22, Z19
 	VFMADD213PD  Z16, Z14, Z17
 	VFMADD213PD  Z16, Z14, Z18
 	VFMADD213PD  Z16, Z14, Z19
@@ -1104,9 +389,9 @@ x8_3:
 	VMOVUPD      Z1, Z18
 	VFMADD231PD  Z0, Z17, Z18
 	VSUBPD       Z1, Z18, Z19
-	VFNMSUB231PD Z2, Z19, Z17
-	VFNMADD231PD Z3, Z19, Z17
-	VPERMI2PD    Z11, Z10, Z18
+	VFNMSUB231PD Z10, Z19, Z17
+	VFNMADD231PD Z11, Z19, Z17
+	VPERMI2PD    Z3, Z2, Z18
 	VMOVUPD      Z4, Z20
 	VFMADD213PD  Z5, Z17, Z20
 	VFMADD213PD  Z6, Z17, Z20
@@ -1114,8 +399,8 @@ x8_3:
 	VFMADD213PD  Z8, Z17, Z20
 	VFMADD213PD  Z9, Z17, Z20
 	VMULPD       Z17, Z18, Z17
-	VFMADD213PD  Z18, Z17, Z20
-	VSCALEFPD    Z19, Z20, Z17
+	VFMADD231PD  Z17, Z20, Z18
+	VSCALEFPD    Z19, Z18, Z17
 	VFMADD213PD  Z16, Z14, Z17
 	VFMADD231PD  (BX)(AX*8), Z15, Z17
 	VMOVUPD      Z17, (DX)(AX*8)
@@ -1137,78 +422,336 @@ avx2:
 	JG           x4_6
 
 x4_5:
-	VMOVUPD      ·literals+448(SB), Y3
-	VMOVUPD      ·literals+448(SB), Y4
-	VMOVUPD      ·literals+416(SB), Y5
-	VMOVUPD      ·literals+416(SB), Y6
-	VMAXPD       (BX)(AX*8), Y5, Y5
-	VMAXPD       32(BX)(AX*8), Y6, Y6
-	VMINPD       Y5, Y3, Y3
-	VMINPD       Y6, Y4, Y4
+	VMOVUPD      (BX)(AX*8), Y3
+	VMOVUPD      32(BX)(AX*8), Y4
+	VANDPD       ·literals+320(SB), Y3, Y5
+	VANDPD       ·literals+320(SB), Y4, Y6
+	VCMPPD       $0x0e, ·literals+352(SB), Y5, Y5
+	VCMPPD       $0x0e, ·literals+352(SB), Y6, Y6
+	VORPD        Y6, Y5, Y5
+	VTESTPD      Y5, Y5
+	JNZ          x4_7
 	VMOVUPD      ·literals+32(SB), Y5
 	VMOVUPD      ·literals+32(SB), Y6
-	VFMADD231PD  ·literals+384(SB), Y3, Y5
-	VFMADD231PD  ·literals+384(SB), Y4, Y6
+	VFMADD231PD  ·literals+640(SB), Y3, Y5
+	VFMADD231PD  ·literals+640(SB), Y4, Y6
 	VSUBPD       ·literals+32(SB), Y5, Y7
 	VSUBPD       ·literals+32(SB), Y6, Y8
-	VFNMSUB231PD ·literals+64(SB), Y7, Y3
-	VFNMSUB231PD ·literals+64(SB), Y8, Y4
-	VFNMADD231PD ·literals+96(SB), Y7, Y3
-	VFNMADD231PD ·literals+96(SB), Y8, Y4
-	VPSHUFD      $0xa0, Y5, Y7
-	VPERMD       ·expTable+128(SB), Y7, Y8
-	VPERMD       ·expTable+192(SB), Y7, Y9
-	VPBLENDD     $0xaa, Y9, Y8, Y8
-	VPERMD       ·expTable+160(SB), Y7, Y9
-	VPERMD       ·expTable+224(SB), Y7, Y7
-	VPBLENDD     $0xaa, Y7, Y9, Y9
-	VPSLLQ       $0x3c, Y5, Y7
-	VBLENDVPD    Y7, Y9, Y8, Y7
-	VPSHUFD      $0xa0, Y6, Y8
-	VPERMD       ·expTable+128(SB), Y8, Y9
-	VPERMD       ·expTable+192(SB), Y8, Y10
-	VPBLENDD     $0xaa, Y10, Y9, Y9
-	VPERMD       ·expTable+160(SB), Y8, Y10
-	VPERMD       ·expTable+224(SB), Y8, Y8
-	VPBLENDD     $0xaa, Y8, Y10, Y10
-	VPSLLQ       $0x3c, Y6, Y8
-	VBLENDVPD    Y8, Y10, Y9, Y8
-	VMOVUPD      ·literals+128(SB), Y9
-	VMOVUPD      ·literals+128(SB), Y10
-	VFMADD213PD  ·literals+160(SB), Y3, Y9
-	VFMADD213PD  ·literals+160(SB), Y4, Y10
-	VFMADD213PD  ·literals+192(SB), Y3, Y9
-	VFMADD213PD  ·literals+192(SB), Y4, Y10
-	VFMADD213PD  ·literals+224(SB), Y3, Y9
-	VFMADD213PD  ·literals+224(SB), Y4, Y10
-	VFMADD213PD  ·literals+256(SB), Y3, Y9
-	VFMADD213PD  ·literals+256(SB), Y4, Y10
-	VFMADD213PD  ·literals+288(SB), Y3, Y9
-	VFMADD213PD  ·literals+288(SB), Y4, Y10
-	VMULPD       Y3, Y7, Y3
+	VFNMSUB231PD ·literals+256(SB), Y7, Y3
+	VFNMSUB231PD ·literals+256(SB), Y8, Y4
+	VFNMADD231PD ·literals+288(SB), Y7, Y3
+	VFNMADD231PD ·literals+288(SB), Y8, Y4
+	VPSLLQ       $0x30, Y5, Y7
+	VPSLLQ       $0x30, Y6, Y8
+	VSHUFPS      $0x88, Y6, Y5, Y5
+	VPSLLD       $0x1c, Y5, Y6
+	VPERMD       ·weightTable+128(SB), Y5, Y9
+	VPERMD       ·weightTable+160(SB), Y5, Y10
+	VBLENDVPS    Y6, Y10, Y9, Y9
+	VPERMD       ·weightTable+192(SB), Y5, Y10
+	VPERMD       ·weightTable+224(SB), Y5, Y5
+	VBLENDVPS    Y6, Y5, Y10, Y5
+	VPUNPCKLDQ   Y5, Y9, Y6
+	VPUNPCKHDQ   Y5, Y9, Y5
+	VPADDQ       Y7, Y6, Y6
+	VPADDQ       Y8, Y5, Y5
+	VMOVUPD      ·literals+64(SB), Y7
+	VMOVUPD      ·literals+64(SB), Y8
+	VFMADD213PD  ·literals+96(SB), Y3, Y7
+	VFMADD213PD  ·literals+96(SB), Y4, Y8
+	VFMADD213PD  ·literals+128(SB), Y3, Y7
+	VFMADD213PD  ·literals+128(SB), Y4, Y8
+	VFMADD213PD  ·literals+160(SB), Y3, Y7
+	VFMADD213PD  ·literals+160(SB), Y4, Y8
+	VFMADD213PD  ·literals+192(SB), Y3, Y7
+	VFMADD213PD  ·literals+192(SB), Y4, Y8
+	VFMADD213PD  ·literals+224(SB), Y3, Y7
+	VFMADD213PD  ·literals+224(SB), Y4, Y8
+	VMULPD       Y3, Y6, Y3
+	VMULPD       Y4, Y5, Y4
+	VFMADD231PD  Y3, Y7, Y6
+	VFMADD231PD  Y4, Y8, Y5
+	VFMADD213PD  Y2, Y0, Y6
+	VFMADD213PD  Y2, Y0, Y5
+	VFMADD231PD  (BX)(AX*8), Y1, Y6
+	VFMADD231PD  32(BX)(AX*8), Y1, Y5
+	VMOVUPD      Y6, (DX)(AX*8)
+	VMOVUPD      Y5, 32(DX)(AX*8)
+	JMP          x4_8
+
+x4_7:
+	VMOVUPD      ·literals+672(SB), Y3
+	VMAXPD       (BX)(AX*8), Y3, Y4
+	VMAXPD       32(BX)(AX*8), Y3, Y3
+	VMOVUPD      ·literals+704(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VMINPD       Y3, Y5, Y3
+	VMOVUPD      ·literals+32(SB), Y5
+	VMOVUPD      ·literals+32(SB), Y6
+	VFMADD231PD  ·literals+640(SB), Y4, Y5
+	VFMADD231PD  ·literals+640(SB), Y3, Y6
+	VSUBPD       ·literals+32(SB), Y5, Y7
+	VSUBPD       ·literals+32(SB), Y6, Y8
+	VFNMSUB231PD ·literals+256(SB), Y7, Y4
+	VFNMSUB231PD ·literals+256(SB), Y8, Y3
+	VFNMADD231PD ·literals+288(SB), Y7, Y4
+	VFNMADD231PD ·literals+288(SB), Y8, Y3
+	VANDPD       ·literals+384(SB), Y5, Y7
+	VANDPD       ·literals+384(SB), Y6, Y8
+	VPSLLQ       $0x30, Y7, Y9
+	VPSLLQ       $0x30, Y8, Y10
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPSLLD       $0x1c, Y7, Y8
+	VPERMD       ·weightTable+128(SB), Y7, Y11
+	VPERMD       ·weightTable+160(SB), Y7, Y12
+	VBLENDVPS    Y8, Y12, Y11, Y11
+	VPERMD       ·weightTable+192(SB), Y7, Y12
+	VPERMD       ·weightTable+224(SB), Y7, Y7
+	VBLENDVPS    Y8, Y7, Y12, Y7
+	VPUNPCKLDQ   Y7, Y11, Y8
+	VPUNPCKHDQ   Y7, Y11, Y7
+	VPADDQ       Y9, Y8, Y8
+	VPADDQ       Y10, Y7, Y7
+	VMOVUPD      ·literals+64(SB), Y9
+	VMOVUPD      ·literals+64(SB), Y10
+	VFMADD213PD  ·literals+96(SB), Y4, Y9
+	VFMADD213PD  ·literals+96(SB), Y3, Y10
+	VFMADD213PD  ·literals+128(SB), Y4, Y9
+	VFMADD213PD  ·literals+128(SB), Y3, Y10
+	VFMADD213PD  ·literals+160(SB), Y4, Y9
+	VFMADD213PD  ·literals+160(SB), Y3, Y10
+	VFMADD213PD  ·literals+192(SB), Y4, Y9
+	VFMADD213PD  ·literals+192(SB), Y3, Y10
+	VFMADD213PD  ·literals+224(SB), Y4, Y9
+	VFMADD213PD  ·literals+224(SB), Y3, Y10
 	VMULPD       Y4, Y8, Y4
-	VFMADD213PD  Y7, Y3, Y9
-	VFMADD213PD  Y8, Y4, Y10
+	VMULPD       Y3, Y7, Y3
+	VFMADD231PD  Y4, Y9, Y8
+	VFMADD231PD  Y3, Y10, Y7
 	VPSRLQ       $0x04, Y5, Y3
 	VPSRLQ       $0x04, Y6, Y4
-	VPSRLQ       $0x05, Y5, Y5
-	VPSRLQ       $0x05, Y6, Y6
+	VPADDQ       ·literals+608(SB), Y3, Y3
+	VPADDQ       ·literals+608(SB), Y4, Y4
+	VPSRLQ       $0x01, Y3, Y5
+	VPSRLQ       $0x01, Y4, Y6
+	VPSLLQ       $0x34, Y5, Y9
+	VPSLLQ       $0x34, Y6, Y10
+	VMULPD       Y9, Y8, Y8
+	VMULPD       Y10, Y7, Y7
 	VPSUBQ       Y5, Y3, Y3
 	VPSUBQ       Y6, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y5, Y9, Y5
-	VMULPD       Y6, Y10, Y6
 	VPSLLQ       $0x34, Y3, Y3
 	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y5, Y3
-	VMULPD       Y4, Y6, Y4
+	VMULPD       Y3, Y8, Y3
+	VMULPD       Y4, Y7, Y4
 	VFMADD213PD  Y2, Y0, Y3
 	VFMADD213PD  Y2, Y0, Y4
 	VFMADD231PD  (BX)(AX*8), Y1, Y3
 	VFMADD231PD  32(BX)(AX*8), Y1, Y4
 	VMOVUPD      Y3, (DX)(AX*8)
 	VMOVUPD      Y4, 32(DX)(AX*8)
+
+x4_8:
+	ADDQ $0x08, AX
+	CMPQ AX, CX
+	JLE  x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func weightsBulk(dst []float64, logw []float64, soon []float64) int
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
+TEXT ·weightsBulk(SB), NOSPLIT, $0-80
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         logw_base+24(FP), BX
+	MOVQ         soon_base+48(FP), SI
+	VBROADCASTSD ·literals+0(SB), Z0
+	VBROADCASTSD ·literals+32(SB), Z1
+	VMOVUPD      ·weightTable+0(SB), Z2
+	VMOVUPD      ·weightTable+64(SB), Z3
+	VBROADCASTSD ·literals+64(SB), Z4
+	VBROADCASTSD ·literals+96(SB), Z5
+	VBROADCASTSD ·literals+128(SB), Z6
+	VBROADCASTSD ·literals+160(SB), Z7
+	VBROADCASTSD ·literals+192(SB), Z8
+	VBROADCASTSD ·literals+224(SB), Z9
+	VBROADCASTSD ·literals+736(SB), Z10
+	VBROADCASTSD ·literals+768(SB), Z11
+	LEAQ         -32(CX), DI
+	CMPQ         AX, DI
+	JG           x8_2
+
+x8_1:
+	PREFETCHT1   (SI)(AX*8)
+	PREFETCHT1   64(SI)(AX*8)
+	PREFETCHT1   128(SI)(AX*8)
+	PREFETCHT1   192(SI)(AX*8)
+	VMAXPD       (BX)(AX*8), Z10, Z12
+	VMAXPD       64(BX)(AX*8), Z10, Z13
+	VMAXPD       128(BX)(AX*8), Z10, Z14
+	VMAXPD       192(BX)(AX*8), Z10, Z15
+	VMOVUPD      Z1, Z16
+	VMOVUPD      Z1, Z17
+	VMOVUPD      Z1, Z18
+	VMOVUPD      Z1, Z19
+	VFMADD231PD  Z0, Z12, Z16
+	VFMADD231PD  Z0, Z13, Z17
+	VFMADD231PD  Z0, Z14, Z18
+	VFMADD231PD  Z0, Z15, Z19
+	VSUBPD       Z1, Z16, Z20
+	VSUBPD       Z1, Z17, Z21
+	VSUBPD       Z1, Z18, Z22
+	VSUBPD       Z1, Z19, Z23
+	VFNMADD231PD Z11, Z20, Z12
+	VFNMADD231PD Z11, Z21, Z13
+	VFNMADD231PD Z11, Z22, Z14
+	VFNMADD231PD Z11, Z23, Z15
+	VPSLLQ       $0x30, Z16, Z20
+	VPSLLQ       $0x30, Z17, Z21
+	VPSLLQ       $0x30, Z18, Z22
+	VPSLLQ       $0x30, Z19, Z23
+	VPERMI2PD    Z3, Z2, Z16
+	VPERMI2PD    Z3, Z2, Z17
+	VPERMI2PD    Z3, Z2, Z18
+	VPERMI2PD    Z3, Z2, Z19
+	VPADDQ       Z20, Z16, Z16
+	VPADDQ       Z21, Z17, Z17
+	VPADDQ       Z22, Z18, Z18
+	VPADDQ       Z23, Z19, Z19
+	VMOVUPD      Z4, Z20
+	VMOVUPD      Z4, Z21
+	VMOVUPD      Z4, Z22
+	VMOVUPD      Z4, Z23
+	VFMADD213PD  Z5, Z12, Z20
+	VFMADD213PD  Z5, Z13, Z21
+	VFMADD213PD  Z5, Z14, Z22
+	VFMADD213PD  Z5, Z15, Z23
+	VFMADD213PD  Z6, Z12, Z20
+	VFMADD213PD  Z6, Z13, Z21
+	VFMADD213PD  Z6, Z14, Z22
+	VFMADD213PD  Z6, Z15, Z23
+	VFMADD213PD  Z7, Z12, Z20
+	VFMADD213PD  Z7, Z13, Z21
+	VFMADD213PD  Z7, Z14, Z22
+	VFMADD213PD  Z7, Z15, Z23
+	VFMADD213PD  Z8, Z12, Z20
+	VFMADD213PD  Z8, Z13, Z21
+	VFMADD213PD  Z8, Z14, Z22
+	VFMADD213PD  Z8, Z15, Z23
+	VFMADD213PD  Z9, Z12, Z20
+	VFMADD213PD  Z9, Z13, Z21
+	VFMADD213PD  Z9, Z14, Z22
+	VFMADD213PD  Z9, Z15, Z23
+	VMULPD       Z12, Z16, Z12
+	VMULPD       Z13, Z17, Z13
+	VMULPD       Z14, Z18, Z14
+	VMULPD       Z15, Z19, Z15
+	VFMADD231PD  Z12, Z20, Z16
+	VFMADD231PD  Z13, Z21, Z17
+	VFMADD231PD  Z14, Z22, Z18
+	VFMADD231PD  Z15, Z23, Z19
+	VMOVUPD      Z16, (DX)(AX*8)
+	VMOVUPD      Z17, 64(DX)(AX*8)
+	VMOVUPD      Z18, 128(DX)(AX*8)
+	VMOVUPD      Z19, 192(DX)(AX*8)
+	ADDQ         $0x20, AX
+	CMPQ         AX, DI
+	JLE          x8_1
+
+x8_2:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	PREFETCHT1   (SI)(AX*8)
+	VMAXPD       (BX)(AX*8), Z10, Z12
+	VMOVUPD      Z1, Z13
+	VFMADD231PD  Z0, Z12, Z13
+	VSUBPD       Z1, Z13, Z14
+	VFNMADD231PD Z11, Z14, Z12
+	VPSLLQ       $0x30, Z13, Z14
+	VPERMI2PD    Z3, Z2, Z13
+	VPADDQ       Z14, Z13, Z13
+	VMOVUPD      Z4, Z14
+	VFMADD213PD  Z5, Z12, Z14
+	VFMADD213PD  Z6, Z12, Z14
+	VFMADD213PD  Z7, Z12, Z14
+	VFMADD213PD  Z8, Z12, Z14
+	VFMADD213PD  Z9, Z12, Z14
+	VMULPD       Z12, Z13, Z12
+	VFMADD231PD  Z12, Z14, Z13
+	VMOVUPD      Z13, (DX)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ dst_base+0(FP), DX
+	MOVQ logw_base+24(FP), BX
+	MOVQ soon_base+48(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	PREFETCHT1   (SI)(AX*8)
+	VMOVUPD      ·literals+736(SB), Y0
+	VMAXPD       (BX)(AX*8), Y0, Y1
+	VMAXPD       32(BX)(AX*8), Y0, Y0
+	VMOVUPD      ·literals+32(SB), Y2
+	VMOVUPD      ·literals+32(SB), Y3
+	VFMADD231PD  ·literals+0(SB), Y1, Y2
+	VFMADD231PD  ·literals+0(SB), Y0, Y3
+	VSUBPD       ·literals+32(SB), Y2, Y4
+	VSUBPD       ·literals+32(SB), Y3, Y5
+	VFNMADD231PD ·literals+768(SB), Y4, Y1
+	VFNMADD231PD ·literals+768(SB), Y5, Y0
+	VPSLLQ       $0x30, Y2, Y4
+	VPSLLQ       $0x30, Y3, Y5
+	VSHUFPS      $0x88, Y3, Y2, Y2
+	VPSLLD       $0x1c, Y2, Y3
+	VPERMD       ·weightTable+128(SB), Y2, Y6
+	VPERMD       ·weightTable+160(SB), Y2, Y7
+	VBLENDVPS    Y3, Y7, Y6, Y6
+	VPERMD       ·weightTable+192(SB), Y2, Y7
+	VPERMD       ·weightTable+224(SB), Y2, Y2
+	VBLENDVPS    Y3, Y2, Y7, Y2
+	VPUNPCKLDQ   Y2, Y6, Y3
+	VPUNPCKHDQ   Y2, Y6, Y2
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y5, Y2, Y2
+	VMOVUPD      ·literals+64(SB), Y4
+	VMOVUPD      ·literals+64(SB), Y5
+	VFMADD213PD  ·literals+96(SB), Y1, Y4
+	VFMADD213PD  ·literals+96(SB), Y0, Y5
+	VFMADD213PD  ·literals+128(SB), Y1, Y4
+	VFMADD213PD  ·literals+128(SB), Y0, Y5
+	VFMADD213PD  ·literals+160(SB), Y1, Y4
+	VFMADD213PD  ·literals+160(SB), Y0, Y5
+	VFMADD213PD  ·literals+192(SB), Y1, Y4
+	VFMADD213PD  ·literals+192(SB), Y0, Y5
+	VFMADD213PD  ·literals+224(SB), Y1, Y4
+	VFMADD213PD  ·literals+224(SB), Y0, Y5
+	VMULPD       Y1, Y3, Y1
+	VMULPD       Y0, Y2, Y0
+	VFMADD231PD  Y1, Y4, Y3
+	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      Y3, (DX)(AX*8)
+	VMOVUPD      Y2, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
 	JLE          x4_5
@@ -1219,6 +762,261 @@ leave:
 
 done:
 	MOVQ AX, ret+72(FP)
+	RET
+
+// func rebaseBulk(dst []float64, logw []float64, soon uintptr, alsoSoon uintptr, top float64, sum *[8]float64, squares *[8]float64) int
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
+TEXT ·rebaseBulk(SB), NOSPLIT, $0-96
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         logw_base+24(FP), BX
+	VBROADCASTSD top+64(FP), Z0
+	MOVQ         soon+48(FP), SI
+	MOVQ         alsoSoon+56(FP), DI
+	MOVQ         sum+72(FP), R8
+	VMOVUPD      (R8), Z1
+	MOVQ         squares+80(FP), R9
+	VMOVUPD      (R9), Z2
+	VBROADCASTSD ·literals+0(SB), Z3
+	VBROADCASTSD ·literals+32(SB), Z4
+	VMOVUPD      ·weightTable+0(SB), Z5
+	VMOVUPD      ·weightTable+64(SB), Z6
+	VBROADCASTSD ·literals+64(SB), Z7
+	VBROADCASTSD ·literals+96(SB), Z8
+	VBROADCASTSD ·literals+128(SB), Z9
+	VBROADCASTSD ·literals+160(SB), Z10
+	VBROADCASTSD ·literals+192(SB), Z11
+	VBROADCASTSD ·literals+224(SB), Z12
+	VBROADCASTSD ·literals+736(SB), Z13
+	VBROADCASTSD ·literals+768(SB), Z14
+	LEAQ         -32(CX), R10
+	CMPQ         AX, R10
+	JG           x8_2
+
+x8_1:
+	VMOVUPD      (BX)(AX*8), Z15
+	VMOVUPD      64(BX)(AX*8), Z16
+	VMOVUPD      128(BX)(AX*8), Z17
+	VMOVUPD      192(BX)(AX*8), Z18
+	VSUBPD       Z0, Z15, Z15
+	VSUBPD       Z0, Z16, Z16
+	VSUBPD       Z0, Z17, Z17
+	VSUBPD       Z0, Z18, Z18
+	VMOVUPD      Z15, (DX)(AX*8)
+	VMOVUPD      Z16, 64(DX)(AX*8)
+	VMOVUPD      Z17, 128(DX)(AX*8)
+	VMOVUPD      Z18, 192(DX)(AX*8)
+	PREFETCHT1   (SI)(AX*8)
+	PREFETCHT1   64(SI)(AX*8)
+	PREFETCHT1   128(SI)(AX*8)
+	PREFETCHT1   192(SI)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	PREFETCHT1   64(DI)(AX*8)
+	PREFETCHT1   128(DI)(AX*8)
+	PREFETCHT1   192(DI)(AX*8)
+	VMAXPD       Z15, Z13, Z15
+	VMAXPD       Z16, Z13, Z16
+	VMAXPD       Z17, Z13, Z17
+	VMAXPD       Z18, Z13, Z18
+	VMOVUPD      Z4, Z19
+	VMOVUPD      Z4, Z20
+	VMOVUPD      Z4, Z21
+	VMOVUPD      Z4, Z22
+	VFMADD231PD  Z3, Z15, Z19
+	VFMADD231PD  Z3, Z16, Z20
+	VFMADD231PD  Z3, Z17, Z21
+	VFMADD231PD  Z3, Z18, Z22
+	VSUBPD       Z4, Z19, Z23
+	VSUBPD       Z4, Z20, Z24
+	VSUBPD       Z4, Z21, Z25
+	VSUBPD       Z4, Z22, Z26
+	VFNMADD231PD Z14, Z23, Z15
+	VFNMADD231PD Z14, Z24, Z16
+	VFNMADD231PD Z14, Z25, Z17
+	VFNMADD231PD Z14, Z26, Z18
+	VPSLLQ       $0x30, Z19, Z23
+	VPSLLQ       $0x30, Z20, Z24
+	VPSLLQ       $0x30, Z21, Z25
+	VPSLLQ       $0x30, Z22, Z26
+	VPERMI2PD    Z6, Z5, Z19
+	VPERMI2PD    Z6, Z5, Z20
+	VPERMI2PD    Z6, Z5, Z21
+	VPERMI2PD    Z6, Z5, Z22
+	VPADDQ       Z23, Z19, Z19
+	VPADDQ       Z24, Z20, Z20
+	VPADDQ       Z25, Z21, Z21
+	VPADDQ       Z26, Z22, Z22
+	VMOVUPD      Z7, Z23
+	VMOVUPD      Z7, Z24
+	VMOVUPD      Z7, Z25
+	VMOVUPD      Z7, Z26
+	VFMADD213PD  Z8, Z15, Z23
+	VFMADD213PD  Z8, Z16, Z24
+	VFMADD213PD  Z8, Z17, Z25
+	VFMADD213PD  Z8, Z18, Z26
+	VFMADD213PD  Z9, Z15, Z23
+	VFMADD213PD  Z9, Z16, Z24
+	VFMADD213PD  Z9, Z17, Z25
+	VFMADD213PD  Z9, Z18, Z26
+	VFMADD213PD  Z10, Z15, Z23
+	VFMADD213PD  Z10, Z16, Z24
+	VFMADD213PD  Z10, Z17, Z25
+	VFMADD213PD  Z10, Z18, Z26
+	VFMADD213PD  Z11, Z15, Z23
+	VFMADD213PD  Z11, Z16, Z24
+	VFMADD213PD  Z11, Z17, Z25
+	VFMADD213PD  Z11, Z18, Z26
+	VFMADD213PD  Z12, Z15, Z23
+	VFMADD213PD  Z12, Z16, Z24
+	VFMADD213PD  Z12, Z17, Z25
+	VFMADD213PD  Z12, Z18, Z26
+	VMULPD       Z15, Z19, Z15
+	VMULPD       Z16, Z20, Z16
+	VMULPD       Z17, Z21, Z17
+	VMULPD       Z18, Z22, Z18
+	VFMADD231PD  Z15, Z23, Z19
+	VFMADD231PD  Z16, Z24, Z20
+	VFMADD231PD  Z17, Z25, Z21
+	VFMADD231PD  Z18, Z26, Z22
+	VADDPD       Z1, Z19, Z1
+	VADDPD       Z1, Z20, Z1
+	VADDPD       Z1, Z21, Z1
+	VADDPD       Z1, Z22, Z1
+	VFMADD231PD  Z19, Z19, Z2
+	VFMADD231PD  Z20, Z20, Z2
+	VFMADD231PD  Z21, Z21, Z2
+	VFMADD231PD  Z22, Z22, Z2
+	ADDQ         $0x20, AX
+	CMPQ         AX, R10
+	JLE          x8_1
+
+x8_2:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD      (BX)(AX*8), Z15
+	VSUBPD       Z0, Z15, Z15
+	VMOVUPD      Z15, (DX)(AX*8)
+	PREFETCHT1   (SI)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	VMAXPD       Z15, Z13, Z15
+	VMOVUPD      Z4, Z16
+	VFMADD231PD  Z3, Z15, Z16
+	VSUBPD       Z4, Z16, Z17
+	VFNMADD231PD Z14, Z17, Z15
+	VPSLLQ       $0x30, Z16, Z17
+	VPERMI2PD    Z6, Z5, Z16
+	VPADDQ       Z17, Z16, Z16
+	VMOVUPD      Z7, Z17
+	VFMADD213PD  Z8, Z15, Z17
+	VFMADD213PD  Z9, Z15, Z17
+	VFMADD213PD  Z10, Z15, Z17
+	VFMADD213PD  Z11, Z15, Z17
+	VFMADD213PD  Z12, Z15, Z17
+	VMULPD       Z15, Z16, Z15
+	VFMADD231PD  Z15, Z17, Z16
+	VADDPD       Z1, Z16, Z1
+	VFMADD231PD  Z16, Z16, Z2
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_3
+
+x8_4:
+	VMOVUPD Z1, (R8)
+	VMOVUPD Z2, (R9)
+	JMP     leave
+
+avx2:
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         logw_base+24(FP), BX
+	VBROADCASTSD top+64(FP), Y0
+	MOVQ         soon+48(FP), SI
+	MOVQ         alsoSoon+56(FP), DI
+	MOVQ         sum+72(FP), R8
+	VMOVUPD      (R8), Y1
+	VMOVUPD      32(R8), Y2
+	MOVQ         squares+80(FP), R9
+	VMOVUPD      (R9), Y3
+	VMOVUPD      32(R9), Y4
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_6
+
+x4_5:
+	VMOVUPD      (BX)(AX*8), Y5
+	VMOVUPD      32(BX)(AX*8), Y6
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y6, Y6
+	VMOVUPD      Y5, (DX)(AX*8)
+	VMOVUPD      Y6, 32(DX)(AX*8)
+	PREFETCHT1   (SI)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	VMOVUPD      ·literals+736(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMAXPD       Y6, Y7, Y6
+	VMOVUPD      ·literals+32(SB), Y7
+	VMOVUPD      ·literals+32(SB), Y8
+	VFMADD231PD  ·literals+0(SB), Y5, Y7
+	VFMADD231PD  ·literals+0(SB), Y6, Y8
+	VSUBPD       ·literals+32(SB), Y7, Y9
+	VSUBPD       ·literals+32(SB), Y8, Y10
+	VFNMADD231PD ·literals+768(SB), Y9, Y5
+	VFNMADD231PD ·literals+768(SB), Y10, Y6
+	VPSLLQ       $0x30, Y7, Y9
+	VPSLLQ       $0x30, Y8, Y10
+	VSHUFPS      $0x88, Y8, Y7, Y7
+	VPSLLD       $0x1c, Y7, Y8
+	VPERMD       ·weightTable+128(SB), Y7, Y11
+	VPERMD       ·weightTable+160(SB), Y7, Y12
+	VBLENDVPS    Y8, Y12, Y11, Y11
+	VPERMD       ·weightTable+192(SB), Y7, Y12
+	VPERMD       ·weightTable+224(SB), Y7, Y7
+	VBLENDVPS    Y8, Y7, Y12, Y7
+	VPUNPCKLDQ   Y7, Y11, Y8
+	VPUNPCKHDQ   Y7, Y11, Y7
+	VPADDQ       Y9, Y8, Y8
+	VPADDQ       Y10, Y7, Y7
+	VMOVUPD      ·literals+64(SB), Y9
+	VMOVUPD      ·literals+64(SB), Y10
+	VFMADD213PD  ·literals+96(SB), Y5, Y9
+	VFMADD213PD  ·literals+96(SB), Y6, Y10
+	VFMADD213PD  ·literals+128(SB), Y5, Y9
+	VFMADD213PD  ·literals+128(SB), Y6, Y10
+	VFMADD213PD  ·literals+160(SB), Y5, Y9
+	VFMADD213PD  ·literals+160(SB), Y6, Y10
+	VFMADD213PD  ·literals+192(SB), Y5, Y9
+	VFMADD213PD  ·literals+192(SB), Y6, Y10
+	VFMADD213PD  ·literals+224(SB), Y5, Y9
+	VFMADD213PD  ·literals+224(SB), Y6, Y10
+	VMULPD       Y5, Y8, Y5
+	VMULPD       Y6, Y7, Y6
+	VFMADD231PD  Y5, Y9, Y8
+	VFMADD231PD  Y6, Y10, Y7
+	VADDPD       Y1, Y8, Y1
+	VADDPD       Y2, Y7, Y2
+	VFMADD231PD  Y8, Y8, Y3
+	VFMADD231PD  Y7, Y7, Y4
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x4_5
+
+x4_6:
+	VMOVUPD Y1, (R8)
+	VMOVUPD Y2, 32(R8)
+	VMOVUPD Y3, (R9)
+	VMOVUPD Y4, 32(R9)
+
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+88(FP)
 	RET
 
 // func maxBulk(x []float64, top *float64) int
@@ -1423,479 +1221,6 @@ done:
 	MOVQ AX, ret+56(FP)
 	RET
 
-// func rebaseBulk(dst []float64, logw []float64, soon uintptr, alsoSoon uintptr, top float64, sum *[8]float64, squares *[8]float64) int
-// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
-TEXT ·rebaseBulk(SB), NOSPLIT, $0-96
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         logw_base+24(FP), BX
-	VBROADCASTSD top+64(FP), Z0
-	MOVQ         soon+48(FP), SI
-	MOVQ         alsoSoon+56(FP), DI
-	MOVQ         sum+72(FP), R8
-	VMOVUPD      (R8), Z1
-	MOVQ         squares+80(FP), R9
-	VMOVUPD      (R9), Z2
-	VBROADCASTSD ·literals+480(SB), Z3
-	VBROADCASTSD ·literals+0(SB), Z4
-	VBROADCASTSD ·literals+512(SB), Z5
-	VBROADCASTSD ·literals+544(SB), Z6
-	VBROADCASTSD ·literals+128(SB), Z7
-	VBROADCASTSD ·literals+160(SB), Z8
-	VBROADCASTSD ·literals+192(SB), Z9
-	VBROADCASTSD ·literals+224(SB), Z10
-	VBROADCASTSD ·literals+256(SB), Z11
-	VBROADCASTSD ·literals+288(SB), Z12
-	VMOVUPD      ·weightTable+0(SB), Z13
-	VMOVUPD      ·weightTable+64(SB), Z14
-	LEAQ         -32(CX), R10
-	CMPQ         AX, R10
-	JG           x8_2
-
-x8_1:
-	VMOVUPD      (BX)(AX*8), Z15
-	VMOVUPD      64(BX)(AX*8), Z16
-	VMOVUPD      128(BX)(AX*8), Z17
-	VMOVUPD      192(BX)(AX*8), Z18
-	VSUBPD       Z0, Z15, Z15
-	VSUBPD       Z0, Z16, Z16
-	VSUBPD       Z0, Z17, Z17
-	VSUBPD       Z0, Z18, Z18
-	VMOVUPD      Z15, (DX)(AX*8)
-	VMOVUPD      Z16, 64(DX)(AX*8)
-	VMOVUPD      Z17, 128(DX)(AX*8)
-	VMOVUPD      Z18, 192(DX)(AX*8)
-	PREFETCHT1   (SI)(AX*8)
-	PREFETCHT1   64(SI)(AX*8)
-	PREFETCHT1   128(SI)(AX*8)
-	PREFETCHT1   192(SI)(AX*8)
-	PREFETCHT1   (DI)(AX*8)
-	PREFETCHT1   64(DI)(AX*8)
-	PREFETCHT1   128(DI)(AX*8)
-	PREFETCHT1   192(DI)(AX*8)
-	VMAXPD       Z15, Z3, Z15
-	VMAXPD       Z16, Z3, Z16
-	VMAXPD       Z17, Z3, Z17
-	VMAXPD       Z18, Z3, Z18
-	VMOVUPD      Z5, Z19
-	VMOVUPD      Z5, Z20
-	VMOVUPD      Z5, Z21
-	VMOVUPD      Z5, Z22
-	VFMADD231PD  Z4, Z15, Z19
-	VFMADD231PD  Z4, Z16, Z20
-	VFMADD231PD  Z4, Z17, Z21
-	VFMADD231PD  Z4, Z18, Z22
-	VSUBPD       Z5, Z19, Z23
-	VSUBPD       Z5, Z20, Z24
-	VSUBPD       Z5, Z21, Z25
-	VSUBPD       Z5, Z22, Z26
-	VFNMADD231PD Z6, Z23, Z15
-	VFNMADD231PD Z6, Z24, Z16
-	VFNMADD231PD Z6, Z25, Z17
-	VFNMADD231PD Z6, Z26, Z18
-	VPSLLQ       $0x30, Z19, Z23
-	VPSLLQ       $0x30, Z20, Z24
-	VPSLLQ       $0x30, Z21, Z25
-	VPSLLQ       $0x30, Z22, Z26
-	VPERMI2PD    Z14, Z13, Z19
-	VPERMI2PD    Z14, Z13, Z20
-	VPERMI2PD    Z14, Z13, Z21
-	VPERMI2PD    Z14, Z13, Z22
-	VPADDQ       Z23, Z19, Z19
-	VPADDQ       Z24, Z20, Z20
-	VPADDQ       Z25, Z21, Z21
-	VPADDQ       Z26, Z22, Z22
-	VMOVUPD      Z7, Z23
-	VMOVUPD      Z7, Z24
-	VMOVUPD      Z7, Z25
-	VMOVUPD      Z7, Z26
-	VFMADD213PD  Z8, Z15, Z23
-	VFMADD213PD  Z8, Z16, Z24
-	VFMADD213PD  Z8, Z17, Z25
-	VFMADD213PD  Z8, Z18, Z26
-	VFMADD213PD  Z9, Z15, Z23
-	VFMADD213PD  Z9, Z16, Z24
-	VFMADD213PD  Z9, Z17, Z25
-	VFMADD213PD  Z9, Z18, Z26
-	VFMADD213PD  Z10, Z15, Z23
-	VFMADD213PD  Z10, Z16, Z24
-	VFMADD213PD  Z10, Z17, Z25
-	VFMADD213PD  Z10, Z18, Z26
-	VFMADD213PD  Z11, Z15, Z23
-	VFMADD213PD  Z11, Z16, Z24
-	VFMADD213PD  Z11, Z17, Z25
-	VFMADD213PD  Z11, Z18, Z26
-	VFMADD213PD  Z12, Z15, Z23
-	VFMADD213PD  Z12, Z16, Z24
-	VFMADD213PD  Z12, Z17, Z25
-	VFMADD213PD  Z12, Z18, Z26
-	VMULPD       Z15, Z19, Z15
-	VMULPD       Z16, Z20, Z16
-	VMULPD       Z17, Z21, Z17
-	VMULPD       Z18, Z22, Z18
-	VFMADD213PD  Z19, Z15, Z23
-	VFMADD213PD  Z20, Z16, Z24
-	VFMADD213PD  Z21, Z17, Z25
-	VFMADD213PD  Z22, Z18, Z26
-	VADDPD       Z1, Z23, Z1
-	VADDPD       Z1, Z24, Z1
-	VADDPD       Z1, Z25, Z1
-	VADDPD       Z1, Z26, Z1
-	VFMADD231PD  Z23, Z23, Z2
-	VFMADD231PD  Z24, Z24, Z2
-	VFMADD231PD  Z25, Z25, Z2
-	VFMADD231PD  Z26, Z26, Z2
-	ADDQ         $0x20, AX
-	CMPQ         AX, R10
-	JLE          x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD      (BX)(AX*8), Z15
-	VSUBPD       Z0, Z15, Z15
-	VMOVUPD      Z15, (DX)(AX*8)
-	PREFETCHT1   (SI)(AX*8)
-	PREFETCHT1   (DI)(AX*8)
-	VMAXPD       Z15, Z3, Z15
-	VMOVUPD      Z5, Z16
-	VFMADD231PD  Z4, Z15, Z16
-	VSUBPD       Z5, Z16, Z17
-	VFNMADD231PD Z6, Z17, Z15
-	VPSLLQ       $0x30, Z16, Z17
-	VPERMI2PD    Z14, Z13, Z16
-	VPADDQ       Z17, Z16, Z16
-	VMOVUPD      Z7, Z17
-	VFMADD213PD  Z8, Z15, Z17
-	VFMADD213PD  Z9, Z15, Z17
-	VFMADD213PD  Z10, Z15, Z17
-	VFMADD213PD  Z11, Z15, Z17
-	VFMADD213PD  Z12, Z15, Z17
-	VMULPD       Z15, Z16, Z15
-	VFMADD213PD  Z16, Z15, Z17
-	VADDPD       Z1, Z17, Z1
-	VFMADD231PD  Z17, Z17, Z2
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x8_3
-
-x8_4:
-	VMOVUPD Z1, (R8)
-	VMOVUPD Z2, (R9)
-	JMP     leave
-
-avx2:
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         logw_base+24(FP), BX
-	VBROADCASTSD top+64(FP), Y0
-	MOVQ         soon+48(FP), SI
-	MOVQ         alsoSoon+56(FP), DI
-	MOVQ         sum+72(FP), R8
-	VMOVUPD      (R8), Y1
-	VMOVUPD      32(R8), Y2
-	MOVQ         squares+80(FP), R9
-	VMOVUPD      (R9), Y3
-	VMOVUPD      32(R9), Y4
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x4_6
-
-x4_5:
-	VMOVUPD      (BX)(AX*8), Y5
-	VMOVUPD      32(BX)(AX*8), Y6
-	VSUBPD       Y0, Y5, Y5
-	VSUBPD       Y0, Y6, Y6
-	VMOVUPD      Y5, (DX)(AX*8)
-	VMOVUPD      Y6, 32(DX)(AX*8)
-	PREFETCHT1   (SI)(AX*8)
-	PREFETCHT1   (DI)(AX*8)
-	VMOVUPD      ·literals+480(SB), Y7
-	VMOVUPD      ·literals+480(SB), Y8
-	VMAXPD       Y5, Y7, Y5
-	VMAXPD       Y6, Y8, Y6
-	VMOVUPD      ·literals+512(SB), Y7
-	VMOVUPD      ·literals+512(SB), Y8
-	VFMADD231PD  ·literals+0(SB), Y5, Y7
-	VFMADD231PD  ·literals+0(SB), Y6, Y8
-	VSUBPD       ·literals+512(SB), Y7, Y9
-	VSUBPD       ·literals+512(SB), Y8, Y10
-	VFNMADD231PD ·literals+544(SB), Y9, Y5
-	VFNMADD231PD ·literals+544(SB), Y10, Y6
-	VPSLLQ       $0x30, Y7, Y9
-	VPSLLQ       $0x30, Y8, Y10
-	VPSHUFD      $0xa0, Y7, Y11
-	VPERMD       ·weightTable+128(SB), Y11, Y12
-	VPERMD       ·weightTable+192(SB), Y11, Y13
-	VPBLENDD     $0xaa, Y13, Y12, Y12
-	VPERMD       ·weightTable+160(SB), Y11, Y13
-	VPERMD       ·weightTable+224(SB), Y11, Y11
-	VPBLENDD     $0xaa, Y11, Y13, Y13
-	VPSLLQ       $0x3c, Y7, Y7
-	VBLENDVPD    Y7, Y13, Y12, Y7
-	VPSHUFD      $0xa0, Y8, Y11
-	VPERMD       ·weightTable+128(SB), Y11, Y12
-	VPERMD       ·weightTable+192(SB), Y11, Y13
-	VPBLENDD     $0xaa, Y13, Y12, Y12
-	VPERMD       ·weightTable+160(SB), Y11, Y13
-	VPERMD       ·weightTable+224(SB), Y11, Y11
-	VPBLENDD     $0xaa, Y11, Y13, Y13
-	VPSLLQ       $0x3c, Y8, Y8
-	VBLENDVPD    Y8, Y13, Y12, Y8
-	VPADDQ       Y9, Y7, Y7
-	VPADDQ       Y10, Y8, Y8
-	VMOVUPD      ·literals+128(SB), Y9
-	VMOVUPD      ·literals+128(SB), Y10
-	VFMADD213PD  ·literals+160(SB), Y5, Y9
-	VFMADD213PD  ·literals+160(SB), Y6, Y10
-	VFMADD213PD  ·literals+192(SB), Y5, Y9
-	VFMADD213PD  ·literals+192(SB), Y6, Y10
-	VFMADD213PD  ·literals+224(SB), Y5, Y9
-	VFMADD213PD  ·literals+224(SB), Y6, Y10
-	VFMADD213PD  ·literals+256(SB), Y5, Y9
-	VFMADD213PD  ·literals+256(SB), Y6, Y10
-	VFMADD213PD  ·literals+288(SB), Y5, Y9
-	VFMADD213PD  ·literals+288(SB), Y6, Y10
-	VMULPD       Y5, Y7, Y5
-	VMULPD       Y6, Y8, Y6
-	VFMADD213PD  Y7, Y5, Y9
-	VFMADD213PD  Y8, Y6, Y10
-	VADDPD       Y1, Y9, Y1
-	VADDPD       Y2, Y10, Y2
-	VFMADD231PD  Y9, Y9, Y3
-	VFMADD231PD  Y10, Y10, Y4
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x4_5
-
-x4_6:
-	VMOVUPD Y1, (R8)
-	VMOVUPD Y2, 32(R8)
-	VMOVUPD Y3, (R9)
-	VMOVUPD Y4, 32(R9)
-
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+88(FP)
-	RET
-
-// func weightsBulk(dst []float64, logw []float64, soon []float64) int
-// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
-TEXT ·weightsBulk(SB), NOSPLIT, $0-80
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         logw_base+24(FP), BX
-	MOVQ         soon_base+48(FP), SI
-	VBROADCASTSD ·literals+480(SB), Z0
-	VBROADCASTSD ·literals+0(SB), Z1
-	VBROADCASTSD ·literals+512(SB), Z2
-	VBROADCASTSD ·literals+544(SB), Z3
-	VBROADCASTSD ·literals+128(SB), Z4
-	VBROADCASTSD ·literals+160(SB), Z5
-	VBROADCASTSD ·literals+192(SB), Z6
-	VBROADCASTSD ·literals+224(SB), Z7
-	VBROADCASTSD ·literals+256(SB), Z8
-	VBROADCASTSD ·literals+288(SB), Z9
-	VMOVUPD      ·weightTable+0(SB), Z10
-	VMOVUPD      ·weightTable+64(SB), Z11
-	LEAQ         -32(CX), DI
-	CMPQ         AX, DI
-	JG           x8_2
-
-x8_1:
-	PREFETCHT1   (SI)(AX*8)
-	PREFETCHT1   64(SI)(AX*8)
-	PREFETCHT1   128(SI)(AX*8)
-	PREFETCHT1   192(SI)(AX*8)
-	VMAXPD       (BX)(AX*8), Z0, Z12
-	VMAXPD       64(BX)(AX*8), Z0, Z13
-	VMAXPD       128(BX)(AX*8), Z0, Z14
-	VMAXPD       192(BX)(AX*8), Z0, Z15
-	VMOVUPD      Z2, Z16
-	VMOVUPD      Z2, Z17
-	VMOVUPD      Z2, Z18
-	VMOVUPD      Z2, Z19
-	VFMADD231PD  Z1, Z12, Z16
-	VFMADD231PD  Z1, Z13, Z17
-	VFMADD231PD  Z1, Z14, Z18
-	VFMADD231PD  Z1, Z15, Z19
-	VSUBPD       Z2, Z16, Z20
-	VSUBPD       Z2, Z17, Z21
-	VSUBPD       Z2, Z18, Z22
-	VSUBPD       Z2, Z19, Z23
-	VFNMADD231PD Z3, Z20, Z12
-	VFNMADD231PD Z3, Z21, Z13
-	VFNMADD231PD Z3, Z22, Z14
-	VFNMADD231PD Z3, Z23, Z15
-	VPSLLQ       $0x30, Z16, Z20
-	VPSLLQ       $0x30, Z17, Z21
-	VPSLLQ       $0x30, Z18, Z22
-	VPSLLQ       $0x30, Z19, Z23
-	VPERMI2PD    Z11, Z10, Z16
-	VPERMI2PD    Z11, Z10, Z17
-	VPERMI2PD    Z11, Z10, Z18
-	VPERMI2PD    Z11, Z10, Z19
-	VPADDQ       Z20, Z16, Z16
-	VPADDQ       Z21, Z17, Z17
-	VPADDQ       Z22, Z18, Z18
-	VPADDQ       Z23, Z19, Z19
-	VMOVUPD      Z4, Z20
-	VMOVUPD      Z4, Z21
-	VMOVUPD      Z4, Z22
-	VMOVUPD      Z4, Z23
-	VFMADD213PD  Z5, Z12, Z20
-	VFMADD213PD  Z5, Z13, Z21
-	VFMADD213PD  Z5, Z14, Z22
-	VFMADD213PD  Z5, Z15, Z23
-	VFMADD213PD  Z6, Z12, Z20
-	VFMADD213PD  Z6, Z13, Z21
-	VFMADD213PD  Z6, Z14, Z22
-	VFMADD213PD  Z6, Z15, Z23
-	VFMADD213PD  Z7, Z12, Z20
-	VFMADD213PD  Z7, Z13, Z21
-	VFMADD213PD  Z7, Z14, Z22
-	VFMADD213PD  Z7, Z15, Z23
-	VFMADD213PD  Z8, Z12, Z20
-	VFMADD213PD  Z8, Z13, Z21
-	VFMADD213PD  Z8, Z14, Z22
-	VFMADD213PD  Z8, Z15, Z23
-	VFMADD213PD  Z9, Z12, Z20
-	VFMADD213PD  Z9, Z13, Z21
-	VFMADD213PD  Z9, Z14, Z22
-	VFMADD213PD  Z9, Z15, Z23
-	VMULPD       Z12, Z16, Z12
-	VMULPD       Z13, Z17, Z13
-	VMULPD       Z14, Z18, Z14
-	VMULPD       Z15, Z19, Z15
-	VFMADD213PD  Z16, Z12, Z20
-	VFMADD213PD  Z17, Z13, Z21
-	VFMADD213PD  Z18, Z14, Z22
-	VFMADD213PD  Z19, Z15, Z23
-	VMOVUPD      Z20, (DX)(AX*8)
-	VMOVUPD      Z21, 64(DX)(AX*8)
-	VMOVUPD      Z22, 128(DX)(AX*8)
-	VMOVUPD      Z23, 192(DX)(AX*8)
-	ADDQ         $0x20, AX
-	CMPQ         AX, DI
-	JLE          x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	PREFETCHT1   (SI)(AX*8)
-	VMAXPD       (BX)(AX*8), Z0, Z12
-	VMOVUPD      Z2, Z13
-	VFMADD231PD  Z1, Z12, Z13
-	VSUBPD       Z2, Z13, Z14
-	VFNMADD231PD Z3, Z14, Z12
-	VPSLLQ       $0x30, Z13, Z14
-	VPERMI2PD    Z11, Z10, Z13
-	VPADDQ       Z14, Z13, Z13
-	VMOVUPD      Z4, Z14
-	VFMADD213PD  Z5, Z12, Z14
-	VFMADD213PD  Z6, Z12, Z14
-	VFMADD213PD  Z7, Z12, Z14
-	VFMADD213PD  Z8, Z12, Z14
-	VFMADD213PD  Z9, Z12, Z14
-	VMULPD       Z12, Z13, Z12
-	VFMADD213PD  Z13, Z12, Z14
-	VMOVUPD      Z14, (DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ dst_base+0(FP), DX
-	MOVQ logw_base+24(FP), BX
-	MOVQ soon_base+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	PREFETCHT1   (SI)(AX*8)
-	VMOVUPD      ·literals+480(SB), Y0
-	VMOVUPD      ·literals+480(SB), Y1
-	VMAXPD       (BX)(AX*8), Y0, Y0
-	VMAXPD       32(BX)(AX*8), Y1, Y1
-	VMOVUPD      ·literals+512(SB), Y2
-	VMOVUPD      ·literals+512(SB), Y3
-	VFMADD231PD  ·literals+0(SB), Y0, Y2
-	VFMADD231PD  ·literals+0(SB), Y1, Y3
-	VSUBPD       ·literals+512(SB), Y2, Y4
-	VSUBPD       ·literals+512(SB), Y3, Y5
-	VFNMADD231PD ·literals+544(SB), Y4, Y0
-	VFNMADD231PD ·literals+544(SB), Y5, Y1
-	VPSLLQ       $0x30, Y2, Y4
-	VPSLLQ       $0x30, Y3, Y5
-	VPSHUFD      $0xa0, Y2, Y6
-	VPERMD       ·weightTable+128(SB), Y6, Y7
-	VPERMD       ·weightTable+192(SB), Y6, Y8
-	VPBLENDD     $0xaa, Y8, Y7, Y7
-	VPERMD       ·weightTable+160(SB), Y6, Y8
-	VPERMD       ·weightTable+224(SB), Y6, Y6
-	VPBLENDD     $0xaa, Y6, Y8, Y8
-	VPSLLQ       $0x3c, Y2, Y2
-	VBLENDVPD    Y2, Y8, Y7, Y2
-	VPSHUFD      $0xa0, Y3, Y6
-	VPERMD       ·weightTable+128(SB), Y6, Y7
-	VPERMD       ·weightTable+192(SB), Y6, Y8
-	VPBLENDD     $0xaa, Y8, Y7, Y7
-	VPERMD       ·weightTable+160(SB), Y6, Y8
-	VPERMD       ·weightTable+224(SB), Y6, Y6
-	VPBLENDD     $0xaa, Y6, Y8, Y8
-	VPSLLQ       $0x3c, Y3, Y3
-	VBLENDVPD    Y3, Y8, Y7, Y3
-	VPADDQ       Y4, Y2, Y2
-	VPADDQ       Y5, Y3, Y3
-	VMOVUPD      ·literals+128(SB), Y4
-	VMOVUPD      ·literals+128(SB), Y5
-	VFMADD213PD  ·literals+160(SB), Y0, Y4
-	VFMADD213PD  ·literals+160(SB), Y1, Y5
-	VFMADD213PD  ·literals+192(SB), Y0, Y4
-	VFMADD213PD  ·literals+192(SB), Y1, Y5
-	VFMADD213PD  ·literals+224(SB), Y0, Y4
-	VFMADD213PD  ·literals+224(SB), Y1, Y5
-	VFMADD213PD  ·literals+256(SB), Y0, Y4
-	VFMADD213PD  ·literals+256(SB), Y1, Y5
-	VFMADD213PD  ·literals+288(SB), Y0, Y4
-	VFMADD213PD  ·literals+288(SB), Y1, Y5
-	VMULPD       Y0, Y2, Y0
-	VMULPD       Y1, Y3, Y1
-	VFMADD213PD  Y2, Y0, Y4
-	VFMADD213PD  Y3, Y1, Y5
-	VMOVUPD      Y4, (DX)(AX*8)
-	VMOVUPD      Y5, 32(DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+72(FP)
-	RET
-
 // func sumBulk(x []float64, sum *[8]float64, bits *[8]float64) int
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·sumBulk(SB), NOSPLIT, $0-48
@@ -2090,6 +1415,185 @@ done:
 	MOVQ AX, ret+72(FP)
 	RET
 
+// func allFiniteBulk(x []float64, zeros *[8]float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·allFiniteBulk(SB), NOSPLIT, $0-40
+	XORQ    AX, AX
+	MOVQ    x_len+8(FP), CX
+	CMPB    ·active+0(SB), $0x01
+	JB      done
+	JE      avx2
+	MOVQ    x_base+0(FP), DX
+	MOVQ    zeros+24(FP), BX
+	VMOVUPD (BX), Z0
+	LEAQ    -32(CX), SI
+	CMPQ    AX, SI
+	JG      x8_2
+
+x8_1:
+	VMOVUPD (DX)(AX*8), Z1
+	VMOVUPD 64(DX)(AX*8), Z2
+	VMOVUPD 128(DX)(AX*8), Z3
+	VMOVUPD 192(DX)(AX*8), Z4
+	VSUBPD  Z1, Z1, Z1
+	VSUBPD  Z2, Z2, Z2
+	VSUBPD  Z3, Z3, Z3
+	VSUBPD  Z4, Z4, Z4
+	VORPD   Z0, Z1, Z0
+	VORPD   Z0, Z2, Z0
+	VORPD   Z0, Z3, Z0
+	VORPD   Z0, Z4, Z0
+	ADDQ    $0x20, AX
+	CMPQ    AX, SI
+	JLE     x8_1
+
+x8_2:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD (DX)(AX*8), Z1
+	VSUBPD  Z1, Z1, Z1
+	VORPD   Z0, Z1, Z0
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_3
+
+x8_4:
+	VMOVUPD Z0, (BX)
+	JMP     leave
+
+avx2:
+	MOVQ    x_base+0(FP), DX
+	MOVQ    zeros+24(FP), BX
+	VMOVUPD (BX), Y0
+	VMOVUPD 32(BX), Y1
+	LEAQ    -8(CX), CX
+	CMPQ    AX, CX
+	JG      x4_6
+
+x4_5:
+	VMOVUPD (DX)(AX*8), Y2
+	VMOVUPD 32(DX)(AX*8), Y3
+	VSUBPD  Y2, Y2, Y2
+	VSUBPD  Y3, Y3, Y3
+	VORPD   Y0, Y2, Y0
+	VORPD   Y1, Y3, Y1
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_5
+
+x4_6:
+	VMOVUPD Y0, (BX)
+	VMOVUPD Y1, 32(BX)
+
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+32(FP)
+	RET
+
+// func quantizeBulk(dst []uint64, w []float64, scale float64, sum *[8]uint64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·quantizeBulk(SB), NOSPLIT, $0-72
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         w_base+24(FP), BX
+	VBROADCASTSD scale+48(FP), Z0
+	VBROADCASTSD ·literals+800(SB), Z1
+	MOVQ         sum+56(FP), SI
+	VMOVUPD      (SI), Z2
+	LEAQ         -32(CX), DI
+	CMPQ         AX, DI
+	JG           x8_2
+
+x8_1:
+	VMOVUPD     (BX)(AX*8), Z3
+	VMOVUPD     64(BX)(AX*8), Z4
+	VMOVUPD     128(BX)(AX*8), Z5
+	VMOVUPD     192(BX)(AX*8), Z6
+	VFMADD213PD Z1, Z0, Z3
+	VFMADD213PD Z1, Z0, Z4
+	VFMADD213PD Z1, Z0, Z5
+	VFMADD213PD Z1, Z0, Z6
+	VXORPD      Z1, Z3, Z3
+	VXORPD      Z1, Z4, Z4
+	VXORPD      Z1, Z5, Z5
+	VXORPD      Z1, Z6, Z6
+	VMOVUPD     Z3, (DX)(AX*8)
+	VMOVUPD     Z4, 64(DX)(AX*8)
+	VMOVUPD     Z5, 128(DX)(AX*8)
+	VMOVUPD     Z6, 192(DX)(AX*8)
+	VPADDQ      Z2, Z3, Z2
+	VPADDQ      Z2, Z4, Z2
+	VPADDQ      Z2, Z5, Z2
+	VPADDQ      Z2, Z6, Z2
+	ADDQ        $0x20, AX
+	CMPQ        AX, DI
+	JLE         x8_1
+
+x8_2:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD     (BX)(AX*8), Z3
+	VFMADD213PD Z1, Z0, Z3
+	VXORPD      Z1, Z3, Z3
+	VMOVUPD     Z3, (DX)(AX*8)
+	VPADDQ      Z2, Z3, Z2
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_3
+
+x8_4:
+	VMOVUPD Z2, (SI)
+	JMP     leave
+
+avx2:
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         w_base+24(FP), BX
+	VBROADCASTSD scale+48(FP), Y0
+	MOVQ         sum+56(FP), SI
+	VMOVUPD      (SI), Y1
+	VMOVUPD      32(SI), Y2
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_6
+
+x4_5:
+	VMOVUPD     (BX)(AX*8), Y3
+	VMOVUPD     32(BX)(AX*8), Y4
+	VFMADD213PD ·literals+800(SB), Y0, Y3
+	VFMADD213PD ·literals+800(SB), Y0, Y4
+	VXORPD      ·literals+800(SB), Y3, Y3
+	VXORPD      ·literals+800(SB), Y4, Y4
+	VMOVUPD     Y3, (DX)(AX*8)
+	VMOVUPD     Y4, 32(DX)(AX*8)
+	VPADDQ      Y1, Y3, Y1
+	VPADDQ      Y2, Y4, Y2
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x4_5
+
+x4_6:
+	VMOVUPD Y1, (SI)
+	VMOVUPD Y2, 32(SI)
+
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+64(FP)
+	RET
+
 // func seedBulk(dst []uint64, key uint64) int
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·seedBulk(SB), NOSPLIT, $0-40
@@ -2101,9 +1605,9 @@ TEXT ·seedBulk(SB), NOSPLIT, $0-40
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSD key+24(FP), Z0
 	VPADDQ       k0<>+0(SB), Z0, Z0
-	VBROADCASTSD ·literals+576(SB), Z1
-	VBROADCASTSD ·literals+608(SB), Z2
-	VBROADCASTSD ·literals+640(SB), Z3
+	VBROADCASTSD ·literals+832(SB), Z1
+	VBROADCASTSD ·literals+864(SB), Z2
+	VBROADCASTSD ·literals+896(SB), Z3
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
@@ -2152,8 +1656,8 @@ TEXT ·uniformsBulk(SB), NOSPLIT, $0-40
 	CMPB         ·active+0(SB), $0x01
 	JB           done
 	JE           avx2
-	VBROADCASTSD ·literals+672(SB), Z0
-	VBROADCASTSD ·literals+704(SB), Z1
+	VBROADCASTSD ·literals+928(SB), Z0
+	VBROADCASTSD ·literals+960(SB), Z1
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         state+24(FP), BX
 	VMOVUPD      (BX), Z2
@@ -2258,10 +1762,10 @@ x4_3:
 	VPOR    Y10, Y7, Y7
 	VPSRLQ  $0x0c, Y8, Y8
 	VPSRLQ  $0x0c, Y9, Y9
-	VORPD   ·literals+672(SB), Y8, Y8
-	VORPD   ·literals+672(SB), Y9, Y9
-	VSUBPD  ·literals+704(SB), Y8, Y8
-	VSUBPD  ·literals+704(SB), Y9, Y9
+	VORPD   ·literals+928(SB), Y8, Y8
+	VORPD   ·literals+928(SB), Y9, Y9
+	VSUBPD  ·literals+960(SB), Y8, Y8
+	VSUBPD  ·literals+960(SB), Y9, Y9
 	VMOVUPD Y8, (DX)(AX*8)
 	VMOVUPD Y9, 32(DX)(AX*8)
 	ADDQ    $0x10, AX
@@ -2322,10 +1826,10 @@ x4_5:
 	VPOR    Y10, Y7, Y7
 	VPSRLQ  $0x0c, Y8, Y8
 	VPSRLQ  $0x0c, Y9, Y9
-	VORPD   ·literals+672(SB), Y8, Y8
-	VORPD   ·literals+672(SB), Y9, Y9
-	VSUBPD  ·literals+704(SB), Y8, Y8
-	VSUBPD  ·literals+704(SB), Y9, Y9
+	VORPD   ·literals+928(SB), Y8, Y8
+	VORPD   ·literals+928(SB), Y9, Y9
+	VSUBPD  ·literals+960(SB), Y8, Y8
+	VSUBPD  ·literals+960(SB), Y9, Y9
 	VMOVUPD Y8, 64(DX)(AX*8)
 	VMOVUPD Y9, 96(DX)(AX*8)
 	ADDQ    $0x10, AX
@@ -2374,9 +1878,9 @@ TEXT ·layersBulk(SB), NOSPLIT, $0-96
 	VMOVUPD      192(R8), Z5
 	VMOVUPD      320(R8), Z6
 	VMOVUPD      448(R8), Z7
-	VBROADCASTSD ·literals+736(SB), Z9
-	VBROADCASTSD ·literals+768(SB), Z10
-	VBROADCASTSD ·literals+800(SB), Z11
+	VBROADCASTSD ·literals+992(SB), Z9
+	VBROADCASTSD ·literals+1024(SB), Z10
+	VBROADCASTSD ·literals+1056(SB), Z11
 	MOVQ         cubics+64(FP), R9
 	VMOVUPD      (R9), Z14
 	VMOVUPD      64(R9), Z15
@@ -2864,14 +2368,14 @@ x4_10:
 	MOVB         R9, (BX)
 	VMOVUPD      (DX)(AX*8), Y2
 	VMOVUPD      32(DX)(AX*8), Y3
-	VPBLENDD     $0xaa, ·literals+832(SB), Y2, Y4
-	VPBLENDD     $0xaa, ·literals+832(SB), Y3, Y5
+	VPBLENDD     $0xaa, ·literals+800(SB), Y2, Y4
+	VPBLENDD     $0xaa, ·literals+800(SB), Y3, Y5
 	VPSRLQ       $0x20, Y2, Y2
 	VPSRLQ       $0x20, Y3, Y3
-	VXORPD       ·literals+864(SB), Y2, Y2
-	VXORPD       ·literals+864(SB), Y3, Y3
-	VSUBPD       ·literals+896(SB), Y2, Y2
-	VSUBPD       ·literals+896(SB), Y3, Y3
+	VXORPD       ·literals+1088(SB), Y2, Y2
+	VXORPD       ·literals+1088(SB), Y3, Y3
+	VSUBPD       ·literals+1120(SB), Y2, Y2
+	VSUBPD       ·literals+1120(SB), Y3, Y3
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y5, Y3, Y3
 	PREFETCHT1   (SI)(AX*8)
@@ -2904,453 +2408,6 @@ DATA k1<>+40(SB)/8, $0x0000001600000014
 DATA k1<>+48(SB)/8, $0x0000001a00000018
 DATA k1<>+56(SB)/8, $0x0000001e0000001c
 GLOBL k1<>(SB), RODATA|NOPTR, $64
-
-// func mixNeighboursBulk(x []float64, z []float64, terms *[9][4]float64) int
-// Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·mixNeighboursBulk(SB), NOSPLIT, $0-64
-	XORQ            AX, AX
-	MOVQ            x_len+8(FP), CX
-	CMPB            ·active+0(SB), $0x01
-	JB              done
-	JE              avx2
-	MOVQ            x_base+0(FP), DX
-	MOVQ            z_base+24(FP), BX
-	MOVQ            terms+48(FP), SI
-	VBROADCASTF64X4 (SI), Z0
-	VBROADCASTF64X4 32(SI), Z1
-	VBROADCASTF64X4 160(SI), Z2
-	VBROADCASTF64X4 64(SI), Z3
-	VBROADCASTF64X4 192(SI), Z4
-	LEAQ            -32(CX), SI
-	CMPQ            AX, SI
-	JG              x8_2
-
-x8_1:
-	VMOVUPD     Z0, Z5
-	VMOVUPD     Z0, Z6
-	VMOVUPD     Z0, Z7
-	VMOVUPD     Z0, Z8
-	VMOVUPD     (DX)(AX*8), Z9
-	VMOVUPD     64(DX)(AX*8), Z10
-	VMOVUPD     128(DX)(AX*8), Z11
-	VMOVUPD     192(DX)(AX*8), Z12
-	VFMADD231PD Z1, Z9, Z5
-	VFMADD231PD Z1, Z10, Z6
-	VFMADD231PD Z1, Z11, Z7
-	VFMADD231PD Z1, Z12, Z8
-	VPERMPD     $0xb1, Z9, Z9
-	VPERMPD     $0xb1, Z10, Z10
-	VPERMPD     $0xb1, Z11, Z11
-	VPERMPD     $0xb1, Z12, Z12
-	VFMADD231PD Z3, Z9, Z5
-	VFMADD231PD Z3, Z10, Z6
-	VFMADD231PD Z3, Z11, Z7
-	VFMADD231PD Z3, Z12, Z8
-	VMOVUPD     (BX)(AX*8), Z9
-	VMOVUPD     64(BX)(AX*8), Z10
-	VMOVUPD     128(BX)(AX*8), Z11
-	VMOVUPD     192(BX)(AX*8), Z12
-	VFMADD231PD Z2, Z9, Z5
-	VFMADD231PD Z2, Z10, Z6
-	VFMADD231PD Z2, Z11, Z7
-	VFMADD231PD Z2, Z12, Z8
-	VPERMPD     $0xb1, Z9, Z9
-	VPERMPD     $0xb1, Z10, Z10
-	VPERMPD     $0xb1, Z11, Z11
-	VPERMPD     $0xb1, Z12, Z12
-	VFMADD231PD Z4, Z9, Z5
-	VFMADD231PD Z4, Z10, Z6
-	VFMADD231PD Z4, Z11, Z7
-	VFMADD231PD Z4, Z12, Z8
-	VMOVUPD     Z5, (DX)(AX*8)
-	VMOVUPD     Z6, 64(DX)(AX*8)
-	VMOVUPD     Z7, 128(DX)(AX*8)
-	VMOVUPD     Z8, 192(DX)(AX*8)
-	ADDQ        $0x20, AX
-	CMPQ        AX, SI
-	JLE         x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD     Z0, Z5
-	VMOVUPD     (DX)(AX*8), Z6
-	VFMADD231PD Z1, Z6, Z5
-	VPERMPD     $0xb1, Z6, Z6
-	VFMADD231PD Z3, Z6, Z5
-	VMOVUPD     (BX)(AX*8), Z6
-	VFMADD231PD Z2, Z6, Z5
-	VPERMPD     $0xb1, Z6, Z6
-	VFMADD231PD Z4, Z6, Z5
-	VMOVUPD     Z5, (DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ x_base+0(FP), DX
-	MOVQ z_base+24(FP), BX
-	MOVQ terms+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD     (SI), Y0
-	VMOVUPD     (SI), Y1
-	VMOVUPD     (DX)(AX*8), Y2
-	VMOVUPD     32(DX)(AX*8), Y3
-	VFMADD231PD 32(SI), Y2, Y0
-	VFMADD231PD 32(SI), Y3, Y1
-	VPERMPD     $0xb1, Y2, Y2
-	VPERMPD     $0xb1, Y3, Y3
-	VFMADD231PD 64(SI), Y2, Y0
-	VFMADD231PD 64(SI), Y3, Y1
-	VMOVUPD     (BX)(AX*8), Y2
-	VMOVUPD     32(BX)(AX*8), Y3
-	VFMADD231PD 160(SI), Y2, Y0
-	VFMADD231PD 160(SI), Y3, Y1
-	VPERMPD     $0xb1, Y2, Y2
-	VPERMPD     $0xb1, Y3, Y3
-	VFMADD231PD 192(SI), Y2, Y0
-	VFMADD231PD 192(SI), Y3, Y1
-	VMOVUPD     Y0, (DX)(AX*8)
-	VMOVUPD     Y1, 32(DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+56(FP)
-	RET
-
-// func mixPairsBulk(x []float64, z []float64, terms *[9][4]float64) int
-// Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·mixPairsBulk(SB), NOSPLIT, $0-64
-	XORQ            AX, AX
-	MOVQ            x_len+8(FP), CX
-	CMPB            ·active+0(SB), $0x01
-	JB              done
-	JE              avx2
-	MOVQ            x_base+0(FP), DX
-	MOVQ            z_base+24(FP), BX
-	MOVQ            terms+48(FP), SI
-	VBROADCASTF64X4 (SI), Z0
-	VBROADCASTF64X4 32(SI), Z1
-	VBROADCASTF64X4 160(SI), Z2
-	VBROADCASTF64X4 96(SI), Z3
-	VBROADCASTF64X4 224(SI), Z4
-	LEAQ            -32(CX), SI
-	CMPQ            AX, SI
-	JG              x8_2
-
-x8_1:
-	VMOVUPD     Z0, Z5
-	VMOVUPD     Z0, Z6
-	VMOVUPD     Z0, Z7
-	VMOVUPD     Z0, Z8
-	VMOVUPD     (DX)(AX*8), Z9
-	VMOVUPD     64(DX)(AX*8), Z10
-	VMOVUPD     128(DX)(AX*8), Z11
-	VMOVUPD     192(DX)(AX*8), Z12
-	VFMADD231PD Z1, Z9, Z5
-	VFMADD231PD Z1, Z10, Z6
-	VFMADD231PD Z1, Z11, Z7
-	VFMADD231PD Z1, Z12, Z8
-	VPERMPD     $0x4e, Z9, Z9
-	VPERMPD     $0x4e, Z10, Z10
-	VPERMPD     $0x4e, Z11, Z11
-	VPERMPD     $0x4e, Z12, Z12
-	VFMADD231PD Z3, Z9, Z5
-	VFMADD231PD Z3, Z10, Z6
-	VFMADD231PD Z3, Z11, Z7
-	VFMADD231PD Z3, Z12, Z8
-	VMOVUPD     (BX)(AX*8), Z9
-	VMOVUPD     64(BX)(AX*8), Z10
-	VMOVUPD     128(BX)(AX*8), Z11
-	VMOVUPD     192(BX)(AX*8), Z12
-	VFMADD231PD Z2, Z9, Z5
-	VFMADD231PD Z2, Z10, Z6
-	VFMADD231PD Z2, Z11, Z7
-	VFMADD231PD Z2, Z12, Z8
-	VPERMPD     $0x4e, Z9, Z9
-	VPERMPD     $0x4e, Z10, Z10
-	VPERMPD     $0x4e, Z11, Z11
-	VPERMPD     $0x4e, Z12, Z12
-	VFMADD231PD Z4, Z9, Z5
-	VFMADD231PD Z4, Z10, Z6
-	VFMADD231PD Z4, Z11, Z7
-	VFMADD231PD Z4, Z12, Z8
-	VMOVUPD     Z5, (DX)(AX*8)
-	VMOVUPD     Z6, 64(DX)(AX*8)
-	VMOVUPD     Z7, 128(DX)(AX*8)
-	VMOVUPD     Z8, 192(DX)(AX*8)
-	ADDQ        $0x20, AX
-	CMPQ        AX, SI
-	JLE         x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD     Z0, Z5
-	VMOVUPD     (DX)(AX*8), Z6
-	VFMADD231PD Z1, Z6, Z5
-	VPERMPD     $0x4e, Z6, Z6
-	VFMADD231PD Z3, Z6, Z5
-	VMOVUPD     (BX)(AX*8), Z6
-	VFMADD231PD Z2, Z6, Z5
-	VPERMPD     $0x4e, Z6, Z6
-	VFMADD231PD Z4, Z6, Z5
-	VMOVUPD     Z5, (DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ x_base+0(FP), DX
-	MOVQ z_base+24(FP), BX
-	MOVQ terms+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD     (SI), Y0
-	VMOVUPD     (SI), Y1
-	VMOVUPD     (DX)(AX*8), Y2
-	VMOVUPD     32(DX)(AX*8), Y3
-	VFMADD231PD 32(SI), Y2, Y0
-	VFMADD231PD 32(SI), Y3, Y1
-	VPERMPD     $0x4e, Y2, Y2
-	VPERMPD     $0x4e, Y3, Y3
-	VFMADD231PD 96(SI), Y2, Y0
-	VFMADD231PD 96(SI), Y3, Y1
-	VMOVUPD     (BX)(AX*8), Y2
-	VMOVUPD     32(BX)(AX*8), Y3
-	VFMADD231PD 160(SI), Y2, Y0
-	VFMADD231PD 160(SI), Y3, Y1
-	VPERMPD     $0x4e, Y2, Y2
-	VPERMPD     $0x4e, Y3, Y3
-	VFMADD231PD 224(SI), Y2, Y0
-	VFMADD231PD 224(SI), Y3, Y1
-	VMOVUPD     Y0, (DX)(AX*8)
-	VMOVUPD     Y1, 32(DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+56(FP)
-	RET
-
-// func mixAllBulk(x []float64, z []float64, terms *[9][4]float64) int
-// Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·mixAllBulk(SB), NOSPLIT, $0-64
-	XORQ            AX, AX
-	MOVQ            x_len+8(FP), CX
-	CMPB            ·active+0(SB), $0x01
-	JB              done
-	JE              avx2
-	MOVQ            x_base+0(FP), DX
-	MOVQ            z_base+24(FP), BX
-	MOVQ            terms+48(FP), SI
-	VBROADCASTF64X4 (SI), Z0
-	VBROADCASTF64X4 32(SI), Z1
-	VBROADCASTF64X4 160(SI), Z2
-	VBROADCASTF64X4 64(SI), Z3
-	VBROADCASTF64X4 192(SI), Z4
-	VBROADCASTF64X4 96(SI), Z5
-	VBROADCASTF64X4 224(SI), Z6
-	VBROADCASTF64X4 128(SI), Z7
-	VBROADCASTF64X4 256(SI), Z8
-	LEAQ            -32(CX), SI
-	CMPQ            AX, SI
-	JG              x8_2
-
-x8_1:
-	VMOVUPD     Z0, Z9
-	VMOVUPD     Z0, Z10
-	VMOVUPD     Z0, Z11
-	VMOVUPD     Z0, Z12
-	VMOVUPD     (DX)(AX*8), Z13
-	VMOVUPD     64(DX)(AX*8), Z14
-	VMOVUPD     128(DX)(AX*8), Z15
-	VMOVUPD     192(DX)(AX*8), Z16
-	VFMADD231PD Z1, Z13, Z9
-	VFMADD231PD Z1, Z14, Z10
-	VFMADD231PD Z1, Z15, Z11
-	VFMADD231PD Z1, Z16, Z12
-	VPERMPD     $0xb1, Z13, Z17
-	VPERMPD     $0xb1, Z14, Z18
-	VPERMPD     $0xb1, Z15, Z19
-	VPERMPD     $0xb1, Z16, Z20
-	VFMADD231PD Z3, Z17, Z9
-	VFMADD231PD Z3, Z18, Z10
-	VFMADD231PD Z3, Z19, Z11
-	VFMADD231PD Z3, Z20, Z12
-	VPERMPD     $0x4e, Z13, Z17
-	VPERMPD     $0x4e, Z14, Z18
-	VPERMPD     $0x4e, Z15, Z19
-	VPERMPD     $0x4e, Z16, Z20
-	VFMADD231PD Z5, Z17, Z9
-	VFMADD231PD Z5, Z18, Z10
-	VFMADD231PD Z5, Z19, Z11
-	VFMADD231PD Z5, Z20, Z12
-	VPERMPD     $0x1b, Z13, Z13
-	VPERMPD     $0x1b, Z14, Z14
-	VPERMPD     $0x1b, Z15, Z15
-	VPERMPD     $0x1b, Z16, Z16
-	VFMADD231PD Z7, Z13, Z9
-	VFMADD231PD Z7, Z14, Z10
-	VFMADD231PD Z7, Z15, Z11
-	VFMADD231PD Z7, Z16, Z12
-	VMOVUPD     (BX)(AX*8), Z13
-	VMOVUPD     64(BX)(AX*8), Z14
-	VMOVUPD     128(BX)(AX*8), Z15
-	VMOVUPD     192(BX)(AX*8), Z16
-	VFMADD231PD Z2, Z13, Z9
-	VFMADD231PD Z2, Z14, Z10
-	VFMADD231PD Z2, Z15, Z11
-	VFMADD231PD Z2, Z16, Z12
-	VPERMPD     $0xb1, Z13, Z17
-	VPERMPD     $0xb1, Z14, Z18
-	VPERMPD     $0xb1, Z15, Z19
-	VPERMPD     $0xb1, Z16, Z20
-	VFMADD231PD Z4, Z17, Z9
-	VFMADD231PD Z4, Z18, Z10
-	VFMADD231PD Z4, Z19, Z11
-	VFMADD231PD Z4, Z20, Z12
-	VPERMPD     $0x4e, Z13, Z17
-	VPERMPD     $0x4e, Z14, Z18
-	VPERMPD     $0x4e, Z15, Z19
-	VPERMPD     $0x4e, Z16, Z20
-	VFMADD231PD Z6, Z17, Z9
-	VFMADD231PD Z6, Z18, Z10
-	VFMADD231PD Z6, Z19, Z11
-	VFMADD231PD Z6, Z20, Z12
-	VPERMPD     $0x1b, Z13, Z13
-	VPERMPD     $0x1b, Z14, Z14
-	VPERMPD     $0x1b, Z15, Z15
-	VPERMPD     $0x1b, Z16, Z16
-	VFMADD231PD Z8, Z13, Z9
-	VFMADD231PD Z8, Z14, Z10
-	VFMADD231PD Z8, Z15, Z11
-	VFMADD231PD Z8, Z16, Z12
-	VMOVUPD     Z9, (DX)(AX*8)
-	VMOVUPD     Z10, 64(DX)(AX*8)
-	VMOVUPD     Z11, 128(DX)(AX*8)
-	VMOVUPD     Z12, 192(DX)(AX*8)
-	ADDQ        $0x20, AX
-	CMPQ        AX, SI
-	JLE         x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD     Z0, Z9
-	VMOVUPD     (DX)(AX*8), Z10
-	VFMADD231PD Z1, Z10, Z9
-	VPERMPD     $0xb1, Z10, Z11
-	VFMADD231PD Z3, Z11, Z9
-	VPERMPD     $0x4e, Z10, Z11
-	VFMADD231PD Z5, Z11, Z9
-	VPERMPD     $0x1b, Z10, Z10
-	VFMADD231PD Z7, Z10, Z9
-	VMOVUPD     (BX)(AX*8), Z10
-	VFMADD231PD Z2, Z10, Z9
-	VPERMPD     $0xb1, Z10, Z11
-	VFMADD231PD Z4, Z11, Z9
-	VPERMPD     $0x4e, Z10, Z11
-	VFMADD231PD Z6, Z11, Z9
-	VPERMPD     $0x1b, Z10, Z10
-	VFMADD231PD Z8, Z10, Z9
-	VMOVUPD     Z9, (DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_3
-
-x8_4:
-	JMP leave
-
-avx2:
-	MOVQ x_base+0(FP), DX
-	MOVQ z_base+24(FP), BX
-	MOVQ terms+48(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD     (SI), Y0
-	VMOVUPD     (SI), Y1
-	VMOVUPD     (DX)(AX*8), Y2
-	VMOVUPD     32(DX)(AX*8), Y3
-	VFMADD231PD 32(SI), Y2, Y0
-	VFMADD231PD 32(SI), Y3, Y1
-	VPERMPD     $0xb1, Y2, Y4
-	VPERMPD     $0xb1, Y3, Y5
-	VFMADD231PD 64(SI), Y4, Y0
-	VFMADD231PD 64(SI), Y5, Y1
-	VPERMPD     $0x4e, Y2, Y4
-	VPERMPD     $0x4e, Y3, Y5
-	VFMADD231PD 96(SI), Y4, Y0
-	VFMADD231PD 96(SI), Y5, Y1
-	VPERMPD     $0x1b, Y2, Y2
-	VPERMPD     $0x1b, Y3, Y3
-	VFMADD231PD 128(SI), Y2, Y0
-	VFMADD231PD 128(SI), Y3, Y1
-	VMOVUPD     (BX)(AX*8), Y2
-	VMOVUPD     32(BX)(AX*8), Y3
-	VFMADD231PD 160(SI), Y2, Y0
-	VFMADD231PD 160(SI), Y3, Y1
-	VPERMPD     $0xb1, Y2, Y4
-	VPERMPD     $0xb1, Y3, Y5
-	VFMADD231PD 192(SI), Y4, Y0
-	VFMADD231PD 192(SI), Y5, Y1
-	VPERMPD     $0x4e, Y2, Y4
-	VPERMPD     $0x4e, Y3, Y5
-	VFMADD231PD 224(SI), Y4, Y0
-	VFMADD231PD 224(SI), Y5, Y1
-	VPERMPD     $0x1b, Y2, Y2
-	VPERMPD     $0x1b, Y3, Y3
-	VFMADD231PD 256(SI), Y2, Y0
-	VFMADD231PD 256(SI), Y3, Y1
-	VMOVUPD     Y0, (DX)(AX*8)
-	VMOVUPD     Y1, 32(DX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+56(FP)
-	RET
 
 // func columnOf2Bulk(dst []float64, rows []float64, column int) int
 // Requires: AVX, AVX512F
@@ -3849,105 +2906,6 @@ DATA k6<>+48(SB)/8, $0x000000000000000e
 DATA k6<>+56(SB)/8, $0x000000000000000f
 GLOBL k6<>(SB), RODATA|NOPTR, $64
 
-// func quantizeBulk(dst []uint64, w []float64, scale float64, sum *[8]uint64) int
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
-TEXT ·quantizeBulk(SB), NOSPLIT, $0-72
-	XORQ         AX, AX
-	MOVQ         dst_len+8(FP), CX
-	CMPB         ·active+0(SB), $0x01
-	JB           done
-	JE           avx2
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         w_base+24(FP), BX
-	VBROADCASTSD scale+48(FP), Z0
-	VBROADCASTSD ·literals+832(SB), Z1
-	MOVQ         sum+56(FP), SI
-	VMOVUPD      (SI), Z2
-	LEAQ         -32(CX), DI
-	CMPQ         AX, DI
-	JG           x8_2
-
-x8_1:
-	VMOVUPD     (BX)(AX*8), Z3
-	VMOVUPD     64(BX)(AX*8), Z4
-	VMOVUPD     128(BX)(AX*8), Z5
-	VMOVUPD     192(BX)(AX*8), Z6
-	VFMADD213PD Z1, Z0, Z3
-	VFMADD213PD Z1, Z0, Z4
-	VFMADD213PD Z1, Z0, Z5
-	VFMADD213PD Z1, Z0, Z6
-	VXORPD      Z1, Z3, Z3
-	VXORPD      Z1, Z4, Z4
-	VXORPD      Z1, Z5, Z5
-	VXORPD      Z1, Z6, Z6
-	VMOVUPD     Z3, (DX)(AX*8)
-	VMOVUPD     Z4, 64(DX)(AX*8)
-	VMOVUPD     Z5, 128(DX)(AX*8)
-	VMOVUPD     Z6, 192(DX)(AX*8)
-	VPADDQ      Z2, Z3, Z2
-	VPADDQ      Z2, Z4, Z2
-	VPADDQ      Z2, Z5, Z2
-	VPADDQ      Z2, Z6, Z2
-	ADDQ        $0x20, AX
-	CMPQ        AX, DI
-	JLE         x8_1
-
-x8_2:
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_4
-
-x8_3:
-	VMOVUPD     (BX)(AX*8), Z3
-	VFMADD213PD Z1, Z0, Z3
-	VXORPD      Z1, Z3, Z3
-	VMOVUPD     Z3, (DX)(AX*8)
-	VPADDQ      Z2, Z3, Z2
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_3
-
-x8_4:
-	VMOVUPD Z2, (SI)
-	JMP     leave
-
-avx2:
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         w_base+24(FP), BX
-	VBROADCASTSD scale+48(FP), Y0
-	MOVQ         sum+56(FP), SI
-	VMOVUPD      (SI), Y1
-	VMOVUPD      32(SI), Y2
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
-	JG           x4_6
-
-x4_5:
-	VMOVUPD     (BX)(AX*8), Y3
-	VMOVUPD     32(BX)(AX*8), Y4
-	VFMADD213PD ·literals+832(SB), Y0, Y3
-	VFMADD213PD ·literals+832(SB), Y0, Y4
-	VXORPD      ·literals+832(SB), Y3, Y3
-	VXORPD      ·literals+832(SB), Y4, Y4
-	VMOVUPD     Y3, (DX)(AX*8)
-	VMOVUPD     Y4, 32(DX)(AX*8)
-	VPADDQ      Y1, Y3, Y1
-	VPADDQ      Y2, Y4, Y2
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x4_5
-
-x4_6:
-	VMOVUPD Y1, (SI)
-	VMOVUPD Y2, 32(SI)
-
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+64(FP)
-	RET
-
 // func markBulk(slots []int32, q []uint64, position *uint64, shift uint64, first int) int
 // Requires: AVX, BMI2
 TEXT ·markBulk(SB), NOSPLIT, $0-80
@@ -4076,10 +3034,10 @@ TEXT ·runningMaxBulk(SB), NOSPLIT, $0-32
 	JB           done
 	JE           avx2
 	MOVQ         x_base+0(FP), DX
-	VBROADCASTSD ·literals+928(SB), Z0
+	VBROADCASTSD ·literals+576(SB), Z0
 	VMOVUPD      Z0, Z0
 	VMOVUPD      Z0, Z1
-	VBROADCASTSD ·literals+960(SB), Z2
+	VBROADCASTSD ·literals+1152(SB), Z2
 	VMOVUPD      Z2, Z2
 	LEAQ         -16(CX), CX
 	CMPQ         AX, CX
@@ -4108,9 +3066,9 @@ x8_2:
 
 avx2:
 	MOVQ    x_base+0(FP), DX
-	VMOVUPD ·literals+928(SB), Y0
+	VMOVUPD ·literals+576(SB), Y0
 	VMOVUPD Y0, Y0
-	VMOVUPD ·literals+960(SB), Y1
+	VMOVUPD ·literals+1152(SB), Y1
 	LEAQ    -8(CX), CX
 	CMPQ    AX, CX
 	JG      x4_4
@@ -4348,37 +3306,74 @@ done:
 	MOVQ AX, ret+72(FP)
 	RET
 
-// func allFiniteBulk(x []float64, zeros *[8]float64) int
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·allFiniteBulk(SB), NOSPLIT, $0-40
-	XORQ    AX, AX
-	MOVQ    x_len+8(FP), CX
-	CMPB    ·active+0(SB), $0x01
-	JB      done
-	JE      avx2
-	MOVQ    x_base+0(FP), DX
-	MOVQ    zeros+24(FP), BX
-	VMOVUPD (BX), Z0
-	LEAQ    -32(CX), SI
-	CMPQ    AX, SI
-	JG      x8_2
+// func mixNeighboursBulk(x []float64, z []float64, terms *[9][4]float64) int
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·mixNeighboursBulk(SB), NOSPLIT, $0-64
+	XORQ            AX, AX
+	MOVQ            x_len+8(FP), CX
+	CMPB            ·active+0(SB), $0x01
+	JB              done
+	JE              avx2
+	MOVQ            x_base+0(FP), DX
+	MOVQ            z_base+24(FP), BX
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 (SI), Z0
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 32(SI), Z1
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 160(SI), Z2
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 64(SI), Z3
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 192(SI), Z4
+	LEAQ            -32(CX), SI
+	CMPQ            AX, SI
+	JG              x8_2
 
 x8_1:
-	VMOVUPD (DX)(AX*8), Z1
-	VMOVUPD 64(DX)(AX*8), Z2
-	VMOVUPD 128(DX)(AX*8), Z3
-	VMOVUPD 192(DX)(AX*8), Z4
-	VSUBPD  Z1, Z1, Z1
-	VSUBPD  Z2, Z2, Z2
-	VSUBPD  Z3, Z3, Z3
-	VSUBPD  Z4, Z4, Z4
-	VORPD   Z0, Z1, Z0
-	VORPD   Z0, Z2, Z0
-	VORPD   Z0, Z3, Z0
-	VORPD   Z0, Z4, Z0
-	ADDQ    $0x20, AX
-	CMPQ    AX, SI
-	JLE     x8_1
+	VMOVUPD     Z0, Z5
+	VMOVUPD     Z0, Z6
+	VMOVUPD     Z0, Z7
+	VMOVUPD     Z0, Z8
+	VMOVUPD     (DX)(AX*8), Z9
+	VMOVUPD     64(DX)(AX*8), Z10
+	VMOVUPD     128(DX)(AX*8), Z11
+	VMOVUPD     192(DX)(AX*8), Z12
+	VFMADD231PD Z1, Z9, Z5
+	VFMADD231PD Z1, Z10, Z6
+	VFMADD231PD Z1, Z11, Z7
+	VFMADD231PD Z1, Z12, Z8
+	VPERMPD     $0xb1, Z9, Z9
+	VPERMPD     $0xb1, Z10, Z10
+	VPERMPD     $0xb1, Z11, Z11
+	VPERMPD     $0xb1, Z12, Z12
+	VFMADD231PD Z3, Z9, Z5
+	VFMADD231PD Z3, Z10, Z6
+	VFMADD231PD Z3, Z11, Z7
+	VFMADD231PD Z3, Z12, Z8
+	VMOVUPD     (BX)(AX*8), Z9
+	VMOVUPD     64(BX)(AX*8), Z10
+	VMOVUPD     128(BX)(AX*8), Z11
+	VMOVUPD     192(BX)(AX*8), Z12
+	VFMADD231PD Z2, Z9, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VFMADD231PD Z2, Z11, Z7
+	VFMADD231PD Z2, Z12, Z8
+	VPERMPD     $0xb1, Z9, Z9
+	VPERMPD     $0xb1, Z10, Z10
+	VPERMPD     $0xb1, Z11, Z11
+	VPERMPD     $0xb1, Z12, Z12
+	VFMADD231PD Z4, Z9, Z5
+	VFMADD231PD Z4, Z10, Z6
+	VFMADD231PD Z4, Z11, Z7
+	VFMADD231PD Z4, Z12, Z8
+	VMOVUPD     Z5, (DX)(AX*8)
+	VMOVUPD     Z6, 64(DX)(AX*8)
+	VMOVUPD     Z7, 128(DX)(AX*8)
+	VMOVUPD     Z8, 192(DX)(AX*8)
+	ADDQ        $0x20, AX
+	CMPQ        AX, SI
+	JLE         x8_1
 
 x8_2:
 	LEAQ -8(CX), CX
@@ -4386,46 +3381,408 @@ x8_2:
 	JG   x8_4
 
 x8_3:
-	VMOVUPD (DX)(AX*8), Z1
-	VSUBPD  Z1, Z1, Z1
-	VORPD   Z0, Z1, Z0
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
+	VMOVUPD     Z0, Z5
+	VMOVUPD     (DX)(AX*8), Z6
+	VFMADD231PD Z1, Z6, Z5
+	VPERMPD     $0xb1, Z6, Z6
+	VFMADD231PD Z3, Z6, Z5
+	VMOVUPD     (BX)(AX*8), Z6
+	VFMADD231PD Z2, Z6, Z5
+	VPERMPD     $0xb1, Z6, Z6
+	VFMADD231PD Z4, Z6, Z5
+	VMOVUPD     Z5, (DX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_3
 
 x8_4:
-	VMOVUPD Z0, (BX)
-	JMP     leave
+	JMP leave
 
 avx2:
-	MOVQ    x_base+0(FP), DX
-	MOVQ    zeros+24(FP), BX
-	VMOVUPD (BX), Y0
-	VMOVUPD 32(BX), Y1
-	LEAQ    -8(CX), CX
-	CMPQ    AX, CX
-	JG      x4_6
+	MOVQ x_base+0(FP), DX
+	MOVQ z_base+24(FP), BX
+	MOVQ terms+48(FP), SI
+	MOVQ terms+48(FP), DI
+	MOVQ terms+48(FP), R8
+	MOVQ terms+48(FP), R9
+	MOVQ terms+48(FP), R10
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
 
 x4_5:
-	VMOVUPD (DX)(AX*8), Y2
-	VMOVUPD 32(DX)(AX*8), Y3
-	VSUBPD  Y2, Y2, Y2
-	VSUBPD  Y3, Y3, Y3
-	VORPD   Y0, Y2, Y0
-	VORPD   Y1, Y3, Y1
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_5
+	VMOVUPD     (SI), Y0
+	VMOVUPD     (SI), Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VMOVUPD     32(DX)(AX*8), Y3
+	VFMADD231PD 32(DI), Y2, Y0
+	VFMADD231PD 32(DI), Y3, Y1
+	VPERMPD     $0xb1, Y2, Y2
+	VPERMPD     $0xb1, Y3, Y3
+	VFMADD231PD 64(R9), Y2, Y0
+	VFMADD231PD 64(R9), Y3, Y1
+	VMOVUPD     (BX)(AX*8), Y2
+	VMOVUPD     32(BX)(AX*8), Y3
+	VFMADD231PD 160(R8), Y2, Y0
+	VFMADD231PD 160(R8), Y3, Y1
+	VPERMPD     $0xb1, Y2, Y2
+	VPERMPD     $0xb1, Y3, Y3
+	VFMADD231PD 192(R10), Y2, Y0
+	VFMADD231PD 192(R10), Y3, Y1
+	VMOVUPD     Y0, (DX)(AX*8)
+	VMOVUPD     Y1, 32(DX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x4_5
 
 x4_6:
-	VMOVUPD Y0, (BX)
-	VMOVUPD Y1, 32(BX)
-
 leave:
 	VZEROUPPER
 
 done:
-	MOVQ AX, ret+32(FP)
+	MOVQ AX, ret+56(FP)
+	RET
+
+// func mixPairsBulk(x []float64, z []float64, terms *[9][4]float64) int
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·mixPairsBulk(SB), NOSPLIT, $0-64
+	XORQ            AX, AX
+	MOVQ            x_len+8(FP), CX
+	CMPB            ·active+0(SB), $0x01
+	JB              done
+	JE              avx2
+	MOVQ            x_base+0(FP), DX
+	MOVQ            z_base+24(FP), BX
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 (SI), Z0
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 32(SI), Z1
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 160(SI), Z2
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 96(SI), Z3
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 224(SI), Z4
+	LEAQ            -32(CX), SI
+	CMPQ            AX, SI
+	JG              x8_2
+
+x8_1:
+	VMOVUPD     Z0, Z5
+	VMOVUPD     Z0, Z6
+	VMOVUPD     Z0, Z7
+	VMOVUPD     Z0, Z8
+	VMOVUPD     (DX)(AX*8), Z9
+	VMOVUPD     64(DX)(AX*8), Z10
+	VMOVUPD     128(DX)(AX*8), Z11
+	VMOVUPD     192(DX)(AX*8), Z12
+	VFMADD231PD Z1, Z9, Z5
+	VFMADD231PD Z1, Z10, Z6
+	VFMADD231PD Z1, Z11, Z7
+	VFMADD231PD Z1, Z12, Z8
+	VPERMPD     $0x4e, Z9, Z9
+	VPERMPD     $0x4e, Z10, Z10
+	VPERMPD     $0x4e, Z11, Z11
+	VPERMPD     $0x4e, Z12, Z12
+	VFMADD231PD Z3, Z9, Z5
+	VFMADD231PD Z3, Z10, Z6
+	VFMADD231PD Z3, Z11, Z7
+	VFMADD231PD Z3, Z12, Z8
+	VMOVUPD     (BX)(AX*8), Z9
+	VMOVUPD     64(BX)(AX*8), Z10
+	VMOVUPD     128(BX)(AX*8), Z11
+	VMOVUPD     192(BX)(AX*8), Z12
+	VFMADD231PD Z2, Z9, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VFMADD231PD Z2, Z11, Z7
+	VFMADD231PD Z2, Z12, Z8
+	VPERMPD     $0x4e, Z9, Z9
+	VPERMPD     $0x4e, Z10, Z10
+	VPERMPD     $0x4e, Z11, Z11
+	VPERMPD     $0x4e, Z12, Z12
+	VFMADD231PD Z4, Z9, Z5
+	VFMADD231PD Z4, Z10, Z6
+	VFMADD231PD Z4, Z11, Z7
+	VFMADD231PD Z4, Z12, Z8
+	VMOVUPD     Z5, (DX)(AX*8)
+	VMOVUPD     Z6, 64(DX)(AX*8)
+	VMOVUPD     Z7, 128(DX)(AX*8)
+	VMOVUPD     Z8, 192(DX)(AX*8)
+	ADDQ        $0x20, AX
+	CMPQ        AX, SI
+	JLE         x8_1
+
+x8_2:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD     Z0, Z5
+	VMOVUPD     (DX)(AX*8), Z6
+	VFMADD231PD Z1, Z6, Z5
+	VPERMPD     $0x4e, Z6, Z6
+	VFMADD231PD Z3, Z6, Z5
+	VMOVUPD     (BX)(AX*8), Z6
+	VFMADD231PD Z2, Z6, Z5
+	VPERMPD     $0x4e, Z6, Z6
+	VFMADD231PD Z4, Z6, Z5
+	VMOVUPD     Z5, (DX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ x_base+0(FP), DX
+	MOVQ z_base+24(FP), BX
+	MOVQ terms+48(FP), SI
+	MOVQ terms+48(FP), DI
+	MOVQ terms+48(FP), R8
+	MOVQ terms+48(FP), R9
+	MOVQ terms+48(FP), R10
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD     (SI), Y0
+	VMOVUPD     (SI), Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VMOVUPD     32(DX)(AX*8), Y3
+	VFMADD231PD 32(DI), Y2, Y0
+	VFMADD231PD 32(DI), Y3, Y1
+	VPERMPD     $0x4e, Y2, Y2
+	VPERMPD     $0x4e, Y3, Y3
+	VFMADD231PD 96(R9), Y2, Y0
+	VFMADD231PD 96(R9), Y3, Y1
+	VMOVUPD     (BX)(AX*8), Y2
+	VMOVUPD     32(BX)(AX*8), Y3
+	VFMADD231PD 160(R8), Y2, Y0
+	VFMADD231PD 160(R8), Y3, Y1
+	VPERMPD     $0x4e, Y2, Y2
+	VPERMPD     $0x4e, Y3, Y3
+	VFMADD231PD 224(R10), Y2, Y0
+	VFMADD231PD 224(R10), Y3, Y1
+	VMOVUPD     Y0, (DX)(AX*8)
+	VMOVUPD     Y1, 32(DX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+56(FP)
+	RET
+
+// func mixAllBulk(x []float64, z []float64, terms *[9][4]float64) int
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·mixAllBulk(SB), NOSPLIT, $0-64
+	XORQ            AX, AX
+	MOVQ            x_len+8(FP), CX
+	CMPB            ·active+0(SB), $0x01
+	JB              done
+	JE              avx2
+	MOVQ            x_base+0(FP), DX
+	MOVQ            z_base+24(FP), BX
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 (SI), Z0
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 32(SI), Z1
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 160(SI), Z2
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 64(SI), Z3
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 192(SI), Z4
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 96(SI), Z5
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 224(SI), Z6
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 128(SI), Z7
+	MOVQ            terms+48(FP), SI
+	VBROADCASTF64X4 256(SI), Z8
+	LEAQ            -32(CX), SI
+	CMPQ            AX, SI
+	JG              x8_2
+
+x8_1:
+	VMOVUPD     Z0, Z9
+	VMOVUPD     Z0, Z10
+	VMOVUPD     Z0, Z11
+	VMOVUPD     Z0, Z12
+	VMOVUPD     (DX)(AX*8), Z13
+	VMOVUPD     64(DX)(AX*8), Z14
+	VMOVUPD     128(DX)(AX*8), Z15
+	VMOVUPD     192(DX)(AX*8), Z16
+	VFMADD231PD Z1, Z13, Z9
+	VFMADD231PD Z1, Z14, Z10
+	VFMADD231PD Z1, Z15, Z11
+	VFMADD231PD Z1, Z16, Z12
+	VPERMPD     $0xb1, Z13, Z17
+	VPERMPD     $0xb1, Z14, Z18
+	VPERMPD     $0xb1, Z15, Z19
+	VPERMPD     $0xb1, Z16, Z20
+	VFMADD231PD Z3, Z17, Z9
+	VFMADD231PD Z3, Z18, Z10
+	VFMADD231PD Z3, Z19, Z11
+	VFMADD231PD Z3, Z20, Z12
+	VPERMPD     $0x4e, Z13, Z17
+	VPERMPD     $0x4e, Z14, Z18
+	VPERMPD     $0x4e, Z15, Z19
+	VPERMPD     $0x4e, Z16, Z20
+	VFMADD231PD Z5, Z17, Z9
+	VFMADD231PD Z5, Z18, Z10
+	VFMADD231PD Z5, Z19, Z11
+	VFMADD231PD Z5, Z20, Z12
+	VPERMPD     $0x1b, Z13, Z13
+	VPERMPD     $0x1b, Z14, Z14
+	VPERMPD     $0x1b, Z15, Z15
+	VPERMPD     $0x1b, Z16, Z16
+	VFMADD231PD Z7, Z13, Z9
+	VFMADD231PD Z7, Z14, Z10
+	VFMADD231PD Z7, Z15, Z11
+	VFMADD231PD Z7, Z16, Z12
+	VMOVUPD     (BX)(AX*8), Z13
+	VMOVUPD     64(BX)(AX*8), Z14
+	VMOVUPD     128(BX)(AX*8), Z15
+	VMOVUPD     192(BX)(AX*8), Z16
+	VFMADD231PD Z2, Z13, Z9
+	VFMADD231PD Z2, Z14, Z10
+	VFMADD231PD Z2, Z15, Z11
+	VFMADD231PD Z2, Z16, Z12
+	VPERMPD     $0xb1, Z13, Z17
+	VPERMPD     $0xb1, Z14, Z18
+	VPERMPD     $0xb1, Z15, Z19
+	VPERMPD     $0xb1, Z16, Z20
+	VFMADD231PD Z4, Z17, Z9
+	VFMADD231PD Z4, Z18, Z10
+	VFMADD231PD Z4, Z19, Z11
+	VFMADD231PD Z4, Z20, Z12
+	VPERMPD     $0x4e, Z13, Z17
+	VPERMPD     $0x4e, Z14, Z18
+	VPERMPD     $0x4e, Z15, Z19
+	VPERMPD     $0x4e, Z16, Z20
+	VFMADD231PD Z6, Z17, Z9
+	VFMADD231PD Z6, Z18, Z10
+	VFMADD231PD Z6, Z19, Z11
+	VFMADD231PD Z6, Z20, Z12
+	VPERMPD     $0x1b, Z13, Z13
+	VPERMPD     $0x1b, Z14, Z14
+	VPERMPD     $0x1b, Z15, Z15
+	VPERMPD     $0x1b, Z16, Z16
+	VFMADD231PD Z8, Z13, Z9
+	VFMADD231PD Z8, Z14, Z10
+	VFMADD231PD Z8, Z15, Z11
+	VFMADD231PD Z8, Z16, Z12
+	VMOVUPD     Z9, (DX)(AX*8)
+	VMOVUPD     Z10, 64(DX)(AX*8)
+	VMOVUPD     Z11, 128(DX)(AX*8)
+	VMOVUPD     Z12, 192(DX)(AX*8)
+	ADDQ        $0x20, AX
+	CMPQ        AX, SI
+	JLE         x8_1
+
+x8_2:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD     Z0, Z9
+	VMOVUPD     (DX)(AX*8), Z10
+	VFMADD231PD Z1, Z10, Z9
+	VPERMPD     $0xb1, Z10, Z11
+	VFMADD231PD Z3, Z11, Z9
+	VPERMPD     $0x4e, Z10, Z11
+	VFMADD231PD Z5, Z11, Z9
+	VPERMPD     $0x1b, Z10, Z10
+	VFMADD231PD Z7, Z10, Z9
+	VMOVUPD     (BX)(AX*8), Z10
+	VFMADD231PD Z2, Z10, Z9
+	VPERMPD     $0xb1, Z10, Z11
+	VFMADD231PD Z4, Z11, Z9
+	VPERMPD     $0x4e, Z10, Z11
+	VFMADD231PD Z6, Z11, Z9
+	VPERMPD     $0x1b, Z10, Z10
+	VFMADD231PD Z8, Z10, Z9
+	VMOVUPD     Z9, (DX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ x_base+0(FP), DX
+	MOVQ z_base+24(FP), BX
+	MOVQ terms+48(FP), SI
+	MOVQ terms+48(FP), DI
+	MOVQ terms+48(FP), R8
+	MOVQ terms+48(FP), R9
+	MOVQ terms+48(FP), R10
+	MOVQ terms+48(FP), R11
+	MOVQ terms+48(FP), R12
+	MOVQ terms+48(FP), R13
+	MOVQ terms+48(FP), R14
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD     (SI), Y0
+	VMOVUPD     (SI), Y1
+	VMOVUPD     (DX)(AX*8), Y2
+	VMOVUPD     32(DX)(AX*8), Y3
+	VFMADD231PD 32(DI), Y2, Y0
+	VFMADD231PD 32(DI), Y3, Y1
+	VPERMPD     $0xb1, Y2, Y4
+	VPERMPD     $0xb1, Y3, Y5
+	VFMADD231PD 64(R9), Y4, Y0
+	VFMADD231PD 64(R9), Y5, Y1
+	VPERMPD     $0x4e, Y2, Y4
+	VPERMPD     $0x4e, Y3, Y5
+	VFMADD231PD 96(R11), Y4, Y0
+	VFMADD231PD 96(R11), Y5, Y1
+	VPERMPD     $0x1b, Y2, Y2
+	VPERMPD     $0x1b, Y3, Y3
+	VFMADD231PD 128(R13), Y2, Y0
+	VFMADD231PD 128(R13), Y3, Y1
+	VMOVUPD     (BX)(AX*8), Y2
+	VMOVUPD     32(BX)(AX*8), Y3
+	VFMADD231PD 160(R8), Y2, Y0
+	VFMADD231PD 160(R8), Y3, Y1
+	VPERMPD     $0xb1, Y2, Y4
+	VPERMPD     $0xb1, Y3, Y5
+	VFMADD231PD 192(R10), Y4, Y0
+	VFMADD231PD 192(R10), Y5, Y1
+	VPERMPD     $0x4e, Y2, Y4
+	VPERMPD     $0x4e, Y3, Y5
+	VFMADD231PD 224(R12), Y4, Y0
+	VFMADD231PD 224(R12), Y5, Y1
+	VPERMPD     $0x1b, Y2, Y2
+	VPERMPD     $0x1b, Y3, Y3
+	VFMADD231PD 256(R14), Y2, Y0
+	VFMADD231PD 256(R14), Y3, Y1
+	VMOVUPD     Y0, (DX)(AX*8)
+	VMOVUPD     Y1, 32(DX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+56(FP)
 	RET
 
 // func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int
@@ -4438,7 +3795,7 @@ TEXT ·belowBulk(SB), NOSPLIT, $0-80
 	JE           avx2
 	MOVQ         x_base+24(FP), DX
 	VBROADCASTSD limit+48(FP), Z0
-	VBROADCASTSD ·literals+992(SB), Z1
+	VBROADCASTSD ·literals+1216(SB), Z1
 	MOVQ         lanes+64(FP), BX
 	VMOVUPD      (BX), Z2
 	MOVQ         positions_base+0(FP), BX
@@ -4455,8 +3812,7 @@ x8_1:
 	VMOVUPD       Z3, (BX)(DI*8)
 	POPCNTL       R8, R8
 	ADDQ          R8, DI
-	VPADDQ        Z1, Z2, Z2
-	VMOVUPD       Z2, Z2
+	VPADDQ        Z2, Z1, Z2
 	ADDQ          $0x08, AX
 	CMPQ          AX, CX
 	JLE           x8_1
@@ -4468,7 +3824,7 @@ x8_2:
 avx2:
 	MOVQ         x_base+24(FP), DX
 	VBROADCASTSD limit+48(FP), Y0
-	VMOVUPD      ·literals+1024(SB), Y1
+	VMOVUPD      ·literals+1248(SB), Y1
 	MOVQ         lanes+64(FP), BX
 	VMOVUPD      (BX), Y2
 	VMOVUPD      32(BX), Y3
@@ -4488,8 +3844,7 @@ x4_3:
 	VMOVUPD   Y3, (BX)(DI*8)
 	POPCNTL   R9, R9
 	ADDQ      R9, DI
-	VPADDQ    Y1, Y2, Y2
-	VMOVUPD   Y2, Y2
+	VPADDQ    Y2, Y1, Y2
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
 	JLE       x4_3
@@ -4518,7 +3873,7 @@ TEXT ·siftBulk(SB), NOSPLIT, $0-88
 	VBROADCASTSD high+64(FP), Z1
 	MOVQ         sums+72(FP), SI
 	VMOVUPD      (SI), Z2
-	VBROADCASTSD ·literals+928(SB), Z3
+	VBROADCASTSD ·literals+576(SB), Z3
 	MOVQ         inside+0(FP), DI
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
@@ -4526,11 +3881,10 @@ TEXT ·siftBulk(SB), NOSPLIT, $0-88
 
 x8_1:
 	VMOVUPD   (DX)(AX*8), Z4
-	VMOVUPD   (BX)(AX*8), Z5
 	VCMPPD    $0x05, Z0, Z4, K1
+	VMOVUPD   (BX)(AX*8), Z5
 	VBLENDMPD Z3, Z5, K1, Z5
-	VADDPD    Z5, Z2, Z2
-	VMOVUPD   Z2, Z2
+	VADDPD    Z2, Z5, Z2
 	VCMPPD    $0x0a, Z1, Z4, K2
 	KANDB     K2, K1, K1
 	KMOVB     K1, (DI)
@@ -4551,7 +3905,7 @@ avx2:
 	MOVQ         sums+72(FP), SI
 	VMOVUPD      (SI), Y2
 	VMOVUPD      32(SI), Y3
-	VMOVUPD      ·literals+928(SB), Y4
+	VMOVUPD      ·literals+576(SB), Y4
 	MOVQ         inside+0(FP), DI
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
@@ -4560,20 +3914,18 @@ avx2:
 x4_3:
 	VMOVUPD   (DX)(AX*8), Y5
 	VMOVUPD   32(DX)(AX*8), Y6
-	VMOVUPD   (BX)(AX*8), Y7
-	VMOVUPD   32(BX)(AX*8), Y8
-	VCMPPD    $0x05, Y0, Y5, Y9
-	VCMPPD    $0x05, Y0, Y6, Y10
-	VBLENDVPD Y9, Y4, Y7, Y7
-	VBLENDVPD Y10, Y4, Y8, Y8
-	VADDPD    Y7, Y2, Y2
-	VADDPD    Y8, Y3, Y3
-	VMOVUPD   Y2, Y2
-	VMOVUPD   Y3, Y3
+	VCMPPD    $0x05, Y0, Y5, Y7
+	VCMPPD    $0x05, Y0, Y6, Y8
+	VMOVUPD   (BX)(AX*8), Y9
+	VMOVUPD   32(BX)(AX*8), Y10
+	VBLENDVPD Y7, Y4, Y9, Y9
+	VBLENDVPD Y8, Y4, Y10, Y10
+	VADDPD    Y2, Y9, Y2
+	VADDPD    Y3, Y10, Y3
 	VCMPPD    $0x0a, Y1, Y5, Y5
 	VCMPPD    $0x0a, Y1, Y6, Y6
-	VANDPD    Y5, Y9, Y5
-	VANDPD    Y6, Y10, Y6
+	VANDPD    Y5, Y7, Y5
+	VANDPD    Y6, Y8, Y6
 	VMOVMSKPD Y5, R8
 	VMOVMSKPD Y6, R9
 	SHLL      $0x04, R9
@@ -4625,17 +3977,17 @@ x8_1:
 	VMOVUPD      64(DX)(AX*8), Z9
 	VMOVUPD      128(DX)(AX*8), Z10
 	VMOVUPD      192(DX)(AX*8), Z11
-	VBROADCASTSD ·literals+928(SB), Z12
-	VBROADCASTSD ·literals+928(SB), Z13
-	VBROADCASTSD ·literals+928(SB), Z14
-	VBROADCASTSD ·literals+928(SB), Z15
-	VBROADCASTSD ·literals+928(SB), Z16
+	VBROADCASTSD ·literals+576(SB), Z12
+	VBROADCASTSD ·literals+576(SB), Z13
+	VBROADCASTSD ·literals+576(SB), Z14
+	VBROADCASTSD ·literals+576(SB), Z15
+	VBROADCASTSD ·literals+576(SB), Z16
 
 x8_3:
-	VCMPPD.BCST $0x0d, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST $0x0d, ·literals+928(SB), Z1, K2
-	VCMPPD.BCST $0x0d, ·literals+928(SB), Z2, K3
-	VCMPPD.BCST $0x0d, ·literals+928(SB), Z3, K4
+	VCMPPD.BCST $0x0d, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST $0x0d, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST $0x0d, ·literals+576(SB), Z2, K3
+	VCMPPD.BCST $0x0d, ·literals+576(SB), Z3, K4
 	KORB        K3, K1, K1
 	KORB        K4, K2, K2
 	KORB        K2, K1, K1
@@ -4661,7 +4013,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VADDPD.BCST ·literals+928(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -4686,7 +4038,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VADDPD.BCST ·literals+928(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -4711,7 +4063,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VADDPD.BCST ·literals+928(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -4736,7 +4088,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+672(SB), Z12, Z12
+	VADDPD.BCST ·literals+928(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -4750,19 +4102,19 @@ x8_3:
 	VMOVUPD     Z14, Z14
 	VMOVUPD     Z15, Z15
 	VMOVUPD     Z16, Z16
-	VCMPPD.BCST $0x01, ·literals+1056(SB), Z12, K1
+	VCMPPD.BCST $0x01, ·literals+1280(SB), Z12, K1
 	KORTESTB    K1, K1
 	JNZ         x8_3
 
 x8_4:
-	VORPD.BCST     ·literals+832(SB), Z13, Z4
-	VORPD.BCST     ·literals+832(SB), Z14, Z5
-	VORPD.BCST     ·literals+832(SB), Z15, Z6
-	VORPD.BCST     ·literals+832(SB), Z16, Z7
-	VSUBPD.BCST    ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+832(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST    ·literals+832(SB), Z7, Z7
+	VORPD.BCST     ·literals+800(SB), Z13, Z4
+	VORPD.BCST     ·literals+800(SB), Z14, Z5
+	VORPD.BCST     ·literals+800(SB), Z15, Z6
+	VORPD.BCST     ·literals+800(SB), Z16, Z7
+	VSUBPD.BCST    ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+800(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+800(SB), Z7, Z7
 	VSUBPD         Z4, Z12, Z4
 	VSUBPD         Z5, Z12, Z5
 	VSUBPD         Z6, Z12, Z6
@@ -4771,10 +4123,10 @@ x8_4:
 	VMOVUPD        64(SI)(AX*8), Z9
 	VMOVUPD        128(SI)(AX*8), Z10
 	VMOVUPD        192(SI)(AX*8), Z11
-	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z8, K1
-	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z9, K2
-	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z10, K3
-	VCMPPD.BCST    $0x0e, ·literals+256(SB), Z11, K4
+	VCMPPD.BCST    $0x0e, ·literals+192(SB), Z8, K1
+	VCMPPD.BCST    $0x0e, ·literals+192(SB), Z9, K2
+	VCMPPD.BCST    $0x0e, ·literals+192(SB), Z10, K3
+	VCMPPD.BCST    $0x0e, ·literals+192(SB), Z11, K4
 	VMOVUPD        (BX)(AX*8), Z8
 	VMOVUPD        64(BX)(AX*8), Z9
 	VMOVUPD        128(BX)(AX*8), Z10
@@ -4787,14 +4139,14 @@ x8_4:
 	VBLENDMPD      Z9, Z5, K2, Z5
 	VBLENDMPD      Z10, Z6, K3, Z6
 	VBLENDMPD      Z11, Z7, K4, Z7
-	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z1, K2
-	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z2, K3
-	VCMPPD.BCST    $0x0d, ·literals+928(SB), Z3, K4
-	VBLENDMPD.BCST ·literals+1088(SB), Z4, K1, Z0
-	VBLENDMPD.BCST ·literals+1088(SB), Z5, K2, Z1
-	VBLENDMPD.BCST ·literals+1088(SB), Z6, K3, Z2
-	VBLENDMPD.BCST ·literals+1088(SB), Z7, K4, Z3
+	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z2, K3
+	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z3, K4
+	VBLENDMPD.BCST ·literals+1312(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+1312(SB), Z5, K2, Z1
+	VBLENDMPD.BCST ·literals+1312(SB), Z6, K3, Z2
+	VBLENDMPD.BCST ·literals+1312(SB), Z7, K4, Z3
 	VMOVUPD        Z0, (DX)(AX*8)
 	VMOVUPD        Z1, 64(DX)(AX*8)
 	VMOVUPD        Z2, 128(DX)(AX*8)
@@ -4823,13 +4175,13 @@ x4_5:
 	VMOVUPD 32(R8)(AX*8), Y3
 	VMOVUPD (DX)(AX*8), Y4
 	VMOVUPD 32(DX)(AX*8), Y5
-	VMOVUPD ·literals+928(SB), Y6
-	VMOVUPD ·literals+928(SB), Y7
-	VMOVUPD ·literals+928(SB), Y8
+	VMOVUPD ·literals+576(SB), Y6
+	VMOVUPD ·literals+576(SB), Y7
+	VMOVUPD ·literals+576(SB), Y8
 
 x4_7:
-	VCMPPD      $0x0d, ·literals+928(SB), Y0, Y9
-	VCMPPD      $0x0d, ·literals+928(SB), Y1, Y10
+	VCMPPD      $0x0d, ·literals+576(SB), Y0, Y9
+	VCMPPD      $0x0d, ·literals+576(SB), Y1, Y10
 	VORPD       Y10, Y9, Y9
 	VTESTPD     Y9, Y9
 	JZ          x4_8
@@ -4843,7 +4195,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+928(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VPSRLQ      $0x3f, Y0, Y9
@@ -4856,7 +4208,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+928(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VPSRLQ      $0x3f, Y0, Y9
@@ -4869,7 +4221,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+928(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VPSRLQ      $0x3f, Y0, Y9
@@ -4882,7 +4234,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+672(SB), Y6, Y6
+	VADDPD      ·literals+928(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VMOVUPD     Y6, Y6
@@ -4890,31 +4242,31 @@ x4_7:
 	VMOVUPD     Y3, Y3
 	VMOVUPD     Y7, Y7
 	VMOVUPD     Y8, Y8
-	VCMPPD      $0x01, ·literals+1056(SB), Y6, Y9
+	VCMPPD      $0x01, ·literals+1280(SB), Y6, Y9
 	VTESTPD     Y9, Y9
 	JNZ         x4_7
 
 x4_8:
-	VORPD     ·literals+832(SB), Y7, Y2
-	VORPD     ·literals+832(SB), Y8, Y3
-	VSUBPD    ·literals+832(SB), Y2, Y2
-	VSUBPD    ·literals+832(SB), Y3, Y3
+	VORPD     ·literals+800(SB), Y7, Y2
+	VORPD     ·literals+800(SB), Y8, Y3
+	VSUBPD    ·literals+800(SB), Y2, Y2
+	VSUBPD    ·literals+800(SB), Y3, Y3
 	VSUBPD    Y2, Y6, Y2
 	VSUBPD    Y3, Y6, Y3
 	VMOVUPD   (SI)(AX*8), Y4
 	VMOVUPD   32(SI)(AX*8), Y5
-	VCMPPD    $0x0e, ·literals+256(SB), Y4, Y4
-	VCMPPD    $0x0e, ·literals+256(SB), Y5, Y5
+	VCMPPD    $0x0e, ·literals+192(SB), Y4, Y4
+	VCMPPD    $0x0e, ·literals+192(SB), Y5, Y5
 	VMOVUPD   (BX)(AX*8), Y6
 	VMOVUPD   32(BX)(AX*8), Y7
 	VSUBPD    Y2, Y6, Y6
 	VSUBPD    Y3, Y7, Y7
 	VBLENDVPD Y4, Y6, Y2, Y2
 	VBLENDVPD Y5, Y7, Y3, Y3
-	VCMPPD    $0x0d, ·literals+928(SB), Y0, Y0
-	VCMPPD    $0x0d, ·literals+928(SB), Y1, Y1
-	VBLENDVPD Y0, ·literals+1088(SB), Y2, Y0
-	VBLENDVPD Y1, ·literals+1088(SB), Y3, Y1
+	VCMPPD    $0x0d, ·literals+576(SB), Y0, Y0
+	VCMPPD    $0x0d, ·literals+576(SB), Y1, Y1
+	VBLENDVPD Y0, ·literals+1312(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+1312(SB), Y3, Y1
 	VMOVUPD   Y0, (DX)(AX*8)
 	VMOVUPD   Y1, 32(DX)(AX*8)
 	ADDQ      $0x08, AX
@@ -4927,6 +4279,894 @@ leave:
 
 done:
 	MOVQ AX, ret+120(FP)
+	RET
+
+// func addBulk(dst []float64, x []float64, y []float64) int
+// Requires: AVX, AVX512F
+TEXT ·addBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -32(CX), DI
+	CMPQ AX, DI
+	JG   x8_3
+
+x8_2:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD 64(DX)(AX*8), Z1
+	VMOVUPD 128(DX)(AX*8), Z2
+	VMOVUPD 192(DX)(AX*8), Z3
+	VMOVUPD (BX)(AX*8), Z4
+	VMOVUPD 64(BX)(AX*8), Z5
+	VMOVUPD 128(BX)(AX*8), Z6
+	VMOVUPD 192(BX)(AX*8), Z7
+	VADDPD  Z4, Z0, Z0
+	VADDPD  Z5, Z1, Z1
+	VADDPD  Z6, Z2, Z2
+	VADDPD  Z7, Z3, Z3
+	VMOVUPD Z0, (SI)(AX*8)
+	VMOVUPD Z1, 64(SI)(AX*8)
+	VMOVUPD Z2, 128(SI)(AX*8)
+	VMOVUPD Z3, 192(SI)(AX*8)
+	ADDQ    $0x20, AX
+	CMPQ    AX, DI
+	JLE     x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD (BX)(AX*8), Z1
+	VADDPD  Z1, Z0, Z0
+	VMOVUPD Z0, (SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD (BX)(AX*8), Y0
+	VMOVUPD 32(BX)(AX*8), Y1
+	VADDPD  (DX)(AX*8), Y0, Y0
+	VADDPD  32(DX)(AX*8), Y1, Y1
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func subBulk(dst []float64, x []float64, y []float64) int
+// Requires: AVX, AVX512F
+TEXT ·subBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -32(CX), DI
+	CMPQ AX, DI
+	JG   x8_3
+
+x8_2:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD 64(DX)(AX*8), Z1
+	VMOVUPD 128(DX)(AX*8), Z2
+	VMOVUPD 192(DX)(AX*8), Z3
+	VMOVUPD (BX)(AX*8), Z4
+	VMOVUPD 64(BX)(AX*8), Z5
+	VMOVUPD 128(BX)(AX*8), Z6
+	VMOVUPD 192(BX)(AX*8), Z7
+	VSUBPD  Z4, Z0, Z0
+	VSUBPD  Z5, Z1, Z1
+	VSUBPD  Z6, Z2, Z2
+	VSUBPD  Z7, Z3, Z3
+	VMOVUPD Z0, (SI)(AX*8)
+	VMOVUPD Z1, 64(SI)(AX*8)
+	VMOVUPD Z2, 128(SI)(AX*8)
+	VMOVUPD Z3, 192(SI)(AX*8)
+	ADDQ    $0x20, AX
+	CMPQ    AX, DI
+	JLE     x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD (BX)(AX*8), Z1
+	VSUBPD  Z1, Z0, Z0
+	VMOVUPD Z0, (SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD (DX)(AX*8), Y0
+	VMOVUPD 32(DX)(AX*8), Y1
+	VSUBPD  (BX)(AX*8), Y0, Y0
+	VSUBPD  32(BX)(AX*8), Y1, Y1
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func mulBulk(dst []float64, x []float64, y []float64) int
+// Requires: AVX, AVX512F
+TEXT ·mulBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -32(CX), DI
+	CMPQ AX, DI
+	JG   x8_3
+
+x8_2:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD 64(DX)(AX*8), Z1
+	VMOVUPD 128(DX)(AX*8), Z2
+	VMOVUPD 192(DX)(AX*8), Z3
+	VMOVUPD (BX)(AX*8), Z4
+	VMOVUPD 64(BX)(AX*8), Z5
+	VMOVUPD 128(BX)(AX*8), Z6
+	VMOVUPD 192(BX)(AX*8), Z7
+	VMULPD  Z4, Z0, Z0
+	VMULPD  Z5, Z1, Z1
+	VMULPD  Z6, Z2, Z2
+	VMULPD  Z7, Z3, Z3
+	VMOVUPD Z0, (SI)(AX*8)
+	VMOVUPD Z1, 64(SI)(AX*8)
+	VMOVUPD Z2, 128(SI)(AX*8)
+	VMOVUPD Z3, 192(SI)(AX*8)
+	ADDQ    $0x20, AX
+	CMPQ    AX, DI
+	JLE     x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD (BX)(AX*8), Z1
+	VMULPD  Z1, Z0, Z0
+	VMOVUPD Z0, (SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD (BX)(AX*8), Y0
+	VMOVUPD 32(BX)(AX*8), Y1
+	VMULPD  (DX)(AX*8), Y0, Y0
+	VMULPD  32(DX)(AX*8), Y1, Y1
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func divBulk(dst []float64, x []float64, y []float64) int
+// Requires: AVX, AVX512F
+TEXT ·divBulk(SB), NOSPLIT, $0-80
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -32(CX), DI
+	CMPQ AX, DI
+	JG   x8_3
+
+x8_2:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD 64(DX)(AX*8), Z1
+	VMOVUPD 128(DX)(AX*8), Z2
+	VMOVUPD 192(DX)(AX*8), Z3
+	VMOVUPD (BX)(AX*8), Z4
+	VMOVUPD 64(BX)(AX*8), Z5
+	VMOVUPD 128(BX)(AX*8), Z6
+	VMOVUPD 192(BX)(AX*8), Z7
+	VDIVPD  Z4, Z0, Z0
+	VDIVPD  Z5, Z1, Z1
+	VDIVPD  Z6, Z2, Z2
+	VDIVPD  Z7, Z3, Z3
+	VMOVUPD Z0, (SI)(AX*8)
+	VMOVUPD Z1, 64(SI)(AX*8)
+	VMOVUPD Z2, 128(SI)(AX*8)
+	VMOVUPD Z3, 192(SI)(AX*8)
+	ADDQ    $0x20, AX
+	CMPQ    AX, DI
+	JLE     x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD (BX)(AX*8), Z1
+	VDIVPD  Z1, Z0, Z0
+	VMOVUPD Z0, (SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ y_base+48(FP), BX
+	MOVQ dst_base+0(FP), SI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD (DX)(AX*8), Y0
+	VMOVUPD 32(DX)(AX*8), Y1
+	VDIVPD  (BX)(AX*8), Y0, Y0
+	VDIVPD  32(BX)(AX*8), Y1, Y1
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func sqrtBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX512F
+TEXT ·sqrtBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -32(CX), SI
+	CMPQ AX, SI
+	JG   x8_3
+
+x8_2:
+	VMOVUPD (DX)(AX*8), Z0
+	VMOVUPD 64(DX)(AX*8), Z1
+	VMOVUPD 128(DX)(AX*8), Z2
+	VMOVUPD 192(DX)(AX*8), Z3
+	VSQRTPD Z0, Z0
+	VSQRTPD Z1, Z1
+	VSQRTPD Z2, Z2
+	VSQRTPD Z3, Z3
+	VMOVUPD Z0, (BX)(AX*8)
+	VMOVUPD Z1, 64(BX)(AX*8)
+	VMOVUPD Z2, 128(BX)(AX*8)
+	VMOVUPD Z3, 192(BX)(AX*8)
+	ADDQ    $0x20, AX
+	CMPQ    AX, SI
+	JLE     x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD (DX)(AX*8), Z0
+	VSQRTPD Z0, Z0
+	VMOVUPD Z0, (BX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VSQRTPD (DX)(AX*8), Y0
+	VSQRTPD 32(DX)(AX*8), Y1
+	VMOVUPD Y0, (BX)(AX*8)
+	VMOVUPD Y1, 32(BX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func absBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·absBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -32(CX), SI
+	CMPQ AX, SI
+	JG   x8_3
+
+x8_2:
+	VMOVUPD     (DX)(AX*8), Z0
+	VMOVUPD     64(DX)(AX*8), Z1
+	VMOVUPD     128(DX)(AX*8), Z2
+	VMOVUPD     192(DX)(AX*8), Z3
+	VANDPD.BCST ·literals+320(SB), Z0, Z0
+	VANDPD.BCST ·literals+320(SB), Z1, Z1
+	VANDPD.BCST ·literals+320(SB), Z2, Z2
+	VANDPD.BCST ·literals+320(SB), Z3, Z3
+	VMOVUPD     Z0, (BX)(AX*8)
+	VMOVUPD     Z1, 64(BX)(AX*8)
+	VMOVUPD     Z2, 128(BX)(AX*8)
+	VMOVUPD     Z3, 192(BX)(AX*8)
+	ADDQ        $0x20, AX
+	CMPQ        AX, SI
+	JLE         x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD     (DX)(AX*8), Z0
+	VANDPD.BCST ·literals+320(SB), Z0, Z0
+	VMOVUPD     Z0, (BX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD ·literals+320(SB), Y0
+	VANDPD  (DX)(AX*8), Y0, Y1
+	VANDPD  32(DX)(AX*8), Y0, Y0
+	VMOVUPD Y1, (BX)(AX*8)
+	VMOVUPD Y0, 32(BX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
+// func fillBulk(dst []float64, a float64) int
+// Requires: AVX, AVX512F
+TEXT ·fillBulk(SB), NOSPLIT, $0-40
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	VBROADCASTSD a+24(FP), Z0
+	MOVQ         dst_base+0(FP), DX
+	LEAQ         -32(CX), BX
+	CMPQ         AX, BX
+	JG           x8_3
+
+x8_2:
+	VMOVUPD Z0, (DX)(AX*8)
+	VMOVUPD Z0, 64(DX)(AX*8)
+	VMOVUPD Z0, 128(DX)(AX*8)
+	VMOVUPD Z0, 192(DX)(AX*8)
+	ADDQ    $0x20, AX
+	CMPQ    AX, BX
+	JLE     x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD Z0, (DX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	VBROADCASTSD a+24(FP), Y0
+	MOVQ         dst_base+0(FP), DX
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_8
+
+x4_7:
+	VMOVUPD Y0, (DX)(AX*8)
+	VMOVUPD Y0, 32(DX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+32(FP)
+	RET
+
+// func affineBulk(dst []float64, x []float64, a float64, b float64) int
+// Requires: AVX, AVX512F, FMA3
+TEXT ·affineBulk(SB), NOSPLIT, $0-72
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD a+48(FP), Z0
+	VBROADCASTSD b+56(FP), Z1
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -32(CX), SI
+	CMPQ         AX, SI
+	JG           x8_3
+
+x8_2:
+	VMOVUPD     (DX)(AX*8), Z2
+	VMOVUPD     64(DX)(AX*8), Z3
+	VMOVUPD     128(DX)(AX*8), Z4
+	VMOVUPD     192(DX)(AX*8), Z5
+	VFMADD213PD Z1, Z0, Z2
+	VFMADD213PD Z1, Z0, Z3
+	VFMADD213PD Z1, Z0, Z4
+	VFMADD213PD Z1, Z0, Z5
+	VMOVUPD     Z2, (BX)(AX*8)
+	VMOVUPD     Z3, 64(BX)(AX*8)
+	VMOVUPD     Z4, 128(BX)(AX*8)
+	VMOVUPD     Z5, 192(BX)(AX*8)
+	ADDQ        $0x20, AX
+	CMPQ        AX, SI
+	JLE         x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD     (DX)(AX*8), Z2
+	VFMADD213PD Z1, Z0, Z2
+	VMOVUPD     Z2, (BX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD a+48(FP), Y0
+	VBROADCASTSD b+56(FP), Y1
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_8
+
+x4_7:
+	VMOVUPD     Y1, Y2
+	VMOVUPD     Y1, Y3
+	VFMADD231PD (DX)(AX*8), Y0, Y2
+	VFMADD231PD 32(DX)(AX*8), Y0, Y3
+	VMOVUPD     Y2, (BX)(AX*8)
+	VMOVUPD     Y3, 32(BX)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+64(FP)
+	RET
+
+// func combineBulk(dst []float64, x []float64, y []float64, a float64, b float64, c float64) int
+// Requires: AVX, AVX512F, FMA3
+TEXT ·combineBulk(SB), NOSPLIT, $0-104
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+24(FP), DX
+	MOVQ         y_base+48(FP), BX
+	VBROADCASTSD a+72(FP), Z0
+	VBROADCASTSD b+80(FP), Z1
+	VBROADCASTSD c+88(FP), Z2
+	MOVQ         dst_base+0(FP), SI
+	LEAQ         -32(CX), DI
+	CMPQ         AX, DI
+	JG           x8_3
+
+x8_2:
+	VMOVUPD     (DX)(AX*8), Z3
+	VMOVUPD     64(DX)(AX*8), Z4
+	VMOVUPD     128(DX)(AX*8), Z5
+	VMOVUPD     192(DX)(AX*8), Z6
+	VMOVUPD     (BX)(AX*8), Z7
+	VMOVUPD     64(BX)(AX*8), Z8
+	VMOVUPD     128(BX)(AX*8), Z9
+	VMOVUPD     192(BX)(AX*8), Z10
+	VFMADD213PD Z2, Z1, Z7
+	VFMADD213PD Z2, Z1, Z8
+	VFMADD213PD Z2, Z1, Z9
+	VFMADD213PD Z2, Z1, Z10
+	VFMADD231PD Z0, Z3, Z7
+	VFMADD231PD Z0, Z4, Z8
+	VFMADD231PD Z0, Z5, Z9
+	VFMADD231PD Z0, Z6, Z10
+	VMOVUPD     Z7, (SI)(AX*8)
+	VMOVUPD     Z8, 64(SI)(AX*8)
+	VMOVUPD     Z9, 128(SI)(AX*8)
+	VMOVUPD     Z10, 192(SI)(AX*8)
+	ADDQ        $0x20, AX
+	CMPQ        AX, DI
+	JLE         x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD     (DX)(AX*8), Z3
+	VMOVUPD     (BX)(AX*8), Z4
+	VFMADD213PD Z2, Z1, Z4
+	VFMADD231PD Z0, Z3, Z4
+	VMOVUPD     Z4, (SI)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ         x_base+24(FP), DX
+	MOVQ         y_base+48(FP), BX
+	VBROADCASTSD a+72(FP), Y0
+	VBROADCASTSD b+80(FP), Y1
+	VBROADCASTSD c+88(FP), Y2
+	MOVQ         dst_base+0(FP), SI
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_8
+
+x4_7:
+	VMOVUPD     Y2, Y3
+	VMOVUPD     Y2, Y4
+	VFMADD231PD (BX)(AX*8), Y1, Y3
+	VFMADD231PD 32(BX)(AX*8), Y1, Y4
+	VFMADD231PD (DX)(AX*8), Y0, Y3
+	VFMADD231PD 32(DX)(AX*8), Y0, Y4
+	VMOVUPD     Y3, (SI)(AX*8)
+	VMOVUPD     Y4, 32(SI)(AX*8)
+	ADDQ        $0x08, AX
+	CMPQ        AX, CX
+	JLE         x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func parabolaBulk(dst []float64, x []float64, centre float64, scale float64, peak float64) int
+// Requires: AVX, AVX512F, FMA3
+TEXT ·parabolaBulk(SB), NOSPLIT, $0-80
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD centre+48(FP), Z0
+	VBROADCASTSD scale+56(FP), Z1
+	VBROADCASTSD peak+64(FP), Z2
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -32(CX), SI
+	CMPQ         AX, SI
+	JG           x8_3
+
+x8_2:
+	VMOVUPD      (DX)(AX*8), Z3
+	VMOVUPD      64(DX)(AX*8), Z4
+	VMOVUPD      128(DX)(AX*8), Z5
+	VMOVUPD      192(DX)(AX*8), Z6
+	VSUBPD       Z3, Z0, Z3
+	VSUBPD       Z4, Z0, Z4
+	VSUBPD       Z5, Z0, Z5
+	VSUBPD       Z6, Z0, Z6
+	VMULPD       Z1, Z3, Z3
+	VMULPD       Z1, Z4, Z4
+	VMULPD       Z1, Z5, Z5
+	VMULPD       Z1, Z6, Z6
+	VFNMADD213PD Z2, Z3, Z3
+	VFNMADD213PD Z2, Z4, Z4
+	VFNMADD213PD Z2, Z5, Z5
+	VFNMADD213PD Z2, Z6, Z6
+	VMOVUPD      Z3, (BX)(AX*8)
+	VMOVUPD      Z4, 64(BX)(AX*8)
+	VMOVUPD      Z5, 128(BX)(AX*8)
+	VMOVUPD      Z6, 192(BX)(AX*8)
+	ADDQ         $0x20, AX
+	CMPQ         AX, SI
+	JLE          x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD      (DX)(AX*8), Z3
+	VSUBPD       Z3, Z0, Z3
+	VMULPD       Z1, Z3, Z3
+	VFNMADD213PD Z2, Z3, Z3
+	VMOVUPD      Z3, (BX)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSD centre+48(FP), Y0
+	VBROADCASTSD scale+56(FP), Y1
+	VBROADCASTSD peak+64(FP), Y2
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_8
+
+x4_7:
+	VSUBPD       (DX)(AX*8), Y0, Y3
+	VSUBPD       32(DX)(AX*8), Y0, Y4
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y4, Y4
+	VFNMADD213PD Y2, Y3, Y3
+	VFNMADD213PD Y2, Y4, Y4
+	VMOVUPD      Y3, (BX)(AX*8)
+	VMOVUPD      Y4, 32(BX)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func plusParabolaBulk(dst []float64, sum []float64, x []float64, centre float64, scale float64, peak float64) int
+// Requires: AVX, AVX512F, FMA3
+TEXT ·plusParabolaBulk(SB), NOSPLIT, $0-104
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         sum_base+24(FP), DX
+	MOVQ         x_base+48(FP), BX
+	VBROADCASTSD centre+72(FP), Z0
+	VBROADCASTSD scale+80(FP), Z1
+	VBROADCASTSD peak+88(FP), Z2
+	MOVQ         dst_base+0(FP), SI
+	LEAQ         -32(CX), DI
+	CMPQ         AX, DI
+	JG           x8_3
+
+x8_2:
+	VMOVUPD      (DX)(AX*8), Z3
+	VMOVUPD      64(DX)(AX*8), Z4
+	VMOVUPD      128(DX)(AX*8), Z5
+	VMOVUPD      192(DX)(AX*8), Z6
+	VMOVUPD      (BX)(AX*8), Z7
+	VMOVUPD      64(BX)(AX*8), Z8
+	VMOVUPD      128(BX)(AX*8), Z9
+	VMOVUPD      192(BX)(AX*8), Z10
+	VSUBPD       Z7, Z0, Z7
+	VSUBPD       Z8, Z0, Z8
+	VSUBPD       Z9, Z0, Z9
+	VSUBPD       Z10, Z0, Z10
+	VMULPD       Z1, Z7, Z7
+	VMULPD       Z1, Z8, Z8
+	VMULPD       Z1, Z9, Z9
+	VMULPD       Z1, Z10, Z10
+	VFNMADD213PD Z2, Z7, Z7
+	VFNMADD213PD Z2, Z8, Z8
+	VFNMADD213PD Z2, Z9, Z9
+	VFNMADD213PD Z2, Z10, Z10
+	VADDPD       Z7, Z3, Z3
+	VADDPD       Z8, Z4, Z4
+	VADDPD       Z9, Z5, Z5
+	VADDPD       Z10, Z6, Z6
+	VMOVUPD      Z3, (SI)(AX*8)
+	VMOVUPD      Z4, 64(SI)(AX*8)
+	VMOVUPD      Z5, 128(SI)(AX*8)
+	VMOVUPD      Z6, 192(SI)(AX*8)
+	ADDQ         $0x20, AX
+	CMPQ         AX, DI
+	JLE          x8_2
+
+x8_3:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_5
+
+x8_4:
+	VMOVUPD      (DX)(AX*8), Z3
+	VMOVUPD      (BX)(AX*8), Z4
+	VSUBPD       Z4, Z0, Z4
+	VMULPD       Z1, Z4, Z4
+	VFNMADD213PD Z2, Z4, Z4
+	VADDPD       Z4, Z3, Z3
+	VMOVUPD      Z3, (SI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_4
+
+x8_5:
+	JMP leave
+
+avx2:
+	MOVQ         sum_base+24(FP), DX
+	MOVQ         x_base+48(FP), BX
+	VBROADCASTSD centre+72(FP), Y0
+	VBROADCASTSD scale+80(FP), Y1
+	VBROADCASTSD peak+88(FP), Y2
+	MOVQ         dst_base+0(FP), SI
+	LEAQ         -8(CX), CX
+	CMPQ         AX, CX
+	JG           x4_8
+
+x4_7:
+	VSUBPD       (BX)(AX*8), Y0, Y3
+	VSUBPD       32(BX)(AX*8), Y0, Y4
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y4, Y4
+	VFNMADD213PD Y2, Y3, Y3
+	VFNMADD213PD Y2, Y4, Y4
+	VADDPD       (DX)(AX*8), Y3, Y3
+	VADDPD       32(DX)(AX*8), Y4, Y4
+	VMOVUPD      Y3, (SI)(AX*8)
+	VMOVUPD      Y4, 32(SI)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
 	RET
 
 // func studentLogDensityBulk(dst []float64, z []float64, df []float64) int
@@ -4947,271 +5187,271 @@ TEXT ·studentLogDensityBulk(SB), NOSPLIT, $0-80
 x8_33:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
+	VPADDQ.BCST    ·literals+1344(SB), Z1, Z2
 	VPSRLQ         $0x34, Z2, Z3
-	VORPD.BCST     ·literals+832(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+1152(SB), Z3, Z3
-	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
-	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K2
+	VORPD.BCST     ·literals+800(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1376(SB), Z3, Z3
+	VANDPD.BCST    ·literals+1408(SB), Z2, Z2
+	VPADDQ.BCST    ·literals+1440(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+928(SB), Z2, Z2
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z1, Z4
-	VPADDQ.BCST    ·literals+1120(SB), Z4, Z4
+	VMULPD.BCST    ·literals+1536(SB), Z1, Z4
+	VPADDQ.BCST    ·literals+1344(SB), Z4, Z4
 	VPSRLQ         $0x34, Z4, Z5
-	VORPD.BCST     ·literals+832(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+1152(SB), Z5, Z5
-	VANDPD.BCST    ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST    ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+672(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1344(SB), Z5, Z5
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	VORPD.BCST     ·literals+800(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1376(SB), Z5, Z5
+	VANDPD.BCST    ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST    ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1568(SB), Z5, Z5
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z1, Z6
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
 	VBLENDMPD      Z6, Z5, K2, Z5
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z5, K2, Z5
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z5, K2, Z5
 	VBLENDMPD      Z4, Z2, K1, Z2
 	VBLENDMPD      Z5, Z3, K1, Z3
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z2, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z2, Z4
 	VDIVPD           Z4, Z2, Z4
 	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+1472(SB), Z6
-	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VBROADCASTSD     ·literals+1696(SB), Z6
+	VFMADD231PD.BCST ·literals+1664(SB), Z5, Z6
 	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
-	VMULPD.BCST      ·literals+256(SB), Z2, Z7
+	VFMADD213PD.BCST ·literals+1760(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1792(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1824(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1856(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1888(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1920(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1952(SB), Z5, Z6
+	VMULPD.BCST      ·literals+192(SB), Z2, Z7
 	VMULPD           Z2, Z7, Z7
 	VFMADD213PD      Z7, Z6, Z5
-	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VMULPD.BCST      ·literals+288(SB), Z3, Z6
 	VFMADD231PD      Z5, Z4, Z6
 	VSUBPD           Z6, Z7, Z4
 	VSUBPD           Z4, Z2, Z2
-	VFMADD231PD.BCST ·literals+64(SB), Z3, Z2
-	VADDPD.BCST      ·literals+1760(SB), Z2, Z2
-	VMULPD.BCST      ·literals+256(SB), Z1, Z3
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
-	VBROADCASTSD     ·literals+256(SB), Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z3, Z2
+	VADDPD.BCST      ·literals+1984(SB), Z2, Z2
+	VMULPD.BCST      ·literals+192(SB), Z1, Z3
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
+	VBROADCASTSD     ·literals+192(SB), Z5
 	VDIVPD           Z3, Z5, Z5
-	VADDPD.BCST      ·literals+672(SB), Z5, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z7
+	VADDPD.BCST      ·literals+928(SB), Z5, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z7
 	VSUBPD           Z7, Z5, Z7
 	VDIVPD           Z6, Z7, Z7
 	VCMPPD           $0x04, Z7, Z7, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z7, K1, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z8
+	VBLENDMPD.BCST   ·literals+576(SB), Z7, K1, Z7
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
-	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z6, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K2
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_8
-	VMULPD.BCST      ·literals+1312(SB), Z6, Z10
-	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VMULPD.BCST      ·literals+1536(SB), Z6, Z10
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+832(SB), Z11, Z11
-	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
-	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
-	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z6, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K3
+	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z6, Z12
-	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z11
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z6, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z11
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z11, Z9, K1, Z9
 
 x8_8:
-	VADDPD.BCST      ·literals+1408(SB), Z8, Z10
+	VADDPD.BCST      ·literals+1632(SB), Z8, Z10
 	VDIVPD           Z10, Z8, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+1472(SB), Z12
-	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
 	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
-	VMULPD.BCST      ·literals+256(SB), Z8, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z8, Z13
 	VMULPD           Z8, Z13, Z13
 	VFMADD213PD      Z13, Z12, Z11
-	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VMULPD.BCST      ·literals+288(SB), Z9, Z12
 	VFMADD231PD      Z11, Z10, Z12
 	VSUBPD           Z12, Z13, Z10
 	VSUBPD           Z10, Z8, Z8
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z8
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z8
 	VADDPD           Z7, Z8, Z7
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z6, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K1
 	VBLENDMPD        Z5, Z7, K1, Z5
-	VADDPD.BCST      ·literals+256(SB), Z3, Z6
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z7
+	VADDPD.BCST      ·literals+192(SB), Z3, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z6, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K2
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_12
-	VMULPD.BCST      ·literals+1312(SB), Z6, Z9
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
+	VMULPD.BCST      ·literals+1536(SB), Z6, Z9
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z9
 	VPSRLQ           $0x34, Z9, Z10
-	VORPD.BCST       ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z6, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K3
+	VORPD.BCST       ·literals+800(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1568(SB), Z10, Z10
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z6, Z11
-	VBLENDMPD.BCST   ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD.BCST   ·literals+576(SB), Z9, K2, Z9
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z10, K2, Z6
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z6, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z10, K2, Z6
 	VBLENDMPD        Z9, Z7, K1, Z7
 	VBLENDMPD        Z6, Z8, K1, Z8
 
 x8_12:
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z7, Z6
 	VDIVPD           Z6, Z7, Z6
 	VMULPD           Z6, Z6, Z9
-	VBROADCASTSD     ·literals+1472(SB), Z10
-	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1696(SB), Z10
+	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z7, Z11
+	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VMULPD.BCST      ·literals+192(SB), Z7, Z11
 	VMULPD           Z7, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z8, Z10
+	VMULPD.BCST      ·literals+288(SB), Z8, Z10
 	VFMADD231PD      Z9, Z6, Z10
 	VSUBPD           Z10, Z11, Z6
 	VSUBPD           Z6, Z7, Z6
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+256(SB), Z3, Z7
-	VBROADCASTSD     ·literals+672(SB), Z8
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+192(SB), Z3, Z7
+	VBROADCASTSD     ·literals+928(SB), Z8
 	VDIVPD           Z7, Z8, Z7
-	VBROADCASTSD     ·literals+672(SB), Z8
+	VBROADCASTSD     ·literals+928(SB), Z8
 	VDIVPD           Z3, Z8, Z8
 	VSUBPD           Z8, Z7, Z7
-	VDIVPD.BCST      ·literals+1824(SB), Z7, Z7
-	VFMADD231PD.BCST ·literals+256(SB), Z6, Z7
+	VDIVPD.BCST      ·literals+2048(SB), Z7, Z7
+	VFMADD231PD.BCST ·literals+192(SB), Z6, Z7
 	VFMADD231PD      Z4, Z5, Z7
-	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z3, K1
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z3, K1
 	KORTESTB         K1, K1
 	JZ               x8_27
-	VADDPD.BCST      ·literals+256(SB), Z3, Z4
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z4, K3
+	VADDPD.BCST      ·literals+192(SB), Z3, Z4
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z4, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z4, Z5
-	VBROADCASTSD     ·literals+672(SB), Z6
+	VSUBPD.BCST      ·literals+192(SB), Z4, Z5
+	VBROADCASTSD     ·literals+928(SB), Z6
 	VDIVPD           Z4, Z6, Z6
 	VMULPD           Z6, Z6, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+2016(SB), Z10
-	VFMADD231PD.BCST ·literals+2080(SB), Z9, Z10
-	VBROADCASTSD     ·literals+1984(SB), Z11
-	VFMADD231PD.BCST ·literals+2048(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z9
+	VBROADCASTSD     ·literals+2240(SB), Z10
+	VFMADD231PD.BCST ·literals+2304(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2208(SB), Z11
+	VFMADD231PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2176(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2144(SB), Z11, Z9
 	VFMADD231PD      Z10, Z8, Z9
 	VMULPD           Z9, Z6, Z6
-	VADDPD.BCST      ·literals+2112(SB), Z6, Z6
+	VADDPD.BCST      ·literals+2336(SB), Z6, Z6
 	VSUBPD           Z4, Z6, Z6
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z4, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z4, K2
 	VMOVUPD          Z4, Z8
 	KORTESTB         K2, K2
 	JZ               x8_19
 	VRNDSCALEPD      $0x08, Z4, Z9
 	VSUBPD           Z9, Z4, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+2688(SB), Z11
-	VFMADD231PD.BCST ·literals+2752(SB), Z10, Z11
-	VBROADCASTSD     ·literals+2656(SB), Z12
-	VFMADD231PD.BCST ·literals+2720(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2624(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2592(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2560(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2528(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2496(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2464(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2432(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2368(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2336(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2304(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2272(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2240(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2208(SB), Z12, Z10
+	VBROADCASTSD     ·literals+2912(SB), Z11
+	VFMADD231PD.BCST ·literals+2976(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2880(SB), Z12
+	VFMADD231PD.BCST ·literals+2944(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2848(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2816(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2784(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2752(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2720(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2688(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2656(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2624(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2592(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2560(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2528(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2496(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2464(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2432(SB), Z12, Z10
 	VFMADD231PD      Z9, Z11, Z10
-	VFMADD213PD.BCST ·literals+2176(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z10
 	VMULPD           Z10, Z9, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z12
 	VCMPPD           $0x0e, Z12, Z11, K3
-	VMULPD.BCST      ·literals+672(SB), Z11, Z12
-	VBROADCASTSD     ·literals+672(SB), Z13
+	VMULPD.BCST      ·literals+928(SB), Z11, Z12
+	VBROADCASTSD     ·literals+928(SB), Z13
 	VBLENDMPD        Z12, Z13, K3, Z12
-	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z9
 	VCMPPD           $0x0e, Z9, Z11, K3
 	VMULPD           Z11, Z12, Z9
 	VBLENDMPD        Z9, Z12, K3, Z9
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z4, K3
-	VBROADCASTSD     ·literals+672(SB), Z11
-	VBLENDMPD.BCST   ·literals+2816(SB), Z11, K3, Z11
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z4, K3
+	VBROADCASTSD     ·literals+928(SB), Z11
+	VBLENDMPD.BCST   ·literals+3040(SB), Z11, K3, Z11
 	VBLENDMPD        Z4, Z9, K3, Z9
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z4, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z4, K3
 	VFMADD231PD      Z4, Z4, Z4
 	VBLENDMPD        Z4, Z9, K3, Z4
 	VBLENDMPD        Z11, Z5, K2, Z5
@@ -5219,109 +5459,109 @@ x8_12:
 	VBLENDMPD        Z10, Z6, K2, Z6
 
 x8_19:
-	VPADDQ.BCST      ·literals+1120(SB), Z8, Z4
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z4
 	VPSRLQ           $0x34, Z4, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
-	VADDPD.BCST      ·literals+1408(SB), Z4, Z9
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z9
 	VDIVPD           Z9, Z4, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z4, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z4, Z12
 	VMULPD           Z4, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z11
 	VFMADD231PD      Z10, Z9, Z11
 	VSUBPD           Z11, Z12, Z9
 	VSUBPD           Z9, Z4, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z4
 	VFMADD231PD      Z5, Z4, Z6
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
-	VBROADCASTSD     ·literals+672(SB), Z5
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
+	VBROADCASTSD     ·literals+928(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+2016(SB), Z10
-	VFMADD231PD.BCST ·literals+2080(SB), Z9, Z10
-	VBROADCASTSD     ·literals+1984(SB), Z11
-	VFMADD231PD.BCST ·literals+2048(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z9
+	VBROADCASTSD     ·literals+2240(SB), Z10
+	VFMADD231PD.BCST ·literals+2304(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2208(SB), Z11
+	VFMADD231PD.BCST ·literals+2272(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2176(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2144(SB), Z11, Z9
 	VFMADD231PD      Z10, Z8, Z9
 	VMULPD           Z9, Z5, Z5
-	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VADDPD.BCST      ·literals+2336(SB), Z5, Z5
 	VSUBPD           Z3, Z5, Z5
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z3, K2
 	VMOVUPD          Z3, Z8
 	KORTESTB         K2, K2
 	JZ               x8_26
 	VRNDSCALEPD      $0x08, Z3, Z9
 	VSUBPD           Z9, Z3, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+2688(SB), Z11
-	VFMADD231PD.BCST ·literals+2752(SB), Z10, Z11
-	VBROADCASTSD     ·literals+2656(SB), Z12
-	VFMADD231PD.BCST ·literals+2720(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2624(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2592(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2560(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2528(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2496(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2464(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2432(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2368(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2336(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2304(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2272(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+2240(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+2208(SB), Z12, Z10
+	VBROADCASTSD     ·literals+2912(SB), Z11
+	VFMADD231PD.BCST ·literals+2976(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2880(SB), Z12
+	VFMADD231PD.BCST ·literals+2944(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2848(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2816(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2784(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2752(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2720(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2688(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2656(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2624(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2592(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2560(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2528(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2496(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2464(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2432(SB), Z12, Z10
 	VFMADD231PD      Z9, Z11, Z10
-	VFMADD213PD.BCST ·literals+2176(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z10
 	VMULPD           Z10, Z9, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z12
 	VCMPPD           $0x0e, Z12, Z11, K3
-	VMULPD.BCST      ·literals+672(SB), Z11, Z12
-	VBROADCASTSD     ·literals+672(SB), Z13
+	VMULPD.BCST      ·literals+928(SB), Z11, Z12
+	VBROADCASTSD     ·literals+928(SB), Z13
 	VBLENDMPD        Z12, Z13, K3, Z12
-	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+672(SB), Z11, Z11
-	VADDPD.BCST      ·literals+2784(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z9
 	VCMPPD           $0x0e, Z9, Z11, K3
 	VMULPD           Z11, Z12, Z9
 	VBLENDMPD        Z9, Z12, K3, Z9
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K3
-	VBROADCASTSD     ·literals+672(SB), Z11
-	VBLENDMPD.BCST   ·literals+2816(SB), Z11, K3, Z11
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K3
+	VBROADCASTSD     ·literals+928(SB), Z11
+	VBLENDMPD.BCST   ·literals+3040(SB), Z11, K3, Z11
 	VBLENDMPD        Z3, Z9, K3, Z9
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K3
 	VFMADD231PD      Z3, Z3, Z3
 	VBLENDMPD        Z3, Z9, K3, Z3
 	VBLENDMPD        Z11, Z4, K2, Z4
@@ -5329,106 +5569,106 @@ x8_19:
 	VBLENDMPD        Z10, Z5, K2, Z5
 
 x8_26:
-	VPADDQ.BCST      ·literals+1120(SB), Z8, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z3
 	VPSRLQ           $0x34, Z3, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z9
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z9
 	VDIVPD           Z9, Z3, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z3, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z3, Z12
 	VMULPD           Z3, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z11
 	VFMADD231PD      Z10, Z9, Z11
 	VSUBPD           Z11, Z12, Z9
 	VSUBPD           Z9, Z3, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z3
 	VFMADD231PD      Z4, Z3, Z5
 	VSUBPD           Z5, Z6, Z3
 	VBLENDMPD        Z3, Z7, K1, Z7
 
 x8_27:
-	VFMADD231PD.BCST ·literals+1792(SB), Z2, Z7
-	VADDPD.BCST      ·literals+672(SB), Z1, Z2
-	VMULPD.BCST      ·literals+1792(SB), Z2, Z2
+	VFMADD231PD.BCST ·literals+2016(SB), Z2, Z7
+	VADDPD.BCST      ·literals+928(SB), Z1, Z2
+	VMULPD.BCST      ·literals+2016(SB), Z2, Z2
 	VMULPD           Z0, Z0, Z0
 	VDIVPD           Z1, Z0, Z0
-	VADDPD.BCST      ·literals+672(SB), Z0, Z1
-	VSUBPD.BCST      ·literals+672(SB), Z1, Z3
+	VADDPD.BCST      ·literals+928(SB), Z0, Z1
+	VSUBPD.BCST      ·literals+928(SB), Z1, Z3
 	VSUBPD           Z3, Z0, Z3
 	VDIVPD           Z1, Z3, Z3
 	VCMPPD           $0x04, Z3, Z3, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z3, K1, Z3
-	VPADDQ.BCST      ·literals+1120(SB), Z1, Z4
+	VBLENDMPD.BCST   ·literals+576(SB), Z3, K1, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z1, Z4
 	VPSRLQ           $0x34, Z4, Z5
-	VORPD.BCST       ·literals+832(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+1152(SB), Z5, Z5
-	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z1, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K2
+	VORPD.BCST       ·literals+800(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1376(SB), Z5, Z5
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z1, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_31
-	VMULPD.BCST      ·literals+1312(SB), Z1, Z6
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VMULPD.BCST      ·literals+1536(SB), Z1, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
-	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z1, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K3
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z1, Z9
-	VBLENDMPD.BCST   ·literals+928(SB), Z6, K2, Z6
+	VBLENDMPD.BCST   ·literals+576(SB), Z6, K2, Z6
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z8
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z8
 	VBLENDMPD        Z6, Z4, K1, Z4
 	VBLENDMPD        Z8, Z5, K1, Z5
 
 x8_31:
-	VADDPD.BCST      ·literals+1408(SB), Z4, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z6
 	VDIVPD           Z6, Z4, Z6
 	VMULPD           Z6, Z6, Z8
-	VBROADCASTSD     ·literals+1472(SB), Z9
-	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1696(SB), Z9
+	VFMADD231PD.BCST ·literals+1664(SB), Z8, Z9
 	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
-	VMULPD.BCST      ·literals+256(SB), Z4, Z10
+	VFMADD213PD.BCST ·literals+1760(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1792(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1824(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1856(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1888(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VMULPD.BCST      ·literals+192(SB), Z4, Z10
 	VMULPD           Z4, Z10, Z10
 	VFMADD213PD      Z10, Z9, Z8
-	VMULPD.BCST      ·literals+96(SB), Z5, Z9
+	VMULPD.BCST      ·literals+288(SB), Z5, Z9
 	VFMADD231PD      Z8, Z6, Z9
 	VSUBPD           Z9, Z10, Z6
 	VSUBPD           Z6, Z4, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z5, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z5, Z4
 	VADDPD           Z3, Z4, Z3
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z1, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K1
 	VBLENDMPD        Z0, Z3, K1, Z0
 	VFMADD231PD      Z2, Z0, Z7
 	VMOVUPD          Z7, (SI)(AX*8)
@@ -5449,279 +5689,279 @@ avx2:
 	JG   x4_68
 
 x4_67:
-	VMOVUPD   ·literals+1120(SB), Y0
+	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (BX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+832(SB), Y1, Y1
-	VSUBPD    ·literals+1152(SB), Y1, Y1
-	VANDPD    ·literals+1184(SB), Y0, Y0
-	VPADDQ    ·literals+1216(SB), Y0, Y0
-	VSUBPD    ·literals+672(SB), Y0, Y0
+	VORPD     ·literals+800(SB), Y1, Y1
+	VSUBPD    ·literals+1376(SB), Y1, Y1
+	VANDPD    ·literals+1408(SB), Y0, Y0
+	VPADDQ    ·literals+1440(SB), Y0, Y0
+	VSUBPD    ·literals+928(SB), Y0, Y0
 	VMOVUPD   (BX)(AX*8), Y2
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (BX)(AX*8), Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VCMPPD    $0x06, ·literals+1504(SB), Y3, Y3
 	VORPD     Y3, Y2, Y2
 	VTESTPD   Y2, Y2
 	JZ        x4_38
-	VMOVUPD   ·literals+1312(SB), Y3
+	VMOVUPD   ·literals+1536(SB), Y3
 	VMULPD    (BX)(AX*8), Y3, Y3
-	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VORPD     ·literals+800(SB), Y4, Y4
+	VSUBPD    ·literals+1376(SB), Y4, Y4
+	VANDPD    ·literals+1408(SB), Y3, Y3
+	VPADDQ    ·literals+1440(SB), Y3, Y3
+	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
 	VMOVUPD   (BX)(AX*8), Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (BX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
-	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_38:
-	VADDPD      ·literals+1408(SB), Y0, Y2
+	VADDPD      ·literals+1632(SB), Y0, Y2
 	VDIVPD      Y2, Y0, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     ·literals+1472(SB), Y4
-	VFMADD231PD ·literals+1440(SB), Y3, Y4
-	VFMADD213PD ·literals+1504(SB), Y3, Y4
-	VFMADD213PD ·literals+1536(SB), Y3, Y4
-	VFMADD213PD ·literals+1568(SB), Y3, Y4
-	VFMADD213PD ·literals+1600(SB), Y3, Y4
-	VFMADD213PD ·literals+1632(SB), Y3, Y4
-	VFMADD213PD ·literals+1664(SB), Y3, Y4
-	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VMOVUPD     ·literals+1696(SB), Y4
+	VFMADD231PD ·literals+1664(SB), Y3, Y4
 	VFMADD213PD ·literals+1728(SB), Y3, Y4
-	VMULPD      ·literals+256(SB), Y0, Y5
+	VFMADD213PD ·literals+1760(SB), Y3, Y4
+	VFMADD213PD ·literals+1792(SB), Y3, Y4
+	VFMADD213PD ·literals+1824(SB), Y3, Y4
+	VFMADD213PD ·literals+1856(SB), Y3, Y4
+	VFMADD213PD ·literals+1888(SB), Y3, Y4
+	VFMADD213PD ·literals+1920(SB), Y3, Y4
+	VFMADD213PD ·literals+1952(SB), Y3, Y4
+	VMULPD      ·literals+192(SB), Y0, Y5
 	VMULPD      Y0, Y5, Y5
 	VFMADD213PD Y5, Y4, Y3
-	VMULPD      ·literals+96(SB), Y1, Y4
+	VMULPD      ·literals+288(SB), Y1, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VSUBPD      Y4, Y5, Y2
 	VSUBPD      Y2, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y1, Y0
-	VADDPD      ·literals+1760(SB), Y0, Y0
-	VMOVUPD     ·literals+256(SB), Y1
+	VFMADD231PD ·literals+256(SB), Y1, Y0
+	VADDPD      ·literals+1984(SB), Y0, Y0
+	VMOVUPD     ·literals+192(SB), Y1
 	VMULPD      (BX)(AX*8), Y1, Y1
-	VSUBPD      ·literals+256(SB), Y1, Y2
-	VMOVUPD     ·literals+256(SB), Y3
+	VSUBPD      ·literals+192(SB), Y1, Y2
+	VMOVUPD     ·literals+192(SB), Y3
 	VDIVPD      Y1, Y3, Y3
-	VADDPD      ·literals+672(SB), Y3, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y5
+	VADDPD      ·literals+928(SB), Y3, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y5
 	VSUBPD      Y5, Y3, Y5
 	VDIVPD      Y4, Y5, Y5
 	VCMPPD      $0x04, Y5, Y5, Y6
-	VBLENDVPD   Y6, ·literals+928(SB), Y5, Y5
-	VPADDQ      ·literals+1120(SB), Y4, Y6
+	VBLENDVPD   Y6, ·literals+576(SB), Y5, Y5
+	VPADDQ      ·literals+1344(SB), Y4, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y6, Y6
-	VPADDQ      ·literals+1216(SB), Y6, Y6
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y8
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y8
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD       Y9, Y8, Y8
 	VTESTPD     Y8, Y8
 	JZ          x4_42
-	VMULPD      ·literals+1312(SB), Y4, Y9
-	VPADDQ      ·literals+1120(SB), Y9, Y9
+	VMULPD      ·literals+1536(SB), Y4, Y9
+	VPADDQ      ·literals+1344(SB), Y9, Y9
 	VPSRLQ      $0x34, Y9, Y10
-	VORPD       ·literals+832(SB), Y10, Y10
-	VSUBPD      ·literals+1152(SB), Y10, Y10
-	VANDPD      ·literals+1184(SB), Y9, Y9
-	VPADDQ      ·literals+1216(SB), Y9, Y9
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VSUBPD      ·literals+1344(SB), Y10, Y10
-	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y11
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD       ·literals+800(SB), Y10, Y10
+	VSUBPD      ·literals+1376(SB), Y10, Y10
+	VANDPD      ·literals+1408(SB), Y9, Y9
+	VPADDQ      ·literals+1440(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+1568(SB), Y10, Y10
+	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD       Y12, Y11, Y11
 	VSQRTPD     Y4, Y12
-	VBLENDVPD   Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD   Y11, ·literals+576(SB), Y9, Y9
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y11
-	VBLENDVPD   Y11, ·literals+1376(SB), Y10, Y10
+	VCMPPD      $0x00, ·literals+576(SB), Y4, Y11
+	VBLENDVPD   Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VBLENDVPD   Y8, Y10, Y7, Y7
 
 x4_42:
-	VADDPD      ·literals+1408(SB), Y6, Y8
+	VADDPD      ·literals+1632(SB), Y6, Y8
 	VDIVPD      Y8, Y6, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y6, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
 	VMULPD      Y6, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y6, Y6
-	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
-	VADDPD      ·literals+256(SB), Y1, Y4
-	VPADDQ      ·literals+1120(SB), Y4, Y5
+	VADDPD      ·literals+192(SB), Y1, Y4
+	VPADDQ      ·literals+1344(SB), Y4, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y5, Y5
-	VPADDQ      ·literals+1216(SB), Y5, Y5
-	VSUBPD      ·literals+672(SB), Y5, Y5
-	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y7
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y8
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
 	VORPD       Y8, Y7, Y7
 	VTESTPD     Y7, Y7
 	JZ          x4_46
-	VMULPD      ·literals+1312(SB), Y4, Y8
-	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VMULPD      ·literals+1536(SB), Y4, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+832(SB), Y9, Y9
-	VSUBPD      ·literals+1152(SB), Y9, Y9
-	VANDPD      ·literals+1184(SB), Y8, Y8
-	VPADDQ      ·literals+1216(SB), Y8, Y8
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VSUBPD      ·literals+1344(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y10
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y11
+	VORPD       ·literals+800(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y4, Y11
-	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
-	VBLENDVPD   Y4, ·literals+1376(SB), Y9, Y4
+	VCMPPD      $0x00, ·literals+576(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y4, Y6, Y6
 
 x4_46:
-	VADDPD      ·literals+1408(SB), Y5, Y4
+	VADDPD      ·literals+1632(SB), Y5, Y4
 	VDIVPD      Y4, Y5, Y4
 	VMULPD      Y4, Y4, Y7
-	VMOVUPD     ·literals+1472(SB), Y8
-	VFMADD231PD ·literals+1440(SB), Y7, Y8
-	VFMADD213PD ·literals+1504(SB), Y7, Y8
-	VFMADD213PD ·literals+1536(SB), Y7, Y8
-	VFMADD213PD ·literals+1568(SB), Y7, Y8
-	VFMADD213PD ·literals+1600(SB), Y7, Y8
-	VFMADD213PD ·literals+1632(SB), Y7, Y8
-	VFMADD213PD ·literals+1664(SB), Y7, Y8
-	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
 	VFMADD213PD ·literals+1728(SB), Y7, Y8
-	VMULPD      ·literals+256(SB), Y5, Y9
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y5, Y9
 	VMULPD      Y5, Y9, Y9
 	VFMADD213PD Y9, Y8, Y7
-	VMULPD      ·literals+96(SB), Y6, Y8
+	VMULPD      ·literals+288(SB), Y6, Y8
 	VFMADD231PD Y7, Y4, Y8
 	VSUBPD      Y8, Y9, Y4
 	VSUBPD      Y4, Y5, Y4
-	VFMADD231PD ·literals+64(SB), Y6, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y4
-	VADDPD      ·literals+256(SB), Y1, Y5
-	VMOVUPD     ·literals+672(SB), Y6
+	VFMADD231PD ·literals+256(SB), Y6, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y4
+	VADDPD      ·literals+192(SB), Y1, Y5
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y5, Y6, Y5
-	VMOVUPD     ·literals+672(SB), Y6
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y1, Y6, Y6
 	VSUBPD      Y6, Y5, Y5
-	VDIVPD      ·literals+1824(SB), Y5, Y5
-	VFMADD231PD ·literals+256(SB), Y4, Y5
+	VDIVPD      ·literals+2048(SB), Y5, Y5
+	VFMADD231PD ·literals+192(SB), Y4, Y5
 	VFMADD231PD Y2, Y3, Y5
-	VCMPPD      $0x01, ·literals+1856(SB), Y1, Y2
+	VCMPPD      $0x01, ·literals+2080(SB), Y1, Y2
 	VTESTPD     Y2, Y2
 	JZ          x4_61
-	VADDPD      ·literals+256(SB), Y1, Y3
-	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y4
-	VCMPPD      $0x06, ·literals+1888(SB), Y3, Y6
+	VADDPD      ·literals+192(SB), Y1, Y3
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+2112(SB), Y3, Y6
 	VORPD       Y6, Y4, Y4
 	VTESTPD     Y4, Y4
 	JNZ         x4_35
-	VSUBPD      ·literals+256(SB), Y3, Y4
-	VMOVUPD     ·literals+672(SB), Y6
+	VSUBPD      ·literals+192(SB), Y3, Y4
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y3, Y6, Y6
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2016(SB), Y9
-	VFMADD231PD ·literals+2080(SB), Y8, Y9
-	VMOVUPD     ·literals+1984(SB), Y10
-	VFMADD231PD ·literals+2048(SB), Y8, Y10
-	VFMADD213PD ·literals+1952(SB), Y8, Y9
-	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
 	VFMADD231PD Y9, Y7, Y8
 	VMULPD      Y8, Y6, Y6
-	VADDPD      ·literals+2112(SB), Y6, Y6
+	VADDPD      ·literals+2336(SB), Y6, Y6
 	VSUBPD      Y3, Y6, Y6
-	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y3, Y7
 	VMOVUPD     Y3, Y8
 	VTESTPD     Y7, Y7
 	JZ          x4_53
 	VROUNDPD    $0x08, Y3, Y9
 	VSUBPD      Y9, Y3, Y9
 	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+2688(SB), Y11
-	VFMADD231PD ·literals+2752(SB), Y10, Y11
-	VMOVUPD     ·literals+2656(SB), Y12
-	VFMADD231PD ·literals+2720(SB), Y10, Y12
-	VFMADD213PD ·literals+2624(SB), Y10, Y11
-	VFMADD213PD ·literals+2592(SB), Y10, Y12
-	VFMADD213PD ·literals+2560(SB), Y10, Y11
-	VFMADD213PD ·literals+2528(SB), Y10, Y12
-	VFMADD213PD ·literals+2496(SB), Y10, Y11
-	VFMADD213PD ·literals+2464(SB), Y10, Y12
-	VFMADD213PD ·literals+2432(SB), Y10, Y11
-	VFMADD213PD ·literals+2400(SB), Y10, Y12
-	VFMADD213PD ·literals+2368(SB), Y10, Y11
-	VFMADD213PD ·literals+2336(SB), Y10, Y12
-	VFMADD213PD ·literals+2304(SB), Y10, Y11
-	VFMADD213PD ·literals+2272(SB), Y10, Y12
-	VFMADD213PD ·literals+2240(SB), Y10, Y11
-	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
-	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+672(SB), Y3, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y12
+	VSUBPD      ·literals+928(SB), Y3, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+672(SB), Y11, Y13
-	VMOVUPD     ·literals+672(SB), Y14
+	VMULPD      ·literals+928(SB), Y11, Y13
+	VMOVUPD     ·literals+928(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
-	VCMPPD      $0x01, ·literals+2784(SB), Y3, Y11
-	VMOVUPD     ·literals+672(SB), Y12
-	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
+	VMOVUPD     ·literals+928(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y3, Y9, Y9
-	VCMPPD      $0x02, ·literals+256(SB), Y3, Y11
+	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
 	VFMADD231PD Y3, Y3, Y3
 	VBLENDVPD   Y11, Y3, Y9, Y3
 	VBLENDVPD   Y7, Y12, Y4, Y4
@@ -5729,109 +5969,109 @@ x4_46:
 	VBLENDVPD   Y7, Y10, Y6, Y6
 
 x4_53:
-	VPADDQ      ·literals+1120(SB), Y8, Y3
+	VPADDQ      ·literals+1344(SB), Y8, Y3
 	VPSRLQ      $0x34, Y3, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y3, Y3
-	VPADDQ      ·literals+1216(SB), Y3, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y3
-	VADDPD      ·literals+1408(SB), Y3, Y8
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y3
+	VADDPD      ·literals+1632(SB), Y3, Y8
 	VDIVPD      Y8, Y3, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y3, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y3, Y11
 	VMULPD      Y3, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y3, Y3
-	VFMADD231PD ·literals+64(SB), Y7, Y3
+	VFMADD231PD ·literals+256(SB), Y7, Y3
 	VFMADD231PD Y4, Y3, Y6
-	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y3
-	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y3
+	VCMPPD      $0x06, ·literals+2112(SB), Y1, Y4
 	VORPD       Y4, Y3, Y3
 	VTESTPD     Y3, Y3
 	JNZ         x4_35
-	VSUBPD      ·literals+256(SB), Y1, Y3
-	VMOVUPD     ·literals+672(SB), Y4
+	VSUBPD      ·literals+192(SB), Y1, Y3
+	VMOVUPD     ·literals+928(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2016(SB), Y9
-	VFMADD231PD ·literals+2080(SB), Y8, Y9
-	VMOVUPD     ·literals+1984(SB), Y10
-	VFMADD231PD ·literals+2048(SB), Y8, Y10
-	VFMADD213PD ·literals+1952(SB), Y8, Y9
-	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
 	VFMADD231PD Y9, Y7, Y8
 	VMULPD      Y8, Y4, Y4
-	VADDPD      ·literals+2112(SB), Y4, Y4
+	VADDPD      ·literals+2336(SB), Y4, Y4
 	VSUBPD      Y1, Y4, Y4
-	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y1, Y7
 	VMOVUPD     Y1, Y8
 	VTESTPD     Y7, Y7
 	JZ          x4_60
 	VROUNDPD    $0x08, Y1, Y9
 	VSUBPD      Y9, Y1, Y9
 	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+2688(SB), Y11
-	VFMADD231PD ·literals+2752(SB), Y10, Y11
-	VMOVUPD     ·literals+2656(SB), Y12
-	VFMADD231PD ·literals+2720(SB), Y10, Y12
-	VFMADD213PD ·literals+2624(SB), Y10, Y11
-	VFMADD213PD ·literals+2592(SB), Y10, Y12
-	VFMADD213PD ·literals+2560(SB), Y10, Y11
-	VFMADD213PD ·literals+2528(SB), Y10, Y12
-	VFMADD213PD ·literals+2496(SB), Y10, Y11
-	VFMADD213PD ·literals+2464(SB), Y10, Y12
-	VFMADD213PD ·literals+2432(SB), Y10, Y11
-	VFMADD213PD ·literals+2400(SB), Y10, Y12
-	VFMADD213PD ·literals+2368(SB), Y10, Y11
-	VFMADD213PD ·literals+2336(SB), Y10, Y12
-	VFMADD213PD ·literals+2304(SB), Y10, Y11
-	VFMADD213PD ·literals+2272(SB), Y10, Y12
-	VFMADD213PD ·literals+2240(SB), Y10, Y11
-	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
-	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+672(SB), Y1, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y12
+	VSUBPD      ·literals+928(SB), Y1, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+672(SB), Y11, Y13
-	VMOVUPD     ·literals+672(SB), Y14
+	VMULPD      ·literals+928(SB), Y11, Y13
+	VMOVUPD     ·literals+928(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
-	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y11
-	VMOVUPD     ·literals+672(SB), Y12
-	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y11
+	VMOVUPD     ·literals+928(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y1, Y9, Y9
-	VCMPPD      $0x02, ·literals+256(SB), Y1, Y11
+	VCMPPD      $0x02, ·literals+192(SB), Y1, Y11
 	VFMADD231PD Y1, Y1, Y1
 	VBLENDVPD   Y11, Y1, Y9, Y1
 	VBLENDVPD   Y7, Y12, Y3, Y3
@@ -5839,108 +6079,108 @@ x4_53:
 	VBLENDVPD   Y7, Y10, Y4, Y4
 
 x4_60:
-	VPADDQ      ·literals+1120(SB), Y8, Y1
+	VPADDQ      ·literals+1344(SB), Y8, Y1
 	VPSRLQ      $0x34, Y1, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y1, Y1
-	VPADDQ      ·literals+1216(SB), Y1, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y1
-	VADDPD      ·literals+1408(SB), Y1, Y8
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+928(SB), Y1, Y1
+	VADDPD      ·literals+1632(SB), Y1, Y8
 	VDIVPD      Y8, Y1, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y1, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y1, Y11
 	VMULPD      Y1, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y1, Y1
-	VFMADD231PD ·literals+64(SB), Y7, Y1
+	VFMADD231PD ·literals+256(SB), Y7, Y1
 	VFMADD231PD Y3, Y1, Y4
 	VSUBPD      Y4, Y6, Y1
 	VBLENDVPD   Y2, Y1, Y5, Y5
 
 x4_61:
-	VFMADD231PD ·literals+1792(SB), Y0, Y5
-	VMOVUPD     ·literals+672(SB), Y0
+	VFMADD231PD ·literals+2016(SB), Y0, Y5
+	VMOVUPD     ·literals+928(SB), Y0
 	VADDPD      (BX)(AX*8), Y0, Y0
-	VMULPD      ·literals+1792(SB), Y0, Y0
+	VMULPD      ·literals+2016(SB), Y0, Y0
 	VMOVUPD     (DX)(AX*8), Y1
 	VMULPD      (DX)(AX*8), Y1, Y1
 	VDIVPD      (BX)(AX*8), Y1, Y1
-	VADDPD      ·literals+672(SB), Y1, Y2
-	VSUBPD      ·literals+672(SB), Y2, Y3
+	VADDPD      ·literals+928(SB), Y1, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y3
 	VSUBPD      Y3, Y1, Y3
 	VDIVPD      Y2, Y3, Y3
 	VCMPPD      $0x04, Y3, Y3, Y4
-	VBLENDVPD   Y4, ·literals+928(SB), Y3, Y3
-	VPADDQ      ·literals+1120(SB), Y2, Y4
+	VBLENDVPD   Y4, ·literals+576(SB), Y3, Y3
+	VPADDQ      ·literals+1344(SB), Y2, Y4
 	VPSRLQ      $0x34, Y4, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y4, Y4
-	VPADDQ      ·literals+1216(SB), Y4, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y4
-	VCMPPD      $0x09, ·literals+1248(SB), Y2, Y7
-	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y8
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y4, Y4
+	VPADDQ      ·literals+1440(SB), Y4, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y2, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y8
 	VORPD       Y8, Y7, Y7
 	VTESTPD     Y7, Y7
 	JZ          x4_65
-	VMULPD      ·literals+1312(SB), Y2, Y8
-	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VMULPD      ·literals+1536(SB), Y2, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+832(SB), Y9, Y9
-	VSUBPD      ·literals+1152(SB), Y9, Y9
-	VANDPD      ·literals+1184(SB), Y8, Y8
-	VPADDQ      ·literals+1216(SB), Y8, Y8
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VSUBPD      ·literals+1344(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+928(SB), Y2, Y10
-	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y11
+	VORPD       ·literals+800(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+576(SB), Y2, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y2, Y11
-	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y10
-	VBLENDVPD   Y10, ·literals+1376(SB), Y9, Y9
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y10
+	VBLENDVPD   Y10, ·literals+1600(SB), Y9, Y9
 	VBLENDVPD   Y7, Y8, Y4, Y4
 	VBLENDVPD   Y7, Y9, Y6, Y6
 
 x4_65:
-	VADDPD      ·literals+1408(SB), Y4, Y7
+	VADDPD      ·literals+1632(SB), Y4, Y7
 	VDIVPD      Y7, Y4, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+1472(SB), Y9
-	VFMADD231PD ·literals+1440(SB), Y8, Y9
-	VFMADD213PD ·literals+1504(SB), Y8, Y9
-	VFMADD213PD ·literals+1536(SB), Y8, Y9
-	VFMADD213PD ·literals+1568(SB), Y8, Y9
-	VFMADD213PD ·literals+1600(SB), Y8, Y9
-	VFMADD213PD ·literals+1632(SB), Y8, Y9
-	VFMADD213PD ·literals+1664(SB), Y8, Y9
-	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y9
+	VFMADD231PD ·literals+1664(SB), Y8, Y9
 	VFMADD213PD ·literals+1728(SB), Y8, Y9
-	VMULPD      ·literals+256(SB), Y4, Y10
+	VFMADD213PD ·literals+1760(SB), Y8, Y9
+	VFMADD213PD ·literals+1792(SB), Y8, Y9
+	VFMADD213PD ·literals+1824(SB), Y8, Y9
+	VFMADD213PD ·literals+1856(SB), Y8, Y9
+	VFMADD213PD ·literals+1888(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y8, Y9
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VMULPD      ·literals+192(SB), Y4, Y10
 	VMULPD      Y4, Y10, Y10
 	VFMADD213PD Y10, Y9, Y8
-	VMULPD      ·literals+96(SB), Y6, Y9
+	VMULPD      ·literals+288(SB), Y6, Y9
 	VFMADD231PD Y8, Y7, Y9
 	VSUBPD      Y9, Y10, Y7
 	VSUBPD      Y7, Y4, Y4
-	VFMADD231PD ·literals+64(SB), Y6, Y4
+	VFMADD231PD ·literals+256(SB), Y6, Y4
 	VADDPD      Y3, Y4, Y3
-	VCMPPD      $0x00, ·literals+672(SB), Y2, Y2
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
 	VBLENDVPD   Y2, Y1, Y3, Y1
 	VFMADD231PD Y0, Y1, Y5
 	VMOVUPD     Y5, (SI)(AX*8)
@@ -5980,65 +6220,65 @@ x8_6:
 	VCMPPD         $0x0d, Z1, Z0, K1
 	VCMPPD         $0x02, Z2, Z0, K2
 	KANDB          K2, K1, K1
-	VBROADCASTSD   ·literals+1376(SB), Z0
+	VBROADCASTSD   ·literals+1600(SB), Z0
 	KORTESTB       K1, K1
 	JZ             x8_5
 	VSUBPD         Z1, Z2, Z1
-	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
+	VPADDQ.BCST    ·literals+1344(SB), Z1, Z2
 	VPSRLQ         $0x34, Z2, Z3
-	VORPD.BCST     ·literals+832(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+1152(SB), Z3, Z3
-	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
-	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	VORPD.BCST     ·literals+800(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1376(SB), Z3, Z3
+	VANDPD.BCST    ·literals+1408(SB), Z2, Z2
+	VPADDQ.BCST    ·literals+1440(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+928(SB), Z2, Z2
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
 	KORTESTB       K2, K2
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z1, Z4
-	VPADDQ.BCST    ·literals+1120(SB), Z4, Z4
+	VMULPD.BCST    ·literals+1536(SB), Z1, Z4
+	VPADDQ.BCST    ·literals+1344(SB), Z4, Z4
 	VPSRLQ         $0x34, Z4, Z5
-	VORPD.BCST     ·literals+832(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+1152(SB), Z5, Z5
-	VANDPD.BCST    ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST    ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+672(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1344(SB), Z5, Z5
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K3
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K4
+	VORPD.BCST     ·literals+800(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1376(SB), Z5, Z5
+	VANDPD.BCST    ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST    ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1568(SB), Z5, Z5
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K3
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K4
 	KORB           K4, K3, K3
 	VSQRTPD        Z1, Z6
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K3, Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K3, Z4
 	VBLENDMPD      Z6, Z5, K3, Z5
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K3
-	VBLENDMPD.BCST ·literals+1376(SB), Z5, K3, Z1
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K3
+	VBLENDMPD.BCST ·literals+1600(SB), Z5, K3, Z1
 	VBLENDMPD      Z4, Z2, K2, Z2
 	VBLENDMPD      Z1, Z3, K2, Z3
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z2, Z1
+	VADDPD.BCST      ·literals+1632(SB), Z2, Z1
 	VDIVPD           Z1, Z2, Z1
 	VMULPD           Z1, Z1, Z4
-	VBROADCASTSD     ·literals+1472(SB), Z5
-	VFMADD231PD.BCST ·literals+1440(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1504(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1536(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1568(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1600(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1632(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1664(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1696(SB), Z4, Z5
+	VBROADCASTSD     ·literals+1696(SB), Z5
+	VFMADD231PD.BCST ·literals+1664(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+1728(SB), Z4, Z5
-	VMULPD.BCST      ·literals+256(SB), Z2, Z6
+	VFMADD213PD.BCST ·literals+1760(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1792(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1824(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1856(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1888(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1920(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1952(SB), Z4, Z5
+	VMULPD.BCST      ·literals+192(SB), Z2, Z6
 	VMULPD           Z2, Z6, Z6
 	VFMADD213PD      Z6, Z5, Z4
-	VMULPD.BCST      ·literals+96(SB), Z3, Z5
+	VMULPD.BCST      ·literals+288(SB), Z3, Z5
 	VFMADD231PD      Z4, Z1, Z5
 	VSUBPD           Z5, Z6, Z1
 	VSUBPD           Z1, Z2, Z1
-	VFMADD231PD.BCST ·literals+64(SB), Z3, Z1
-	VXORPD.BCST      ·literals+2848(SB), Z1, Z1
+	VFMADD231PD.BCST ·literals+256(SB), Z3, Z1
+	VXORPD.BCST      ·literals+3072(SB), Z1, Z1
 	VBLENDMPD        Z1, Z0, K1, Z0
 
 x8_5:
@@ -6065,66 +6305,66 @@ x4_13:
 	VMOVUPD   (DX)(AX*8), Y1
 	VCMPPD    $0x02, (SI)(AX*8), Y1, Y1
 	VANDPD    Y1, Y0, Y0
-	VMOVUPD   ·literals+1376(SB), Y1
+	VMOVUPD   ·literals+1600(SB), Y1
 	VTESTPD   Y0, Y0
 	JZ        x4_12
 	VMOVUPD   (SI)(AX*8), Y2
 	VSUBPD    (BX)(AX*8), Y2, Y2
-	VPADDQ    ·literals+1120(SB), Y2, Y3
+	VPADDQ    ·literals+1344(SB), Y2, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y5
-	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y6
+	VORPD     ·literals+800(SB), Y4, Y4
+	VSUBPD    ·literals+1376(SB), Y4, Y4
+	VANDPD    ·literals+1408(SB), Y3, Y3
+	VPADDQ    ·literals+1440(SB), Y3, Y3
+	VSUBPD    ·literals+928(SB), Y3, Y3
+	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y5
+	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y6
 	VORPD     Y6, Y5, Y5
 	VTESTPD   Y5, Y5
 	JZ        x4_11
-	VMULPD    ·literals+1312(SB), Y2, Y6
-	VPADDQ    ·literals+1120(SB), Y6, Y6
+	VMULPD    ·literals+1536(SB), Y2, Y6
+	VPADDQ    ·literals+1344(SB), Y6, Y6
 	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+832(SB), Y7, Y7
-	VSUBPD    ·literals+1152(SB), Y7, Y7
-	VANDPD    ·literals+1184(SB), Y6, Y6
-	VPADDQ    ·literals+1216(SB), Y6, Y6
-	VSUBPD    ·literals+672(SB), Y6, Y6
-	VSUBPD    ·literals+1344(SB), Y7, Y7
-	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y8
-	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y9
+	VORPD     ·literals+800(SB), Y7, Y7
+	VSUBPD    ·literals+1376(SB), Y7, Y7
+	VANDPD    ·literals+1408(SB), Y6, Y6
+	VPADDQ    ·literals+1440(SB), Y6, Y6
+	VSUBPD    ·literals+928(SB), Y6, Y6
+	VSUBPD    ·literals+1568(SB), Y7, Y7
+	VCMPPD    $0x0a, ·literals+576(SB), Y2, Y8
+	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y9
 	VORPD     Y9, Y8, Y8
 	VSQRTPD   Y2, Y9
-	VBLENDVPD Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD Y8, ·literals+576(SB), Y6, Y6
 	VBLENDVPD Y8, Y9, Y7, Y7
-	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
-	VBLENDVPD Y2, ·literals+1376(SB), Y7, Y2
+	VCMPPD    $0x00, ·literals+576(SB), Y2, Y2
+	VBLENDVPD Y2, ·literals+1600(SB), Y7, Y2
 	VBLENDVPD Y5, Y6, Y3, Y3
 	VBLENDVPD Y5, Y2, Y4, Y4
 
 x4_11:
-	VADDPD      ·literals+1408(SB), Y3, Y2
+	VADDPD      ·literals+1632(SB), Y3, Y2
 	VDIVPD      Y2, Y3, Y2
 	VMULPD      Y2, Y2, Y5
-	VMOVUPD     ·literals+1472(SB), Y6
-	VFMADD231PD ·literals+1440(SB), Y5, Y6
-	VFMADD213PD ·literals+1504(SB), Y5, Y6
-	VFMADD213PD ·literals+1536(SB), Y5, Y6
-	VFMADD213PD ·literals+1568(SB), Y5, Y6
-	VFMADD213PD ·literals+1600(SB), Y5, Y6
-	VFMADD213PD ·literals+1632(SB), Y5, Y6
-	VFMADD213PD ·literals+1664(SB), Y5, Y6
-	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VMOVUPD     ·literals+1696(SB), Y6
+	VFMADD231PD ·literals+1664(SB), Y5, Y6
 	VFMADD213PD ·literals+1728(SB), Y5, Y6
-	VMULPD      ·literals+256(SB), Y3, Y7
+	VFMADD213PD ·literals+1760(SB), Y5, Y6
+	VFMADD213PD ·literals+1792(SB), Y5, Y6
+	VFMADD213PD ·literals+1824(SB), Y5, Y6
+	VFMADD213PD ·literals+1856(SB), Y5, Y6
+	VFMADD213PD ·literals+1888(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y5, Y6
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VMULPD      ·literals+192(SB), Y3, Y7
 	VMULPD      Y3, Y7, Y7
 	VFMADD213PD Y7, Y6, Y5
-	VMULPD      ·literals+96(SB), Y4, Y6
+	VMULPD      ·literals+288(SB), Y4, Y6
 	VFMADD231PD Y5, Y2, Y6
 	VSUBPD      Y6, Y7, Y2
 	VSUBPD      Y2, Y3, Y2
-	VFMADD231PD ·literals+64(SB), Y4, Y2
-	VXORPD      ·literals+2848(SB), Y2, Y2
+	VFMADD231PD ·literals+256(SB), Y4, Y2
+	VXORPD      ·literals+3072(SB), Y2, Y2
 	VBLENDVPD   Y0, Y2, Y1, Y1
 
 x4_12:
@@ -6161,134 +6401,134 @@ x8_18:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
 	VMOVUPD        (SI)(AX*8), Z2
-	VPADDQ.BCST    ·literals+1120(SB), Z2, Z3
+	VPADDQ.BCST    ·literals+1344(SB), Z2, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
-	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z2, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K2
+	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z2, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z2, Z5
-	VPADDQ.BCST    ·literals+1120(SB), Z5, Z5
+	VMULPD.BCST    ·literals+1536(SB), Z2, Z5
+	VPADDQ.BCST    ·literals+1344(SB), Z5, Z5
 	VPSRLQ         $0x34, Z5, Z6
-	VORPD.BCST     ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST    ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST    ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST    ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+672(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+1344(SB), Z6, Z6
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z2, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K3
+	VORPD.BCST     ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST    ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST    ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1568(SB), Z6, Z6
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z2, Z7
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
 	VBLENDMPD      Z7, Z6, K2, Z6
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z2, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z6
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z2, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z6, K2, Z6
 	VBLENDMPD      Z5, Z3, K1, Z3
 	VBLENDMPD      Z6, Z4, K1, Z4
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z5
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z5
 	VDIVPD           Z5, Z3, Z5
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+1472(SB), Z7
-	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
+	VBROADCASTSD     ·literals+1696(SB), Z7
+	VFMADD231PD.BCST ·literals+1664(SB), Z6, Z7
 	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
-	VMULPD.BCST      ·literals+256(SB), Z3, Z8
+	VFMADD213PD.BCST ·literals+1760(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1792(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1824(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1856(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1888(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1920(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1952(SB), Z6, Z7
+	VMULPD.BCST      ·literals+192(SB), Z3, Z8
 	VMULPD           Z3, Z8, Z8
 	VFMADD213PD      Z8, Z7, Z6
-	VMULPD.BCST      ·literals+96(SB), Z4, Z7
+	VMULPD.BCST      ·literals+288(SB), Z4, Z7
 	VFMADD231PD      Z6, Z5, Z7
 	VSUBPD           Z7, Z8, Z5
 	VSUBPD           Z5, Z3, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z4, Z3
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z1, K1
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z1, K2
+	VFMADD231PD.BCST ·literals+256(SB), Z4, Z3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z1, K1
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z1, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z1, Z4
-	VBROADCASTSD     ·literals+672(SB), Z5
+	VSUBPD.BCST      ·literals+192(SB), Z1, Z4
+	VBROADCASTSD     ·literals+928(SB), Z5
 	VDIVPD           Z1, Z5, Z5
 	VMULPD           Z5, Z5, Z6
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+2016(SB), Z8
-	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z8
-	VBROADCASTSD     ·literals+1984(SB), Z9
-	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z7
+	VBROADCASTSD     ·literals+2240(SB), Z8
+	VFMADD231PD.BCST ·literals+2304(SB), Z7, Z8
+	VBROADCASTSD     ·literals+2208(SB), Z9
+	VFMADD231PD.BCST ·literals+2272(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2144(SB), Z9, Z7
 	VFMADD231PD      Z8, Z6, Z7
 	VMULPD           Z7, Z5, Z5
-	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VADDPD.BCST      ·literals+2336(SB), Z5, Z5
 	VSUBPD           Z1, Z5, Z5
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z1, K1
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z1, K1
 	VMOVUPD          Z1, Z6
 	KORTESTB         K1, K1
 	JZ               x8_11
 	VRNDSCALEPD      $0x08, Z1, Z7
 	VSUBPD           Z7, Z1, Z7
 	VMULPD           Z7, Z7, Z8
-	VBROADCASTSD     ·literals+2688(SB), Z9
-	VFMADD231PD.BCST ·literals+2752(SB), Z8, Z9
-	VBROADCASTSD     ·literals+2656(SB), Z10
-	VFMADD231PD.BCST ·literals+2720(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2624(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+2592(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2560(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+2528(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2496(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+2464(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2432(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2368(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+2336(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2304(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+2272(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2240(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+2208(SB), Z10, Z8
+	VBROADCASTSD     ·literals+2912(SB), Z9
+	VFMADD231PD.BCST ·literals+2976(SB), Z8, Z9
+	VBROADCASTSD     ·literals+2880(SB), Z10
+	VFMADD231PD.BCST ·literals+2944(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2848(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2816(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2784(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2752(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2720(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2688(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2656(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2624(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2592(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2560(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2528(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2496(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2464(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2432(SB), Z10, Z8
 	VFMADD231PD      Z7, Z9, Z8
-	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z8
 	VMULPD           Z8, Z7, Z8
-	VSUBPD.BCST      ·literals+672(SB), Z1, Z9
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z1, Z9
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z10
 	VCMPPD           $0x0e, Z10, Z9, K2
-	VMULPD.BCST      ·literals+672(SB), Z9, Z10
-	VBROADCASTSD     ·literals+672(SB), Z11
+	VMULPD.BCST      ·literals+928(SB), Z9, Z10
+	VBROADCASTSD     ·literals+928(SB), Z11
 	VBLENDMPD        Z10, Z11, K2, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z9, K2
 	VMULPD           Z9, Z10, Z11
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z9, K2
 	VMULPD           Z9, Z10, Z11
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z7
 	VCMPPD           $0x0e, Z7, Z9, K2
 	VMULPD           Z9, Z10, Z7
 	VBLENDMPD        Z7, Z10, K2, Z7
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z1, K2
-	VBROADCASTSD     ·literals+672(SB), Z9
-	VBLENDMPD.BCST   ·literals+2816(SB), Z9, K2, Z9
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z1, K2
+	VBROADCASTSD     ·literals+928(SB), Z9
+	VBLENDMPD.BCST   ·literals+3040(SB), Z9, K2, Z9
 	VBLENDMPD        Z1, Z7, K2, Z7
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z1, K2
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z1, K2
 	VMOVUPD          Z1, Z10
 	VFMADD231PD      Z1, Z1, Z10
 	VBLENDMPD        Z10, Z7, K2, Z7
@@ -6297,100 +6537,100 @@ x8_4:
 	VBLENDMPD        Z8, Z5, K1, Z5
 
 x8_11:
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
-	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+1408(SB), Z6, Z8
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z8
 	VDIVPD           Z8, Z6, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+1472(SB), Z10
-	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1696(SB), Z10
+	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z6, Z11
+	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VMULPD.BCST      ·literals+192(SB), Z6, Z11
 	VMULPD           Z6, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VMULPD.BCST      ·literals+288(SB), Z7, Z10
 	VFMADD231PD      Z9, Z8, Z10
 	VSUBPD           Z10, Z11, Z8
 	VSUBPD           Z8, Z6, Z6
-	VFMADD231PD.BCST ·literals+64(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+256(SB), Z7, Z6
 	VFMADD231PD      Z4, Z6, Z5
 	VFMSUB231PD      Z1, Z3, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z1, Z3
-	VPADDQ.BCST      ·literals+1120(SB), Z0, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z1, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z0, Z4
 	VPSRLQ           $0x34, Z4, Z6
-	VORPD.BCST       ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z0, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K2
+	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z0, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_14
-	VMULPD.BCST      ·literals+1312(SB), Z0, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VMULPD.BCST      ·literals+1536(SB), Z0, Z7
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z0, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K3
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z0, Z9
-	VBLENDMPD.BCST   ·literals+928(SB), Z7, K2, Z7
+	VBLENDMPD.BCST   ·literals+576(SB), Z7, K2, Z7
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z8
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z8
 	VBLENDMPD        Z7, Z4, K1, Z4
 	VBLENDMPD        Z8, Z6, K1, Z6
 
 x8_14:
-	VADDPD.BCST      ·literals+1408(SB), Z4, Z7
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z7
 	VDIVPD           Z7, Z4, Z7
 	VMULPD           Z7, Z7, Z8
-	VBROADCASTSD     ·literals+1472(SB), Z9
-	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1696(SB), Z9
+	VFMADD231PD.BCST ·literals+1664(SB), Z8, Z9
 	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
-	VMULPD.BCST      ·literals+256(SB), Z4, Z10
+	VFMADD213PD.BCST ·literals+1760(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1792(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1824(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1856(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1888(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VMULPD.BCST      ·literals+192(SB), Z4, Z10
 	VMULPD           Z4, Z10, Z10
 	VFMADD213PD      Z10, Z9, Z8
-	VMULPD.BCST      ·literals+96(SB), Z6, Z9
+	VMULPD.BCST      ·literals+288(SB), Z6, Z9
 	VFMADD231PD      Z8, Z7, Z9
 	VSUBPD           Z9, Z10, Z7
 	VSUBPD           Z7, Z4, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z6, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z6, Z4
 	VMULPD           Z4, Z3, Z4
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z3, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z3
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z3, K1
+	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z3
 	VADDPD           Z3, Z5, Z3
 	VFNMADD231PD     Z0, Z2, Z3
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K1
-	VBLENDMPD.BCST   ·literals+1376(SB), Z3, K1, Z0
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z1, K1
-	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+576(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+1600(SB), Z3, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+576(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -6410,92 +6650,92 @@ avx2:
 	JG   x4_38
 
 x4_37:
-	VMOVUPD   ·literals+1120(SB), Y0
+	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (SI)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+832(SB), Y1, Y1
-	VSUBPD    ·literals+1152(SB), Y1, Y1
-	VANDPD    ·literals+1184(SB), Y0, Y0
-	VPADDQ    ·literals+1216(SB), Y0, Y0
-	VSUBPD    ·literals+672(SB), Y0, Y0
+	VORPD     ·literals+800(SB), Y1, Y1
+	VSUBPD    ·literals+1376(SB), Y1, Y1
+	VANDPD    ·literals+1408(SB), Y0, Y0
+	VPADDQ    ·literals+1440(SB), Y0, Y0
+	VSUBPD    ·literals+928(SB), Y0, Y0
 	VMOVUPD   (SI)(AX*8), Y2
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (SI)(AX*8), Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VCMPPD    $0x06, ·literals+1504(SB), Y3, Y3
 	VORPD     Y3, Y2, Y2
 	VTESTPD   Y2, Y2
 	JZ        x4_23
-	VMOVUPD   ·literals+1312(SB), Y3
+	VMOVUPD   ·literals+1536(SB), Y3
 	VMULPD    (SI)(AX*8), Y3, Y3
-	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VORPD     ·literals+800(SB), Y4, Y4
+	VSUBPD    ·literals+1376(SB), Y4, Y4
+	VANDPD    ·literals+1408(SB), Y3, Y3
+	VPADDQ    ·literals+1440(SB), Y3, Y3
+	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (SI)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
 	VMOVUPD   (SI)(AX*8), Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (SI)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (SI)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
-	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_23:
-	VADDPD      ·literals+1408(SB), Y0, Y2
+	VADDPD      ·literals+1632(SB), Y0, Y2
 	VDIVPD      Y2, Y0, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     ·literals+1472(SB), Y4
-	VFMADD231PD ·literals+1440(SB), Y3, Y4
-	VFMADD213PD ·literals+1504(SB), Y3, Y4
-	VFMADD213PD ·literals+1536(SB), Y3, Y4
-	VFMADD213PD ·literals+1568(SB), Y3, Y4
-	VFMADD213PD ·literals+1600(SB), Y3, Y4
-	VFMADD213PD ·literals+1632(SB), Y3, Y4
-	VFMADD213PD ·literals+1664(SB), Y3, Y4
-	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VMOVUPD     ·literals+1696(SB), Y4
+	VFMADD231PD ·literals+1664(SB), Y3, Y4
 	VFMADD213PD ·literals+1728(SB), Y3, Y4
-	VMULPD      ·literals+256(SB), Y0, Y5
+	VFMADD213PD ·literals+1760(SB), Y3, Y4
+	VFMADD213PD ·literals+1792(SB), Y3, Y4
+	VFMADD213PD ·literals+1824(SB), Y3, Y4
+	VFMADD213PD ·literals+1856(SB), Y3, Y4
+	VFMADD213PD ·literals+1888(SB), Y3, Y4
+	VFMADD213PD ·literals+1920(SB), Y3, Y4
+	VFMADD213PD ·literals+1952(SB), Y3, Y4
+	VMULPD      ·literals+192(SB), Y0, Y5
 	VMULPD      Y0, Y5, Y5
 	VFMADD213PD Y5, Y4, Y3
-	VMULPD      ·literals+96(SB), Y1, Y4
+	VMULPD      ·literals+288(SB), Y1, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VSUBPD      Y4, Y5, Y2
 	VSUBPD      Y2, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VFMADD231PD ·literals+256(SB), Y1, Y0
 	VMOVUPD     (BX)(AX*8), Y1
-	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y1
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y1
 	VMOVUPD     (BX)(AX*8), Y2
-	VCMPPD      $0x06, ·literals+1888(SB), Y2, Y2
+	VCMPPD      $0x06, ·literals+2112(SB), Y2, Y2
 	VORPD       Y2, Y1, Y1
 	VTESTPD     Y1, Y1
 	JNZ         x4_20
 	VMOVUPD     (BX)(AX*8), Y1
-	VSUBPD      ·literals+256(SB), Y1, Y1
-	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      ·literals+192(SB), Y1, Y1
+	VMOVUPD     ·literals+928(SB), Y2
 	VDIVPD      (BX)(AX*8), Y2, Y2
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+2016(SB), Y5
-	VFMADD231PD ·literals+2080(SB), Y4, Y5
-	VMOVUPD     ·literals+1984(SB), Y6
-	VFMADD231PD ·literals+2048(SB), Y4, Y6
-	VFMADD213PD ·literals+1952(SB), Y4, Y5
-	VFMADD213PD ·literals+1920(SB), Y6, Y4
+	VMOVUPD     ·literals+2240(SB), Y5
+	VFMADD231PD ·literals+2304(SB), Y4, Y5
+	VMOVUPD     ·literals+2208(SB), Y6
+	VFMADD231PD ·literals+2272(SB), Y4, Y6
+	VFMADD213PD ·literals+2176(SB), Y4, Y5
+	VFMADD213PD ·literals+2144(SB), Y6, Y4
 	VFMADD231PD Y5, Y3, Y4
 	VMULPD      Y4, Y2, Y2
-	VADDPD      ·literals+2112(SB), Y2, Y2
+	VADDPD      ·literals+2336(SB), Y2, Y2
 	VSUBPD      (BX)(AX*8), Y2, Y2
 	VMOVUPD     (BX)(AX*8), Y3
-	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y3
+	VCMPPD      $0x01, ·literals+2368(SB), Y3, Y3
 	VMOVUPD     (BX)(AX*8), Y4
 	VTESTPD     Y3, Y3
 	JZ          x4_30
@@ -6503,56 +6743,56 @@ x4_23:
 	VMOVUPD     (BX)(AX*8), Y6
 	VSUBPD      Y5, Y6, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+2688(SB), Y7
-	VFMADD231PD ·literals+2752(SB), Y6, Y7
-	VMOVUPD     ·literals+2656(SB), Y8
-	VFMADD231PD ·literals+2720(SB), Y6, Y8
-	VFMADD213PD ·literals+2624(SB), Y6, Y7
-	VFMADD213PD ·literals+2592(SB), Y6, Y8
-	VFMADD213PD ·literals+2560(SB), Y6, Y7
-	VFMADD213PD ·literals+2528(SB), Y6, Y8
-	VFMADD213PD ·literals+2496(SB), Y6, Y7
-	VFMADD213PD ·literals+2464(SB), Y6, Y8
-	VFMADD213PD ·literals+2432(SB), Y6, Y7
-	VFMADD213PD ·literals+2400(SB), Y6, Y8
-	VFMADD213PD ·literals+2368(SB), Y6, Y7
-	VFMADD213PD ·literals+2336(SB), Y6, Y8
-	VFMADD213PD ·literals+2304(SB), Y6, Y7
-	VFMADD213PD ·literals+2272(SB), Y6, Y8
-	VFMADD213PD ·literals+2240(SB), Y6, Y7
-	VFMADD213PD ·literals+2208(SB), Y8, Y6
+	VMOVUPD     ·literals+2912(SB), Y7
+	VFMADD231PD ·literals+2976(SB), Y6, Y7
+	VMOVUPD     ·literals+2880(SB), Y8
+	VFMADD231PD ·literals+2944(SB), Y6, Y8
+	VFMADD213PD ·literals+2848(SB), Y6, Y7
+	VFMADD213PD ·literals+2816(SB), Y6, Y8
+	VFMADD213PD ·literals+2784(SB), Y6, Y7
+	VFMADD213PD ·literals+2752(SB), Y6, Y8
+	VFMADD213PD ·literals+2720(SB), Y6, Y7
+	VFMADD213PD ·literals+2688(SB), Y6, Y8
+	VFMADD213PD ·literals+2656(SB), Y6, Y7
+	VFMADD213PD ·literals+2624(SB), Y6, Y8
+	VFMADD213PD ·literals+2592(SB), Y6, Y7
+	VFMADD213PD ·literals+2560(SB), Y6, Y8
+	VFMADD213PD ·literals+2528(SB), Y6, Y7
+	VFMADD213PD ·literals+2496(SB), Y6, Y8
+	VFMADD213PD ·literals+2464(SB), Y6, Y7
+	VFMADD213PD ·literals+2432(SB), Y8, Y6
 	VFMADD231PD Y5, Y7, Y6
-	VFMADD213PD ·literals+2176(SB), Y5, Y6
+	VFMADD213PD ·literals+2400(SB), Y5, Y6
 	VMULPD      Y6, Y5, Y6
 	VMOVUPD     (BX)(AX*8), Y7
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+2784(SB), Y5, Y8
+	VSUBPD      ·literals+928(SB), Y7, Y7
+	VADDPD      ·literals+3008(SB), Y5, Y8
 	VCMPPD      $0x0e, Y8, Y7, Y8
-	VMULPD      ·literals+672(SB), Y7, Y9
-	VMOVUPD     ·literals+672(SB), Y10
+	VMULPD      ·literals+928(SB), Y7, Y9
+	VMOVUPD     ·literals+928(SB), Y10
 	VBLENDVPD   Y8, Y9, Y10, Y8
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+2784(SB), Y5, Y9
+	VSUBPD      ·literals+928(SB), Y7, Y7
+	VADDPD      ·literals+3008(SB), Y5, Y9
 	VCMPPD      $0x0e, Y9, Y7, Y9
 	VMULPD      Y7, Y8, Y10
 	VBLENDVPD   Y9, Y10, Y8, Y8
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+2784(SB), Y5, Y9
+	VSUBPD      ·literals+928(SB), Y7, Y7
+	VADDPD      ·literals+3008(SB), Y5, Y9
 	VCMPPD      $0x0e, Y9, Y7, Y9
 	VMULPD      Y7, Y8, Y10
 	VBLENDVPD   Y9, Y10, Y8, Y8
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+2784(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y7, Y7
+	VADDPD      ·literals+3008(SB), Y5, Y5
 	VCMPPD      $0x0e, Y5, Y7, Y5
 	VMULPD      Y7, Y8, Y7
 	VBLENDVPD   Y5, Y7, Y8, Y5
 	VMOVUPD     (BX)(AX*8), Y7
-	VCMPPD      $0x01, ·literals+2784(SB), Y7, Y7
-	VMOVUPD     ·literals+672(SB), Y8
-	VBLENDVPD   Y7, ·literals+2816(SB), Y8, Y8
+	VCMPPD      $0x01, ·literals+3008(SB), Y7, Y7
+	VMOVUPD     ·literals+928(SB), Y8
+	VBLENDVPD   Y7, ·literals+3040(SB), Y8, Y8
 	VBLENDVPD   Y7, (BX)(AX*8), Y5, Y5
 	VMOVUPD     (BX)(AX*8), Y7
-	VCMPPD      $0x02, ·literals+256(SB), Y7, Y7
+	VCMPPD      $0x02, ·literals+192(SB), Y7, Y7
 	VMOVUPD     (BX)(AX*8), Y9
 	VMOVUPD     (BX)(AX*8), Y10
 	VFMADD231PD (BX)(AX*8), Y9, Y10
@@ -6562,111 +6802,111 @@ x4_23:
 	VBLENDVPD   Y3, Y6, Y2, Y2
 
 x4_30:
-	VPADDQ      ·literals+1120(SB), Y4, Y3
+	VPADDQ      ·literals+1344(SB), Y4, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+832(SB), Y4, Y4
-	VSUBPD      ·literals+1152(SB), Y4, Y4
-	VANDPD      ·literals+1184(SB), Y3, Y3
-	VPADDQ      ·literals+1216(SB), Y3, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y3
-	VADDPD      ·literals+1408(SB), Y3, Y5
+	VORPD       ·literals+800(SB), Y4, Y4
+	VSUBPD      ·literals+1376(SB), Y4, Y4
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y3
+	VADDPD      ·literals+1632(SB), Y3, Y5
 	VDIVPD      Y5, Y3, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VMOVUPD     ·literals+1696(SB), Y7
+	VFMADD231PD ·literals+1664(SB), Y6, Y7
 	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y3, Y8
+	VFMADD213PD ·literals+1760(SB), Y6, Y7
+	VFMADD213PD ·literals+1792(SB), Y6, Y7
+	VFMADD213PD ·literals+1824(SB), Y6, Y7
+	VFMADD213PD ·literals+1856(SB), Y6, Y7
+	VFMADD213PD ·literals+1888(SB), Y6, Y7
+	VFMADD213PD ·literals+1920(SB), Y6, Y7
+	VFMADD213PD ·literals+1952(SB), Y6, Y7
+	VMULPD      ·literals+192(SB), Y3, Y8
 	VMULPD      Y3, Y8, Y8
 	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y4, Y7
+	VMULPD      ·literals+288(SB), Y4, Y7
 	VFMADD231PD Y6, Y5, Y7
 	VSUBPD      Y7, Y8, Y5
 	VSUBPD      Y5, Y3, Y3
-	VFMADD231PD ·literals+64(SB), Y4, Y3
+	VFMADD231PD ·literals+256(SB), Y4, Y3
 	VFMADD231PD Y1, Y3, Y2
 	VFMSUB231PD (BX)(AX*8), Y0, Y2
 	VMOVUPD     (BX)(AX*8), Y0
-	VSUBPD      ·literals+672(SB), Y0, Y0
-	VMOVUPD     ·literals+1120(SB), Y1
+	VSUBPD      ·literals+928(SB), Y0, Y0
+	VMOVUPD     ·literals+1344(SB), Y1
 	VPADDQ      (DX)(AX*8), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y3
-	VORPD       ·literals+832(SB), Y3, Y3
-	VSUBPD      ·literals+1152(SB), Y3, Y3
-	VANDPD      ·literals+1184(SB), Y1, Y1
-	VPADDQ      ·literals+1216(SB), Y1, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y1
+	VORPD       ·literals+800(SB), Y3, Y3
+	VSUBPD      ·literals+1376(SB), Y3, Y3
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+928(SB), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y4
-	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y4
 	VMOVUPD     (DX)(AX*8), Y5
-	VCMPPD      $0x06, ·literals+1280(SB), Y5, Y5
+	VCMPPD      $0x06, ·literals+1504(SB), Y5, Y5
 	VORPD       Y5, Y4, Y4
 	VTESTPD     Y4, Y4
 	JZ          x4_33
-	VMOVUPD     ·literals+1312(SB), Y5
+	VMOVUPD     ·literals+1536(SB), Y5
 	VMULPD      (DX)(AX*8), Y5, Y5
-	VPADDQ      ·literals+1120(SB), Y5, Y5
+	VPADDQ      ·literals+1344(SB), Y5, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y5, Y5
-	VPADDQ      ·literals+1216(SB), Y5, Y5
-	VSUBPD      ·literals+672(SB), Y5, Y5
-	VSUBPD      ·literals+1344(SB), Y6, Y6
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+1568(SB), Y6, Y6
 	VMOVUPD     (DX)(AX*8), Y7
-	VCMPPD      $0x0a, ·literals+928(SB), Y7, Y7
+	VCMPPD      $0x0a, ·literals+576(SB), Y7, Y7
 	VMOVUPD     (DX)(AX*8), Y8
-	VCMPPD      $0x06, ·literals+1280(SB), Y8, Y8
+	VCMPPD      $0x06, ·literals+1504(SB), Y8, Y8
 	VORPD       Y8, Y7, Y7
 	VSQRTPD     (DX)(AX*8), Y8
-	VBLENDVPD   Y7, ·literals+928(SB), Y5, Y5
+	VBLENDVPD   Y7, ·literals+576(SB), Y5, Y5
 	VBLENDVPD   Y7, Y8, Y6, Y6
 	VMOVUPD     (DX)(AX*8), Y7
-	VCMPPD      $0x00, ·literals+928(SB), Y7, Y7
-	VBLENDVPD   Y7, ·literals+1376(SB), Y6, Y6
+	VCMPPD      $0x00, ·literals+576(SB), Y7, Y7
+	VBLENDVPD   Y7, ·literals+1600(SB), Y6, Y6
 	VBLENDVPD   Y4, Y5, Y1, Y1
 	VBLENDVPD   Y4, Y6, Y3, Y3
 
 x4_33:
-	VADDPD       ·literals+1408(SB), Y1, Y4
+	VADDPD       ·literals+1632(SB), Y1, Y4
 	VDIVPD       Y4, Y1, Y4
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      ·literals+1472(SB), Y6
-	VFMADD231PD  ·literals+1440(SB), Y5, Y6
-	VFMADD213PD  ·literals+1504(SB), Y5, Y6
-	VFMADD213PD  ·literals+1536(SB), Y5, Y6
-	VFMADD213PD  ·literals+1568(SB), Y5, Y6
-	VFMADD213PD  ·literals+1600(SB), Y5, Y6
-	VFMADD213PD  ·literals+1632(SB), Y5, Y6
-	VFMADD213PD  ·literals+1664(SB), Y5, Y6
-	VFMADD213PD  ·literals+1696(SB), Y5, Y6
+	VMOVUPD      ·literals+1696(SB), Y6
+	VFMADD231PD  ·literals+1664(SB), Y5, Y6
 	VFMADD213PD  ·literals+1728(SB), Y5, Y6
-	VMULPD       ·literals+256(SB), Y1, Y7
+	VFMADD213PD  ·literals+1760(SB), Y5, Y6
+	VFMADD213PD  ·literals+1792(SB), Y5, Y6
+	VFMADD213PD  ·literals+1824(SB), Y5, Y6
+	VFMADD213PD  ·literals+1856(SB), Y5, Y6
+	VFMADD213PD  ·literals+1888(SB), Y5, Y6
+	VFMADD213PD  ·literals+1920(SB), Y5, Y6
+	VFMADD213PD  ·literals+1952(SB), Y5, Y6
+	VMULPD       ·literals+192(SB), Y1, Y7
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y7, Y6, Y5
-	VMULPD       ·literals+96(SB), Y3, Y6
+	VMULPD       ·literals+288(SB), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y6
 	VSUBPD       Y6, Y7, Y4
 	VSUBPD       Y4, Y1, Y1
-	VFMADD231PD  ·literals+64(SB), Y3, Y1
+	VFMADD231PD  ·literals+256(SB), Y3, Y1
 	VMULPD       Y1, Y0, Y1
-	VCMPPD       $0x00, ·literals+928(SB), Y0, Y0
-	VBLENDVPD    Y0, ·literals+928(SB), Y1, Y0
+	VCMPPD       $0x00, ·literals+576(SB), Y0, Y0
+	VBLENDVPD    Y0, ·literals+576(SB), Y1, Y0
 	VADDPD       Y0, Y2, Y0
 	VMOVUPD      (DX)(AX*8), Y1
 	VFNMADD231PD (SI)(AX*8), Y1, Y0
 	VMOVUPD      (DX)(AX*8), Y1
-	VCMPPD       $0x01, ·literals+928(SB), Y1, Y1
-	VBLENDVPD    Y1, ·literals+1376(SB), Y0, Y0
+	VCMPPD       $0x01, ·literals+576(SB), Y1, Y1
+	VBLENDVPD    Y1, ·literals+1600(SB), Y0, Y0
 	VMOVUPD      (BX)(AX*8), Y1
-	VCMPPD       $0x01, ·literals+928(SB), Y1, Y1
-	VBLENDVPD    Y1, ·literals+1088(SB), Y0, Y0
+	VCMPPD       $0x01, ·literals+576(SB), Y1, Y1
+	VBLENDVPD    Y1, ·literals+1312(SB), Y0, Y0
 	VMOVUPD      Y0, (DI)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -6704,220 +6944,220 @@ x8_44:
 	VMINPD         Z1, Z2, Z3
 	VMINPD         Z2, Z1, Z4
 	VORPD          Z4, Z3, Z3
-	VXORPD.BCST    ·literals+2848(SB), Z1, Z4
-	VXORPD.BCST    ·literals+2848(SB), Z2, Z5
+	VXORPD.BCST    ·literals+3072(SB), Z1, Z4
+	VXORPD.BCST    ·literals+3072(SB), Z2, Z5
 	VMINPD         Z4, Z5, Z6
 	VMINPD         Z5, Z4, Z4
 	VORPD          Z4, Z6, Z4
-	VXORPD.BCST    ·literals+2848(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+256(SB), Z4, Z5
+	VXORPD.BCST    ·literals+3072(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+192(SB), Z4, Z5
 	VDIVPD         Z4, Z3, Z6
-	VADDPD.BCST    ·literals+672(SB), Z6, Z7
-	VSUBPD.BCST    ·literals+672(SB), Z7, Z8
+	VADDPD.BCST    ·literals+928(SB), Z6, Z7
+	VSUBPD.BCST    ·literals+928(SB), Z7, Z8
 	VSUBPD         Z8, Z6, Z8
 	VDIVPD         Z7, Z8, Z8
 	VCMPPD         $0x04, Z8, Z8, K1
-	VBLENDMPD.BCST ·literals+928(SB), Z8, K1, Z8
-	VPADDQ.BCST    ·literals+1120(SB), Z7, Z9
+	VBLENDMPD.BCST ·literals+576(SB), Z8, K1, Z8
+	VPADDQ.BCST    ·literals+1344(SB), Z7, Z9
 	VPSRLQ         $0x34, Z9, Z10
-	VORPD.BCST     ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z7, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K2
+	VORPD.BCST     ·literals+800(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST    ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST    ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+928(SB), Z9, Z9
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z7, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_5
-	VMULPD.BCST    ·literals+1312(SB), Z7, Z11
-	VPADDQ.BCST    ·literals+1120(SB), Z11, Z11
+	VMULPD.BCST    ·literals+1536(SB), Z7, Z11
+	VPADDQ.BCST    ·literals+1344(SB), Z11, Z11
 	VPSRLQ         $0x34, Z11, Z12
-	VORPD.BCST     ·literals+832(SB), Z12, Z12
-	VSUBPD.BCST    ·literals+1152(SB), Z12, Z12
-	VANDPD.BCST    ·literals+1184(SB), Z11, Z11
-	VPADDQ.BCST    ·literals+1216(SB), Z11, Z11
-	VSUBPD.BCST    ·literals+672(SB), Z11, Z11
-	VSUBPD.BCST    ·literals+1344(SB), Z12, Z12
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z7, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K3
+	VORPD.BCST     ·literals+800(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+1376(SB), Z12, Z12
+	VANDPD.BCST    ·literals+1408(SB), Z11, Z11
+	VPADDQ.BCST    ·literals+1440(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+1568(SB), Z12, Z12
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z7, Z13
-	VBLENDMPD.BCST ·literals+928(SB), Z11, K2, Z11
+	VBLENDMPD.BCST ·literals+576(SB), Z11, K2, Z11
 	VBLENDMPD      Z13, Z12, K2, Z12
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z7, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z12, K2, Z12
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z7, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z12, K2, Z12
 	VBLENDMPD      Z11, Z9, K1, Z9
 	VBLENDMPD      Z12, Z10, K1, Z10
 
 x8_5:
-	VADDPD.BCST      ·literals+1408(SB), Z9, Z11
+	VADDPD.BCST      ·literals+1632(SB), Z9, Z11
 	VDIVPD           Z11, Z9, Z11
 	VMULPD           Z11, Z11, Z12
-	VBROADCASTSD     ·literals+1472(SB), Z13
-	VFMADD231PD.BCST ·literals+1440(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1504(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1536(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1568(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1600(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1632(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1664(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1696(SB), Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z13
+	VFMADD231PD.BCST ·literals+1664(SB), Z12, Z13
 	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
-	VMULPD.BCST      ·literals+256(SB), Z9, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1888(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1952(SB), Z12, Z13
+	VMULPD.BCST      ·literals+192(SB), Z9, Z14
 	VMULPD           Z9, Z14, Z14
 	VFMADD213PD      Z14, Z13, Z12
-	VMULPD.BCST      ·literals+96(SB), Z10, Z13
+	VMULPD.BCST      ·literals+288(SB), Z10, Z13
 	VFMADD231PD      Z12, Z11, Z13
 	VSUBPD           Z13, Z14, Z11
 	VSUBPD           Z11, Z9, Z9
-	VFMADD231PD.BCST ·literals+64(SB), Z10, Z9
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z9
 	VADDPD           Z8, Z9, Z8
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z7, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K1
 	VBLENDMPD        Z6, Z8, K1, Z6
 	VADDPD           Z3, Z4, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z8
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
-	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z7, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K2
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z7, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_9
-	VMULPD.BCST      ·literals+1312(SB), Z7, Z10
-	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VMULPD.BCST      ·literals+1536(SB), Z7, Z10
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+832(SB), Z11, Z11
-	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
-	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
-	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z7, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K3
+	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z7, Z12
-	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z7
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z7, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z7, Z9, K1, Z9
 
 x8_9:
-	VADDPD.BCST      ·literals+1408(SB), Z8, Z7
+	VADDPD.BCST      ·literals+1632(SB), Z8, Z7
 	VDIVPD           Z7, Z8, Z7
 	VMULPD           Z7, Z7, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z8, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z8, Z12
 	VMULPD           Z8, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z9, Z11
+	VMULPD.BCST      ·literals+288(SB), Z9, Z11
 	VFMADD231PD      Z10, Z7, Z11
 	VSUBPD           Z11, Z12, Z7
 	VSUBPD           Z7, Z8, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
 	VADDPD           Z3, Z4, Z8
-	VBROADCASTSD     ·literals+672(SB), Z9
+	VBROADCASTSD     ·literals+928(SB), Z9
 	VDIVPD           Z8, Z9, Z8
-	VBROADCASTSD     ·literals+672(SB), Z9
+	VBROADCASTSD     ·literals+928(SB), Z9
 	VDIVPD           Z4, Z9, Z9
 	VSUBPD           Z9, Z8, Z8
-	VDIVPD.BCST      ·literals+1824(SB), Z8, Z8
+	VDIVPD.BCST      ·literals+2048(SB), Z8, Z8
 	VFMADD231PD      Z3, Z7, Z8
 	VFMADD231PD      Z5, Z6, Z8
-	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z4, K1
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z4, K1
 	KORTESTB         K1, K1
 	JZ               x8_24
 	VADDPD           Z3, Z4, Z5
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z5, K3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z5, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z5, Z6
-	VBROADCASTSD     ·literals+672(SB), Z7
+	VSUBPD.BCST      ·literals+192(SB), Z5, Z6
+	VBROADCASTSD     ·literals+928(SB), Z7
 	VDIVPD           Z5, Z7, Z7
 	VMULPD           Z7, Z7, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+2016(SB), Z11
-	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
-	VBROADCASTSD     ·literals+1984(SB), Z12
-	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VBROADCASTSD     ·literals+2240(SB), Z11
+	VFMADD231PD.BCST ·literals+2304(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2208(SB), Z12
+	VFMADD231PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2144(SB), Z12, Z10
 	VFMADD231PD      Z11, Z9, Z10
 	VMULPD           Z10, Z7, Z7
-	VADDPD.BCST      ·literals+2112(SB), Z7, Z7
+	VADDPD.BCST      ·literals+2336(SB), Z7, Z7
 	VSUBPD           Z5, Z7, Z7
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z5, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z5, K2
 	VMOVUPD          Z5, Z9
 	KORTESTB         K2, K2
 	JZ               x8_16
 	VRNDSCALEPD      $0x08, Z5, Z10
 	VSUBPD           Z10, Z5, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+2688(SB), Z12
-	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
-	VBROADCASTSD     ·literals+2656(SB), Z13
-	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2784(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2752(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2720(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2688(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2656(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z13, Z11
 	VFMADD231PD      Z10, Z12, Z11
-	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+672(SB), Z12, Z13
-	VBROADCASTSD     ·literals+672(SB), Z14
+	VMULPD.BCST      ·literals+928(SB), Z12, Z13
+	VBROADCASTSD     ·literals+928(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z5, K3
-	VBROADCASTSD     ·literals+672(SB), Z12
-	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z5, K3
+	VBROADCASTSD     ·literals+928(SB), Z12
+	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z5, Z10, K3, Z10
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z5, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z5, K3
 	VFMADD231PD      Z5, Z5, Z5
 	VBLENDMPD        Z5, Z10, K3, Z5
 	VBLENDMPD        Z12, Z6, K2, Z6
@@ -6925,109 +7165,109 @@ x8_9:
 	VBLENDMPD        Z11, Z7, K2, Z7
 
 x8_16:
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z5
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z5
 	VPSRLQ           $0x34, Z5, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
-	VADDPD.BCST      ·literals+1408(SB), Z5, Z10
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VADDPD.BCST      ·literals+1632(SB), Z5, Z10
 	VDIVPD           Z10, Z5, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+1472(SB), Z12
-	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
 	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
-	VMULPD.BCST      ·literals+256(SB), Z5, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z5, Z13
 	VMULPD           Z5, Z13, Z13
 	VFMADD213PD      Z13, Z12, Z11
-	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VMULPD.BCST      ·literals+288(SB), Z9, Z12
 	VFMADD231PD      Z11, Z10, Z12
 	VSUBPD           Z12, Z13, Z10
 	VSUBPD           Z10, Z5, Z5
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z5
 	VFMADD231PD      Z6, Z5, Z7
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z4, K3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z4, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z4, Z5
-	VBROADCASTSD     ·literals+672(SB), Z6
+	VSUBPD.BCST      ·literals+192(SB), Z4, Z5
+	VBROADCASTSD     ·literals+928(SB), Z6
 	VDIVPD           Z4, Z6, Z6
 	VMULPD           Z6, Z6, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+2016(SB), Z11
-	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
-	VBROADCASTSD     ·literals+1984(SB), Z12
-	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VBROADCASTSD     ·literals+2240(SB), Z11
+	VFMADD231PD.BCST ·literals+2304(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2208(SB), Z12
+	VFMADD231PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2144(SB), Z12, Z10
 	VFMADD231PD      Z11, Z9, Z10
 	VMULPD           Z10, Z6, Z6
-	VADDPD.BCST      ·literals+2112(SB), Z6, Z6
+	VADDPD.BCST      ·literals+2336(SB), Z6, Z6
 	VSUBPD           Z4, Z6, Z6
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z4, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z4, K2
 	VMOVUPD          Z4, Z9
 	KORTESTB         K2, K2
 	JZ               x8_23
 	VRNDSCALEPD      $0x08, Z4, Z10
 	VSUBPD           Z10, Z4, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+2688(SB), Z12
-	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
-	VBROADCASTSD     ·literals+2656(SB), Z13
-	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2784(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2752(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2720(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2688(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2656(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z13, Z11
 	VFMADD231PD      Z10, Z12, Z11
-	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+672(SB), Z12, Z13
-	VBROADCASTSD     ·literals+672(SB), Z14
+	VMULPD.BCST      ·literals+928(SB), Z12, Z13
+	VBROADCASTSD     ·literals+928(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z4, K3
-	VBROADCASTSD     ·literals+672(SB), Z12
-	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z4, K3
+	VBROADCASTSD     ·literals+928(SB), Z12
+	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z4, Z10, K3, Z10
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z4, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z4, K3
 	VFMADD231PD      Z4, Z4, Z4
 	VBLENDMPD        Z4, Z10, K3, Z4
 	VBLENDMPD        Z12, Z5, K2, Z5
@@ -7035,113 +7275,113 @@ x8_16:
 	VBLENDMPD        Z11, Z6, K2, Z6
 
 x8_23:
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z4
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z4
 	VPSRLQ           $0x34, Z4, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
-	VADDPD.BCST      ·literals+1408(SB), Z4, Z10
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z10
 	VDIVPD           Z10, Z4, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+1472(SB), Z12
-	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
 	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
-	VMULPD.BCST      ·literals+256(SB), Z4, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z4, Z13
 	VMULPD           Z4, Z13, Z13
 	VFMADD213PD      Z13, Z12, Z11
-	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VMULPD.BCST      ·literals+288(SB), Z9, Z12
 	VFMADD231PD      Z11, Z10, Z12
 	VSUBPD           Z12, Z13, Z10
 	VSUBPD           Z10, Z4, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z4
 	VFMADD231PD      Z5, Z4, Z6
 	VSUBPD           Z6, Z7, Z4
 	VBLENDMPD        Z4, Z8, K1, Z8
 
 x8_24:
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K1
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K2
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K1
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
-	VBROADCASTSD     ·literals+672(SB), Z5
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
+	VBROADCASTSD     ·literals+928(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z6
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+2016(SB), Z9
-	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z9
-	VBROADCASTSD     ·literals+1984(SB), Z10
-	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z10
-	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z7
+	VBROADCASTSD     ·literals+2240(SB), Z9
+	VFMADD231PD.BCST ·literals+2304(SB), Z7, Z9
+	VBROADCASTSD     ·literals+2208(SB), Z10
+	VFMADD231PD.BCST ·literals+2272(SB), Z7, Z10
+	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2144(SB), Z10, Z7
 	VFMADD231PD      Z9, Z6, Z7
 	VMULPD           Z7, Z5, Z5
-	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VADDPD.BCST      ·literals+2336(SB), Z5, Z5
 	VSUBPD           Z3, Z5, Z5
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K1
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z3, K1
 	VMOVUPD          Z3, Z6
 	KORTESTB         K1, K1
 	JZ               x8_31
 	VRNDSCALEPD      $0x08, Z3, Z7
 	VSUBPD           Z7, Z3, Z7
 	VMULPD           Z7, Z7, Z9
-	VBROADCASTSD     ·literals+2688(SB), Z10
-	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
-	VBROADCASTSD     ·literals+2656(SB), Z11
-	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VBROADCASTSD     ·literals+2912(SB), Z10
+	VFMADD231PD.BCST ·literals+2976(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2880(SB), Z11
+	VFMADD231PD.BCST ·literals+2944(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2848(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2816(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2784(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2752(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2720(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2688(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2656(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z9
 	VFMADD231PD      Z7, Z10, Z9
-	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z9
 	VMULPD           Z9, Z7, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z10, K2
-	VMULPD.BCST      ·literals+672(SB), Z10, Z11
-	VBROADCASTSD     ·literals+672(SB), Z12
+	VMULPD.BCST      ·literals+928(SB), Z10, Z11
+	VBROADCASTSD     ·literals+928(SB), Z12
 	VBLENDMPD        Z11, Z12, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z7
 	VCMPPD           $0x0e, Z7, Z10, K2
 	VMULPD           Z10, Z11, Z7
 	VBLENDMPD        Z7, Z11, K2, Z7
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K2
-	VBROADCASTSD     ·literals+672(SB), Z10
-	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K2, Z10
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K2
+	VBROADCASTSD     ·literals+928(SB), Z10
+	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K2, Z10
 	VBLENDMPD        Z3, Z7, K2, Z7
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K2
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K2
 	VMOVUPD          Z3, Z11
 	VFMADD231PD      Z3, Z3, Z11
 	VBLENDMPD        Z11, Z7, K2, Z7
@@ -7150,170 +7390,170 @@ x8_24:
 	VBLENDMPD        Z9, Z5, K1, Z5
 
 x8_31:
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
-	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+1408(SB), Z6, Z9
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z9
 	VDIVPD           Z9, Z6, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z6, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z6, Z12
 	VMULPD           Z6, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z7, Z11
+	VMULPD.BCST      ·literals+288(SB), Z7, Z11
 	VFMADD231PD      Z10, Z9, Z11
 	VSUBPD           Z11, Z12, Z9
 	VSUBPD           Z9, Z6, Z6
-	VFMADD231PD.BCST ·literals+64(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+256(SB), Z7, Z6
 	VFMADD231PD      Z4, Z6, Z5
 	VSUBPD           Z5, Z8, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z1, Z1
-	VPADDQ.BCST      ·literals+1120(SB), Z0, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z1, Z1
+	VPADDQ.BCST      ·literals+1344(SB), Z0, Z5
 	VPSRLQ           $0x34, Z5, Z6
-	VORPD.BCST       ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z0, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K2
+	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z0, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_34
-	VMULPD.BCST      ·literals+1312(SB), Z0, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VMULPD.BCST      ·literals+1536(SB), Z0, Z7
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z0, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K3
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z0, Z9
-	VBLENDMPD.BCST   ·literals+928(SB), Z7, K2, Z7
+	VBLENDMPD.BCST   ·literals+576(SB), Z7, K2, Z7
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z8
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z8
 	VBLENDMPD        Z7, Z5, K1, Z5
 	VBLENDMPD        Z8, Z6, K1, Z6
 
 x8_34:
-	VADDPD.BCST      ·literals+1408(SB), Z5, Z7
+	VADDPD.BCST      ·literals+1632(SB), Z5, Z7
 	VDIVPD           Z7, Z5, Z7
 	VMULPD           Z7, Z7, Z8
-	VBROADCASTSD     ·literals+1472(SB), Z9
-	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1696(SB), Z9
+	VFMADD231PD.BCST ·literals+1664(SB), Z8, Z9
 	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
-	VMULPD.BCST      ·literals+256(SB), Z5, Z10
+	VFMADD213PD.BCST ·literals+1760(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1792(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1824(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1856(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1888(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VMULPD.BCST      ·literals+192(SB), Z5, Z10
 	VMULPD           Z5, Z10, Z10
 	VFMADD213PD      Z10, Z9, Z8
-	VMULPD.BCST      ·literals+96(SB), Z6, Z9
+	VMULPD.BCST      ·literals+288(SB), Z6, Z9
 	VFMADD231PD      Z8, Z7, Z9
 	VSUBPD           Z9, Z10, Z7
 	VSUBPD           Z7, Z5, Z5
-	VFMADD231PD.BCST ·literals+64(SB), Z6, Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z6, Z5
 	VMULPD           Z5, Z1, Z5
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z5, K1, Z1
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+576(SB), Z5, K1, Z1
 	VADDPD           Z1, Z4, Z1
-	VSUBPD.BCST      ·literals+672(SB), Z2, Z2
-	VXORPD.BCST      ·literals+2848(SB), Z0, Z4
-	VADDPD.BCST      ·literals+672(SB), Z4, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z2, Z2
+	VXORPD.BCST      ·literals+3072(SB), Z0, Z4
+	VADDPD.BCST      ·literals+928(SB), Z4, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z6
 	VSUBPD           Z6, Z4, Z6
 	VDIVPD           Z5, Z6, Z6
 	VCMPPD           $0x04, Z6, Z6, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
-	VPADDQ.BCST      ·literals+1120(SB), Z5, Z7
+	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z5, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K2
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_39
-	VMULPD.BCST      ·literals+1312(SB), Z5, Z9
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
+	VMULPD.BCST      ·literals+1536(SB), Z5, Z9
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z9
 	VPSRLQ           $0x34, Z9, Z10
-	VORPD.BCST       ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z5, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K3
+	VORPD.BCST       ·literals+800(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1568(SB), Z10, Z10
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z5, Z11
-	VBLENDMPD.BCST   ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD.BCST   ·literals+576(SB), Z9, K2, Z9
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z10, K2, Z10
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z5, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z10, K2, Z10
 	VBLENDMPD        Z9, Z7, K1, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
 
 x8_39:
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VADDPD.BCST      ·literals+1632(SB), Z7, Z9
 	VDIVPD           Z9, Z7, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z7, Z12
 	VMULPD           Z7, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z11
 	VFMADD231PD      Z10, Z9, Z11
 	VSUBPD           Z11, Z12, Z9
 	VSUBPD           Z9, Z7, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z7
 	VADDPD           Z6, Z7, Z6
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z5, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K1
 	VBLENDMPD        Z4, Z6, K1, Z4
 	VMULPD           Z4, Z2, Z4
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z2, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z2
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z2, K1
+	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z2
 	VADDPD           Z2, Z1, Z1
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST      $0x0e, ·literals+672(SB), Z0, K2
+	VCMPPD.BCST      $0x01, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K2
 	KORB             K2, K1, K1
-	VBLENDMPD.BCST   ·literals+1376(SB), Z1, K1, Z0
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z3, K1
-	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VBLENDMPD.BCST   ·literals+1600(SB), Z1, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+576(SB), Z3, K1
+	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -7338,222 +7578,222 @@ x4_89:
 	VMOVUPD   (BX)(AX*8), Y1
 	VMINPD    (SI)(AX*8), Y1, Y1
 	VORPD     Y1, Y0, Y0
-	VMOVUPD   ·literals+2848(SB), Y1
+	VMOVUPD   ·literals+3072(SB), Y1
 	VXORPD    (BX)(AX*8), Y1, Y1
-	VMOVUPD   ·literals+2848(SB), Y2
+	VMOVUPD   ·literals+3072(SB), Y2
 	VXORPD    (SI)(AX*8), Y2, Y2
 	VMINPD    Y1, Y2, Y3
 	VMINPD    Y2, Y1, Y1
 	VORPD     Y1, Y3, Y1
-	VXORPD    ·literals+2848(SB), Y1, Y1
-	VSUBPD    ·literals+256(SB), Y1, Y2
+	VXORPD    ·literals+3072(SB), Y1, Y1
+	VSUBPD    ·literals+192(SB), Y1, Y2
 	VDIVPD    Y1, Y0, Y3
-	VADDPD    ·literals+672(SB), Y3, Y4
-	VSUBPD    ·literals+672(SB), Y4, Y5
+	VADDPD    ·literals+928(SB), Y3, Y4
+	VSUBPD    ·literals+928(SB), Y4, Y5
 	VSUBPD    Y5, Y3, Y5
 	VDIVPD    Y4, Y5, Y5
 	VCMPPD    $0x04, Y5, Y5, Y6
-	VBLENDVPD Y6, ·literals+928(SB), Y5, Y5
-	VPADDQ    ·literals+1120(SB), Y4, Y6
+	VBLENDVPD Y6, ·literals+576(SB), Y5, Y5
+	VPADDQ    ·literals+1344(SB), Y4, Y6
 	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+832(SB), Y7, Y7
-	VSUBPD    ·literals+1152(SB), Y7, Y7
-	VANDPD    ·literals+1184(SB), Y6, Y6
-	VPADDQ    ·literals+1216(SB), Y6, Y6
-	VSUBPD    ·literals+672(SB), Y6, Y6
-	VCMPPD    $0x09, ·literals+1248(SB), Y4, Y8
-	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD     ·literals+800(SB), Y7, Y7
+	VSUBPD    ·literals+1376(SB), Y7, Y7
+	VANDPD    ·literals+1408(SB), Y6, Y6
+	VPADDQ    ·literals+1440(SB), Y6, Y6
+	VSUBPD    ·literals+928(SB), Y6, Y6
+	VCMPPD    $0x09, ·literals+1472(SB), Y4, Y8
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD     Y9, Y8, Y8
 	VTESTPD   Y8, Y8
 	JZ        x4_50
-	VMULPD    ·literals+1312(SB), Y4, Y9
-	VPADDQ    ·literals+1120(SB), Y9, Y9
+	VMULPD    ·literals+1536(SB), Y4, Y9
+	VPADDQ    ·literals+1344(SB), Y9, Y9
 	VPSRLQ    $0x34, Y9, Y10
-	VORPD     ·literals+832(SB), Y10, Y10
-	VSUBPD    ·literals+1152(SB), Y10, Y10
-	VANDPD    ·literals+1184(SB), Y9, Y9
-	VPADDQ    ·literals+1216(SB), Y9, Y9
-	VSUBPD    ·literals+672(SB), Y9, Y9
-	VSUBPD    ·literals+1344(SB), Y10, Y10
-	VCMPPD    $0x0a, ·literals+928(SB), Y4, Y11
-	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD     ·literals+800(SB), Y10, Y10
+	VSUBPD    ·literals+1376(SB), Y10, Y10
+	VANDPD    ·literals+1408(SB), Y9, Y9
+	VPADDQ    ·literals+1440(SB), Y9, Y9
+	VSUBPD    ·literals+928(SB), Y9, Y9
+	VSUBPD    ·literals+1568(SB), Y10, Y10
+	VCMPPD    $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD     Y12, Y11, Y11
 	VSQRTPD   Y4, Y12
-	VBLENDVPD Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD Y11, ·literals+576(SB), Y9, Y9
 	VBLENDVPD Y11, Y12, Y10, Y10
-	VCMPPD    $0x00, ·literals+928(SB), Y4, Y11
-	VBLENDVPD Y11, ·literals+1376(SB), Y10, Y10
+	VCMPPD    $0x00, ·literals+576(SB), Y4, Y11
+	VBLENDVPD Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VBLENDVPD Y8, Y10, Y7, Y7
 
 x4_50:
-	VADDPD      ·literals+1408(SB), Y6, Y8
+	VADDPD      ·literals+1632(SB), Y6, Y8
 	VDIVPD      Y8, Y6, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y6, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
 	VMULPD      Y6, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y6, Y6
-	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
 	VADDPD      Y0, Y1, Y4
-	VPADDQ      ·literals+1120(SB), Y4, Y5
+	VPADDQ      ·literals+1344(SB), Y4, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y5, Y5
-	VPADDQ      ·literals+1216(SB), Y5, Y5
-	VSUBPD      ·literals+672(SB), Y5, Y5
-	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y7
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y8
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
 	VORPD       Y8, Y7, Y7
 	VTESTPD     Y7, Y7
 	JZ          x4_54
-	VMULPD      ·literals+1312(SB), Y4, Y8
-	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VMULPD      ·literals+1536(SB), Y4, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+832(SB), Y9, Y9
-	VSUBPD      ·literals+1152(SB), Y9, Y9
-	VANDPD      ·literals+1184(SB), Y8, Y8
-	VPADDQ      ·literals+1216(SB), Y8, Y8
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VSUBPD      ·literals+1344(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y10
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y11
+	VORPD       ·literals+800(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y4, Y11
-	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
-	VBLENDVPD   Y4, ·literals+1376(SB), Y9, Y4
+	VCMPPD      $0x00, ·literals+576(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y4, Y6, Y6
 
 x4_54:
-	VADDPD      ·literals+1408(SB), Y5, Y4
+	VADDPD      ·literals+1632(SB), Y5, Y4
 	VDIVPD      Y4, Y5, Y4
 	VMULPD      Y4, Y4, Y7
-	VMOVUPD     ·literals+1472(SB), Y8
-	VFMADD231PD ·literals+1440(SB), Y7, Y8
-	VFMADD213PD ·literals+1504(SB), Y7, Y8
-	VFMADD213PD ·literals+1536(SB), Y7, Y8
-	VFMADD213PD ·literals+1568(SB), Y7, Y8
-	VFMADD213PD ·literals+1600(SB), Y7, Y8
-	VFMADD213PD ·literals+1632(SB), Y7, Y8
-	VFMADD213PD ·literals+1664(SB), Y7, Y8
-	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
 	VFMADD213PD ·literals+1728(SB), Y7, Y8
-	VMULPD      ·literals+256(SB), Y5, Y9
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y5, Y9
 	VMULPD      Y5, Y9, Y9
 	VFMADD213PD Y9, Y8, Y7
-	VMULPD      ·literals+96(SB), Y6, Y8
+	VMULPD      ·literals+288(SB), Y6, Y8
 	VFMADD231PD Y7, Y4, Y8
 	VSUBPD      Y8, Y9, Y4
 	VSUBPD      Y4, Y5, Y4
-	VFMADD231PD ·literals+64(SB), Y6, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y4
+	VFMADD231PD ·literals+256(SB), Y6, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y4
 	VADDPD      Y0, Y1, Y5
-	VMOVUPD     ·literals+672(SB), Y6
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y5, Y6, Y5
-	VMOVUPD     ·literals+672(SB), Y6
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y1, Y6, Y6
 	VSUBPD      Y6, Y5, Y5
-	VDIVPD      ·literals+1824(SB), Y5, Y5
+	VDIVPD      ·literals+2048(SB), Y5, Y5
 	VFMADD231PD Y0, Y4, Y5
 	VFMADD231PD Y2, Y3, Y5
-	VCMPPD      $0x01, ·literals+1856(SB), Y1, Y2
+	VCMPPD      $0x01, ·literals+2080(SB), Y1, Y2
 	VTESTPD     Y2, Y2
 	JZ          x4_69
 	VADDPD      Y0, Y1, Y3
-	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y4
-	VCMPPD      $0x06, ·literals+1888(SB), Y3, Y6
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+2112(SB), Y3, Y6
 	VORPD       Y6, Y4, Y4
 	VTESTPD     Y4, Y4
 	JNZ         x4_46
-	VSUBPD      ·literals+256(SB), Y3, Y4
-	VMOVUPD     ·literals+672(SB), Y6
+	VSUBPD      ·literals+192(SB), Y3, Y4
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y3, Y6, Y6
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2016(SB), Y9
-	VFMADD231PD ·literals+2080(SB), Y8, Y9
-	VMOVUPD     ·literals+1984(SB), Y10
-	VFMADD231PD ·literals+2048(SB), Y8, Y10
-	VFMADD213PD ·literals+1952(SB), Y8, Y9
-	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
 	VFMADD231PD Y9, Y7, Y8
 	VMULPD      Y8, Y6, Y6
-	VADDPD      ·literals+2112(SB), Y6, Y6
+	VADDPD      ·literals+2336(SB), Y6, Y6
 	VSUBPD      Y3, Y6, Y6
-	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y3, Y7
 	VMOVUPD     Y3, Y8
 	VTESTPD     Y7, Y7
 	JZ          x4_61
 	VROUNDPD    $0x08, Y3, Y9
 	VSUBPD      Y9, Y3, Y9
 	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+2688(SB), Y11
-	VFMADD231PD ·literals+2752(SB), Y10, Y11
-	VMOVUPD     ·literals+2656(SB), Y12
-	VFMADD231PD ·literals+2720(SB), Y10, Y12
-	VFMADD213PD ·literals+2624(SB), Y10, Y11
-	VFMADD213PD ·literals+2592(SB), Y10, Y12
-	VFMADD213PD ·literals+2560(SB), Y10, Y11
-	VFMADD213PD ·literals+2528(SB), Y10, Y12
-	VFMADD213PD ·literals+2496(SB), Y10, Y11
-	VFMADD213PD ·literals+2464(SB), Y10, Y12
-	VFMADD213PD ·literals+2432(SB), Y10, Y11
-	VFMADD213PD ·literals+2400(SB), Y10, Y12
-	VFMADD213PD ·literals+2368(SB), Y10, Y11
-	VFMADD213PD ·literals+2336(SB), Y10, Y12
-	VFMADD213PD ·literals+2304(SB), Y10, Y11
-	VFMADD213PD ·literals+2272(SB), Y10, Y12
-	VFMADD213PD ·literals+2240(SB), Y10, Y11
-	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
-	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+672(SB), Y3, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y12
+	VSUBPD      ·literals+928(SB), Y3, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+672(SB), Y11, Y13
-	VMOVUPD     ·literals+672(SB), Y14
+	VMULPD      ·literals+928(SB), Y11, Y13
+	VMOVUPD     ·literals+928(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
-	VCMPPD      $0x01, ·literals+2784(SB), Y3, Y11
-	VMOVUPD     ·literals+672(SB), Y12
-	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
+	VMOVUPD     ·literals+928(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y3, Y9, Y9
-	VCMPPD      $0x02, ·literals+256(SB), Y3, Y11
+	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
 	VFMADD231PD Y3, Y3, Y3
 	VBLENDVPD   Y11, Y3, Y9, Y3
 	VBLENDVPD   Y7, Y12, Y4, Y4
@@ -7561,109 +7801,109 @@ x4_54:
 	VBLENDVPD   Y7, Y10, Y6, Y6
 
 x4_61:
-	VPADDQ      ·literals+1120(SB), Y8, Y3
+	VPADDQ      ·literals+1344(SB), Y8, Y3
 	VPSRLQ      $0x34, Y3, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y3, Y3
-	VPADDQ      ·literals+1216(SB), Y3, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y3
-	VADDPD      ·literals+1408(SB), Y3, Y8
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y3
+	VADDPD      ·literals+1632(SB), Y3, Y8
 	VDIVPD      Y8, Y3, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y3, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y3, Y11
 	VMULPD      Y3, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y3, Y3
-	VFMADD231PD ·literals+64(SB), Y7, Y3
+	VFMADD231PD ·literals+256(SB), Y7, Y3
 	VFMADD231PD Y4, Y3, Y6
-	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y3
-	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y3
+	VCMPPD      $0x06, ·literals+2112(SB), Y1, Y4
 	VORPD       Y4, Y3, Y3
 	VTESTPD     Y3, Y3
 	JNZ         x4_46
-	VSUBPD      ·literals+256(SB), Y1, Y3
-	VMOVUPD     ·literals+672(SB), Y4
+	VSUBPD      ·literals+192(SB), Y1, Y3
+	VMOVUPD     ·literals+928(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2016(SB), Y9
-	VFMADD231PD ·literals+2080(SB), Y8, Y9
-	VMOVUPD     ·literals+1984(SB), Y10
-	VFMADD231PD ·literals+2048(SB), Y8, Y10
-	VFMADD213PD ·literals+1952(SB), Y8, Y9
-	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
 	VFMADD231PD Y9, Y7, Y8
 	VMULPD      Y8, Y4, Y4
-	VADDPD      ·literals+2112(SB), Y4, Y4
+	VADDPD      ·literals+2336(SB), Y4, Y4
 	VSUBPD      Y1, Y4, Y4
-	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y1, Y7
 	VMOVUPD     Y1, Y8
 	VTESTPD     Y7, Y7
 	JZ          x4_68
 	VROUNDPD    $0x08, Y1, Y9
 	VSUBPD      Y9, Y1, Y9
 	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+2688(SB), Y11
-	VFMADD231PD ·literals+2752(SB), Y10, Y11
-	VMOVUPD     ·literals+2656(SB), Y12
-	VFMADD231PD ·literals+2720(SB), Y10, Y12
-	VFMADD213PD ·literals+2624(SB), Y10, Y11
-	VFMADD213PD ·literals+2592(SB), Y10, Y12
-	VFMADD213PD ·literals+2560(SB), Y10, Y11
-	VFMADD213PD ·literals+2528(SB), Y10, Y12
-	VFMADD213PD ·literals+2496(SB), Y10, Y11
-	VFMADD213PD ·literals+2464(SB), Y10, Y12
-	VFMADD213PD ·literals+2432(SB), Y10, Y11
-	VFMADD213PD ·literals+2400(SB), Y10, Y12
-	VFMADD213PD ·literals+2368(SB), Y10, Y11
-	VFMADD213PD ·literals+2336(SB), Y10, Y12
-	VFMADD213PD ·literals+2304(SB), Y10, Y11
-	VFMADD213PD ·literals+2272(SB), Y10, Y12
-	VFMADD213PD ·literals+2240(SB), Y10, Y11
-	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
-	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+672(SB), Y1, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y12
+	VSUBPD      ·literals+928(SB), Y1, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+672(SB), Y11, Y13
-	VMOVUPD     ·literals+672(SB), Y14
+	VMULPD      ·literals+928(SB), Y11, Y13
+	VMOVUPD     ·literals+928(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
-	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y11
-	VMOVUPD     ·literals+672(SB), Y12
-	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y11
+	VMOVUPD     ·literals+928(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y1, Y9, Y9
-	VCMPPD      $0x02, ·literals+256(SB), Y1, Y11
+	VCMPPD      $0x02, ·literals+192(SB), Y1, Y11
 	VFMADD231PD Y1, Y1, Y1
 	VBLENDVPD   Y11, Y1, Y9, Y1
 	VBLENDVPD   Y7, Y12, Y3, Y3
@@ -7671,113 +7911,113 @@ x4_61:
 	VBLENDVPD   Y7, Y10, Y4, Y4
 
 x4_68:
-	VPADDQ      ·literals+1120(SB), Y8, Y1
+	VPADDQ      ·literals+1344(SB), Y8, Y1
 	VPSRLQ      $0x34, Y1, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y1, Y1
-	VPADDQ      ·literals+1216(SB), Y1, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y1
-	VADDPD      ·literals+1408(SB), Y1, Y8
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+928(SB), Y1, Y1
+	VADDPD      ·literals+1632(SB), Y1, Y8
 	VDIVPD      Y8, Y1, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y1, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y1, Y11
 	VMULPD      Y1, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y1, Y1
-	VFMADD231PD ·literals+64(SB), Y7, Y1
+	VFMADD231PD ·literals+256(SB), Y7, Y1
 	VFMADD231PD Y3, Y1, Y4
 	VSUBPD      Y4, Y6, Y1
 	VBLENDVPD   Y2, Y1, Y5, Y5
 
 x4_69:
-	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
-	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y2
+	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y1
+	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y2
 	VORPD       Y2, Y1, Y1
 	VTESTPD     Y1, Y1
 	JNZ         x4_46
-	VSUBPD      ·literals+256(SB), Y0, Y1
-	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      ·literals+192(SB), Y0, Y1
+	VMOVUPD     ·literals+928(SB), Y2
 	VDIVPD      Y0, Y2, Y2
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+2016(SB), Y6
-	VFMADD231PD ·literals+2080(SB), Y4, Y6
-	VMOVUPD     ·literals+1984(SB), Y7
-	VFMADD231PD ·literals+2048(SB), Y4, Y7
-	VFMADD213PD ·literals+1952(SB), Y4, Y6
-	VFMADD213PD ·literals+1920(SB), Y7, Y4
+	VMOVUPD     ·literals+2240(SB), Y6
+	VFMADD231PD ·literals+2304(SB), Y4, Y6
+	VMOVUPD     ·literals+2208(SB), Y7
+	VFMADD231PD ·literals+2272(SB), Y4, Y7
+	VFMADD213PD ·literals+2176(SB), Y4, Y6
+	VFMADD213PD ·literals+2144(SB), Y7, Y4
 	VFMADD231PD Y6, Y3, Y4
 	VMULPD      Y4, Y2, Y2
-	VADDPD      ·literals+2112(SB), Y2, Y2
+	VADDPD      ·literals+2336(SB), Y2, Y2
 	VSUBPD      Y0, Y2, Y2
-	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y3
+	VCMPPD      $0x01, ·literals+2368(SB), Y0, Y3
 	VMOVUPD     Y0, Y4
 	VTESTPD     Y3, Y3
 	JZ          x4_76
 	VROUNDPD    $0x08, Y0, Y6
 	VSUBPD      Y6, Y0, Y6
 	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+2688(SB), Y8
-	VFMADD231PD ·literals+2752(SB), Y7, Y8
-	VMOVUPD     ·literals+2656(SB), Y9
-	VFMADD231PD ·literals+2720(SB), Y7, Y9
-	VFMADD213PD ·literals+2624(SB), Y7, Y8
-	VFMADD213PD ·literals+2592(SB), Y7, Y9
-	VFMADD213PD ·literals+2560(SB), Y7, Y8
-	VFMADD213PD ·literals+2528(SB), Y7, Y9
-	VFMADD213PD ·literals+2496(SB), Y7, Y8
-	VFMADD213PD ·literals+2464(SB), Y7, Y9
-	VFMADD213PD ·literals+2432(SB), Y7, Y8
-	VFMADD213PD ·literals+2400(SB), Y7, Y9
-	VFMADD213PD ·literals+2368(SB), Y7, Y8
-	VFMADD213PD ·literals+2336(SB), Y7, Y9
-	VFMADD213PD ·literals+2304(SB), Y7, Y8
-	VFMADD213PD ·literals+2272(SB), Y7, Y9
-	VFMADD213PD ·literals+2240(SB), Y7, Y8
-	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VMOVUPD     ·literals+2912(SB), Y8
+	VFMADD231PD ·literals+2976(SB), Y7, Y8
+	VMOVUPD     ·literals+2880(SB), Y9
+	VFMADD231PD ·literals+2944(SB), Y7, Y9
+	VFMADD213PD ·literals+2848(SB), Y7, Y8
+	VFMADD213PD ·literals+2816(SB), Y7, Y9
+	VFMADD213PD ·literals+2784(SB), Y7, Y8
+	VFMADD213PD ·literals+2752(SB), Y7, Y9
+	VFMADD213PD ·literals+2720(SB), Y7, Y8
+	VFMADD213PD ·literals+2688(SB), Y7, Y9
+	VFMADD213PD ·literals+2656(SB), Y7, Y8
+	VFMADD213PD ·literals+2624(SB), Y7, Y9
+	VFMADD213PD ·literals+2592(SB), Y7, Y8
+	VFMADD213PD ·literals+2560(SB), Y7, Y9
+	VFMADD213PD ·literals+2528(SB), Y7, Y8
+	VFMADD213PD ·literals+2496(SB), Y7, Y9
+	VFMADD213PD ·literals+2464(SB), Y7, Y8
+	VFMADD213PD ·literals+2432(SB), Y9, Y7
 	VFMADD231PD Y6, Y8, Y7
-	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+672(SB), Y0, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y9
+	VSUBPD      ·literals+928(SB), Y0, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+672(SB), Y8, Y10
-	VMOVUPD     ·literals+672(SB), Y11
+	VMULPD      ·literals+928(SB), Y8, Y10
+	VMOVUPD     ·literals+928(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
-	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
-	VMOVUPD     ·literals+672(SB), Y9
-	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
+	VMOVUPD     ·literals+928(SB), Y9
+	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
-	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
 	VMOVUPD     Y0, Y10
 	VFMADD231PD Y0, Y0, Y10
 	VBLENDVPD   Y8, Y10, Y6, Y6
@@ -7786,182 +8026,182 @@ x4_69:
 	VBLENDVPD   Y3, Y7, Y2, Y2
 
 x4_76:
-	VPADDQ      ·literals+1120(SB), Y4, Y3
+	VPADDQ      ·literals+1344(SB), Y4, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+832(SB), Y4, Y4
-	VSUBPD      ·literals+1152(SB), Y4, Y4
-	VANDPD      ·literals+1184(SB), Y3, Y3
-	VPADDQ      ·literals+1216(SB), Y3, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y3
-	VADDPD      ·literals+1408(SB), Y3, Y6
+	VORPD       ·literals+800(SB), Y4, Y4
+	VSUBPD      ·literals+1376(SB), Y4, Y4
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y3
+	VADDPD      ·literals+1632(SB), Y3, Y6
 	VDIVPD      Y6, Y3, Y6
 	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+1472(SB), Y8
-	VFMADD231PD ·literals+1440(SB), Y7, Y8
-	VFMADD213PD ·literals+1504(SB), Y7, Y8
-	VFMADD213PD ·literals+1536(SB), Y7, Y8
-	VFMADD213PD ·literals+1568(SB), Y7, Y8
-	VFMADD213PD ·literals+1600(SB), Y7, Y8
-	VFMADD213PD ·literals+1632(SB), Y7, Y8
-	VFMADD213PD ·literals+1664(SB), Y7, Y8
-	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
 	VFMADD213PD ·literals+1728(SB), Y7, Y8
-	VMULPD      ·literals+256(SB), Y3, Y9
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y3, Y9
 	VMULPD      Y3, Y9, Y9
 	VFMADD213PD Y9, Y8, Y7
-	VMULPD      ·literals+96(SB), Y4, Y8
+	VMULPD      ·literals+288(SB), Y4, Y8
 	VFMADD231PD Y7, Y6, Y8
 	VSUBPD      Y8, Y9, Y6
 	VSUBPD      Y6, Y3, Y3
-	VFMADD231PD ·literals+64(SB), Y4, Y3
+	VFMADD231PD ·literals+256(SB), Y4, Y3
 	VFMADD231PD Y1, Y3, Y2
 	VSUBPD      Y2, Y5, Y1
 	VMOVUPD     (BX)(AX*8), Y2
-	VSUBPD      ·literals+672(SB), Y2, Y2
-	VMOVUPD     ·literals+1120(SB), Y3
+	VSUBPD      ·literals+928(SB), Y2, Y2
+	VMOVUPD     ·literals+1344(SB), Y3
 	VPADDQ      (DX)(AX*8), Y3, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+832(SB), Y4, Y4
-	VSUBPD      ·literals+1152(SB), Y4, Y4
-	VANDPD      ·literals+1184(SB), Y3, Y3
-	VPADDQ      ·literals+1216(SB), Y3, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y3
+	VORPD       ·literals+800(SB), Y4, Y4
+	VSUBPD      ·literals+1376(SB), Y4, Y4
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y3
 	VMOVUPD     (DX)(AX*8), Y5
-	VCMPPD      $0x09, ·literals+1248(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y5, Y5
 	VMOVUPD     (DX)(AX*8), Y6
-	VCMPPD      $0x06, ·literals+1280(SB), Y6, Y6
+	VCMPPD      $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD       Y6, Y5, Y5
 	VTESTPD     Y5, Y5
 	JZ          x4_79
-	VMOVUPD     ·literals+1312(SB), Y6
+	VMOVUPD     ·literals+1536(SB), Y6
 	VMULPD      (DX)(AX*8), Y6, Y6
-	VPADDQ      ·literals+1120(SB), Y6, Y6
+	VPADDQ      ·literals+1344(SB), Y6, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y6, Y6
-	VPADDQ      ·literals+1216(SB), Y6, Y6
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VSUBPD      ·literals+1344(SB), Y7, Y7
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+1568(SB), Y7, Y7
 	VMOVUPD     (DX)(AX*8), Y8
-	VCMPPD      $0x0a, ·literals+928(SB), Y8, Y8
+	VCMPPD      $0x0a, ·literals+576(SB), Y8, Y8
 	VMOVUPD     (DX)(AX*8), Y9
-	VCMPPD      $0x06, ·literals+1280(SB), Y9, Y9
+	VCMPPD      $0x06, ·literals+1504(SB), Y9, Y9
 	VORPD       Y9, Y8, Y8
 	VSQRTPD     (DX)(AX*8), Y9
-	VBLENDVPD   Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD   Y8, ·literals+576(SB), Y6, Y6
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVUPD     (DX)(AX*8), Y8
-	VCMPPD      $0x00, ·literals+928(SB), Y8, Y8
-	VBLENDVPD   Y8, ·literals+1376(SB), Y7, Y7
+	VCMPPD      $0x00, ·literals+576(SB), Y8, Y8
+	VBLENDVPD   Y8, ·literals+1600(SB), Y7, Y7
 	VBLENDVPD   Y5, Y6, Y3, Y3
 	VBLENDVPD   Y5, Y7, Y4, Y4
 
 x4_79:
-	VADDPD      ·literals+1408(SB), Y3, Y5
+	VADDPD      ·literals+1632(SB), Y3, Y5
 	VDIVPD      Y5, Y3, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VMOVUPD     ·literals+1696(SB), Y7
+	VFMADD231PD ·literals+1664(SB), Y6, Y7
 	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y3, Y8
+	VFMADD213PD ·literals+1760(SB), Y6, Y7
+	VFMADD213PD ·literals+1792(SB), Y6, Y7
+	VFMADD213PD ·literals+1824(SB), Y6, Y7
+	VFMADD213PD ·literals+1856(SB), Y6, Y7
+	VFMADD213PD ·literals+1888(SB), Y6, Y7
+	VFMADD213PD ·literals+1920(SB), Y6, Y7
+	VFMADD213PD ·literals+1952(SB), Y6, Y7
+	VMULPD      ·literals+192(SB), Y3, Y8
 	VMULPD      Y3, Y8, Y8
 	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y4, Y7
+	VMULPD      ·literals+288(SB), Y4, Y7
 	VFMADD231PD Y6, Y5, Y7
 	VSUBPD      Y7, Y8, Y5
 	VSUBPD      Y5, Y3, Y3
-	VFMADD231PD ·literals+64(SB), Y4, Y3
+	VFMADD231PD ·literals+256(SB), Y4, Y3
 	VMULPD      Y3, Y2, Y3
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+928(SB), Y3, Y2
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+576(SB), Y3, Y2
 	VADDPD      Y2, Y1, Y1
 	VMOVUPD     (SI)(AX*8), Y2
-	VSUBPD      ·literals+672(SB), Y2, Y2
-	VMOVUPD     ·literals+2848(SB), Y3
+	VSUBPD      ·literals+928(SB), Y2, Y2
+	VMOVUPD     ·literals+3072(SB), Y3
 	VXORPD      (DX)(AX*8), Y3, Y3
-	VADDPD      ·literals+672(SB), Y3, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y5
+	VADDPD      ·literals+928(SB), Y3, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y5
 	VSUBPD      Y5, Y3, Y5
 	VDIVPD      Y4, Y5, Y5
 	VCMPPD      $0x04, Y5, Y5, Y6
-	VBLENDVPD   Y6, ·literals+928(SB), Y5, Y5
-	VPADDQ      ·literals+1120(SB), Y4, Y6
+	VBLENDVPD   Y6, ·literals+576(SB), Y5, Y5
+	VPADDQ      ·literals+1344(SB), Y4, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y6, Y6
-	VPADDQ      ·literals+1216(SB), Y6, Y6
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y8
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y8
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD       Y9, Y8, Y8
 	VTESTPD     Y8, Y8
 	JZ          x4_84
-	VMULPD      ·literals+1312(SB), Y4, Y9
-	VPADDQ      ·literals+1120(SB), Y9, Y9
+	VMULPD      ·literals+1536(SB), Y4, Y9
+	VPADDQ      ·literals+1344(SB), Y9, Y9
 	VPSRLQ      $0x34, Y9, Y10
-	VORPD       ·literals+832(SB), Y10, Y10
-	VSUBPD      ·literals+1152(SB), Y10, Y10
-	VANDPD      ·literals+1184(SB), Y9, Y9
-	VPADDQ      ·literals+1216(SB), Y9, Y9
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VSUBPD      ·literals+1344(SB), Y10, Y10
-	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y11
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD       ·literals+800(SB), Y10, Y10
+	VSUBPD      ·literals+1376(SB), Y10, Y10
+	VANDPD      ·literals+1408(SB), Y9, Y9
+	VPADDQ      ·literals+1440(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+1568(SB), Y10, Y10
+	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD       Y12, Y11, Y11
 	VSQRTPD     Y4, Y12
-	VBLENDVPD   Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD   Y11, ·literals+576(SB), Y9, Y9
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y11
-	VBLENDVPD   Y11, ·literals+1376(SB), Y10, Y10
+	VCMPPD      $0x00, ·literals+576(SB), Y4, Y11
+	VBLENDVPD   Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VBLENDVPD   Y8, Y10, Y7, Y7
 
 x4_84:
-	VADDPD      ·literals+1408(SB), Y6, Y8
+	VADDPD      ·literals+1632(SB), Y6, Y8
 	VDIVPD      Y8, Y6, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y6, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
 	VMULPD      Y6, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y6, Y6
-	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
 	VMULPD      Y3, Y2, Y3
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+928(SB), Y3, Y2
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+576(SB), Y3, Y2
 	VADDPD      Y2, Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
-	VCMPPD      $0x01, ·literals+928(SB), Y2, Y2
+	VCMPPD      $0x01, ·literals+576(SB), Y2, Y2
 	VMOVUPD     (DX)(AX*8), Y3
-	VCMPPD      $0x0e, ·literals+672(SB), Y3, Y3
+	VCMPPD      $0x0e, ·literals+928(SB), Y3, Y3
 	VORPD       Y3, Y2, Y2
-	VBLENDVPD   Y2, ·literals+1376(SB), Y1, Y1
-	VCMPPD      $0x01, ·literals+928(SB), Y0, Y0
-	VBLENDVPD   Y0, ·literals+1088(SB), Y1, Y0
+	VBLENDVPD   Y2, ·literals+1600(SB), Y1, Y1
+	VCMPPD      $0x01, ·literals+576(SB), Y0, Y0
+	VBLENDVPD   Y0, ·literals+1312(SB), Y1, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -8000,215 +8240,215 @@ x8_46:
 	VSUBPD         Z3, Z1, Z4
 	VMINPD         Z3, Z4, Z3
 	VSUBPD         Z3, Z1, Z4
-	VADDPD.BCST    ·literals+672(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+256(SB), Z4, Z5
+	VADDPD.BCST    ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+192(SB), Z4, Z5
 	VDIVPD         Z4, Z3, Z6
-	VADDPD.BCST    ·literals+672(SB), Z6, Z7
-	VSUBPD.BCST    ·literals+672(SB), Z7, Z8
+	VADDPD.BCST    ·literals+928(SB), Z6, Z7
+	VSUBPD.BCST    ·literals+928(SB), Z7, Z8
 	VSUBPD         Z8, Z6, Z8
 	VDIVPD         Z7, Z8, Z8
 	VCMPPD         $0x04, Z8, Z8, K1
-	VBLENDMPD.BCST ·literals+928(SB), Z8, K1, Z8
-	VPADDQ.BCST    ·literals+1120(SB), Z7, Z9
+	VBLENDMPD.BCST ·literals+576(SB), Z8, K1, Z8
+	VPADDQ.BCST    ·literals+1344(SB), Z7, Z9
 	VPSRLQ         $0x34, Z9, Z10
-	VORPD.BCST     ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z7, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K2
+	VORPD.BCST     ·literals+800(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST    ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST    ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+928(SB), Z9, Z9
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z7, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_5
-	VMULPD.BCST    ·literals+1312(SB), Z7, Z11
-	VPADDQ.BCST    ·literals+1120(SB), Z11, Z11
+	VMULPD.BCST    ·literals+1536(SB), Z7, Z11
+	VPADDQ.BCST    ·literals+1344(SB), Z11, Z11
 	VPSRLQ         $0x34, Z11, Z12
-	VORPD.BCST     ·literals+832(SB), Z12, Z12
-	VSUBPD.BCST    ·literals+1152(SB), Z12, Z12
-	VANDPD.BCST    ·literals+1184(SB), Z11, Z11
-	VPADDQ.BCST    ·literals+1216(SB), Z11, Z11
-	VSUBPD.BCST    ·literals+672(SB), Z11, Z11
-	VSUBPD.BCST    ·literals+1344(SB), Z12, Z12
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z7, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z7, K3
+	VORPD.BCST     ·literals+800(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+1376(SB), Z12, Z12
+	VANDPD.BCST    ·literals+1408(SB), Z11, Z11
+	VPADDQ.BCST    ·literals+1440(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+1568(SB), Z12, Z12
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z7, Z13
-	VBLENDMPD.BCST ·literals+928(SB), Z11, K2, Z11
+	VBLENDMPD.BCST ·literals+576(SB), Z11, K2, Z11
 	VBLENDMPD      Z13, Z12, K2, Z12
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z7, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z12, K2, Z12
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z7, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z12, K2, Z12
 	VBLENDMPD      Z11, Z9, K1, Z9
 	VBLENDMPD      Z12, Z10, K1, Z10
 
 x8_5:
-	VADDPD.BCST      ·literals+1408(SB), Z9, Z11
+	VADDPD.BCST      ·literals+1632(SB), Z9, Z11
 	VDIVPD           Z11, Z9, Z11
 	VMULPD           Z11, Z11, Z12
-	VBROADCASTSD     ·literals+1472(SB), Z13
-	VFMADD231PD.BCST ·literals+1440(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1504(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1536(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1568(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1600(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1632(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1664(SB), Z12, Z13
-	VFMADD213PD.BCST ·literals+1696(SB), Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z13
+	VFMADD231PD.BCST ·literals+1664(SB), Z12, Z13
 	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
-	VMULPD.BCST      ·literals+256(SB), Z9, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1888(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1952(SB), Z12, Z13
+	VMULPD.BCST      ·literals+192(SB), Z9, Z14
 	VMULPD           Z9, Z14, Z14
 	VFMADD213PD      Z14, Z13, Z12
-	VMULPD.BCST      ·literals+96(SB), Z10, Z13
+	VMULPD.BCST      ·literals+288(SB), Z10, Z13
 	VFMADD231PD      Z12, Z11, Z13
 	VSUBPD           Z13, Z14, Z11
 	VSUBPD           Z11, Z9, Z9
-	VFMADD231PD.BCST ·literals+64(SB), Z10, Z9
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z9
 	VADDPD           Z8, Z9, Z8
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z7, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K1
 	VBLENDMPD        Z6, Z8, K1, Z6
 	VADDPD           Z3, Z4, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z8
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
-	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z7, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K2
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z7, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_9
-	VMULPD.BCST      ·literals+1312(SB), Z7, Z10
-	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VMULPD.BCST      ·literals+1536(SB), Z7, Z10
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+832(SB), Z11, Z11
-	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
-	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
-	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z7, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z7, K3
+	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z7, Z12
-	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z7
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z7, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z7, Z9, K1, Z9
 
 x8_9:
-	VADDPD.BCST      ·literals+1408(SB), Z8, Z7
+	VADDPD.BCST      ·literals+1632(SB), Z8, Z7
 	VDIVPD           Z7, Z8, Z7
 	VMULPD           Z7, Z7, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z8, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z8, Z12
 	VMULPD           Z8, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z9, Z11
+	VMULPD.BCST      ·literals+288(SB), Z9, Z11
 	VFMADD231PD      Z10, Z7, Z11
 	VSUBPD           Z11, Z12, Z7
 	VSUBPD           Z7, Z8, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
 	VADDPD           Z3, Z4, Z8
-	VBROADCASTSD     ·literals+672(SB), Z9
+	VBROADCASTSD     ·literals+928(SB), Z9
 	VDIVPD           Z8, Z9, Z8
-	VBROADCASTSD     ·literals+672(SB), Z9
+	VBROADCASTSD     ·literals+928(SB), Z9
 	VDIVPD           Z4, Z9, Z9
 	VSUBPD           Z9, Z8, Z8
-	VDIVPD.BCST      ·literals+1824(SB), Z8, Z8
+	VDIVPD.BCST      ·literals+2048(SB), Z8, Z8
 	VFMADD231PD      Z3, Z7, Z8
 	VFMADD231PD      Z5, Z6, Z8
-	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z4, K1
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z4, K1
 	KORTESTB         K1, K1
 	JZ               x8_24
 	VADDPD           Z3, Z4, Z5
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z5, K3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z5, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z5, Z6
-	VBROADCASTSD     ·literals+672(SB), Z7
+	VSUBPD.BCST      ·literals+192(SB), Z5, Z6
+	VBROADCASTSD     ·literals+928(SB), Z7
 	VDIVPD           Z5, Z7, Z7
 	VMULPD           Z7, Z7, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+2016(SB), Z11
-	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
-	VBROADCASTSD     ·literals+1984(SB), Z12
-	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VBROADCASTSD     ·literals+2240(SB), Z11
+	VFMADD231PD.BCST ·literals+2304(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2208(SB), Z12
+	VFMADD231PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2144(SB), Z12, Z10
 	VFMADD231PD      Z11, Z9, Z10
 	VMULPD           Z10, Z7, Z7
-	VADDPD.BCST      ·literals+2112(SB), Z7, Z7
+	VADDPD.BCST      ·literals+2336(SB), Z7, Z7
 	VSUBPD           Z5, Z7, Z7
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z5, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z5, K2
 	VMOVUPD          Z5, Z9
 	KORTESTB         K2, K2
 	JZ               x8_16
 	VRNDSCALEPD      $0x08, Z5, Z10
 	VSUBPD           Z10, Z5, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+2688(SB), Z12
-	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
-	VBROADCASTSD     ·literals+2656(SB), Z13
-	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2784(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2752(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2720(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2688(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2656(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z13, Z11
 	VFMADD231PD      Z10, Z12, Z11
-	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+672(SB), Z12, Z13
-	VBROADCASTSD     ·literals+672(SB), Z14
+	VMULPD.BCST      ·literals+928(SB), Z12, Z13
+	VBROADCASTSD     ·literals+928(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z5, K3
-	VBROADCASTSD     ·literals+672(SB), Z12
-	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z5, K3
+	VBROADCASTSD     ·literals+928(SB), Z12
+	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z5, Z10, K3, Z10
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z5, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z5, K3
 	VFMADD231PD      Z5, Z5, Z5
 	VBLENDMPD        Z5, Z10, K3, Z5
 	VBLENDMPD        Z12, Z6, K2, Z6
@@ -8216,109 +8456,109 @@ x8_9:
 	VBLENDMPD        Z11, Z7, K2, Z7
 
 x8_16:
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z5
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z5
 	VPSRLQ           $0x34, Z5, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
-	VADDPD.BCST      ·literals+1408(SB), Z5, Z10
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VADDPD.BCST      ·literals+1632(SB), Z5, Z10
 	VDIVPD           Z10, Z5, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+1472(SB), Z12
-	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
 	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
-	VMULPD.BCST      ·literals+256(SB), Z5, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z5, Z13
 	VMULPD           Z5, Z13, Z13
 	VFMADD213PD      Z13, Z12, Z11
-	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VMULPD.BCST      ·literals+288(SB), Z9, Z12
 	VFMADD231PD      Z11, Z10, Z12
 	VSUBPD           Z12, Z13, Z10
 	VSUBPD           Z10, Z5, Z5
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z5
 	VFMADD231PD      Z6, Z5, Z7
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z4, K3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z4, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z4, Z5
-	VBROADCASTSD     ·literals+672(SB), Z6
+	VSUBPD.BCST      ·literals+192(SB), Z4, Z5
+	VBROADCASTSD     ·literals+928(SB), Z6
 	VDIVPD           Z4, Z6, Z6
 	VMULPD           Z6, Z6, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+2016(SB), Z11
-	VFMADD231PD.BCST ·literals+2080(SB), Z10, Z11
-	VBROADCASTSD     ·literals+1984(SB), Z12
-	VFMADD231PD.BCST ·literals+2048(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z10
+	VBROADCASTSD     ·literals+2240(SB), Z11
+	VFMADD231PD.BCST ·literals+2304(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2208(SB), Z12
+	VFMADD231PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2144(SB), Z12, Z10
 	VFMADD231PD      Z11, Z9, Z10
 	VMULPD           Z10, Z6, Z6
-	VADDPD.BCST      ·literals+2112(SB), Z6, Z6
+	VADDPD.BCST      ·literals+2336(SB), Z6, Z6
 	VSUBPD           Z4, Z6, Z6
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z4, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z4, K2
 	VMOVUPD          Z4, Z9
 	KORTESTB         K2, K2
 	JZ               x8_23
 	VRNDSCALEPD      $0x08, Z4, Z10
 	VSUBPD           Z10, Z4, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+2688(SB), Z12
-	VFMADD231PD.BCST ·literals+2752(SB), Z11, Z12
-	VBROADCASTSD     ·literals+2656(SB), Z13
-	VFMADD231PD.BCST ·literals+2720(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2368(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2336(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2304(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2272(SB), Z11, Z13
-	VFMADD213PD.BCST ·literals+2240(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+2208(SB), Z13, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2784(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2752(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2720(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2688(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2656(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z13, Z11
 	VFMADD231PD      Z10, Z12, Z11
-	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z13
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+672(SB), Z12, Z13
-	VBROADCASTSD     ·literals+672(SB), Z14
+	VMULPD.BCST      ·literals+928(SB), Z12, Z13
+	VBROADCASTSD     ·literals+928(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z14
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+672(SB), Z12, Z12
-	VADDPD.BCST      ·literals+2784(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z4, K3
-	VBROADCASTSD     ·literals+672(SB), Z12
-	VBLENDMPD.BCST   ·literals+2816(SB), Z12, K3, Z12
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z4, K3
+	VBROADCASTSD     ·literals+928(SB), Z12
+	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z4, Z10, K3, Z10
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z4, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z4, K3
 	VFMADD231PD      Z4, Z4, Z4
 	VBLENDMPD        Z4, Z10, K3, Z4
 	VBLENDMPD        Z12, Z5, K2, Z5
@@ -8326,114 +8566,114 @@ x8_16:
 	VBLENDMPD        Z11, Z6, K2, Z6
 
 x8_23:
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z4
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z4
 	VPSRLQ           $0x34, Z4, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
-	VADDPD.BCST      ·literals+1408(SB), Z4, Z10
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z10
 	VDIVPD           Z10, Z4, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+1472(SB), Z12
-	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
 	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
-	VMULPD.BCST      ·literals+256(SB), Z4, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z4, Z13
 	VMULPD           Z4, Z13, Z13
 	VFMADD213PD      Z13, Z12, Z11
-	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VMULPD.BCST      ·literals+288(SB), Z9, Z12
 	VFMADD231PD      Z11, Z10, Z12
 	VSUBPD           Z12, Z13, Z10
 	VSUBPD           Z10, Z4, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z4
 	VFMADD231PD      Z5, Z4, Z6
 	VSUBPD           Z6, Z7, Z4
 	VBLENDMPD        Z4, Z8, K1, Z8
 
 x8_24:
-	VADDPD.BCST      ·literals+672(SB), Z3, Z3
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K1
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K2
+	VADDPD.BCST      ·literals+928(SB), Z3, Z3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K1
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
-	VBROADCASTSD     ·literals+672(SB), Z5
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
+	VBROADCASTSD     ·literals+928(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z6
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+2016(SB), Z9
-	VFMADD231PD.BCST ·literals+2080(SB), Z7, Z9
-	VBROADCASTSD     ·literals+1984(SB), Z10
-	VFMADD231PD.BCST ·literals+2048(SB), Z7, Z10
-	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z7
+	VBROADCASTSD     ·literals+2240(SB), Z9
+	VFMADD231PD.BCST ·literals+2304(SB), Z7, Z9
+	VBROADCASTSD     ·literals+2208(SB), Z10
+	VFMADD231PD.BCST ·literals+2272(SB), Z7, Z10
+	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2144(SB), Z10, Z7
 	VFMADD231PD      Z9, Z6, Z7
 	VMULPD           Z7, Z5, Z5
-	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VADDPD.BCST      ·literals+2336(SB), Z5, Z5
 	VSUBPD           Z3, Z5, Z5
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K1
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z3, K1
 	VMOVUPD          Z3, Z6
 	KORTESTB         K1, K1
 	JZ               x8_31
 	VRNDSCALEPD      $0x08, Z3, Z7
 	VSUBPD           Z7, Z3, Z7
 	VMULPD           Z7, Z7, Z9
-	VBROADCASTSD     ·literals+2688(SB), Z10
-	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
-	VBROADCASTSD     ·literals+2656(SB), Z11
-	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VBROADCASTSD     ·literals+2912(SB), Z10
+	VFMADD231PD.BCST ·literals+2976(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2880(SB), Z11
+	VFMADD231PD.BCST ·literals+2944(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2848(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2816(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2784(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2752(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2720(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2688(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2656(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z9
 	VFMADD231PD      Z7, Z10, Z9
-	VFMADD213PD.BCST ·literals+2176(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z9
 	VMULPD           Z9, Z7, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z11
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z10, K2
-	VMULPD.BCST      ·literals+672(SB), Z10, Z11
-	VBROADCASTSD     ·literals+672(SB), Z12
+	VMULPD.BCST      ·literals+928(SB), Z10, Z11
+	VBROADCASTSD     ·literals+928(SB), Z12
 	VBLENDMPD        Z11, Z12, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z7, Z7
 	VCMPPD           $0x0e, Z7, Z10, K2
 	VMULPD           Z10, Z11, Z7
 	VBLENDMPD        Z7, Z11, K2, Z7
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K2
-	VBROADCASTSD     ·literals+672(SB), Z10
-	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K2, Z10
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K2
+	VBROADCASTSD     ·literals+928(SB), Z10
+	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K2, Z10
 	VBLENDMPD        Z3, Z7, K2, Z7
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K2
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K2
 	VFMADD231PD      Z3, Z3, Z3
 	VBLENDMPD        Z3, Z7, K2, Z3
 	VBLENDMPD        Z10, Z4, K1, Z4
@@ -8441,190 +8681,190 @@ x8_24:
 	VBLENDMPD        Z9, Z5, K1, Z5
 
 x8_31:
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z3
 	VPSRLQ           $0x34, Z3, Z6
-	VORPD.BCST       ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z7
+	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z7
 	VDIVPD           Z7, Z3, Z7
 	VMULPD           Z7, Z7, Z9
-	VBROADCASTSD     ·literals+1472(SB), Z10
-	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1696(SB), Z10
+	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z3, Z11
+	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VMULPD.BCST      ·literals+192(SB), Z3, Z11
 	VMULPD           Z3, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z6, Z10
+	VMULPD.BCST      ·literals+288(SB), Z6, Z10
 	VFMADD231PD      Z9, Z7, Z10
 	VSUBPD           Z10, Z11, Z7
 	VSUBPD           Z7, Z3, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z6, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z6, Z3
 	VFMADD231PD      Z4, Z3, Z5
 	VSUBPD           Z5, Z8, Z3
-	VPADDQ.BCST      ·literals+1120(SB), Z2, Z4
+	VPADDQ.BCST      ·literals+1344(SB), Z2, Z4
 	VPSRLQ           $0x34, Z4, Z5
-	VORPD.BCST       ·literals+832(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+1152(SB), Z5, Z5
-	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z2, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z2, K2
+	VORPD.BCST       ·literals+800(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1376(SB), Z5, Z5
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z2, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z2, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_34
-	VMULPD.BCST      ·literals+1312(SB), Z2, Z6
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z6
+	VMULPD.BCST      ·literals+1536(SB), Z2, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
-	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+1344(SB), Z7, Z7
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z2, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z2, K3
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1568(SB), Z7, Z7
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z2, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z2, Z8
-	VBLENDMPD.BCST   ·literals+928(SB), Z6, K2, Z6
+	VBLENDMPD.BCST   ·literals+576(SB), Z6, K2, Z6
 	VBLENDMPD        Z8, Z7, K2, Z7
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z2, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z7, K2, Z7
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z2, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z7, K2, Z7
 	VBLENDMPD        Z6, Z4, K1, Z4
 	VBLENDMPD        Z7, Z5, K1, Z5
 
 x8_34:
-	VADDPD.BCST      ·literals+1408(SB), Z4, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z6
 	VDIVPD           Z6, Z4, Z6
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+1472(SB), Z8
-	VFMADD231PD.BCST ·literals+1440(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1504(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1536(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1568(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1600(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1632(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1664(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1696(SB), Z7, Z8
+	VBROADCASTSD     ·literals+1696(SB), Z8
+	VFMADD231PD.BCST ·literals+1664(SB), Z7, Z8
 	VFMADD213PD.BCST ·literals+1728(SB), Z7, Z8
-	VMULPD.BCST      ·literals+256(SB), Z4, Z9
+	VFMADD213PD.BCST ·literals+1760(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1792(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1824(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1856(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1888(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1920(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z8
+	VMULPD.BCST      ·literals+192(SB), Z4, Z9
 	VMULPD           Z4, Z9, Z9
 	VFMADD213PD      Z9, Z8, Z7
-	VMULPD.BCST      ·literals+96(SB), Z5, Z8
+	VMULPD.BCST      ·literals+288(SB), Z5, Z8
 	VFMADD231PD      Z7, Z6, Z8
 	VSUBPD           Z8, Z9, Z6
 	VSUBPD           Z6, Z4, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z5, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z5, Z4
 	VMULPD           Z4, Z0, Z4
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z4
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z4
 	VADDPD           Z4, Z3, Z3
 	VSUBPD           Z0, Z1, Z4
-	VXORPD.BCST      ·literals+2848(SB), Z2, Z5
-	VADDPD.BCST      ·literals+672(SB), Z5, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z7
+	VXORPD.BCST      ·literals+3072(SB), Z2, Z5
+	VADDPD.BCST      ·literals+928(SB), Z5, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z7
 	VSUBPD           Z7, Z5, Z7
 	VDIVPD           Z6, Z7, Z7
 	VCMPPD           $0x04, Z7, Z7, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z7, K1, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z6, Z8
+	VBLENDMPD.BCST   ·literals+576(SB), Z7, K1, Z7
+	VPADDQ.BCST      ·literals+1344(SB), Z6, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
-	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z6, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K2
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_39
-	VMULPD.BCST      ·literals+1312(SB), Z6, Z10
-	VPADDQ.BCST      ·literals+1120(SB), Z10, Z10
+	VMULPD.BCST      ·literals+1536(SB), Z6, Z10
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+832(SB), Z11, Z11
-	VSUBPD.BCST      ·literals+1152(SB), Z11, Z11
-	VANDPD.BCST      ·literals+1184(SB), Z10, Z10
-	VPADDQ.BCST      ·literals+1216(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1344(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z6, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z6, K3
+	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z6, Z12
-	VBLENDMPD.BCST   ·literals+928(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z11, K2, Z11
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z6, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z11
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z11, Z9, K1, Z9
 
 x8_39:
-	VADDPD.BCST      ·literals+1408(SB), Z8, Z10
+	VADDPD.BCST      ·literals+1632(SB), Z8, Z10
 	VDIVPD           Z10, Z8, Z10
 	VMULPD           Z10, Z10, Z11
-	VBROADCASTSD     ·literals+1472(SB), Z12
-	VFMADD231PD.BCST ·literals+1440(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1504(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1536(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1568(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1600(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1632(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1664(SB), Z11, Z12
-	VFMADD213PD.BCST ·literals+1696(SB), Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
 	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
-	VMULPD.BCST      ·literals+256(SB), Z8, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z8, Z13
 	VMULPD           Z8, Z13, Z13
 	VFMADD213PD      Z13, Z12, Z11
-	VMULPD.BCST      ·literals+96(SB), Z9, Z12
+	VMULPD.BCST      ·literals+288(SB), Z9, Z12
 	VFMADD231PD      Z11, Z10, Z12
 	VSUBPD           Z12, Z13, Z10
 	VSUBPD           Z10, Z8, Z8
-	VFMADD231PD.BCST ·literals+64(SB), Z9, Z8
+	VFMADD231PD.BCST ·literals+256(SB), Z9, Z8
 	VADDPD           Z7, Z8, Z7
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z6, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K1
 	VBLENDMPD        Z5, Z7, K1, Z5
 	VMULPD           Z5, Z4, Z5
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z4, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z5, K1, Z4
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z4, K1
+	VBLENDMPD.BCST   ·literals+576(SB), Z5, K1, Z4
 	VADDPD           Z4, Z3, Z3
 	VSUBPD           Z0, Z1, Z4
 	VRNDSCALEPD      $0x0b, Z0, Z5
-	VANDPD.BCST      ·literals+2880(SB), Z5, Z5
+	VANDPD.BCST      ·literals+320(SB), Z5, Z5
 	VSUBPD           Z0, Z5, Z0
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
-	VBROADCASTSD     ·literals+1376(SB), Z0
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VBROADCASTSD     ·literals+1600(SB), Z0
 	VBLENDMPD        Z3, Z0, K1, Z0
 	VRNDSCALEPD      $0x0b, Z4, Z3
-	VANDPD.BCST      ·literals+2880(SB), Z3, Z3
+	VANDPD.BCST      ·literals+320(SB), Z3, Z3
 	VSUBPD           Z4, Z3, Z3
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z3, K1
-	VBROADCASTSD     ·literals+1376(SB), Z3
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z3, K1
+	VBROADCASTSD     ·literals+1600(SB), Z3
 	VBLENDMPD        Z0, Z3, K1, Z0
-	VBROADCASTSD     ·literals+672(SB), Z3
+	VBROADCASTSD     ·literals+928(SB), Z3
 	VSUBPD           Z2, Z3, Z3
 	VMULPD           Z3, Z2, Z2
-	VCMPPD.BCST      $0x0d, ·literals+928(SB), Z2, K1
+	VCMPPD.BCST      $0x0d, ·literals+576(SB), Z2, K1
 	VRNDSCALEPD      $0x0b, Z1, Z3
-	VANDPD.BCST      ·literals+2880(SB), Z3, Z3
+	VANDPD.BCST      ·literals+320(SB), Z3, Z3
 	VSUBPD           Z1, Z3, Z3
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z3, K2
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z3, K2
 	KANDB            K2, K1, K1
 	VMULPD           Z2, Z1, Z1
-	VBROADCASTSD     ·literals+2912(SB), Z2
+	VBROADCASTSD     ·literals+3104(SB), Z2
 	VBLENDMPD        Z1, Z2, K1, Z1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K1
-	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -8651,215 +8891,215 @@ x4_93:
 	VMINPD    Y0, Y1, Y0
 	VMOVUPD   (BX)(AX*8), Y1
 	VSUBPD    Y0, Y1, Y1
-	VADDPD    ·literals+672(SB), Y1, Y1
-	VSUBPD    ·literals+256(SB), Y1, Y2
+	VADDPD    ·literals+928(SB), Y1, Y1
+	VSUBPD    ·literals+192(SB), Y1, Y2
 	VDIVPD    Y1, Y0, Y3
-	VADDPD    ·literals+672(SB), Y3, Y4
-	VSUBPD    ·literals+672(SB), Y4, Y5
+	VADDPD    ·literals+928(SB), Y3, Y4
+	VSUBPD    ·literals+928(SB), Y4, Y5
 	VSUBPD    Y5, Y3, Y5
 	VDIVPD    Y4, Y5, Y5
 	VCMPPD    $0x04, Y5, Y5, Y6
-	VBLENDVPD Y6, ·literals+928(SB), Y5, Y5
-	VPADDQ    ·literals+1120(SB), Y4, Y6
+	VBLENDVPD Y6, ·literals+576(SB), Y5, Y5
+	VPADDQ    ·literals+1344(SB), Y4, Y6
 	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+832(SB), Y7, Y7
-	VSUBPD    ·literals+1152(SB), Y7, Y7
-	VANDPD    ·literals+1184(SB), Y6, Y6
-	VPADDQ    ·literals+1216(SB), Y6, Y6
-	VSUBPD    ·literals+672(SB), Y6, Y6
-	VCMPPD    $0x09, ·literals+1248(SB), Y4, Y8
-	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y9
+	VORPD     ·literals+800(SB), Y7, Y7
+	VSUBPD    ·literals+1376(SB), Y7, Y7
+	VANDPD    ·literals+1408(SB), Y6, Y6
+	VPADDQ    ·literals+1440(SB), Y6, Y6
+	VSUBPD    ·literals+928(SB), Y6, Y6
+	VCMPPD    $0x09, ·literals+1472(SB), Y4, Y8
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD     Y9, Y8, Y8
 	VTESTPD   Y8, Y8
 	JZ        x4_52
-	VMULPD    ·literals+1312(SB), Y4, Y9
-	VPADDQ    ·literals+1120(SB), Y9, Y9
+	VMULPD    ·literals+1536(SB), Y4, Y9
+	VPADDQ    ·literals+1344(SB), Y9, Y9
 	VPSRLQ    $0x34, Y9, Y10
-	VORPD     ·literals+832(SB), Y10, Y10
-	VSUBPD    ·literals+1152(SB), Y10, Y10
-	VANDPD    ·literals+1184(SB), Y9, Y9
-	VPADDQ    ·literals+1216(SB), Y9, Y9
-	VSUBPD    ·literals+672(SB), Y9, Y9
-	VSUBPD    ·literals+1344(SB), Y10, Y10
-	VCMPPD    $0x0a, ·literals+928(SB), Y4, Y11
-	VCMPPD    $0x06, ·literals+1280(SB), Y4, Y12
+	VORPD     ·literals+800(SB), Y10, Y10
+	VSUBPD    ·literals+1376(SB), Y10, Y10
+	VANDPD    ·literals+1408(SB), Y9, Y9
+	VPADDQ    ·literals+1440(SB), Y9, Y9
+	VSUBPD    ·literals+928(SB), Y9, Y9
+	VSUBPD    ·literals+1568(SB), Y10, Y10
+	VCMPPD    $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD     Y12, Y11, Y11
 	VSQRTPD   Y4, Y12
-	VBLENDVPD Y11, ·literals+928(SB), Y9, Y9
+	VBLENDVPD Y11, ·literals+576(SB), Y9, Y9
 	VBLENDVPD Y11, Y12, Y10, Y10
-	VCMPPD    $0x00, ·literals+928(SB), Y4, Y11
-	VBLENDVPD Y11, ·literals+1376(SB), Y10, Y10
+	VCMPPD    $0x00, ·literals+576(SB), Y4, Y11
+	VBLENDVPD Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VBLENDVPD Y8, Y10, Y7, Y7
 
 x4_52:
-	VADDPD      ·literals+1408(SB), Y6, Y8
+	VADDPD      ·literals+1632(SB), Y6, Y8
 	VDIVPD      Y8, Y6, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y6, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
 	VMULPD      Y6, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y6, Y6
-	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+672(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
 	VADDPD      Y0, Y1, Y4
-	VPADDQ      ·literals+1120(SB), Y4, Y5
+	VPADDQ      ·literals+1344(SB), Y4, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y5, Y5
-	VPADDQ      ·literals+1216(SB), Y5, Y5
-	VSUBPD      ·literals+672(SB), Y5, Y5
-	VCMPPD      $0x09, ·literals+1248(SB), Y4, Y7
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y8
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
 	VORPD       Y8, Y7, Y7
 	VTESTPD     Y7, Y7
 	JZ          x4_56
-	VMULPD      ·literals+1312(SB), Y4, Y8
-	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VMULPD      ·literals+1536(SB), Y4, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+832(SB), Y9, Y9
-	VSUBPD      ·literals+1152(SB), Y9, Y9
-	VANDPD      ·literals+1184(SB), Y8, Y8
-	VPADDQ      ·literals+1216(SB), Y8, Y8
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VSUBPD      ·literals+1344(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+928(SB), Y4, Y10
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y11
+	VORPD       ·literals+800(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y4, Y11
-	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
-	VBLENDVPD   Y4, ·literals+1376(SB), Y9, Y4
+	VCMPPD      $0x00, ·literals+576(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y4, Y6, Y6
 
 x4_56:
-	VADDPD      ·literals+1408(SB), Y5, Y4
+	VADDPD      ·literals+1632(SB), Y5, Y4
 	VDIVPD      Y4, Y5, Y4
 	VMULPD      Y4, Y4, Y7
-	VMOVUPD     ·literals+1472(SB), Y8
-	VFMADD231PD ·literals+1440(SB), Y7, Y8
-	VFMADD213PD ·literals+1504(SB), Y7, Y8
-	VFMADD213PD ·literals+1536(SB), Y7, Y8
-	VFMADD213PD ·literals+1568(SB), Y7, Y8
-	VFMADD213PD ·literals+1600(SB), Y7, Y8
-	VFMADD213PD ·literals+1632(SB), Y7, Y8
-	VFMADD213PD ·literals+1664(SB), Y7, Y8
-	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
 	VFMADD213PD ·literals+1728(SB), Y7, Y8
-	VMULPD      ·literals+256(SB), Y5, Y9
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y5, Y9
 	VMULPD      Y5, Y9, Y9
 	VFMADD213PD Y9, Y8, Y7
-	VMULPD      ·literals+96(SB), Y6, Y8
+	VMULPD      ·literals+288(SB), Y6, Y8
 	VFMADD231PD Y7, Y4, Y8
 	VSUBPD      Y8, Y9, Y4
 	VSUBPD      Y4, Y5, Y4
-	VFMADD231PD ·literals+64(SB), Y6, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y4
+	VFMADD231PD ·literals+256(SB), Y6, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y4
 	VADDPD      Y0, Y1, Y5
-	VMOVUPD     ·literals+672(SB), Y6
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y5, Y6, Y5
-	VMOVUPD     ·literals+672(SB), Y6
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y1, Y6, Y6
 	VSUBPD      Y6, Y5, Y5
-	VDIVPD      ·literals+1824(SB), Y5, Y5
+	VDIVPD      ·literals+2048(SB), Y5, Y5
 	VFMADD231PD Y0, Y4, Y5
 	VFMADD231PD Y2, Y3, Y5
-	VCMPPD      $0x01, ·literals+1856(SB), Y1, Y2
+	VCMPPD      $0x01, ·literals+2080(SB), Y1, Y2
 	VTESTPD     Y2, Y2
 	JZ          x4_71
 	VADDPD      Y0, Y1, Y3
-	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y4
-	VCMPPD      $0x06, ·literals+1888(SB), Y3, Y6
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+2112(SB), Y3, Y6
 	VORPD       Y6, Y4, Y4
 	VTESTPD     Y4, Y4
 	JNZ         x4_48
-	VSUBPD      ·literals+256(SB), Y3, Y4
-	VMOVUPD     ·literals+672(SB), Y6
+	VSUBPD      ·literals+192(SB), Y3, Y4
+	VMOVUPD     ·literals+928(SB), Y6
 	VDIVPD      Y3, Y6, Y6
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2016(SB), Y9
-	VFMADD231PD ·literals+2080(SB), Y8, Y9
-	VMOVUPD     ·literals+1984(SB), Y10
-	VFMADD231PD ·literals+2048(SB), Y8, Y10
-	VFMADD213PD ·literals+1952(SB), Y8, Y9
-	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
 	VFMADD231PD Y9, Y7, Y8
 	VMULPD      Y8, Y6, Y6
-	VADDPD      ·literals+2112(SB), Y6, Y6
+	VADDPD      ·literals+2336(SB), Y6, Y6
 	VSUBPD      Y3, Y6, Y6
-	VCMPPD      $0x01, ·literals+2144(SB), Y3, Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y3, Y7
 	VMOVUPD     Y3, Y8
 	VTESTPD     Y7, Y7
 	JZ          x4_63
 	VROUNDPD    $0x08, Y3, Y9
 	VSUBPD      Y9, Y3, Y9
 	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+2688(SB), Y11
-	VFMADD231PD ·literals+2752(SB), Y10, Y11
-	VMOVUPD     ·literals+2656(SB), Y12
-	VFMADD231PD ·literals+2720(SB), Y10, Y12
-	VFMADD213PD ·literals+2624(SB), Y10, Y11
-	VFMADD213PD ·literals+2592(SB), Y10, Y12
-	VFMADD213PD ·literals+2560(SB), Y10, Y11
-	VFMADD213PD ·literals+2528(SB), Y10, Y12
-	VFMADD213PD ·literals+2496(SB), Y10, Y11
-	VFMADD213PD ·literals+2464(SB), Y10, Y12
-	VFMADD213PD ·literals+2432(SB), Y10, Y11
-	VFMADD213PD ·literals+2400(SB), Y10, Y12
-	VFMADD213PD ·literals+2368(SB), Y10, Y11
-	VFMADD213PD ·literals+2336(SB), Y10, Y12
-	VFMADD213PD ·literals+2304(SB), Y10, Y11
-	VFMADD213PD ·literals+2272(SB), Y10, Y12
-	VFMADD213PD ·literals+2240(SB), Y10, Y11
-	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
-	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+672(SB), Y3, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y12
+	VSUBPD      ·literals+928(SB), Y3, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+672(SB), Y11, Y13
-	VMOVUPD     ·literals+672(SB), Y14
+	VMULPD      ·literals+928(SB), Y11, Y13
+	VMOVUPD     ·literals+928(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
-	VCMPPD      $0x01, ·literals+2784(SB), Y3, Y11
-	VMOVUPD     ·literals+672(SB), Y12
-	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
+	VMOVUPD     ·literals+928(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y3, Y9, Y9
-	VCMPPD      $0x02, ·literals+256(SB), Y3, Y11
+	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
 	VFMADD231PD Y3, Y3, Y3
 	VBLENDVPD   Y11, Y3, Y9, Y3
 	VBLENDVPD   Y7, Y12, Y4, Y4
@@ -8867,109 +9107,109 @@ x4_56:
 	VBLENDVPD   Y7, Y10, Y6, Y6
 
 x4_63:
-	VPADDQ      ·literals+1120(SB), Y8, Y3
+	VPADDQ      ·literals+1344(SB), Y8, Y3
 	VPSRLQ      $0x34, Y3, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y3, Y3
-	VPADDQ      ·literals+1216(SB), Y3, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y3
-	VADDPD      ·literals+1408(SB), Y3, Y8
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y3
+	VADDPD      ·literals+1632(SB), Y3, Y8
 	VDIVPD      Y8, Y3, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y3, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y3, Y11
 	VMULPD      Y3, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y3, Y3
-	VFMADD231PD ·literals+64(SB), Y7, Y3
+	VFMADD231PD ·literals+256(SB), Y7, Y3
 	VFMADD231PD Y4, Y3, Y6
-	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y3
-	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y3
+	VCMPPD      $0x06, ·literals+2112(SB), Y1, Y4
 	VORPD       Y4, Y3, Y3
 	VTESTPD     Y3, Y3
 	JNZ         x4_48
-	VSUBPD      ·literals+256(SB), Y1, Y3
-	VMOVUPD     ·literals+672(SB), Y4
+	VSUBPD      ·literals+192(SB), Y1, Y3
+	VMOVUPD     ·literals+928(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2016(SB), Y9
-	VFMADD231PD ·literals+2080(SB), Y8, Y9
-	VMOVUPD     ·literals+1984(SB), Y10
-	VFMADD231PD ·literals+2048(SB), Y8, Y10
-	VFMADD213PD ·literals+1952(SB), Y8, Y9
-	VFMADD213PD ·literals+1920(SB), Y10, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
 	VFMADD231PD Y9, Y7, Y8
 	VMULPD      Y8, Y4, Y4
-	VADDPD      ·literals+2112(SB), Y4, Y4
+	VADDPD      ·literals+2336(SB), Y4, Y4
 	VSUBPD      Y1, Y4, Y4
-	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y1, Y7
 	VMOVUPD     Y1, Y8
 	VTESTPD     Y7, Y7
 	JZ          x4_70
 	VROUNDPD    $0x08, Y1, Y9
 	VSUBPD      Y9, Y1, Y9
 	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+2688(SB), Y11
-	VFMADD231PD ·literals+2752(SB), Y10, Y11
-	VMOVUPD     ·literals+2656(SB), Y12
-	VFMADD231PD ·literals+2720(SB), Y10, Y12
-	VFMADD213PD ·literals+2624(SB), Y10, Y11
-	VFMADD213PD ·literals+2592(SB), Y10, Y12
-	VFMADD213PD ·literals+2560(SB), Y10, Y11
-	VFMADD213PD ·literals+2528(SB), Y10, Y12
-	VFMADD213PD ·literals+2496(SB), Y10, Y11
-	VFMADD213PD ·literals+2464(SB), Y10, Y12
-	VFMADD213PD ·literals+2432(SB), Y10, Y11
-	VFMADD213PD ·literals+2400(SB), Y10, Y12
-	VFMADD213PD ·literals+2368(SB), Y10, Y11
-	VFMADD213PD ·literals+2336(SB), Y10, Y12
-	VFMADD213PD ·literals+2304(SB), Y10, Y11
-	VFMADD213PD ·literals+2272(SB), Y10, Y12
-	VFMADD213PD ·literals+2240(SB), Y10, Y11
-	VFMADD213PD ·literals+2208(SB), Y12, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
-	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+672(SB), Y1, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y12
+	VSUBPD      ·literals+928(SB), Y1, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+672(SB), Y11, Y13
-	VMOVUPD     ·literals+672(SB), Y14
+	VMULPD      ·literals+928(SB), Y11, Y13
+	VMOVUPD     ·literals+928(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y13
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+672(SB), Y11, Y11
-	VADDPD      ·literals+2784(SB), Y9, Y9
+	VSUBPD      ·literals+928(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
-	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y11
-	VMOVUPD     ·literals+672(SB), Y12
-	VBLENDVPD   Y11, ·literals+2816(SB), Y12, Y12
+	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y11
+	VMOVUPD     ·literals+928(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y1, Y9, Y9
-	VCMPPD      $0x02, ·literals+256(SB), Y1, Y11
+	VCMPPD      $0x02, ·literals+192(SB), Y1, Y11
 	VFMADD231PD Y1, Y1, Y1
 	VBLENDVPD   Y11, Y1, Y9, Y1
 	VBLENDVPD   Y7, Y12, Y3, Y3
@@ -8977,114 +9217,114 @@ x4_63:
 	VBLENDVPD   Y7, Y10, Y4, Y4
 
 x4_70:
-	VPADDQ      ·literals+1120(SB), Y8, Y1
+	VPADDQ      ·literals+1344(SB), Y8, Y1
 	VPSRLQ      $0x34, Y1, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y1, Y1
-	VPADDQ      ·literals+1216(SB), Y1, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y1
-	VADDPD      ·literals+1408(SB), Y1, Y8
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+928(SB), Y1, Y1
+	VADDPD      ·literals+1632(SB), Y1, Y8
 	VDIVPD      Y8, Y1, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y1, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y1, Y11
 	VMULPD      Y1, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y1, Y1
-	VFMADD231PD ·literals+64(SB), Y7, Y1
+	VFMADD231PD ·literals+256(SB), Y7, Y1
 	VFMADD231PD Y3, Y1, Y4
 	VSUBPD      Y4, Y6, Y1
 	VBLENDVPD   Y2, Y1, Y5, Y5
 
 x4_71:
-	VADDPD      ·literals+672(SB), Y0, Y0
-	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
-	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y2
+	VADDPD      ·literals+928(SB), Y0, Y0
+	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y1
+	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y2
 	VORPD       Y2, Y1, Y1
 	VTESTPD     Y1, Y1
 	JNZ         x4_48
-	VSUBPD      ·literals+256(SB), Y0, Y1
-	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      ·literals+192(SB), Y0, Y1
+	VMOVUPD     ·literals+928(SB), Y2
 	VDIVPD      Y0, Y2, Y2
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+2016(SB), Y6
-	VFMADD231PD ·literals+2080(SB), Y4, Y6
-	VMOVUPD     ·literals+1984(SB), Y7
-	VFMADD231PD ·literals+2048(SB), Y4, Y7
-	VFMADD213PD ·literals+1952(SB), Y4, Y6
-	VFMADD213PD ·literals+1920(SB), Y7, Y4
+	VMOVUPD     ·literals+2240(SB), Y6
+	VFMADD231PD ·literals+2304(SB), Y4, Y6
+	VMOVUPD     ·literals+2208(SB), Y7
+	VFMADD231PD ·literals+2272(SB), Y4, Y7
+	VFMADD213PD ·literals+2176(SB), Y4, Y6
+	VFMADD213PD ·literals+2144(SB), Y7, Y4
 	VFMADD231PD Y6, Y3, Y4
 	VMULPD      Y4, Y2, Y2
-	VADDPD      ·literals+2112(SB), Y2, Y2
+	VADDPD      ·literals+2336(SB), Y2, Y2
 	VSUBPD      Y0, Y2, Y2
-	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y3
+	VCMPPD      $0x01, ·literals+2368(SB), Y0, Y3
 	VMOVUPD     Y0, Y4
 	VTESTPD     Y3, Y3
 	JZ          x4_78
 	VROUNDPD    $0x08, Y0, Y6
 	VSUBPD      Y6, Y0, Y6
 	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+2688(SB), Y8
-	VFMADD231PD ·literals+2752(SB), Y7, Y8
-	VMOVUPD     ·literals+2656(SB), Y9
-	VFMADD231PD ·literals+2720(SB), Y7, Y9
-	VFMADD213PD ·literals+2624(SB), Y7, Y8
-	VFMADD213PD ·literals+2592(SB), Y7, Y9
-	VFMADD213PD ·literals+2560(SB), Y7, Y8
-	VFMADD213PD ·literals+2528(SB), Y7, Y9
-	VFMADD213PD ·literals+2496(SB), Y7, Y8
-	VFMADD213PD ·literals+2464(SB), Y7, Y9
-	VFMADD213PD ·literals+2432(SB), Y7, Y8
-	VFMADD213PD ·literals+2400(SB), Y7, Y9
-	VFMADD213PD ·literals+2368(SB), Y7, Y8
-	VFMADD213PD ·literals+2336(SB), Y7, Y9
-	VFMADD213PD ·literals+2304(SB), Y7, Y8
-	VFMADD213PD ·literals+2272(SB), Y7, Y9
-	VFMADD213PD ·literals+2240(SB), Y7, Y8
-	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VMOVUPD     ·literals+2912(SB), Y8
+	VFMADD231PD ·literals+2976(SB), Y7, Y8
+	VMOVUPD     ·literals+2880(SB), Y9
+	VFMADD231PD ·literals+2944(SB), Y7, Y9
+	VFMADD213PD ·literals+2848(SB), Y7, Y8
+	VFMADD213PD ·literals+2816(SB), Y7, Y9
+	VFMADD213PD ·literals+2784(SB), Y7, Y8
+	VFMADD213PD ·literals+2752(SB), Y7, Y9
+	VFMADD213PD ·literals+2720(SB), Y7, Y8
+	VFMADD213PD ·literals+2688(SB), Y7, Y9
+	VFMADD213PD ·literals+2656(SB), Y7, Y8
+	VFMADD213PD ·literals+2624(SB), Y7, Y9
+	VFMADD213PD ·literals+2592(SB), Y7, Y8
+	VFMADD213PD ·literals+2560(SB), Y7, Y9
+	VFMADD213PD ·literals+2528(SB), Y7, Y8
+	VFMADD213PD ·literals+2496(SB), Y7, Y9
+	VFMADD213PD ·literals+2464(SB), Y7, Y8
+	VFMADD213PD ·literals+2432(SB), Y9, Y7
 	VFMADD231PD Y6, Y8, Y7
-	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+672(SB), Y0, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y9
+	VSUBPD      ·literals+928(SB), Y0, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+672(SB), Y8, Y10
-	VMOVUPD     ·literals+672(SB), Y11
+	VMULPD      ·literals+928(SB), Y8, Y10
+	VMOVUPD     ·literals+928(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
-	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
-	VMOVUPD     ·literals+672(SB), Y9
-	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
+	VMOVUPD     ·literals+928(SB), Y9
+	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
-	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
 	VFMADD231PD Y0, Y0, Y0
 	VBLENDVPD   Y8, Y0, Y6, Y0
 	VBLENDVPD   Y3, Y9, Y1, Y1
@@ -9092,201 +9332,201 @@ x4_71:
 	VBLENDVPD   Y3, Y7, Y2, Y2
 
 x4_78:
-	VPADDQ      ·literals+1120(SB), Y4, Y0
+	VPADDQ      ·literals+1344(SB), Y4, Y0
 	VPSRLQ      $0x34, Y0, Y3
-	VORPD       ·literals+832(SB), Y3, Y3
-	VSUBPD      ·literals+1152(SB), Y3, Y3
-	VANDPD      ·literals+1184(SB), Y0, Y0
-	VPADDQ      ·literals+1216(SB), Y0, Y0
-	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y4
+	VORPD       ·literals+800(SB), Y3, Y3
+	VSUBPD      ·literals+1376(SB), Y3, Y3
+	VANDPD      ·literals+1408(SB), Y0, Y0
+	VPADDQ      ·literals+1440(SB), Y0, Y0
+	VSUBPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+1632(SB), Y0, Y4
 	VDIVPD      Y4, Y0, Y4
 	VMULPD      Y4, Y4, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VMOVUPD     ·literals+1696(SB), Y7
+	VFMADD231PD ·literals+1664(SB), Y6, Y7
 	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y0, Y8
+	VFMADD213PD ·literals+1760(SB), Y6, Y7
+	VFMADD213PD ·literals+1792(SB), Y6, Y7
+	VFMADD213PD ·literals+1824(SB), Y6, Y7
+	VFMADD213PD ·literals+1856(SB), Y6, Y7
+	VFMADD213PD ·literals+1888(SB), Y6, Y7
+	VFMADD213PD ·literals+1920(SB), Y6, Y7
+	VFMADD213PD ·literals+1952(SB), Y6, Y7
+	VMULPD      ·literals+192(SB), Y0, Y8
 	VMULPD      Y0, Y8, Y8
 	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y3, Y7
+	VMULPD      ·literals+288(SB), Y3, Y7
 	VFMADD231PD Y6, Y4, Y7
 	VSUBPD      Y7, Y8, Y4
 	VSUBPD      Y4, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y3, Y0
+	VFMADD231PD ·literals+256(SB), Y3, Y0
 	VFMADD231PD Y1, Y0, Y2
 	VSUBPD      Y2, Y5, Y0
-	VMOVUPD     ·literals+1120(SB), Y1
+	VMOVUPD     ·literals+1344(SB), Y1
 	VPADDQ      (SI)(AX*8), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y2
-	VORPD       ·literals+832(SB), Y2, Y2
-	VSUBPD      ·literals+1152(SB), Y2, Y2
-	VANDPD      ·literals+1184(SB), Y1, Y1
-	VPADDQ      ·literals+1216(SB), Y1, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y1
+	VORPD       ·literals+800(SB), Y2, Y2
+	VSUBPD      ·literals+1376(SB), Y2, Y2
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+928(SB), Y1, Y1
 	VMOVUPD     (SI)(AX*8), Y3
-	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y3
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y3
 	VMOVUPD     (SI)(AX*8), Y4
-	VCMPPD      $0x06, ·literals+1280(SB), Y4, Y4
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y4
 	VORPD       Y4, Y3, Y3
 	VTESTPD     Y3, Y3
 	JZ          x4_81
-	VMOVUPD     ·literals+1312(SB), Y4
+	VMOVUPD     ·literals+1536(SB), Y4
 	VMULPD      (SI)(AX*8), Y4, Y4
-	VPADDQ      ·literals+1120(SB), Y4, Y4
+	VPADDQ      ·literals+1344(SB), Y4, Y4
 	VPSRLQ      $0x34, Y4, Y5
-	VORPD       ·literals+832(SB), Y5, Y5
-	VSUBPD      ·literals+1152(SB), Y5, Y5
-	VANDPD      ·literals+1184(SB), Y4, Y4
-	VPADDQ      ·literals+1216(SB), Y4, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y4
-	VSUBPD      ·literals+1344(SB), Y5, Y5
+	VORPD       ·literals+800(SB), Y5, Y5
+	VSUBPD      ·literals+1376(SB), Y5, Y5
+	VANDPD      ·literals+1408(SB), Y4, Y4
+	VPADDQ      ·literals+1440(SB), Y4, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+1568(SB), Y5, Y5
 	VMOVUPD     (SI)(AX*8), Y6
-	VCMPPD      $0x0a, ·literals+928(SB), Y6, Y6
+	VCMPPD      $0x0a, ·literals+576(SB), Y6, Y6
 	VMOVUPD     (SI)(AX*8), Y7
-	VCMPPD      $0x06, ·literals+1280(SB), Y7, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y7, Y7
 	VORPD       Y7, Y6, Y6
 	VSQRTPD     (SI)(AX*8), Y7
-	VBLENDVPD   Y6, ·literals+928(SB), Y4, Y4
+	VBLENDVPD   Y6, ·literals+576(SB), Y4, Y4
 	VBLENDVPD   Y6, Y7, Y5, Y5
 	VMOVUPD     (SI)(AX*8), Y6
-	VCMPPD      $0x00, ·literals+928(SB), Y6, Y6
-	VBLENDVPD   Y6, ·literals+1376(SB), Y5, Y5
+	VCMPPD      $0x00, ·literals+576(SB), Y6, Y6
+	VBLENDVPD   Y6, ·literals+1600(SB), Y5, Y5
 	VBLENDVPD   Y3, Y4, Y1, Y1
 	VBLENDVPD   Y3, Y5, Y2, Y2
 
 x4_81:
-	VADDPD      ·literals+1408(SB), Y1, Y3
+	VADDPD      ·literals+1632(SB), Y1, Y3
 	VDIVPD      Y3, Y1, Y3
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+1472(SB), Y5
-	VFMADD231PD ·literals+1440(SB), Y4, Y5
-	VFMADD213PD ·literals+1504(SB), Y4, Y5
-	VFMADD213PD ·literals+1536(SB), Y4, Y5
-	VFMADD213PD ·literals+1568(SB), Y4, Y5
-	VFMADD213PD ·literals+1600(SB), Y4, Y5
-	VFMADD213PD ·literals+1632(SB), Y4, Y5
-	VFMADD213PD ·literals+1664(SB), Y4, Y5
-	VFMADD213PD ·literals+1696(SB), Y4, Y5
+	VMOVUPD     ·literals+1696(SB), Y5
+	VFMADD231PD ·literals+1664(SB), Y4, Y5
 	VFMADD213PD ·literals+1728(SB), Y4, Y5
-	VMULPD      ·literals+256(SB), Y1, Y6
+	VFMADD213PD ·literals+1760(SB), Y4, Y5
+	VFMADD213PD ·literals+1792(SB), Y4, Y5
+	VFMADD213PD ·literals+1824(SB), Y4, Y5
+	VFMADD213PD ·literals+1856(SB), Y4, Y5
+	VFMADD213PD ·literals+1888(SB), Y4, Y5
+	VFMADD213PD ·literals+1920(SB), Y4, Y5
+	VFMADD213PD ·literals+1952(SB), Y4, Y5
+	VMULPD      ·literals+192(SB), Y1, Y6
 	VMULPD      Y1, Y6, Y6
 	VFMADD213PD Y6, Y5, Y4
-	VMULPD      ·literals+96(SB), Y2, Y5
+	VMULPD      ·literals+288(SB), Y2, Y5
 	VFMADD231PD Y4, Y3, Y5
 	VSUBPD      Y5, Y6, Y3
 	VSUBPD      Y3, Y1, Y1
-	VFMADD231PD ·literals+64(SB), Y2, Y1
+	VFMADD231PD ·literals+256(SB), Y2, Y1
 	VMULPD      (DX)(AX*8), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+928(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+576(SB), Y1, Y1
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VSUBPD      (DX)(AX*8), Y1, Y1
-	VMOVUPD     ·literals+2848(SB), Y2
+	VMOVUPD     ·literals+3072(SB), Y2
 	VXORPD      (SI)(AX*8), Y2, Y2
-	VADDPD      ·literals+672(SB), Y2, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y4
+	VADDPD      ·literals+928(SB), Y2, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y4
 	VSUBPD      Y4, Y2, Y4
 	VDIVPD      Y3, Y4, Y4
 	VCMPPD      $0x04, Y4, Y4, Y5
-	VBLENDVPD   Y5, ·literals+928(SB), Y4, Y4
-	VPADDQ      ·literals+1120(SB), Y3, Y5
+	VBLENDVPD   Y5, ·literals+576(SB), Y4, Y4
+	VPADDQ      ·literals+1344(SB), Y3, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y5, Y5
-	VPADDQ      ·literals+1216(SB), Y5, Y5
-	VSUBPD      ·literals+672(SB), Y5, Y5
-	VCMPPD      $0x09, ·literals+1248(SB), Y3, Y7
-	VCMPPD      $0x06, ·literals+1280(SB), Y3, Y8
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y3, Y8
 	VORPD       Y8, Y7, Y7
 	VTESTPD     Y7, Y7
 	JZ          x4_86
-	VMULPD      ·literals+1312(SB), Y3, Y8
-	VPADDQ      ·literals+1120(SB), Y8, Y8
+	VMULPD      ·literals+1536(SB), Y3, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+832(SB), Y9, Y9
-	VSUBPD      ·literals+1152(SB), Y9, Y9
-	VANDPD      ·literals+1184(SB), Y8, Y8
-	VPADDQ      ·literals+1216(SB), Y8, Y8
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VSUBPD      ·literals+1344(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+928(SB), Y3, Y10
-	VCMPPD      $0x06, ·literals+1280(SB), Y3, Y11
+	VORPD       ·literals+800(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+576(SB), Y3, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y3, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y3, Y11
-	VBLENDVPD   Y10, ·literals+928(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+928(SB), Y3, Y10
-	VBLENDVPD   Y10, ·literals+1376(SB), Y9, Y9
+	VCMPPD      $0x00, ·literals+576(SB), Y3, Y10
+	VBLENDVPD   Y10, ·literals+1600(SB), Y9, Y9
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y9, Y6, Y6
 
 x4_86:
-	VADDPD      ·literals+1408(SB), Y5, Y7
+	VADDPD      ·literals+1632(SB), Y5, Y7
 	VDIVPD      Y7, Y5, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+1472(SB), Y9
-	VFMADD231PD ·literals+1440(SB), Y8, Y9
-	VFMADD213PD ·literals+1504(SB), Y8, Y9
-	VFMADD213PD ·literals+1536(SB), Y8, Y9
-	VFMADD213PD ·literals+1568(SB), Y8, Y9
-	VFMADD213PD ·literals+1600(SB), Y8, Y9
-	VFMADD213PD ·literals+1632(SB), Y8, Y9
-	VFMADD213PD ·literals+1664(SB), Y8, Y9
-	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y9
+	VFMADD231PD ·literals+1664(SB), Y8, Y9
 	VFMADD213PD ·literals+1728(SB), Y8, Y9
-	VMULPD      ·literals+256(SB), Y5, Y10
+	VFMADD213PD ·literals+1760(SB), Y8, Y9
+	VFMADD213PD ·literals+1792(SB), Y8, Y9
+	VFMADD213PD ·literals+1824(SB), Y8, Y9
+	VFMADD213PD ·literals+1856(SB), Y8, Y9
+	VFMADD213PD ·literals+1888(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y8, Y9
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VMULPD      ·literals+192(SB), Y5, Y10
 	VMULPD      Y5, Y10, Y10
 	VFMADD213PD Y10, Y9, Y8
-	VMULPD      ·literals+96(SB), Y6, Y9
+	VMULPD      ·literals+288(SB), Y6, Y9
 	VFMADD231PD Y8, Y7, Y9
 	VSUBPD      Y9, Y10, Y7
 	VSUBPD      Y7, Y5, Y5
-	VFMADD231PD ·literals+64(SB), Y6, Y5
+	VFMADD231PD ·literals+256(SB), Y6, Y5
 	VADDPD      Y4, Y5, Y4
-	VCMPPD      $0x00, ·literals+672(SB), Y3, Y3
+	VCMPPD      $0x00, ·literals+928(SB), Y3, Y3
 	VBLENDVPD   Y3, Y2, Y4, Y2
 	VMULPD      Y2, Y1, Y2
-	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
-	VBLENDVPD   Y1, ·literals+928(SB), Y2, Y1
+	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+576(SB), Y2, Y1
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VSUBPD      (DX)(AX*8), Y1, Y1
 	VROUNDPD    $0x0b, (DX)(AX*8), Y2
-	VANDPD      ·literals+2880(SB), Y2, Y2
+	VANDPD      ·literals+320(SB), Y2, Y2
 	VSUBPD      (DX)(AX*8), Y2, Y2
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
-	VMOVUPD     ·literals+1376(SB), Y3
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VMOVUPD     ·literals+1600(SB), Y3
 	VBLENDVPD   Y2, Y0, Y3, Y0
 	VROUNDPD    $0x0b, Y1, Y2
-	VANDPD      ·literals+2880(SB), Y2, Y2
+	VANDPD      ·literals+320(SB), Y2, Y2
 	VSUBPD      Y1, Y2, Y1
-	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
-	VMOVUPD     ·literals+1376(SB), Y2
+	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VMOVUPD     ·literals+1600(SB), Y2
 	VBLENDVPD   Y1, Y0, Y2, Y0
-	VMOVUPD     ·literals+672(SB), Y1
+	VMOVUPD     ·literals+928(SB), Y1
 	VSUBPD      (SI)(AX*8), Y1, Y1
 	VMULPD      (SI)(AX*8), Y1, Y1
-	VCMPPD      $0x0d, ·literals+928(SB), Y1, Y2
+	VCMPPD      $0x0d, ·literals+576(SB), Y1, Y2
 	VROUNDPD    $0x0b, (BX)(AX*8), Y3
-	VANDPD      ·literals+2880(SB), Y3, Y3
+	VANDPD      ·literals+320(SB), Y3, Y3
 	VSUBPD      (BX)(AX*8), Y3, Y3
-	VCMPPD      $0x00, ·literals+928(SB), Y3, Y3
+	VCMPPD      $0x00, ·literals+576(SB), Y3, Y3
 	VANDPD      Y3, Y2, Y2
 	VMULPD      (BX)(AX*8), Y1, Y1
-	VMOVUPD     ·literals+2912(SB), Y3
+	VMOVUPD     ·literals+3104(SB), Y3
 	VBLENDVPD   Y2, Y1, Y3, Y1
-	VCMPPD      $0x06, ·literals+1280(SB), Y1, Y1
-	VBLENDVPD   Y1, ·literals+1088(SB), Y0, Y0
+	VCMPPD      $0x06, ·literals+1504(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1312(SB), Y0, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -9319,136 +9559,136 @@ TEXT ·poissonLogMassBulk(SB), NOSPLIT, $0-80
 x8_13:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VPADDQ.BCST    ·literals+1120(SB), Z1, Z2
+	VPADDQ.BCST    ·literals+1344(SB), Z1, Z2
 	VPSRLQ         $0x34, Z2, Z3
-	VORPD.BCST     ·literals+832(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+1152(SB), Z3, Z3
-	VANDPD.BCST    ·literals+1184(SB), Z2, Z2
-	VPADDQ.BCST    ·literals+1216(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+672(SB), Z2, Z2
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K2
+	VORPD.BCST     ·literals+800(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1376(SB), Z3, Z3
+	VANDPD.BCST    ·literals+1408(SB), Z2, Z2
+	VPADDQ.BCST    ·literals+1440(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+928(SB), Z2, Z2
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z1, Z4
-	VPADDQ.BCST    ·literals+1120(SB), Z4, Z4
+	VMULPD.BCST    ·literals+1536(SB), Z1, Z4
+	VPADDQ.BCST    ·literals+1344(SB), Z4, Z4
 	VPSRLQ         $0x34, Z4, Z5
-	VORPD.BCST     ·literals+832(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+1152(SB), Z5, Z5
-	VANDPD.BCST    ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST    ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+672(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1344(SB), Z5, Z5
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	VORPD.BCST     ·literals+800(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1376(SB), Z5, Z5
+	VANDPD.BCST    ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST    ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1568(SB), Z5, Z5
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z1, Z6
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
 	VBLENDMPD      Z6, Z5, K2, Z5
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z5, K2, Z5
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z5, K2, Z5
 	VBLENDMPD      Z4, Z2, K1, Z2
 	VBLENDMPD      Z5, Z3, K1, Z3
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z2, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z2, Z4
 	VDIVPD           Z4, Z2, Z4
 	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+1472(SB), Z6
-	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VBROADCASTSD     ·literals+1696(SB), Z6
+	VFMADD231PD.BCST ·literals+1664(SB), Z5, Z6
 	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
-	VMULPD.BCST      ·literals+256(SB), Z2, Z7
+	VFMADD213PD.BCST ·literals+1760(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1792(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1824(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1856(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1888(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1920(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1952(SB), Z5, Z6
+	VMULPD.BCST      ·literals+192(SB), Z2, Z7
 	VMULPD           Z2, Z7, Z7
 	VFMADD213PD      Z7, Z6, Z5
-	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VMULPD.BCST      ·literals+288(SB), Z3, Z6
 	VFMADD231PD      Z5, Z4, Z6
 	VSUBPD           Z6, Z7, Z4
 	VSUBPD           Z4, Z2, Z2
-	VFMADD231PD.BCST ·literals+64(SB), Z3, Z2
+	VFMADD231PD.BCST ·literals+256(SB), Z3, Z2
 	VFMSUB231PD      Z0, Z2, Z1
-	VADDPD.BCST      ·literals+672(SB), Z0, Z2
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z2, K1
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z2, K2
+	VADDPD.BCST      ·literals+928(SB), Z0, Z2
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z2, K1
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z2, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z2, Z3
-	VBROADCASTSD     ·literals+672(SB), Z4
+	VSUBPD.BCST      ·literals+192(SB), Z2, Z3
+	VBROADCASTSD     ·literals+928(SB), Z4
 	VDIVPD           Z2, Z4, Z4
 	VMULPD           Z4, Z4, Z5
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+2016(SB), Z7
-	VFMADD231PD.BCST ·literals+2080(SB), Z6, Z7
-	VBROADCASTSD     ·literals+1984(SB), Z8
-	VFMADD231PD.BCST ·literals+2048(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+1952(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1920(SB), Z8, Z6
+	VBROADCASTSD     ·literals+2240(SB), Z7
+	VFMADD231PD.BCST ·literals+2304(SB), Z6, Z7
+	VBROADCASTSD     ·literals+2208(SB), Z8
+	VFMADD231PD.BCST ·literals+2272(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+2176(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+2144(SB), Z8, Z6
 	VFMADD231PD      Z7, Z5, Z6
 	VMULPD           Z6, Z4, Z4
-	VADDPD.BCST      ·literals+2112(SB), Z4, Z4
+	VADDPD.BCST      ·literals+2336(SB), Z4, Z4
 	VSUBPD           Z2, Z4, Z4
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z2, K1
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z2, K1
 	VMOVUPD          Z2, Z5
 	KORTESTB         K1, K1
 	JZ               x8_11
 	VRNDSCALEPD      $0x08, Z2, Z6
 	VSUBPD           Z6, Z2, Z6
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+2688(SB), Z8
-	VFMADD231PD.BCST ·literals+2752(SB), Z7, Z8
-	VBROADCASTSD     ·literals+2656(SB), Z9
-	VFMADD231PD.BCST ·literals+2720(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2624(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2592(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2560(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2528(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2496(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2464(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2432(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2368(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2336(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2304(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2272(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+2240(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2208(SB), Z9, Z7
+	VBROADCASTSD     ·literals+2912(SB), Z8
+	VFMADD231PD.BCST ·literals+2976(SB), Z7, Z8
+	VBROADCASTSD     ·literals+2880(SB), Z9
+	VFMADD231PD.BCST ·literals+2944(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2848(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2816(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2784(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2752(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2720(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2688(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2656(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2624(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2592(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2560(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2528(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2496(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+2464(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z7
 	VFMADD231PD      Z6, Z8, Z7
-	VFMADD213PD.BCST ·literals+2176(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+2400(SB), Z6, Z7
 	VMULPD           Z7, Z6, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z2, Z8
-	VADDPD.BCST      ·literals+2784(SB), Z6, Z9
+	VSUBPD.BCST      ·literals+928(SB), Z2, Z8
+	VADDPD.BCST      ·literals+3008(SB), Z6, Z9
 	VCMPPD           $0x0e, Z9, Z8, K2
-	VMULPD.BCST      ·literals+672(SB), Z8, Z9
-	VBROADCASTSD     ·literals+672(SB), Z10
+	VMULPD.BCST      ·literals+928(SB), Z8, Z9
+	VBROADCASTSD     ·literals+928(SB), Z10
 	VBLENDMPD        Z9, Z10, K2, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VADDPD.BCST      ·literals+2784(SB), Z6, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VADDPD.BCST      ·literals+3008(SB), Z6, Z10
 	VCMPPD           $0x0e, Z10, Z8, K2
 	VMULPD           Z8, Z9, Z10
 	VBLENDMPD        Z10, Z9, K2, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VADDPD.BCST      ·literals+2784(SB), Z6, Z10
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VADDPD.BCST      ·literals+3008(SB), Z6, Z10
 	VCMPPD           $0x0e, Z10, Z8, K2
 	VMULPD           Z8, Z9, Z10
 	VBLENDMPD        Z10, Z9, K2, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VADDPD.BCST      ·literals+2784(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VADDPD.BCST      ·literals+3008(SB), Z6, Z6
 	VCMPPD           $0x0e, Z6, Z8, K2
 	VMULPD           Z8, Z9, Z6
 	VBLENDMPD        Z6, Z9, K2, Z6
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z2, K2
-	VBROADCASTSD     ·literals+672(SB), Z8
-	VBLENDMPD.BCST   ·literals+2816(SB), Z8, K2, Z8
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z2, K2
+	VBROADCASTSD     ·literals+928(SB), Z8
+	VBLENDMPD.BCST   ·literals+3040(SB), Z8, K2, Z8
 	VBLENDMPD        Z2, Z6, K2, Z6
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z2, K2
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z2, K2
 	VFMADD231PD      Z2, Z2, Z2
 	VBLENDMPD        Z2, Z6, K2, Z2
 	VBLENDMPD        Z8, Z3, K1, Z3
@@ -9456,41 +9696,41 @@ x8_4:
 	VBLENDMPD        Z7, Z4, K1, Z4
 
 x8_11:
-	VPADDQ.BCST      ·literals+1120(SB), Z5, Z2
+	VPADDQ.BCST      ·literals+1344(SB), Z5, Z2
 	VPSRLQ           $0x34, Z2, Z5
-	VORPD.BCST       ·literals+832(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+1152(SB), Z5, Z5
-	VANDPD.BCST      ·literals+1184(SB), Z2, Z2
-	VPADDQ.BCST      ·literals+1216(SB), Z2, Z2
-	VSUBPD.BCST      ·literals+672(SB), Z2, Z2
-	VADDPD.BCST      ·literals+1408(SB), Z2, Z6
+	VORPD.BCST       ·literals+800(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1376(SB), Z5, Z5
+	VANDPD.BCST      ·literals+1408(SB), Z2, Z2
+	VPADDQ.BCST      ·literals+1440(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+928(SB), Z2, Z2
+	VADDPD.BCST      ·literals+1632(SB), Z2, Z6
 	VDIVPD           Z6, Z2, Z6
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+1472(SB), Z8
-	VFMADD231PD.BCST ·literals+1440(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1504(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1536(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1568(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1600(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1632(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1664(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1696(SB), Z7, Z8
+	VBROADCASTSD     ·literals+1696(SB), Z8
+	VFMADD231PD.BCST ·literals+1664(SB), Z7, Z8
 	VFMADD213PD.BCST ·literals+1728(SB), Z7, Z8
-	VMULPD.BCST      ·literals+256(SB), Z2, Z9
+	VFMADD213PD.BCST ·literals+1760(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1792(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1824(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1856(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1888(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1920(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z8
+	VMULPD.BCST      ·literals+192(SB), Z2, Z9
 	VMULPD           Z2, Z9, Z9
 	VFMADD213PD      Z9, Z8, Z7
-	VMULPD.BCST      ·literals+96(SB), Z5, Z8
+	VMULPD.BCST      ·literals+288(SB), Z5, Z8
 	VFMADD231PD      Z7, Z6, Z8
 	VSUBPD           Z8, Z9, Z6
 	VSUBPD           Z6, Z2, Z2
-	VFMADD231PD.BCST ·literals+64(SB), Z5, Z2
+	VFMADD231PD.BCST ·literals+256(SB), Z5, Z2
 	VFMADD231PD      Z3, Z2, Z4
 	VSUBPD           Z4, Z1, Z1
 	VRNDSCALEPD      $0x0b, Z0, Z2
-	VANDPD.BCST      ·literals+2880(SB), Z2, Z2
+	VANDPD.BCST      ·literals+320(SB), Z2, Z2
 	VSUBPD           Z0, Z2, Z0
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
-	VBROADCASTSD     ·literals+1376(SB), Z0
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VBROADCASTSD     ·literals+1600(SB), Z0
 	VBLENDMPD        Z1, Z0, K1, Z0
 	VMOVUPD          Z0, (SI)(AX*8)
 	ADDQ             $0x08, AX
@@ -9510,145 +9750,145 @@ avx2:
 	JG   x4_28
 
 x4_27:
-	VMOVUPD   ·literals+1120(SB), Y0
+	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (BX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+832(SB), Y1, Y1
-	VSUBPD    ·literals+1152(SB), Y1, Y1
-	VANDPD    ·literals+1184(SB), Y0, Y0
-	VPADDQ    ·literals+1216(SB), Y0, Y0
-	VSUBPD    ·literals+672(SB), Y0, Y0
+	VORPD     ·literals+800(SB), Y1, Y1
+	VSUBPD    ·literals+1376(SB), Y1, Y1
+	VANDPD    ·literals+1408(SB), Y0, Y0
+	VPADDQ    ·literals+1440(SB), Y0, Y0
+	VSUBPD    ·literals+928(SB), Y0, Y0
 	VMOVUPD   (BX)(AX*8), Y2
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (BX)(AX*8), Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VCMPPD    $0x06, ·literals+1504(SB), Y3, Y3
 	VORPD     Y3, Y2, Y2
 	VTESTPD   Y2, Y2
 	JZ        x4_18
-	VMOVUPD   ·literals+1312(SB), Y3
+	VMOVUPD   ·literals+1536(SB), Y3
 	VMULPD    (BX)(AX*8), Y3, Y3
-	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VORPD     ·literals+800(SB), Y4, Y4
+	VSUBPD    ·literals+1376(SB), Y4, Y4
+	VANDPD    ·literals+1408(SB), Y3, Y3
+	VPADDQ    ·literals+1440(SB), Y3, Y3
+	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
 	VMOVUPD   (BX)(AX*8), Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (BX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
-	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_18:
-	VADDPD      ·literals+1408(SB), Y0, Y2
+	VADDPD      ·literals+1632(SB), Y0, Y2
 	VDIVPD      Y2, Y0, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     ·literals+1472(SB), Y4
-	VFMADD231PD ·literals+1440(SB), Y3, Y4
-	VFMADD213PD ·literals+1504(SB), Y3, Y4
-	VFMADD213PD ·literals+1536(SB), Y3, Y4
-	VFMADD213PD ·literals+1568(SB), Y3, Y4
-	VFMADD213PD ·literals+1600(SB), Y3, Y4
-	VFMADD213PD ·literals+1632(SB), Y3, Y4
-	VFMADD213PD ·literals+1664(SB), Y3, Y4
-	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VMOVUPD     ·literals+1696(SB), Y4
+	VFMADD231PD ·literals+1664(SB), Y3, Y4
 	VFMADD213PD ·literals+1728(SB), Y3, Y4
-	VMULPD      ·literals+256(SB), Y0, Y5
+	VFMADD213PD ·literals+1760(SB), Y3, Y4
+	VFMADD213PD ·literals+1792(SB), Y3, Y4
+	VFMADD213PD ·literals+1824(SB), Y3, Y4
+	VFMADD213PD ·literals+1856(SB), Y3, Y4
+	VFMADD213PD ·literals+1888(SB), Y3, Y4
+	VFMADD213PD ·literals+1920(SB), Y3, Y4
+	VFMADD213PD ·literals+1952(SB), Y3, Y4
+	VMULPD      ·literals+192(SB), Y0, Y5
 	VMULPD      Y0, Y5, Y5
 	VFMADD213PD Y5, Y4, Y3
-	VMULPD      ·literals+96(SB), Y1, Y4
+	VMULPD      ·literals+288(SB), Y1, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VSUBPD      Y4, Y5, Y2
 	VSUBPD      Y2, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VFMADD231PD ·literals+256(SB), Y1, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VFMSUB231PD (DX)(AX*8), Y0, Y1
-	VMOVUPD     ·literals+672(SB), Y0
+	VMOVUPD     ·literals+928(SB), Y0
 	VADDPD      (DX)(AX*8), Y0, Y0
-	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y2
-	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y3
+	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y2
+	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y3
 	VORPD       Y3, Y2, Y2
 	VTESTPD     Y2, Y2
 	JNZ         x4_15
-	VSUBPD      ·literals+256(SB), Y0, Y2
-	VMOVUPD     ·literals+672(SB), Y3
+	VSUBPD      ·literals+192(SB), Y0, Y2
+	VMOVUPD     ·literals+928(SB), Y3
 	VDIVPD      Y0, Y3, Y3
 	VMULPD      Y3, Y3, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+2016(SB), Y6
-	VFMADD231PD ·literals+2080(SB), Y5, Y6
-	VMOVUPD     ·literals+1984(SB), Y7
-	VFMADD231PD ·literals+2048(SB), Y5, Y7
-	VFMADD213PD ·literals+1952(SB), Y5, Y6
-	VFMADD213PD ·literals+1920(SB), Y7, Y5
+	VMOVUPD     ·literals+2240(SB), Y6
+	VFMADD231PD ·literals+2304(SB), Y5, Y6
+	VMOVUPD     ·literals+2208(SB), Y7
+	VFMADD231PD ·literals+2272(SB), Y5, Y7
+	VFMADD213PD ·literals+2176(SB), Y5, Y6
+	VFMADD213PD ·literals+2144(SB), Y7, Y5
 	VFMADD231PD Y6, Y4, Y5
 	VMULPD      Y5, Y3, Y3
-	VADDPD      ·literals+2112(SB), Y3, Y3
+	VADDPD      ·literals+2336(SB), Y3, Y3
 	VSUBPD      Y0, Y3, Y3
-	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y4
+	VCMPPD      $0x01, ·literals+2368(SB), Y0, Y4
 	VMOVUPD     Y0, Y5
 	VTESTPD     Y4, Y4
 	JZ          x4_25
 	VROUNDPD    $0x08, Y0, Y6
 	VSUBPD      Y6, Y0, Y6
 	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+2688(SB), Y8
-	VFMADD231PD ·literals+2752(SB), Y7, Y8
-	VMOVUPD     ·literals+2656(SB), Y9
-	VFMADD231PD ·literals+2720(SB), Y7, Y9
-	VFMADD213PD ·literals+2624(SB), Y7, Y8
-	VFMADD213PD ·literals+2592(SB), Y7, Y9
-	VFMADD213PD ·literals+2560(SB), Y7, Y8
-	VFMADD213PD ·literals+2528(SB), Y7, Y9
-	VFMADD213PD ·literals+2496(SB), Y7, Y8
-	VFMADD213PD ·literals+2464(SB), Y7, Y9
-	VFMADD213PD ·literals+2432(SB), Y7, Y8
-	VFMADD213PD ·literals+2400(SB), Y7, Y9
-	VFMADD213PD ·literals+2368(SB), Y7, Y8
-	VFMADD213PD ·literals+2336(SB), Y7, Y9
-	VFMADD213PD ·literals+2304(SB), Y7, Y8
-	VFMADD213PD ·literals+2272(SB), Y7, Y9
-	VFMADD213PD ·literals+2240(SB), Y7, Y8
-	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VMOVUPD     ·literals+2912(SB), Y8
+	VFMADD231PD ·literals+2976(SB), Y7, Y8
+	VMOVUPD     ·literals+2880(SB), Y9
+	VFMADD231PD ·literals+2944(SB), Y7, Y9
+	VFMADD213PD ·literals+2848(SB), Y7, Y8
+	VFMADD213PD ·literals+2816(SB), Y7, Y9
+	VFMADD213PD ·literals+2784(SB), Y7, Y8
+	VFMADD213PD ·literals+2752(SB), Y7, Y9
+	VFMADD213PD ·literals+2720(SB), Y7, Y8
+	VFMADD213PD ·literals+2688(SB), Y7, Y9
+	VFMADD213PD ·literals+2656(SB), Y7, Y8
+	VFMADD213PD ·literals+2624(SB), Y7, Y9
+	VFMADD213PD ·literals+2592(SB), Y7, Y8
+	VFMADD213PD ·literals+2560(SB), Y7, Y9
+	VFMADD213PD ·literals+2528(SB), Y7, Y8
+	VFMADD213PD ·literals+2496(SB), Y7, Y9
+	VFMADD213PD ·literals+2464(SB), Y7, Y8
+	VFMADD213PD ·literals+2432(SB), Y9, Y7
 	VFMADD231PD Y6, Y8, Y7
-	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+672(SB), Y0, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y9
+	VSUBPD      ·literals+928(SB), Y0, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+672(SB), Y8, Y10
-	VMOVUPD     ·literals+672(SB), Y11
+	VMULPD      ·literals+928(SB), Y8, Y10
+	VMOVUPD     ·literals+928(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
-	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
-	VMOVUPD     ·literals+672(SB), Y9
-	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
+	VMOVUPD     ·literals+928(SB), Y9
+	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
-	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
 	VFMADD231PD Y0, Y0, Y0
 	VBLENDVPD   Y8, Y0, Y6, Y0
 	VBLENDVPD   Y4, Y9, Y2, Y2
@@ -9656,41 +9896,41 @@ x4_18:
 	VBLENDVPD   Y4, Y7, Y3, Y3
 
 x4_25:
-	VPADDQ      ·literals+1120(SB), Y5, Y0
+	VPADDQ      ·literals+1344(SB), Y5, Y0
 	VPSRLQ      $0x34, Y0, Y4
-	VORPD       ·literals+832(SB), Y4, Y4
-	VSUBPD      ·literals+1152(SB), Y4, Y4
-	VANDPD      ·literals+1184(SB), Y0, Y0
-	VPADDQ      ·literals+1216(SB), Y0, Y0
-	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y5
+	VORPD       ·literals+800(SB), Y4, Y4
+	VSUBPD      ·literals+1376(SB), Y4, Y4
+	VANDPD      ·literals+1408(SB), Y0, Y0
+	VPADDQ      ·literals+1440(SB), Y0, Y0
+	VSUBPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+1632(SB), Y0, Y5
 	VDIVPD      Y5, Y0, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VMOVUPD     ·literals+1696(SB), Y7
+	VFMADD231PD ·literals+1664(SB), Y6, Y7
 	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y0, Y8
+	VFMADD213PD ·literals+1760(SB), Y6, Y7
+	VFMADD213PD ·literals+1792(SB), Y6, Y7
+	VFMADD213PD ·literals+1824(SB), Y6, Y7
+	VFMADD213PD ·literals+1856(SB), Y6, Y7
+	VFMADD213PD ·literals+1888(SB), Y6, Y7
+	VFMADD213PD ·literals+1920(SB), Y6, Y7
+	VFMADD213PD ·literals+1952(SB), Y6, Y7
+	VMULPD      ·literals+192(SB), Y0, Y8
 	VMULPD      Y0, Y8, Y8
 	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y4, Y7
+	VMULPD      ·literals+288(SB), Y4, Y7
 	VFMADD231PD Y6, Y5, Y7
 	VSUBPD      Y7, Y8, Y5
 	VSUBPD      Y5, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y4, Y0
+	VFMADD231PD ·literals+256(SB), Y4, Y0
 	VFMADD231PD Y2, Y0, Y3
 	VSUBPD      Y3, Y1, Y0
 	VROUNDPD    $0x0b, (DX)(AX*8), Y1
-	VANDPD      ·literals+2880(SB), Y1, Y1
+	VANDPD      ·literals+320(SB), Y1, Y1
 	VSUBPD      (DX)(AX*8), Y1, Y1
-	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
-	VMOVUPD     ·literals+1376(SB), Y2
+	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VMOVUPD     ·literals+1600(SB), Y2
 	VBLENDVPD   Y1, Y0, Y2, Y0
 	VMOVUPD     Y0, (SI)(AX*8)
 	ADDQ        $0x04, AX
@@ -9726,214 +9966,214 @@ x8_43:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
 	VMOVUPD        (SI)(AX*8), Z2
-	VSUBPD.BCST    ·literals+256(SB), Z2, Z3
+	VSUBPD.BCST    ·literals+192(SB), Z2, Z3
 	VDIVPD         Z2, Z0, Z4
-	VADDPD.BCST    ·literals+672(SB), Z4, Z5
-	VSUBPD.BCST    ·literals+672(SB), Z5, Z6
+	VADDPD.BCST    ·literals+928(SB), Z4, Z5
+	VSUBPD.BCST    ·literals+928(SB), Z5, Z6
 	VSUBPD         Z6, Z4, Z6
 	VDIVPD         Z5, Z6, Z6
 	VCMPPD         $0x04, Z6, Z6, K1
-	VBLENDMPD.BCST ·literals+928(SB), Z6, K1, Z6
-	VPADDQ.BCST    ·literals+1120(SB), Z5, Z7
+	VBLENDMPD.BCST ·literals+576(SB), Z6, K1, Z6
+	VPADDQ.BCST    ·literals+1344(SB), Z5, Z7
 	VPSRLQ         $0x34, Z7, Z8
-	VORPD.BCST     ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST    ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST    ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST    ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST    ·literals+672(SB), Z7, Z7
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z5, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z5, K2
+	VORPD.BCST     ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST    ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST    ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST    ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST    ·literals+928(SB), Z7, Z7
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z5, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z5, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_5
-	VMULPD.BCST    ·literals+1312(SB), Z5, Z9
-	VPADDQ.BCST    ·literals+1120(SB), Z9, Z9
+	VMULPD.BCST    ·literals+1536(SB), Z5, Z9
+	VPADDQ.BCST    ·literals+1344(SB), Z9, Z9
 	VPSRLQ         $0x34, Z9, Z10
-	VORPD.BCST     ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST    ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST    ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST    ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+672(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+1344(SB), Z10, Z10
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z5, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z5, K3
+	VORPD.BCST     ·literals+800(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST    ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST    ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+1568(SB), Z10, Z10
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z5, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z5, Z11
-	VBLENDMPD.BCST ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD.BCST ·literals+576(SB), Z9, K2, Z9
 	VBLENDMPD      Z11, Z10, K2, Z10
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z5, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z10, K2, Z10
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z5, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z10, K2, Z10
 	VBLENDMPD      Z9, Z7, K1, Z7
 	VBLENDMPD      Z10, Z8, K1, Z8
 
 x8_5:
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VADDPD.BCST      ·literals+1632(SB), Z7, Z9
 	VDIVPD           Z9, Z7, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z7, Z12
 	VMULPD           Z7, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z11
 	VFMADD231PD      Z10, Z9, Z11
 	VSUBPD           Z11, Z12, Z9
 	VSUBPD           Z9, Z7, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z7
 	VADDPD           Z6, Z7, Z6
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z5, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K1
 	VBLENDMPD        Z4, Z6, K1, Z4
 	VADDPD           Z0, Z2, Z5
-	VPADDQ.BCST      ·literals+1120(SB), Z5, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z5, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
-	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K2
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_9
-	VMULPD.BCST      ·literals+1312(SB), Z5, Z8
-	VPADDQ.BCST      ·literals+1120(SB), Z8, Z8
+	VMULPD.BCST      ·literals+1536(SB), Z5, Z8
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+832(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1152(SB), Z9, Z9
-	VANDPD.BCST      ·literals+1184(SB), Z8, Z8
-	VPADDQ.BCST      ·literals+1216(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+672(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1344(SB), Z9, Z9
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z5, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K3
+	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
+	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1568(SB), Z9, Z9
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z5, Z10
-	VBLENDMPD.BCST   ·literals+928(SB), Z8, K2, Z8
+	VBLENDMPD.BCST   ·literals+576(SB), Z8, K2, Z8
 	VBLENDMPD        Z10, Z9, K2, Z9
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z9, K2, Z5
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z5, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z9, K2, Z5
 	VBLENDMPD        Z8, Z6, K1, Z6
 	VBLENDMPD        Z5, Z7, K1, Z7
 
 x8_9:
-	VADDPD.BCST      ·literals+1408(SB), Z6, Z5
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z5
 	VDIVPD           Z5, Z6, Z5
 	VMULPD           Z5, Z5, Z8
-	VBROADCASTSD     ·literals+1472(SB), Z9
-	VFMADD231PD.BCST ·literals+1440(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1504(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1536(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1568(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1600(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1632(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1664(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1696(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1696(SB), Z9
+	VFMADD231PD.BCST ·literals+1664(SB), Z8, Z9
 	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
-	VMULPD.BCST      ·literals+256(SB), Z6, Z10
+	VFMADD213PD.BCST ·literals+1760(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1792(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1824(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1856(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1888(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VMULPD.BCST      ·literals+192(SB), Z6, Z10
 	VMULPD           Z6, Z10, Z10
 	VFMADD213PD      Z10, Z9, Z8
-	VMULPD.BCST      ·literals+96(SB), Z7, Z9
+	VMULPD.BCST      ·literals+288(SB), Z7, Z9
 	VFMADD231PD      Z8, Z5, Z9
 	VSUBPD           Z9, Z10, Z5
 	VSUBPD           Z5, Z6, Z5
-	VFMADD231PD.BCST ·literals+64(SB), Z7, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z7, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
 	VADDPD           Z0, Z2, Z6
-	VBROADCASTSD     ·literals+672(SB), Z7
+	VBROADCASTSD     ·literals+928(SB), Z7
 	VDIVPD           Z6, Z7, Z6
-	VBROADCASTSD     ·literals+672(SB), Z7
+	VBROADCASTSD     ·literals+928(SB), Z7
 	VDIVPD           Z2, Z7, Z7
 	VSUBPD           Z7, Z6, Z6
-	VDIVPD.BCST      ·literals+1824(SB), Z6, Z6
+	VDIVPD.BCST      ·literals+2048(SB), Z6, Z6
 	VFMADD231PD      Z0, Z5, Z6
 	VFMADD231PD      Z3, Z4, Z6
-	VCMPPD.BCST      $0x01, ·literals+1856(SB), Z2, K1
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z2, K1
 	KORTESTB         K1, K1
 	JZ               x8_24
 	VADDPD           Z0, Z2, Z3
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
-	VBROADCASTSD     ·literals+672(SB), Z5
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
+	VBROADCASTSD     ·literals+928(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z7
 	VMULPD           Z7, Z7, Z8
-	VBROADCASTSD     ·literals+2016(SB), Z9
-	VFMADD231PD.BCST ·literals+2080(SB), Z8, Z9
-	VBROADCASTSD     ·literals+1984(SB), Z10
-	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z8
+	VBROADCASTSD     ·literals+2240(SB), Z9
+	VFMADD231PD.BCST ·literals+2304(SB), Z8, Z9
+	VBROADCASTSD     ·literals+2208(SB), Z10
+	VFMADD231PD.BCST ·literals+2272(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2144(SB), Z10, Z8
 	VFMADD231PD      Z9, Z7, Z8
 	VMULPD           Z8, Z5, Z5
-	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VADDPD.BCST      ·literals+2336(SB), Z5, Z5
 	VSUBPD           Z3, Z5, Z5
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z3, K2
 	VMOVUPD          Z3, Z7
 	KORTESTB         K2, K2
 	JZ               x8_16
 	VRNDSCALEPD      $0x08, Z3, Z8
 	VSUBPD           Z8, Z3, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+2688(SB), Z10
-	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
-	VBROADCASTSD     ·literals+2656(SB), Z11
-	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VBROADCASTSD     ·literals+2912(SB), Z10
+	VFMADD231PD.BCST ·literals+2976(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2880(SB), Z11
+	VFMADD231PD.BCST ·literals+2944(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2848(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2816(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2784(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2752(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2720(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2688(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2656(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z9
 	VFMADD231PD      Z8, Z10, Z9
-	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z9
 	VMULPD           Z9, Z8, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z11
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z11
 	VCMPPD           $0x0e, Z11, Z10, K3
-	VMULPD.BCST      ·literals+672(SB), Z10, Z11
-	VBROADCASTSD     ·literals+672(SB), Z12
+	VMULPD.BCST      ·literals+928(SB), Z10, Z11
+	VBROADCASTSD     ·literals+928(SB), Z12
 	VBLENDMPD        Z11, Z12, K3, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z8
 	VCMPPD           $0x0e, Z8, Z10, K3
 	VMULPD           Z10, Z11, Z8
 	VBLENDMPD        Z8, Z11, K3, Z8
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K3
-	VBROADCASTSD     ·literals+672(SB), Z10
-	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K3
+	VBROADCASTSD     ·literals+928(SB), Z10
+	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K3, Z10
 	VBLENDMPD        Z3, Z8, K3, Z8
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K3
 	VFMADD231PD      Z3, Z3, Z3
 	VBLENDMPD        Z3, Z8, K3, Z3
 	VBLENDMPD        Z10, Z4, K2, Z4
@@ -9941,109 +10181,109 @@ x8_9:
 	VBLENDMPD        Z9, Z5, K2, Z5
 
 x8_16:
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z3
 	VPSRLQ           $0x34, Z3, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z8
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z8
 	VDIVPD           Z8, Z3, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+1472(SB), Z10
-	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1696(SB), Z10
+	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z3, Z11
+	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VMULPD.BCST      ·literals+192(SB), Z3, Z11
 	VMULPD           Z3, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VMULPD.BCST      ·literals+288(SB), Z7, Z10
 	VFMADD231PD      Z9, Z8, Z10
 	VSUBPD           Z10, Z11, Z8
 	VSUBPD           Z8, Z3, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z7, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z7, Z3
 	VFMADD231PD      Z4, Z3, Z5
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z2, K2
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z2, K3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z2, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z2, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z2, Z3
-	VBROADCASTSD     ·literals+672(SB), Z4
+	VSUBPD.BCST      ·literals+192(SB), Z2, Z3
+	VBROADCASTSD     ·literals+928(SB), Z4
 	VDIVPD           Z2, Z4, Z4
 	VMULPD           Z4, Z4, Z7
 	VMULPD           Z7, Z7, Z8
-	VBROADCASTSD     ·literals+2016(SB), Z9
-	VFMADD231PD.BCST ·literals+2080(SB), Z8, Z9
-	VBROADCASTSD     ·literals+1984(SB), Z10
-	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z8
+	VBROADCASTSD     ·literals+2240(SB), Z9
+	VFMADD231PD.BCST ·literals+2304(SB), Z8, Z9
+	VBROADCASTSD     ·literals+2208(SB), Z10
+	VFMADD231PD.BCST ·literals+2272(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2144(SB), Z10, Z8
 	VFMADD231PD      Z9, Z7, Z8
 	VMULPD           Z8, Z4, Z4
-	VADDPD.BCST      ·literals+2112(SB), Z4, Z4
+	VADDPD.BCST      ·literals+2336(SB), Z4, Z4
 	VSUBPD           Z2, Z4, Z4
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z2, K2
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z2, K2
 	VMOVUPD          Z2, Z7
 	KORTESTB         K2, K2
 	JZ               x8_23
 	VRNDSCALEPD      $0x08, Z2, Z8
 	VSUBPD           Z8, Z2, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+2688(SB), Z10
-	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
-	VBROADCASTSD     ·literals+2656(SB), Z11
-	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VBROADCASTSD     ·literals+2912(SB), Z10
+	VFMADD231PD.BCST ·literals+2976(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2880(SB), Z11
+	VFMADD231PD.BCST ·literals+2944(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2848(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2816(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2784(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2752(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2720(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2688(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2656(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z9
 	VFMADD231PD      Z8, Z10, Z9
-	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z9
 	VMULPD           Z9, Z8, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z2, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z11
+	VSUBPD.BCST      ·literals+928(SB), Z2, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z11
 	VCMPPD           $0x0e, Z11, Z10, K3
-	VMULPD.BCST      ·literals+672(SB), Z10, Z11
-	VBROADCASTSD     ·literals+672(SB), Z12
+	VMULPD.BCST      ·literals+928(SB), Z10, Z11
+	VBROADCASTSD     ·literals+928(SB), Z12
 	VBLENDMPD        Z11, Z12, K3, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z8
 	VCMPPD           $0x0e, Z8, Z10, K3
 	VMULPD           Z10, Z11, Z8
 	VBLENDMPD        Z8, Z11, K3, Z8
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z2, K3
-	VBROADCASTSD     ·literals+672(SB), Z10
-	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z2, K3
+	VBROADCASTSD     ·literals+928(SB), Z10
+	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K3, Z10
 	VBLENDMPD        Z2, Z8, K3, Z8
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z2, K3
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z2, K3
 	VMOVUPD          Z2, Z11
 	VFMADD231PD      Z2, Z2, Z11
 	VBLENDMPD        Z11, Z8, K3, Z8
@@ -10052,114 +10292,114 @@ x8_16:
 	VBLENDMPD        Z9, Z4, K2, Z4
 
 x8_23:
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VADDPD.BCST      ·literals+1632(SB), Z7, Z9
 	VDIVPD           Z9, Z7, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z7, Z12
 	VMULPD           Z7, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z11
 	VFMADD231PD      Z10, Z9, Z11
 	VSUBPD           Z11, Z12, Z9
 	VSUBPD           Z9, Z7, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z7
 	VFMADD231PD      Z3, Z7, Z4
 	VSUBPD           Z4, Z5, Z3
 	VBLENDMPD        Z3, Z6, K1, Z6
 
 x8_24:
-	VADDPD.BCST      ·literals+672(SB), Z0, Z3
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z3, K1
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z3, K2
+	VADDPD.BCST      ·literals+928(SB), Z0, Z3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K1
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
-	VBROADCASTSD     ·literals+672(SB), Z5
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
+	VBROADCASTSD     ·literals+928(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z7
 	VMULPD           Z7, Z7, Z8
-	VBROADCASTSD     ·literals+2016(SB), Z9
-	VFMADD231PD.BCST ·literals+2080(SB), Z8, Z9
-	VBROADCASTSD     ·literals+1984(SB), Z10
-	VFMADD231PD.BCST ·literals+2048(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z8
+	VBROADCASTSD     ·literals+2240(SB), Z9
+	VFMADD231PD.BCST ·literals+2304(SB), Z8, Z9
+	VBROADCASTSD     ·literals+2208(SB), Z10
+	VFMADD231PD.BCST ·literals+2272(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2144(SB), Z10, Z8
 	VFMADD231PD      Z9, Z7, Z8
 	VMULPD           Z8, Z5, Z5
-	VADDPD.BCST      ·literals+2112(SB), Z5, Z5
+	VADDPD.BCST      ·literals+2336(SB), Z5, Z5
 	VSUBPD           Z3, Z5, Z5
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z3, K1
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z3, K1
 	VMOVUPD          Z3, Z7
 	KORTESTB         K1, K1
 	JZ               x8_31
 	VRNDSCALEPD      $0x08, Z3, Z8
 	VSUBPD           Z8, Z3, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+2688(SB), Z10
-	VFMADD231PD.BCST ·literals+2752(SB), Z9, Z10
-	VBROADCASTSD     ·literals+2656(SB), Z11
-	VFMADD231PD.BCST ·literals+2720(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2432(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2368(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2336(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2304(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2272(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+2240(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+2208(SB), Z11, Z9
+	VBROADCASTSD     ·literals+2912(SB), Z10
+	VFMADD231PD.BCST ·literals+2976(SB), Z9, Z10
+	VBROADCASTSD     ·literals+2880(SB), Z11
+	VFMADD231PD.BCST ·literals+2944(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2848(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2816(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2784(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2752(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2720(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2688(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2656(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2624(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2592(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2560(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2528(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2496(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2464(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+2432(SB), Z11, Z9
 	VFMADD231PD      Z8, Z10, Z9
-	VFMADD213PD.BCST ·literals+2176(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z9
 	VMULPD           Z9, Z8, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z11
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z11
 	VCMPPD           $0x0e, Z11, Z10, K2
-	VMULPD.BCST      ·literals+672(SB), Z10, Z11
-	VBROADCASTSD     ·literals+672(SB), Z12
+	VMULPD.BCST      ·literals+928(SB), Z10, Z11
+	VBROADCASTSD     ·literals+928(SB), Z12
 	VBLENDMPD        Z11, Z12, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z12
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+672(SB), Z10, Z10
-	VADDPD.BCST      ·literals+2784(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VADDPD.BCST      ·literals+3008(SB), Z8, Z8
 	VCMPPD           $0x0e, Z8, Z10, K2
 	VMULPD           Z10, Z11, Z8
 	VBLENDMPD        Z8, Z11, K2, Z8
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z3, K2
-	VBROADCASTSD     ·literals+672(SB), Z10
-	VBLENDMPD.BCST   ·literals+2816(SB), Z10, K2, Z10
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K2
+	VBROADCASTSD     ·literals+928(SB), Z10
+	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K2, Z10
 	VBLENDMPD        Z3, Z8, K2, Z8
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z3, K2
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K2
 	VFMADD231PD      Z3, Z3, Z3
 	VBLENDMPD        Z3, Z8, K2, Z3
 	VBLENDMPD        Z10, Z4, K1, Z4
@@ -10167,171 +10407,171 @@ x8_24:
 	VBLENDMPD        Z9, Z5, K1, Z5
 
 x8_31:
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z3
 	VPSRLQ           $0x34, Z3, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z8
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z8
 	VDIVPD           Z8, Z3, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+1472(SB), Z10
-	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1696(SB), Z10
+	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z3, Z11
+	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VMULPD.BCST      ·literals+192(SB), Z3, Z11
 	VMULPD           Z3, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VMULPD.BCST      ·literals+288(SB), Z7, Z10
 	VFMADD231PD      Z9, Z8, Z10
 	VSUBPD           Z10, Z11, Z8
 	VSUBPD           Z8, Z3, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z7, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z7, Z3
 	VFMADD231PD      Z4, Z3, Z5
 	VSUBPD           Z5, Z6, Z3
 	VADDPD           Z2, Z1, Z4
 	VDIVPD           Z4, Z1, Z4
-	VPADDQ.BCST      ·literals+1120(SB), Z4, Z5
+	VPADDQ.BCST      ·literals+1344(SB), Z4, Z5
 	VPSRLQ           $0x34, Z5, Z6
-	VORPD.BCST       ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z4, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z4, K2
+	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z4, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z4, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_34
-	VMULPD.BCST      ·literals+1312(SB), Z4, Z7
-	VPADDQ.BCST      ·literals+1120(SB), Z7, Z7
+	VMULPD.BCST      ·literals+1536(SB), Z4, Z7
+	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1344(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z4, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z4, K3
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z4, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z4, Z9
-	VBLENDMPD.BCST   ·literals+928(SB), Z7, K2, Z7
+	VBLENDMPD.BCST   ·literals+576(SB), Z7, K2, Z7
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z4, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z8, K2, Z4
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z4, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z4
 	VBLENDMPD        Z7, Z5, K1, Z5
 	VBLENDMPD        Z4, Z6, K1, Z6
 
 x8_34:
-	VADDPD.BCST      ·literals+1408(SB), Z5, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z5, Z4
 	VDIVPD           Z4, Z5, Z4
 	VMULPD           Z4, Z4, Z7
-	VBROADCASTSD     ·literals+1472(SB), Z8
-	VFMADD231PD.BCST ·literals+1440(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1504(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1536(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1568(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1600(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1632(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1664(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+1696(SB), Z7, Z8
+	VBROADCASTSD     ·literals+1696(SB), Z8
+	VFMADD231PD.BCST ·literals+1664(SB), Z7, Z8
 	VFMADD213PD.BCST ·literals+1728(SB), Z7, Z8
-	VMULPD.BCST      ·literals+256(SB), Z5, Z9
+	VFMADD213PD.BCST ·literals+1760(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1792(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1824(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1856(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1888(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1920(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+1952(SB), Z7, Z8
+	VMULPD.BCST      ·literals+192(SB), Z5, Z9
 	VMULPD           Z5, Z9, Z9
 	VFMADD213PD      Z9, Z8, Z7
-	VMULPD.BCST      ·literals+96(SB), Z6, Z8
+	VMULPD.BCST      ·literals+288(SB), Z6, Z8
 	VFMADD231PD      Z7, Z4, Z8
 	VSUBPD           Z8, Z9, Z4
 	VSUBPD           Z4, Z5, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z6, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z6, Z4
 	VMULPD           Z4, Z0, Z4
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z4
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z4
 	VADDPD           Z4, Z3, Z3
 	VDIVPD           Z2, Z1, Z4
-	VADDPD.BCST      ·literals+672(SB), Z4, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z6
+	VADDPD.BCST      ·literals+928(SB), Z4, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z6
 	VSUBPD           Z6, Z4, Z6
 	VDIVPD           Z5, Z6, Z6
 	VCMPPD           $0x04, Z6, Z6, K1
-	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
-	VPADDQ.BCST      ·literals+1120(SB), Z5, Z7
+	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z5, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+832(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+1152(SB), Z8, Z8
-	VANDPD.BCST      ·literals+1184(SB), Z7, Z7
-	VPADDQ.BCST      ·literals+1216(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z7, Z7
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z5, K1
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K2
+	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JZ               x8_39
-	VMULPD.BCST      ·literals+1312(SB), Z5, Z9
-	VPADDQ.BCST      ·literals+1120(SB), Z9, Z9
+	VMULPD.BCST      ·literals+1536(SB), Z5, Z9
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z9
 	VPSRLQ           $0x34, Z9, Z10
-	VORPD.BCST       ·literals+832(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+1152(SB), Z10, Z10
-	VANDPD.BCST      ·literals+1184(SB), Z9, Z9
-	VPADDQ.BCST      ·literals+1216(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+672(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+1344(SB), Z10, Z10
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z5, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z5, K3
+	VORPD.BCST       ·literals+800(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+1568(SB), Z10, Z10
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z5, Z11
-	VBLENDMPD.BCST   ·literals+928(SB), Z9, K2, Z9
+	VBLENDMPD.BCST   ·literals+576(SB), Z9, K2, Z9
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K2
-	VBLENDMPD.BCST   ·literals+1376(SB), Z10, K2, Z10
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z5, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z10, K2, Z10
 	VBLENDMPD        Z9, Z7, K1, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
 
 x8_39:
-	VADDPD.BCST      ·literals+1408(SB), Z7, Z9
+	VADDPD.BCST      ·literals+1632(SB), Z7, Z9
 	VDIVPD           Z9, Z7, Z9
 	VMULPD           Z9, Z9, Z10
-	VBROADCASTSD     ·literals+1472(SB), Z11
-	VFMADD231PD.BCST ·literals+1440(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1504(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1536(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1568(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1600(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1632(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1664(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+1696(SB), Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z11
+	VFMADD231PD.BCST ·literals+1664(SB), Z10, Z11
 	VFMADD213PD.BCST ·literals+1728(SB), Z10, Z11
-	VMULPD.BCST      ·literals+256(SB), Z7, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1792(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1824(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1856(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1888(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1920(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+1952(SB), Z10, Z11
+	VMULPD.BCST      ·literals+192(SB), Z7, Z12
 	VMULPD           Z7, Z12, Z12
 	VFMADD213PD      Z12, Z11, Z10
-	VMULPD.BCST      ·literals+96(SB), Z8, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z11
 	VFMADD231PD      Z10, Z9, Z11
 	VSUBPD           Z11, Z12, Z9
 	VSUBPD           Z9, Z7, Z7
-	VFMADD231PD.BCST ·literals+64(SB), Z8, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z7
 	VADDPD           Z6, Z7, Z6
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z5, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K1
 	VBLENDMPD        Z4, Z6, K1, Z4
 	VFNMADD231PD     Z2, Z4, Z3
 	VRNDSCALEPD      $0x0b, Z0, Z4
-	VANDPD.BCST      ·literals+2880(SB), Z4, Z4
+	VANDPD.BCST      ·literals+320(SB), Z4, Z4
 	VSUBPD           Z0, Z4, Z0
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K1
-	VBROADCASTSD     ·literals+1376(SB), Z0
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VBROADCASTSD     ·literals+1600(SB), Z0
 	VBLENDMPD        Z3, Z0, K1, Z0
-	VCMPPD.BCST      $0x09, ·literals+928(SB), Z1, K1
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z2, K2
+	VCMPPD.BCST      $0x09, ·literals+576(SB), Z1, K1
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z2, K2
 	KORB             K2, K1, K1
-	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
+	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -10352,219 +10592,219 @@ avx2:
 
 x4_87:
 	VMOVUPD   (SI)(AX*8), Y0
-	VSUBPD    ·literals+256(SB), Y0, Y0
+	VSUBPD    ·literals+192(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y1
 	VDIVPD    (SI)(AX*8), Y1, Y1
-	VADDPD    ·literals+672(SB), Y1, Y2
-	VSUBPD    ·literals+672(SB), Y2, Y3
+	VADDPD    ·literals+928(SB), Y1, Y2
+	VSUBPD    ·literals+928(SB), Y2, Y3
 	VSUBPD    Y3, Y1, Y3
 	VDIVPD    Y2, Y3, Y3
 	VCMPPD    $0x04, Y3, Y3, Y4
-	VBLENDVPD Y4, ·literals+928(SB), Y3, Y3
-	VPADDQ    ·literals+1120(SB), Y2, Y4
+	VBLENDVPD Y4, ·literals+576(SB), Y3, Y3
+	VPADDQ    ·literals+1344(SB), Y2, Y4
 	VPSRLQ    $0x34, Y4, Y5
-	VORPD     ·literals+832(SB), Y5, Y5
-	VSUBPD    ·literals+1152(SB), Y5, Y5
-	VANDPD    ·literals+1184(SB), Y4, Y4
-	VPADDQ    ·literals+1216(SB), Y4, Y4
-	VSUBPD    ·literals+672(SB), Y4, Y4
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y7
+	VORPD     ·literals+800(SB), Y5, Y5
+	VSUBPD    ·literals+1376(SB), Y5, Y5
+	VANDPD    ·literals+1408(SB), Y4, Y4
+	VPADDQ    ·literals+1440(SB), Y4, Y4
+	VSUBPD    ·literals+928(SB), Y4, Y4
+	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y6
+	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y7
 	VORPD     Y7, Y6, Y6
 	VTESTPD   Y6, Y6
 	JZ        x4_49
-	VMULPD    ·literals+1312(SB), Y2, Y7
-	VPADDQ    ·literals+1120(SB), Y7, Y7
+	VMULPD    ·literals+1536(SB), Y2, Y7
+	VPADDQ    ·literals+1344(SB), Y7, Y7
 	VPSRLQ    $0x34, Y7, Y8
-	VORPD     ·literals+832(SB), Y8, Y8
-	VSUBPD    ·literals+1152(SB), Y8, Y8
-	VANDPD    ·literals+1184(SB), Y7, Y7
-	VPADDQ    ·literals+1216(SB), Y7, Y7
-	VSUBPD    ·literals+672(SB), Y7, Y7
-	VSUBPD    ·literals+1344(SB), Y8, Y8
-	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y9
-	VCMPPD    $0x06, ·literals+1280(SB), Y2, Y10
+	VORPD     ·literals+800(SB), Y8, Y8
+	VSUBPD    ·literals+1376(SB), Y8, Y8
+	VANDPD    ·literals+1408(SB), Y7, Y7
+	VPADDQ    ·literals+1440(SB), Y7, Y7
+	VSUBPD    ·literals+928(SB), Y7, Y7
+	VSUBPD    ·literals+1568(SB), Y8, Y8
+	VCMPPD    $0x0a, ·literals+576(SB), Y2, Y9
+	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y10
 	VORPD     Y10, Y9, Y9
 	VSQRTPD   Y2, Y10
-	VBLENDVPD Y9, ·literals+928(SB), Y7, Y7
+	VBLENDVPD Y9, ·literals+576(SB), Y7, Y7
 	VBLENDVPD Y9, Y10, Y8, Y8
-	VCMPPD    $0x00, ·literals+928(SB), Y2, Y9
-	VBLENDVPD Y9, ·literals+1376(SB), Y8, Y8
+	VCMPPD    $0x00, ·literals+576(SB), Y2, Y9
+	VBLENDVPD Y9, ·literals+1600(SB), Y8, Y8
 	VBLENDVPD Y6, Y7, Y4, Y4
 	VBLENDVPD Y6, Y8, Y5, Y5
 
 x4_49:
-	VADDPD      ·literals+1408(SB), Y4, Y6
+	VADDPD      ·literals+1632(SB), Y4, Y6
 	VDIVPD      Y6, Y4, Y6
 	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+1472(SB), Y8
-	VFMADD231PD ·literals+1440(SB), Y7, Y8
-	VFMADD213PD ·literals+1504(SB), Y7, Y8
-	VFMADD213PD ·literals+1536(SB), Y7, Y8
-	VFMADD213PD ·literals+1568(SB), Y7, Y8
-	VFMADD213PD ·literals+1600(SB), Y7, Y8
-	VFMADD213PD ·literals+1632(SB), Y7, Y8
-	VFMADD213PD ·literals+1664(SB), Y7, Y8
-	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
 	VFMADD213PD ·literals+1728(SB), Y7, Y8
-	VMULPD      ·literals+256(SB), Y4, Y9
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y4, Y9
 	VMULPD      Y4, Y9, Y9
 	VFMADD213PD Y9, Y8, Y7
-	VMULPD      ·literals+96(SB), Y5, Y8
+	VMULPD      ·literals+288(SB), Y5, Y8
 	VFMADD231PD Y7, Y6, Y8
 	VSUBPD      Y8, Y9, Y6
 	VSUBPD      Y6, Y4, Y4
-	VFMADD231PD ·literals+64(SB), Y5, Y4
+	VFMADD231PD ·literals+256(SB), Y5, Y4
 	VADDPD      Y3, Y4, Y3
-	VCMPPD      $0x00, ·literals+672(SB), Y2, Y2
+	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
 	VBLENDVPD   Y2, Y1, Y3, Y1
 	VMOVUPD     (DX)(AX*8), Y2
 	VADDPD      (SI)(AX*8), Y2, Y2
-	VPADDQ      ·literals+1120(SB), Y2, Y3
+	VPADDQ      ·literals+1344(SB), Y2, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+832(SB), Y4, Y4
-	VSUBPD      ·literals+1152(SB), Y4, Y4
-	VANDPD      ·literals+1184(SB), Y3, Y3
-	VPADDQ      ·literals+1216(SB), Y3, Y3
-	VSUBPD      ·literals+672(SB), Y3, Y3
-	VCMPPD      $0x09, ·literals+1248(SB), Y2, Y5
-	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y6
+	VORPD       ·literals+800(SB), Y4, Y4
+	VSUBPD      ·literals+1376(SB), Y4, Y4
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+928(SB), Y3, Y3
+	VCMPPD      $0x09, ·literals+1472(SB), Y2, Y5
+	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y6
 	VORPD       Y6, Y5, Y5
 	VTESTPD     Y5, Y5
 	JZ          x4_53
-	VMULPD      ·literals+1312(SB), Y2, Y6
-	VPADDQ      ·literals+1120(SB), Y6, Y6
+	VMULPD      ·literals+1536(SB), Y2, Y6
+	VPADDQ      ·literals+1344(SB), Y6, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y6, Y6
-	VPADDQ      ·literals+1216(SB), Y6, Y6
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VSUBPD      ·literals+1344(SB), Y7, Y7
-	VCMPPD      $0x0a, ·literals+928(SB), Y2, Y8
-	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y9
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+1568(SB), Y7, Y7
+	VCMPPD      $0x0a, ·literals+576(SB), Y2, Y8
+	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y9
 	VORPD       Y9, Y8, Y8
 	VSQRTPD     Y2, Y9
-	VBLENDVPD   Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD   Y8, ·literals+576(SB), Y6, Y6
 	VBLENDVPD   Y8, Y9, Y7, Y7
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+1376(SB), Y7, Y2
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+1600(SB), Y7, Y2
 	VBLENDVPD   Y5, Y6, Y3, Y3
 	VBLENDVPD   Y5, Y2, Y4, Y4
 
 x4_53:
-	VADDPD      ·literals+1408(SB), Y3, Y2
+	VADDPD      ·literals+1632(SB), Y3, Y2
 	VDIVPD      Y2, Y3, Y2
 	VMULPD      Y2, Y2, Y5
-	VMOVUPD     ·literals+1472(SB), Y6
-	VFMADD231PD ·literals+1440(SB), Y5, Y6
-	VFMADD213PD ·literals+1504(SB), Y5, Y6
-	VFMADD213PD ·literals+1536(SB), Y5, Y6
-	VFMADD213PD ·literals+1568(SB), Y5, Y6
-	VFMADD213PD ·literals+1600(SB), Y5, Y6
-	VFMADD213PD ·literals+1632(SB), Y5, Y6
-	VFMADD213PD ·literals+1664(SB), Y5, Y6
-	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VMOVUPD     ·literals+1696(SB), Y6
+	VFMADD231PD ·literals+1664(SB), Y5, Y6
 	VFMADD213PD ·literals+1728(SB), Y5, Y6
-	VMULPD      ·literals+256(SB), Y3, Y7
+	VFMADD213PD ·literals+1760(SB), Y5, Y6
+	VFMADD213PD ·literals+1792(SB), Y5, Y6
+	VFMADD213PD ·literals+1824(SB), Y5, Y6
+	VFMADD213PD ·literals+1856(SB), Y5, Y6
+	VFMADD213PD ·literals+1888(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y5, Y6
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VMULPD      ·literals+192(SB), Y3, Y7
 	VMULPD      Y3, Y7, Y7
 	VFMADD213PD Y7, Y6, Y5
-	VMULPD      ·literals+96(SB), Y4, Y6
+	VMULPD      ·literals+288(SB), Y4, Y6
 	VFMADD231PD Y5, Y2, Y6
 	VSUBPD      Y6, Y7, Y2
 	VSUBPD      Y2, Y3, Y2
-	VFMADD231PD ·literals+64(SB), Y4, Y2
-	VSUBPD      ·literals+672(SB), Y2, Y2
+	VFMADD231PD ·literals+256(SB), Y4, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y2
 	VMOVUPD     (DX)(AX*8), Y3
 	VADDPD      (SI)(AX*8), Y3, Y3
-	VMOVUPD     ·literals+672(SB), Y4
+	VMOVUPD     ·literals+928(SB), Y4
 	VDIVPD      Y3, Y4, Y3
-	VMOVUPD     ·literals+672(SB), Y4
+	VMOVUPD     ·literals+928(SB), Y4
 	VDIVPD      (SI)(AX*8), Y4, Y4
 	VSUBPD      Y4, Y3, Y3
-	VDIVPD      ·literals+1824(SB), Y3, Y3
+	VDIVPD      ·literals+2048(SB), Y3, Y3
 	VFMADD231PD (DX)(AX*8), Y2, Y3
 	VFMADD231PD Y0, Y1, Y3
 	VMOVUPD     (SI)(AX*8), Y0
-	VCMPPD      $0x01, ·literals+1856(SB), Y0, Y0
+	VCMPPD      $0x01, ·literals+2080(SB), Y0, Y0
 	VTESTPD     Y0, Y0
 	JZ          x4_68
 	VMOVUPD     (DX)(AX*8), Y1
 	VADDPD      (SI)(AX*8), Y1, Y1
-	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y2
-	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y2
+	VCMPPD      $0x06, ·literals+2112(SB), Y1, Y4
 	VORPD       Y4, Y2, Y2
 	VTESTPD     Y2, Y2
 	JNZ         x4_45
-	VSUBPD      ·literals+256(SB), Y1, Y2
-	VMOVUPD     ·literals+672(SB), Y4
+	VSUBPD      ·literals+192(SB), Y1, Y2
+	VMOVUPD     ·literals+928(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+2016(SB), Y7
-	VFMADD231PD ·literals+2080(SB), Y6, Y7
-	VMOVUPD     ·literals+1984(SB), Y8
-	VFMADD231PD ·literals+2048(SB), Y6, Y8
-	VFMADD213PD ·literals+1952(SB), Y6, Y7
-	VFMADD213PD ·literals+1920(SB), Y8, Y6
+	VMOVUPD     ·literals+2240(SB), Y7
+	VFMADD231PD ·literals+2304(SB), Y6, Y7
+	VMOVUPD     ·literals+2208(SB), Y8
+	VFMADD231PD ·literals+2272(SB), Y6, Y8
+	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VFMADD213PD ·literals+2144(SB), Y8, Y6
 	VFMADD231PD Y7, Y5, Y6
 	VMULPD      Y6, Y4, Y4
-	VADDPD      ·literals+2112(SB), Y4, Y4
+	VADDPD      ·literals+2336(SB), Y4, Y4
 	VSUBPD      Y1, Y4, Y4
-	VCMPPD      $0x01, ·literals+2144(SB), Y1, Y5
+	VCMPPD      $0x01, ·literals+2368(SB), Y1, Y5
 	VMOVUPD     Y1, Y6
 	VTESTPD     Y5, Y5
 	JZ          x4_60
 	VROUNDPD    $0x08, Y1, Y7
 	VSUBPD      Y7, Y1, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2688(SB), Y9
-	VFMADD231PD ·literals+2752(SB), Y8, Y9
-	VMOVUPD     ·literals+2656(SB), Y10
-	VFMADD231PD ·literals+2720(SB), Y8, Y10
-	VFMADD213PD ·literals+2624(SB), Y8, Y9
-	VFMADD213PD ·literals+2592(SB), Y8, Y10
-	VFMADD213PD ·literals+2560(SB), Y8, Y9
-	VFMADD213PD ·literals+2528(SB), Y8, Y10
-	VFMADD213PD ·literals+2496(SB), Y8, Y9
-	VFMADD213PD ·literals+2464(SB), Y8, Y10
-	VFMADD213PD ·literals+2432(SB), Y8, Y9
-	VFMADD213PD ·literals+2400(SB), Y8, Y10
-	VFMADD213PD ·literals+2368(SB), Y8, Y9
-	VFMADD213PD ·literals+2336(SB), Y8, Y10
-	VFMADD213PD ·literals+2304(SB), Y8, Y9
-	VFMADD213PD ·literals+2272(SB), Y8, Y10
-	VFMADD213PD ·literals+2240(SB), Y8, Y9
-	VFMADD213PD ·literals+2208(SB), Y10, Y8
+	VMOVUPD     ·literals+2912(SB), Y9
+	VFMADD231PD ·literals+2976(SB), Y8, Y9
+	VMOVUPD     ·literals+2880(SB), Y10
+	VFMADD231PD ·literals+2944(SB), Y8, Y10
+	VFMADD213PD ·literals+2848(SB), Y8, Y9
+	VFMADD213PD ·literals+2816(SB), Y8, Y10
+	VFMADD213PD ·literals+2784(SB), Y8, Y9
+	VFMADD213PD ·literals+2752(SB), Y8, Y10
+	VFMADD213PD ·literals+2720(SB), Y8, Y9
+	VFMADD213PD ·literals+2688(SB), Y8, Y10
+	VFMADD213PD ·literals+2656(SB), Y8, Y9
+	VFMADD213PD ·literals+2624(SB), Y8, Y10
+	VFMADD213PD ·literals+2592(SB), Y8, Y9
+	VFMADD213PD ·literals+2560(SB), Y8, Y10
+	VFMADD213PD ·literals+2528(SB), Y8, Y9
+	VFMADD213PD ·literals+2496(SB), Y8, Y10
+	VFMADD213PD ·literals+2464(SB), Y8, Y9
+	VFMADD213PD ·literals+2432(SB), Y10, Y8
 	VFMADD231PD Y7, Y9, Y8
-	VFMADD213PD ·literals+2176(SB), Y7, Y8
+	VFMADD213PD ·literals+2400(SB), Y7, Y8
 	VMULPD      Y8, Y7, Y8
-	VSUBPD      ·literals+672(SB), Y1, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y10
+	VSUBPD      ·literals+928(SB), Y1, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y10
 	VCMPPD      $0x0e, Y10, Y9, Y10
-	VMULPD      ·literals+672(SB), Y9, Y11
-	VMOVUPD     ·literals+672(SB), Y12
+	VMULPD      ·literals+928(SB), Y9, Y11
+	VMOVUPD     ·literals+928(SB), Y12
 	VBLENDVPD   Y10, Y11, Y12, Y10
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y11
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y11
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y7
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y7
 	VCMPPD      $0x0e, Y7, Y9, Y7
 	VMULPD      Y9, Y10, Y9
 	VBLENDVPD   Y7, Y9, Y10, Y7
-	VCMPPD      $0x01, ·literals+2784(SB), Y1, Y9
-	VMOVUPD     ·literals+672(SB), Y10
-	VBLENDVPD   Y9, ·literals+2816(SB), Y10, Y10
+	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y9
+	VMOVUPD     ·literals+928(SB), Y10
+	VBLENDVPD   Y9, ·literals+3040(SB), Y10, Y10
 	VBLENDVPD   Y9, Y1, Y7, Y7
-	VCMPPD      $0x02, ·literals+256(SB), Y1, Y9
+	VCMPPD      $0x02, ·literals+192(SB), Y1, Y9
 	VFMADD231PD Y1, Y1, Y1
 	VBLENDVPD   Y9, Y1, Y7, Y1
 	VBLENDVPD   Y5, Y10, Y2, Y2
@@ -10572,60 +10812,60 @@ x4_53:
 	VBLENDVPD   Y5, Y8, Y4, Y4
 
 x4_60:
-	VPADDQ      ·literals+1120(SB), Y6, Y1
+	VPADDQ      ·literals+1344(SB), Y6, Y1
 	VPSRLQ      $0x34, Y1, Y5
-	VORPD       ·literals+832(SB), Y5, Y5
-	VSUBPD      ·literals+1152(SB), Y5, Y5
-	VANDPD      ·literals+1184(SB), Y1, Y1
-	VPADDQ      ·literals+1216(SB), Y1, Y1
-	VSUBPD      ·literals+672(SB), Y1, Y1
-	VADDPD      ·literals+1408(SB), Y1, Y6
+	VORPD       ·literals+800(SB), Y5, Y5
+	VSUBPD      ·literals+1376(SB), Y5, Y5
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+928(SB), Y1, Y1
+	VADDPD      ·literals+1632(SB), Y1, Y6
 	VDIVPD      Y6, Y1, Y6
 	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+1472(SB), Y8
-	VFMADD231PD ·literals+1440(SB), Y7, Y8
-	VFMADD213PD ·literals+1504(SB), Y7, Y8
-	VFMADD213PD ·literals+1536(SB), Y7, Y8
-	VFMADD213PD ·literals+1568(SB), Y7, Y8
-	VFMADD213PD ·literals+1600(SB), Y7, Y8
-	VFMADD213PD ·literals+1632(SB), Y7, Y8
-	VFMADD213PD ·literals+1664(SB), Y7, Y8
-	VFMADD213PD ·literals+1696(SB), Y7, Y8
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
 	VFMADD213PD ·literals+1728(SB), Y7, Y8
-	VMULPD      ·literals+256(SB), Y1, Y9
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y1, Y9
 	VMULPD      Y1, Y9, Y9
 	VFMADD213PD Y9, Y8, Y7
-	VMULPD      ·literals+96(SB), Y5, Y8
+	VMULPD      ·literals+288(SB), Y5, Y8
 	VFMADD231PD Y7, Y6, Y8
 	VSUBPD      Y8, Y9, Y6
 	VSUBPD      Y6, Y1, Y1
-	VFMADD231PD ·literals+64(SB), Y5, Y1
+	VFMADD231PD ·literals+256(SB), Y5, Y1
 	VFMADD231PD Y2, Y1, Y4
 	VMOVUPD     (SI)(AX*8), Y1
-	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y1
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y1
 	VMOVUPD     (SI)(AX*8), Y2
-	VCMPPD      $0x06, ·literals+1888(SB), Y2, Y2
+	VCMPPD      $0x06, ·literals+2112(SB), Y2, Y2
 	VORPD       Y2, Y1, Y1
 	VTESTPD     Y1, Y1
 	JNZ         x4_45
 	VMOVUPD     (SI)(AX*8), Y1
-	VSUBPD      ·literals+256(SB), Y1, Y1
-	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      ·literals+192(SB), Y1, Y1
+	VMOVUPD     ·literals+928(SB), Y2
 	VDIVPD      (SI)(AX*8), Y2, Y2
 	VMULPD      Y2, Y2, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+2016(SB), Y7
-	VFMADD231PD ·literals+2080(SB), Y6, Y7
-	VMOVUPD     ·literals+1984(SB), Y8
-	VFMADD231PD ·literals+2048(SB), Y6, Y8
-	VFMADD213PD ·literals+1952(SB), Y6, Y7
-	VFMADD213PD ·literals+1920(SB), Y8, Y6
+	VMOVUPD     ·literals+2240(SB), Y7
+	VFMADD231PD ·literals+2304(SB), Y6, Y7
+	VMOVUPD     ·literals+2208(SB), Y8
+	VFMADD231PD ·literals+2272(SB), Y6, Y8
+	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VFMADD213PD ·literals+2144(SB), Y8, Y6
 	VFMADD231PD Y7, Y5, Y6
 	VMULPD      Y6, Y2, Y2
-	VADDPD      ·literals+2112(SB), Y2, Y2
+	VADDPD      ·literals+2336(SB), Y2, Y2
 	VSUBPD      (SI)(AX*8), Y2, Y2
 	VMOVUPD     (SI)(AX*8), Y5
-	VCMPPD      $0x01, ·literals+2144(SB), Y5, Y5
+	VCMPPD      $0x01, ·literals+2368(SB), Y5, Y5
 	VMOVUPD     (SI)(AX*8), Y6
 	VTESTPD     Y5, Y5
 	JZ          x4_67
@@ -10633,56 +10873,56 @@ x4_60:
 	VMOVUPD     (SI)(AX*8), Y8
 	VSUBPD      Y7, Y8, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+2688(SB), Y9
-	VFMADD231PD ·literals+2752(SB), Y8, Y9
-	VMOVUPD     ·literals+2656(SB), Y10
-	VFMADD231PD ·literals+2720(SB), Y8, Y10
-	VFMADD213PD ·literals+2624(SB), Y8, Y9
-	VFMADD213PD ·literals+2592(SB), Y8, Y10
-	VFMADD213PD ·literals+2560(SB), Y8, Y9
-	VFMADD213PD ·literals+2528(SB), Y8, Y10
-	VFMADD213PD ·literals+2496(SB), Y8, Y9
-	VFMADD213PD ·literals+2464(SB), Y8, Y10
-	VFMADD213PD ·literals+2432(SB), Y8, Y9
-	VFMADD213PD ·literals+2400(SB), Y8, Y10
-	VFMADD213PD ·literals+2368(SB), Y8, Y9
-	VFMADD213PD ·literals+2336(SB), Y8, Y10
-	VFMADD213PD ·literals+2304(SB), Y8, Y9
-	VFMADD213PD ·literals+2272(SB), Y8, Y10
-	VFMADD213PD ·literals+2240(SB), Y8, Y9
-	VFMADD213PD ·literals+2208(SB), Y10, Y8
+	VMOVUPD     ·literals+2912(SB), Y9
+	VFMADD231PD ·literals+2976(SB), Y8, Y9
+	VMOVUPD     ·literals+2880(SB), Y10
+	VFMADD231PD ·literals+2944(SB), Y8, Y10
+	VFMADD213PD ·literals+2848(SB), Y8, Y9
+	VFMADD213PD ·literals+2816(SB), Y8, Y10
+	VFMADD213PD ·literals+2784(SB), Y8, Y9
+	VFMADD213PD ·literals+2752(SB), Y8, Y10
+	VFMADD213PD ·literals+2720(SB), Y8, Y9
+	VFMADD213PD ·literals+2688(SB), Y8, Y10
+	VFMADD213PD ·literals+2656(SB), Y8, Y9
+	VFMADD213PD ·literals+2624(SB), Y8, Y10
+	VFMADD213PD ·literals+2592(SB), Y8, Y9
+	VFMADD213PD ·literals+2560(SB), Y8, Y10
+	VFMADD213PD ·literals+2528(SB), Y8, Y9
+	VFMADD213PD ·literals+2496(SB), Y8, Y10
+	VFMADD213PD ·literals+2464(SB), Y8, Y9
+	VFMADD213PD ·literals+2432(SB), Y10, Y8
 	VFMADD231PD Y7, Y9, Y8
-	VFMADD213PD ·literals+2176(SB), Y7, Y8
+	VFMADD213PD ·literals+2400(SB), Y7, Y8
 	VMULPD      Y8, Y7, Y8
 	VMOVUPD     (SI)(AX*8), Y9
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y10
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y10
 	VCMPPD      $0x0e, Y10, Y9, Y10
-	VMULPD      ·literals+672(SB), Y9, Y11
-	VMOVUPD     ·literals+672(SB), Y12
+	VMULPD      ·literals+928(SB), Y9, Y11
+	VMOVUPD     ·literals+928(SB), Y12
 	VBLENDVPD   Y10, Y11, Y12, Y10
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y11
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y11
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+672(SB), Y9, Y9
-	VADDPD      ·literals+2784(SB), Y7, Y7
+	VSUBPD      ·literals+928(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y7
 	VCMPPD      $0x0e, Y7, Y9, Y7
 	VMULPD      Y9, Y10, Y9
 	VBLENDVPD   Y7, Y9, Y10, Y7
 	VMOVUPD     (SI)(AX*8), Y9
-	VCMPPD      $0x01, ·literals+2784(SB), Y9, Y9
-	VMOVUPD     ·literals+672(SB), Y10
-	VBLENDVPD   Y9, ·literals+2816(SB), Y10, Y10
+	VCMPPD      $0x01, ·literals+3008(SB), Y9, Y9
+	VMOVUPD     ·literals+928(SB), Y10
+	VBLENDVPD   Y9, ·literals+3040(SB), Y10, Y10
 	VBLENDVPD   Y9, (SI)(AX*8), Y7, Y7
 	VMOVUPD     (SI)(AX*8), Y9
-	VCMPPD      $0x02, ·literals+256(SB), Y9, Y9
+	VCMPPD      $0x02, ·literals+192(SB), Y9, Y9
 	VMOVUPD     (SI)(AX*8), Y11
 	VMOVUPD     (SI)(AX*8), Y12
 	VFMADD231PD (SI)(AX*8), Y11, Y12
@@ -10692,115 +10932,115 @@ x4_60:
 	VBLENDVPD   Y5, Y8, Y2, Y2
 
 x4_67:
-	VPADDQ      ·literals+1120(SB), Y6, Y5
+	VPADDQ      ·literals+1344(SB), Y6, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y5, Y5
-	VPADDQ      ·literals+1216(SB), Y5, Y5
-	VSUBPD      ·literals+672(SB), Y5, Y5
-	VADDPD      ·literals+1408(SB), Y5, Y7
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y5, Y5
+	VADDPD      ·literals+1632(SB), Y5, Y7
 	VDIVPD      Y7, Y5, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+1472(SB), Y9
-	VFMADD231PD ·literals+1440(SB), Y8, Y9
-	VFMADD213PD ·literals+1504(SB), Y8, Y9
-	VFMADD213PD ·literals+1536(SB), Y8, Y9
-	VFMADD213PD ·literals+1568(SB), Y8, Y9
-	VFMADD213PD ·literals+1600(SB), Y8, Y9
-	VFMADD213PD ·literals+1632(SB), Y8, Y9
-	VFMADD213PD ·literals+1664(SB), Y8, Y9
-	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y9
+	VFMADD231PD ·literals+1664(SB), Y8, Y9
 	VFMADD213PD ·literals+1728(SB), Y8, Y9
-	VMULPD      ·literals+256(SB), Y5, Y10
+	VFMADD213PD ·literals+1760(SB), Y8, Y9
+	VFMADD213PD ·literals+1792(SB), Y8, Y9
+	VFMADD213PD ·literals+1824(SB), Y8, Y9
+	VFMADD213PD ·literals+1856(SB), Y8, Y9
+	VFMADD213PD ·literals+1888(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y8, Y9
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VMULPD      ·literals+192(SB), Y5, Y10
 	VMULPD      Y5, Y10, Y10
 	VFMADD213PD Y10, Y9, Y8
-	VMULPD      ·literals+96(SB), Y6, Y9
+	VMULPD      ·literals+288(SB), Y6, Y9
 	VFMADD231PD Y8, Y7, Y9
 	VSUBPD      Y9, Y10, Y7
 	VSUBPD      Y7, Y5, Y5
-	VFMADD231PD ·literals+64(SB), Y6, Y5
+	VFMADD231PD ·literals+256(SB), Y6, Y5
 	VFMADD231PD Y1, Y5, Y2
 	VSUBPD      Y2, Y4, Y1
 	VBLENDVPD   Y0, Y1, Y3, Y3
 
 x4_68:
-	VMOVUPD     ·literals+672(SB), Y0
+	VMOVUPD     ·literals+928(SB), Y0
 	VADDPD      (DX)(AX*8), Y0, Y0
-	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y1
-	VCMPPD      $0x06, ·literals+1888(SB), Y0, Y2
+	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y1
+	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y2
 	VORPD       Y2, Y1, Y1
 	VTESTPD     Y1, Y1
 	JNZ         x4_45
-	VSUBPD      ·literals+256(SB), Y0, Y1
-	VMOVUPD     ·literals+672(SB), Y2
+	VSUBPD      ·literals+192(SB), Y0, Y1
+	VMOVUPD     ·literals+928(SB), Y2
 	VDIVPD      Y0, Y2, Y2
 	VMULPD      Y2, Y2, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+2016(SB), Y6
-	VFMADD231PD ·literals+2080(SB), Y5, Y6
-	VMOVUPD     ·literals+1984(SB), Y7
-	VFMADD231PD ·literals+2048(SB), Y5, Y7
-	VFMADD213PD ·literals+1952(SB), Y5, Y6
-	VFMADD213PD ·literals+1920(SB), Y7, Y5
+	VMOVUPD     ·literals+2240(SB), Y6
+	VFMADD231PD ·literals+2304(SB), Y5, Y6
+	VMOVUPD     ·literals+2208(SB), Y7
+	VFMADD231PD ·literals+2272(SB), Y5, Y7
+	VFMADD213PD ·literals+2176(SB), Y5, Y6
+	VFMADD213PD ·literals+2144(SB), Y7, Y5
 	VFMADD231PD Y6, Y4, Y5
 	VMULPD      Y5, Y2, Y2
-	VADDPD      ·literals+2112(SB), Y2, Y2
+	VADDPD      ·literals+2336(SB), Y2, Y2
 	VSUBPD      Y0, Y2, Y2
-	VCMPPD      $0x01, ·literals+2144(SB), Y0, Y4
+	VCMPPD      $0x01, ·literals+2368(SB), Y0, Y4
 	VMOVUPD     Y0, Y5
 	VTESTPD     Y4, Y4
 	JZ          x4_75
 	VROUNDPD    $0x08, Y0, Y6
 	VSUBPD      Y6, Y0, Y6
 	VMULPD      Y6, Y6, Y7
-	VMOVUPD     ·literals+2688(SB), Y8
-	VFMADD231PD ·literals+2752(SB), Y7, Y8
-	VMOVUPD     ·literals+2656(SB), Y9
-	VFMADD231PD ·literals+2720(SB), Y7, Y9
-	VFMADD213PD ·literals+2624(SB), Y7, Y8
-	VFMADD213PD ·literals+2592(SB), Y7, Y9
-	VFMADD213PD ·literals+2560(SB), Y7, Y8
-	VFMADD213PD ·literals+2528(SB), Y7, Y9
-	VFMADD213PD ·literals+2496(SB), Y7, Y8
-	VFMADD213PD ·literals+2464(SB), Y7, Y9
-	VFMADD213PD ·literals+2432(SB), Y7, Y8
-	VFMADD213PD ·literals+2400(SB), Y7, Y9
-	VFMADD213PD ·literals+2368(SB), Y7, Y8
-	VFMADD213PD ·literals+2336(SB), Y7, Y9
-	VFMADD213PD ·literals+2304(SB), Y7, Y8
-	VFMADD213PD ·literals+2272(SB), Y7, Y9
-	VFMADD213PD ·literals+2240(SB), Y7, Y8
-	VFMADD213PD ·literals+2208(SB), Y9, Y7
+	VMOVUPD     ·literals+2912(SB), Y8
+	VFMADD231PD ·literals+2976(SB), Y7, Y8
+	VMOVUPD     ·literals+2880(SB), Y9
+	VFMADD231PD ·literals+2944(SB), Y7, Y9
+	VFMADD213PD ·literals+2848(SB), Y7, Y8
+	VFMADD213PD ·literals+2816(SB), Y7, Y9
+	VFMADD213PD ·literals+2784(SB), Y7, Y8
+	VFMADD213PD ·literals+2752(SB), Y7, Y9
+	VFMADD213PD ·literals+2720(SB), Y7, Y8
+	VFMADD213PD ·literals+2688(SB), Y7, Y9
+	VFMADD213PD ·literals+2656(SB), Y7, Y8
+	VFMADD213PD ·literals+2624(SB), Y7, Y9
+	VFMADD213PD ·literals+2592(SB), Y7, Y8
+	VFMADD213PD ·literals+2560(SB), Y7, Y9
+	VFMADD213PD ·literals+2528(SB), Y7, Y8
+	VFMADD213PD ·literals+2496(SB), Y7, Y9
+	VFMADD213PD ·literals+2464(SB), Y7, Y8
+	VFMADD213PD ·literals+2432(SB), Y9, Y7
 	VFMADD231PD Y6, Y8, Y7
-	VFMADD213PD ·literals+2176(SB), Y6, Y7
+	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+672(SB), Y0, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y9
+	VSUBPD      ·literals+928(SB), Y0, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+672(SB), Y8, Y10
-	VMOVUPD     ·literals+672(SB), Y11
+	VMULPD      ·literals+928(SB), Y8, Y10
+	VMOVUPD     ·literals+928(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y10
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+672(SB), Y8, Y8
-	VADDPD      ·literals+2784(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y8, Y8
+	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
-	VCMPPD      $0x01, ·literals+2784(SB), Y0, Y8
-	VMOVUPD     ·literals+672(SB), Y9
-	VBLENDVPD   Y8, ·literals+2816(SB), Y9, Y9
+	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
+	VMOVUPD     ·literals+928(SB), Y9
+	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
-	VCMPPD      $0x02, ·literals+256(SB), Y0, Y8
+	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
 	VFMADD231PD Y0, Y0, Y0
 	VBLENDVPD   Y8, Y0, Y6, Y0
 	VBLENDVPD   Y4, Y9, Y1, Y1
@@ -10808,177 +11048,177 @@ x4_68:
 	VBLENDVPD   Y4, Y7, Y2, Y2
 
 x4_75:
-	VPADDQ      ·literals+1120(SB), Y5, Y0
+	VPADDQ      ·literals+1344(SB), Y5, Y0
 	VPSRLQ      $0x34, Y0, Y4
-	VORPD       ·literals+832(SB), Y4, Y4
-	VSUBPD      ·literals+1152(SB), Y4, Y4
-	VANDPD      ·literals+1184(SB), Y0, Y0
-	VPADDQ      ·literals+1216(SB), Y0, Y0
-	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y5
+	VORPD       ·literals+800(SB), Y4, Y4
+	VSUBPD      ·literals+1376(SB), Y4, Y4
+	VANDPD      ·literals+1408(SB), Y0, Y0
+	VPADDQ      ·literals+1440(SB), Y0, Y0
+	VSUBPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+1632(SB), Y0, Y5
 	VDIVPD      Y5, Y0, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y6, Y7
-	VFMADD213PD ·literals+1504(SB), Y6, Y7
-	VFMADD213PD ·literals+1536(SB), Y6, Y7
-	VFMADD213PD ·literals+1568(SB), Y6, Y7
-	VFMADD213PD ·literals+1600(SB), Y6, Y7
-	VFMADD213PD ·literals+1632(SB), Y6, Y7
-	VFMADD213PD ·literals+1664(SB), Y6, Y7
-	VFMADD213PD ·literals+1696(SB), Y6, Y7
+	VMOVUPD     ·literals+1696(SB), Y7
+	VFMADD231PD ·literals+1664(SB), Y6, Y7
 	VFMADD213PD ·literals+1728(SB), Y6, Y7
-	VMULPD      ·literals+256(SB), Y0, Y8
+	VFMADD213PD ·literals+1760(SB), Y6, Y7
+	VFMADD213PD ·literals+1792(SB), Y6, Y7
+	VFMADD213PD ·literals+1824(SB), Y6, Y7
+	VFMADD213PD ·literals+1856(SB), Y6, Y7
+	VFMADD213PD ·literals+1888(SB), Y6, Y7
+	VFMADD213PD ·literals+1920(SB), Y6, Y7
+	VFMADD213PD ·literals+1952(SB), Y6, Y7
+	VMULPD      ·literals+192(SB), Y0, Y8
 	VMULPD      Y0, Y8, Y8
 	VFMADD213PD Y8, Y7, Y6
-	VMULPD      ·literals+96(SB), Y4, Y7
+	VMULPD      ·literals+288(SB), Y4, Y7
 	VFMADD231PD Y6, Y5, Y7
 	VSUBPD      Y7, Y8, Y5
 	VSUBPD      Y5, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y4, Y0
+	VFMADD231PD ·literals+256(SB), Y4, Y0
 	VFMADD231PD Y1, Y0, Y2
 	VSUBPD      Y2, Y3, Y0
 	VMOVUPD     (SI)(AX*8), Y1
 	VADDPD      (BX)(AX*8), Y1, Y1
 	VMOVUPD     (BX)(AX*8), Y2
 	VDIVPD      Y1, Y2, Y1
-	VPADDQ      ·literals+1120(SB), Y1, Y2
+	VPADDQ      ·literals+1344(SB), Y1, Y2
 	VPSRLQ      $0x34, Y2, Y3
-	VORPD       ·literals+832(SB), Y3, Y3
-	VSUBPD      ·literals+1152(SB), Y3, Y3
-	VANDPD      ·literals+1184(SB), Y2, Y2
-	VPADDQ      ·literals+1216(SB), Y2, Y2
-	VSUBPD      ·literals+672(SB), Y2, Y2
-	VCMPPD      $0x09, ·literals+1248(SB), Y1, Y4
-	VCMPPD      $0x06, ·literals+1280(SB), Y1, Y5
+	VORPD       ·literals+800(SB), Y3, Y3
+	VSUBPD      ·literals+1376(SB), Y3, Y3
+	VANDPD      ·literals+1408(SB), Y2, Y2
+	VPADDQ      ·literals+1440(SB), Y2, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y2
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y4
+	VCMPPD      $0x06, ·literals+1504(SB), Y1, Y5
 	VORPD       Y5, Y4, Y4
 	VTESTPD     Y4, Y4
 	JZ          x4_78
-	VMULPD      ·literals+1312(SB), Y1, Y5
-	VPADDQ      ·literals+1120(SB), Y5, Y5
+	VMULPD      ·literals+1536(SB), Y1, Y5
+	VPADDQ      ·literals+1344(SB), Y5, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y5, Y5
-	VPADDQ      ·literals+1216(SB), Y5, Y5
-	VSUBPD      ·literals+672(SB), Y5, Y5
-	VSUBPD      ·literals+1344(SB), Y6, Y6
-	VCMPPD      $0x0a, ·literals+928(SB), Y1, Y7
-	VCMPPD      $0x06, ·literals+1280(SB), Y1, Y8
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+1568(SB), Y6, Y6
+	VCMPPD      $0x0a, ·literals+576(SB), Y1, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y1, Y8
 	VORPD       Y8, Y7, Y7
 	VSQRTPD     Y1, Y8
-	VBLENDVPD   Y7, ·literals+928(SB), Y5, Y5
+	VBLENDVPD   Y7, ·literals+576(SB), Y5, Y5
 	VBLENDVPD   Y7, Y8, Y6, Y6
-	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
-	VBLENDVPD   Y1, ·literals+1376(SB), Y6, Y1
+	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1600(SB), Y6, Y1
 	VBLENDVPD   Y4, Y5, Y2, Y2
 	VBLENDVPD   Y4, Y1, Y3, Y3
 
 x4_78:
-	VADDPD      ·literals+1408(SB), Y2, Y1
+	VADDPD      ·literals+1632(SB), Y2, Y1
 	VDIVPD      Y1, Y2, Y1
 	VMULPD      Y1, Y1, Y4
-	VMOVUPD     ·literals+1472(SB), Y5
-	VFMADD231PD ·literals+1440(SB), Y4, Y5
-	VFMADD213PD ·literals+1504(SB), Y4, Y5
-	VFMADD213PD ·literals+1536(SB), Y4, Y5
-	VFMADD213PD ·literals+1568(SB), Y4, Y5
-	VFMADD213PD ·literals+1600(SB), Y4, Y5
-	VFMADD213PD ·literals+1632(SB), Y4, Y5
-	VFMADD213PD ·literals+1664(SB), Y4, Y5
-	VFMADD213PD ·literals+1696(SB), Y4, Y5
+	VMOVUPD     ·literals+1696(SB), Y5
+	VFMADD231PD ·literals+1664(SB), Y4, Y5
 	VFMADD213PD ·literals+1728(SB), Y4, Y5
-	VMULPD      ·literals+256(SB), Y2, Y6
+	VFMADD213PD ·literals+1760(SB), Y4, Y5
+	VFMADD213PD ·literals+1792(SB), Y4, Y5
+	VFMADD213PD ·literals+1824(SB), Y4, Y5
+	VFMADD213PD ·literals+1856(SB), Y4, Y5
+	VFMADD213PD ·literals+1888(SB), Y4, Y5
+	VFMADD213PD ·literals+1920(SB), Y4, Y5
+	VFMADD213PD ·literals+1952(SB), Y4, Y5
+	VMULPD      ·literals+192(SB), Y2, Y6
 	VMULPD      Y2, Y6, Y6
 	VFMADD213PD Y6, Y5, Y4
-	VMULPD      ·literals+96(SB), Y3, Y5
+	VMULPD      ·literals+288(SB), Y3, Y5
 	VFMADD231PD Y4, Y1, Y5
 	VSUBPD      Y5, Y6, Y1
 	VSUBPD      Y1, Y2, Y1
-	VFMADD231PD ·literals+64(SB), Y3, Y1
+	VFMADD231PD ·literals+256(SB), Y3, Y1
 	VMULPD      (DX)(AX*8), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+928(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+576(SB), Y1, Y1
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VDIVPD      (SI)(AX*8), Y1, Y1
-	VADDPD      ·literals+672(SB), Y1, Y2
-	VSUBPD      ·literals+672(SB), Y2, Y3
+	VADDPD      ·literals+928(SB), Y1, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y3
 	VSUBPD      Y3, Y1, Y3
 	VDIVPD      Y2, Y3, Y3
 	VCMPPD      $0x04, Y3, Y3, Y4
-	VBLENDVPD   Y4, ·literals+928(SB), Y3, Y3
-	VPADDQ      ·literals+1120(SB), Y2, Y4
+	VBLENDVPD   Y4, ·literals+576(SB), Y3, Y3
+	VPADDQ      ·literals+1344(SB), Y2, Y4
 	VPSRLQ      $0x34, Y4, Y5
-	VORPD       ·literals+832(SB), Y5, Y5
-	VSUBPD      ·literals+1152(SB), Y5, Y5
-	VANDPD      ·literals+1184(SB), Y4, Y4
-	VPADDQ      ·literals+1216(SB), Y4, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y4
-	VCMPPD      $0x09, ·literals+1248(SB), Y2, Y6
-	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y7
+	VORPD       ·literals+800(SB), Y5, Y5
+	VSUBPD      ·literals+1376(SB), Y5, Y5
+	VANDPD      ·literals+1408(SB), Y4, Y4
+	VPADDQ      ·literals+1440(SB), Y4, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y2, Y6
+	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y7
 	VORPD       Y7, Y6, Y6
 	VTESTPD     Y6, Y6
 	JZ          x4_83
-	VMULPD      ·literals+1312(SB), Y2, Y7
-	VPADDQ      ·literals+1120(SB), Y7, Y7
+	VMULPD      ·literals+1536(SB), Y2, Y7
+	VPADDQ      ·literals+1344(SB), Y7, Y7
 	VPSRLQ      $0x34, Y7, Y8
-	VORPD       ·literals+832(SB), Y8, Y8
-	VSUBPD      ·literals+1152(SB), Y8, Y8
-	VANDPD      ·literals+1184(SB), Y7, Y7
-	VPADDQ      ·literals+1216(SB), Y7, Y7
-	VSUBPD      ·literals+672(SB), Y7, Y7
-	VSUBPD      ·literals+1344(SB), Y8, Y8
-	VCMPPD      $0x0a, ·literals+928(SB), Y2, Y9
-	VCMPPD      $0x06, ·literals+1280(SB), Y2, Y10
+	VORPD       ·literals+800(SB), Y8, Y8
+	VSUBPD      ·literals+1376(SB), Y8, Y8
+	VANDPD      ·literals+1408(SB), Y7, Y7
+	VPADDQ      ·literals+1440(SB), Y7, Y7
+	VSUBPD      ·literals+928(SB), Y7, Y7
+	VSUBPD      ·literals+1568(SB), Y8, Y8
+	VCMPPD      $0x0a, ·literals+576(SB), Y2, Y9
+	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y10
 	VORPD       Y10, Y9, Y9
 	VSQRTPD     Y2, Y10
-	VBLENDVPD   Y9, ·literals+928(SB), Y7, Y7
+	VBLENDVPD   Y9, ·literals+576(SB), Y7, Y7
 	VBLENDVPD   Y9, Y10, Y8, Y8
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y9
-	VBLENDVPD   Y9, ·literals+1376(SB), Y8, Y8
+	VCMPPD      $0x00, ·literals+576(SB), Y2, Y9
+	VBLENDVPD   Y9, ·literals+1600(SB), Y8, Y8
 	VBLENDVPD   Y6, Y7, Y4, Y4
 	VBLENDVPD   Y6, Y8, Y5, Y5
 
 x4_83:
-	VADDPD       ·literals+1408(SB), Y4, Y6
+	VADDPD       ·literals+1632(SB), Y4, Y6
 	VDIVPD       Y6, Y4, Y6
 	VMULPD       Y6, Y6, Y7
-	VMOVUPD      ·literals+1472(SB), Y8
-	VFMADD231PD  ·literals+1440(SB), Y7, Y8
-	VFMADD213PD  ·literals+1504(SB), Y7, Y8
-	VFMADD213PD  ·literals+1536(SB), Y7, Y8
-	VFMADD213PD  ·literals+1568(SB), Y7, Y8
-	VFMADD213PD  ·literals+1600(SB), Y7, Y8
-	VFMADD213PD  ·literals+1632(SB), Y7, Y8
-	VFMADD213PD  ·literals+1664(SB), Y7, Y8
-	VFMADD213PD  ·literals+1696(SB), Y7, Y8
+	VMOVUPD      ·literals+1696(SB), Y8
+	VFMADD231PD  ·literals+1664(SB), Y7, Y8
 	VFMADD213PD  ·literals+1728(SB), Y7, Y8
-	VMULPD       ·literals+256(SB), Y4, Y9
+	VFMADD213PD  ·literals+1760(SB), Y7, Y8
+	VFMADD213PD  ·literals+1792(SB), Y7, Y8
+	VFMADD213PD  ·literals+1824(SB), Y7, Y8
+	VFMADD213PD  ·literals+1856(SB), Y7, Y8
+	VFMADD213PD  ·literals+1888(SB), Y7, Y8
+	VFMADD213PD  ·literals+1920(SB), Y7, Y8
+	VFMADD213PD  ·literals+1952(SB), Y7, Y8
+	VMULPD       ·literals+192(SB), Y4, Y9
 	VMULPD       Y4, Y9, Y9
 	VFMADD213PD  Y9, Y8, Y7
-	VMULPD       ·literals+96(SB), Y5, Y8
+	VMULPD       ·literals+288(SB), Y5, Y8
 	VFMADD231PD  Y7, Y6, Y8
 	VSUBPD       Y8, Y9, Y6
 	VSUBPD       Y6, Y4, Y4
-	VFMADD231PD  ·literals+64(SB), Y5, Y4
+	VFMADD231PD  ·literals+256(SB), Y5, Y4
 	VADDPD       Y3, Y4, Y3
-	VCMPPD       $0x00, ·literals+672(SB), Y2, Y2
+	VCMPPD       $0x00, ·literals+928(SB), Y2, Y2
 	VBLENDVPD    Y2, Y1, Y3, Y1
 	VFNMADD231PD (SI)(AX*8), Y1, Y0
 	VROUNDPD     $0x0b, (DX)(AX*8), Y1
-	VANDPD       ·literals+2880(SB), Y1, Y1
+	VANDPD       ·literals+320(SB), Y1, Y1
 	VSUBPD       (DX)(AX*8), Y1, Y1
-	VCMPPD       $0x00, ·literals+928(SB), Y1, Y1
-	VMOVUPD      ·literals+1376(SB), Y2
+	VCMPPD       $0x00, ·literals+576(SB), Y1, Y1
+	VMOVUPD      ·literals+1600(SB), Y2
 	VBLENDVPD    Y1, Y0, Y2, Y0
 	VMOVUPD      (BX)(AX*8), Y1
-	VCMPPD       $0x09, ·literals+928(SB), Y1, Y1
+	VCMPPD       $0x09, ·literals+576(SB), Y1, Y1
 	VMOVUPD      (SI)(AX*8), Y2
-	VCMPPD       $0x0a, ·literals+928(SB), Y2, Y2
+	VCMPPD       $0x0a, ·literals+576(SB), Y2, Y2
 	VORPD        Y2, Y1, Y1
-	VBLENDVPD    Y1, ·literals+1088(SB), Y0, Y0
+	VBLENDVPD    Y1, ·literals+1312(SB), Y0, Y0
 	VMOVUPD      Y0, (DI)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -11009,60 +11249,60 @@ TEXT ·logBulk(SB), NOSPLIT, $0-56
 
 x8_5:
 	VMOVUPD        (DX)(AX*8), Z0
-	VPADDQ.BCST    ·literals+1120(SB), Z0, Z1
+	VPADDQ.BCST    ·literals+1344(SB), Z0, Z1
 	VPSRLQ         $0x34, Z1, Z2
-	VORPD.BCST     ·literals+832(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+1152(SB), Z2, Z2
-	VANDPD.BCST    ·literals+1184(SB), Z1, Z1
-	VPADDQ.BCST    ·literals+1216(SB), Z1, Z1
-	VSUBPD.BCST    ·literals+672(SB), Z1, Z1
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z0, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K2
+	VORPD.BCST     ·literals+800(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+1376(SB), Z2, Z2
+	VANDPD.BCST    ·literals+1408(SB), Z1, Z1
+	VPADDQ.BCST    ·literals+1440(SB), Z1, Z1
+	VSUBPD.BCST    ·literals+928(SB), Z1, Z1
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z0, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z0, Z3
-	VPADDQ.BCST    ·literals+1120(SB), Z3, Z3
+	VMULPD.BCST    ·literals+1536(SB), Z0, Z3
+	VPADDQ.BCST    ·literals+1344(SB), Z3, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
-	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+1344(SB), Z4, Z4
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z0, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K3
+	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1568(SB), Z4, Z4
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z0, Z5
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
 	VBLENDMPD      Z5, Z4, K2, Z4
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z0, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z0
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z0, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z4, K2, Z0
 	VBLENDMPD      Z3, Z1, K1, Z1
 	VBLENDMPD      Z0, Z2, K1, Z2
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z1, Z0
+	VADDPD.BCST      ·literals+1632(SB), Z1, Z0
 	VDIVPD           Z0, Z1, Z0
 	VMULPD           Z0, Z0, Z3
-	VBROADCASTSD     ·literals+1472(SB), Z4
-	VFMADD231PD.BCST ·literals+1440(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+1504(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+1536(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+1568(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+1600(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+1632(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+1664(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+1696(SB), Z3, Z4
+	VBROADCASTSD     ·literals+1696(SB), Z4
+	VFMADD231PD.BCST ·literals+1664(SB), Z3, Z4
 	VFMADD213PD.BCST ·literals+1728(SB), Z3, Z4
-	VMULPD.BCST      ·literals+256(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+1760(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1792(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1824(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1856(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1888(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1920(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+1952(SB), Z3, Z4
+	VMULPD.BCST      ·literals+192(SB), Z1, Z5
 	VMULPD           Z1, Z5, Z5
 	VFMADD213PD      Z5, Z4, Z3
-	VMULPD.BCST      ·literals+96(SB), Z2, Z4
+	VMULPD.BCST      ·literals+288(SB), Z2, Z4
 	VFMADD231PD      Z3, Z0, Z4
 	VSUBPD           Z4, Z5, Z0
 	VSUBPD           Z0, Z1, Z0
-	VFMADD231PD.BCST ·literals+64(SB), Z2, Z0
+	VFMADD231PD.BCST ·literals+256(SB), Z2, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -11079,67 +11319,67 @@ avx2:
 	JG   x4_12
 
 x4_11:
-	VMOVUPD   ·literals+1120(SB), Y0
+	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (DX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+832(SB), Y1, Y1
-	VSUBPD    ·literals+1152(SB), Y1, Y1
-	VANDPD    ·literals+1184(SB), Y0, Y0
-	VPADDQ    ·literals+1216(SB), Y0, Y0
-	VSUBPD    ·literals+672(SB), Y0, Y0
+	VORPD     ·literals+800(SB), Y1, Y1
+	VSUBPD    ·literals+1376(SB), Y1, Y1
+	VANDPD    ·literals+1408(SB), Y0, Y0
+	VPADDQ    ·literals+1440(SB), Y0, Y0
+	VSUBPD    ·literals+928(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y2
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (DX)(AX*8), Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VCMPPD    $0x06, ·literals+1504(SB), Y3, Y3
 	VORPD     Y3, Y2, Y2
 	VTESTPD   Y2, Y2
 	JZ        x4_10
-	VMOVUPD   ·literals+1312(SB), Y3
+	VMOVUPD   ·literals+1536(SB), Y3
 	VMULPD    (DX)(AX*8), Y3, Y3
-	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VORPD     ·literals+800(SB), Y4, Y4
+	VSUBPD    ·literals+1376(SB), Y4, Y4
+	VANDPD    ·literals+1408(SB), Y3, Y3
+	VPADDQ    ·literals+1440(SB), Y3, Y3
+	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
 	VMOVUPD   (DX)(AX*8), Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (DX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
-	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_10:
-	VADDPD      ·literals+1408(SB), Y0, Y2
+	VADDPD      ·literals+1632(SB), Y0, Y2
 	VDIVPD      Y2, Y0, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     ·literals+1472(SB), Y4
-	VFMADD231PD ·literals+1440(SB), Y3, Y4
-	VFMADD213PD ·literals+1504(SB), Y3, Y4
-	VFMADD213PD ·literals+1536(SB), Y3, Y4
-	VFMADD213PD ·literals+1568(SB), Y3, Y4
-	VFMADD213PD ·literals+1600(SB), Y3, Y4
-	VFMADD213PD ·literals+1632(SB), Y3, Y4
-	VFMADD213PD ·literals+1664(SB), Y3, Y4
-	VFMADD213PD ·literals+1696(SB), Y3, Y4
+	VMOVUPD     ·literals+1696(SB), Y4
+	VFMADD231PD ·literals+1664(SB), Y3, Y4
 	VFMADD213PD ·literals+1728(SB), Y3, Y4
-	VMULPD      ·literals+256(SB), Y0, Y5
+	VFMADD213PD ·literals+1760(SB), Y3, Y4
+	VFMADD213PD ·literals+1792(SB), Y3, Y4
+	VFMADD213PD ·literals+1824(SB), Y3, Y4
+	VFMADD213PD ·literals+1856(SB), Y3, Y4
+	VFMADD213PD ·literals+1888(SB), Y3, Y4
+	VFMADD213PD ·literals+1920(SB), Y3, Y4
+	VFMADD213PD ·literals+1952(SB), Y3, Y4
+	VMULPD      ·literals+192(SB), Y0, Y5
 	VMULPD      Y0, Y5, Y5
 	VFMADD213PD Y5, Y4, Y3
-	VMULPD      ·literals+96(SB), Y1, Y4
+	VMULPD      ·literals+288(SB), Y1, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VSUBPD      Y4, Y5, Y2
 	VSUBPD      Y2, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VFMADD231PD ·literals+256(SB), Y1, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -11169,68 +11409,68 @@ TEXT ·log1pBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
-	VADDPD.BCST    ·literals+672(SB), Z0, Z1
-	VSUBPD.BCST    ·literals+672(SB), Z1, Z2
+	VADDPD.BCST    ·literals+928(SB), Z0, Z1
+	VSUBPD.BCST    ·literals+928(SB), Z1, Z2
 	VSUBPD         Z2, Z0, Z2
 	VDIVPD         Z1, Z2, Z2
 	VCMPPD         $0x04, Z2, Z2, K1
-	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z2
-	VPADDQ.BCST    ·literals+1120(SB), Z1, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z2, K1, Z2
+	VPADDQ.BCST    ·literals+1344(SB), Z1, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
-	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z1, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K2
+	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_5
-	VMULPD.BCST    ·literals+1312(SB), Z1, Z5
-	VPADDQ.BCST    ·literals+1120(SB), Z5, Z5
+	VMULPD.BCST    ·literals+1536(SB), Z1, Z5
+	VPADDQ.BCST    ·literals+1344(SB), Z5, Z5
 	VPSRLQ         $0x34, Z5, Z6
-	VORPD.BCST     ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST    ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST    ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST    ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+672(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+1344(SB), Z6, Z6
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z1, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z1, K3
+	VORPD.BCST     ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST    ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST    ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1568(SB), Z6, Z6
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z1, Z7
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
 	VBLENDMPD      Z7, Z6, K2, Z6
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z1, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z6
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z6, K2, Z6
 	VBLENDMPD      Z5, Z3, K1, Z3
 	VBLENDMPD      Z6, Z4, K1, Z4
 
 x8_5:
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z5
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z5
 	VDIVPD           Z5, Z3, Z5
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+1472(SB), Z7
-	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
+	VBROADCASTSD     ·literals+1696(SB), Z7
+	VFMADD231PD.BCST ·literals+1664(SB), Z6, Z7
 	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
-	VMULPD.BCST      ·literals+256(SB), Z3, Z8
+	VFMADD213PD.BCST ·literals+1760(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1792(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1824(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1856(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1888(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1920(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1952(SB), Z6, Z7
+	VMULPD.BCST      ·literals+192(SB), Z3, Z8
 	VMULPD           Z3, Z8, Z8
 	VFMADD213PD      Z8, Z7, Z6
-	VMULPD.BCST      ·literals+96(SB), Z4, Z7
+	VMULPD.BCST      ·literals+288(SB), Z4, Z7
 	VFMADD231PD      Z6, Z5, Z7
 	VSUBPD           Z7, Z8, Z5
 	VSUBPD           Z5, Z3, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z4, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z4, Z3
 	VADDPD           Z2, Z3, Z2
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z1, K1
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K1
 	VBLENDMPD        Z0, Z2, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -11248,70 +11488,70 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD   ·literals+672(SB), Y0
+	VMOVUPD   ·literals+928(SB), Y0
 	VADDPD    (DX)(AX*8), Y0, Y0
-	VSUBPD    ·literals+672(SB), Y0, Y1
+	VSUBPD    ·literals+928(SB), Y0, Y1
 	VMOVUPD   (DX)(AX*8), Y2
 	VSUBPD    Y1, Y2, Y1
 	VDIVPD    Y0, Y1, Y1
 	VCMPPD    $0x04, Y1, Y1, Y2
-	VBLENDVPD Y2, ·literals+928(SB), Y1, Y1
-	VPADDQ    ·literals+1120(SB), Y0, Y2
+	VBLENDVPD Y2, ·literals+576(SB), Y1, Y1
+	VPADDQ    ·literals+1344(SB), Y0, Y2
 	VPSRLQ    $0x34, Y2, Y3
-	VORPD     ·literals+832(SB), Y3, Y3
-	VSUBPD    ·literals+1152(SB), Y3, Y3
-	VANDPD    ·literals+1184(SB), Y2, Y2
-	VPADDQ    ·literals+1216(SB), Y2, Y2
-	VSUBPD    ·literals+672(SB), Y2, Y2
-	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y4
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y5
+	VORPD     ·literals+800(SB), Y3, Y3
+	VSUBPD    ·literals+1376(SB), Y3, Y3
+	VANDPD    ·literals+1408(SB), Y2, Y2
+	VPADDQ    ·literals+1440(SB), Y2, Y2
+	VSUBPD    ·literals+928(SB), Y2, Y2
+	VCMPPD    $0x09, ·literals+1472(SB), Y0, Y4
+	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y5
 	VORPD     Y5, Y4, Y4
 	VTESTPD   Y4, Y4
 	JZ        x4_13
-	VMULPD    ·literals+1312(SB), Y0, Y5
-	VPADDQ    ·literals+1120(SB), Y5, Y5
+	VMULPD    ·literals+1536(SB), Y0, Y5
+	VPADDQ    ·literals+1344(SB), Y5, Y5
 	VPSRLQ    $0x34, Y5, Y6
-	VORPD     ·literals+832(SB), Y6, Y6
-	VSUBPD    ·literals+1152(SB), Y6, Y6
-	VANDPD    ·literals+1184(SB), Y5, Y5
-	VPADDQ    ·literals+1216(SB), Y5, Y5
-	VSUBPD    ·literals+672(SB), Y5, Y5
-	VSUBPD    ·literals+1344(SB), Y6, Y6
-	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y7
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y8
+	VORPD     ·literals+800(SB), Y6, Y6
+	VSUBPD    ·literals+1376(SB), Y6, Y6
+	VANDPD    ·literals+1408(SB), Y5, Y5
+	VPADDQ    ·literals+1440(SB), Y5, Y5
+	VSUBPD    ·literals+928(SB), Y5, Y5
+	VSUBPD    ·literals+1568(SB), Y6, Y6
+	VCMPPD    $0x0a, ·literals+576(SB), Y0, Y7
+	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y8
 	VORPD     Y8, Y7, Y7
 	VSQRTPD   Y0, Y8
-	VBLENDVPD Y7, ·literals+928(SB), Y5, Y5
+	VBLENDVPD Y7, ·literals+576(SB), Y5, Y5
 	VBLENDVPD Y7, Y8, Y6, Y6
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y7
-	VBLENDVPD Y7, ·literals+1376(SB), Y6, Y6
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y7
+	VBLENDVPD Y7, ·literals+1600(SB), Y6, Y6
 	VBLENDVPD Y4, Y5, Y2, Y2
 	VBLENDVPD Y4, Y6, Y3, Y3
 
 x4_13:
-	VADDPD      ·literals+1408(SB), Y2, Y4
+	VADDPD      ·literals+1632(SB), Y2, Y4
 	VDIVPD      Y4, Y2, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+1472(SB), Y6
-	VFMADD231PD ·literals+1440(SB), Y5, Y6
-	VFMADD213PD ·literals+1504(SB), Y5, Y6
-	VFMADD213PD ·literals+1536(SB), Y5, Y6
-	VFMADD213PD ·literals+1568(SB), Y5, Y6
-	VFMADD213PD ·literals+1600(SB), Y5, Y6
-	VFMADD213PD ·literals+1632(SB), Y5, Y6
-	VFMADD213PD ·literals+1664(SB), Y5, Y6
-	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VMOVUPD     ·literals+1696(SB), Y6
+	VFMADD231PD ·literals+1664(SB), Y5, Y6
 	VFMADD213PD ·literals+1728(SB), Y5, Y6
-	VMULPD      ·literals+256(SB), Y2, Y7
+	VFMADD213PD ·literals+1760(SB), Y5, Y6
+	VFMADD213PD ·literals+1792(SB), Y5, Y6
+	VFMADD213PD ·literals+1824(SB), Y5, Y6
+	VFMADD213PD ·literals+1856(SB), Y5, Y6
+	VFMADD213PD ·literals+1888(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y5, Y6
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VMULPD      ·literals+192(SB), Y2, Y7
 	VMULPD      Y2, Y7, Y7
 	VFMADD213PD Y7, Y6, Y5
-	VMULPD      ·literals+96(SB), Y3, Y6
+	VMULPD      ·literals+288(SB), Y3, Y6
 	VFMADD231PD Y5, Y4, Y6
 	VSUBPD      Y6, Y7, Y4
 	VSUBPD      Y4, Y2, Y2
-	VFMADD231PD ·literals+64(SB), Y3, Y2
+	VFMADD231PD ·literals+256(SB), Y3, Y2
 	VADDPD      Y1, Y2, Y1
-	VCMPPD      $0x00, ·literals+672(SB), Y0, Y0
+	VCMPPD      $0x00, ·literals+928(SB), Y0, Y0
 	VBLENDVPD   Y0, (DX)(AX*8), Y1, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -11342,44 +11582,44 @@ TEXT ·log10Bulk(SB), NOSPLIT, $0-56
 
 x8_6:
 	VMOVUPD        (DX)(AX*8), Z0
-	VPADDQ.BCST    ·literals+1120(SB), Z0, Z1
+	VPADDQ.BCST    ·literals+1344(SB), Z0, Z1
 	VPSRLQ         $0x34, Z1, Z2
-	VORPD.BCST     ·literals+832(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+1152(SB), Z2, Z2
-	VANDPD.BCST    ·literals+1184(SB), Z1, Z1
-	VPADDQ.BCST    ·literals+1216(SB), Z1, Z1
-	VSUBPD.BCST    ·literals+672(SB), Z1, Z1
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z0, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K2
+	VORPD.BCST     ·literals+800(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+1376(SB), Z2, Z2
+	VANDPD.BCST    ·literals+1408(SB), Z1, Z1
+	VPADDQ.BCST    ·literals+1440(SB), Z1, Z1
+	VSUBPD.BCST    ·literals+928(SB), Z1, Z1
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z0, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z0, Z3
-	VPADDQ.BCST    ·literals+1120(SB), Z3, Z3
+	VMULPD.BCST    ·literals+1536(SB), Z0, Z3
+	VPADDQ.BCST    ·literals+1344(SB), Z3, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
-	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+1344(SB), Z4, Z4
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z0, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z0, K3
+	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+1568(SB), Z4, Z4
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z0, Z5
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
 	VBLENDMPD      Z5, Z4, K2, Z4
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z0, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z4, K2, Z0
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z0, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z4, K2, Z0
 	VBLENDMPD      Z3, Z1, K1, Z1
 	VBLENDMPD      Z0, Z2, K1, Z2
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z1, Z0
-	VBROADCASTSD     ·literals+672(SB), Z3
+	VADDPD.BCST      ·literals+1632(SB), Z1, Z0
+	VBROADCASTSD     ·literals+928(SB), Z3
 	VDIVPD           Z0, Z3, Z3
 	VMULPD           Z3, Z1, Z4
-	VSUBPD.BCST      ·literals+1408(SB), Z0, Z5
+	VSUBPD.BCST      ·literals+1632(SB), Z0, Z5
 	VSUBPD           Z5, Z1, Z5
 	VFNMADD231PD     Z4, Z0, Z1
 	VFNMADD231PD     Z4, Z5, Z1
@@ -11391,42 +11631,42 @@ x8_4:
 	VMOVUPD          Z3, Z6
 	VFMSUB231PD      Z4, Z1, Z6
 	VFMADD231PD      Z4, Z5, Z6
-	VMULPD.BCST      ·literals+1728(SB), Z3, Z5
+	VMULPD.BCST      ·literals+1952(SB), Z3, Z5
 	VMOVUPD          Z5, Z7
-	VFMSUB231PD.BCST ·literals+1728(SB), Z3, Z7
-	VFMADD231PD.BCST ·literals+2944(SB), Z3, Z7
-	VFMADD231PD.BCST ·literals+1728(SB), Z6, Z7
-	VBROADCASTSD     ·literals+1408(SB), Z6
-	VFMADD231PD.BCST ·literals+1408(SB), Z1, Z6
+	VFMSUB231PD.BCST ·literals+1952(SB), Z3, Z7
+	VFMADD231PD.BCST ·literals+3136(SB), Z3, Z7
+	VFMADD231PD.BCST ·literals+1952(SB), Z6, Z7
+	VBROADCASTSD     ·literals+1632(SB), Z6
+	VFMADD231PD.BCST ·literals+1632(SB), Z1, Z6
 	VMULPD           Z1, Z3, Z3
 	VMULPD           Z1, Z1, Z8
-	VBROADCASTSD     ·literals+3104(SB), Z9
-	VFMADD231PD.BCST ·literals+3168(SB), Z8, Z9
-	VBROADCASTSD     ·literals+3072(SB), Z10
-	VFMADD231PD.BCST ·literals+3136(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+3040(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+3008(SB), Z10, Z8
+	VBROADCASTSD     ·literals+3296(SB), Z9
+	VFMADD231PD.BCST ·literals+3360(SB), Z8, Z9
+	VBROADCASTSD     ·literals+3264(SB), Z10
+	VFMADD231PD.BCST ·literals+3328(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3232(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3200(SB), Z10, Z8
 	VFMADD231PD      Z1, Z9, Z8
-	VFMADD213PD.BCST ·literals+2976(SB), Z8, Z1
+	VFMADD213PD.BCST ·literals+3168(SB), Z8, Z1
 	VFMADD231PD      Z3, Z1, Z7
 	VFMADD231PD      Z6, Z0, Z7
 	VMOVUPD          Z5, Z0
-	VFMADD231PD.BCST ·literals+1408(SB), Z4, Z0
-	VFMADD132PD.BCST ·literals+3200(SB), Z0, Z4
+	VFMADD231PD.BCST ·literals+1632(SB), Z4, Z0
+	VFMADD132PD.BCST ·literals+3392(SB), Z0, Z4
 	VSUBPD           Z4, Z5, Z1
 	VADDPD           Z1, Z7, Z1
 	VMOVUPD          Z0, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z2, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z2, Z3
 	VMOVUPD          Z3, Z4
-	VFMADD231PD.BCST ·literals+3232(SB), Z2, Z4
+	VFMADD231PD.BCST ·literals+3424(SB), Z2, Z4
 	VSUBPD           Z4, Z0, Z0
 	VADDPD           Z0, Z1, Z0
-	VFMADD231PD.BCST ·literals+96(SB), Z2, Z0
-	VMULPD.BCST      ·literals+3296(SB), Z3, Z1
-	VFMADD231PD.BCST ·literals+3264(SB), Z0, Z1
-	VFMADD231PD.BCST ·literals+3264(SB), Z3, Z1
-	VANDPD.BCST      ·literals+2880(SB), Z3, Z0
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z0, K1
+	VFMADD231PD.BCST ·literals+288(SB), Z2, Z0
+	VMULPD.BCST      ·literals+3488(SB), Z3, Z1
+	VFMADD231PD.BCST ·literals+3456(SB), Z0, Z1
+	VFMADD231PD.BCST ·literals+3456(SB), Z3, Z1
+	VANDPD.BCST      ·literals+320(SB), Z3, Z0
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K1
 	VBLENDMPD        Z3, Z1, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -11444,51 +11684,51 @@ avx2:
 	JG   x4_14
 
 x4_13:
-	VMOVUPD   ·literals+1120(SB), Y0
+	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (DX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+832(SB), Y1, Y1
-	VSUBPD    ·literals+1152(SB), Y1, Y1
-	VANDPD    ·literals+1184(SB), Y0, Y0
-	VPADDQ    ·literals+1216(SB), Y0, Y0
-	VSUBPD    ·literals+672(SB), Y0, Y0
+	VORPD     ·literals+800(SB), Y1, Y1
+	VSUBPD    ·literals+1376(SB), Y1, Y1
+	VANDPD    ·literals+1408(SB), Y0, Y0
+	VPADDQ    ·literals+1440(SB), Y0, Y0
+	VSUBPD    ·literals+928(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y2
-	VCMPPD    $0x09, ·literals+1248(SB), Y2, Y2
+	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (DX)(AX*8), Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VCMPPD    $0x06, ·literals+1504(SB), Y3, Y3
 	VORPD     Y3, Y2, Y2
 	VTESTPD   Y2, Y2
 	JZ        x4_11
-	VMOVUPD   ·literals+1312(SB), Y3
+	VMOVUPD   ·literals+1536(SB), Y3
 	VMULPD    (DX)(AX*8), Y3, Y3
-	VPADDQ    ·literals+1120(SB), Y3, Y3
+	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+832(SB), Y4, Y4
-	VSUBPD    ·literals+1152(SB), Y4, Y4
-	VANDPD    ·literals+1184(SB), Y3, Y3
-	VPADDQ    ·literals+1216(SB), Y3, Y3
-	VSUBPD    ·literals+672(SB), Y3, Y3
-	VSUBPD    ·literals+1344(SB), Y4, Y4
+	VORPD     ·literals+800(SB), Y4, Y4
+	VSUBPD    ·literals+1376(SB), Y4, Y4
+	VANDPD    ·literals+1408(SB), Y3, Y3
+	VPADDQ    ·literals+1440(SB), Y3, Y3
+	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
 	VMOVUPD   (DX)(AX*8), Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y6, Y6
+	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (DX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
-	VBLENDVPD Y5, ·literals+1376(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_11:
-	VADDPD       ·literals+1408(SB), Y0, Y2
-	VMOVUPD      ·literals+672(SB), Y3
+	VADDPD       ·literals+1632(SB), Y0, Y2
+	VMOVUPD      ·literals+928(SB), Y3
 	VDIVPD       Y2, Y3, Y3
 	VMULPD       Y3, Y0, Y4
-	VSUBPD       ·literals+1408(SB), Y2, Y5
+	VSUBPD       ·literals+1632(SB), Y2, Y5
 	VSUBPD       Y5, Y0, Y5
 	VFNMADD231PD Y4, Y2, Y0
 	VFNMADD231PD Y4, Y5, Y0
@@ -11500,42 +11740,42 @@ x4_11:
 	VMOVUPD      Y3, Y6
 	VFMSUB231PD  Y4, Y2, Y6
 	VFMADD231PD  Y4, Y5, Y6
-	VMULPD       ·literals+1728(SB), Y3, Y5
+	VMULPD       ·literals+1952(SB), Y3, Y5
 	VMOVUPD      Y5, Y7
-	VFMSUB231PD  ·literals+1728(SB), Y3, Y7
-	VFMADD231PD  ·literals+2944(SB), Y3, Y7
-	VFMADD231PD  ·literals+1728(SB), Y6, Y7
-	VMOVUPD      ·literals+1408(SB), Y6
-	VFMADD231PD  ·literals+1408(SB), Y2, Y6
+	VFMSUB231PD  ·literals+1952(SB), Y3, Y7
+	VFMADD231PD  ·literals+3136(SB), Y3, Y7
+	VFMADD231PD  ·literals+1952(SB), Y6, Y7
+	VMOVUPD      ·literals+1632(SB), Y6
+	VFMADD231PD  ·literals+1632(SB), Y2, Y6
 	VMULPD       Y2, Y3, Y3
 	VMULPD       Y2, Y2, Y8
-	VMOVUPD      ·literals+3104(SB), Y9
-	VFMADD231PD  ·literals+3168(SB), Y8, Y9
-	VMOVUPD      ·literals+3072(SB), Y10
-	VFMADD231PD  ·literals+3136(SB), Y8, Y10
-	VFMADD213PD  ·literals+3040(SB), Y8, Y9
-	VFMADD213PD  ·literals+3008(SB), Y10, Y8
+	VMOVUPD      ·literals+3296(SB), Y9
+	VFMADD231PD  ·literals+3360(SB), Y8, Y9
+	VMOVUPD      ·literals+3264(SB), Y10
+	VFMADD231PD  ·literals+3328(SB), Y8, Y10
+	VFMADD213PD  ·literals+3232(SB), Y8, Y9
+	VFMADD213PD  ·literals+3200(SB), Y10, Y8
 	VFMADD231PD  Y2, Y9, Y8
-	VFMADD213PD  ·literals+2976(SB), Y8, Y2
+	VFMADD213PD  ·literals+3168(SB), Y8, Y2
 	VFMADD231PD  Y3, Y2, Y7
 	VFMADD231PD  Y6, Y0, Y7
 	VMOVUPD      Y5, Y0
-	VFMADD231PD  ·literals+1408(SB), Y4, Y0
-	VFMADD132PD  ·literals+3200(SB), Y0, Y4
+	VFMADD231PD  ·literals+1632(SB), Y4, Y0
+	VFMADD132PD  ·literals+3392(SB), Y0, Y4
 	VSUBPD       Y4, Y5, Y2
 	VADDPD       Y2, Y7, Y2
 	VMOVUPD      Y0, Y3
-	VFMADD231PD  ·literals+64(SB), Y1, Y3
+	VFMADD231PD  ·literals+256(SB), Y1, Y3
 	VMOVUPD      Y3, Y4
-	VFMADD231PD  ·literals+3232(SB), Y1, Y4
+	VFMADD231PD  ·literals+3424(SB), Y1, Y4
 	VSUBPD       Y4, Y0, Y0
 	VADDPD       Y0, Y2, Y0
-	VFMADD231PD  ·literals+96(SB), Y1, Y0
-	VMULPD       ·literals+3296(SB), Y3, Y1
-	VFMADD231PD  ·literals+3264(SB), Y0, Y1
-	VFMADD231PD  ·literals+3264(SB), Y3, Y1
-	VANDPD       ·literals+2880(SB), Y3, Y0
-	VCMPPD       $0x06, ·literals+1280(SB), Y0, Y0
+	VFMADD231PD  ·literals+288(SB), Y1, Y0
+	VMULPD       ·literals+3488(SB), Y3, Y1
+	VFMADD231PD  ·literals+3456(SB), Y0, Y1
+	VFMADD231PD  ·literals+3456(SB), Y3, Y1
+	VANDPD       ·literals+320(SB), Y3, Y0
+	VCMPPD       $0x06, ·literals+1504(SB), Y0, Y0
 	VBLENDVPD    Y0, Y3, Y1, Y0
 	VMOVUPD      Y0, (BX)(AX*8)
 	ADDQ         $0x04, AX
@@ -11566,43 +11806,43 @@ TEXT ·expm1Bulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VBROADCASTSD     ·literals+352(SB), Z1
+	VBROADCASTSD     ·literals+544(SB), Z1
 	VMINPD           Z0, Z1, Z1
-	VBROADCASTSD     ·literals+3328(SB), Z2
+	VBROADCASTSD     ·literals+3520(SB), Z2
 	VMAXPD           Z1, Z2, Z1
 	VMULPD.BCST      ·literals+0(SB), Z1, Z2
 	VRNDSCALEPD      $0x08, Z2, Z2
-	VFMADD231PD.BCST ·literals+3232(SB), Z2, Z1
-	VBROADCASTSD     ·literals+928(SB), Z3
-	VFMADD231PD.BCST ·literals+3360(SB), Z2, Z3
+	VFMADD231PD.BCST ·literals+3424(SB), Z2, Z1
+	VBROADCASTSD     ·literals+576(SB), Z3
+	VFMADD231PD.BCST ·literals+3552(SB), Z2, Z3
 	VADDPD           Z3, Z1, Z4
 	VSUBPD           Z1, Z4, Z1
 	VSUBPD           Z1, Z3, Z1
 	VMULPD           Z4, Z4, Z3
 	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+3584(SB), Z6
-	VFMADD231PD.BCST ·literals+3648(SB), Z5, Z6
-	VBROADCASTSD     ·literals+3552(SB), Z7
-	VFMADD231PD.BCST ·literals+3616(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3520(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3488(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3456(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3424(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3392(SB), Z7, Z5
+	VBROADCASTSD     ·literals+3776(SB), Z6
+	VFMADD231PD.BCST ·literals+3840(SB), Z5, Z6
+	VBROADCASTSD     ·literals+3744(SB), Z7
+	VFMADD231PD.BCST ·literals+3808(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3712(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3680(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3648(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3616(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+128(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3584(SB), Z7, Z5
 	VFMADD231PD      Z4, Z6, Z5
-	VFMADD213PD.BCST ·literals+256(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+192(SB), Z4, Z5
 	VFMADD231PD      Z4, Z1, Z1
 	VFMADD231PD      Z3, Z5, Z1
-	VSUBPD.BCST      ·literals+672(SB), Z2, Z2
-	VADDPD.BCST      ·literals+3680(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+928(SB), Z2, Z2
+	VADDPD.BCST      ·literals+3872(SB), Z2, Z2
 	VPSLLQ           $0x34, Z2, Z2
-	VSUBPD.BCST      ·literals+256(SB), Z2, Z3
+	VSUBPD.BCST      ·literals+192(SB), Z2, Z3
 	VFMADD231PD      Z2, Z4, Z3
 	VFMADD231PD      Z2, Z1, Z3
-	VMULPD.BCST      ·literals+1408(SB), Z3, Z1
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z2
-	VCMPPD.BCST      $0x01, ·literals+3712(SB), Z2, K1
+	VMULPD.BCST      ·literals+1632(SB), Z3, Z1
+	VANDPD.BCST      ·literals+320(SB), Z0, Z2
+	VCMPPD.BCST      $0x01, ·literals+3904(SB), Z2, K1
 	VBLENDMPD        Z0, Z1, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -11620,44 +11860,44 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+352(SB), Y0
+	VMOVUPD     ·literals+544(SB), Y0
 	VMINPD      (DX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+3328(SB), Y1
+	VMOVUPD     ·literals+3520(SB), Y1
 	VMAXPD      Y0, Y1, Y0
 	VMULPD      ·literals+0(SB), Y0, Y1
 	VROUNDPD    $0x08, Y1, Y1
-	VFMADD231PD ·literals+3232(SB), Y1, Y0
-	VMOVUPD     ·literals+928(SB), Y2
-	VFMADD231PD ·literals+3360(SB), Y1, Y2
+	VFMADD231PD ·literals+3424(SB), Y1, Y0
+	VMOVUPD     ·literals+576(SB), Y2
+	VFMADD231PD ·literals+3552(SB), Y1, Y2
 	VADDPD      Y2, Y0, Y3
 	VSUBPD      Y0, Y3, Y0
 	VSUBPD      Y0, Y2, Y0
 	VMULPD      Y3, Y3, Y2
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+3584(SB), Y5
-	VFMADD231PD ·literals+3648(SB), Y4, Y5
-	VMOVUPD     ·literals+3552(SB), Y6
-	VFMADD231PD ·literals+3616(SB), Y4, Y6
-	VFMADD213PD ·literals+3520(SB), Y4, Y5
-	VFMADD213PD ·literals+3488(SB), Y4, Y6
-	VFMADD213PD ·literals+3456(SB), Y4, Y5
-	VFMADD213PD ·literals+3424(SB), Y4, Y6
-	VFMADD213PD ·literals+192(SB), Y4, Y5
-	VFMADD213PD ·literals+3392(SB), Y6, Y4
+	VMOVUPD     ·literals+3776(SB), Y5
+	VFMADD231PD ·literals+3840(SB), Y4, Y5
+	VMOVUPD     ·literals+3744(SB), Y6
+	VFMADD231PD ·literals+3808(SB), Y4, Y6
+	VFMADD213PD ·literals+3712(SB), Y4, Y5
+	VFMADD213PD ·literals+3680(SB), Y4, Y6
+	VFMADD213PD ·literals+3648(SB), Y4, Y5
+	VFMADD213PD ·literals+3616(SB), Y4, Y6
+	VFMADD213PD ·literals+128(SB), Y4, Y5
+	VFMADD213PD ·literals+3584(SB), Y6, Y4
 	VFMADD231PD Y3, Y5, Y4
-	VFMADD213PD ·literals+256(SB), Y3, Y4
+	VFMADD213PD ·literals+192(SB), Y3, Y4
 	VFMADD231PD Y3, Y0, Y0
 	VFMADD231PD Y2, Y4, Y0
-	VSUBPD      ·literals+672(SB), Y1, Y1
-	VADDPD      ·literals+3680(SB), Y1, Y1
+	VSUBPD      ·literals+928(SB), Y1, Y1
+	VADDPD      ·literals+3872(SB), Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
-	VSUBPD      ·literals+256(SB), Y1, Y2
+	VSUBPD      ·literals+192(SB), Y1, Y2
 	VFMADD231PD Y1, Y3, Y2
 	VFMADD231PD Y1, Y0, Y2
-	VMULPD      ·literals+1408(SB), Y2, Y0
-	VMOVUPD     ·literals+2880(SB), Y1
+	VMULPD      ·literals+1632(SB), Y2, Y0
+	VMOVUPD     ·literals+320(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
-	VCMPPD      $0x01, ·literals+3712(SB), Y1, Y1
+	VCMPPD      $0x01, ·literals+3904(SB), Y1, Y1
 	VBLENDVPD   Y1, (DX)(AX*8), Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -11688,95 +11928,95 @@ TEXT ·sinhBulk(SB), NOSPLIT, $0-56
 
 x8_4:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
-	VBROADCASTSD     ·literals+352(SB), Z2
+	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VBROADCASTSD     ·literals+544(SB), Z2
 	VMINPD           Z1, Z2, Z2
-	VBROADCASTSD     ·literals+3328(SB), Z3
+	VBROADCASTSD     ·literals+3520(SB), Z3
 	VMAXPD           Z2, Z3, Z2
 	VMULPD.BCST      ·literals+0(SB), Z2, Z3
 	VRNDSCALEPD      $0x08, Z3, Z3
-	VFMADD231PD.BCST ·literals+3232(SB), Z3, Z2
-	VBROADCASTSD     ·literals+928(SB), Z4
-	VFMADD231PD.BCST ·literals+3360(SB), Z3, Z4
+	VFMADD231PD.BCST ·literals+3424(SB), Z3, Z2
+	VBROADCASTSD     ·literals+576(SB), Z4
+	VFMADD231PD.BCST ·literals+3552(SB), Z3, Z4
 	VADDPD           Z4, Z2, Z5
 	VSUBPD           Z2, Z5, Z2
 	VSUBPD           Z2, Z4, Z2
 	VMULPD           Z5, Z5, Z4
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+3584(SB), Z7
-	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
-	VBROADCASTSD     ·literals+3552(SB), Z8
-	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VBROADCASTSD     ·literals+3776(SB), Z7
+	VFMADD231PD.BCST ·literals+3840(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3744(SB), Z8
+	VFMADD231PD.BCST ·literals+3808(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3712(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3680(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3648(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+128(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3584(SB), Z8, Z6
 	VFMADD231PD      Z5, Z7, Z6
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z4, Z6, Z2
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
 	VFMADD231PD      Z3, Z5, Z4
 	VFMADD231PD      Z3, Z2, Z4
-	VMULPD.BCST      ·literals+1408(SB), Z4, Z2
-	VANDPD.BCST      ·literals+2880(SB), Z1, Z3
-	VCMPPD.BCST      $0x01, ·literals+3712(SB), Z3, K1
+	VMULPD.BCST      ·literals+1632(SB), Z4, Z2
+	VANDPD.BCST      ·literals+320(SB), Z1, Z3
+	VCMPPD.BCST      $0x01, ·literals+3904(SB), Z3, K1
 	VBLENDMPD        Z1, Z2, K1, Z1
-	VADDPD.BCST      ·literals+672(SB), Z1, Z2
+	VADDPD.BCST      ·literals+928(SB), Z1, Z2
 	VDIVPD           Z2, Z1, Z2
 	VADDPD           Z2, Z1, Z1
-	VMULPD.BCST      ·literals+256(SB), Z1, Z1
-	VANDPD.BCST      ·literals+2880(SB), Z1, Z1
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z2
+	VMULPD.BCST      ·literals+192(SB), Z1, Z1
+	VANDPD.BCST      ·literals+320(SB), Z1, Z1
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z2
 	VORPD            Z2, Z1, Z1
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z2
-	VCMPPD.BCST      $0x0e, ·literals+3744(SB), Z2, K1
+	VANDPD.BCST      ·literals+320(SB), Z0, Z2
+	VCMPPD.BCST      $0x0e, ·literals+3936(SB), Z2, K1
 	KORTESTB         K1, K1
 	JZ               x8_3
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z2
-	VBROADCASTSD     ·literals+3776(SB), Z3
+	VANDPD.BCST      ·literals+320(SB), Z0, Z2
+	VBROADCASTSD     ·literals+3968(SB), Z3
 	VMINPD           Z2, Z3, Z2
 	VMULPD.BCST      ·literals+0(SB), Z2, Z3
 	VRNDSCALEPD      $0x08, Z3, Z3
-	VFMADD231PD.BCST ·literals+3232(SB), Z3, Z2
-	VBROADCASTSD     ·literals+928(SB), Z4
-	VFMADD231PD.BCST ·literals+3360(SB), Z3, Z4
+	VFMADD231PD.BCST ·literals+3424(SB), Z3, Z2
+	VBROADCASTSD     ·literals+576(SB), Z4
+	VFMADD231PD.BCST ·literals+3552(SB), Z3, Z4
 	VADDPD           Z4, Z2, Z5
 	VSUBPD           Z2, Z5, Z2
 	VSUBPD           Z2, Z4, Z2
 	VMULPD           Z5, Z5, Z4
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+3584(SB), Z7
-	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
-	VBROADCASTSD     ·literals+3552(SB), Z8
-	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VBROADCASTSD     ·literals+3776(SB), Z7
+	VFMADD231PD.BCST ·literals+3840(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3744(SB), Z8
+	VFMADD231PD.BCST ·literals+3808(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3712(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3680(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3648(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+128(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3584(SB), Z8, Z6
 	VFMADD231PD      Z5, Z7, Z6
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z4, Z6, Z2
 	VADDPD           Z2, Z5, Z2
-	VADDPD.BCST      ·literals+672(SB), Z2, Z2
-	VSUBPD.BCST      ·literals+3808(SB), Z3, Z3
-	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VADDPD.BCST      ·literals+928(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+4000(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
 	VMULPD           Z3, Z2, Z2
-	VMULPD.BCST      ·literals+3840(SB), Z2, Z2
-	VBROADCASTSD     ·literals+3872(SB), Z3
+	VMULPD.BCST      ·literals+4032(SB), Z2, Z2
+	VBROADCASTSD     ·literals+4064(SB), Z3
 	VDIVPD           Z2, Z3, Z3
 	VADDPD           Z3, Z2, Z2
-	VANDPD.BCST      ·literals+2880(SB), Z2, Z2
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VANDPD.BCST      ·literals+320(SB), Z2, Z2
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z2, Z0
 	VBLENDMPD        Z0, Z1, K1, Z1
 
@@ -11797,99 +12037,99 @@ avx2:
 	JG   x4_10
 
 x4_9:
-	VMOVUPD     ·literals+2880(SB), Y0
+	VMOVUPD     ·literals+320(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+352(SB), Y1
+	VMOVUPD     ·literals+544(SB), Y1
 	VMINPD      Y0, Y1, Y1
-	VMOVUPD     ·literals+3328(SB), Y2
+	VMOVUPD     ·literals+3520(SB), Y2
 	VMAXPD      Y1, Y2, Y1
 	VMULPD      ·literals+0(SB), Y1, Y2
 	VROUNDPD    $0x08, Y2, Y2
-	VFMADD231PD ·literals+3232(SB), Y2, Y1
-	VMOVUPD     ·literals+928(SB), Y3
-	VFMADD231PD ·literals+3360(SB), Y2, Y3
+	VFMADD231PD ·literals+3424(SB), Y2, Y1
+	VMOVUPD     ·literals+576(SB), Y3
+	VFMADD231PD ·literals+3552(SB), Y2, Y3
 	VADDPD      Y3, Y1, Y4
 	VSUBPD      Y1, Y4, Y1
 	VSUBPD      Y1, Y3, Y1
 	VMULPD      Y4, Y4, Y3
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+3584(SB), Y6
-	VFMADD231PD ·literals+3648(SB), Y5, Y6
-	VMOVUPD     ·literals+3552(SB), Y7
-	VFMADD231PD ·literals+3616(SB), Y5, Y7
-	VFMADD213PD ·literals+3520(SB), Y5, Y6
-	VFMADD213PD ·literals+3488(SB), Y5, Y7
-	VFMADD213PD ·literals+3456(SB), Y5, Y6
-	VFMADD213PD ·literals+3424(SB), Y5, Y7
-	VFMADD213PD ·literals+192(SB), Y5, Y6
-	VFMADD213PD ·literals+3392(SB), Y7, Y5
+	VMOVUPD     ·literals+3776(SB), Y6
+	VFMADD231PD ·literals+3840(SB), Y5, Y6
+	VMOVUPD     ·literals+3744(SB), Y7
+	VFMADD231PD ·literals+3808(SB), Y5, Y7
+	VFMADD213PD ·literals+3712(SB), Y5, Y6
+	VFMADD213PD ·literals+3680(SB), Y5, Y7
+	VFMADD213PD ·literals+3648(SB), Y5, Y6
+	VFMADD213PD ·literals+3616(SB), Y5, Y7
+	VFMADD213PD ·literals+128(SB), Y5, Y6
+	VFMADD213PD ·literals+3584(SB), Y7, Y5
 	VFMADD231PD Y4, Y6, Y5
-	VFMADD213PD ·literals+256(SB), Y4, Y5
+	VFMADD213PD ·literals+192(SB), Y4, Y5
 	VFMADD231PD Y4, Y1, Y1
 	VFMADD231PD Y3, Y5, Y1
-	VSUBPD      ·literals+672(SB), Y2, Y2
-	VADDPD      ·literals+3680(SB), Y2, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y2
+	VADDPD      ·literals+3872(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
-	VSUBPD      ·literals+256(SB), Y2, Y3
+	VSUBPD      ·literals+192(SB), Y2, Y3
 	VFMADD231PD Y2, Y4, Y3
 	VFMADD231PD Y2, Y1, Y3
-	VMULPD      ·literals+1408(SB), Y3, Y1
-	VANDPD      ·literals+2880(SB), Y0, Y2
-	VCMPPD      $0x01, ·literals+3712(SB), Y2, Y2
+	VMULPD      ·literals+1632(SB), Y3, Y1
+	VANDPD      ·literals+320(SB), Y0, Y2
+	VCMPPD      $0x01, ·literals+3904(SB), Y2, Y2
 	VBLENDVPD   Y2, Y0, Y1, Y0
-	VADDPD      ·literals+672(SB), Y0, Y1
+	VADDPD      ·literals+928(SB), Y0, Y1
 	VDIVPD      Y1, Y0, Y1
 	VADDPD      Y1, Y0, Y0
-	VMULPD      ·literals+256(SB), Y0, Y0
-	VANDPD      ·literals+2880(SB), Y0, Y0
-	VMOVUPD     ·literals+2848(SB), Y1
+	VMULPD      ·literals+192(SB), Y0, Y0
+	VANDPD      ·literals+320(SB), Y0, Y0
+	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
-	VMOVUPD     ·literals+2880(SB), Y1
+	VMOVUPD     ·literals+320(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
-	VCMPPD      $0x0e, ·literals+3744(SB), Y1, Y1
+	VCMPPD      $0x0e, ·literals+3936(SB), Y1, Y1
 	VTESTPD     Y1, Y1
 	JZ          x4_8
-	VMOVUPD     ·literals+2880(SB), Y2
+	VMOVUPD     ·literals+320(SB), Y2
 	VANDPD      (DX)(AX*8), Y2, Y2
-	VMOVUPD     ·literals+3776(SB), Y3
+	VMOVUPD     ·literals+3968(SB), Y3
 	VMINPD      Y2, Y3, Y2
 	VMULPD      ·literals+0(SB), Y2, Y3
 	VROUNDPD    $0x08, Y3, Y3
-	VFMADD231PD ·literals+3232(SB), Y3, Y2
-	VMOVUPD     ·literals+928(SB), Y4
-	VFMADD231PD ·literals+3360(SB), Y3, Y4
+	VFMADD231PD ·literals+3424(SB), Y3, Y2
+	VMOVUPD     ·literals+576(SB), Y4
+	VFMADD231PD ·literals+3552(SB), Y3, Y4
 	VADDPD      Y4, Y2, Y5
 	VSUBPD      Y2, Y5, Y2
 	VSUBPD      Y2, Y4, Y2
 	VMULPD      Y5, Y5, Y4
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+3584(SB), Y7
-	VFMADD231PD ·literals+3648(SB), Y6, Y7
-	VMOVUPD     ·literals+3552(SB), Y8
-	VFMADD231PD ·literals+3616(SB), Y6, Y8
-	VFMADD213PD ·literals+3520(SB), Y6, Y7
-	VFMADD213PD ·literals+3488(SB), Y6, Y8
-	VFMADD213PD ·literals+3456(SB), Y6, Y7
-	VFMADD213PD ·literals+3424(SB), Y6, Y8
-	VFMADD213PD ·literals+192(SB), Y6, Y7
-	VFMADD213PD ·literals+3392(SB), Y8, Y6
+	VMOVUPD     ·literals+3776(SB), Y7
+	VFMADD231PD ·literals+3840(SB), Y6, Y7
+	VMOVUPD     ·literals+3744(SB), Y8
+	VFMADD231PD ·literals+3808(SB), Y6, Y8
+	VFMADD213PD ·literals+3712(SB), Y6, Y7
+	VFMADD213PD ·literals+3680(SB), Y6, Y8
+	VFMADD213PD ·literals+3648(SB), Y6, Y7
+	VFMADD213PD ·literals+3616(SB), Y6, Y8
+	VFMADD213PD ·literals+128(SB), Y6, Y7
+	VFMADD213PD ·literals+3584(SB), Y8, Y6
 	VFMADD231PD Y5, Y7, Y6
-	VFMADD213PD ·literals+256(SB), Y5, Y6
+	VFMADD213PD ·literals+192(SB), Y5, Y6
 	VFMADD231PD Y5, Y2, Y2
 	VFMADD231PD Y4, Y6, Y2
 	VADDPD      Y2, Y5, Y2
-	VADDPD      ·literals+672(SB), Y2, Y2
-	VSUBPD      ·literals+3808(SB), Y3, Y3
-	VADDPD      ·literals+3680(SB), Y3, Y3
+	VADDPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+4000(SB), Y3, Y3
+	VADDPD      ·literals+3872(SB), Y3, Y3
 	VPSLLQ      $0x34, Y3, Y3
 	VMULPD      Y3, Y2, Y2
-	VMULPD      ·literals+3840(SB), Y2, Y2
-	VMOVUPD     ·literals+3872(SB), Y3
+	VMULPD      ·literals+4032(SB), Y2, Y2
+	VMOVUPD     ·literals+4064(SB), Y3
 	VDIVPD      Y2, Y3, Y3
 	VADDPD      Y3, Y2, Y2
-	VANDPD      ·literals+2880(SB), Y2, Y2
-	VMOVUPD     ·literals+2848(SB), Y3
+	VANDPD      ·literals+320(SB), Y2, Y2
+	VMOVUPD     ·literals+3072(SB), Y3
 	VANDPD      (DX)(AX*8), Y3, Y3
 	VORPD       Y3, Y2, Y2
 	VBLENDVPD   Y1, Y2, Y0, Y0
@@ -11924,41 +12164,41 @@ TEXT ·coshBulk(SB), NOSPLIT, $0-56
 
 x8_2:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z0
-	VBROADCASTSD     ·literals+3776(SB), Z1
+	VANDPD.BCST      ·literals+320(SB), Z0, Z0
+	VBROADCASTSD     ·literals+3968(SB), Z1
 	VMINPD           Z0, Z1, Z0
 	VMULPD.BCST      ·literals+0(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
-	VFMADD231PD.BCST ·literals+3232(SB), Z1, Z0
-	VBROADCASTSD     ·literals+928(SB), Z2
-	VFMADD231PD.BCST ·literals+3360(SB), Z1, Z2
+	VFMADD231PD.BCST ·literals+3424(SB), Z1, Z0
+	VBROADCASTSD     ·literals+576(SB), Z2
+	VFMADD231PD.BCST ·literals+3552(SB), Z1, Z2
 	VADDPD           Z2, Z0, Z3
 	VSUBPD           Z0, Z3, Z0
 	VSUBPD           Z0, Z2, Z0
 	VMULPD           Z3, Z3, Z2
 	VMULPD           Z3, Z3, Z4
-	VBROADCASTSD     ·literals+3584(SB), Z5
-	VFMADD231PD.BCST ·literals+3648(SB), Z4, Z5
-	VBROADCASTSD     ·literals+3552(SB), Z6
-	VFMADD231PD.BCST ·literals+3616(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+3520(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+3488(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+3456(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+3424(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+192(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+3392(SB), Z6, Z4
+	VBROADCASTSD     ·literals+3776(SB), Z5
+	VFMADD231PD.BCST ·literals+3840(SB), Z4, Z5
+	VBROADCASTSD     ·literals+3744(SB), Z6
+	VFMADD231PD.BCST ·literals+3808(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+3712(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3680(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+3648(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3616(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+128(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3584(SB), Z6, Z4
 	VFMADD231PD      Z3, Z5, Z4
-	VFMADD213PD.BCST ·literals+256(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+192(SB), Z3, Z4
 	VFMADD231PD      Z3, Z0, Z0
 	VFMADD231PD      Z2, Z4, Z0
 	VADDPD           Z0, Z3, Z0
-	VADDPD.BCST      ·literals+672(SB), Z0, Z0
-	VSUBPD.BCST      ·literals+3808(SB), Z1, Z1
-	VADDPD.BCST      ·literals+3680(SB), Z1, Z1
+	VADDPD.BCST      ·literals+928(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+4000(SB), Z1, Z1
+	VADDPD.BCST      ·literals+3872(SB), Z1, Z1
 	VPSLLQ           $0x34, Z1, Z1
 	VMULPD           Z1, Z0, Z0
-	VMULPD.BCST      ·literals+3840(SB), Z0, Z0
-	VBROADCASTSD     ·literals+3872(SB), Z1
+	VMULPD.BCST      ·literals+4032(SB), Z0, Z0
+	VBROADCASTSD     ·literals+4064(SB), Z1
 	VDIVPD           Z0, Z1, Z1
 	VADDPD           Z1, Z0, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -11977,42 +12217,42 @@ avx2:
 	JG   x4_6
 
 x4_5:
-	VMOVUPD     ·literals+2880(SB), Y0
+	VMOVUPD     ·literals+320(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+3776(SB), Y1
+	VMOVUPD     ·literals+3968(SB), Y1
 	VMINPD      Y0, Y1, Y0
 	VMULPD      ·literals+0(SB), Y0, Y1
 	VROUNDPD    $0x08, Y1, Y1
-	VFMADD231PD ·literals+3232(SB), Y1, Y0
-	VMOVUPD     ·literals+928(SB), Y2
-	VFMADD231PD ·literals+3360(SB), Y1, Y2
+	VFMADD231PD ·literals+3424(SB), Y1, Y0
+	VMOVUPD     ·literals+576(SB), Y2
+	VFMADD231PD ·literals+3552(SB), Y1, Y2
 	VADDPD      Y2, Y0, Y3
 	VSUBPD      Y0, Y3, Y0
 	VSUBPD      Y0, Y2, Y0
 	VMULPD      Y3, Y3, Y2
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+3584(SB), Y5
-	VFMADD231PD ·literals+3648(SB), Y4, Y5
-	VMOVUPD     ·literals+3552(SB), Y6
-	VFMADD231PD ·literals+3616(SB), Y4, Y6
-	VFMADD213PD ·literals+3520(SB), Y4, Y5
-	VFMADD213PD ·literals+3488(SB), Y4, Y6
-	VFMADD213PD ·literals+3456(SB), Y4, Y5
-	VFMADD213PD ·literals+3424(SB), Y4, Y6
-	VFMADD213PD ·literals+192(SB), Y4, Y5
-	VFMADD213PD ·literals+3392(SB), Y6, Y4
+	VMOVUPD     ·literals+3776(SB), Y5
+	VFMADD231PD ·literals+3840(SB), Y4, Y5
+	VMOVUPD     ·literals+3744(SB), Y6
+	VFMADD231PD ·literals+3808(SB), Y4, Y6
+	VFMADD213PD ·literals+3712(SB), Y4, Y5
+	VFMADD213PD ·literals+3680(SB), Y4, Y6
+	VFMADD213PD ·literals+3648(SB), Y4, Y5
+	VFMADD213PD ·literals+3616(SB), Y4, Y6
+	VFMADD213PD ·literals+128(SB), Y4, Y5
+	VFMADD213PD ·literals+3584(SB), Y6, Y4
 	VFMADD231PD Y3, Y5, Y4
-	VFMADD213PD ·literals+256(SB), Y3, Y4
+	VFMADD213PD ·literals+192(SB), Y3, Y4
 	VFMADD231PD Y3, Y0, Y0
 	VFMADD231PD Y2, Y4, Y0
 	VADDPD      Y0, Y3, Y0
-	VADDPD      ·literals+672(SB), Y0, Y0
-	VSUBPD      ·literals+3808(SB), Y1, Y1
-	VADDPD      ·literals+3680(SB), Y1, Y1
+	VADDPD      ·literals+928(SB), Y0, Y0
+	VSUBPD      ·literals+4000(SB), Y1, Y1
+	VADDPD      ·literals+3872(SB), Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
 	VMULPD      Y1, Y0, Y0
-	VMULPD      ·literals+3840(SB), Y0, Y0
-	VMOVUPD     ·literals+3872(SB), Y1
+	VMULPD      ·literals+4032(SB), Y0, Y0
+	VMOVUPD     ·literals+4064(SB), Y1
 	VDIVPD      Y0, Y1, Y1
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
@@ -12044,52 +12284,52 @@ TEXT ·tanhBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
-	VBROADCASTSD     ·literals+3904(SB), Z2
+	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VBROADCASTSD     ·literals+4096(SB), Z2
 	VMINPD           Z1, Z2, Z1
-	VMULPD.BCST      ·literals+1408(SB), Z1, Z1
-	VBROADCASTSD     ·literals+352(SB), Z2
+	VMULPD.BCST      ·literals+1632(SB), Z1, Z1
+	VBROADCASTSD     ·literals+544(SB), Z2
 	VMINPD           Z1, Z2, Z2
-	VBROADCASTSD     ·literals+3328(SB), Z3
+	VBROADCASTSD     ·literals+3520(SB), Z3
 	VMAXPD           Z2, Z3, Z2
 	VMULPD.BCST      ·literals+0(SB), Z2, Z3
 	VRNDSCALEPD      $0x08, Z3, Z3
-	VFMADD231PD.BCST ·literals+3232(SB), Z3, Z2
-	VBROADCASTSD     ·literals+928(SB), Z4
-	VFMADD231PD.BCST ·literals+3360(SB), Z3, Z4
+	VFMADD231PD.BCST ·literals+3424(SB), Z3, Z2
+	VBROADCASTSD     ·literals+576(SB), Z4
+	VFMADD231PD.BCST ·literals+3552(SB), Z3, Z4
 	VADDPD           Z4, Z2, Z5
 	VSUBPD           Z2, Z5, Z2
 	VSUBPD           Z2, Z4, Z2
 	VMULPD           Z5, Z5, Z4
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+3584(SB), Z7
-	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
-	VBROADCASTSD     ·literals+3552(SB), Z8
-	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VBROADCASTSD     ·literals+3776(SB), Z7
+	VFMADD231PD.BCST ·literals+3840(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3744(SB), Z8
+	VFMADD231PD.BCST ·literals+3808(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3712(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3680(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3648(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+128(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3584(SB), Z8, Z6
 	VFMADD231PD      Z5, Z7, Z6
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z4, Z6, Z2
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
-	VSUBPD.BCST      ·literals+256(SB), Z3, Z4
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
 	VFMADD231PD      Z3, Z5, Z4
 	VFMADD231PD      Z3, Z2, Z4
-	VMULPD.BCST      ·literals+1408(SB), Z4, Z2
-	VANDPD.BCST      ·literals+2880(SB), Z1, Z3
-	VCMPPD.BCST      $0x01, ·literals+3712(SB), Z3, K1
+	VMULPD.BCST      ·literals+1632(SB), Z4, Z2
+	VANDPD.BCST      ·literals+320(SB), Z1, Z3
+	VCMPPD.BCST      $0x01, ·literals+3904(SB), Z3, K1
 	VBLENDMPD        Z1, Z2, K1, Z1
-	VADDPD.BCST      ·literals+1408(SB), Z1, Z2
+	VADDPD.BCST      ·literals+1632(SB), Z1, Z2
 	VDIVPD           Z2, Z1, Z1
-	VANDPD.BCST      ·literals+2880(SB), Z1, Z1
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VANDPD.BCST      ·literals+320(SB), Z1, Z1
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -12107,53 +12347,53 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+2880(SB), Y0
+	VMOVUPD     ·literals+320(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+3904(SB), Y1
+	VMOVUPD     ·literals+4096(SB), Y1
 	VMINPD      Y0, Y1, Y0
-	VMULPD      ·literals+1408(SB), Y0, Y0
-	VMOVUPD     ·literals+352(SB), Y1
+	VMULPD      ·literals+1632(SB), Y0, Y0
+	VMOVUPD     ·literals+544(SB), Y1
 	VMINPD      Y0, Y1, Y1
-	VMOVUPD     ·literals+3328(SB), Y2
+	VMOVUPD     ·literals+3520(SB), Y2
 	VMAXPD      Y1, Y2, Y1
 	VMULPD      ·literals+0(SB), Y1, Y2
 	VROUNDPD    $0x08, Y2, Y2
-	VFMADD231PD ·literals+3232(SB), Y2, Y1
-	VMOVUPD     ·literals+928(SB), Y3
-	VFMADD231PD ·literals+3360(SB), Y2, Y3
+	VFMADD231PD ·literals+3424(SB), Y2, Y1
+	VMOVUPD     ·literals+576(SB), Y3
+	VFMADD231PD ·literals+3552(SB), Y2, Y3
 	VADDPD      Y3, Y1, Y4
 	VSUBPD      Y1, Y4, Y1
 	VSUBPD      Y1, Y3, Y1
 	VMULPD      Y4, Y4, Y3
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+3584(SB), Y6
-	VFMADD231PD ·literals+3648(SB), Y5, Y6
-	VMOVUPD     ·literals+3552(SB), Y7
-	VFMADD231PD ·literals+3616(SB), Y5, Y7
-	VFMADD213PD ·literals+3520(SB), Y5, Y6
-	VFMADD213PD ·literals+3488(SB), Y5, Y7
-	VFMADD213PD ·literals+3456(SB), Y5, Y6
-	VFMADD213PD ·literals+3424(SB), Y5, Y7
-	VFMADD213PD ·literals+192(SB), Y5, Y6
-	VFMADD213PD ·literals+3392(SB), Y7, Y5
+	VMOVUPD     ·literals+3776(SB), Y6
+	VFMADD231PD ·literals+3840(SB), Y5, Y6
+	VMOVUPD     ·literals+3744(SB), Y7
+	VFMADD231PD ·literals+3808(SB), Y5, Y7
+	VFMADD213PD ·literals+3712(SB), Y5, Y6
+	VFMADD213PD ·literals+3680(SB), Y5, Y7
+	VFMADD213PD ·literals+3648(SB), Y5, Y6
+	VFMADD213PD ·literals+3616(SB), Y5, Y7
+	VFMADD213PD ·literals+128(SB), Y5, Y6
+	VFMADD213PD ·literals+3584(SB), Y7, Y5
 	VFMADD231PD Y4, Y6, Y5
-	VFMADD213PD ·literals+256(SB), Y4, Y5
+	VFMADD213PD ·literals+192(SB), Y4, Y5
 	VFMADD231PD Y4, Y1, Y1
 	VFMADD231PD Y3, Y5, Y1
-	VSUBPD      ·literals+672(SB), Y2, Y2
-	VADDPD      ·literals+3680(SB), Y2, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y2
+	VADDPD      ·literals+3872(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
-	VSUBPD      ·literals+256(SB), Y2, Y3
+	VSUBPD      ·literals+192(SB), Y2, Y3
 	VFMADD231PD Y2, Y4, Y3
 	VFMADD231PD Y2, Y1, Y3
-	VMULPD      ·literals+1408(SB), Y3, Y1
-	VANDPD      ·literals+2880(SB), Y0, Y2
-	VCMPPD      $0x01, ·literals+3712(SB), Y2, Y2
+	VMULPD      ·literals+1632(SB), Y3, Y1
+	VANDPD      ·literals+320(SB), Y0, Y2
+	VCMPPD      $0x01, ·literals+3904(SB), Y2, Y2
 	VBLENDVPD   Y2, Y0, Y1, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y1
+	VADDPD      ·literals+1632(SB), Y0, Y1
 	VDIVPD      Y1, Y0, Y0
-	VANDPD      ·literals+2880(SB), Y0, Y0
-	VMOVUPD     ·literals+2848(SB), Y1
+	VANDPD      ·literals+320(SB), Y0, Y0
+	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
@@ -12187,45 +12427,45 @@ TEXT ·powBulk(SB), NOSPLIT, $0-80
 x8_10:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VANDPD.BCST    ·literals+2880(SB), Z0, Z2
-	VPADDQ.BCST    ·literals+1120(SB), Z2, Z3
+	VANDPD.BCST    ·literals+320(SB), Z0, Z2
+	VPADDQ.BCST    ·literals+1344(SB), Z2, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+1152(SB), Z4, Z4
-	VANDPD.BCST    ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST    ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+672(SB), Z3, Z3
-	VCMPPD.BCST    $0x09, ·literals+1248(SB), Z2, K1
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K2
+	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
+	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z2, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K2
 	KORB           K2, K1, K1
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+1312(SB), Z2, Z5
-	VPADDQ.BCST    ·literals+1120(SB), Z5, Z5
+	VMULPD.BCST    ·literals+1536(SB), Z2, Z5
+	VPADDQ.BCST    ·literals+1344(SB), Z5, Z5
 	VPSRLQ         $0x34, Z5, Z6
-	VORPD.BCST     ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST    ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST    ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST    ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+672(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+1344(SB), Z6, Z6
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z2, K2
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z2, K3
+	VORPD.BCST     ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST    ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST    ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+1568(SB), Z6, Z6
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z2, Z7
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
 	VBLENDMPD      Z7, Z6, K2, Z6
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z2, K2
-	VBLENDMPD.BCST ·literals+1376(SB), Z6, K2, Z2
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z2, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z6, K2, Z2
 	VBLENDMPD      Z5, Z3, K1, Z3
 	VBLENDMPD      Z2, Z4, K1, Z4
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z2
-	VBROADCASTSD     ·literals+672(SB), Z5
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z2
+	VBROADCASTSD     ·literals+928(SB), Z5
 	VDIVPD           Z2, Z5, Z5
 	VMULPD           Z5, Z3, Z6
-	VSUBPD.BCST      ·literals+1408(SB), Z2, Z7
+	VSUBPD.BCST      ·literals+1632(SB), Z2, Z7
 	VSUBPD           Z7, Z3, Z7
 	VFNMADD231PD     Z6, Z2, Z3
 	VFNMADD231PD     Z6, Z7, Z3
@@ -12237,120 +12477,120 @@ x8_4:
 	VMOVUPD          Z5, Z8
 	VFMSUB231PD      Z6, Z3, Z8
 	VFMADD231PD      Z6, Z7, Z8
-	VMULPD.BCST      ·literals+1728(SB), Z5, Z7
+	VMULPD.BCST      ·literals+1952(SB), Z5, Z7
 	VMOVUPD          Z7, Z9
-	VFMSUB231PD.BCST ·literals+1728(SB), Z5, Z9
-	VFMADD231PD.BCST ·literals+2944(SB), Z5, Z9
-	VFMADD231PD.BCST ·literals+1728(SB), Z8, Z9
-	VBROADCASTSD     ·literals+1408(SB), Z8
-	VFMADD231PD.BCST ·literals+1408(SB), Z3, Z8
+	VFMSUB231PD.BCST ·literals+1952(SB), Z5, Z9
+	VFMADD231PD.BCST ·literals+3136(SB), Z5, Z9
+	VFMADD231PD.BCST ·literals+1952(SB), Z8, Z9
+	VBROADCASTSD     ·literals+1632(SB), Z8
+	VFMADD231PD.BCST ·literals+1632(SB), Z3, Z8
 	VMULPD           Z3, Z5, Z5
 	VMULPD           Z3, Z3, Z10
-	VBROADCASTSD     ·literals+3104(SB), Z11
-	VFMADD231PD.BCST ·literals+3168(SB), Z10, Z11
-	VBROADCASTSD     ·literals+3072(SB), Z12
-	VFMADD231PD.BCST ·literals+3136(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+3040(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+3008(SB), Z12, Z10
+	VBROADCASTSD     ·literals+3296(SB), Z11
+	VFMADD231PD.BCST ·literals+3360(SB), Z10, Z11
+	VBROADCASTSD     ·literals+3264(SB), Z12
+	VFMADD231PD.BCST ·literals+3328(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+3232(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+3200(SB), Z12, Z10
 	VFMADD231PD      Z3, Z11, Z10
-	VFMADD213PD.BCST ·literals+2976(SB), Z10, Z3
+	VFMADD213PD.BCST ·literals+3168(SB), Z10, Z3
 	VFMADD231PD      Z5, Z3, Z9
 	VFMADD231PD      Z8, Z2, Z9
 	VMOVUPD          Z7, Z2
-	VFMADD231PD.BCST ·literals+1408(SB), Z6, Z2
-	VFMADD132PD.BCST ·literals+3200(SB), Z2, Z6
+	VFMADD231PD.BCST ·literals+1632(SB), Z6, Z2
+	VFMADD132PD.BCST ·literals+3392(SB), Z2, Z6
 	VSUBPD           Z6, Z7, Z3
 	VADDPD           Z3, Z9, Z3
 	VMOVUPD          Z2, Z5
-	VFMADD231PD.BCST ·literals+64(SB), Z4, Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z4, Z5
 	VMOVUPD          Z5, Z6
-	VFMADD231PD.BCST ·literals+3232(SB), Z4, Z6
+	VFMADD231PD.BCST ·literals+3424(SB), Z4, Z6
 	VSUBPD           Z6, Z2, Z2
 	VADDPD           Z2, Z3, Z2
-	VFMADD231PD.BCST ·literals+96(SB), Z4, Z2
+	VFMADD231PD.BCST ·literals+288(SB), Z4, Z2
 	VMULPD           Z5, Z1, Z3
 	VFMSUB213PD      Z3, Z1, Z5
 	VFMADD231PD      Z1, Z2, Z5
 	VADDPD           Z5, Z3, Z2
 	VSUBPD           Z3, Z2, Z4
 	VSUBPD           Z4, Z5, Z4
-	VANDPD.BCST      ·literals+2880(SB), Z3, Z5
-	VCMPPD.BCST      $0x05, ·literals+3936(SB), Z5, K1
+	VANDPD.BCST      ·literals+320(SB), Z3, Z5
+	VCMPPD.BCST      $0x05, ·literals+4128(SB), Z5, K1
 	VBLENDMPD        Z3, Z2, K1, Z2
-	VBLENDMPD.BCST   ·literals+928(SB), Z4, K1, Z4
-	VBROADCASTSD     ·literals+3968(SB), Z5
+	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z4
+	VBROADCASTSD     ·literals+4160(SB), Z5
 	VMINPD           Z2, Z5, Z2
-	VBROADCASTSD     ·literals+4000(SB), Z5
+	VBROADCASTSD     ·literals+4192(SB), Z5
 	VMAXPD           Z2, Z5, Z2
 	VMULPD.BCST      ·literals+0(SB), Z2, Z5
 	VRNDSCALEPD      $0x08, Z5, Z5
-	VFMADD231PD.BCST ·literals+3232(SB), Z5, Z2
-	VFMADD231PD.BCST ·literals+3360(SB), Z5, Z4
+	VFMADD231PD.BCST ·literals+3424(SB), Z5, Z2
+	VFMADD231PD.BCST ·literals+3552(SB), Z5, Z4
 	VADDPD           Z4, Z2, Z6
 	VSUBPD           Z2, Z6, Z2
 	VSUBPD           Z2, Z4, Z2
 	VMULPD           Z6, Z6, Z4
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+3584(SB), Z8
-	VFMADD231PD.BCST ·literals+3648(SB), Z7, Z8
-	VBROADCASTSD     ·literals+3552(SB), Z9
-	VFMADD231PD.BCST ·literals+3616(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+3520(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+3488(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+3456(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+3424(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+192(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+3392(SB), Z9, Z7
+	VBROADCASTSD     ·literals+3776(SB), Z8
+	VFMADD231PD.BCST ·literals+3840(SB), Z7, Z8
+	VBROADCASTSD     ·literals+3744(SB), Z9
+	VFMADD231PD.BCST ·literals+3808(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3712(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3680(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3648(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3616(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+128(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3584(SB), Z9, Z7
 	VFMADD231PD      Z6, Z8, Z7
-	VFMADD213PD.BCST ·literals+256(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
 	VFMADD231PD      Z6, Z2, Z2
 	VFMADD231PD      Z4, Z7, Z2
-	VADDPD.BCST      ·literals+672(SB), Z6, Z4
-	VMULPD.BCST      ·literals+256(SB), Z5, Z7
+	VADDPD.BCST      ·literals+928(SB), Z6, Z4
+	VMULPD.BCST      ·literals+192(SB), Z5, Z7
 	VRNDSCALEPD      $0x09, Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z8
 	VSUBPD           Z8, Z6, Z6
 	VADDPD           Z2, Z6, Z2
 	VADDPD           Z2, Z4, Z2
-	VADDPD.BCST      ·literals+3680(SB), Z7, Z4
+	VADDPD.BCST      ·literals+3872(SB), Z7, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z2, Z2
 	VSUBPD           Z7, Z5, Z4
-	VADDPD.BCST      ·literals+3680(SB), Z4, Z4
+	VADDPD.BCST      ·literals+3872(SB), Z4, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z2, Z2
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z0, K1
-	VANDPD.BCST      ·literals+2880(SB), Z3, Z3
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z3, K2
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z0, K1
+	VANDPD.BCST      ·literals+320(SB), Z3, Z3
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z3, K2
 	KORB             K2, K1, K1
 	VMOVUPD          Z2, Z3
 	KORTESTB         K1, K1
 	JZ               x8_9
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K2
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z0, K3
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K3
 	KORB             K3, K2, K2
-	VCMPPD.BCST      $0x00, ·literals+2816(SB), Z0, K3
-	VANDPD.BCST      ·literals+2880(SB), Z1, Z4
-	VCMPPD.BCST      $0x0e, ·literals+1280(SB), Z4, K4
+	VCMPPD.BCST      $0x00, ·literals+3040(SB), Z0, K3
+	VANDPD.BCST      ·literals+320(SB), Z1, Z4
+	VCMPPD.BCST      $0x0e, ·literals+1504(SB), Z4, K4
 	KANDB            K4, K3, K3
 	KORB             K3, K2, K2
-	VBLENDMPD.BCST   ·literals+672(SB), Z2, K2, Z2
-	VMULPD.BCST      ·literals+256(SB), Z1, Z4
+	VBLENDMPD.BCST   ·literals+928(SB), Z2, K2, Z2
+	VMULPD.BCST      ·literals+192(SB), Z1, Z4
 	VRNDSCALEPD      $0x0b, Z4, Z4
-	VFMADD132PD.BCST ·literals+3200(SB), Z1, Z4
-	VANDPD.BCST      ·literals+2880(SB), Z4, Z4
-	VCMPPD.BCST      $0x00, ·literals+672(SB), Z4, K2
-	VANDPD.BCST      ·literals+2880(SB), Z2, Z4
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z5
+	VFMADD132PD.BCST ·literals+3392(SB), Z1, Z4
+	VANDPD.BCST      ·literals+320(SB), Z4, Z4
+	VCMPPD.BCST      $0x00, ·literals+928(SB), Z4, K2
+	VANDPD.BCST      ·literals+320(SB), Z2, Z4
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z5
 	VORPD            Z5, Z4, Z4
 	VBLENDMPD        Z4, Z2, K2, Z2
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K2
-	VCMPPD.BCST      $0x0d, ·literals+4032(SB), Z0, K3
+	VCMPPD.BCST      $0x01, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x0d, ·literals+4224(SB), Z0, K3
 	KANDB            K3, K2, K2
 	VRNDSCALEPD      $0x0b, Z1, Z0
 	VCMPPD           $0x04, Z0, Z1, K3
 	KANDB            K3, K2, K2
-	VBLENDMPD.BCST   ·literals+1088(SB), Z2, K2, Z0
+	VBLENDMPD.BCST   ·literals+1312(SB), Z2, K2, Z0
 	VBLENDMPD        Z0, Z3, K1, Z3
 
 x8_9:
@@ -12371,46 +12611,46 @@ avx2:
 	JG   x4_22
 
 x4_21:
-	VMOVUPD   ·literals+2880(SB), Y0
+	VMOVUPD   ·literals+320(SB), Y0
 	VANDPD    (DX)(AX*8), Y0, Y0
-	VPADDQ    ·literals+1120(SB), Y0, Y1
+	VPADDQ    ·literals+1344(SB), Y0, Y1
 	VPSRLQ    $0x34, Y1, Y2
-	VORPD     ·literals+832(SB), Y2, Y2
-	VSUBPD    ·literals+1152(SB), Y2, Y2
-	VANDPD    ·literals+1184(SB), Y1, Y1
-	VPADDQ    ·literals+1216(SB), Y1, Y1
-	VSUBPD    ·literals+672(SB), Y1, Y1
-	VCMPPD    $0x09, ·literals+1248(SB), Y0, Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y4
+	VORPD     ·literals+800(SB), Y2, Y2
+	VSUBPD    ·literals+1376(SB), Y2, Y2
+	VANDPD    ·literals+1408(SB), Y1, Y1
+	VPADDQ    ·literals+1440(SB), Y1, Y1
+	VSUBPD    ·literals+928(SB), Y1, Y1
+	VCMPPD    $0x09, ·literals+1472(SB), Y0, Y3
+	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y4
 	VORPD     Y4, Y3, Y3
 	VTESTPD   Y3, Y3
 	JZ        x4_15
-	VMULPD    ·literals+1312(SB), Y0, Y4
-	VPADDQ    ·literals+1120(SB), Y4, Y4
+	VMULPD    ·literals+1536(SB), Y0, Y4
+	VPADDQ    ·literals+1344(SB), Y4, Y4
 	VPSRLQ    $0x34, Y4, Y5
-	VORPD     ·literals+832(SB), Y5, Y5
-	VSUBPD    ·literals+1152(SB), Y5, Y5
-	VANDPD    ·literals+1184(SB), Y4, Y4
-	VPADDQ    ·literals+1216(SB), Y4, Y4
-	VSUBPD    ·literals+672(SB), Y4, Y4
-	VSUBPD    ·literals+1344(SB), Y5, Y5
-	VCMPPD    $0x0a, ·literals+928(SB), Y0, Y6
-	VCMPPD    $0x06, ·literals+1280(SB), Y0, Y7
+	VORPD     ·literals+800(SB), Y5, Y5
+	VSUBPD    ·literals+1376(SB), Y5, Y5
+	VANDPD    ·literals+1408(SB), Y4, Y4
+	VPADDQ    ·literals+1440(SB), Y4, Y4
+	VSUBPD    ·literals+928(SB), Y4, Y4
+	VSUBPD    ·literals+1568(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+576(SB), Y0, Y6
+	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y7
 	VORPD     Y7, Y6, Y6
 	VSQRTPD   Y0, Y7
-	VBLENDVPD Y6, ·literals+928(SB), Y4, Y4
+	VBLENDVPD Y6, ·literals+576(SB), Y4, Y4
 	VBLENDVPD Y6, Y7, Y5, Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y0
-	VBLENDVPD Y0, ·literals+1376(SB), Y5, Y0
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y0
+	VBLENDVPD Y0, ·literals+1600(SB), Y5, Y0
 	VBLENDVPD Y3, Y4, Y1, Y1
 	VBLENDVPD Y3, Y0, Y2, Y2
 
 x4_15:
-	VADDPD       ·literals+1408(SB), Y1, Y0
-	VMOVUPD      ·literals+672(SB), Y3
+	VADDPD       ·literals+1632(SB), Y1, Y0
+	VMOVUPD      ·literals+928(SB), Y3
 	VDIVPD       Y0, Y3, Y3
 	VMULPD       Y3, Y1, Y4
-	VSUBPD       ·literals+1408(SB), Y0, Y5
+	VSUBPD       ·literals+1632(SB), Y0, Y5
 	VSUBPD       Y5, Y1, Y5
 	VFNMADD231PD Y4, Y0, Y1
 	VFNMADD231PD Y4, Y5, Y1
@@ -12422,131 +12662,131 @@ x4_15:
 	VMOVUPD      Y3, Y6
 	VFMSUB231PD  Y4, Y1, Y6
 	VFMADD231PD  Y4, Y5, Y6
-	VMULPD       ·literals+1728(SB), Y3, Y5
+	VMULPD       ·literals+1952(SB), Y3, Y5
 	VMOVUPD      Y5, Y7
-	VFMSUB231PD  ·literals+1728(SB), Y3, Y7
-	VFMADD231PD  ·literals+2944(SB), Y3, Y7
-	VFMADD231PD  ·literals+1728(SB), Y6, Y7
-	VMOVUPD      ·literals+1408(SB), Y6
-	VFMADD231PD  ·literals+1408(SB), Y1, Y6
+	VFMSUB231PD  ·literals+1952(SB), Y3, Y7
+	VFMADD231PD  ·literals+3136(SB), Y3, Y7
+	VFMADD231PD  ·literals+1952(SB), Y6, Y7
+	VMOVUPD      ·literals+1632(SB), Y6
+	VFMADD231PD  ·literals+1632(SB), Y1, Y6
 	VMULPD       Y1, Y3, Y3
 	VMULPD       Y1, Y1, Y8
-	VMOVUPD      ·literals+3104(SB), Y9
-	VFMADD231PD  ·literals+3168(SB), Y8, Y9
-	VMOVUPD      ·literals+3072(SB), Y10
-	VFMADD231PD  ·literals+3136(SB), Y8, Y10
-	VFMADD213PD  ·literals+3040(SB), Y8, Y9
-	VFMADD213PD  ·literals+3008(SB), Y10, Y8
+	VMOVUPD      ·literals+3296(SB), Y9
+	VFMADD231PD  ·literals+3360(SB), Y8, Y9
+	VMOVUPD      ·literals+3264(SB), Y10
+	VFMADD231PD  ·literals+3328(SB), Y8, Y10
+	VFMADD213PD  ·literals+3232(SB), Y8, Y9
+	VFMADD213PD  ·literals+3200(SB), Y10, Y8
 	VFMADD231PD  Y1, Y9, Y8
-	VFMADD213PD  ·literals+2976(SB), Y8, Y1
+	VFMADD213PD  ·literals+3168(SB), Y8, Y1
 	VFMADD231PD  Y3, Y1, Y7
 	VFMADD231PD  Y6, Y0, Y7
 	VMOVUPD      Y5, Y0
-	VFMADD231PD  ·literals+1408(SB), Y4, Y0
-	VFMADD132PD  ·literals+3200(SB), Y0, Y4
+	VFMADD231PD  ·literals+1632(SB), Y4, Y0
+	VFMADD132PD  ·literals+3392(SB), Y0, Y4
 	VSUBPD       Y4, Y5, Y1
 	VADDPD       Y1, Y7, Y1
 	VMOVUPD      Y0, Y3
-	VFMADD231PD  ·literals+64(SB), Y2, Y3
+	VFMADD231PD  ·literals+256(SB), Y2, Y3
 	VMOVUPD      Y3, Y4
-	VFMADD231PD  ·literals+3232(SB), Y2, Y4
+	VFMADD231PD  ·literals+3424(SB), Y2, Y4
 	VSUBPD       Y4, Y0, Y0
 	VADDPD       Y0, Y1, Y0
-	VFMADD231PD  ·literals+96(SB), Y2, Y0
+	VFMADD231PD  ·literals+288(SB), Y2, Y0
 	VMULPD       (BX)(AX*8), Y3, Y1
 	VFMSUB132PD  (BX)(AX*8), Y1, Y3
 	VFMADD231PD  (BX)(AX*8), Y0, Y3
 	VADDPD       Y3, Y1, Y0
 	VSUBPD       Y1, Y0, Y2
 	VSUBPD       Y2, Y3, Y2
-	VANDPD       ·literals+2880(SB), Y1, Y3
-	VCMPPD       $0x05, ·literals+3936(SB), Y3, Y3
+	VANDPD       ·literals+320(SB), Y1, Y3
+	VCMPPD       $0x05, ·literals+4128(SB), Y3, Y3
 	VBLENDVPD    Y3, Y1, Y0, Y0
-	VBLENDVPD    Y3, ·literals+928(SB), Y2, Y2
-	VMOVUPD      ·literals+3968(SB), Y3
+	VBLENDVPD    Y3, ·literals+576(SB), Y2, Y2
+	VMOVUPD      ·literals+4160(SB), Y3
 	VMINPD       Y0, Y3, Y0
-	VMOVUPD      ·literals+4000(SB), Y3
+	VMOVUPD      ·literals+4192(SB), Y3
 	VMAXPD       Y0, Y3, Y0
 	VMULPD       ·literals+0(SB), Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
-	VFMADD231PD  ·literals+3232(SB), Y3, Y0
-	VFMADD231PD  ·literals+3360(SB), Y3, Y2
+	VFMADD231PD  ·literals+3424(SB), Y3, Y0
+	VFMADD231PD  ·literals+3552(SB), Y3, Y2
 	VADDPD       Y2, Y0, Y4
 	VSUBPD       Y0, Y4, Y0
 	VSUBPD       Y0, Y2, Y0
 	VMULPD       Y4, Y4, Y2
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      ·literals+3584(SB), Y6
-	VFMADD231PD  ·literals+3648(SB), Y5, Y6
-	VMOVUPD      ·literals+3552(SB), Y7
-	VFMADD231PD  ·literals+3616(SB), Y5, Y7
-	VFMADD213PD  ·literals+3520(SB), Y5, Y6
-	VFMADD213PD  ·literals+3488(SB), Y5, Y7
-	VFMADD213PD  ·literals+3456(SB), Y5, Y6
-	VFMADD213PD  ·literals+3424(SB), Y5, Y7
-	VFMADD213PD  ·literals+192(SB), Y5, Y6
-	VFMADD213PD  ·literals+3392(SB), Y7, Y5
+	VMOVUPD      ·literals+3776(SB), Y6
+	VFMADD231PD  ·literals+3840(SB), Y5, Y6
+	VMOVUPD      ·literals+3744(SB), Y7
+	VFMADD231PD  ·literals+3808(SB), Y5, Y7
+	VFMADD213PD  ·literals+3712(SB), Y5, Y6
+	VFMADD213PD  ·literals+3680(SB), Y5, Y7
+	VFMADD213PD  ·literals+3648(SB), Y5, Y6
+	VFMADD213PD  ·literals+3616(SB), Y5, Y7
+	VFMADD213PD  ·literals+128(SB), Y5, Y6
+	VFMADD213PD  ·literals+3584(SB), Y7, Y5
 	VFMADD231PD  Y4, Y6, Y5
-	VFMADD213PD  ·literals+256(SB), Y4, Y5
+	VFMADD213PD  ·literals+192(SB), Y4, Y5
 	VFMADD231PD  Y4, Y0, Y0
 	VFMADD231PD  Y2, Y5, Y0
-	VADDPD       ·literals+672(SB), Y4, Y2
-	VMULPD       ·literals+256(SB), Y3, Y5
+	VADDPD       ·literals+928(SB), Y4, Y2
+	VMULPD       ·literals+192(SB), Y3, Y5
 	VROUNDPD     $0x09, Y5, Y5
-	VSUBPD       ·literals+672(SB), Y2, Y6
+	VSUBPD       ·literals+928(SB), Y2, Y6
 	VSUBPD       Y6, Y4, Y4
 	VADDPD       Y0, Y4, Y0
 	VADDPD       Y0, Y2, Y0
-	VADDPD       ·literals+3680(SB), Y5, Y2
+	VADDPD       ·literals+3872(SB), Y5, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y0, Y0
 	VSUBPD       Y5, Y3, Y2
-	VADDPD       ·literals+3680(SB), Y2, Y2
+	VADDPD       ·literals+3872(SB), Y2, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y0, Y0
 	VMOVUPD      (DX)(AX*8), Y2
-	VCMPPD       $0x0a, ·literals+928(SB), Y2, Y2
-	VANDPD       ·literals+2880(SB), Y1, Y1
-	VCMPPD       $0x06, ·literals+1280(SB), Y1, Y1
+	VCMPPD       $0x0a, ·literals+576(SB), Y2, Y2
+	VANDPD       ·literals+320(SB), Y1, Y1
+	VCMPPD       $0x06, ·literals+1504(SB), Y1, Y1
 	VORPD        Y1, Y2, Y1
 	VMOVUPD      Y0, Y2
 	VTESTPD      Y1, Y1
 	JZ           x4_20
 	VMOVUPD      (BX)(AX*8), Y3
-	VCMPPD       $0x00, ·literals+928(SB), Y3, Y3
+	VCMPPD       $0x00, ·literals+576(SB), Y3, Y3
 	VMOVUPD      (DX)(AX*8), Y4
-	VCMPPD       $0x00, ·literals+672(SB), Y4, Y4
+	VCMPPD       $0x00, ·literals+928(SB), Y4, Y4
 	VORPD        Y4, Y3, Y3
 	VMOVUPD      (DX)(AX*8), Y4
-	VCMPPD       $0x00, ·literals+2816(SB), Y4, Y4
-	VMOVUPD      ·literals+2880(SB), Y5
+	VCMPPD       $0x00, ·literals+3040(SB), Y4, Y4
+	VMOVUPD      ·literals+320(SB), Y5
 	VANDPD       (BX)(AX*8), Y5, Y5
-	VCMPPD       $0x0e, ·literals+1280(SB), Y5, Y5
+	VCMPPD       $0x0e, ·literals+1504(SB), Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VORPD        Y4, Y3, Y3
-	VBLENDVPD    Y3, ·literals+672(SB), Y0, Y0
-	VMOVUPD      ·literals+256(SB), Y3
+	VBLENDVPD    Y3, ·literals+928(SB), Y0, Y0
+	VMOVUPD      ·literals+192(SB), Y3
 	VMULPD       (BX)(AX*8), Y3, Y3
 	VROUNDPD     $0x0b, Y3, Y3
 	VMOVUPD      (BX)(AX*8), Y4
-	VFMADD231PD  ·literals+3200(SB), Y3, Y4
-	VANDPD       ·literals+2880(SB), Y4, Y3
-	VCMPPD       $0x00, ·literals+672(SB), Y3, Y3
-	VANDPD       ·literals+2880(SB), Y0, Y4
-	VMOVUPD      ·literals+2848(SB), Y5
+	VFMADD231PD  ·literals+3392(SB), Y3, Y4
+	VANDPD       ·literals+320(SB), Y4, Y3
+	VCMPPD       $0x00, ·literals+928(SB), Y3, Y3
+	VANDPD       ·literals+320(SB), Y0, Y4
+	VMOVUPD      ·literals+3072(SB), Y5
 	VANDPD       (DX)(AX*8), Y5, Y5
 	VORPD        Y5, Y4, Y4
 	VBLENDVPD    Y3, Y4, Y0, Y0
 	VMOVUPD      (DX)(AX*8), Y3
-	VCMPPD       $0x01, ·literals+928(SB), Y3, Y3
+	VCMPPD       $0x01, ·literals+576(SB), Y3, Y3
 	VMOVUPD      (DX)(AX*8), Y4
-	VCMPPD       $0x0d, ·literals+4032(SB), Y4, Y4
+	VCMPPD       $0x0d, ·literals+4224(SB), Y4, Y4
 	VANDPD       Y4, Y3, Y3
 	VROUNDPD     $0x0b, (BX)(AX*8), Y4
 	VMOVUPD      (BX)(AX*8), Y5
 	VCMPPD       $0x04, Y4, Y5, Y4
 	VANDPD       Y4, Y3, Y3
-	VBLENDVPD    Y3, ·literals+1088(SB), Y0, Y0
+	VBLENDVPD    Y3, ·literals+1312(SB), Y0, Y0
 	VBLENDVPD    Y1, Y0, Y2, Y2
 
 x4_20:
@@ -12579,80 +12819,80 @@ TEXT ·logGammaBulk(SB), NOSPLIT, $0-56
 
 x8_9:
 	VMOVUPD          (DX)(AX*8), Z0
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z0, K1
-	VCMPPD.BCST      $0x06, ·literals+1888(SB), Z0, K2
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z0, K1
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z0, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VSUBPD.BCST      ·literals+256(SB), Z0, Z1
-	VBROADCASTSD     ·literals+672(SB), Z2
+	VSUBPD.BCST      ·literals+192(SB), Z0, Z1
+	VBROADCASTSD     ·literals+928(SB), Z2
 	VDIVPD           Z0, Z2, Z2
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z3, Z4
-	VBROADCASTSD     ·literals+2016(SB), Z5
-	VFMADD231PD.BCST ·literals+2080(SB), Z4, Z5
-	VBROADCASTSD     ·literals+1984(SB), Z6
-	VFMADD231PD.BCST ·literals+2048(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1952(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1920(SB), Z6, Z4
+	VBROADCASTSD     ·literals+2240(SB), Z5
+	VFMADD231PD.BCST ·literals+2304(SB), Z4, Z5
+	VBROADCASTSD     ·literals+2208(SB), Z6
+	VFMADD231PD.BCST ·literals+2272(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+2176(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+2144(SB), Z6, Z4
 	VFMADD231PD      Z5, Z3, Z4
 	VMULPD           Z4, Z2, Z2
-	VADDPD.BCST      ·literals+2112(SB), Z2, Z2
+	VADDPD.BCST      ·literals+2336(SB), Z2, Z2
 	VSUBPD           Z0, Z2, Z2
-	VCMPPD.BCST      $0x01, ·literals+2144(SB), Z0, K1
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z0, K1
 	VMOVUPD          Z0, Z3
 	KORTESTB         K1, K1
 	JZ               x8_8
 	VRNDSCALEPD      $0x08, Z0, Z4
 	VSUBPD           Z4, Z0, Z4
 	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+2688(SB), Z6
-	VFMADD231PD.BCST ·literals+2752(SB), Z5, Z6
-	VBROADCASTSD     ·literals+2656(SB), Z7
-	VFMADD231PD.BCST ·literals+2720(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2624(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2592(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2560(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2528(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2496(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2464(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2432(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2400(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2368(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2336(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2304(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2272(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+2240(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+2208(SB), Z7, Z5
+	VBROADCASTSD     ·literals+2912(SB), Z6
+	VFMADD231PD.BCST ·literals+2976(SB), Z5, Z6
+	VBROADCASTSD     ·literals+2880(SB), Z7
+	VFMADD231PD.BCST ·literals+2944(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2848(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2816(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2784(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2752(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2720(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2688(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2656(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2624(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2592(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2560(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2528(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2496(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+2464(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+2432(SB), Z7, Z5
 	VFMADD231PD      Z4, Z6, Z5
-	VFMADD213PD.BCST ·literals+2176(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+2400(SB), Z4, Z5
 	VMULPD           Z5, Z4, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z0, Z6
-	VADDPD.BCST      ·literals+2784(SB), Z4, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z0, Z6
+	VADDPD.BCST      ·literals+3008(SB), Z4, Z7
 	VCMPPD           $0x0e, Z7, Z6, K2
-	VMULPD.BCST      ·literals+672(SB), Z6, Z7
-	VBROADCASTSD     ·literals+672(SB), Z8
+	VMULPD.BCST      ·literals+928(SB), Z6, Z7
+	VBROADCASTSD     ·literals+928(SB), Z8
 	VBLENDMPD        Z7, Z8, K2, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+2784(SB), Z4, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+3008(SB), Z4, Z8
 	VCMPPD           $0x0e, Z8, Z6, K2
 	VMULPD           Z6, Z7, Z8
 	VBLENDMPD        Z8, Z7, K2, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+2784(SB), Z4, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+3008(SB), Z4, Z8
 	VCMPPD           $0x0e, Z8, Z6, K2
 	VMULPD           Z6, Z7, Z8
 	VBLENDMPD        Z8, Z7, K2, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+2784(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+3008(SB), Z4, Z4
 	VCMPPD           $0x0e, Z4, Z6, K2
 	VMULPD           Z6, Z7, Z4
 	VBLENDMPD        Z4, Z7, K2, Z4
-	VCMPPD.BCST      $0x01, ·literals+2784(SB), Z0, K2
-	VBROADCASTSD     ·literals+672(SB), Z6
-	VBLENDMPD.BCST   ·literals+2816(SB), Z6, K2, Z6
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z0, K2
+	VBROADCASTSD     ·literals+928(SB), Z6
+	VBLENDMPD.BCST   ·literals+3040(SB), Z6, K2, Z6
 	VBLENDMPD        Z0, Z4, K2, Z4
-	VCMPPD.BCST      $0x02, ·literals+256(SB), Z0, K2
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z0, K2
 	VFMADD231PD      Z0, Z0, Z0
 	VBLENDMPD        Z0, Z4, K2, Z0
 	VBLENDMPD        Z6, Z1, K1, Z1
@@ -12660,34 +12900,34 @@ x8_9:
 	VBLENDMPD        Z5, Z2, K1, Z2
 
 x8_8:
-	VPADDQ.BCST      ·literals+1120(SB), Z3, Z0
+	VPADDQ.BCST      ·literals+1344(SB), Z3, Z0
 	VPSRLQ           $0x34, Z0, Z3
-	VORPD.BCST       ·literals+832(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+1152(SB), Z3, Z3
-	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
-	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
-	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
-	VADDPD.BCST      ·literals+1408(SB), Z0, Z4
+	VORPD.BCST       ·literals+800(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+1376(SB), Z3, Z3
+	VANDPD.BCST      ·literals+1408(SB), Z0, Z0
+	VPADDQ.BCST      ·literals+1440(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+928(SB), Z0, Z0
+	VADDPD.BCST      ·literals+1632(SB), Z0, Z4
 	VDIVPD           Z4, Z0, Z4
 	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+1472(SB), Z6
-	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VBROADCASTSD     ·literals+1696(SB), Z6
+	VFMADD231PD.BCST ·literals+1664(SB), Z5, Z6
 	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
-	VMULPD.BCST      ·literals+256(SB), Z0, Z7
+	VFMADD213PD.BCST ·literals+1760(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1792(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1824(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1856(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1888(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1920(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1952(SB), Z5, Z6
+	VMULPD.BCST      ·literals+192(SB), Z0, Z7
 	VMULPD           Z0, Z7, Z7
 	VFMADD213PD      Z7, Z6, Z5
-	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VMULPD.BCST      ·literals+288(SB), Z3, Z6
 	VFMADD231PD      Z5, Z4, Z6
 	VSUBPD           Z6, Z7, Z4
 	VSUBPD           Z4, Z0, Z0
-	VFMADD231PD.BCST ·literals+64(SB), Z3, Z0
+	VFMADD231PD.BCST ·literals+256(SB), Z3, Z0
 	VFMADD231PD      Z1, Z0, Z2
 	VMOVUPD          Z2, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -12707,30 +12947,30 @@ avx2:
 
 x4_19:
 	VMOVUPD     (DX)(AX*8), Y0
-	VCMPPD      $0x09, ·literals+1248(SB), Y0, Y0
+	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y0
 	VMOVUPD     (DX)(AX*8), Y1
-	VCMPPD      $0x06, ·literals+1888(SB), Y1, Y1
+	VCMPPD      $0x06, ·literals+2112(SB), Y1, Y1
 	VORPD       Y1, Y0, Y0
 	VTESTPD     Y0, Y0
 	JNZ         x4_11
 	VMOVUPD     (DX)(AX*8), Y0
-	VSUBPD      ·literals+256(SB), Y0, Y0
-	VMOVUPD     ·literals+672(SB), Y1
+	VSUBPD      ·literals+192(SB), Y0, Y0
+	VMOVUPD     ·literals+928(SB), Y1
 	VDIVPD      (DX)(AX*8), Y1, Y1
 	VMULPD      Y1, Y1, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     ·literals+2016(SB), Y4
-	VFMADD231PD ·literals+2080(SB), Y3, Y4
-	VMOVUPD     ·literals+1984(SB), Y5
-	VFMADD231PD ·literals+2048(SB), Y3, Y5
-	VFMADD213PD ·literals+1952(SB), Y3, Y4
-	VFMADD213PD ·literals+1920(SB), Y5, Y3
+	VMOVUPD     ·literals+2240(SB), Y4
+	VFMADD231PD ·literals+2304(SB), Y3, Y4
+	VMOVUPD     ·literals+2208(SB), Y5
+	VFMADD231PD ·literals+2272(SB), Y3, Y5
+	VFMADD213PD ·literals+2176(SB), Y3, Y4
+	VFMADD213PD ·literals+2144(SB), Y5, Y3
 	VFMADD231PD Y4, Y2, Y3
 	VMULPD      Y3, Y1, Y1
-	VADDPD      ·literals+2112(SB), Y1, Y1
+	VADDPD      ·literals+2336(SB), Y1, Y1
 	VSUBPD      (DX)(AX*8), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
-	VCMPPD      $0x01, ·literals+2144(SB), Y2, Y2
+	VCMPPD      $0x01, ·literals+2368(SB), Y2, Y2
 	VMOVUPD     (DX)(AX*8), Y3
 	VTESTPD     Y2, Y2
 	JZ          x4_18
@@ -12738,56 +12978,56 @@ x4_19:
 	VMOVUPD     (DX)(AX*8), Y5
 	VSUBPD      Y4, Y5, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+2688(SB), Y6
-	VFMADD231PD ·literals+2752(SB), Y5, Y6
-	VMOVUPD     ·literals+2656(SB), Y7
-	VFMADD231PD ·literals+2720(SB), Y5, Y7
-	VFMADD213PD ·literals+2624(SB), Y5, Y6
-	VFMADD213PD ·literals+2592(SB), Y5, Y7
-	VFMADD213PD ·literals+2560(SB), Y5, Y6
-	VFMADD213PD ·literals+2528(SB), Y5, Y7
-	VFMADD213PD ·literals+2496(SB), Y5, Y6
-	VFMADD213PD ·literals+2464(SB), Y5, Y7
-	VFMADD213PD ·literals+2432(SB), Y5, Y6
-	VFMADD213PD ·literals+2400(SB), Y5, Y7
-	VFMADD213PD ·literals+2368(SB), Y5, Y6
-	VFMADD213PD ·literals+2336(SB), Y5, Y7
-	VFMADD213PD ·literals+2304(SB), Y5, Y6
-	VFMADD213PD ·literals+2272(SB), Y5, Y7
-	VFMADD213PD ·literals+2240(SB), Y5, Y6
-	VFMADD213PD ·literals+2208(SB), Y7, Y5
+	VMOVUPD     ·literals+2912(SB), Y6
+	VFMADD231PD ·literals+2976(SB), Y5, Y6
+	VMOVUPD     ·literals+2880(SB), Y7
+	VFMADD231PD ·literals+2944(SB), Y5, Y7
+	VFMADD213PD ·literals+2848(SB), Y5, Y6
+	VFMADD213PD ·literals+2816(SB), Y5, Y7
+	VFMADD213PD ·literals+2784(SB), Y5, Y6
+	VFMADD213PD ·literals+2752(SB), Y5, Y7
+	VFMADD213PD ·literals+2720(SB), Y5, Y6
+	VFMADD213PD ·literals+2688(SB), Y5, Y7
+	VFMADD213PD ·literals+2656(SB), Y5, Y6
+	VFMADD213PD ·literals+2624(SB), Y5, Y7
+	VFMADD213PD ·literals+2592(SB), Y5, Y6
+	VFMADD213PD ·literals+2560(SB), Y5, Y7
+	VFMADD213PD ·literals+2528(SB), Y5, Y6
+	VFMADD213PD ·literals+2496(SB), Y5, Y7
+	VFMADD213PD ·literals+2464(SB), Y5, Y6
+	VFMADD213PD ·literals+2432(SB), Y7, Y5
 	VFMADD231PD Y4, Y6, Y5
-	VFMADD213PD ·literals+2176(SB), Y4, Y5
+	VFMADD213PD ·literals+2400(SB), Y4, Y5
 	VMULPD      Y5, Y4, Y5
 	VMOVUPD     (DX)(AX*8), Y6
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VADDPD      ·literals+2784(SB), Y4, Y7
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+3008(SB), Y4, Y7
 	VCMPPD      $0x0e, Y7, Y6, Y7
-	VMULPD      ·literals+672(SB), Y6, Y8
-	VMOVUPD     ·literals+672(SB), Y9
+	VMULPD      ·literals+928(SB), Y6, Y8
+	VMOVUPD     ·literals+928(SB), Y9
 	VBLENDVPD   Y7, Y8, Y9, Y7
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VADDPD      ·literals+2784(SB), Y4, Y8
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+3008(SB), Y4, Y8
 	VCMPPD      $0x0e, Y8, Y6, Y8
 	VMULPD      Y6, Y7, Y9
 	VBLENDVPD   Y8, Y9, Y7, Y7
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VADDPD      ·literals+2784(SB), Y4, Y8
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+3008(SB), Y4, Y8
 	VCMPPD      $0x0e, Y8, Y6, Y8
 	VMULPD      Y6, Y7, Y9
 	VBLENDVPD   Y8, Y9, Y7, Y7
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VADDPD      ·literals+2784(SB), Y4, Y4
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+3008(SB), Y4, Y4
 	VCMPPD      $0x0e, Y4, Y6, Y4
 	VMULPD      Y6, Y7, Y6
 	VBLENDVPD   Y4, Y6, Y7, Y4
 	VMOVUPD     (DX)(AX*8), Y6
-	VCMPPD      $0x01, ·literals+2784(SB), Y6, Y6
-	VMOVUPD     ·literals+672(SB), Y7
-	VBLENDVPD   Y6, ·literals+2816(SB), Y7, Y7
+	VCMPPD      $0x01, ·literals+3008(SB), Y6, Y6
+	VMOVUPD     ·literals+928(SB), Y7
+	VBLENDVPD   Y6, ·literals+3040(SB), Y7, Y7
 	VBLENDVPD   Y6, (DX)(AX*8), Y4, Y4
 	VMOVUPD     (DX)(AX*8), Y6
-	VCMPPD      $0x02, ·literals+256(SB), Y6, Y6
+	VCMPPD      $0x02, ·literals+192(SB), Y6, Y6
 	VMOVUPD     (DX)(AX*8), Y8
 	VMOVUPD     (DX)(AX*8), Y9
 	VFMADD231PD (DX)(AX*8), Y8, Y9
@@ -12797,34 +13037,34 @@ x4_19:
 	VBLENDVPD   Y2, Y5, Y1, Y1
 
 x4_18:
-	VPADDQ      ·literals+1120(SB), Y3, Y2
+	VPADDQ      ·literals+1344(SB), Y3, Y2
 	VPSRLQ      $0x34, Y2, Y3
-	VORPD       ·literals+832(SB), Y3, Y3
-	VSUBPD      ·literals+1152(SB), Y3, Y3
-	VANDPD      ·literals+1184(SB), Y2, Y2
-	VPADDQ      ·literals+1216(SB), Y2, Y2
-	VSUBPD      ·literals+672(SB), Y2, Y2
-	VADDPD      ·literals+1408(SB), Y2, Y4
+	VORPD       ·literals+800(SB), Y3, Y3
+	VSUBPD      ·literals+1376(SB), Y3, Y3
+	VANDPD      ·literals+1408(SB), Y2, Y2
+	VPADDQ      ·literals+1440(SB), Y2, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y2
+	VADDPD      ·literals+1632(SB), Y2, Y4
 	VDIVPD      Y4, Y2, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+1472(SB), Y6
-	VFMADD231PD ·literals+1440(SB), Y5, Y6
-	VFMADD213PD ·literals+1504(SB), Y5, Y6
-	VFMADD213PD ·literals+1536(SB), Y5, Y6
-	VFMADD213PD ·literals+1568(SB), Y5, Y6
-	VFMADD213PD ·literals+1600(SB), Y5, Y6
-	VFMADD213PD ·literals+1632(SB), Y5, Y6
-	VFMADD213PD ·literals+1664(SB), Y5, Y6
-	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VMOVUPD     ·literals+1696(SB), Y6
+	VFMADD231PD ·literals+1664(SB), Y5, Y6
 	VFMADD213PD ·literals+1728(SB), Y5, Y6
-	VMULPD      ·literals+256(SB), Y2, Y7
+	VFMADD213PD ·literals+1760(SB), Y5, Y6
+	VFMADD213PD ·literals+1792(SB), Y5, Y6
+	VFMADD213PD ·literals+1824(SB), Y5, Y6
+	VFMADD213PD ·literals+1856(SB), Y5, Y6
+	VFMADD213PD ·literals+1888(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y5, Y6
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VMULPD      ·literals+192(SB), Y2, Y7
 	VMULPD      Y2, Y7, Y7
 	VFMADD213PD Y7, Y6, Y5
-	VMULPD      ·literals+96(SB), Y3, Y6
+	VMULPD      ·literals+288(SB), Y3, Y6
 	VFMADD231PD Y5, Y4, Y6
 	VSUBPD      Y6, Y7, Y4
 	VSUBPD      Y4, Y2, Y2
-	VFMADD231PD ·literals+64(SB), Y3, Y2
+	VFMADD231PD ·literals+256(SB), Y3, Y2
 	VFMADD231PD Y0, Y2, Y1
 	VMOVUPD     Y1, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -12856,63 +13096,69 @@ TEXT ·normalCDFBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
-	VBROADCASTSD     ·literals+4064(SB), Z2
+	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VBROADCASTSD     ·literals+4256(SB), Z2
 	VMINPD           Z1, Z2, Z1
-	VBROADCASTSD     ·literals+4064(SB), Z2
+	VBROADCASTSD     ·literals+4256(SB), Z2
 	VMINPD           Z1, Z2, Z2
-	VMULPD.BCST      ·literals+1792(SB), Z2, Z3
+	VMULPD.BCST      ·literals+2016(SB), Z2, Z3
 	VMULPD           Z2, Z3, Z4
 	VFMSUB213PD      Z4, Z3, Z2
-	VBROADCASTSD     ·literals+3968(SB), Z3
+	VBROADCASTSD     ·literals+4160(SB), Z3
 	VMINPD           Z4, Z3, Z3
-	VBROADCASTSD     ·literals+4000(SB), Z4
+	VBROADCASTSD     ·literals+4192(SB), Z4
 	VMAXPD           Z3, Z4, Z3
 	VMULPD.BCST      ·literals+0(SB), Z3, Z4
 	VRNDSCALEPD      $0x08, Z4, Z4
-	VFMADD231PD.BCST ·literals+3232(SB), Z4, Z3
-	VFMADD231PD.BCST ·literals+3360(SB), Z4, Z2
+	VFMADD231PD.BCST ·literals+3424(SB), Z4, Z3
+	VFMADD231PD.BCST ·literals+3552(SB), Z4, Z2
 	VADDPD           Z2, Z3, Z5
 	VSUBPD           Z3, Z5, Z3
 	VSUBPD           Z3, Z2, Z2
 	VMULPD           Z5, Z5, Z3
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+3584(SB), Z7
-	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
-	VBROADCASTSD     ·literals+3552(SB), Z8
-	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VBROADCASTSD     ·literals+3776(SB), Z7
+	VFMADD231PD.BCST ·literals+3840(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3744(SB), Z8
+	VFMADD231PD.BCST ·literals+3808(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3712(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3680(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3648(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+128(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3584(SB), Z8, Z6
 	VFMADD231PD      Z5, Z7, Z6
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z3, Z6, Z2
-	VADDPD.BCST      ·literals+672(SB), Z5, Z3
-	VMULPD.BCST      ·literals+256(SB), Z4, Z6
+	VADDPD.BCST      ·literals+928(SB), Z5, Z3
+	VMULPD.BCST      ·literals+192(SB), Z4, Z6
 	VRNDSCALEPD      $0x09, Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z7
 	VSUBPD           Z7, Z5, Z5
 	VADDPD           Z2, Z5, Z2
 	VADDPD           Z2, Z3, Z2
-	VADDPD.BCST      ·literals+3680(SB), Z6, Z3
+	VADDPD.BCST      ·literals+3872(SB), Z6, Z3
 	VPSLLQ           $0x34, Z3, Z3
 	VMULPD           Z3, Z2, Z2
 	VSUBPD           Z6, Z4, Z3
-	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
 	VMULPD           Z3, Z2, Z2
-	VSUBPD.BCST      ·literals+4096(SB), Z1, Z3
-	VADDPD.BCST      ·literals+4096(SB), Z1, Z4
+	VSUBPD.BCST      ·literals+4288(SB), Z1, Z3
+	VADDPD.BCST      ·literals+4288(SB), Z1, Z4
 	VDIVPD           Z4, Z3, Z3
 	VMULPD           Z3, Z3, Z4
-	VBROADCASTSD     ·literals+4800(SB), Z5
-	VFMADD231PD.BCST ·literals+4864(SB), Z4, Z5
-	VBROADCASTSD     ·literals+4768(SB), Z6
-	VFMADD231PD.BCST ·literals+4832(SB), Z4, Z6
+	VBROADCASTSD     ·literals+4992(SB), Z5
+	VFMADD231PD.BCST ·literals+5056(SB), Z4, Z5
+	VBROADCASTSD     ·literals+4960(SB), Z6
+	VFMADD231PD.BCST ·literals+5024(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4928(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4896(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4864(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4832(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4800(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4768(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+4736(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+4704(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+4672(SB), Z4, Z5
@@ -12926,19 +13172,13 @@ x8_3:
 	VFMADD213PD.BCST ·literals+4416(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+4384(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+4352(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4320(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+4288(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4256(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+4224(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4192(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+4160(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4128(SB), Z6, Z4
+	VFMADD213PD.BCST ·literals+4320(SB), Z6, Z4
 	VFMADD231PD      Z5, Z3, Z4
-	VADDPD.BCST      ·literals+672(SB), Z1, Z1
+	VADDPD.BCST      ·literals+928(SB), Z1, Z1
 	VDIVPD           Z1, Z4, Z1
 	VMULPD           Z1, Z2, Z1
-	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
-	VBROADCASTSD     ·literals+672(SB), Z0
+	VCMPPD.BCST      $0x0e, ·literals+576(SB), Z0, K1
+	VBROADCASTSD     ·literals+928(SB), Z0
 	VSUBPD           Z1, Z0, Z0
 	VBLENDMPD        Z0, Z1, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -12957,64 +13197,70 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+2880(SB), Y0
+	VMOVUPD     ·literals+320(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+4064(SB), Y1
+	VMOVUPD     ·literals+4256(SB), Y1
 	VMINPD      Y0, Y1, Y0
-	VMOVUPD     ·literals+4064(SB), Y1
+	VMOVUPD     ·literals+4256(SB), Y1
 	VMINPD      Y0, Y1, Y1
-	VMULPD      ·literals+1792(SB), Y1, Y2
+	VMULPD      ·literals+2016(SB), Y1, Y2
 	VMULPD      Y1, Y2, Y3
 	VFMSUB213PD Y3, Y2, Y1
-	VMOVUPD     ·literals+3968(SB), Y2
+	VMOVUPD     ·literals+4160(SB), Y2
 	VMINPD      Y3, Y2, Y2
-	VMOVUPD     ·literals+4000(SB), Y3
+	VMOVUPD     ·literals+4192(SB), Y3
 	VMAXPD      Y2, Y3, Y2
 	VMULPD      ·literals+0(SB), Y2, Y3
 	VROUNDPD    $0x08, Y3, Y3
-	VFMADD231PD ·literals+3232(SB), Y3, Y2
-	VFMADD231PD ·literals+3360(SB), Y3, Y1
+	VFMADD231PD ·literals+3424(SB), Y3, Y2
+	VFMADD231PD ·literals+3552(SB), Y3, Y1
 	VADDPD      Y1, Y2, Y4
 	VSUBPD      Y2, Y4, Y2
 	VSUBPD      Y2, Y1, Y1
 	VMULPD      Y4, Y4, Y2
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+3584(SB), Y6
-	VFMADD231PD ·literals+3648(SB), Y5, Y6
-	VMOVUPD     ·literals+3552(SB), Y7
-	VFMADD231PD ·literals+3616(SB), Y5, Y7
-	VFMADD213PD ·literals+3520(SB), Y5, Y6
-	VFMADD213PD ·literals+3488(SB), Y5, Y7
-	VFMADD213PD ·literals+3456(SB), Y5, Y6
-	VFMADD213PD ·literals+3424(SB), Y5, Y7
-	VFMADD213PD ·literals+192(SB), Y5, Y6
-	VFMADD213PD ·literals+3392(SB), Y7, Y5
+	VMOVUPD     ·literals+3776(SB), Y6
+	VFMADD231PD ·literals+3840(SB), Y5, Y6
+	VMOVUPD     ·literals+3744(SB), Y7
+	VFMADD231PD ·literals+3808(SB), Y5, Y7
+	VFMADD213PD ·literals+3712(SB), Y5, Y6
+	VFMADD213PD ·literals+3680(SB), Y5, Y7
+	VFMADD213PD ·literals+3648(SB), Y5, Y6
+	VFMADD213PD ·literals+3616(SB), Y5, Y7
+	VFMADD213PD ·literals+128(SB), Y5, Y6
+	VFMADD213PD ·literals+3584(SB), Y7, Y5
 	VFMADD231PD Y4, Y6, Y5
-	VFMADD213PD ·literals+256(SB), Y4, Y5
+	VFMADD213PD ·literals+192(SB), Y4, Y5
 	VFMADD231PD Y4, Y1, Y1
 	VFMADD231PD Y2, Y5, Y1
-	VADDPD      ·literals+672(SB), Y4, Y2
-	VMULPD      ·literals+256(SB), Y3, Y5
+	VADDPD      ·literals+928(SB), Y4, Y2
+	VMULPD      ·literals+192(SB), Y3, Y5
 	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      ·literals+672(SB), Y2, Y6
+	VSUBPD      ·literals+928(SB), Y2, Y6
 	VSUBPD      Y6, Y4, Y4
 	VADDPD      Y1, Y4, Y1
 	VADDPD      Y1, Y2, Y1
-	VADDPD      ·literals+3680(SB), Y5, Y2
+	VADDPD      ·literals+3872(SB), Y5, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VMULPD      Y2, Y1, Y1
 	VSUBPD      Y5, Y3, Y2
-	VADDPD      ·literals+3680(SB), Y2, Y2
+	VADDPD      ·literals+3872(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VMULPD      Y2, Y1, Y1
-	VSUBPD      ·literals+4096(SB), Y0, Y2
-	VADDPD      ·literals+4096(SB), Y0, Y3
+	VSUBPD      ·literals+4288(SB), Y0, Y2
+	VADDPD      ·literals+4288(SB), Y0, Y3
 	VDIVPD      Y3, Y2, Y2
 	VMULPD      Y2, Y2, Y3
-	VMOVUPD     ·literals+4800(SB), Y4
-	VFMADD231PD ·literals+4864(SB), Y3, Y4
-	VMOVUPD     ·literals+4768(SB), Y5
-	VFMADD231PD ·literals+4832(SB), Y3, Y5
+	VMOVUPD     ·literals+4992(SB), Y4
+	VFMADD231PD ·literals+5056(SB), Y3, Y4
+	VMOVUPD     ·literals+4960(SB), Y5
+	VFMADD231PD ·literals+5024(SB), Y3, Y5
+	VFMADD213PD ·literals+4928(SB), Y3, Y4
+	VFMADD213PD ·literals+4896(SB), Y3, Y5
+	VFMADD213PD ·literals+4864(SB), Y3, Y4
+	VFMADD213PD ·literals+4832(SB), Y3, Y5
+	VFMADD213PD ·literals+4800(SB), Y3, Y4
+	VFMADD213PD ·literals+4768(SB), Y3, Y5
 	VFMADD213PD ·literals+4736(SB), Y3, Y4
 	VFMADD213PD ·literals+4704(SB), Y3, Y5
 	VFMADD213PD ·literals+4672(SB), Y3, Y4
@@ -13028,20 +13274,14 @@ x4_7:
 	VFMADD213PD ·literals+4416(SB), Y3, Y4
 	VFMADD213PD ·literals+4384(SB), Y3, Y5
 	VFMADD213PD ·literals+4352(SB), Y3, Y4
-	VFMADD213PD ·literals+4320(SB), Y3, Y5
-	VFMADD213PD ·literals+4288(SB), Y3, Y4
-	VFMADD213PD ·literals+4256(SB), Y3, Y5
-	VFMADD213PD ·literals+4224(SB), Y3, Y4
-	VFMADD213PD ·literals+4192(SB), Y3, Y5
-	VFMADD213PD ·literals+4160(SB), Y3, Y4
-	VFMADD213PD ·literals+4128(SB), Y5, Y3
+	VFMADD213PD ·literals+4320(SB), Y5, Y3
 	VFMADD231PD Y4, Y2, Y3
-	VADDPD      ·literals+672(SB), Y0, Y0
+	VADDPD      ·literals+928(SB), Y0, Y0
 	VDIVPD      Y0, Y3, Y0
 	VMULPD      Y0, Y1, Y0
 	VMOVUPD     (DX)(AX*8), Y1
-	VCMPPD      $0x0e, ·literals+928(SB), Y1, Y1
-	VMOVUPD     ·literals+672(SB), Y2
+	VCMPPD      $0x0e, ·literals+576(SB), Y1, Y1
+	VMOVUPD     ·literals+928(SB), Y2
 	VSUBPD      Y0, Y2, Y2
 	VBLENDVPD   Y1, Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
@@ -13073,17 +13313,23 @@ TEXT ·logNormalCDFBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
-	VBROADCASTSD     ·literals+4896(SB), Z2
+	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VBROADCASTSD     ·literals+5088(SB), Z2
 	VMINPD           Z1, Z2, Z1
-	VSUBPD.BCST      ·literals+4096(SB), Z1, Z2
-	VADDPD.BCST      ·literals+4096(SB), Z1, Z3
+	VSUBPD.BCST      ·literals+4288(SB), Z1, Z2
+	VADDPD.BCST      ·literals+4288(SB), Z1, Z3
 	VDIVPD           Z3, Z2, Z2
 	VMULPD           Z2, Z2, Z3
-	VBROADCASTSD     ·literals+4800(SB), Z4
-	VFMADD231PD.BCST ·literals+4864(SB), Z3, Z4
-	VBROADCASTSD     ·literals+4768(SB), Z5
-	VFMADD231PD.BCST ·literals+4832(SB), Z3, Z5
+	VBROADCASTSD     ·literals+4992(SB), Z4
+	VFMADD231PD.BCST ·literals+5056(SB), Z3, Z4
+	VBROADCASTSD     ·literals+4960(SB), Z5
+	VFMADD231PD.BCST ·literals+5024(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4928(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4896(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4864(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4832(SB), Z3, Z5
+	VFMADD213PD.BCST ·literals+4800(SB), Z3, Z4
+	VFMADD213PD.BCST ·literals+4768(SB), Z3, Z5
 	VFMADD213PD.BCST ·literals+4736(SB), Z3, Z4
 	VFMADD213PD.BCST ·literals+4704(SB), Z3, Z5
 	VFMADD213PD.BCST ·literals+4672(SB), Z3, Z4
@@ -13097,72 +13343,66 @@ x8_3:
 	VFMADD213PD.BCST ·literals+4416(SB), Z3, Z4
 	VFMADD213PD.BCST ·literals+4384(SB), Z3, Z5
 	VFMADD213PD.BCST ·literals+4352(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+4320(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+4288(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+4256(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+4224(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+4192(SB), Z3, Z5
-	VFMADD213PD.BCST ·literals+4160(SB), Z3, Z4
-	VFMADD213PD.BCST ·literals+4128(SB), Z5, Z3
+	VFMADD213PD.BCST ·literals+4320(SB), Z5, Z3
 	VFMADD231PD      Z4, Z2, Z3
-	VADDPD.BCST      ·literals+672(SB), Z1, Z2
+	VADDPD.BCST      ·literals+928(SB), Z1, Z2
 	VDIVPD           Z2, Z3, Z2
-	VMULPD.BCST      ·literals+1792(SB), Z1, Z3
+	VMULPD.BCST      ·literals+2016(SB), Z1, Z3
 	VMULPD           Z1, Z3, Z3
-	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST      $0x0e, ·literals+576(SB), Z0, K1
 	VMOVUPD          Z2, Z0
 	KORTESTB         K1, K1
 	JZ               x8_2
-	VBROADCASTSD     ·literals+4064(SB), Z4
+	VBROADCASTSD     ·literals+4256(SB), Z4
 	VMINPD           Z1, Z4, Z1
-	VMULPD.BCST      ·literals+1792(SB), Z1, Z4
+	VMULPD.BCST      ·literals+2016(SB), Z1, Z4
 	VMULPD           Z1, Z4, Z5
 	VFMSUB213PD      Z5, Z4, Z1
-	VBROADCASTSD     ·literals+3968(SB), Z4
+	VBROADCASTSD     ·literals+4160(SB), Z4
 	VMINPD           Z5, Z4, Z4
-	VBROADCASTSD     ·literals+4000(SB), Z5
+	VBROADCASTSD     ·literals+4192(SB), Z5
 	VMAXPD           Z4, Z5, Z4
 	VMULPD.BCST      ·literals+0(SB), Z4, Z5
 	VRNDSCALEPD      $0x08, Z5, Z5
-	VFMADD231PD.BCST ·literals+3232(SB), Z5, Z4
-	VFMADD231PD.BCST ·literals+3360(SB), Z5, Z1
+	VFMADD231PD.BCST ·literals+3424(SB), Z5, Z4
+	VFMADD231PD.BCST ·literals+3552(SB), Z5, Z1
 	VADDPD           Z1, Z4, Z6
 	VSUBPD           Z4, Z6, Z4
 	VSUBPD           Z4, Z1, Z1
 	VMULPD           Z6, Z6, Z4
 	VMULPD           Z6, Z6, Z7
-	VBROADCASTSD     ·literals+3584(SB), Z8
-	VFMADD231PD.BCST ·literals+3648(SB), Z7, Z8
-	VBROADCASTSD     ·literals+3552(SB), Z9
-	VFMADD231PD.BCST ·literals+3616(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+3520(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+3488(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+3456(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+3424(SB), Z7, Z9
-	VFMADD213PD.BCST ·literals+192(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+3392(SB), Z9, Z7
+	VBROADCASTSD     ·literals+3776(SB), Z8
+	VFMADD231PD.BCST ·literals+3840(SB), Z7, Z8
+	VBROADCASTSD     ·literals+3744(SB), Z9
+	VFMADD231PD.BCST ·literals+3808(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3712(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3680(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+3648(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3616(SB), Z7, Z9
+	VFMADD213PD.BCST ·literals+128(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3584(SB), Z9, Z7
 	VFMADD231PD      Z6, Z8, Z7
-	VFMADD213PD.BCST ·literals+256(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
 	VFMADD231PD      Z6, Z1, Z1
 	VFMADD231PD      Z4, Z7, Z1
-	VADDPD.BCST      ·literals+672(SB), Z6, Z4
-	VMULPD.BCST      ·literals+256(SB), Z5, Z7
+	VADDPD.BCST      ·literals+928(SB), Z6, Z4
+	VMULPD.BCST      ·literals+192(SB), Z5, Z7
 	VRNDSCALEPD      $0x09, Z7, Z7
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z8
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z8
 	VSUBPD           Z8, Z6, Z6
 	VADDPD           Z1, Z6, Z1
 	VADDPD           Z1, Z4, Z1
-	VADDPD.BCST      ·literals+3680(SB), Z7, Z4
+	VADDPD.BCST      ·literals+3872(SB), Z7, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z1, Z1
 	VSUBPD           Z7, Z5, Z4
-	VADDPD.BCST      ·literals+3680(SB), Z4, Z4
+	VADDPD.BCST      ·literals+3872(SB), Z4, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z1, Z1
 	VMULPD           Z2, Z1, Z1
-	VBROADCASTSD     ·literals+672(SB), Z2
+	VBROADCASTSD     ·literals+928(SB), Z2
 	VSUBPD           Z1, Z2, Z2
-	VBROADCASTSD     ·literals+672(SB), Z4
+	VBROADCASTSD     ·literals+928(SB), Z4
 	VSUBPD           Z2, Z4, Z4
 	VSUBPD           Z1, Z4, Z1
 	VDIVPD           Z2, Z1, Z1
@@ -13170,34 +13410,34 @@ x8_3:
 	VBLENDMPD        Z1, Z3, K1, Z3
 
 x8_2:
-	VPADDQ.BCST      ·literals+1120(SB), Z0, Z0
+	VPADDQ.BCST      ·literals+1344(SB), Z0, Z0
 	VPSRLQ           $0x34, Z0, Z1
-	VORPD.BCST       ·literals+832(SB), Z1, Z1
-	VSUBPD.BCST      ·literals+1152(SB), Z1, Z1
-	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
-	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
-	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
-	VADDPD.BCST      ·literals+1408(SB), Z0, Z2
+	VORPD.BCST       ·literals+800(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+1376(SB), Z1, Z1
+	VANDPD.BCST      ·literals+1408(SB), Z0, Z0
+	VPADDQ.BCST      ·literals+1440(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+928(SB), Z0, Z0
+	VADDPD.BCST      ·literals+1632(SB), Z0, Z2
 	VDIVPD           Z2, Z0, Z2
 	VMULPD           Z2, Z2, Z4
-	VBROADCASTSD     ·literals+1472(SB), Z5
-	VFMADD231PD.BCST ·literals+1440(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1504(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1536(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1568(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1600(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1632(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1664(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+1696(SB), Z4, Z5
+	VBROADCASTSD     ·literals+1696(SB), Z5
+	VFMADD231PD.BCST ·literals+1664(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+1728(SB), Z4, Z5
-	VMULPD.BCST      ·literals+256(SB), Z0, Z6
+	VFMADD213PD.BCST ·literals+1760(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1792(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1824(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1856(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1888(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1920(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+1952(SB), Z4, Z5
+	VMULPD.BCST      ·literals+192(SB), Z0, Z6
 	VMULPD           Z0, Z6, Z6
 	VFMADD213PD      Z6, Z5, Z4
-	VMULPD.BCST      ·literals+96(SB), Z1, Z5
+	VMULPD.BCST      ·literals+288(SB), Z1, Z5
 	VFMADD231PD      Z4, Z2, Z5
 	VSUBPD           Z5, Z6, Z2
 	VSUBPD           Z2, Z0, Z0
-	VFMADD231PD.BCST ·literals+64(SB), Z1, Z0
+	VFMADD231PD.BCST ·literals+256(SB), Z1, Z0
 	VADDPD           Z3, Z0, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -13215,18 +13455,24 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+2880(SB), Y0
+	VMOVUPD     ·literals+320(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+4896(SB), Y1
+	VMOVUPD     ·literals+5088(SB), Y1
 	VMINPD      Y0, Y1, Y0
-	VSUBPD      ·literals+4096(SB), Y0, Y1
-	VADDPD      ·literals+4096(SB), Y0, Y2
+	VSUBPD      ·literals+4288(SB), Y0, Y1
+	VADDPD      ·literals+4288(SB), Y0, Y2
 	VDIVPD      Y2, Y1, Y1
 	VMULPD      Y1, Y1, Y2
-	VMOVUPD     ·literals+4800(SB), Y3
-	VFMADD231PD ·literals+4864(SB), Y2, Y3
-	VMOVUPD     ·literals+4768(SB), Y4
-	VFMADD231PD ·literals+4832(SB), Y2, Y4
+	VMOVUPD     ·literals+4992(SB), Y3
+	VFMADD231PD ·literals+5056(SB), Y2, Y3
+	VMOVUPD     ·literals+4960(SB), Y4
+	VFMADD231PD ·literals+5024(SB), Y2, Y4
+	VFMADD213PD ·literals+4928(SB), Y2, Y3
+	VFMADD213PD ·literals+4896(SB), Y2, Y4
+	VFMADD213PD ·literals+4864(SB), Y2, Y3
+	VFMADD213PD ·literals+4832(SB), Y2, Y4
+	VFMADD213PD ·literals+4800(SB), Y2, Y3
+	VFMADD213PD ·literals+4768(SB), Y2, Y4
 	VFMADD213PD ·literals+4736(SB), Y2, Y3
 	VFMADD213PD ·literals+4704(SB), Y2, Y4
 	VFMADD213PD ·literals+4672(SB), Y2, Y3
@@ -13240,73 +13486,67 @@ x4_7:
 	VFMADD213PD ·literals+4416(SB), Y2, Y3
 	VFMADD213PD ·literals+4384(SB), Y2, Y4
 	VFMADD213PD ·literals+4352(SB), Y2, Y3
-	VFMADD213PD ·literals+4320(SB), Y2, Y4
-	VFMADD213PD ·literals+4288(SB), Y2, Y3
-	VFMADD213PD ·literals+4256(SB), Y2, Y4
-	VFMADD213PD ·literals+4224(SB), Y2, Y3
-	VFMADD213PD ·literals+4192(SB), Y2, Y4
-	VFMADD213PD ·literals+4160(SB), Y2, Y3
-	VFMADD213PD ·literals+4128(SB), Y4, Y2
+	VFMADD213PD ·literals+4320(SB), Y4, Y2
 	VFMADD231PD Y3, Y1, Y2
-	VADDPD      ·literals+672(SB), Y0, Y1
+	VADDPD      ·literals+928(SB), Y0, Y1
 	VDIVPD      Y1, Y2, Y1
-	VMULPD      ·literals+1792(SB), Y0, Y2
+	VMULPD      ·literals+2016(SB), Y0, Y2
 	VMULPD      Y0, Y2, Y2
 	VMOVUPD     (DX)(AX*8), Y3
-	VCMPPD      $0x0e, ·literals+928(SB), Y3, Y3
+	VCMPPD      $0x0e, ·literals+576(SB), Y3, Y3
 	VMOVUPD     Y1, Y4
 	VTESTPD     Y3, Y3
 	JZ          x4_6
-	VMOVUPD     ·literals+4064(SB), Y5
+	VMOVUPD     ·literals+4256(SB), Y5
 	VMINPD      Y0, Y5, Y0
-	VMULPD      ·literals+1792(SB), Y0, Y5
+	VMULPD      ·literals+2016(SB), Y0, Y5
 	VMULPD      Y0, Y5, Y6
 	VFMSUB213PD Y6, Y5, Y0
-	VMOVUPD     ·literals+3968(SB), Y5
+	VMOVUPD     ·literals+4160(SB), Y5
 	VMINPD      Y6, Y5, Y5
-	VMOVUPD     ·literals+4000(SB), Y6
+	VMOVUPD     ·literals+4192(SB), Y6
 	VMAXPD      Y5, Y6, Y5
 	VMULPD      ·literals+0(SB), Y5, Y6
 	VROUNDPD    $0x08, Y6, Y6
-	VFMADD231PD ·literals+3232(SB), Y6, Y5
-	VFMADD231PD ·literals+3360(SB), Y6, Y0
+	VFMADD231PD ·literals+3424(SB), Y6, Y5
+	VFMADD231PD ·literals+3552(SB), Y6, Y0
 	VADDPD      Y0, Y5, Y7
 	VSUBPD      Y5, Y7, Y5
 	VSUBPD      Y5, Y0, Y0
 	VMULPD      Y7, Y7, Y5
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+3584(SB), Y9
-	VFMADD231PD ·literals+3648(SB), Y8, Y9
-	VMOVUPD     ·literals+3552(SB), Y10
-	VFMADD231PD ·literals+3616(SB), Y8, Y10
-	VFMADD213PD ·literals+3520(SB), Y8, Y9
-	VFMADD213PD ·literals+3488(SB), Y8, Y10
-	VFMADD213PD ·literals+3456(SB), Y8, Y9
-	VFMADD213PD ·literals+3424(SB), Y8, Y10
-	VFMADD213PD ·literals+192(SB), Y8, Y9
-	VFMADD213PD ·literals+3392(SB), Y10, Y8
+	VMOVUPD     ·literals+3776(SB), Y9
+	VFMADD231PD ·literals+3840(SB), Y8, Y9
+	VMOVUPD     ·literals+3744(SB), Y10
+	VFMADD231PD ·literals+3808(SB), Y8, Y10
+	VFMADD213PD ·literals+3712(SB), Y8, Y9
+	VFMADD213PD ·literals+3680(SB), Y8, Y10
+	VFMADD213PD ·literals+3648(SB), Y8, Y9
+	VFMADD213PD ·literals+3616(SB), Y8, Y10
+	VFMADD213PD ·literals+128(SB), Y8, Y9
+	VFMADD213PD ·literals+3584(SB), Y10, Y8
 	VFMADD231PD Y7, Y9, Y8
-	VFMADD213PD ·literals+256(SB), Y7, Y8
+	VFMADD213PD ·literals+192(SB), Y7, Y8
 	VFMADD231PD Y7, Y0, Y0
 	VFMADD231PD Y5, Y8, Y0
-	VADDPD      ·literals+672(SB), Y7, Y5
-	VMULPD      ·literals+256(SB), Y6, Y8
+	VADDPD      ·literals+928(SB), Y7, Y5
+	VMULPD      ·literals+192(SB), Y6, Y8
 	VROUNDPD    $0x09, Y8, Y8
-	VSUBPD      ·literals+672(SB), Y5, Y9
+	VSUBPD      ·literals+928(SB), Y5, Y9
 	VSUBPD      Y9, Y7, Y7
 	VADDPD      Y0, Y7, Y0
 	VADDPD      Y0, Y5, Y0
-	VADDPD      ·literals+3680(SB), Y8, Y5
+	VADDPD      ·literals+3872(SB), Y8, Y5
 	VPSLLQ      $0x34, Y5, Y5
 	VMULPD      Y5, Y0, Y0
 	VSUBPD      Y8, Y6, Y5
-	VADDPD      ·literals+3680(SB), Y5, Y5
+	VADDPD      ·literals+3872(SB), Y5, Y5
 	VPSLLQ      $0x34, Y5, Y5
 	VMULPD      Y5, Y0, Y0
 	VMULPD      Y1, Y0, Y0
-	VMOVUPD     ·literals+672(SB), Y1
+	VMOVUPD     ·literals+928(SB), Y1
 	VSUBPD      Y0, Y1, Y1
-	VMOVUPD     ·literals+672(SB), Y5
+	VMOVUPD     ·literals+928(SB), Y5
 	VSUBPD      Y1, Y5, Y5
 	VSUBPD      Y0, Y5, Y0
 	VDIVPD      Y1, Y0, Y0
@@ -13314,34 +13554,34 @@ x4_7:
 	VBLENDVPD   Y3, Y0, Y2, Y2
 
 x4_6:
-	VPADDQ      ·literals+1120(SB), Y4, Y0
+	VPADDQ      ·literals+1344(SB), Y4, Y0
 	VPSRLQ      $0x34, Y0, Y1
-	VORPD       ·literals+832(SB), Y1, Y1
-	VSUBPD      ·literals+1152(SB), Y1, Y1
-	VANDPD      ·literals+1184(SB), Y0, Y0
-	VPADDQ      ·literals+1216(SB), Y0, Y0
-	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y3
+	VORPD       ·literals+800(SB), Y1, Y1
+	VSUBPD      ·literals+1376(SB), Y1, Y1
+	VANDPD      ·literals+1408(SB), Y0, Y0
+	VPADDQ      ·literals+1440(SB), Y0, Y0
+	VSUBPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+1632(SB), Y0, Y3
 	VDIVPD      Y3, Y0, Y3
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+1472(SB), Y5
-	VFMADD231PD ·literals+1440(SB), Y4, Y5
-	VFMADD213PD ·literals+1504(SB), Y4, Y5
-	VFMADD213PD ·literals+1536(SB), Y4, Y5
-	VFMADD213PD ·literals+1568(SB), Y4, Y5
-	VFMADD213PD ·literals+1600(SB), Y4, Y5
-	VFMADD213PD ·literals+1632(SB), Y4, Y5
-	VFMADD213PD ·literals+1664(SB), Y4, Y5
-	VFMADD213PD ·literals+1696(SB), Y4, Y5
+	VMOVUPD     ·literals+1696(SB), Y5
+	VFMADD231PD ·literals+1664(SB), Y4, Y5
 	VFMADD213PD ·literals+1728(SB), Y4, Y5
-	VMULPD      ·literals+256(SB), Y0, Y6
+	VFMADD213PD ·literals+1760(SB), Y4, Y5
+	VFMADD213PD ·literals+1792(SB), Y4, Y5
+	VFMADD213PD ·literals+1824(SB), Y4, Y5
+	VFMADD213PD ·literals+1856(SB), Y4, Y5
+	VFMADD213PD ·literals+1888(SB), Y4, Y5
+	VFMADD213PD ·literals+1920(SB), Y4, Y5
+	VFMADD213PD ·literals+1952(SB), Y4, Y5
+	VMULPD      ·literals+192(SB), Y0, Y6
 	VMULPD      Y0, Y6, Y6
 	VFMADD213PD Y6, Y5, Y4
-	VMULPD      ·literals+96(SB), Y1, Y5
+	VMULPD      ·literals+288(SB), Y1, Y5
 	VFMADD231PD Y4, Y3, Y5
 	VSUBPD      Y5, Y6, Y3
 	VSUBPD      Y3, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VFMADD231PD ·literals+256(SB), Y1, Y0
 	VADDPD      Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -13372,49 +13612,55 @@ TEXT ·normalQuantileBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD          (DX)(AX*8), Z0
-	VBROADCASTSD     ·literals+672(SB), Z1
+	VBROADCASTSD     ·literals+928(SB), Z1
 	VSUBPD           Z0, Z1, Z1
 	VMINPD           Z0, Z1, Z1
-	VBROADCASTSD     ·literals+2816(SB), Z2
-	VFMADD231PD.BCST ·literals+1408(SB), Z0, Z2
+	VBROADCASTSD     ·literals+3040(SB), Z2
+	VFMADD231PD.BCST ·literals+1632(SB), Z0, Z2
 	VMOVUPD          Z1, Z3
 	VFNMADD231PD     Z1, Z1, Z3
-	VMULPD.BCST      ·literals+3808(SB), Z3, Z3
-	VPADDQ.BCST      ·literals+1120(SB), Z3, Z3
+	VMULPD.BCST      ·literals+4000(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z3, Z3
 	VPSRLQ           $0x34, Z3, Z4
-	VORPD.BCST       ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+1152(SB), Z4, Z4
-	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z5
+	VORPD.BCST       ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+1376(SB), Z4, Z4
+	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z5
 	VDIVPD           Z5, Z3, Z5
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+1472(SB), Z7
-	VFMADD231PD.BCST ·literals+1440(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1504(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1536(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1568(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1600(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1632(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1664(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+1696(SB), Z6, Z7
+	VBROADCASTSD     ·literals+1696(SB), Z7
+	VFMADD231PD.BCST ·literals+1664(SB), Z6, Z7
 	VFMADD213PD.BCST ·literals+1728(SB), Z6, Z7
-	VMULPD.BCST      ·literals+256(SB), Z3, Z8
+	VFMADD213PD.BCST ·literals+1760(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1792(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1824(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1856(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1888(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1920(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+1952(SB), Z6, Z7
+	VMULPD.BCST      ·literals+192(SB), Z3, Z8
 	VMULPD           Z3, Z8, Z8
 	VFMADD213PD      Z8, Z7, Z6
-	VMULPD.BCST      ·literals+96(SB), Z4, Z7
+	VMULPD.BCST      ·literals+288(SB), Z4, Z7
 	VFMADD231PD      Z6, Z5, Z7
 	VSUBPD           Z7, Z8, Z5
 	VSUBPD           Z5, Z3, Z3
-	VFMADD231PD.BCST ·literals+64(SB), Z4, Z3
-	VBROADCASTSD     ·literals+4928(SB), Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z4, Z3
+	VBROADCASTSD     ·literals+5120(SB), Z4
 	VSUBPD           Z3, Z4, Z3
 	VMULPD           Z3, Z3, Z4
-	VBROADCASTSD     ·literals+5600(SB), Z5
-	VFMADD231PD.BCST ·literals+5664(SB), Z4, Z5
-	VBROADCASTSD     ·literals+5568(SB), Z6
-	VFMADD231PD.BCST ·literals+5632(SB), Z4, Z6
+	VBROADCASTSD     ·literals+5792(SB), Z5
+	VFMADD231PD.BCST ·literals+5856(SB), Z4, Z5
+	VBROADCASTSD     ·literals+5760(SB), Z6
+	VFMADD231PD.BCST ·literals+5824(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5728(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5696(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5664(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5632(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+5600(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+5568(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+5536(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+5504(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+5472(SB), Z4, Z5
@@ -13426,98 +13672,98 @@ x8_7:
 	VFMADD213PD.BCST ·literals+5280(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+5248(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+5216(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+5184(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+5152(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+5120(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+5088(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+5056(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+5024(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4992(SB), Z6, Z4
+	VFMADD213PD.BCST ·literals+5184(SB), Z6, Z4
 	VFMADD231PD      Z3, Z5, Z4
-	VFMADD213PD.BCST ·literals+4960(SB), Z4, Z3
+	VFMADD213PD.BCST ·literals+5152(SB), Z4, Z3
 	VMULPD           Z3, Z2, Z2
-	VCMPPD.BCST      $0x09, ·literals+5696(SB), Z1, K1
+	VCMPPD.BCST      $0x09, ·literals+5888(SB), Z1, K1
 	KORTESTB         K1, K1
 	JZ               x8_6
-	VPADDQ.BCST      ·literals+1120(SB), Z1, Z3
+	VPADDQ.BCST      ·literals+1344(SB), Z1, Z3
 	VPSRLQ           $0x34, Z3, Z4
-	VORPD.BCST       ·literals+832(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+1152(SB), Z4, Z4
-	VANDPD.BCST      ·literals+1184(SB), Z3, Z3
-	VPADDQ.BCST      ·literals+1216(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z3
-	VCMPPD.BCST      $0x09, ·literals+1248(SB), Z1, K2
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K3
+	VORPD.BCST       ·literals+800(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+1376(SB), Z4, Z4
+	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z1, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K3
 	KORB             K3, K2, K2
 	KORTESTB         K2, K2
 	JZ               x8_4
-	VMULPD.BCST      ·literals+1312(SB), Z1, Z5
-	VPADDQ.BCST      ·literals+1120(SB), Z5, Z5
+	VMULPD.BCST      ·literals+1536(SB), Z1, Z5
+	VPADDQ.BCST      ·literals+1344(SB), Z5, Z5
 	VPSRLQ           $0x34, Z5, Z6
-	VORPD.BCST       ·literals+832(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+1152(SB), Z6, Z6
-	VANDPD.BCST      ·literals+1184(SB), Z5, Z5
-	VPADDQ.BCST      ·literals+1216(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+672(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+1344(SB), Z6, Z6
-	VCMPPD.BCST      $0x0a, ·literals+928(SB), Z1, K3
-	VCMPPD.BCST      $0x06, ·literals+1280(SB), Z1, K4
+	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+1568(SB), Z6, Z6
+	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z1, K3
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K4
 	KORB             K4, K3, K3
 	VSQRTPD          Z1, Z7
-	VBLENDMPD.BCST   ·literals+928(SB), Z5, K3, Z5
+	VBLENDMPD.BCST   ·literals+576(SB), Z5, K3, Z5
 	VBLENDMPD        Z7, Z6, K3, Z6
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K3
-	VBLENDMPD.BCST   ·literals+1376(SB), Z6, K3, Z1
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K3
+	VBLENDMPD.BCST   ·literals+1600(SB), Z6, K3, Z1
 	VBLENDMPD        Z5, Z3, K2, Z3
 	VBLENDMPD        Z1, Z4, K2, Z4
 
 x8_4:
-	VADDPD.BCST      ·literals+1408(SB), Z3, Z1
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z1
 	VDIVPD           Z1, Z3, Z1
 	VMULPD           Z1, Z1, Z5
-	VBROADCASTSD     ·literals+1472(SB), Z6
-	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VBROADCASTSD     ·literals+1696(SB), Z6
+	VFMADD231PD.BCST ·literals+1664(SB), Z5, Z6
 	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
-	VMULPD.BCST      ·literals+256(SB), Z3, Z7
+	VFMADD213PD.BCST ·literals+1760(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1792(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1824(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1856(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1888(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1920(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1952(SB), Z5, Z6
+	VMULPD.BCST      ·literals+192(SB), Z3, Z7
 	VMULPD           Z3, Z7, Z7
 	VFMADD213PD      Z7, Z6, Z5
-	VMULPD.BCST      ·literals+96(SB), Z4, Z6
+	VMULPD.BCST      ·literals+288(SB), Z4, Z6
 	VFMADD231PD      Z5, Z1, Z6
 	VSUBPD           Z6, Z7, Z1
 	VSUBPD           Z1, Z3, Z1
-	VFMADD231PD.BCST ·literals+64(SB), Z4, Z1
-	VXORPD.BCST      ·literals+2848(SB), Z1, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z4, Z1
+	VXORPD.BCST      ·literals+3072(SB), Z1, Z3
 	VSQRTPD          Z3, Z3
-	VBROADCASTSD     ·literals+672(SB), Z4
+	VBROADCASTSD     ·literals+928(SB), Z4
 	VDIVPD           Z3, Z4, Z4
 	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+5952(SB), Z6
-	VFMADD231PD.BCST ·literals+6016(SB), Z5, Z6
-	VBROADCASTSD     ·literals+5920(SB), Z7
-	VFMADD231PD.BCST ·literals+5984(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+5888(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+5856(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+5824(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+5792(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+5760(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+5728(SB), Z7, Z5
+	VBROADCASTSD     ·literals+6144(SB), Z6
+	VFMADD231PD.BCST ·literals+6208(SB), Z5, Z6
+	VBROADCASTSD     ·literals+6112(SB), Z7
+	VFMADD231PD.BCST ·literals+6176(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6080(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+6048(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+6016(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+5984(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+5952(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+5920(SB), Z7, Z5
 	VFMADD231PD      Z6, Z4, Z5
 	VMULPD           Z5, Z3, Z4
-	VSUBPD.BCST      ·literals+4096(SB), Z4, Z5
-	VADDPD.BCST      ·literals+4096(SB), Z4, Z6
+	VSUBPD.BCST      ·literals+4288(SB), Z4, Z5
+	VADDPD.BCST      ·literals+4288(SB), Z4, Z6
 	VDIVPD           Z6, Z5, Z5
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+4800(SB), Z7
-	VFMADD231PD.BCST ·literals+4864(SB), Z6, Z7
-	VBROADCASTSD     ·literals+4768(SB), Z8
-	VFMADD231PD.BCST ·literals+4832(SB), Z6, Z8
+	VBROADCASTSD     ·literals+4992(SB), Z7
+	VFMADD231PD.BCST ·literals+5056(SB), Z6, Z7
+	VBROADCASTSD     ·literals+4960(SB), Z8
+	VFMADD231PD.BCST ·literals+5024(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4928(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4896(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4864(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4832(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+4800(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+4768(SB), Z6, Z8
 	VFMADD213PD.BCST ·literals+4736(SB), Z6, Z7
 	VFMADD213PD.BCST ·literals+4704(SB), Z6, Z8
 	VFMADD213PD.BCST ·literals+4672(SB), Z6, Z7
@@ -13531,58 +13777,52 @@ x8_4:
 	VFMADD213PD.BCST ·literals+4416(SB), Z6, Z7
 	VFMADD213PD.BCST ·literals+4384(SB), Z6, Z8
 	VFMADD213PD.BCST ·literals+4352(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+4320(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+4288(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+4256(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+4224(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+4192(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+4160(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+4128(SB), Z8, Z6
+	VFMADD213PD.BCST ·literals+4320(SB), Z8, Z6
 	VFMADD231PD      Z7, Z5, Z6
-	VADDPD.BCST      ·literals+672(SB), Z4, Z5
+	VADDPD.BCST      ·literals+928(SB), Z4, Z5
 	VDIVPD           Z5, Z6, Z5
-	VMULPD.BCST      ·literals+1792(SB), Z4, Z6
+	VMULPD.BCST      ·literals+2016(SB), Z4, Z6
 	VFMSUB231PD      Z4, Z6, Z1
-	VPADDQ.BCST      ·literals+1120(SB), Z5, Z6
+	VPADDQ.BCST      ·literals+1344(SB), Z5, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z6, Z6
-	VPADDQ.BCST      ·literals+1216(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+1408(SB), Z6, Z8
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z8
 	VDIVPD           Z8, Z6, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+1472(SB), Z10
-	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1696(SB), Z10
+	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z6, Z11
+	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VMULPD.BCST      ·literals+192(SB), Z6, Z11
 	VMULPD           Z6, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VMULPD.BCST      ·literals+288(SB), Z7, Z10
 	VFMADD231PD      Z9, Z8, Z10
 	VSUBPD           Z10, Z11, Z8
 	VSUBPD           Z8, Z6, Z6
-	VFMADD231PD.BCST ·literals+64(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+256(SB), Z7, Z6
 	VADDPD           Z6, Z1, Z1
 	VMULPD           Z5, Z1, Z5
-	VMULPD.BCST      ·literals+6048(SB), Z5, Z5
+	VMULPD.BCST      ·literals+6240(SB), Z5, Z5
 	VFMSUB231PD      Z4, Z5, Z1
-	VBROADCASTSD     ·literals+672(SB), Z6
-	VFMADD231PD.BCST ·literals+256(SB), Z1, Z6
+	VBROADCASTSD     ·literals+928(SB), Z6
+	VFMADD231PD.BCST ·literals+192(SB), Z1, Z6
 	VFMADD231PD      Z5, Z6, Z4
-	VCMPPD.BCST      $0x0e, ·literals+1280(SB), Z3, K2
+	VCMPPD.BCST      $0x0e, ·literals+1504(SB), Z3, K2
 	VBLENDMPD        Z3, Z4, K2, Z1
-	VANDPD.BCST      ·literals+2880(SB), Z1, Z1
-	VSUBPD.BCST      ·literals+256(SB), Z0, Z0
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VANDPD.BCST      ·literals+320(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+192(SB), Z0, Z0
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VBLENDMPD        Z0, Z2, K1, Z2
 
@@ -13603,50 +13843,56 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD      ·literals+672(SB), Y0
+	VMOVUPD      ·literals+928(SB), Y0
 	VSUBPD       (DX)(AX*8), Y0, Y0
 	VMINPD       (DX)(AX*8), Y0, Y0
-	VMOVUPD      ·literals+1408(SB), Y1
-	VMOVUPD      ·literals+2816(SB), Y2
+	VMOVUPD      ·literals+1632(SB), Y1
+	VMOVUPD      ·literals+3040(SB), Y2
 	VFMADD231PD  (DX)(AX*8), Y1, Y2
 	VMOVUPD      Y0, Y1
 	VFNMADD231PD Y0, Y0, Y1
-	VMULPD       ·literals+3808(SB), Y1, Y1
-	VPADDQ       ·literals+1120(SB), Y1, Y1
+	VMULPD       ·literals+4000(SB), Y1, Y1
+	VPADDQ       ·literals+1344(SB), Y1, Y1
 	VPSRLQ       $0x34, Y1, Y3
-	VORPD        ·literals+832(SB), Y3, Y3
-	VSUBPD       ·literals+1152(SB), Y3, Y3
-	VANDPD       ·literals+1184(SB), Y1, Y1
-	VPADDQ       ·literals+1216(SB), Y1, Y1
-	VSUBPD       ·literals+672(SB), Y1, Y1
-	VADDPD       ·literals+1408(SB), Y1, Y4
+	VORPD        ·literals+800(SB), Y3, Y3
+	VSUBPD       ·literals+1376(SB), Y3, Y3
+	VANDPD       ·literals+1408(SB), Y1, Y1
+	VPADDQ       ·literals+1440(SB), Y1, Y1
+	VSUBPD       ·literals+928(SB), Y1, Y1
+	VADDPD       ·literals+1632(SB), Y1, Y4
 	VDIVPD       Y4, Y1, Y4
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      ·literals+1472(SB), Y6
-	VFMADD231PD  ·literals+1440(SB), Y5, Y6
-	VFMADD213PD  ·literals+1504(SB), Y5, Y6
-	VFMADD213PD  ·literals+1536(SB), Y5, Y6
-	VFMADD213PD  ·literals+1568(SB), Y5, Y6
-	VFMADD213PD  ·literals+1600(SB), Y5, Y6
-	VFMADD213PD  ·literals+1632(SB), Y5, Y6
-	VFMADD213PD  ·literals+1664(SB), Y5, Y6
-	VFMADD213PD  ·literals+1696(SB), Y5, Y6
+	VMOVUPD      ·literals+1696(SB), Y6
+	VFMADD231PD  ·literals+1664(SB), Y5, Y6
 	VFMADD213PD  ·literals+1728(SB), Y5, Y6
-	VMULPD       ·literals+256(SB), Y1, Y7
+	VFMADD213PD  ·literals+1760(SB), Y5, Y6
+	VFMADD213PD  ·literals+1792(SB), Y5, Y6
+	VFMADD213PD  ·literals+1824(SB), Y5, Y6
+	VFMADD213PD  ·literals+1856(SB), Y5, Y6
+	VFMADD213PD  ·literals+1888(SB), Y5, Y6
+	VFMADD213PD  ·literals+1920(SB), Y5, Y6
+	VFMADD213PD  ·literals+1952(SB), Y5, Y6
+	VMULPD       ·literals+192(SB), Y1, Y7
 	VMULPD       Y1, Y7, Y7
 	VFMADD213PD  Y7, Y6, Y5
-	VMULPD       ·literals+96(SB), Y3, Y6
+	VMULPD       ·literals+288(SB), Y3, Y6
 	VFMADD231PD  Y5, Y4, Y6
 	VSUBPD       Y6, Y7, Y4
 	VSUBPD       Y4, Y1, Y1
-	VFMADD231PD  ·literals+64(SB), Y3, Y1
-	VMOVUPD      ·literals+4928(SB), Y3
+	VFMADD231PD  ·literals+256(SB), Y3, Y1
+	VMOVUPD      ·literals+5120(SB), Y3
 	VSUBPD       Y1, Y3, Y1
 	VMULPD       Y1, Y1, Y3
-	VMOVUPD      ·literals+5600(SB), Y4
-	VFMADD231PD  ·literals+5664(SB), Y3, Y4
-	VMOVUPD      ·literals+5568(SB), Y5
-	VFMADD231PD  ·literals+5632(SB), Y3, Y5
+	VMOVUPD      ·literals+5792(SB), Y4
+	VFMADD231PD  ·literals+5856(SB), Y3, Y4
+	VMOVUPD      ·literals+5760(SB), Y5
+	VFMADD231PD  ·literals+5824(SB), Y3, Y5
+	VFMADD213PD  ·literals+5728(SB), Y3, Y4
+	VFMADD213PD  ·literals+5696(SB), Y3, Y5
+	VFMADD213PD  ·literals+5664(SB), Y3, Y4
+	VFMADD213PD  ·literals+5632(SB), Y3, Y5
+	VFMADD213PD  ·literals+5600(SB), Y3, Y4
+	VFMADD213PD  ·literals+5568(SB), Y3, Y5
 	VFMADD213PD  ·literals+5536(SB), Y3, Y4
 	VFMADD213PD  ·literals+5504(SB), Y3, Y5
 	VFMADD213PD  ·literals+5472(SB), Y3, Y4
@@ -13658,98 +13904,98 @@ x4_15:
 	VFMADD213PD  ·literals+5280(SB), Y3, Y4
 	VFMADD213PD  ·literals+5248(SB), Y3, Y5
 	VFMADD213PD  ·literals+5216(SB), Y3, Y4
-	VFMADD213PD  ·literals+5184(SB), Y3, Y5
-	VFMADD213PD  ·literals+5152(SB), Y3, Y4
-	VFMADD213PD  ·literals+5120(SB), Y3, Y5
-	VFMADD213PD  ·literals+5088(SB), Y3, Y4
-	VFMADD213PD  ·literals+5056(SB), Y3, Y5
-	VFMADD213PD  ·literals+5024(SB), Y3, Y4
-	VFMADD213PD  ·literals+4992(SB), Y5, Y3
+	VFMADD213PD  ·literals+5184(SB), Y5, Y3
 	VFMADD231PD  Y1, Y4, Y3
-	VFMADD213PD  ·literals+4960(SB), Y3, Y1
+	VFMADD213PD  ·literals+5152(SB), Y3, Y1
 	VMULPD       Y1, Y2, Y1
-	VCMPPD       $0x09, ·literals+5696(SB), Y0, Y2
+	VCMPPD       $0x09, ·literals+5888(SB), Y0, Y2
 	VTESTPD      Y2, Y2
 	JZ           x4_14
-	VPADDQ       ·literals+1120(SB), Y0, Y3
+	VPADDQ       ·literals+1344(SB), Y0, Y3
 	VPSRLQ       $0x34, Y3, Y4
-	VORPD        ·literals+832(SB), Y4, Y4
-	VSUBPD       ·literals+1152(SB), Y4, Y4
-	VANDPD       ·literals+1184(SB), Y3, Y3
-	VPADDQ       ·literals+1216(SB), Y3, Y3
-	VSUBPD       ·literals+672(SB), Y3, Y3
-	VCMPPD       $0x09, ·literals+1248(SB), Y0, Y5
-	VCMPPD       $0x06, ·literals+1280(SB), Y0, Y6
+	VORPD        ·literals+800(SB), Y4, Y4
+	VSUBPD       ·literals+1376(SB), Y4, Y4
+	VANDPD       ·literals+1408(SB), Y3, Y3
+	VPADDQ       ·literals+1440(SB), Y3, Y3
+	VSUBPD       ·literals+928(SB), Y3, Y3
+	VCMPPD       $0x09, ·literals+1472(SB), Y0, Y5
+	VCMPPD       $0x06, ·literals+1504(SB), Y0, Y6
 	VORPD        Y6, Y5, Y5
 	VTESTPD      Y5, Y5
 	JZ           x4_12
-	VMULPD       ·literals+1312(SB), Y0, Y6
-	VPADDQ       ·literals+1120(SB), Y6, Y6
+	VMULPD       ·literals+1536(SB), Y0, Y6
+	VPADDQ       ·literals+1344(SB), Y6, Y6
 	VPSRLQ       $0x34, Y6, Y7
-	VORPD        ·literals+832(SB), Y7, Y7
-	VSUBPD       ·literals+1152(SB), Y7, Y7
-	VANDPD       ·literals+1184(SB), Y6, Y6
-	VPADDQ       ·literals+1216(SB), Y6, Y6
-	VSUBPD       ·literals+672(SB), Y6, Y6
-	VSUBPD       ·literals+1344(SB), Y7, Y7
-	VCMPPD       $0x0a, ·literals+928(SB), Y0, Y8
-	VCMPPD       $0x06, ·literals+1280(SB), Y0, Y9
+	VORPD        ·literals+800(SB), Y7, Y7
+	VSUBPD       ·literals+1376(SB), Y7, Y7
+	VANDPD       ·literals+1408(SB), Y6, Y6
+	VPADDQ       ·literals+1440(SB), Y6, Y6
+	VSUBPD       ·literals+928(SB), Y6, Y6
+	VSUBPD       ·literals+1568(SB), Y7, Y7
+	VCMPPD       $0x0a, ·literals+576(SB), Y0, Y8
+	VCMPPD       $0x06, ·literals+1504(SB), Y0, Y9
 	VORPD        Y9, Y8, Y8
 	VSQRTPD      Y0, Y9
-	VBLENDVPD    Y8, ·literals+928(SB), Y6, Y6
+	VBLENDVPD    Y8, ·literals+576(SB), Y6, Y6
 	VBLENDVPD    Y8, Y9, Y7, Y7
-	VCMPPD       $0x00, ·literals+928(SB), Y0, Y0
-	VBLENDVPD    Y0, ·literals+1376(SB), Y7, Y0
+	VCMPPD       $0x00, ·literals+576(SB), Y0, Y0
+	VBLENDVPD    Y0, ·literals+1600(SB), Y7, Y0
 	VBLENDVPD    Y5, Y6, Y3, Y3
 	VBLENDVPD    Y5, Y0, Y4, Y4
 
 x4_12:
-	VADDPD      ·literals+1408(SB), Y3, Y0
+	VADDPD      ·literals+1632(SB), Y3, Y0
 	VDIVPD      Y0, Y3, Y0
 	VMULPD      Y0, Y0, Y5
-	VMOVUPD     ·literals+1472(SB), Y6
-	VFMADD231PD ·literals+1440(SB), Y5, Y6
-	VFMADD213PD ·literals+1504(SB), Y5, Y6
-	VFMADD213PD ·literals+1536(SB), Y5, Y6
-	VFMADD213PD ·literals+1568(SB), Y5, Y6
-	VFMADD213PD ·literals+1600(SB), Y5, Y6
-	VFMADD213PD ·literals+1632(SB), Y5, Y6
-	VFMADD213PD ·literals+1664(SB), Y5, Y6
-	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VMOVUPD     ·literals+1696(SB), Y6
+	VFMADD231PD ·literals+1664(SB), Y5, Y6
 	VFMADD213PD ·literals+1728(SB), Y5, Y6
-	VMULPD      ·literals+256(SB), Y3, Y7
+	VFMADD213PD ·literals+1760(SB), Y5, Y6
+	VFMADD213PD ·literals+1792(SB), Y5, Y6
+	VFMADD213PD ·literals+1824(SB), Y5, Y6
+	VFMADD213PD ·literals+1856(SB), Y5, Y6
+	VFMADD213PD ·literals+1888(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y5, Y6
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VMULPD      ·literals+192(SB), Y3, Y7
 	VMULPD      Y3, Y7, Y7
 	VFMADD213PD Y7, Y6, Y5
-	VMULPD      ·literals+96(SB), Y4, Y6
+	VMULPD      ·literals+288(SB), Y4, Y6
 	VFMADD231PD Y5, Y0, Y6
 	VSUBPD      Y6, Y7, Y0
 	VSUBPD      Y0, Y3, Y0
-	VFMADD231PD ·literals+64(SB), Y4, Y0
-	VXORPD      ·literals+2848(SB), Y0, Y3
+	VFMADD231PD ·literals+256(SB), Y4, Y0
+	VXORPD      ·literals+3072(SB), Y0, Y3
 	VSQRTPD     Y3, Y3
-	VMOVUPD     ·literals+672(SB), Y4
+	VMOVUPD     ·literals+928(SB), Y4
 	VDIVPD      Y3, Y4, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+5952(SB), Y6
-	VFMADD231PD ·literals+6016(SB), Y5, Y6
-	VMOVUPD     ·literals+5920(SB), Y7
-	VFMADD231PD ·literals+5984(SB), Y5, Y7
-	VFMADD213PD ·literals+5888(SB), Y5, Y6
-	VFMADD213PD ·literals+5856(SB), Y5, Y7
-	VFMADD213PD ·literals+5824(SB), Y5, Y6
-	VFMADD213PD ·literals+5792(SB), Y5, Y7
-	VFMADD213PD ·literals+5760(SB), Y5, Y6
-	VFMADD213PD ·literals+5728(SB), Y7, Y5
+	VMOVUPD     ·literals+6144(SB), Y6
+	VFMADD231PD ·literals+6208(SB), Y5, Y6
+	VMOVUPD     ·literals+6112(SB), Y7
+	VFMADD231PD ·literals+6176(SB), Y5, Y7
+	VFMADD213PD ·literals+6080(SB), Y5, Y6
+	VFMADD213PD ·literals+6048(SB), Y5, Y7
+	VFMADD213PD ·literals+6016(SB), Y5, Y6
+	VFMADD213PD ·literals+5984(SB), Y5, Y7
+	VFMADD213PD ·literals+5952(SB), Y5, Y6
+	VFMADD213PD ·literals+5920(SB), Y7, Y5
 	VFMADD231PD Y6, Y4, Y5
 	VMULPD      Y5, Y3, Y4
-	VSUBPD      ·literals+4096(SB), Y4, Y5
-	VADDPD      ·literals+4096(SB), Y4, Y6
+	VSUBPD      ·literals+4288(SB), Y4, Y5
+	VADDPD      ·literals+4288(SB), Y4, Y6
 	VDIVPD      Y6, Y5, Y5
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+4800(SB), Y7
-	VFMADD231PD ·literals+4864(SB), Y6, Y7
-	VMOVUPD     ·literals+4768(SB), Y8
-	VFMADD231PD ·literals+4832(SB), Y6, Y8
+	VMOVUPD     ·literals+4992(SB), Y7
+	VFMADD231PD ·literals+5056(SB), Y6, Y7
+	VMOVUPD     ·literals+4960(SB), Y8
+	VFMADD231PD ·literals+5024(SB), Y6, Y8
+	VFMADD213PD ·literals+4928(SB), Y6, Y7
+	VFMADD213PD ·literals+4896(SB), Y6, Y8
+	VFMADD213PD ·literals+4864(SB), Y6, Y7
+	VFMADD213PD ·literals+4832(SB), Y6, Y8
+	VFMADD213PD ·literals+4800(SB), Y6, Y7
+	VFMADD213PD ·literals+4768(SB), Y6, Y8
 	VFMADD213PD ·literals+4736(SB), Y6, Y7
 	VFMADD213PD ·literals+4704(SB), Y6, Y8
 	VFMADD213PD ·literals+4672(SB), Y6, Y7
@@ -13763,59 +14009,53 @@ x4_12:
 	VFMADD213PD ·literals+4416(SB), Y6, Y7
 	VFMADD213PD ·literals+4384(SB), Y6, Y8
 	VFMADD213PD ·literals+4352(SB), Y6, Y7
-	VFMADD213PD ·literals+4320(SB), Y6, Y8
-	VFMADD213PD ·literals+4288(SB), Y6, Y7
-	VFMADD213PD ·literals+4256(SB), Y6, Y8
-	VFMADD213PD ·literals+4224(SB), Y6, Y7
-	VFMADD213PD ·literals+4192(SB), Y6, Y8
-	VFMADD213PD ·literals+4160(SB), Y6, Y7
-	VFMADD213PD ·literals+4128(SB), Y8, Y6
+	VFMADD213PD ·literals+4320(SB), Y8, Y6
 	VFMADD231PD Y7, Y5, Y6
-	VADDPD      ·literals+672(SB), Y4, Y5
+	VADDPD      ·literals+928(SB), Y4, Y5
 	VDIVPD      Y5, Y6, Y5
-	VMULPD      ·literals+1792(SB), Y4, Y6
+	VMULPD      ·literals+2016(SB), Y4, Y6
 	VFMSUB231PD Y4, Y6, Y0
-	VPADDQ      ·literals+1120(SB), Y5, Y6
+	VPADDQ      ·literals+1344(SB), Y5, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+832(SB), Y7, Y7
-	VSUBPD      ·literals+1152(SB), Y7, Y7
-	VANDPD      ·literals+1184(SB), Y6, Y6
-	VPADDQ      ·literals+1216(SB), Y6, Y6
-	VSUBPD      ·literals+672(SB), Y6, Y6
-	VADDPD      ·literals+1408(SB), Y6, Y8
+	VORPD       ·literals+800(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+1632(SB), Y6, Y8
 	VDIVPD      Y8, Y6, Y8
 	VMULPD      Y8, Y8, Y9
-	VMOVUPD     ·literals+1472(SB), Y10
-	VFMADD231PD ·literals+1440(SB), Y9, Y10
-	VFMADD213PD ·literals+1504(SB), Y9, Y10
-	VFMADD213PD ·literals+1536(SB), Y9, Y10
-	VFMADD213PD ·literals+1568(SB), Y9, Y10
-	VFMADD213PD ·literals+1600(SB), Y9, Y10
-	VFMADD213PD ·literals+1632(SB), Y9, Y10
-	VFMADD213PD ·literals+1664(SB), Y9, Y10
-	VFMADD213PD ·literals+1696(SB), Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
 	VFMADD213PD ·literals+1728(SB), Y9, Y10
-	VMULPD      ·literals+256(SB), Y6, Y11
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
 	VMULPD      Y6, Y11, Y11
 	VFMADD213PD Y11, Y10, Y9
-	VMULPD      ·literals+96(SB), Y7, Y10
+	VMULPD      ·literals+288(SB), Y7, Y10
 	VFMADD231PD Y9, Y8, Y10
 	VSUBPD      Y10, Y11, Y8
 	VSUBPD      Y8, Y6, Y6
-	VFMADD231PD ·literals+64(SB), Y7, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y6, Y0, Y0
 	VMULPD      Y5, Y0, Y5
-	VMULPD      ·literals+6048(SB), Y5, Y5
+	VMULPD      ·literals+6240(SB), Y5, Y5
 	VFMSUB231PD Y4, Y5, Y0
-	VMOVUPD     ·literals+672(SB), Y6
-	VFMADD231PD ·literals+256(SB), Y0, Y6
+	VMOVUPD     ·literals+928(SB), Y6
+	VFMADD231PD ·literals+192(SB), Y0, Y6
 	VFMADD231PD Y5, Y6, Y4
-	VCMPPD      $0x0e, ·literals+1280(SB), Y3, Y0
+	VCMPPD      $0x0e, ·literals+1504(SB), Y3, Y0
 	VBLENDVPD   Y0, Y3, Y4, Y0
-	VANDPD      ·literals+2880(SB), Y0, Y0
+	VANDPD      ·literals+320(SB), Y0, Y0
 	VMOVUPD     (DX)(AX*8), Y3
-	VSUBPD      ·literals+256(SB), Y3, Y3
-	VANDPD      ·literals+2848(SB), Y3, Y3
+	VSUBPD      ·literals+192(SB), Y3, Y3
+	VANDPD      ·literals+3072(SB), Y3, Y3
 	VORPD       Y3, Y0, Y0
 	VBLENDVPD   Y2, Y0, Y1, Y1
 
@@ -13851,206 +14091,206 @@ TEXT ·wrappedExcessBulk(SB), NOSPLIT, $0-80
 x8_5:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z0
+	VANDPD.BCST      ·literals+320(SB), Z0, Z0
 	VMULPD           Z1, Z1, Z2
-	VBROADCASTSD     ·literals+6112(SB), Z3
+	VBROADCASTSD     ·literals+6304(SB), Z3
 	VSUBPD           Z0, Z3, Z3
-	VMULPD.BCST      ·literals+6080(SB), Z3, Z3
-	VMULPD.BCST      ·literals+6144(SB), Z2, Z4
+	VMULPD.BCST      ·literals+6272(SB), Z3, Z3
+	VMULPD.BCST      ·literals+6336(SB), Z2, Z4
 	VCMPPD           $0x01, Z4, Z3, K1
-	VBROADCASTSD     ·literals+928(SB), Z3
+	VBROADCASTSD     ·literals+576(SB), Z3
 	KORTESTB         K1, K1
 	JZ               x8_4
-	VBROADCASTSD     ·literals+6176(SB), Z4
+	VBROADCASTSD     ·literals+6368(SB), Z4
 	VDIVPD           Z2, Z4, Z4
-	VBROADCASTSD     ·literals+6112(SB), Z5
+	VBROADCASTSD     ·literals+6304(SB), Z5
 	VSUBPD           Z0, Z5, Z5
 	VMULPD           Z5, Z4, Z5
-	VBROADCASTSD     ·literals+6208(SB), Z6
+	VBROADCASTSD     ·literals+6400(SB), Z6
 	VMAXPD           Z5, Z6, Z5
 	VMULPD.BCST      ·literals+0(SB), Z5, Z6
 	VRNDSCALEPD      $0x08, Z6, Z6
-	VFMADD231PD.BCST ·literals+3232(SB), Z6, Z5
-	VFMADD231PD.BCST ·literals+3360(SB), Z6, Z5
+	VFMADD231PD.BCST ·literals+3424(SB), Z6, Z5
+	VFMADD231PD.BCST ·literals+3552(SB), Z6, Z5
 	VMULPD           Z5, Z5, Z7
 	VMULPD           Z5, Z5, Z8
-	VBROADCASTSD     ·literals+3584(SB), Z9
-	VFMADD231PD.BCST ·literals+3648(SB), Z8, Z9
-	VBROADCASTSD     ·literals+3552(SB), Z10
-	VFMADD231PD.BCST ·literals+3616(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+3520(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+3488(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+3456(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+3424(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+192(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+3392(SB), Z10, Z8
+	VBROADCASTSD     ·literals+3776(SB), Z9
+	VFMADD231PD.BCST ·literals+3840(SB), Z8, Z9
+	VBROADCASTSD     ·literals+3744(SB), Z10
+	VFMADD231PD.BCST ·literals+3808(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3712(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3680(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3648(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3616(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+128(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3584(SB), Z10, Z8
 	VFMADD231PD      Z5, Z9, Z8
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z8
 	VFMADD231PD      Z7, Z8, Z5
-	VADDPD.BCST      ·literals+672(SB), Z5, Z5
-	VADDPD.BCST      ·literals+3680(SB), Z6, Z6
+	VADDPD.BCST      ·literals+928(SB), Z5, Z5
+	VADDPD.BCST      ·literals+3872(SB), Z6, Z6
 	VPSLLQ           $0x34, Z6, Z6
 	VMULPD           Z6, Z5, Z5
-	VADDPD.BCST      ·literals+6112(SB), Z0, Z6
+	VADDPD.BCST      ·literals+6304(SB), Z0, Z6
 	VMULPD           Z6, Z4, Z4
-	VBROADCASTSD     ·literals+6208(SB), Z6
+	VBROADCASTSD     ·literals+6400(SB), Z6
 	VMAXPD           Z4, Z6, Z4
 	VMULPD.BCST      ·literals+0(SB), Z4, Z6
 	VRNDSCALEPD      $0x08, Z6, Z6
-	VFMADD231PD.BCST ·literals+3232(SB), Z6, Z4
-	VFMADD231PD.BCST ·literals+3360(SB), Z6, Z4
+	VFMADD231PD.BCST ·literals+3424(SB), Z6, Z4
+	VFMADD231PD.BCST ·literals+3552(SB), Z6, Z4
 	VMULPD           Z4, Z4, Z7
 	VMULPD           Z4, Z4, Z8
-	VBROADCASTSD     ·literals+3584(SB), Z9
-	VFMADD231PD.BCST ·literals+3648(SB), Z8, Z9
-	VBROADCASTSD     ·literals+3552(SB), Z10
-	VFMADD231PD.BCST ·literals+3616(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+3520(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+3488(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+3456(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+3424(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+192(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+3392(SB), Z10, Z8
+	VBROADCASTSD     ·literals+3776(SB), Z9
+	VFMADD231PD.BCST ·literals+3840(SB), Z8, Z9
+	VBROADCASTSD     ·literals+3744(SB), Z10
+	VFMADD231PD.BCST ·literals+3808(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3712(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3680(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3648(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3616(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+128(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+3584(SB), Z10, Z8
 	VFMADD231PD      Z4, Z9, Z8
-	VFMADD213PD.BCST ·literals+256(SB), Z4, Z8
+	VFMADD213PD.BCST ·literals+192(SB), Z4, Z8
 	VFMADD231PD      Z7, Z8, Z4
-	VADDPD.BCST      ·literals+672(SB), Z4, Z4
-	VADDPD.BCST      ·literals+3680(SB), Z6, Z6
+	VADDPD.BCST      ·literals+928(SB), Z4, Z4
+	VADDPD.BCST      ·literals+3872(SB), Z6, Z6
 	VPSLLQ           $0x34, Z6, Z6
 	VMULPD           Z6, Z4, Z4
 	VMULPD           Z4, Z5, Z6
 	VMULPD           Z5, Z5, Z7
 	VMULPD           Z6, Z7, Z7
 	VMULPD           Z6, Z5, Z8
-	VFMADD213PD.BCST ·literals+672(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+928(SB), Z6, Z8
 	VFMADD231PD      Z7, Z8, Z5
 	VMULPD           Z4, Z4, Z7
 	VMULPD           Z6, Z7, Z7
 	VMULPD           Z6, Z4, Z8
-	VFMADD213PD.BCST ·literals+672(SB), Z8, Z6
+	VFMADD213PD.BCST ·literals+928(SB), Z8, Z6
 	VFMADD231PD      Z7, Z6, Z4
 	VADDPD           Z4, Z5, Z4
-	VADDPD.BCST      ·literals+672(SB), Z4, Z4
-	VCMPPD.BCST      $0x0e, ·literals+3808(SB), Z2, K2
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VADDPD.BCST      ·literals+928(SB), Z4, Z4
+	VCMPPD.BCST      $0x0e, ·literals+4000(SB), Z2, K2
+	VBROADCASTSD     ·literals+576(SB), Z5
 	KORTESTB         K2, K2
 	JZ               x8_3
-	VMULPD.BCST      ·literals+1792(SB), Z2, Z6
-	VBROADCASTSD     ·literals+3328(SB), Z7
+	VMULPD.BCST      ·literals+2016(SB), Z2, Z6
+	VBROADCASTSD     ·literals+3520(SB), Z7
 	VMAXPD           Z6, Z7, Z6
 	VMULPD.BCST      ·literals+0(SB), Z6, Z7
 	VRNDSCALEPD      $0x08, Z7, Z7
-	VFMADD231PD.BCST ·literals+3232(SB), Z7, Z6
-	VFMADD231PD.BCST ·literals+3360(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+3424(SB), Z7, Z6
+	VFMADD231PD.BCST ·literals+3552(SB), Z7, Z6
 	VMULPD           Z6, Z6, Z8
 	VMULPD           Z6, Z6, Z9
-	VBROADCASTSD     ·literals+3584(SB), Z10
-	VFMADD231PD.BCST ·literals+3648(SB), Z9, Z10
-	VBROADCASTSD     ·literals+3552(SB), Z11
-	VFMADD231PD.BCST ·literals+3616(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+3520(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+3488(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+3456(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+3424(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+192(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+3392(SB), Z11, Z9
+	VBROADCASTSD     ·literals+3776(SB), Z10
+	VFMADD231PD.BCST ·literals+3840(SB), Z9, Z10
+	VBROADCASTSD     ·literals+3744(SB), Z11
+	VFMADD231PD.BCST ·literals+3808(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+3712(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+3680(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+3648(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+3616(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+128(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+3584(SB), Z11, Z9
 	VFMADD231PD      Z6, Z10, Z9
-	VFMADD213PD.BCST ·literals+256(SB), Z6, Z9
+	VFMADD213PD.BCST ·literals+192(SB), Z6, Z9
 	VFMADD231PD      Z8, Z9, Z6
-	VADDPD.BCST      ·literals+672(SB), Z6, Z6
-	VADDPD.BCST      ·literals+3680(SB), Z7, Z7
+	VADDPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+3872(SB), Z7, Z7
 	VPSLLQ           $0x34, Z7, Z7
 	VMULPD           Z7, Z6, Z6
-	VMULPD.BCST      ·literals+3872(SB), Z0, Z7
+	VMULPD.BCST      ·literals+4064(SB), Z0, Z7
 	VMULPD           Z7, Z7, Z8
 	VMULPD           Z8, Z7, Z9
 	VMULPD           Z8, Z8, Z10
-	VBROADCASTSD     ·literals+6336(SB), Z11
-	VFMADD231PD.BCST ·literals+6400(SB), Z10, Z11
-	VBROADCASTSD     ·literals+6304(SB), Z12
-	VFMADD231PD.BCST ·literals+6368(SB), Z10, Z12
-	VFMADD213PD.BCST ·literals+6272(SB), Z10, Z11
-	VFMADD213PD.BCST ·literals+6240(SB), Z12, Z10
+	VBROADCASTSD     ·literals+6528(SB), Z11
+	VFMADD231PD.BCST ·literals+6592(SB), Z10, Z11
+	VBROADCASTSD     ·literals+6496(SB), Z12
+	VFMADD231PD.BCST ·literals+6560(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+6464(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+6432(SB), Z12, Z10
 	VFMADD231PD      Z8, Z11, Z10
 	VFMADD213PD      Z7, Z9, Z10
-	VANDPD.BCST      ·literals+2880(SB), Z10, Z9
-	VANDPD.BCST      ·literals+2848(SB), Z7, Z7
+	VANDPD.BCST      ·literals+320(SB), Z10, Z9
+	VANDPD.BCST      ·literals+3072(SB), Z7, Z7
 	VORPD            Z7, Z9, Z7
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+6496(SB), Z10
-	VFMADD231PD.BCST ·literals+6560(SB), Z9, Z10
-	VBROADCASTSD     ·literals+6464(SB), Z11
-	VFMADD231PD.BCST ·literals+6528(SB), Z9, Z11
-	VFMADD213PD.BCST ·literals+6432(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+192(SB), Z11, Z9
+	VBROADCASTSD     ·literals+6688(SB), Z10
+	VFMADD231PD.BCST ·literals+6752(SB), Z9, Z10
+	VBROADCASTSD     ·literals+6656(SB), Z11
+	VFMADD231PD.BCST ·literals+6720(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+6624(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+128(SB), Z11, Z9
 	VFMADD231PD      Z8, Z10, Z9
-	VFMADD213PD.BCST ·literals+1792(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+672(SB), Z8, Z9
-	VBROADCASTSD     ·literals+6592(SB), Z8
-	VADDPD.BCST      ·literals+928(SB), Z8, Z8
+	VFMADD213PD.BCST ·literals+2016(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+928(SB), Z8, Z9
+	VBROADCASTSD     ·literals+6784(SB), Z8
+	VADDPD.BCST      ·literals+576(SB), Z8, Z8
 	VPSLLQ           $0x3f, Z8, Z8
-	VANDPD.BCST      ·literals+2848(SB), Z8, Z8
-	VXORPD.BCST      ·literals+672(SB), Z8, Z8
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z8, K3
+	VANDPD.BCST      ·literals+3072(SB), Z8, Z8
+	VXORPD.BCST      ·literals+928(SB), Z8, Z8
+	VCMPPD.BCST      $0x01, ·literals+576(SB), Z8, K3
 	VBLENDMPD        Z9, Z7, K3, Z7
-	VMULPD.BCST      ·literals+3200(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+672(SB), Z8, Z7
-	VMULPD.BCST      ·literals+1408(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2816(SB), Z8, Z7
-	VMULPD.BCST      ·literals+1408(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+2816(SB), Z7, Z8
+	VMULPD.BCST      ·literals+3392(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+928(SB), Z8, Z7
+	VMULPD.BCST      ·literals+1632(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3040(SB), Z8, Z7
+	VMULPD.BCST      ·literals+1632(SB), Z7, Z8
+	VFMADD213PD.BCST ·literals+3040(SB), Z7, Z8
 	VMULPD           Z6, Z6, Z9
 	VMULPD           Z6, Z9, Z9
-	VMULPD.BCST      ·literals+1408(SB), Z8, Z10
-	VFMADD213PD.BCST ·literals+2816(SB), Z8, Z10
+	VMULPD.BCST      ·literals+1632(SB), Z8, Z10
+	VFMADD213PD.BCST ·literals+3040(SB), Z8, Z10
 	VMULPD           Z9, Z9, Z11
 	VMULPD           Z6, Z11, Z11
-	VMULPD.BCST      ·literals+1408(SB), Z7, Z12
+	VMULPD.BCST      ·literals+1632(SB), Z7, Z12
 	VFMSUB213PD      Z7, Z8, Z12
 	VFMADD231PD      Z10, Z11, Z12
 	VMULPD           Z6, Z9, Z10
 	VMULPD           Z6, Z10, Z10
 	VFMADD231PD      Z12, Z10, Z8
 	VFMADD231PD      Z8, Z9, Z7
-	VMULPD.BCST      ·literals+1408(SB), Z6, Z6
-	VFMADD213PD.BCST ·literals+672(SB), Z6, Z7
+	VMULPD.BCST      ·literals+1632(SB), Z6, Z6
+	VFMADD213PD.BCST ·literals+928(SB), Z6, Z7
 	VMULPD           Z1, Z7, Z1
 	VMULPD           Z0, Z0, Z0
-	VMULPD.BCST      ·literals+256(SB), Z0, Z0
+	VMULPD.BCST      ·literals+192(SB), Z0, Z0
 	VDIVPD           Z2, Z0, Z0
-	VSUBPD.BCST      ·literals+2112(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+2336(SB), Z0, Z0
 	VBLENDMPD        Z0, Z5, K2, Z5
 	VBLENDMPD        Z1, Z4, K2, Z4
 
 x8_3:
-	VPADDQ.BCST      ·literals+1120(SB), Z4, Z0
+	VPADDQ.BCST      ·literals+1344(SB), Z4, Z0
 	VPSRLQ           $0x34, Z0, Z1
-	VORPD.BCST       ·literals+832(SB), Z1, Z1
-	VSUBPD.BCST      ·literals+1152(SB), Z1, Z1
-	VANDPD.BCST      ·literals+1184(SB), Z0, Z0
-	VPADDQ.BCST      ·literals+1216(SB), Z0, Z0
-	VSUBPD.BCST      ·literals+672(SB), Z0, Z0
-	VADDPD.BCST      ·literals+1408(SB), Z0, Z2
+	VORPD.BCST       ·literals+800(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+1376(SB), Z1, Z1
+	VANDPD.BCST      ·literals+1408(SB), Z0, Z0
+	VPADDQ.BCST      ·literals+1440(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+928(SB), Z0, Z0
+	VADDPD.BCST      ·literals+1632(SB), Z0, Z2
 	VDIVPD           Z2, Z0, Z2
 	VMULPD           Z2, Z2, Z4
-	VBROADCASTSD     ·literals+1472(SB), Z6
-	VFMADD231PD.BCST ·literals+1440(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1504(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1536(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1568(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1600(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1632(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1664(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+1696(SB), Z4, Z6
+	VBROADCASTSD     ·literals+1696(SB), Z6
+	VFMADD231PD.BCST ·literals+1664(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+1728(SB), Z4, Z6
-	VMULPD.BCST      ·literals+256(SB), Z0, Z7
+	VFMADD213PD.BCST ·literals+1760(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1792(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1824(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1856(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1888(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1920(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+1952(SB), Z4, Z6
+	VMULPD.BCST      ·literals+192(SB), Z0, Z7
 	VMULPD           Z0, Z7, Z7
 	VFMADD213PD      Z7, Z6, Z4
-	VMULPD.BCST      ·literals+96(SB), Z1, Z6
+	VMULPD.BCST      ·literals+288(SB), Z1, Z6
 	VFMADD231PD      Z4, Z2, Z6
 	VSUBPD           Z6, Z7, Z2
 	VSUBPD           Z2, Z0, Z0
-	VFMADD231PD.BCST ·literals+64(SB), Z1, Z0
+	VFMADD231PD.BCST ·literals+256(SB), Z1, Z0
 	VADDPD           Z5, Z0, Z0
 	VBLENDMPD        Z0, Z3, K1, Z3
 
@@ -14072,208 +14312,208 @@ avx2:
 	JG   x4_12
 
 x4_11:
-	VMOVUPD     ·literals+2880(SB), Y0
+	VMOVUPD     ·literals+320(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VMULPD      (BX)(AX*8), Y1, Y1
-	VMOVUPD     ·literals+6112(SB), Y2
+	VMOVUPD     ·literals+6304(SB), Y2
 	VSUBPD      Y0, Y2, Y2
-	VMULPD      ·literals+6080(SB), Y2, Y2
-	VMULPD      ·literals+6144(SB), Y1, Y3
+	VMULPD      ·literals+6272(SB), Y2, Y2
+	VMULPD      ·literals+6336(SB), Y1, Y3
 	VCMPPD      $0x01, Y3, Y2, Y2
-	VMOVUPD     ·literals+928(SB), Y3
+	VMOVUPD     ·literals+576(SB), Y3
 	VTESTPD     Y2, Y2
 	JZ          x4_10
-	VMOVUPD     ·literals+6176(SB), Y4
+	VMOVUPD     ·literals+6368(SB), Y4
 	VDIVPD      Y1, Y4, Y4
-	VMOVUPD     ·literals+6112(SB), Y5
+	VMOVUPD     ·literals+6304(SB), Y5
 	VSUBPD      Y0, Y5, Y5
 	VMULPD      Y5, Y4, Y5
-	VMOVUPD     ·literals+6208(SB), Y6
+	VMOVUPD     ·literals+6400(SB), Y6
 	VMAXPD      Y5, Y6, Y5
 	VMULPD      ·literals+0(SB), Y5, Y6
 	VROUNDPD    $0x08, Y6, Y6
-	VFMADD231PD ·literals+3232(SB), Y6, Y5
-	VFMADD231PD ·literals+3360(SB), Y6, Y5
+	VFMADD231PD ·literals+3424(SB), Y6, Y5
+	VFMADD231PD ·literals+3552(SB), Y6, Y5
 	VMULPD      Y5, Y5, Y7
 	VMULPD      Y5, Y5, Y8
-	VMOVUPD     ·literals+3584(SB), Y9
-	VFMADD231PD ·literals+3648(SB), Y8, Y9
-	VMOVUPD     ·literals+3552(SB), Y10
-	VFMADD231PD ·literals+3616(SB), Y8, Y10
-	VFMADD213PD ·literals+3520(SB), Y8, Y9
-	VFMADD213PD ·literals+3488(SB), Y8, Y10
-	VFMADD213PD ·literals+3456(SB), Y8, Y9
-	VFMADD213PD ·literals+3424(SB), Y8, Y10
-	VFMADD213PD ·literals+192(SB), Y8, Y9
-	VFMADD213PD ·literals+3392(SB), Y10, Y8
+	VMOVUPD     ·literals+3776(SB), Y9
+	VFMADD231PD ·literals+3840(SB), Y8, Y9
+	VMOVUPD     ·literals+3744(SB), Y10
+	VFMADD231PD ·literals+3808(SB), Y8, Y10
+	VFMADD213PD ·literals+3712(SB), Y8, Y9
+	VFMADD213PD ·literals+3680(SB), Y8, Y10
+	VFMADD213PD ·literals+3648(SB), Y8, Y9
+	VFMADD213PD ·literals+3616(SB), Y8, Y10
+	VFMADD213PD ·literals+128(SB), Y8, Y9
+	VFMADD213PD ·literals+3584(SB), Y10, Y8
 	VFMADD231PD Y5, Y9, Y8
-	VFMADD213PD ·literals+256(SB), Y5, Y8
+	VFMADD213PD ·literals+192(SB), Y5, Y8
 	VFMADD231PD Y7, Y8, Y5
-	VADDPD      ·literals+672(SB), Y5, Y5
-	VADDPD      ·literals+3680(SB), Y6, Y6
+	VADDPD      ·literals+928(SB), Y5, Y5
+	VADDPD      ·literals+3872(SB), Y6, Y6
 	VPSLLQ      $0x34, Y6, Y6
 	VMULPD      Y6, Y5, Y5
-	VADDPD      ·literals+6112(SB), Y0, Y6
+	VADDPD      ·literals+6304(SB), Y0, Y6
 	VMULPD      Y6, Y4, Y4
-	VMOVUPD     ·literals+6208(SB), Y6
+	VMOVUPD     ·literals+6400(SB), Y6
 	VMAXPD      Y4, Y6, Y4
 	VMULPD      ·literals+0(SB), Y4, Y6
 	VROUNDPD    $0x08, Y6, Y6
-	VFMADD231PD ·literals+3232(SB), Y6, Y4
-	VFMADD231PD ·literals+3360(SB), Y6, Y4
+	VFMADD231PD ·literals+3424(SB), Y6, Y4
+	VFMADD231PD ·literals+3552(SB), Y6, Y4
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y4, Y4, Y8
-	VMOVUPD     ·literals+3584(SB), Y9
-	VFMADD231PD ·literals+3648(SB), Y8, Y9
-	VMOVUPD     ·literals+3552(SB), Y10
-	VFMADD231PD ·literals+3616(SB), Y8, Y10
-	VFMADD213PD ·literals+3520(SB), Y8, Y9
-	VFMADD213PD ·literals+3488(SB), Y8, Y10
-	VFMADD213PD ·literals+3456(SB), Y8, Y9
-	VFMADD213PD ·literals+3424(SB), Y8, Y10
-	VFMADD213PD ·literals+192(SB), Y8, Y9
-	VFMADD213PD ·literals+3392(SB), Y10, Y8
+	VMOVUPD     ·literals+3776(SB), Y9
+	VFMADD231PD ·literals+3840(SB), Y8, Y9
+	VMOVUPD     ·literals+3744(SB), Y10
+	VFMADD231PD ·literals+3808(SB), Y8, Y10
+	VFMADD213PD ·literals+3712(SB), Y8, Y9
+	VFMADD213PD ·literals+3680(SB), Y8, Y10
+	VFMADD213PD ·literals+3648(SB), Y8, Y9
+	VFMADD213PD ·literals+3616(SB), Y8, Y10
+	VFMADD213PD ·literals+128(SB), Y8, Y9
+	VFMADD213PD ·literals+3584(SB), Y10, Y8
 	VFMADD231PD Y4, Y9, Y8
-	VFMADD213PD ·literals+256(SB), Y4, Y8
+	VFMADD213PD ·literals+192(SB), Y4, Y8
 	VFMADD231PD Y7, Y8, Y4
-	VADDPD      ·literals+672(SB), Y4, Y4
-	VADDPD      ·literals+3680(SB), Y6, Y6
+	VADDPD      ·literals+928(SB), Y4, Y4
+	VADDPD      ·literals+3872(SB), Y6, Y6
 	VPSLLQ      $0x34, Y6, Y6
 	VMULPD      Y6, Y4, Y4
 	VMULPD      Y4, Y5, Y6
 	VMULPD      Y5, Y5, Y7
 	VMULPD      Y6, Y7, Y7
 	VMULPD      Y6, Y5, Y8
-	VFMADD213PD ·literals+672(SB), Y6, Y8
+	VFMADD213PD ·literals+928(SB), Y6, Y8
 	VFMADD231PD Y7, Y8, Y5
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y6, Y7, Y7
 	VMULPD      Y6, Y4, Y8
-	VFMADD213PD ·literals+672(SB), Y8, Y6
+	VFMADD213PD ·literals+928(SB), Y8, Y6
 	VFMADD231PD Y7, Y6, Y4
 	VADDPD      Y4, Y5, Y4
-	VADDPD      ·literals+672(SB), Y4, Y4
-	VCMPPD      $0x0e, ·literals+3808(SB), Y1, Y5
-	VMOVUPD     ·literals+928(SB), Y6
+	VADDPD      ·literals+928(SB), Y4, Y4
+	VCMPPD      $0x0e, ·literals+4000(SB), Y1, Y5
+	VMOVUPD     ·literals+576(SB), Y6
 	VTESTPD     Y5, Y5
 	JZ          x4_9
-	VMULPD      ·literals+1792(SB), Y1, Y7
-	VMOVUPD     ·literals+3328(SB), Y8
+	VMULPD      ·literals+2016(SB), Y1, Y7
+	VMOVUPD     ·literals+3520(SB), Y8
 	VMAXPD      Y7, Y8, Y7
 	VMULPD      ·literals+0(SB), Y7, Y8
 	VROUNDPD    $0x08, Y8, Y8
-	VFMADD231PD ·literals+3232(SB), Y8, Y7
-	VFMADD231PD ·literals+3360(SB), Y8, Y7
+	VFMADD231PD ·literals+3424(SB), Y8, Y7
+	VFMADD231PD ·literals+3552(SB), Y8, Y7
 	VMULPD      Y7, Y7, Y9
 	VMULPD      Y7, Y7, Y10
-	VMOVUPD     ·literals+3584(SB), Y11
-	VFMADD231PD ·literals+3648(SB), Y10, Y11
-	VMOVUPD     ·literals+3552(SB), Y12
-	VFMADD231PD ·literals+3616(SB), Y10, Y12
-	VFMADD213PD ·literals+3520(SB), Y10, Y11
-	VFMADD213PD ·literals+3488(SB), Y10, Y12
-	VFMADD213PD ·literals+3456(SB), Y10, Y11
-	VFMADD213PD ·literals+3424(SB), Y10, Y12
-	VFMADD213PD ·literals+192(SB), Y10, Y11
-	VFMADD213PD ·literals+3392(SB), Y12, Y10
+	VMOVUPD     ·literals+3776(SB), Y11
+	VFMADD231PD ·literals+3840(SB), Y10, Y11
+	VMOVUPD     ·literals+3744(SB), Y12
+	VFMADD231PD ·literals+3808(SB), Y10, Y12
+	VFMADD213PD ·literals+3712(SB), Y10, Y11
+	VFMADD213PD ·literals+3680(SB), Y10, Y12
+	VFMADD213PD ·literals+3648(SB), Y10, Y11
+	VFMADD213PD ·literals+3616(SB), Y10, Y12
+	VFMADD213PD ·literals+128(SB), Y10, Y11
+	VFMADD213PD ·literals+3584(SB), Y12, Y10
 	VFMADD231PD Y7, Y11, Y10
-	VFMADD213PD ·literals+256(SB), Y7, Y10
+	VFMADD213PD ·literals+192(SB), Y7, Y10
 	VFMADD231PD Y9, Y10, Y7
-	VADDPD      ·literals+672(SB), Y7, Y7
-	VADDPD      ·literals+3680(SB), Y8, Y8
+	VADDPD      ·literals+928(SB), Y7, Y7
+	VADDPD      ·literals+3872(SB), Y8, Y8
 	VPSLLQ      $0x34, Y8, Y8
 	VMULPD      Y8, Y7, Y7
-	VMULPD      ·literals+3872(SB), Y0, Y8
+	VMULPD      ·literals+4064(SB), Y0, Y8
 	VMULPD      Y8, Y8, Y9
 	VMULPD      Y9, Y8, Y10
 	VMULPD      Y9, Y9, Y11
-	VMOVUPD     ·literals+6336(SB), Y12
-	VFMADD231PD ·literals+6400(SB), Y11, Y12
-	VMOVUPD     ·literals+6304(SB), Y13
-	VFMADD231PD ·literals+6368(SB), Y11, Y13
-	VFMADD213PD ·literals+6272(SB), Y11, Y12
-	VFMADD213PD ·literals+6240(SB), Y13, Y11
+	VMOVUPD     ·literals+6528(SB), Y12
+	VFMADD231PD ·literals+6592(SB), Y11, Y12
+	VMOVUPD     ·literals+6496(SB), Y13
+	VFMADD231PD ·literals+6560(SB), Y11, Y13
+	VFMADD213PD ·literals+6464(SB), Y11, Y12
+	VFMADD213PD ·literals+6432(SB), Y13, Y11
 	VFMADD231PD Y9, Y12, Y11
 	VFMADD213PD Y8, Y10, Y11
-	VANDPD      ·literals+2880(SB), Y11, Y10
-	VANDPD      ·literals+2848(SB), Y8, Y8
+	VANDPD      ·literals+320(SB), Y11, Y10
+	VANDPD      ·literals+3072(SB), Y8, Y8
 	VORPD       Y8, Y10, Y8
 	VMULPD      Y9, Y9, Y10
-	VMOVUPD     ·literals+6496(SB), Y11
-	VFMADD231PD ·literals+6560(SB), Y10, Y11
-	VMOVUPD     ·literals+6464(SB), Y12
-	VFMADD231PD ·literals+6528(SB), Y10, Y12
-	VFMADD213PD ·literals+6432(SB), Y10, Y11
-	VFMADD213PD ·literals+192(SB), Y12, Y10
+	VMOVUPD     ·literals+6688(SB), Y11
+	VFMADD231PD ·literals+6752(SB), Y10, Y11
+	VMOVUPD     ·literals+6656(SB), Y12
+	VFMADD231PD ·literals+6720(SB), Y10, Y12
+	VFMADD213PD ·literals+6624(SB), Y10, Y11
+	VFMADD213PD ·literals+128(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
-	VFMADD213PD ·literals+1792(SB), Y9, Y10
-	VFMADD213PD ·literals+672(SB), Y9, Y10
-	VMOVUPD     ·literals+6592(SB), Y9
-	VADDPD      ·literals+928(SB), Y9, Y9
+	VFMADD213PD ·literals+2016(SB), Y9, Y10
+	VFMADD213PD ·literals+928(SB), Y9, Y10
+	VMOVUPD     ·literals+6784(SB), Y9
+	VADDPD      ·literals+576(SB), Y9, Y9
 	VPSLLQ      $0x3f, Y9, Y9
-	VANDPD      ·literals+2848(SB), Y9, Y9
-	VXORPD      ·literals+672(SB), Y9, Y9
-	VCMPPD      $0x01, ·literals+928(SB), Y9, Y9
+	VANDPD      ·literals+3072(SB), Y9, Y9
+	VXORPD      ·literals+928(SB), Y9, Y9
+	VCMPPD      $0x01, ·literals+576(SB), Y9, Y9
 	VBLENDVPD   Y9, Y10, Y8, Y8
-	VMULPD      ·literals+3200(SB), Y8, Y9
-	VFMADD213PD ·literals+672(SB), Y9, Y8
-	VMULPD      ·literals+1408(SB), Y8, Y9
-	VFMADD213PD ·literals+2816(SB), Y9, Y8
-	VMULPD      ·literals+1408(SB), Y8, Y9
-	VFMADD213PD ·literals+2816(SB), Y8, Y9
+	VMULPD      ·literals+3392(SB), Y8, Y9
+	VFMADD213PD ·literals+928(SB), Y9, Y8
+	VMULPD      ·literals+1632(SB), Y8, Y9
+	VFMADD213PD ·literals+3040(SB), Y9, Y8
+	VMULPD      ·literals+1632(SB), Y8, Y9
+	VFMADD213PD ·literals+3040(SB), Y8, Y9
 	VMULPD      Y7, Y7, Y10
 	VMULPD      Y7, Y10, Y10
-	VMULPD      ·literals+1408(SB), Y9, Y11
-	VFMADD213PD ·literals+2816(SB), Y9, Y11
+	VMULPD      ·literals+1632(SB), Y9, Y11
+	VFMADD213PD ·literals+3040(SB), Y9, Y11
 	VMULPD      Y10, Y10, Y12
 	VMULPD      Y7, Y12, Y12
-	VMULPD      ·literals+1408(SB), Y8, Y13
+	VMULPD      ·literals+1632(SB), Y8, Y13
 	VFMSUB213PD Y8, Y9, Y13
 	VFMADD231PD Y11, Y12, Y13
 	VMULPD      Y7, Y10, Y11
 	VMULPD      Y7, Y11, Y11
 	VFMADD231PD Y13, Y11, Y9
 	VFMADD231PD Y9, Y10, Y8
-	VMULPD      ·literals+1408(SB), Y7, Y7
-	VFMADD213PD ·literals+672(SB), Y7, Y8
+	VMULPD      ·literals+1632(SB), Y7, Y7
+	VFMADD213PD ·literals+928(SB), Y7, Y8
 	VMULPD      (BX)(AX*8), Y8, Y7
 	VMULPD      Y0, Y0, Y0
-	VMULPD      ·literals+256(SB), Y0, Y0
+	VMULPD      ·literals+192(SB), Y0, Y0
 	VDIVPD      Y1, Y0, Y0
-	VSUBPD      ·literals+2112(SB), Y0, Y0
+	VSUBPD      ·literals+2336(SB), Y0, Y0
 	VBLENDVPD   Y5, Y0, Y6, Y6
 	VBLENDVPD   Y5, Y7, Y4, Y4
 
 x4_9:
-	VPADDQ      ·literals+1120(SB), Y4, Y0
+	VPADDQ      ·literals+1344(SB), Y4, Y0
 	VPSRLQ      $0x34, Y0, Y1
-	VORPD       ·literals+832(SB), Y1, Y1
-	VSUBPD      ·literals+1152(SB), Y1, Y1
-	VANDPD      ·literals+1184(SB), Y0, Y0
-	VPADDQ      ·literals+1216(SB), Y0, Y0
-	VSUBPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y4
+	VORPD       ·literals+800(SB), Y1, Y1
+	VSUBPD      ·literals+1376(SB), Y1, Y1
+	VANDPD      ·literals+1408(SB), Y0, Y0
+	VPADDQ      ·literals+1440(SB), Y0, Y0
+	VSUBPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+1632(SB), Y0, Y4
 	VDIVPD      Y4, Y0, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+1472(SB), Y7
-	VFMADD231PD ·literals+1440(SB), Y5, Y7
-	VFMADD213PD ·literals+1504(SB), Y5, Y7
-	VFMADD213PD ·literals+1536(SB), Y5, Y7
-	VFMADD213PD ·literals+1568(SB), Y5, Y7
-	VFMADD213PD ·literals+1600(SB), Y5, Y7
-	VFMADD213PD ·literals+1632(SB), Y5, Y7
-	VFMADD213PD ·literals+1664(SB), Y5, Y7
-	VFMADD213PD ·literals+1696(SB), Y5, Y7
+	VMOVUPD     ·literals+1696(SB), Y7
+	VFMADD231PD ·literals+1664(SB), Y5, Y7
 	VFMADD213PD ·literals+1728(SB), Y5, Y7
-	VMULPD      ·literals+256(SB), Y0, Y8
+	VFMADD213PD ·literals+1760(SB), Y5, Y7
+	VFMADD213PD ·literals+1792(SB), Y5, Y7
+	VFMADD213PD ·literals+1824(SB), Y5, Y7
+	VFMADD213PD ·literals+1856(SB), Y5, Y7
+	VFMADD213PD ·literals+1888(SB), Y5, Y7
+	VFMADD213PD ·literals+1920(SB), Y5, Y7
+	VFMADD213PD ·literals+1952(SB), Y5, Y7
+	VMULPD      ·literals+192(SB), Y0, Y8
 	VMULPD      Y0, Y8, Y8
 	VFMADD213PD Y8, Y7, Y5
-	VMULPD      ·literals+96(SB), Y1, Y7
+	VMULPD      ·literals+288(SB), Y1, Y7
 	VFMADD231PD Y5, Y4, Y7
 	VSUBPD      Y7, Y8, Y4
 	VSUBPD      Y4, Y0, Y0
-	VFMADD231PD ·literals+64(SB), Y1, Y0
+	VFMADD231PD ·literals+256(SB), Y1, Y0
 	VADDPD      Y6, Y0, Y0
 	VBLENDVPD   Y2, Y0, Y3, Y3
 
@@ -14312,71 +14552,77 @@ x8_5:
 	VMOVUPD          (BX)(AX*8), Z1
 	VMOVUPD          (SI)(AX*8), Z2
 	VSUBPD           Z1, Z0, Z3
-	VANDPD.BCST      ·literals+2880(SB), Z2, Z4
+	VANDPD.BCST      ·literals+320(SB), Z2, Z4
 	VDIVPD           Z4, Z3, Z3
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z2, K1
+	VCMPPD.BCST      $0x00, ·literals+576(SB), Z2, K1
 	VCMPPD           $0x00, Z1, Z0, K2
 	KANDB            K2, K1, K1
-	VBLENDMPD.BCST   ·literals+2912(SB), Z3, K1, Z0
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z2, K1
-	VBLENDMPD.BCST   ·literals+1088(SB), Z0, K1, Z0
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
-	VBROADCASTSD     ·literals+4064(SB), Z2
+	VBLENDMPD.BCST   ·literals+3104(SB), Z3, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+576(SB), Z2, K1
+	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
+	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VBROADCASTSD     ·literals+4256(SB), Z2
 	VMINPD           Z1, Z2, Z1
-	VBROADCASTSD     ·literals+4064(SB), Z2
+	VBROADCASTSD     ·literals+4256(SB), Z2
 	VMINPD           Z1, Z2, Z2
-	VMULPD.BCST      ·literals+1792(SB), Z2, Z3
+	VMULPD.BCST      ·literals+2016(SB), Z2, Z3
 	VMULPD           Z2, Z3, Z4
 	VFMSUB213PD      Z4, Z3, Z2
-	VBROADCASTSD     ·literals+3968(SB), Z3
+	VBROADCASTSD     ·literals+4160(SB), Z3
 	VMINPD           Z4, Z3, Z3
-	VBROADCASTSD     ·literals+4000(SB), Z4
+	VBROADCASTSD     ·literals+4192(SB), Z4
 	VMAXPD           Z3, Z4, Z3
 	VMULPD.BCST      ·literals+0(SB), Z3, Z4
 	VRNDSCALEPD      $0x08, Z4, Z4
-	VFMADD231PD.BCST ·literals+3232(SB), Z4, Z3
-	VFMADD231PD.BCST ·literals+3360(SB), Z4, Z2
+	VFMADD231PD.BCST ·literals+3424(SB), Z4, Z3
+	VFMADD231PD.BCST ·literals+3552(SB), Z4, Z2
 	VADDPD           Z2, Z3, Z5
 	VSUBPD           Z3, Z5, Z3
 	VSUBPD           Z3, Z2, Z2
 	VMULPD           Z5, Z5, Z3
 	VMULPD           Z5, Z5, Z6
-	VBROADCASTSD     ·literals+3584(SB), Z7
-	VFMADD231PD.BCST ·literals+3648(SB), Z6, Z7
-	VBROADCASTSD     ·literals+3552(SB), Z8
-	VFMADD231PD.BCST ·literals+3616(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3520(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3488(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+3456(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3424(SB), Z6, Z8
-	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
-	VFMADD213PD.BCST ·literals+3392(SB), Z8, Z6
+	VBROADCASTSD     ·literals+3776(SB), Z7
+	VFMADD231PD.BCST ·literals+3840(SB), Z6, Z7
+	VBROADCASTSD     ·literals+3744(SB), Z8
+	VFMADD231PD.BCST ·literals+3808(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3712(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3680(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+3648(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3616(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+128(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+3584(SB), Z8, Z6
 	VFMADD231PD      Z5, Z7, Z6
-	VFMADD213PD.BCST ·literals+256(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z3, Z6, Z2
-	VADDPD.BCST      ·literals+672(SB), Z5, Z3
-	VMULPD.BCST      ·literals+256(SB), Z4, Z6
+	VADDPD.BCST      ·literals+928(SB), Z5, Z3
+	VMULPD.BCST      ·literals+192(SB), Z4, Z6
 	VRNDSCALEPD      $0x09, Z6, Z6
-	VSUBPD.BCST      ·literals+672(SB), Z3, Z7
+	VSUBPD.BCST      ·literals+928(SB), Z3, Z7
 	VSUBPD           Z7, Z5, Z5
 	VADDPD           Z2, Z5, Z2
 	VADDPD           Z2, Z3, Z2
-	VADDPD.BCST      ·literals+3680(SB), Z6, Z3
+	VADDPD.BCST      ·literals+3872(SB), Z6, Z3
 	VPSLLQ           $0x34, Z3, Z3
 	VMULPD           Z3, Z2, Z2
 	VSUBPD           Z6, Z4, Z3
-	VADDPD.BCST      ·literals+3680(SB), Z3, Z3
+	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
 	VMULPD           Z3, Z2, Z2
-	VSUBPD.BCST      ·literals+4096(SB), Z1, Z3
-	VADDPD.BCST      ·literals+4096(SB), Z1, Z4
+	VSUBPD.BCST      ·literals+4288(SB), Z1, Z3
+	VADDPD.BCST      ·literals+4288(SB), Z1, Z4
 	VDIVPD           Z4, Z3, Z3
 	VMULPD           Z3, Z3, Z4
-	VBROADCASTSD     ·literals+4800(SB), Z5
-	VFMADD231PD.BCST ·literals+4864(SB), Z4, Z5
-	VBROADCASTSD     ·literals+4768(SB), Z6
-	VFMADD231PD.BCST ·literals+4832(SB), Z4, Z6
+	VBROADCASTSD     ·literals+4992(SB), Z5
+	VFMADD231PD.BCST ·literals+5056(SB), Z4, Z5
+	VBROADCASTSD     ·literals+4960(SB), Z6
+	VFMADD231PD.BCST ·literals+5024(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4928(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4896(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4864(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4832(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+4800(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+4768(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+4736(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+4704(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+4672(SB), Z4, Z5
@@ -14390,19 +14636,13 @@ x8_5:
 	VFMADD213PD.BCST ·literals+4416(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+4384(SB), Z4, Z6
 	VFMADD213PD.BCST ·literals+4352(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4320(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+4288(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4256(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+4224(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4192(SB), Z4, Z6
-	VFMADD213PD.BCST ·literals+4160(SB), Z4, Z5
-	VFMADD213PD.BCST ·literals+4128(SB), Z6, Z4
+	VFMADD213PD.BCST ·literals+4320(SB), Z6, Z4
 	VFMADD231PD      Z5, Z3, Z4
-	VADDPD.BCST      ·literals+672(SB), Z1, Z1
+	VADDPD.BCST      ·literals+928(SB), Z1, Z1
 	VDIVPD           Z1, Z4, Z1
 	VMULPD           Z1, Z2, Z1
-	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K1
-	VBROADCASTSD     ·literals+672(SB), Z0
+	VCMPPD.BCST      $0x0e, ·literals+576(SB), Z0, K1
+	VBROADCASTSD     ·literals+928(SB), Z0
 	VSUBPD           Z1, Z0, Z0
 	VBLENDMPD        Z0, Z1, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
@@ -14425,75 +14665,81 @@ avx2:
 x4_11:
 	VMOVUPD     (DX)(AX*8), Y0
 	VSUBPD      (BX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+2880(SB), Y1
+	VMOVUPD     ·literals+320(SB), Y1
 	VANDPD      (SI)(AX*8), Y1, Y1
 	VDIVPD      Y1, Y0, Y0
 	VMOVUPD     (SI)(AX*8), Y1
-	VCMPPD      $0x00, ·literals+928(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
 	VCMPPD      $0x00, (BX)(AX*8), Y2, Y2
 	VANDPD      Y2, Y1, Y1
-	VBLENDVPD   Y1, ·literals+2912(SB), Y0, Y0
+	VBLENDVPD   Y1, ·literals+3104(SB), Y0, Y0
 	VMOVUPD     (SI)(AX*8), Y1
-	VCMPPD      $0x01, ·literals+928(SB), Y1, Y1
-	VBLENDVPD   Y1, ·literals+1088(SB), Y0, Y0
-	VANDPD      ·literals+2880(SB), Y0, Y1
-	VMOVUPD     ·literals+4064(SB), Y2
+	VCMPPD      $0x01, ·literals+576(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1312(SB), Y0, Y0
+	VANDPD      ·literals+320(SB), Y0, Y1
+	VMOVUPD     ·literals+4256(SB), Y2
 	VMINPD      Y1, Y2, Y1
-	VMOVUPD     ·literals+4064(SB), Y2
+	VMOVUPD     ·literals+4256(SB), Y2
 	VMINPD      Y1, Y2, Y2
-	VMULPD      ·literals+1792(SB), Y2, Y3
+	VMULPD      ·literals+2016(SB), Y2, Y3
 	VMULPD      Y2, Y3, Y4
 	VFMSUB213PD Y4, Y3, Y2
-	VMOVUPD     ·literals+3968(SB), Y3
+	VMOVUPD     ·literals+4160(SB), Y3
 	VMINPD      Y4, Y3, Y3
-	VMOVUPD     ·literals+4000(SB), Y4
+	VMOVUPD     ·literals+4192(SB), Y4
 	VMAXPD      Y3, Y4, Y3
 	VMULPD      ·literals+0(SB), Y3, Y4
 	VROUNDPD    $0x08, Y4, Y4
-	VFMADD231PD ·literals+3232(SB), Y4, Y3
-	VFMADD231PD ·literals+3360(SB), Y4, Y2
+	VFMADD231PD ·literals+3424(SB), Y4, Y3
+	VFMADD231PD ·literals+3552(SB), Y4, Y2
 	VADDPD      Y2, Y3, Y5
 	VSUBPD      Y3, Y5, Y3
 	VSUBPD      Y3, Y2, Y2
 	VMULPD      Y5, Y5, Y3
 	VMULPD      Y5, Y5, Y6
-	VMOVUPD     ·literals+3584(SB), Y7
-	VFMADD231PD ·literals+3648(SB), Y6, Y7
-	VMOVUPD     ·literals+3552(SB), Y8
-	VFMADD231PD ·literals+3616(SB), Y6, Y8
-	VFMADD213PD ·literals+3520(SB), Y6, Y7
-	VFMADD213PD ·literals+3488(SB), Y6, Y8
-	VFMADD213PD ·literals+3456(SB), Y6, Y7
-	VFMADD213PD ·literals+3424(SB), Y6, Y8
-	VFMADD213PD ·literals+192(SB), Y6, Y7
-	VFMADD213PD ·literals+3392(SB), Y8, Y6
+	VMOVUPD     ·literals+3776(SB), Y7
+	VFMADD231PD ·literals+3840(SB), Y6, Y7
+	VMOVUPD     ·literals+3744(SB), Y8
+	VFMADD231PD ·literals+3808(SB), Y6, Y8
+	VFMADD213PD ·literals+3712(SB), Y6, Y7
+	VFMADD213PD ·literals+3680(SB), Y6, Y8
+	VFMADD213PD ·literals+3648(SB), Y6, Y7
+	VFMADD213PD ·literals+3616(SB), Y6, Y8
+	VFMADD213PD ·literals+128(SB), Y6, Y7
+	VFMADD213PD ·literals+3584(SB), Y8, Y6
 	VFMADD231PD Y5, Y7, Y6
-	VFMADD213PD ·literals+256(SB), Y5, Y6
+	VFMADD213PD ·literals+192(SB), Y5, Y6
 	VFMADD231PD Y5, Y2, Y2
 	VFMADD231PD Y3, Y6, Y2
-	VADDPD      ·literals+672(SB), Y5, Y3
-	VMULPD      ·literals+256(SB), Y4, Y6
+	VADDPD      ·literals+928(SB), Y5, Y3
+	VMULPD      ·literals+192(SB), Y4, Y6
 	VROUNDPD    $0x09, Y6, Y6
-	VSUBPD      ·literals+672(SB), Y3, Y7
+	VSUBPD      ·literals+928(SB), Y3, Y7
 	VSUBPD      Y7, Y5, Y5
 	VADDPD      Y2, Y5, Y2
 	VADDPD      Y2, Y3, Y2
-	VADDPD      ·literals+3680(SB), Y6, Y3
+	VADDPD      ·literals+3872(SB), Y6, Y3
 	VPSLLQ      $0x34, Y3, Y3
 	VMULPD      Y3, Y2, Y2
 	VSUBPD      Y6, Y4, Y3
-	VADDPD      ·literals+3680(SB), Y3, Y3
+	VADDPD      ·literals+3872(SB), Y3, Y3
 	VPSLLQ      $0x34, Y3, Y3
 	VMULPD      Y3, Y2, Y2
-	VSUBPD      ·literals+4096(SB), Y1, Y3
-	VADDPD      ·literals+4096(SB), Y1, Y4
+	VSUBPD      ·literals+4288(SB), Y1, Y3
+	VADDPD      ·literals+4288(SB), Y1, Y4
 	VDIVPD      Y4, Y3, Y3
 	VMULPD      Y3, Y3, Y4
-	VMOVUPD     ·literals+4800(SB), Y5
-	VFMADD231PD ·literals+4864(SB), Y4, Y5
-	VMOVUPD     ·literals+4768(SB), Y6
-	VFMADD231PD ·literals+4832(SB), Y4, Y6
+	VMOVUPD     ·literals+4992(SB), Y5
+	VFMADD231PD ·literals+5056(SB), Y4, Y5
+	VMOVUPD     ·literals+4960(SB), Y6
+	VFMADD231PD ·literals+5024(SB), Y4, Y6
+	VFMADD213PD ·literals+4928(SB), Y4, Y5
+	VFMADD213PD ·literals+4896(SB), Y4, Y6
+	VFMADD213PD ·literals+4864(SB), Y4, Y5
+	VFMADD213PD ·literals+4832(SB), Y4, Y6
+	VFMADD213PD ·literals+4800(SB), Y4, Y5
+	VFMADD213PD ·literals+4768(SB), Y4, Y6
 	VFMADD213PD ·literals+4736(SB), Y4, Y5
 	VFMADD213PD ·literals+4704(SB), Y4, Y6
 	VFMADD213PD ·literals+4672(SB), Y4, Y5
@@ -14507,19 +14753,13 @@ x4_11:
 	VFMADD213PD ·literals+4416(SB), Y4, Y5
 	VFMADD213PD ·literals+4384(SB), Y4, Y6
 	VFMADD213PD ·literals+4352(SB), Y4, Y5
-	VFMADD213PD ·literals+4320(SB), Y4, Y6
-	VFMADD213PD ·literals+4288(SB), Y4, Y5
-	VFMADD213PD ·literals+4256(SB), Y4, Y6
-	VFMADD213PD ·literals+4224(SB), Y4, Y5
-	VFMADD213PD ·literals+4192(SB), Y4, Y6
-	VFMADD213PD ·literals+4160(SB), Y4, Y5
-	VFMADD213PD ·literals+4128(SB), Y6, Y4
+	VFMADD213PD ·literals+4320(SB), Y6, Y4
 	VFMADD231PD Y5, Y3, Y4
-	VADDPD      ·literals+672(SB), Y1, Y1
+	VADDPD      ·literals+928(SB), Y1, Y1
 	VDIVPD      Y1, Y4, Y1
 	VMULPD      Y1, Y2, Y1
-	VCMPPD      $0x0e, ·literals+928(SB), Y0, Y0
-	VMOVUPD     ·literals+672(SB), Y2
+	VCMPPD      $0x0e, ·literals+576(SB), Y0, Y0
+	VMOVUPD     ·literals+928(SB), Y2
 	VSUBPD      Y1, Y2, Y2
 	VBLENDVPD   Y0, Y2, Y1, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
@@ -14552,51 +14792,51 @@ TEXT ·sineBulk(SB), NOSPLIT, $0-64
 
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z1
-	VANDPD.BCST       ·literals+2880(SB), Z1, Z2
-	VCMPPD.BCST       $0x0e, ·literals+6624(SB), Z2, K1
+	VANDPD.BCST       ·literals+320(SB), Z1, Z2
+	VCMPPD.BCST       $0x0e, ·literals+6816(SB), Z2, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
-	VMULPD.BCST       ·literals+6656(SB), Z1, Z2
+	VMULPD.BCST       ·literals+6848(SB), Z1, Z2
 	VRNDSCALEPD       $0x08, Z2, Z2
-	VADDPD.BCST       ·literals+928(SB), Z2, Z2
-	VFNMADD231PD.BCST ·literals+6752(SB), Z2, Z1
-	VFNMADD231PD.BCST ·literals+6720(SB), Z2, Z1
-	VFNMADD231PD.BCST ·literals+6688(SB), Z2, Z1
+	VADDPD.BCST       ·literals+576(SB), Z2, Z2
+	VFNMADD231PD.BCST ·literals+6944(SB), Z2, Z1
+	VFNMADD231PD.BCST ·literals+6912(SB), Z2, Z1
+	VFNMADD231PD.BCST ·literals+6880(SB), Z2, Z1
 	VADDPD            Z0, Z2, Z3
 	VMULPD            Z1, Z1, Z4
 	VMULPD            Z4, Z1, Z5
 	VMULPD            Z4, Z4, Z6
-	VBROADCASTSD      ·literals+6336(SB), Z7
-	VFMADD231PD.BCST  ·literals+6400(SB), Z6, Z7
-	VBROADCASTSD      ·literals+6304(SB), Z8
-	VFMADD231PD.BCST  ·literals+6368(SB), Z6, Z8
-	VFMADD213PD.BCST  ·literals+6272(SB), Z6, Z7
-	VFMADD213PD.BCST  ·literals+6240(SB), Z8, Z6
+	VBROADCASTSD      ·literals+6528(SB), Z7
+	VFMADD231PD.BCST  ·literals+6592(SB), Z6, Z7
+	VBROADCASTSD      ·literals+6496(SB), Z8
+	VFMADD231PD.BCST  ·literals+6560(SB), Z6, Z8
+	VFMADD213PD.BCST  ·literals+6464(SB), Z6, Z7
+	VFMADD213PD.BCST  ·literals+6432(SB), Z8, Z6
 	VFMADD231PD       Z4, Z7, Z6
 	VFMADD213PD       Z1, Z5, Z6
-	VANDPD.BCST       ·literals+2880(SB), Z6, Z5
-	VANDPD.BCST       ·literals+2848(SB), Z1, Z1
+	VANDPD.BCST       ·literals+320(SB), Z6, Z5
+	VANDPD.BCST       ·literals+3072(SB), Z1, Z1
 	VORPD             Z1, Z5, Z1
 	VMULPD            Z4, Z4, Z5
-	VBROADCASTSD      ·literals+6496(SB), Z6
-	VFMADD231PD.BCST  ·literals+6560(SB), Z5, Z6
-	VBROADCASTSD      ·literals+6464(SB), Z7
-	VFMADD231PD.BCST  ·literals+6528(SB), Z5, Z7
-	VFMADD213PD.BCST  ·literals+6432(SB), Z5, Z6
-	VFMADD213PD.BCST  ·literals+192(SB), Z7, Z5
+	VBROADCASTSD      ·literals+6688(SB), Z6
+	VFMADD231PD.BCST  ·literals+6752(SB), Z5, Z6
+	VBROADCASTSD      ·literals+6656(SB), Z7
+	VFMADD231PD.BCST  ·literals+6720(SB), Z5, Z7
+	VFMADD213PD.BCST  ·literals+6624(SB), Z5, Z6
+	VFMADD213PD.BCST  ·literals+128(SB), Z7, Z5
 	VFMADD231PD       Z4, Z6, Z5
-	VFMADD213PD.BCST  ·literals+1792(SB), Z4, Z5
-	VFMADD213PD.BCST  ·literals+672(SB), Z4, Z5
-	VADDPD.BCST       ·literals+6592(SB), Z3, Z3
+	VFMADD213PD.BCST  ·literals+2016(SB), Z4, Z5
+	VFMADD213PD.BCST  ·literals+928(SB), Z4, Z5
+	VADDPD.BCST       ·literals+6784(SB), Z3, Z3
 	VPSLLQ            $0x3f, Z3, Z3
-	VANDPD.BCST       ·literals+2848(SB), Z3, Z3
-	VXORPD.BCST       ·literals+672(SB), Z3, Z3
-	VCMPPD.BCST       $0x01, ·literals+928(SB), Z3, K1
+	VANDPD.BCST       ·literals+3072(SB), Z3, Z3
+	VXORPD.BCST       ·literals+928(SB), Z3, Z3
+	VCMPPD.BCST       $0x01, ·literals+576(SB), Z3, K1
 	VBLENDMPD         Z5, Z1, K1, Z1
 	VADDPD            Z0, Z2, Z2
-	VADDPD.BCST       ·literals+6592(SB), Z2, Z2
+	VADDPD.BCST       ·literals+6784(SB), Z2, Z2
 	VPSLLQ            $0x3e, Z2, Z2
-	VANDPD.BCST       ·literals+2848(SB), Z2, Z2
+	VANDPD.BCST       ·literals+3072(SB), Z2, Z2
 	VXORPD            Z2, Z1, Z1
 	VMOVUPD           Z1, (BX)(AX*8)
 	ADDQ              $0x08, AX
@@ -14616,54 +14856,54 @@ avx2:
 	JG           x4_8
 
 x4_7:
-	VMOVUPD      ·literals+2880(SB), Y1
+	VMOVUPD      ·literals+320(SB), Y1
 	VANDPD       (DX)(AX*8), Y1, Y1
-	VCMPPD       $0x0e, ·literals+6624(SB), Y1, Y1
+	VCMPPD       $0x0e, ·literals+6816(SB), Y1, Y1
 	VTESTPD      Y1, Y1
 	JNZ          x4_5
-	VMOVUPD      ·literals+6656(SB), Y1
+	VMOVUPD      ·literals+6848(SB), Y1
 	VMULPD       (DX)(AX*8), Y1, Y1
 	VROUNDPD     $0x08, Y1, Y1
-	VADDPD       ·literals+928(SB), Y1, Y1
+	VADDPD       ·literals+576(SB), Y1, Y1
 	VMOVUPD      (DX)(AX*8), Y2
-	VFNMADD231PD ·literals+6752(SB), Y1, Y2
-	VFNMADD231PD ·literals+6720(SB), Y1, Y2
-	VFNMADD231PD ·literals+6688(SB), Y1, Y2
+	VFNMADD231PD ·literals+6944(SB), Y1, Y2
+	VFNMADD231PD ·literals+6912(SB), Y1, Y2
+	VFNMADD231PD ·literals+6880(SB), Y1, Y2
 	VADDPD       Y0, Y1, Y3
 	VMULPD       Y2, Y2, Y4
 	VMULPD       Y4, Y2, Y5
 	VMULPD       Y4, Y4, Y6
-	VMOVUPD      ·literals+6336(SB), Y7
-	VFMADD231PD  ·literals+6400(SB), Y6, Y7
-	VMOVUPD      ·literals+6304(SB), Y8
-	VFMADD231PD  ·literals+6368(SB), Y6, Y8
-	VFMADD213PD  ·literals+6272(SB), Y6, Y7
-	VFMADD213PD  ·literals+6240(SB), Y8, Y6
+	VMOVUPD      ·literals+6528(SB), Y7
+	VFMADD231PD  ·literals+6592(SB), Y6, Y7
+	VMOVUPD      ·literals+6496(SB), Y8
+	VFMADD231PD  ·literals+6560(SB), Y6, Y8
+	VFMADD213PD  ·literals+6464(SB), Y6, Y7
+	VFMADD213PD  ·literals+6432(SB), Y8, Y6
 	VFMADD231PD  Y4, Y7, Y6
 	VFMADD213PD  Y2, Y5, Y6
-	VANDPD       ·literals+2880(SB), Y6, Y5
-	VANDPD       ·literals+2848(SB), Y2, Y2
+	VANDPD       ·literals+320(SB), Y6, Y5
+	VANDPD       ·literals+3072(SB), Y2, Y2
 	VORPD        Y2, Y5, Y2
 	VMULPD       Y4, Y4, Y5
-	VMOVUPD      ·literals+6496(SB), Y6
-	VFMADD231PD  ·literals+6560(SB), Y5, Y6
-	VMOVUPD      ·literals+6464(SB), Y7
-	VFMADD231PD  ·literals+6528(SB), Y5, Y7
-	VFMADD213PD  ·literals+6432(SB), Y5, Y6
-	VFMADD213PD  ·literals+192(SB), Y7, Y5
+	VMOVUPD      ·literals+6688(SB), Y6
+	VFMADD231PD  ·literals+6752(SB), Y5, Y6
+	VMOVUPD      ·literals+6656(SB), Y7
+	VFMADD231PD  ·literals+6720(SB), Y5, Y7
+	VFMADD213PD  ·literals+6624(SB), Y5, Y6
+	VFMADD213PD  ·literals+128(SB), Y7, Y5
 	VFMADD231PD  Y4, Y6, Y5
-	VFMADD213PD  ·literals+1792(SB), Y4, Y5
-	VFMADD213PD  ·literals+672(SB), Y4, Y5
-	VADDPD       ·literals+6592(SB), Y3, Y3
+	VFMADD213PD  ·literals+2016(SB), Y4, Y5
+	VFMADD213PD  ·literals+928(SB), Y4, Y5
+	VADDPD       ·literals+6784(SB), Y3, Y3
 	VPSLLQ       $0x3f, Y3, Y3
-	VANDPD       ·literals+2848(SB), Y3, Y3
-	VXORPD       ·literals+672(SB), Y3, Y3
-	VCMPPD       $0x01, ·literals+928(SB), Y3, Y3
+	VANDPD       ·literals+3072(SB), Y3, Y3
+	VXORPD       ·literals+928(SB), Y3, Y3
+	VCMPPD       $0x01, ·literals+576(SB), Y3, Y3
 	VBLENDVPD    Y3, Y5, Y2, Y2
 	VADDPD       Y0, Y1, Y1
-	VADDPD       ·literals+6592(SB), Y1, Y1
+	VADDPD       ·literals+6784(SB), Y1, Y1
 	VPSLLQ       $0x3e, Y1, Y1
-	VANDPD       ·literals+2848(SB), Y1, Y1
+	VANDPD       ·literals+3072(SB), Y1, Y1
 	VXORPD       Y1, Y2, Y1
 	VMOVUPD      Y1, (BX)(AX*8)
 	ADDQ         $0x04, AX
@@ -14695,51 +14935,51 @@ TEXT ·tanBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z0
-	VANDPD.BCST       ·literals+2880(SB), Z0, Z1
-	VCMPPD.BCST       $0x0e, ·literals+6624(SB), Z1, K1
+	VANDPD.BCST       ·literals+320(SB), Z0, Z1
+	VCMPPD.BCST       $0x0e, ·literals+6816(SB), Z1, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
-	VMULPD.BCST       ·literals+6656(SB), Z0, Z1
+	VMULPD.BCST       ·literals+6848(SB), Z0, Z1
 	VRNDSCALEPD       $0x08, Z1, Z1
-	VADDPD.BCST       ·literals+928(SB), Z1, Z1
-	VFNMADD231PD.BCST ·literals+6752(SB), Z1, Z0
-	VFNMADD231PD.BCST ·literals+6720(SB), Z1, Z0
-	VFNMADD231PD.BCST ·literals+6688(SB), Z1, Z0
+	VADDPD.BCST       ·literals+576(SB), Z1, Z1
+	VFNMADD231PD.BCST ·literals+6944(SB), Z1, Z0
+	VFNMADD231PD.BCST ·literals+6912(SB), Z1, Z0
+	VFNMADD231PD.BCST ·literals+6880(SB), Z1, Z0
 	VMULPD            Z0, Z0, Z2
 	VMULPD            Z2, Z0, Z3
 	VMULPD            Z2, Z2, Z4
-	VBROADCASTSD      ·literals+6336(SB), Z5
-	VFMADD231PD.BCST  ·literals+6400(SB), Z4, Z5
-	VBROADCASTSD      ·literals+6304(SB), Z6
-	VFMADD231PD.BCST  ·literals+6368(SB), Z4, Z6
-	VFMADD213PD.BCST  ·literals+6272(SB), Z4, Z5
-	VFMADD213PD.BCST  ·literals+6240(SB), Z6, Z4
+	VBROADCASTSD      ·literals+6528(SB), Z5
+	VFMADD231PD.BCST  ·literals+6592(SB), Z4, Z5
+	VBROADCASTSD      ·literals+6496(SB), Z6
+	VFMADD231PD.BCST  ·literals+6560(SB), Z4, Z6
+	VFMADD213PD.BCST  ·literals+6464(SB), Z4, Z5
+	VFMADD213PD.BCST  ·literals+6432(SB), Z6, Z4
 	VFMADD231PD       Z2, Z5, Z4
 	VFMADD213PD       Z0, Z3, Z4
-	VANDPD.BCST       ·literals+2880(SB), Z4, Z3
-	VANDPD.BCST       ·literals+2848(SB), Z0, Z0
+	VANDPD.BCST       ·literals+320(SB), Z4, Z3
+	VANDPD.BCST       ·literals+3072(SB), Z0, Z0
 	VORPD             Z0, Z3, Z0
 	VMULPD            Z2, Z2, Z3
-	VBROADCASTSD      ·literals+6496(SB), Z4
-	VFMADD231PD.BCST  ·literals+6560(SB), Z3, Z4
-	VBROADCASTSD      ·literals+6464(SB), Z5
-	VFMADD231PD.BCST  ·literals+6528(SB), Z3, Z5
-	VFMADD213PD.BCST  ·literals+6432(SB), Z3, Z4
-	VFMADD213PD.BCST  ·literals+192(SB), Z5, Z3
+	VBROADCASTSD      ·literals+6688(SB), Z4
+	VFMADD231PD.BCST  ·literals+6752(SB), Z3, Z4
+	VBROADCASTSD      ·literals+6656(SB), Z5
+	VFMADD231PD.BCST  ·literals+6720(SB), Z3, Z5
+	VFMADD213PD.BCST  ·literals+6624(SB), Z3, Z4
+	VFMADD213PD.BCST  ·literals+128(SB), Z5, Z3
 	VFMADD231PD       Z2, Z4, Z3
-	VFMADD213PD.BCST  ·literals+1792(SB), Z2, Z3
-	VFMADD213PD.BCST  ·literals+672(SB), Z2, Z3
-	VADDPD.BCST       ·literals+6592(SB), Z1, Z2
+	VFMADD213PD.BCST  ·literals+2016(SB), Z2, Z3
+	VFMADD213PD.BCST  ·literals+928(SB), Z2, Z3
+	VADDPD.BCST       ·literals+6784(SB), Z1, Z2
 	VPSLLQ            $0x3f, Z2, Z2
-	VANDPD.BCST       ·literals+2848(SB), Z2, Z2
-	VXORPD.BCST       ·literals+672(SB), Z2, Z2
-	VCMPPD.BCST       $0x01, ·literals+928(SB), Z2, K1
+	VANDPD.BCST       ·literals+3072(SB), Z2, Z2
+	VXORPD.BCST       ·literals+928(SB), Z2, Z2
+	VCMPPD.BCST       $0x01, ·literals+576(SB), Z2, K1
 	VBLENDMPD         Z3, Z0, K1, Z2
 	VBLENDMPD         Z0, Z3, K1, Z0
 	VDIVPD            Z0, Z2, Z0
-	VADDPD.BCST       ·literals+6592(SB), Z1, Z1
+	VADDPD.BCST       ·literals+6784(SB), Z1, Z1
 	VPSLLQ            $0x3f, Z1, Z1
-	VANDPD.BCST       ·literals+2848(SB), Z1, Z1
+	VANDPD.BCST       ·literals+3072(SB), Z1, Z1
 	VXORPD            Z1, Z0, Z0
 	VMOVUPD           Z0, (BX)(AX*8)
 	ADDQ              $0x08, AX
@@ -14758,54 +14998,54 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD      ·literals+2880(SB), Y0
+	VMOVUPD      ·literals+320(SB), Y0
 	VANDPD       (DX)(AX*8), Y0, Y0
-	VCMPPD       $0x0e, ·literals+6624(SB), Y0, Y0
+	VCMPPD       $0x0e, ·literals+6816(SB), Y0, Y0
 	VTESTPD      Y0, Y0
 	JNZ          x4_5
-	VMOVUPD      ·literals+6656(SB), Y0
+	VMOVUPD      ·literals+6848(SB), Y0
 	VMULPD       (DX)(AX*8), Y0, Y0
 	VROUNDPD     $0x08, Y0, Y0
-	VADDPD       ·literals+928(SB), Y0, Y0
+	VADDPD       ·literals+576(SB), Y0, Y0
 	VMOVUPD      (DX)(AX*8), Y1
-	VFNMADD231PD ·literals+6752(SB), Y0, Y1
-	VFNMADD231PD ·literals+6720(SB), Y0, Y1
-	VFNMADD231PD ·literals+6688(SB), Y0, Y1
+	VFNMADD231PD ·literals+6944(SB), Y0, Y1
+	VFNMADD231PD ·literals+6912(SB), Y0, Y1
+	VFNMADD231PD ·literals+6880(SB), Y0, Y1
 	VMULPD       Y1, Y1, Y2
 	VMULPD       Y2, Y1, Y3
 	VMULPD       Y2, Y2, Y4
-	VMOVUPD      ·literals+6336(SB), Y5
-	VFMADD231PD  ·literals+6400(SB), Y4, Y5
-	VMOVUPD      ·literals+6304(SB), Y6
-	VFMADD231PD  ·literals+6368(SB), Y4, Y6
-	VFMADD213PD  ·literals+6272(SB), Y4, Y5
-	VFMADD213PD  ·literals+6240(SB), Y6, Y4
+	VMOVUPD      ·literals+6528(SB), Y5
+	VFMADD231PD  ·literals+6592(SB), Y4, Y5
+	VMOVUPD      ·literals+6496(SB), Y6
+	VFMADD231PD  ·literals+6560(SB), Y4, Y6
+	VFMADD213PD  ·literals+6464(SB), Y4, Y5
+	VFMADD213PD  ·literals+6432(SB), Y6, Y4
 	VFMADD231PD  Y2, Y5, Y4
 	VFMADD213PD  Y1, Y3, Y4
-	VANDPD       ·literals+2880(SB), Y4, Y3
-	VANDPD       ·literals+2848(SB), Y1, Y1
+	VANDPD       ·literals+320(SB), Y4, Y3
+	VANDPD       ·literals+3072(SB), Y1, Y1
 	VORPD        Y1, Y3, Y1
 	VMULPD       Y2, Y2, Y3
-	VMOVUPD      ·literals+6496(SB), Y4
-	VFMADD231PD  ·literals+6560(SB), Y3, Y4
-	VMOVUPD      ·literals+6464(SB), Y5
-	VFMADD231PD  ·literals+6528(SB), Y3, Y5
-	VFMADD213PD  ·literals+6432(SB), Y3, Y4
-	VFMADD213PD  ·literals+192(SB), Y5, Y3
+	VMOVUPD      ·literals+6688(SB), Y4
+	VFMADD231PD  ·literals+6752(SB), Y3, Y4
+	VMOVUPD      ·literals+6656(SB), Y5
+	VFMADD231PD  ·literals+6720(SB), Y3, Y5
+	VFMADD213PD  ·literals+6624(SB), Y3, Y4
+	VFMADD213PD  ·literals+128(SB), Y5, Y3
 	VFMADD231PD  Y2, Y4, Y3
-	VFMADD213PD  ·literals+1792(SB), Y2, Y3
-	VFMADD213PD  ·literals+672(SB), Y2, Y3
-	VADDPD       ·literals+6592(SB), Y0, Y2
+	VFMADD213PD  ·literals+2016(SB), Y2, Y3
+	VFMADD213PD  ·literals+928(SB), Y2, Y3
+	VADDPD       ·literals+6784(SB), Y0, Y2
 	VPSLLQ       $0x3f, Y2, Y2
-	VANDPD       ·literals+2848(SB), Y2, Y2
-	VXORPD       ·literals+672(SB), Y2, Y2
-	VCMPPD       $0x01, ·literals+928(SB), Y2, Y2
+	VANDPD       ·literals+3072(SB), Y2, Y2
+	VXORPD       ·literals+928(SB), Y2, Y2
+	VCMPPD       $0x01, ·literals+576(SB), Y2, Y2
 	VBLENDVPD    Y2, Y3, Y1, Y4
 	VBLENDVPD    Y2, Y1, Y3, Y1
 	VDIVPD       Y1, Y4, Y1
-	VADDPD       ·literals+6592(SB), Y0, Y0
+	VADDPD       ·literals+6784(SB), Y0, Y0
 	VPSLLQ       $0x3f, Y0, Y0
-	VANDPD       ·literals+2848(SB), Y0, Y0
+	VANDPD       ·literals+3072(SB), Y0, Y0
 	VXORPD       Y0, Y1, Y0
 	VMOVUPD      Y0, (BX)(AX*8)
 	ADDQ         $0x04, AX
@@ -14839,80 +15079,80 @@ TEXT ·atan2Bulk(SB), NOSPLIT, $0-80
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VANDPD.BCST    ·literals+2880(SB), Z0, Z2
-	VANDPD.BCST    ·literals+2880(SB), Z1, Z3
+	VANDPD.BCST    ·literals+320(SB), Z0, Z2
+	VANDPD.BCST    ·literals+320(SB), Z1, Z3
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z4, K1
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z4, K1
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z4, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z4, K2
 	KORB           K2, K1, K1
 	VMOVUPD        Z3, Z4
 	VMOVUPD        Z2, Z5
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+3872(SB), Z2, Z2
-	VMULPD.BCST    ·literals+3872(SB), Z3, Z3
+	VMULPD.BCST    ·literals+4064(SB), Z2, Z2
+	VMULPD.BCST    ·literals+4064(SB), Z3, Z3
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z6, K2
-	VMULPD.BCST    ·literals+6784(SB), Z2, Z6
-	VBROADCASTSD   ·literals+672(SB), Z7
+	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
+	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
+	VBROADCASTSD   ·literals+928(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
-	VMULPD.BCST    ·literals+6784(SB), Z3, Z7
-	VBROADCASTSD   ·literals+672(SB), Z8
+	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
+	VBROADCASTSD   ·literals+928(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
 	VBLENDMPD      Z7, Z3, K2, Z3
 	VBLENDMPD      Z6, Z2, K2, Z2
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z6, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
 	VBLENDMPD      Z3, Z4, K1, Z4
 	VBLENDMPD      Z2, Z5, K1, Z5
 
 x8_4:
 	VSUBPD           Z4, Z5, Z2
 	VADDPD           Z4, Z5, Z3
-	VMULPD.BCST      ·literals+6816(SB), Z4, Z6
+	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
-	VBROADCASTSD     ·literals+672(SB), Z6
-	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VBROADCASTSD     ·literals+928(SB), Z6
+	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
-	VMULPD.BCST      ·literals+6816(SB), Z5, Z7
+	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
 	VCMPPD           $0x02, Z7, Z4, K1
-	VXORPD.BCST      ·literals+2848(SB), Z4, Z4
-	VBLENDMPD.BCST   ·literals+1408(SB), Z6, K1, Z6
+	VXORPD.BCST      ·literals+3072(SB), Z4, Z4
+	VBLENDMPD.BCST   ·literals+1632(SB), Z6, K1, Z6
 	VBLENDMPD        Z4, Z2, K1, Z2
 	VBLENDMPD        Z5, Z3, K1, Z3
 	VDIVPD           Z3, Z2, Z2
-	VANDPD.BCST      ·literals+2848(SB), Z1, Z3
+	VANDPD.BCST      ·literals+3072(SB), Z1, Z3
 	VXORPD           Z3, Z2, Z2
-	VSUBPD.BCST      ·literals+1408(SB), Z6, Z3
-	VANDPD.BCST      ·literals+2848(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+1632(SB), Z6, Z3
+	VANDPD.BCST      ·literals+3072(SB), Z1, Z1
 	VXORPD           Z1, Z3, Z1
-	VADDPD.BCST      ·literals+1408(SB), Z1, Z1
+	VADDPD.BCST      ·literals+1632(SB), Z1, Z1
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z2, Z4
 	VMULPD           Z3, Z3, Z5
-	VBROADCASTSD     ·literals+7104(SB), Z6
-	VFMADD231PD.BCST ·literals+7168(SB), Z5, Z6
-	VBROADCASTSD     ·literals+7072(SB), Z7
-	VFMADD231PD.BCST ·literals+7136(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7008(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+6976(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+6944(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+6912(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+6880(SB), Z7, Z5
+	VBROADCASTSD     ·literals+7296(SB), Z6
+	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7264(SB), Z7
+	VFMADD231PD.BCST ·literals+7328(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7104(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7072(SB), Z7, Z5
 	VFMADD231PD      Z3, Z6, Z5
-	VFMADD213PD.BCST ·literals+6848(SB), Z5, Z3
-	VMULPD.BCST      ·literals+7200(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7392(SB), Z1, Z5
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
-	VFMADD231PD.BCST ·literals+7232(SB), Z1, Z2
-	VANDPD.BCST      ·literals+2880(SB), Z2, Z1
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VFMADD231PD.BCST ·literals+7424(SB), Z1, Z2
+	VANDPD.BCST      ·literals+320(SB), Z2, Z1
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VMOVUPD          Z0, (SI)(AX*8)
 	ADDQ             $0x08, AX
@@ -14931,84 +15171,84 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD   ·literals+2880(SB), Y0
+	VMOVUPD   ·literals+320(SB), Y0
 	VANDPD    (DX)(AX*8), Y0, Y0
-	VMOVUPD   ·literals+2880(SB), Y1
+	VMOVUPD   ·literals+320(SB), Y1
 	VANDPD    (BX)(AX*8), Y1, Y1
 	VADDPD    Y1, Y0, Y2
-	VCMPPD    $0x0a, ·literals+928(SB), Y2, Y2
+	VCMPPD    $0x0a, ·literals+576(SB), Y2, Y2
 	VADDPD    Y1, Y0, Y3
-	VCMPPD    $0x06, ·literals+1280(SB), Y3, Y3
+	VCMPPD    $0x06, ·literals+1504(SB), Y3, Y3
 	VORPD     Y3, Y2, Y2
 	VMOVUPD   Y1, Y3
 	VMOVUPD   Y0, Y4
 	VTESTPD   Y2, Y2
 	JZ        x4_12
-	VMULPD    ·literals+3872(SB), Y0, Y0
-	VMULPD    ·literals+3872(SB), Y1, Y1
+	VMULPD    ·literals+4064(SB), Y0, Y0
+	VMULPD    ·literals+4064(SB), Y1, Y1
 	VADDPD    Y1, Y0, Y5
-	VCMPPD    $0x0e, ·literals+1280(SB), Y5, Y5
-	VMULPD    ·literals+6784(SB), Y0, Y6
-	VMOVUPD   ·literals+672(SB), Y7
+	VCMPPD    $0x0e, ·literals+1504(SB), Y5, Y5
+	VMULPD    ·literals+6976(SB), Y0, Y6
+	VMOVUPD   ·literals+928(SB), Y7
 	VMINPD    Y6, Y7, Y6
 	VROUNDPD  $0x09, Y6, Y6
-	VMULPD    ·literals+6784(SB), Y1, Y7
-	VMOVUPD   ·literals+672(SB), Y8
+	VMULPD    ·literals+6976(SB), Y1, Y7
+	VMOVUPD   ·literals+928(SB), Y8
 	VMINPD    Y7, Y8, Y7
 	VROUNDPD  $0x09, Y7, Y7
 	VBLENDVPD Y5, Y7, Y1, Y1
 	VBLENDVPD Y5, Y6, Y0, Y0
 	VADDPD    Y1, Y0, Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
-	VBLENDVPD Y5, ·literals+672(SB), Y1, Y1
+	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+928(SB), Y1, Y1
 	VBLENDVPD Y2, Y1, Y3, Y3
 	VBLENDVPD Y2, Y0, Y4, Y4
 
 x4_12:
 	VSUBPD      Y3, Y4, Y0
 	VADDPD      Y3, Y4, Y1
-	VMULPD      ·literals+6816(SB), Y3, Y2
+	VMULPD      ·literals+7008(SB), Y3, Y2
 	VCMPPD      $0x02, Y2, Y4, Y2
-	VMOVUPD     ·literals+672(SB), Y5
-	VBLENDVPD   Y2, ·literals+928(SB), Y5, Y5
+	VMOVUPD     ·literals+928(SB), Y5
+	VBLENDVPD   Y2, ·literals+576(SB), Y5, Y5
 	VBLENDVPD   Y2, Y4, Y0, Y0
 	VBLENDVPD   Y2, Y3, Y1, Y1
-	VMULPD      ·literals+6816(SB), Y4, Y2
+	VMULPD      ·literals+7008(SB), Y4, Y2
 	VCMPPD      $0x02, Y2, Y3, Y2
-	VXORPD      ·literals+2848(SB), Y3, Y3
-	VBLENDVPD   Y2, ·literals+1408(SB), Y5, Y5
+	VXORPD      ·literals+3072(SB), Y3, Y3
+	VBLENDVPD   Y2, ·literals+1632(SB), Y5, Y5
 	VBLENDVPD   Y2, Y3, Y0, Y0
 	VBLENDVPD   Y2, Y4, Y1, Y1
 	VDIVPD      Y1, Y0, Y0
-	VMOVUPD     ·literals+2848(SB), Y1
+	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (BX)(AX*8), Y1, Y1
 	VXORPD      Y1, Y0, Y0
-	VSUBPD      ·literals+1408(SB), Y5, Y1
-	VMOVUPD     ·literals+2848(SB), Y2
+	VSUBPD      ·literals+1632(SB), Y5, Y1
+	VMOVUPD     ·literals+3072(SB), Y2
 	VANDPD      (BX)(AX*8), Y2, Y2
 	VXORPD      Y2, Y1, Y1
-	VADDPD      ·literals+1408(SB), Y1, Y1
+	VADDPD      ·literals+1632(SB), Y1, Y1
 	VMULPD      Y0, Y0, Y2
 	VMULPD      Y2, Y0, Y3
 	VMULPD      Y2, Y2, Y4
-	VMOVUPD     ·literals+7104(SB), Y5
-	VFMADD231PD ·literals+7168(SB), Y4, Y5
-	VMOVUPD     ·literals+7072(SB), Y6
-	VFMADD231PD ·literals+7136(SB), Y4, Y6
-	VFMADD213PD ·literals+7040(SB), Y4, Y5
-	VFMADD213PD ·literals+7008(SB), Y4, Y6
-	VFMADD213PD ·literals+6976(SB), Y4, Y5
-	VFMADD213PD ·literals+6944(SB), Y4, Y6
-	VFMADD213PD ·literals+6912(SB), Y4, Y5
-	VFMADD213PD ·literals+6880(SB), Y6, Y4
+	VMOVUPD     ·literals+7296(SB), Y5
+	VFMADD231PD ·literals+7360(SB), Y4, Y5
+	VMOVUPD     ·literals+7264(SB), Y6
+	VFMADD231PD ·literals+7328(SB), Y4, Y6
+	VFMADD213PD ·literals+7232(SB), Y4, Y5
+	VFMADD213PD ·literals+7200(SB), Y4, Y6
+	VFMADD213PD ·literals+7168(SB), Y4, Y5
+	VFMADD213PD ·literals+7136(SB), Y4, Y6
+	VFMADD213PD ·literals+7104(SB), Y4, Y5
+	VFMADD213PD ·literals+7072(SB), Y6, Y4
 	VFMADD231PD Y2, Y5, Y4
-	VFMADD213PD ·literals+6848(SB), Y4, Y2
-	VMULPD      ·literals+7200(SB), Y1, Y4
+	VFMADD213PD ·literals+7040(SB), Y4, Y2
+	VMULPD      ·literals+7392(SB), Y1, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VADDPD      Y0, Y4, Y0
-	VFMADD231PD ·literals+7232(SB), Y1, Y0
-	VANDPD      ·literals+2880(SB), Y0, Y0
-	VMOVUPD     ·literals+2848(SB), Y1
+	VFMADD231PD ·literals+7424(SB), Y1, Y0
+	VANDPD      ·literals+320(SB), Y0, Y0
+	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
 	VMOVUPD     Y0, (SI)(AX*8)
@@ -15040,83 +15280,83 @@ TEXT ·asinBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
-	VBROADCASTSD   ·literals+672(SB), Z1
+	VBROADCASTSD   ·literals+928(SB), Z1
 	VFNMADD231PD   Z0, Z0, Z1
 	VSQRTPD        Z1, Z1
-	VANDPD.BCST    ·literals+2880(SB), Z0, Z2
-	VANDPD.BCST    ·literals+2880(SB), Z1, Z3
+	VANDPD.BCST    ·literals+320(SB), Z0, Z2
+	VANDPD.BCST    ·literals+320(SB), Z1, Z3
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z4, K1
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z4, K1
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z4, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z4, K2
 	KORB           K2, K1, K1
 	VMOVUPD        Z3, Z4
 	VMOVUPD        Z2, Z5
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+3872(SB), Z2, Z2
-	VMULPD.BCST    ·literals+3872(SB), Z3, Z3
+	VMULPD.BCST    ·literals+4064(SB), Z2, Z2
+	VMULPD.BCST    ·literals+4064(SB), Z3, Z3
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z6, K2
-	VMULPD.BCST    ·literals+6784(SB), Z2, Z6
-	VBROADCASTSD   ·literals+672(SB), Z7
+	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
+	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
+	VBROADCASTSD   ·literals+928(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
-	VMULPD.BCST    ·literals+6784(SB), Z3, Z7
-	VBROADCASTSD   ·literals+672(SB), Z8
+	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
+	VBROADCASTSD   ·literals+928(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
 	VBLENDMPD      Z7, Z3, K2, Z3
 	VBLENDMPD      Z6, Z2, K2, Z2
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z6, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
 	VBLENDMPD      Z3, Z4, K1, Z4
 	VBLENDMPD      Z2, Z5, K1, Z5
 
 x8_4:
 	VSUBPD           Z4, Z5, Z2
 	VADDPD           Z4, Z5, Z3
-	VMULPD.BCST      ·literals+6816(SB), Z4, Z6
+	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
-	VBROADCASTSD     ·literals+672(SB), Z6
-	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VBROADCASTSD     ·literals+928(SB), Z6
+	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
-	VMULPD.BCST      ·literals+6816(SB), Z5, Z7
+	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
 	VCMPPD           $0x02, Z7, Z4, K1
-	VXORPD.BCST      ·literals+2848(SB), Z4, Z4
-	VBLENDMPD.BCST   ·literals+1408(SB), Z6, K1, Z6
+	VXORPD.BCST      ·literals+3072(SB), Z4, Z4
+	VBLENDMPD.BCST   ·literals+1632(SB), Z6, K1, Z6
 	VBLENDMPD        Z4, Z2, K1, Z2
 	VBLENDMPD        Z5, Z3, K1, Z3
 	VDIVPD           Z3, Z2, Z2
-	VANDPD.BCST      ·literals+2848(SB), Z1, Z3
+	VANDPD.BCST      ·literals+3072(SB), Z1, Z3
 	VXORPD           Z3, Z2, Z2
-	VSUBPD.BCST      ·literals+1408(SB), Z6, Z3
-	VANDPD.BCST      ·literals+2848(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+1632(SB), Z6, Z3
+	VANDPD.BCST      ·literals+3072(SB), Z1, Z1
 	VXORPD           Z1, Z3, Z1
-	VADDPD.BCST      ·literals+1408(SB), Z1, Z1
+	VADDPD.BCST      ·literals+1632(SB), Z1, Z1
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z2, Z4
 	VMULPD           Z3, Z3, Z5
-	VBROADCASTSD     ·literals+7104(SB), Z6
-	VFMADD231PD.BCST ·literals+7168(SB), Z5, Z6
-	VBROADCASTSD     ·literals+7072(SB), Z7
-	VFMADD231PD.BCST ·literals+7136(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7008(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+6976(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+6944(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+6912(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+6880(SB), Z7, Z5
+	VBROADCASTSD     ·literals+7296(SB), Z6
+	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7264(SB), Z7
+	VFMADD231PD.BCST ·literals+7328(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7104(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7072(SB), Z7, Z5
 	VFMADD231PD      Z3, Z6, Z5
-	VFMADD213PD.BCST ·literals+6848(SB), Z5, Z3
-	VMULPD.BCST      ·literals+7200(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7392(SB), Z1, Z5
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
-	VFMADD231PD.BCST ·literals+7232(SB), Z1, Z2
-	VANDPD.BCST      ·literals+2880(SB), Z2, Z1
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VFMADD231PD.BCST ·literals+7424(SB), Z1, Z2
+	VANDPD.BCST      ·literals+320(SB), Z2, Z1
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -15135,84 +15375,84 @@ avx2:
 
 x4_15:
 	VMOVUPD      (DX)(AX*8), Y0
-	VMOVUPD      ·literals+672(SB), Y1
+	VMOVUPD      ·literals+928(SB), Y1
 	VFNMADD231PD (DX)(AX*8), Y0, Y1
 	VSQRTPD      Y1, Y0
-	VMOVUPD      ·literals+2880(SB), Y1
+	VMOVUPD      ·literals+320(SB), Y1
 	VANDPD       (DX)(AX*8), Y1, Y1
-	VANDPD       ·literals+2880(SB), Y0, Y2
+	VANDPD       ·literals+320(SB), Y0, Y2
 	VADDPD       Y2, Y1, Y3
-	VCMPPD       $0x0a, ·literals+928(SB), Y3, Y3
+	VCMPPD       $0x0a, ·literals+576(SB), Y3, Y3
 	VADDPD       Y2, Y1, Y4
-	VCMPPD       $0x06, ·literals+1280(SB), Y4, Y4
+	VCMPPD       $0x06, ·literals+1504(SB), Y4, Y4
 	VORPD        Y4, Y3, Y3
 	VMOVUPD      Y2, Y4
 	VMOVUPD      Y1, Y5
 	VTESTPD      Y3, Y3
 	JZ           x4_12
-	VMULPD       ·literals+3872(SB), Y1, Y1
-	VMULPD       ·literals+3872(SB), Y2, Y2
+	VMULPD       ·literals+4064(SB), Y1, Y1
+	VMULPD       ·literals+4064(SB), Y2, Y2
 	VADDPD       Y2, Y1, Y6
-	VCMPPD       $0x0e, ·literals+1280(SB), Y6, Y6
-	VMULPD       ·literals+6784(SB), Y1, Y7
-	VMOVUPD      ·literals+672(SB), Y8
+	VCMPPD       $0x0e, ·literals+1504(SB), Y6, Y6
+	VMULPD       ·literals+6976(SB), Y1, Y7
+	VMOVUPD      ·literals+928(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VMULPD       ·literals+6784(SB), Y2, Y8
-	VMOVUPD      ·literals+672(SB), Y9
+	VMULPD       ·literals+6976(SB), Y2, Y8
+	VMOVUPD      ·literals+928(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
 	VBLENDVPD    Y6, Y8, Y2, Y2
 	VBLENDVPD    Y6, Y7, Y1, Y1
 	VADDPD       Y2, Y1, Y6
-	VCMPPD       $0x00, ·literals+928(SB), Y6, Y6
-	VBLENDVPD    Y6, ·literals+672(SB), Y2, Y2
+	VCMPPD       $0x00, ·literals+576(SB), Y6, Y6
+	VBLENDVPD    Y6, ·literals+928(SB), Y2, Y2
 	VBLENDVPD    Y3, Y2, Y4, Y4
 	VBLENDVPD    Y3, Y1, Y5, Y5
 
 x4_12:
 	VSUBPD      Y4, Y5, Y1
 	VADDPD      Y4, Y5, Y2
-	VMULPD      ·literals+6816(SB), Y4, Y3
+	VMULPD      ·literals+7008(SB), Y4, Y3
 	VCMPPD      $0x02, Y3, Y5, Y3
-	VMOVUPD     ·literals+672(SB), Y6
-	VBLENDVPD   Y3, ·literals+928(SB), Y6, Y6
+	VMOVUPD     ·literals+928(SB), Y6
+	VBLENDVPD   Y3, ·literals+576(SB), Y6, Y6
 	VBLENDVPD   Y3, Y5, Y1, Y1
 	VBLENDVPD   Y3, Y4, Y2, Y2
-	VMULPD      ·literals+6816(SB), Y5, Y3
+	VMULPD      ·literals+7008(SB), Y5, Y3
 	VCMPPD      $0x02, Y3, Y4, Y3
-	VXORPD      ·literals+2848(SB), Y4, Y4
-	VBLENDVPD   Y3, ·literals+1408(SB), Y6, Y6
+	VXORPD      ·literals+3072(SB), Y4, Y4
+	VBLENDVPD   Y3, ·literals+1632(SB), Y6, Y6
 	VBLENDVPD   Y3, Y4, Y1, Y1
 	VBLENDVPD   Y3, Y5, Y2, Y2
 	VDIVPD      Y2, Y1, Y1
-	VANDPD      ·literals+2848(SB), Y0, Y2
+	VANDPD      ·literals+3072(SB), Y0, Y2
 	VXORPD      Y2, Y1, Y1
-	VSUBPD      ·literals+1408(SB), Y6, Y2
-	VANDPD      ·literals+2848(SB), Y0, Y0
+	VSUBPD      ·literals+1632(SB), Y6, Y2
+	VANDPD      ·literals+3072(SB), Y0, Y0
 	VXORPD      Y0, Y2, Y0
-	VADDPD      ·literals+1408(SB), Y0, Y0
+	VADDPD      ·literals+1632(SB), Y0, Y0
 	VMULPD      Y1, Y1, Y2
 	VMULPD      Y2, Y1, Y3
 	VMULPD      Y2, Y2, Y4
-	VMOVUPD     ·literals+7104(SB), Y5
-	VFMADD231PD ·literals+7168(SB), Y4, Y5
-	VMOVUPD     ·literals+7072(SB), Y6
-	VFMADD231PD ·literals+7136(SB), Y4, Y6
-	VFMADD213PD ·literals+7040(SB), Y4, Y5
-	VFMADD213PD ·literals+7008(SB), Y4, Y6
-	VFMADD213PD ·literals+6976(SB), Y4, Y5
-	VFMADD213PD ·literals+6944(SB), Y4, Y6
-	VFMADD213PD ·literals+6912(SB), Y4, Y5
-	VFMADD213PD ·literals+6880(SB), Y6, Y4
+	VMOVUPD     ·literals+7296(SB), Y5
+	VFMADD231PD ·literals+7360(SB), Y4, Y5
+	VMOVUPD     ·literals+7264(SB), Y6
+	VFMADD231PD ·literals+7328(SB), Y4, Y6
+	VFMADD213PD ·literals+7232(SB), Y4, Y5
+	VFMADD213PD ·literals+7200(SB), Y4, Y6
+	VFMADD213PD ·literals+7168(SB), Y4, Y5
+	VFMADD213PD ·literals+7136(SB), Y4, Y6
+	VFMADD213PD ·literals+7104(SB), Y4, Y5
+	VFMADD213PD ·literals+7072(SB), Y6, Y4
 	VFMADD231PD Y2, Y5, Y4
-	VFMADD213PD ·literals+6848(SB), Y4, Y2
-	VMULPD      ·literals+7200(SB), Y0, Y4
+	VFMADD213PD ·literals+7040(SB), Y4, Y2
+	VMULPD      ·literals+7392(SB), Y0, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VADDPD      Y1, Y4, Y1
-	VFMADD231PD ·literals+7232(SB), Y0, Y1
-	VANDPD      ·literals+2880(SB), Y1, Y0
-	VMOVUPD     ·literals+2848(SB), Y1
+	VFMADD231PD ·literals+7424(SB), Y0, Y1
+	VANDPD      ·literals+320(SB), Y1, Y0
+	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
@@ -15244,83 +15484,83 @@ TEXT ·acosBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
-	VBROADCASTSD   ·literals+672(SB), Z1
+	VBROADCASTSD   ·literals+928(SB), Z1
 	VFNMADD231PD   Z0, Z0, Z1
 	VSQRTPD        Z1, Z1
-	VANDPD.BCST    ·literals+2880(SB), Z1, Z2
-	VANDPD.BCST    ·literals+2880(SB), Z0, Z3
+	VANDPD.BCST    ·literals+320(SB), Z1, Z2
+	VANDPD.BCST    ·literals+320(SB), Z0, Z3
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x0a, ·literals+928(SB), Z4, K1
+	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z4, K1
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x06, ·literals+1280(SB), Z4, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z4, K2
 	KORB           K2, K1, K1
 	VMOVUPD        Z3, Z4
 	VMOVUPD        Z2, Z5
 	KORTESTB       K1, K1
 	JZ             x8_4
-	VMULPD.BCST    ·literals+3872(SB), Z2, Z2
-	VMULPD.BCST    ·literals+3872(SB), Z3, Z3
+	VMULPD.BCST    ·literals+4064(SB), Z2, Z2
+	VMULPD.BCST    ·literals+4064(SB), Z3, Z3
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x0e, ·literals+1280(SB), Z6, K2
-	VMULPD.BCST    ·literals+6784(SB), Z2, Z6
-	VBROADCASTSD   ·literals+672(SB), Z7
+	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
+	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
+	VBROADCASTSD   ·literals+928(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
-	VMULPD.BCST    ·literals+6784(SB), Z3, Z7
-	VBROADCASTSD   ·literals+672(SB), Z8
+	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
+	VBROADCASTSD   ·literals+928(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
 	VBLENDMPD      Z7, Z3, K2, Z3
 	VBLENDMPD      Z6, Z2, K2, Z2
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x00, ·literals+928(SB), Z6, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
+	VCMPPD.BCST    $0x00, ·literals+576(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
 	VBLENDMPD      Z3, Z4, K1, Z4
 	VBLENDMPD      Z2, Z5, K1, Z5
 
 x8_4:
 	VSUBPD           Z4, Z5, Z2
 	VADDPD           Z4, Z5, Z3
-	VMULPD.BCST      ·literals+6816(SB), Z4, Z6
+	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
-	VBROADCASTSD     ·literals+672(SB), Z6
-	VBLENDMPD.BCST   ·literals+928(SB), Z6, K1, Z6
+	VBROADCASTSD     ·literals+928(SB), Z6
+	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
-	VMULPD.BCST      ·literals+6816(SB), Z5, Z7
+	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
 	VCMPPD           $0x02, Z7, Z4, K1
-	VXORPD.BCST      ·literals+2848(SB), Z4, Z4
-	VBLENDMPD.BCST   ·literals+1408(SB), Z6, K1, Z6
+	VXORPD.BCST      ·literals+3072(SB), Z4, Z4
+	VBLENDMPD.BCST   ·literals+1632(SB), Z6, K1, Z6
 	VBLENDMPD        Z4, Z2, K1, Z2
 	VBLENDMPD        Z5, Z3, K1, Z3
 	VDIVPD           Z3, Z2, Z2
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z3
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z3
 	VXORPD           Z3, Z2, Z2
-	VSUBPD.BCST      ·literals+1408(SB), Z6, Z3
-	VANDPD.BCST      ·literals+2848(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+1632(SB), Z6, Z3
+	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VXORPD           Z0, Z3, Z0
-	VADDPD.BCST      ·literals+1408(SB), Z0, Z0
+	VADDPD.BCST      ·literals+1632(SB), Z0, Z0
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z2, Z4
 	VMULPD           Z3, Z3, Z5
-	VBROADCASTSD     ·literals+7104(SB), Z6
-	VFMADD231PD.BCST ·literals+7168(SB), Z5, Z6
-	VBROADCASTSD     ·literals+7072(SB), Z7
-	VFMADD231PD.BCST ·literals+7136(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7008(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+6976(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+6944(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+6912(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+6880(SB), Z7, Z5
+	VBROADCASTSD     ·literals+7296(SB), Z6
+	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7264(SB), Z7
+	VFMADD231PD.BCST ·literals+7328(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7104(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7072(SB), Z7, Z5
 	VFMADD231PD      Z3, Z6, Z5
-	VFMADD213PD.BCST ·literals+6848(SB), Z5, Z3
-	VMULPD.BCST      ·literals+7200(SB), Z0, Z5
+	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7392(SB), Z0, Z5
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
-	VFMADD231PD.BCST ·literals+7232(SB), Z0, Z2
-	VANDPD.BCST      ·literals+2880(SB), Z2, Z0
-	VANDPD.BCST      ·literals+2848(SB), Z1, Z1
+	VFMADD231PD.BCST ·literals+7424(SB), Z0, Z2
+	VANDPD.BCST      ·literals+320(SB), Z2, Z0
+	VANDPD.BCST      ·literals+3072(SB), Z1, Z1
 	VORPD            Z1, Z0, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -15339,86 +15579,86 @@ avx2:
 
 x4_15:
 	VMOVUPD      (DX)(AX*8), Y0
-	VMOVUPD      ·literals+672(SB), Y1
+	VMOVUPD      ·literals+928(SB), Y1
 	VFNMADD231PD (DX)(AX*8), Y0, Y1
 	VSQRTPD      Y1, Y0
-	VANDPD       ·literals+2880(SB), Y0, Y1
-	VMOVUPD      ·literals+2880(SB), Y2
+	VANDPD       ·literals+320(SB), Y0, Y1
+	VMOVUPD      ·literals+320(SB), Y2
 	VANDPD       (DX)(AX*8), Y2, Y2
 	VADDPD       Y2, Y1, Y3
-	VCMPPD       $0x0a, ·literals+928(SB), Y3, Y3
+	VCMPPD       $0x0a, ·literals+576(SB), Y3, Y3
 	VADDPD       Y2, Y1, Y4
-	VCMPPD       $0x06, ·literals+1280(SB), Y4, Y4
+	VCMPPD       $0x06, ·literals+1504(SB), Y4, Y4
 	VORPD        Y4, Y3, Y3
 	VMOVUPD      Y2, Y4
 	VMOVUPD      Y1, Y5
 	VTESTPD      Y3, Y3
 	JZ           x4_12
-	VMULPD       ·literals+3872(SB), Y1, Y1
-	VMULPD       ·literals+3872(SB), Y2, Y2
+	VMULPD       ·literals+4064(SB), Y1, Y1
+	VMULPD       ·literals+4064(SB), Y2, Y2
 	VADDPD       Y2, Y1, Y6
-	VCMPPD       $0x0e, ·literals+1280(SB), Y6, Y6
-	VMULPD       ·literals+6784(SB), Y1, Y7
-	VMOVUPD      ·literals+672(SB), Y8
+	VCMPPD       $0x0e, ·literals+1504(SB), Y6, Y6
+	VMULPD       ·literals+6976(SB), Y1, Y7
+	VMOVUPD      ·literals+928(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VMULPD       ·literals+6784(SB), Y2, Y8
-	VMOVUPD      ·literals+672(SB), Y9
+	VMULPD       ·literals+6976(SB), Y2, Y8
+	VMOVUPD      ·literals+928(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
 	VBLENDVPD    Y6, Y8, Y2, Y2
 	VBLENDVPD    Y6, Y7, Y1, Y1
 	VADDPD       Y2, Y1, Y6
-	VCMPPD       $0x00, ·literals+928(SB), Y6, Y6
-	VBLENDVPD    Y6, ·literals+672(SB), Y2, Y2
+	VCMPPD       $0x00, ·literals+576(SB), Y6, Y6
+	VBLENDVPD    Y6, ·literals+928(SB), Y2, Y2
 	VBLENDVPD    Y3, Y2, Y4, Y4
 	VBLENDVPD    Y3, Y1, Y5, Y5
 
 x4_12:
 	VSUBPD      Y4, Y5, Y1
 	VADDPD      Y4, Y5, Y2
-	VMULPD      ·literals+6816(SB), Y4, Y3
+	VMULPD      ·literals+7008(SB), Y4, Y3
 	VCMPPD      $0x02, Y3, Y5, Y3
-	VMOVUPD     ·literals+672(SB), Y6
-	VBLENDVPD   Y3, ·literals+928(SB), Y6, Y6
+	VMOVUPD     ·literals+928(SB), Y6
+	VBLENDVPD   Y3, ·literals+576(SB), Y6, Y6
 	VBLENDVPD   Y3, Y5, Y1, Y1
 	VBLENDVPD   Y3, Y4, Y2, Y2
-	VMULPD      ·literals+6816(SB), Y5, Y3
+	VMULPD      ·literals+7008(SB), Y5, Y3
 	VCMPPD      $0x02, Y3, Y4, Y3
-	VXORPD      ·literals+2848(SB), Y4, Y4
-	VBLENDVPD   Y3, ·literals+1408(SB), Y6, Y6
+	VXORPD      ·literals+3072(SB), Y4, Y4
+	VBLENDVPD   Y3, ·literals+1632(SB), Y6, Y6
 	VBLENDVPD   Y3, Y4, Y1, Y1
 	VBLENDVPD   Y3, Y5, Y2, Y2
 	VDIVPD      Y2, Y1, Y1
-	VMOVUPD     ·literals+2848(SB), Y2
+	VMOVUPD     ·literals+3072(SB), Y2
 	VANDPD      (DX)(AX*8), Y2, Y2
 	VXORPD      Y2, Y1, Y1
-	VSUBPD      ·literals+1408(SB), Y6, Y2
-	VMOVUPD     ·literals+2848(SB), Y3
+	VSUBPD      ·literals+1632(SB), Y6, Y2
+	VMOVUPD     ·literals+3072(SB), Y3
 	VANDPD      (DX)(AX*8), Y3, Y3
 	VXORPD      Y3, Y2, Y2
-	VADDPD      ·literals+1408(SB), Y2, Y2
+	VADDPD      ·literals+1632(SB), Y2, Y2
 	VMULPD      Y1, Y1, Y3
 	VMULPD      Y3, Y1, Y4
 	VMULPD      Y3, Y3, Y5
-	VMOVUPD     ·literals+7104(SB), Y6
-	VFMADD231PD ·literals+7168(SB), Y5, Y6
-	VMOVUPD     ·literals+7072(SB), Y7
-	VFMADD231PD ·literals+7136(SB), Y5, Y7
-	VFMADD213PD ·literals+7040(SB), Y5, Y6
-	VFMADD213PD ·literals+7008(SB), Y5, Y7
-	VFMADD213PD ·literals+6976(SB), Y5, Y6
-	VFMADD213PD ·literals+6944(SB), Y5, Y7
-	VFMADD213PD ·literals+6912(SB), Y5, Y6
-	VFMADD213PD ·literals+6880(SB), Y7, Y5
+	VMOVUPD     ·literals+7296(SB), Y6
+	VFMADD231PD ·literals+7360(SB), Y5, Y6
+	VMOVUPD     ·literals+7264(SB), Y7
+	VFMADD231PD ·literals+7328(SB), Y5, Y7
+	VFMADD213PD ·literals+7232(SB), Y5, Y6
+	VFMADD213PD ·literals+7200(SB), Y5, Y7
+	VFMADD213PD ·literals+7168(SB), Y5, Y6
+	VFMADD213PD ·literals+7136(SB), Y5, Y7
+	VFMADD213PD ·literals+7104(SB), Y5, Y6
+	VFMADD213PD ·literals+7072(SB), Y7, Y5
 	VFMADD231PD Y3, Y6, Y5
-	VFMADD213PD ·literals+6848(SB), Y5, Y3
-	VMULPD      ·literals+7200(SB), Y2, Y5
+	VFMADD213PD ·literals+7040(SB), Y5, Y3
+	VMULPD      ·literals+7392(SB), Y2, Y5
 	VFMADD231PD Y4, Y3, Y5
 	VADDPD      Y1, Y5, Y1
-	VFMADD231PD ·literals+7232(SB), Y2, Y1
-	VANDPD      ·literals+2880(SB), Y1, Y1
-	VANDPD      ·literals+2848(SB), Y0, Y0
+	VFMADD231PD ·literals+7424(SB), Y2, Y1
+	VANDPD      ·literals+320(SB), Y1, Y1
+	VANDPD      ·literals+3072(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -15449,19 +15689,19 @@ TEXT ·wrapBulk(SB), NOSPLIT, $0-56
 
 x8_4:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z1
-	VCMPPD.BCST      $0x0e, ·literals+6624(SB), Z1, K1
+	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VCMPPD.BCST      $0x0e, ·literals+6816(SB), Z1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VMULPD.BCST      ·literals+7264(SB), Z0, Z1
+	VMULPD.BCST      ·literals+7456(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
-	VADDPD.BCST      ·literals+928(SB), Z1, Z1
-	VFMADD231PD.BCST ·literals+6176(SB), Z1, Z0
-	VCMPPD.BCST      $0x0e, ·literals+6112(SB), Z0, K1
-	VSUBPD.BCST      ·literals+6080(SB), Z0, Z1
+	VADDPD.BCST      ·literals+576(SB), Z1, Z1
+	VFMADD231PD.BCST ·literals+6368(SB), Z1, Z0
+	VCMPPD.BCST      $0x0e, ·literals+6304(SB), Z0, K1
+	VSUBPD.BCST      ·literals+6272(SB), Z0, Z1
 	VBLENDMPD        Z1, Z0, K1, Z0
-	VCMPPD.BCST      $0x02, ·literals+7296(SB), Z0, K1
-	VADDPD.BCST      ·literals+6080(SB), Z0, Z1
+	VCMPPD.BCST      $0x02, ·literals+7488(SB), Z0, K1
+	VADDPD.BCST      ·literals+6272(SB), Z0, Z1
 	VBLENDMPD        Z1, Z0, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -15480,22 +15720,22 @@ avx2:
 	JG   x4_10
 
 x4_9:
-	VMOVUPD     ·literals+2880(SB), Y0
+	VMOVUPD     ·literals+320(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VCMPPD      $0x0e, ·literals+6624(SB), Y0, Y0
+	VCMPPD      $0x0e, ·literals+6816(SB), Y0, Y0
 	VTESTPD     Y0, Y0
 	JNZ         x4_6
-	VMOVUPD     ·literals+7264(SB), Y0
+	VMOVUPD     ·literals+7456(SB), Y0
 	VMULPD      (DX)(AX*8), Y0, Y0
 	VROUNDPD    $0x08, Y0, Y0
-	VADDPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+576(SB), Y0, Y0
 	VMOVUPD     (DX)(AX*8), Y1
-	VFMADD231PD ·literals+6176(SB), Y0, Y1
-	VCMPPD      $0x0e, ·literals+6112(SB), Y1, Y0
-	VSUBPD      ·literals+6080(SB), Y1, Y2
+	VFMADD231PD ·literals+6368(SB), Y0, Y1
+	VCMPPD      $0x0e, ·literals+6304(SB), Y1, Y0
+	VSUBPD      ·literals+6272(SB), Y1, Y2
 	VBLENDVPD   Y0, Y2, Y1, Y0
-	VCMPPD      $0x02, ·literals+7296(SB), Y0, Y1
-	VADDPD      ·literals+6080(SB), Y0, Y2
+	VCMPPD      $0x02, ·literals+7488(SB), Y0, Y1
+	VADDPD      ·literals+6272(SB), Y0, Y2
 	VBLENDVPD   Y1, Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -15531,26 +15771,26 @@ x8_4:
 	VMOVUPD      (BX)(AX*8), Z1
 	VDIVPD       Z1, Z0, Z2
 	VRNDSCALEPD  $0x09, Z2, Z2
-	VANDPD.BCST  ·literals+2880(SB), Z2, Z3
-	VCMPPD.BCST  $0x0e, ·literals+832(SB), Z3, K1
-	VANDPD.BCST  ·literals+2880(SB), Z1, Z3
-	VCMPPD.BCST  $0x0e, ·literals+1280(SB), Z3, K2
+	VANDPD.BCST  ·literals+320(SB), Z2, Z3
+	VCMPPD.BCST  $0x0e, ·literals+800(SB), Z3, K1
+	VANDPD.BCST  ·literals+320(SB), Z1, Z3
+	VCMPPD.BCST  $0x0e, ·literals+1504(SB), Z3, K2
 	KORB         K2, K1, K1
 	KORTESTB     K1, K1
 	JNZ          x8_1
 	VMOVUPD      Z0, Z3
 	VFNMADD231PD Z1, Z2, Z3
-	VANDPD.BCST  ·literals+2848(SB), Z1, Z4
+	VANDPD.BCST  ·literals+3072(SB), Z1, Z4
 	VXORPD       Z4, Z3, Z4
-	VCMPPD.BCST  $0x01, ·literals+928(SB), Z4, K1
-	VBROADCASTSD ·literals+672(SB), Z4
+	VCMPPD.BCST  $0x01, ·literals+576(SB), Z4, K1
+	VBROADCASTSD ·literals+928(SB), Z4
 	VSUBPD       Z2, Z4, Z2
 	VFMADD213PD  Z0, Z2, Z1
 	VBLENDMPD    Z1, Z3, K1, Z1
-	VCMPPD.BCST  $0x00, ·literals+928(SB), Z1, K1
-	VBROADCASTSD ·literals+2880(SB), Z2
-	VANDPD.BCST  ·literals+928(SB), Z2, Z2
-	VANDPD.BCST  ·literals+2848(SB), Z0, Z0
+	VCMPPD.BCST  $0x00, ·literals+576(SB), Z1, K1
+	VBROADCASTSD ·literals+320(SB), Z2
+	VANDPD.BCST  ·literals+576(SB), Z2, Z2
+	VANDPD.BCST  ·literals+3072(SB), Z0, Z0
 	VORPD        Z0, Z2, Z0
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (SI)(AX*8)
@@ -15574,29 +15814,29 @@ x4_9:
 	VMOVUPD      (DX)(AX*8), Y0
 	VDIVPD       (BX)(AX*8), Y0, Y0
 	VROUNDPD     $0x09, Y0, Y0
-	VANDPD       ·literals+2880(SB), Y0, Y1
-	VCMPPD       $0x0e, ·literals+832(SB), Y1, Y1
-	VMOVUPD      ·literals+2880(SB), Y2
+	VANDPD       ·literals+320(SB), Y0, Y1
+	VCMPPD       $0x0e, ·literals+800(SB), Y1, Y1
+	VMOVUPD      ·literals+320(SB), Y2
 	VANDPD       (BX)(AX*8), Y2, Y2
-	VCMPPD       $0x0e, ·literals+1280(SB), Y2, Y2
+	VCMPPD       $0x0e, ·literals+1504(SB), Y2, Y2
 	VORPD        Y2, Y1, Y1
 	VTESTPD      Y1, Y1
 	JNZ          x4_6
 	VMOVUPD      (DX)(AX*8), Y1
 	VFNMADD231PD (BX)(AX*8), Y0, Y1
-	VMOVUPD      ·literals+2848(SB), Y2
+	VMOVUPD      ·literals+3072(SB), Y2
 	VANDPD       (BX)(AX*8), Y2, Y2
 	VXORPD       Y2, Y1, Y2
-	VCMPPD       $0x01, ·literals+928(SB), Y2, Y2
-	VMOVUPD      ·literals+672(SB), Y3
+	VCMPPD       $0x01, ·literals+576(SB), Y2, Y2
+	VMOVUPD      ·literals+928(SB), Y3
 	VSUBPD       Y0, Y3, Y0
 	VMOVUPD      (DX)(AX*8), Y3
 	VFMADD231PD  (BX)(AX*8), Y0, Y3
 	VBLENDVPD    Y2, Y3, Y1, Y0
-	VCMPPD       $0x00, ·literals+928(SB), Y0, Y1
-	VMOVUPD      ·literals+2880(SB), Y2
-	VANDPD       ·literals+928(SB), Y2, Y2
-	VMOVUPD      ·literals+2848(SB), Y3
+	VCMPPD       $0x00, ·literals+576(SB), Y0, Y1
+	VMOVUPD      ·literals+320(SB), Y2
+	VANDPD       ·literals+576(SB), Y2, Y2
+	VMOVUPD      ·literals+3072(SB), Y3
 	VANDPD       (DX)(AX*8), Y3, Y3
 	VORPD        Y3, Y2, Y2
 	VBLENDVPD    Y1, Y2, Y0, Y0
@@ -15631,12 +15871,12 @@ TEXT ·poissonTrialsBulk(SB), NOSPLIT, $0-80
 
 x8_3:
 	VMOVUPD        (DX)(AX*8), Z0
-	VMULPD.BCST    ·literals+7328(SB), Z0, Z1
+	VMULPD.BCST    ·literals+7520(SB), Z0, Z1
 	VRNDSCALEPD    $0x09, Z1, Z1
-	VCMPPD.BCST    $0x0e, ·literals+7392(SB), Z0, K1
+	VCMPPD.BCST    $0x0e, ·literals+7584(SB), Z0, K1
 	VBLENDMPD      Z0, Z1, K1, Z0
-	VBROADCASTSD   ·literals+7360(SB), Z1
-	VBLENDMPD.BCST ·literals+672(SB), Z1, K1, Z1
+	VBROADCASTSD   ·literals+7552(SB), Z1
+	VBLENDMPD.BCST ·literals+928(SB), Z1, K1, Z1
 	VMOVUPD        Z0, (BX)(AX*8)
 	VMOVUPD        Z1, (SI)(AX*8)
 	ADDQ           $0x08, AX
@@ -15655,14 +15895,14 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD   ·literals+7328(SB), Y0
+	VMOVUPD   ·literals+7520(SB), Y0
 	VMULPD    (DX)(AX*8), Y0, Y0
 	VROUNDPD  $0x09, Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y1
-	VCMPPD    $0x0e, ·literals+7392(SB), Y1, Y1
+	VCMPPD    $0x0e, ·literals+7584(SB), Y1, Y1
 	VBLENDVPD Y1, (DX)(AX*8), Y0, Y0
-	VMOVUPD   ·literals+7360(SB), Y2
-	VBLENDVPD Y1, ·literals+672(SB), Y2, Y1
+	VMOVUPD   ·literals+7552(SB), Y2
+	VBLENDVPD Y1, ·literals+928(SB), Y2, Y1
 	VMOVUPD   Y0, (BX)(AX*8)
 	VMOVUPD   Y1, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -15695,17 +15935,17 @@ TEXT ·binomialVarianceBulk(SB), NOSPLIT, $0-80
 x8_3:
 	VMOVUPD      (DX)(AX*8), Z0
 	VMOVUPD      (BX)(AX*8), Z1
-	VBROADCASTSD ·literals+672(SB), Z2
+	VBROADCASTSD ·literals+928(SB), Z2
 	VSUBPD       Z1, Z2, Z2
 	VMULPD       Z2, Z1, Z1
-	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z1, K1
+	VCMPPD.BCST  $0x0d, ·literals+576(SB), Z1, K1
 	VRNDSCALEPD  $0x0b, Z0, Z2
-	VANDPD.BCST  ·literals+2880(SB), Z2, Z2
+	VANDPD.BCST  ·literals+320(SB), Z2, Z2
 	VSUBPD       Z0, Z2, Z2
-	VCMPPD.BCST  $0x00, ·literals+928(SB), Z2, K2
+	VCMPPD.BCST  $0x00, ·literals+576(SB), Z2, K2
 	KANDB        K2, K1, K1
 	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD ·literals+2912(SB), Z1
+	VBROADCASTSD ·literals+3104(SB), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (SI)(AX*8)
 	ADDQ         $0x08, AX
@@ -15724,17 +15964,17 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD   ·literals+672(SB), Y0
+	VMOVUPD   ·literals+928(SB), Y0
 	VSUBPD    (BX)(AX*8), Y0, Y0
 	VMULPD    (BX)(AX*8), Y0, Y0
-	VCMPPD    $0x0d, ·literals+928(SB), Y0, Y1
+	VCMPPD    $0x0d, ·literals+576(SB), Y0, Y1
 	VROUNDPD  $0x0b, (DX)(AX*8), Y2
-	VANDPD    ·literals+2880(SB), Y2, Y2
+	VANDPD    ·literals+320(SB), Y2, Y2
 	VSUBPD    (DX)(AX*8), Y2, Y2
-	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
+	VCMPPD    $0x00, ·literals+576(SB), Y2, Y2
 	VANDPD    Y2, Y1, Y1
 	VMULPD    (DX)(AX*8), Y0, Y0
-	VMOVUPD   ·literals+2912(SB), Y2
+	VMOVUPD   ·literals+3104(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -15772,28 +16012,28 @@ x8_3:
 	VMOVUPD          (SI)(AX*8), Z2
 	VMOVUPD          (DI)(AX*8), Z3
 	VSQRTPD          Z2, Z2
-	VBROADCASTSD     ·literals+672(SB), Z4
+	VBROADCASTSD     ·literals+928(SB), Z4
 	VDIVPD           Z2, Z4, Z4
 	VMULPD           Z3, Z3, Z5
 	VMOVUPD          Z1, Z6
 	VFNMADD231PD     Z1, Z1, Z6
-	VBROADCASTSD     ·literals+672(SB), Z7
-	VFMADD231PD.BCST ·literals+3200(SB), Z1, Z7
-	VMULPD.BCST      ·literals+7424(SB), Z7, Z8
-	VBROADCASTSD     ·literals+7456(SB), Z9
-	VFMADD231PD.BCST ·literals+7456(SB), Z1, Z9
+	VBROADCASTSD     ·literals+928(SB), Z7
+	VFMADD231PD.BCST ·literals+3392(SB), Z1, Z7
+	VMULPD.BCST      ·literals+7616(SB), Z7, Z8
+	VBROADCASTSD     ·literals+7648(SB), Z9
+	VFMADD231PD.BCST ·literals+7648(SB), Z1, Z9
 	VFMADD231PD      Z5, Z8, Z9
-	VBROADCASTSD     ·literals+7520(SB), Z8
-	VFMADD231PD.BCST ·literals+7488(SB), Z6, Z8
-	VBROADCASTSD     ·literals+7488(SB), Z10
-	VFMADD231PD.BCST ·literals+7552(SB), Z6, Z10
+	VBROADCASTSD     ·literals+7712(SB), Z8
+	VFMADD231PD.BCST ·literals+7680(SB), Z6, Z8
+	VBROADCASTSD     ·literals+7680(SB), Z10
+	VFMADD231PD.BCST ·literals+7744(SB), Z6, Z10
 	VFMADD231PD      Z5, Z8, Z10
 	VMULPD           Z10, Z3, Z8
-	VADDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z6
 	VMULPD           Z6, Z7, Z6
-	VBROADCASTSD     ·literals+7616(SB), Z7
-	VFMADD231PD.BCST ·literals+7584(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7648(SB), Z5, Z7
+	VBROADCASTSD     ·literals+7808(SB), Z7
+	VFMADD231PD.BCST ·literals+7776(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7840(SB), Z5, Z7
 	VMULPD           Z7, Z6, Z6
 	VMULPD           Z1, Z0, Z7
 	VRNDSCALEPD      $0x09, Z7, Z7
@@ -15803,8 +16043,8 @@ x8_3:
 	VFMADD231PD      Z2, Z3, Z1
 	VFMADD231PD      Z4, Z8, Z1
 	VMULPD           Z5, Z5, Z2
-	VMULPD.BCST      ·literals+7680(SB), Z5, Z3
-	VFMADD213PD.BCST ·literals+7712(SB), Z2, Z3
+	VMULPD.BCST      ·literals+7872(SB), Z5, Z3
+	VFMADD213PD.BCST ·literals+7904(SB), Z2, Z3
 	VMULPD           Z4, Z4, Z2
 	VMULPD           Z4, Z2, Z2
 	VMULPD           Z2, Z3, Z2
@@ -15813,11 +16053,11 @@ x8_3:
 	VADDPD           Z3, Z7, Z4
 	VSUBPD           Z2, Z1, Z1
 	VCMPPD           $0x0d, Z3, Z1, K1
-	VCMPPD.BCST      $0x0d, ·literals+928(SB), Z4, K2
+	VCMPPD.BCST      $0x0d, ·literals+576(SB), Z4, K2
 	KANDB            K2, K1, K1
 	VCMPPD           $0x02, Z0, Z4, K2
 	KANDB            K2, K1, K1
-	VBROADCASTSD     ·literals+1088(SB), Z0
+	VBROADCASTSD     ·literals+1312(SB), Z0
 	VBLENDMPD        Z4, Z0, K1, Z0
 	VMOVUPD          Z0, (R8)(AX*8)
 	ADDQ             $0x08, AX
@@ -15839,32 +16079,32 @@ avx2:
 
 x4_7:
 	VSQRTPD      (SI)(AX*8), Y0
-	VMOVUPD      ·literals+672(SB), Y1
+	VMOVUPD      ·literals+928(SB), Y1
 	VDIVPD       Y0, Y1, Y1
 	VMOVUPD      (DI)(AX*8), Y2
 	VMULPD       (DI)(AX*8), Y2, Y2
 	VMOVUPD      (BX)(AX*8), Y3
 	VMOVUPD      (BX)(AX*8), Y4
 	VFNMADD231PD (BX)(AX*8), Y3, Y4
-	VMOVUPD      ·literals+3200(SB), Y3
-	VMOVUPD      ·literals+672(SB), Y5
+	VMOVUPD      ·literals+3392(SB), Y3
+	VMOVUPD      ·literals+928(SB), Y5
 	VFMADD231PD  (BX)(AX*8), Y3, Y5
-	VMULPD       ·literals+7424(SB), Y5, Y3
-	VMOVUPD      ·literals+7456(SB), Y6
-	VMOVUPD      ·literals+7456(SB), Y7
+	VMULPD       ·literals+7616(SB), Y5, Y3
+	VMOVUPD      ·literals+7648(SB), Y6
+	VMOVUPD      ·literals+7648(SB), Y7
 	VFMADD231PD  (BX)(AX*8), Y6, Y7
 	VFMADD231PD  Y2, Y3, Y7
-	VMOVUPD      ·literals+7520(SB), Y3
-	VFMADD231PD  ·literals+7488(SB), Y4, Y3
-	VMOVUPD      ·literals+7488(SB), Y6
-	VFMADD231PD  ·literals+7552(SB), Y4, Y6
+	VMOVUPD      ·literals+7712(SB), Y3
+	VFMADD231PD  ·literals+7680(SB), Y4, Y3
+	VMOVUPD      ·literals+7680(SB), Y6
+	VFMADD231PD  ·literals+7744(SB), Y4, Y6
 	VFMADD231PD  Y2, Y3, Y6
 	VMULPD       (DI)(AX*8), Y6, Y3
-	VADDPD       ·literals+1408(SB), Y4, Y4
+	VADDPD       ·literals+1632(SB), Y4, Y4
 	VMULPD       Y4, Y5, Y4
-	VMOVUPD      ·literals+7616(SB), Y5
-	VFMADD231PD  ·literals+7584(SB), Y2, Y5
-	VFMADD213PD  ·literals+7648(SB), Y2, Y5
+	VMOVUPD      ·literals+7808(SB), Y5
+	VFMADD231PD  ·literals+7776(SB), Y2, Y5
+	VFMADD213PD  ·literals+7840(SB), Y2, Y5
 	VMULPD       Y5, Y4, Y4
 	VMOVUPD      (BX)(AX*8), Y5
 	VMULPD       (DX)(AX*8), Y5, Y5
@@ -15876,8 +16116,8 @@ x4_7:
 	VFMADD231PD  (DI)(AX*8), Y0, Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VMULPD       Y2, Y2, Y0
-	VMULPD       ·literals+7680(SB), Y2, Y2
-	VFMADD213PD  ·literals+7712(SB), Y0, Y2
+	VMULPD       ·literals+7872(SB), Y2, Y2
+	VFMADD213PD  ·literals+7904(SB), Y0, Y2
 	VMULPD       Y1, Y1, Y0
 	VMULPD       Y1, Y0, Y0
 	VMULPD       Y0, Y2, Y0
@@ -15886,11 +16126,11 @@ x4_7:
 	VADDPD       Y1, Y5, Y2
 	VSUBPD       Y0, Y4, Y0
 	VCMPPD       $0x0d, Y1, Y0, Y0
-	VCMPPD       $0x0d, ·literals+928(SB), Y2, Y1
+	VCMPPD       $0x0d, ·literals+576(SB), Y2, Y1
 	VANDPD       Y1, Y0, Y0
 	VCMPPD       $0x02, (DX)(AX*8), Y2, Y1
 	VANDPD       Y1, Y0, Y0
-	VMOVUPD      ·literals+1088(SB), Y1
+	VMOVUPD      ·literals+1312(SB), Y1
 	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPD      Y0, (R8)(AX*8)
 	ADDQ         $0x04, AX
@@ -15927,55 +16167,55 @@ x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
 	VMOVUPD          (SI)(AX*8), Z2
-	VBROADCASTSD     ·literals+672(SB), Z3
+	VBROADCASTSD     ·literals+928(SB), Z3
 	VSUBPD           Z1, Z3, Z3
 	VMINPD           Z1, Z3, Z1
-	VSUBPD.BCST      ·literals+672(SB), Z1, Z3
+	VSUBPD.BCST      ·literals+928(SB), Z1, Z3
 	VDIVPD           Z3, Z1, Z3
 	VMULPD           Z1, Z1, Z4
-	VBROADCASTSD     ·literals+7776(SB), Z5
-	VFMADD231PD.BCST ·literals+7744(SB), Z1, Z5
-	VFMADD213PD.BCST ·literals+6848(SB), Z1, Z5
-	VFMADD213PD.BCST ·literals+1792(SB), Z1, Z5
+	VBROADCASTSD     ·literals+7968(SB), Z5
+	VFMADD231PD.BCST ·literals+7936(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+7040(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+2016(SB), Z1, Z5
 	VFMSUB213PD      Z1, Z4, Z5
-	VCMPPD.BCST      $0x0e, ·literals+7808(SB), Z1, K1
+	VCMPPD.BCST      $0x0e, ·literals+8000(SB), Z1, K1
 	KORTESTB         K1, K1
 	JZ               x8_2
-	VBROADCASTSD     ·literals+672(SB), Z4
+	VBROADCASTSD     ·literals+928(SB), Z4
 	VSUBPD           Z1, Z4, Z4
-	VBROADCASTSD     ·literals+672(SB), Z6
+	VBROADCASTSD     ·literals+928(SB), Z6
 	VSUBPD           Z4, Z6, Z6
 	VSUBPD           Z1, Z6, Z1
-	VBROADCASTSD     ·literals+672(SB), Z6
+	VBROADCASTSD     ·literals+928(SB), Z6
 	VSUBPD           Z3, Z6, Z6
-	VPADDQ.BCST      ·literals+1120(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1344(SB), Z4, Z4
 	VPSRLQ           $0x34, Z4, Z7
-	VORPD.BCST       ·literals+832(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1152(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1184(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1216(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+672(SB), Z4, Z4
-	VADDPD.BCST      ·literals+1408(SB), Z4, Z8
+	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z8
 	VDIVPD           Z8, Z4, Z8
 	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+1472(SB), Z10
-	VFMADD231PD.BCST ·literals+1440(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1504(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1536(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1568(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1600(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1632(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1696(SB), Z9, Z10
+	VBROADCASTSD     ·literals+1696(SB), Z10
+	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
 	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VMULPD.BCST      ·literals+256(SB), Z4, Z11
+	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
+	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
+	VMULPD.BCST      ·literals+192(SB), Z4, Z11
 	VMULPD           Z4, Z11, Z11
 	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+96(SB), Z7, Z10
+	VMULPD.BCST      ·literals+288(SB), Z7, Z10
 	VFMADD231PD      Z9, Z8, Z10
 	VSUBPD           Z10, Z11, Z8
 	VSUBPD           Z8, Z4, Z4
-	VFMADD231PD.BCST ·literals+64(SB), Z7, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z7, Z4
 	VFMADD231PD      Z1, Z6, Z4
 	VBLENDMPD        Z4, Z5, K1, Z5
 
@@ -15983,25 +16223,25 @@ x8_2:
 	VMULPD           Z5, Z0, Z0
 	VMULPD.BCST      ·literals+0(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
-	VFMADD231PD.BCST ·literals+3232(SB), Z1, Z0
-	VFMADD231PD.BCST ·literals+3360(SB), Z1, Z0
+	VFMADD231PD.BCST ·literals+3424(SB), Z1, Z0
+	VFMADD231PD.BCST ·literals+3552(SB), Z1, Z0
 	VMULPD           Z0, Z0, Z4
 	VMULPD           Z0, Z0, Z5
-	VBROADCASTSD     ·literals+3584(SB), Z6
-	VFMADD231PD.BCST ·literals+3648(SB), Z5, Z6
-	VBROADCASTSD     ·literals+3552(SB), Z7
-	VFMADD231PD.BCST ·literals+3616(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3520(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3488(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3456(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3424(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3392(SB), Z7, Z5
+	VBROADCASTSD     ·literals+3776(SB), Z6
+	VFMADD231PD.BCST ·literals+3840(SB), Z5, Z6
+	VBROADCASTSD     ·literals+3744(SB), Z7
+	VFMADD231PD.BCST ·literals+3808(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3712(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3680(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+3648(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3616(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+128(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+3584(SB), Z7, Z5
 	VFMADD231PD      Z0, Z6, Z5
-	VFMADD213PD.BCST ·literals+256(SB), Z0, Z5
+	VFMADD213PD.BCST ·literals+192(SB), Z0, Z5
 	VFMADD231PD      Z4, Z5, Z0
-	VADDPD.BCST      ·literals+672(SB), Z0, Z0
-	VADDPD.BCST      ·literals+3680(SB), Z1, Z1
+	VADDPD.BCST      ·literals+928(SB), Z0, Z0
+	VADDPD.BCST      ·literals+3872(SB), Z1, Z1
 	VPSLLQ           $0x34, Z1, Z1
 	VMULPD           Z1, Z0, Z0
 	VSUBPD           Z0, Z2, Z1
@@ -16027,55 +16267,55 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+672(SB), Y0
+	VMOVUPD     ·literals+928(SB), Y0
 	VSUBPD      (BX)(AX*8), Y0, Y0
 	VMINPD      (BX)(AX*8), Y0, Y0
-	VSUBPD      ·literals+672(SB), Y0, Y1
+	VSUBPD      ·literals+928(SB), Y0, Y1
 	VDIVPD      Y1, Y0, Y1
 	VMULPD      Y0, Y0, Y2
-	VMOVUPD     ·literals+7776(SB), Y3
-	VFMADD231PD ·literals+7744(SB), Y0, Y3
-	VFMADD213PD ·literals+6848(SB), Y0, Y3
-	VFMADD213PD ·literals+1792(SB), Y0, Y3
+	VMOVUPD     ·literals+7968(SB), Y3
+	VFMADD231PD ·literals+7936(SB), Y0, Y3
+	VFMADD213PD ·literals+7040(SB), Y0, Y3
+	VFMADD213PD ·literals+2016(SB), Y0, Y3
 	VFMSUB213PD Y0, Y2, Y3
-	VCMPPD      $0x0e, ·literals+7808(SB), Y0, Y2
+	VCMPPD      $0x0e, ·literals+8000(SB), Y0, Y2
 	VTESTPD     Y2, Y2
 	JZ          x4_6
-	VMOVUPD     ·literals+672(SB), Y4
+	VMOVUPD     ·literals+928(SB), Y4
 	VSUBPD      Y0, Y4, Y4
-	VMOVUPD     ·literals+672(SB), Y5
+	VMOVUPD     ·literals+928(SB), Y5
 	VSUBPD      Y4, Y5, Y5
 	VSUBPD      Y0, Y5, Y0
-	VMOVUPD     ·literals+672(SB), Y5
+	VMOVUPD     ·literals+928(SB), Y5
 	VSUBPD      Y1, Y5, Y5
-	VPADDQ      ·literals+1120(SB), Y4, Y4
+	VPADDQ      ·literals+1344(SB), Y4, Y4
 	VPSRLQ      $0x34, Y4, Y6
-	VORPD       ·literals+832(SB), Y6, Y6
-	VSUBPD      ·literals+1152(SB), Y6, Y6
-	VANDPD      ·literals+1184(SB), Y4, Y4
-	VPADDQ      ·literals+1216(SB), Y4, Y4
-	VSUBPD      ·literals+672(SB), Y4, Y4
-	VADDPD      ·literals+1408(SB), Y4, Y7
+	VORPD       ·literals+800(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y4, Y4
+	VPADDQ      ·literals+1440(SB), Y4, Y4
+	VSUBPD      ·literals+928(SB), Y4, Y4
+	VADDPD      ·literals+1632(SB), Y4, Y7
 	VDIVPD      Y7, Y4, Y7
 	VMULPD      Y7, Y7, Y8
-	VMOVUPD     ·literals+1472(SB), Y9
-	VFMADD231PD ·literals+1440(SB), Y8, Y9
-	VFMADD213PD ·literals+1504(SB), Y8, Y9
-	VFMADD213PD ·literals+1536(SB), Y8, Y9
-	VFMADD213PD ·literals+1568(SB), Y8, Y9
-	VFMADD213PD ·literals+1600(SB), Y8, Y9
-	VFMADD213PD ·literals+1632(SB), Y8, Y9
-	VFMADD213PD ·literals+1664(SB), Y8, Y9
-	VFMADD213PD ·literals+1696(SB), Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y9
+	VFMADD231PD ·literals+1664(SB), Y8, Y9
 	VFMADD213PD ·literals+1728(SB), Y8, Y9
-	VMULPD      ·literals+256(SB), Y4, Y10
+	VFMADD213PD ·literals+1760(SB), Y8, Y9
+	VFMADD213PD ·literals+1792(SB), Y8, Y9
+	VFMADD213PD ·literals+1824(SB), Y8, Y9
+	VFMADD213PD ·literals+1856(SB), Y8, Y9
+	VFMADD213PD ·literals+1888(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y8, Y9
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VMULPD      ·literals+192(SB), Y4, Y10
 	VMULPD      Y4, Y10, Y10
 	VFMADD213PD Y10, Y9, Y8
-	VMULPD      ·literals+96(SB), Y6, Y9
+	VMULPD      ·literals+288(SB), Y6, Y9
 	VFMADD231PD Y8, Y7, Y9
 	VSUBPD      Y9, Y10, Y7
 	VSUBPD      Y7, Y4, Y4
-	VFMADD231PD ·literals+64(SB), Y6, Y4
+	VFMADD231PD ·literals+256(SB), Y6, Y4
 	VFMADD231PD Y0, Y5, Y4
 	VBLENDVPD   Y2, Y4, Y3, Y3
 
@@ -16083,25 +16323,25 @@ x4_6:
 	VMULPD      (DX)(AX*8), Y3, Y0
 	VMULPD      ·literals+0(SB), Y0, Y2
 	VROUNDPD    $0x08, Y2, Y2
-	VFMADD231PD ·literals+3232(SB), Y2, Y0
-	VFMADD231PD ·literals+3360(SB), Y2, Y0
+	VFMADD231PD ·literals+3424(SB), Y2, Y0
+	VFMADD231PD ·literals+3552(SB), Y2, Y0
 	VMULPD      Y0, Y0, Y3
 	VMULPD      Y0, Y0, Y4
-	VMOVUPD     ·literals+3584(SB), Y5
-	VFMADD231PD ·literals+3648(SB), Y4, Y5
-	VMOVUPD     ·literals+3552(SB), Y6
-	VFMADD231PD ·literals+3616(SB), Y4, Y6
-	VFMADD213PD ·literals+3520(SB), Y4, Y5
-	VFMADD213PD ·literals+3488(SB), Y4, Y6
-	VFMADD213PD ·literals+3456(SB), Y4, Y5
-	VFMADD213PD ·literals+3424(SB), Y4, Y6
-	VFMADD213PD ·literals+192(SB), Y4, Y5
-	VFMADD213PD ·literals+3392(SB), Y6, Y4
+	VMOVUPD     ·literals+3776(SB), Y5
+	VFMADD231PD ·literals+3840(SB), Y4, Y5
+	VMOVUPD     ·literals+3744(SB), Y6
+	VFMADD231PD ·literals+3808(SB), Y4, Y6
+	VFMADD213PD ·literals+3712(SB), Y4, Y5
+	VFMADD213PD ·literals+3680(SB), Y4, Y6
+	VFMADD213PD ·literals+3648(SB), Y4, Y5
+	VFMADD213PD ·literals+3616(SB), Y4, Y6
+	VFMADD213PD ·literals+128(SB), Y4, Y5
+	VFMADD213PD ·literals+3584(SB), Y6, Y4
 	VFMADD231PD Y0, Y5, Y4
-	VFMADD213PD ·literals+256(SB), Y0, Y4
+	VFMADD213PD ·literals+192(SB), Y0, Y4
 	VFMADD231PD Y3, Y4, Y0
-	VADDPD      ·literals+672(SB), Y0, Y0
-	VADDPD      ·literals+3680(SB), Y2, Y2
+	VADDPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+3872(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VMULPD      Y2, Y0, Y0
 	VMOVUPD     (SI)(AX*8), Y2
@@ -16141,30 +16381,30 @@ x8_4:
 	VMOVUPD      (DX)(AX*8), Z0
 	VMOVUPD      (BX)(AX*8), Z1
 	VMOVUPD      (SI)(AX*8), Z2
-	VSUBPD.BCST  ·literals+7456(SB), Z0, Z3
-	VCMPPD.BCST  $0x01, ·literals+672(SB), Z0, K1
-	VADDPD.BCST  ·literals+1728(SB), Z0, Z4
+	VSUBPD.BCST  ·literals+7648(SB), Z0, Z3
+	VCMPPD.BCST  $0x01, ·literals+928(SB), Z0, K1
+	VADDPD.BCST  ·literals+1952(SB), Z0, Z4
 	VBLENDMPD    Z4, Z3, K1, Z3
 	VSQRTPD      Z3, Z4
-	VMULPD.BCST  ·literals+7840(SB), Z4, Z4
+	VMULPD.BCST  ·literals+8032(SB), Z4, Z4
 	VDIVPD       Z4, Z1, Z4
-	VADDPD.BCST  ·literals+672(SB), Z4, Z5
-	VMULPD.BCST  ·literals+1824(SB), Z2, Z2
-	VBROADCASTSD ·literals+672(SB), Z6
+	VADDPD.BCST  ·literals+928(SB), Z4, Z5
+	VMULPD.BCST  ·literals+2048(SB), Z2, Z2
+	VBROADCASTSD ·literals+928(SB), Z6
 	VMINPD       Z5, Z6, Z6
 	VMULPD       Z6, Z2, Z2
 	VMULPD       Z4, Z1, Z6
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z1, Z6, Z1
 	VCMPPD       $0x0e, Z1, Z2, K1
-	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST  $0x0d, ·literals+576(SB), Z0, K2
 	KANDB        K2, K1, K1
-	VCMPPD.BCST  $0x02, ·literals+1280(SB), Z0, K2
+	VCMPPD.BCST  $0x02, ·literals+1504(SB), Z0, K2
 	KANDB        K2, K1, K1
 	VMULPD       Z5, Z5, Z0
 	VMULPD       Z5, Z0, Z0
 	VMULPD       Z0, Z3, Z0
-	VBROADCASTSD ·literals+1088(SB), Z1
+	VBROADCASTSD ·literals+1312(SB), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (DI)(AX*8)
 	ADDQ         $0x08, AX
@@ -16185,20 +16425,20 @@ avx2:
 
 x4_9:
 	VMOVUPD   (DX)(AX*8), Y0
-	VSUBPD    ·literals+7456(SB), Y0, Y0
+	VSUBPD    ·literals+7648(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y1
-	VCMPPD    $0x01, ·literals+672(SB), Y1, Y1
-	VMOVUPD   ·literals+1728(SB), Y2
+	VCMPPD    $0x01, ·literals+928(SB), Y1, Y1
+	VMOVUPD   ·literals+1952(SB), Y2
 	VADDPD    (DX)(AX*8), Y2, Y2
 	VBLENDVPD Y1, Y2, Y0, Y0
 	VSQRTPD   Y0, Y1
-	VMULPD    ·literals+7840(SB), Y1, Y1
+	VMULPD    ·literals+8032(SB), Y1, Y1
 	VMOVUPD   (BX)(AX*8), Y2
 	VDIVPD    Y1, Y2, Y1
-	VADDPD    ·literals+672(SB), Y1, Y2
-	VMOVUPD   ·literals+1824(SB), Y3
+	VADDPD    ·literals+928(SB), Y1, Y2
+	VMOVUPD   ·literals+2048(SB), Y3
 	VMULPD    (SI)(AX*8), Y3, Y3
-	VMOVUPD   ·literals+672(SB), Y4
+	VMOVUPD   ·literals+928(SB), Y4
 	VMINPD    Y2, Y4, Y4
 	VMULPD    Y4, Y3, Y3
 	VMULPD    (BX)(AX*8), Y1, Y4
@@ -16206,15 +16446,15 @@ x4_9:
 	VMULPD    Y1, Y4, Y1
 	VCMPPD    $0x0e, Y1, Y3, Y1
 	VMOVUPD   (DX)(AX*8), Y3
-	VCMPPD    $0x0d, ·literals+928(SB), Y3, Y3
+	VCMPPD    $0x0d, ·literals+576(SB), Y3, Y3
 	VANDPD    Y3, Y1, Y1
 	VMOVUPD   (DX)(AX*8), Y3
-	VCMPPD    $0x02, ·literals+1280(SB), Y3, Y3
+	VCMPPD    $0x02, ·literals+1504(SB), Y3, Y3
 	VANDPD    Y3, Y1, Y1
 	VMULPD    Y2, Y2, Y3
 	VMULPD    Y2, Y3, Y2
 	VMULPD    Y2, Y0, Y0
-	VMOVUPD   ·literals+1088(SB), Y2
+	VMOVUPD   ·literals+1312(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (DI)(AX*8)
 	ADDQ      $0x04, AX
@@ -16247,39 +16487,39 @@ TEXT ·gammaShrinkBulk(SB), NOSPLIT, $0-80
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
-	VCMPPD.BCST      $0x01, ·literals+672(SB), Z0, K1
-	VBROADCASTSD     ·literals+928(SB), Z2
+	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K1
+	VBROADCASTSD     ·literals+576(SB), Z2
 	KORTESTB         K1, K1
 	JZ               x8_2
-	VPADDQ.BCST      ·literals+1120(SB), Z1, Z1
+	VPADDQ.BCST      ·literals+1344(SB), Z1, Z1
 	VPSRLQ           $0x34, Z1, Z3
-	VORPD.BCST       ·literals+832(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+1152(SB), Z3, Z3
-	VANDPD.BCST      ·literals+1184(SB), Z1, Z1
-	VPADDQ.BCST      ·literals+1216(SB), Z1, Z1
-	VSUBPD.BCST      ·literals+672(SB), Z1, Z1
-	VADDPD.BCST      ·literals+1408(SB), Z1, Z4
+	VORPD.BCST       ·literals+800(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+1376(SB), Z3, Z3
+	VANDPD.BCST      ·literals+1408(SB), Z1, Z1
+	VPADDQ.BCST      ·literals+1440(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+928(SB), Z1, Z1
+	VADDPD.BCST      ·literals+1632(SB), Z1, Z4
 	VDIVPD           Z4, Z1, Z4
 	VMULPD           Z4, Z4, Z5
-	VBROADCASTSD     ·literals+1472(SB), Z6
-	VFMADD231PD.BCST ·literals+1440(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1504(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1536(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1568(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1600(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1632(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1664(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+1696(SB), Z5, Z6
+	VBROADCASTSD     ·literals+1696(SB), Z6
+	VFMADD231PD.BCST ·literals+1664(SB), Z5, Z6
 	VFMADD213PD.BCST ·literals+1728(SB), Z5, Z6
-	VMULPD.BCST      ·literals+256(SB), Z1, Z7
+	VFMADD213PD.BCST ·literals+1760(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1792(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1824(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1856(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1888(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1920(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+1952(SB), Z5, Z6
+	VMULPD.BCST      ·literals+192(SB), Z1, Z7
 	VMULPD           Z1, Z7, Z7
 	VFMADD213PD      Z7, Z6, Z5
-	VMULPD.BCST      ·literals+96(SB), Z3, Z6
+	VMULPD.BCST      ·literals+288(SB), Z3, Z6
 	VFMADD231PD      Z5, Z4, Z6
 	VSUBPD           Z6, Z7, Z4
 	VSUBPD           Z4, Z1, Z1
-	VFMADD231PD.BCST ·literals+64(SB), Z3, Z1
-	VANDPD.BCST      ·literals+2880(SB), Z0, Z0
+	VFMADD231PD.BCST ·literals+256(SB), Z3, Z1
+	VANDPD.BCST      ·literals+320(SB), Z0, Z0
 	VDIVPD           Z0, Z1, Z0
 	VBLENDMPD        Z0, Z2, K1, Z2
 
@@ -16302,40 +16542,40 @@ avx2:
 
 x4_7:
 	VMOVUPD     (DX)(AX*8), Y0
-	VCMPPD      $0x01, ·literals+672(SB), Y0, Y0
-	VMOVUPD     ·literals+928(SB), Y1
+	VCMPPD      $0x01, ·literals+928(SB), Y0, Y0
+	VMOVUPD     ·literals+576(SB), Y1
 	VTESTPD     Y0, Y0
 	JZ          x4_6
-	VMOVUPD     ·literals+1120(SB), Y2
+	VMOVUPD     ·literals+1344(SB), Y2
 	VPADDQ      (BX)(AX*8), Y2, Y2
 	VPSRLQ      $0x34, Y2, Y3
-	VORPD       ·literals+832(SB), Y3, Y3
-	VSUBPD      ·literals+1152(SB), Y3, Y3
-	VANDPD      ·literals+1184(SB), Y2, Y2
-	VPADDQ      ·literals+1216(SB), Y2, Y2
-	VSUBPD      ·literals+672(SB), Y2, Y2
-	VADDPD      ·literals+1408(SB), Y2, Y4
+	VORPD       ·literals+800(SB), Y3, Y3
+	VSUBPD      ·literals+1376(SB), Y3, Y3
+	VANDPD      ·literals+1408(SB), Y2, Y2
+	VPADDQ      ·literals+1440(SB), Y2, Y2
+	VSUBPD      ·literals+928(SB), Y2, Y2
+	VADDPD      ·literals+1632(SB), Y2, Y4
 	VDIVPD      Y4, Y2, Y4
 	VMULPD      Y4, Y4, Y5
-	VMOVUPD     ·literals+1472(SB), Y6
-	VFMADD231PD ·literals+1440(SB), Y5, Y6
-	VFMADD213PD ·literals+1504(SB), Y5, Y6
-	VFMADD213PD ·literals+1536(SB), Y5, Y6
-	VFMADD213PD ·literals+1568(SB), Y5, Y6
-	VFMADD213PD ·literals+1600(SB), Y5, Y6
-	VFMADD213PD ·literals+1632(SB), Y5, Y6
-	VFMADD213PD ·literals+1664(SB), Y5, Y6
-	VFMADD213PD ·literals+1696(SB), Y5, Y6
+	VMOVUPD     ·literals+1696(SB), Y6
+	VFMADD231PD ·literals+1664(SB), Y5, Y6
 	VFMADD213PD ·literals+1728(SB), Y5, Y6
-	VMULPD      ·literals+256(SB), Y2, Y7
+	VFMADD213PD ·literals+1760(SB), Y5, Y6
+	VFMADD213PD ·literals+1792(SB), Y5, Y6
+	VFMADD213PD ·literals+1824(SB), Y5, Y6
+	VFMADD213PD ·literals+1856(SB), Y5, Y6
+	VFMADD213PD ·literals+1888(SB), Y5, Y6
+	VFMADD213PD ·literals+1920(SB), Y5, Y6
+	VFMADD213PD ·literals+1952(SB), Y5, Y6
+	VMULPD      ·literals+192(SB), Y2, Y7
 	VMULPD      Y2, Y7, Y7
 	VFMADD213PD Y7, Y6, Y5
-	VMULPD      ·literals+96(SB), Y3, Y6
+	VMULPD      ·literals+288(SB), Y3, Y6
 	VFMADD231PD Y5, Y4, Y6
 	VSUBPD      Y6, Y7, Y4
 	VSUBPD      Y4, Y2, Y2
-	VFMADD231PD ·literals+64(SB), Y3, Y2
-	VMOVUPD     ·literals+2880(SB), Y3
+	VFMADD231PD ·literals+256(SB), Y3, Y2
+	VMOVUPD     ·literals+320(SB), Y3
 	VANDPD      (DX)(AX*8), Y3, Y3
 	VDIVPD      Y3, Y2, Y2
 	VBLENDVPD   Y0, Y2, Y1, Y1
@@ -16372,12 +16612,12 @@ TEXT ·gammaShapeBulk(SB), NOSPLIT, $0-80
 x8_3:
 	VMOVUPD      (DX)(AX*8), Z0
 	VMOVUPD      (BX)(AX*8), Z1
-	VCMPPD.BCST  $0x0e, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST  $0x0d, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST  $0x0e, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST  $0x0d, ·literals+576(SB), Z1, K2
 	KANDB        K2, K1, K1
-	VBROADCASTSD ·literals+7872(SB), Z1
+	VBROADCASTSD ·literals+8064(SB), Z1
 	VMINPD       Z0, Z1, Z0
-	VBROADCASTSD ·literals+1088(SB), Z1
+	VBROADCASTSD ·literals+1312(SB), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (SI)(AX*8)
 	ADDQ         $0x08, AX
@@ -16397,13 +16637,13 @@ avx2:
 
 x4_7:
 	VMOVUPD   (DX)(AX*8), Y0
-	VCMPPD    $0x0e, ·literals+928(SB), Y0, Y0
+	VCMPPD    $0x0e, ·literals+576(SB), Y0, Y0
 	VMOVUPD   (BX)(AX*8), Y1
-	VCMPPD    $0x0d, ·literals+928(SB), Y1, Y1
+	VCMPPD    $0x0d, ·literals+576(SB), Y1, Y1
 	VANDPD    Y1, Y0, Y0
-	VMOVUPD   ·literals+7872(SB), Y1
+	VMOVUPD   ·literals+8064(SB), Y1
 	VMINPD    (DX)(AX*8), Y1, Y1
-	VMOVUPD   ·literals+1088(SB), Y2
+	VMOVUPD   ·literals+1312(SB), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPD   Y0, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -16439,7 +16679,7 @@ x8_2:
 	VMOVUPD      (BX)(AX*8), Z1
 	VMOVUPD      (SI)(AX*8), Z2
 	VDIVPD       Z1, Z2, Z1
-	VBROADCASTSD ·literals+1280(SB), Z2
+	VBROADCASTSD ·literals+1504(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VSQRTPD      Z1, Z1
 	VMULPD       Z1, Z0, Z0
@@ -16463,7 +16703,7 @@ avx2:
 x4_5:
 	VMOVUPD (SI)(AX*8), Y0
 	VDIVPD  (BX)(AX*8), Y0, Y0
-	VMOVUPD ·literals+1280(SB), Y1
+	VMOVUPD ·literals+1504(SB), Y1
 	VMINPD  Y0, Y1, Y0
 	VSQRTPD Y0, Y0
 	VMULPD  (DX)(AX*8), Y0, Y0
@@ -16499,11 +16739,11 @@ TEXT ·insideBulk(SB), NOSPLIT, $0-88
 x8_3:
 	VMOVUPD      (DX)(AX*8), Z1
 	VMOVUPD      (BX)(AX*8), Z2
-	VCMPPD.BCST  $0x0e, ·literals+928(SB), Z2, K1
-	VBROADCASTSD ·literals+1248(SB), Z2
+	VCMPPD.BCST  $0x0e, ·literals+576(SB), Z2, K1
+	VBROADCASTSD ·literals+1472(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VMINPD       Z1, Z0, Z1
-	VBROADCASTSD ·literals+1088(SB), Z2
+	VBROADCASTSD ·literals+1312(SB), Z2
 	VBLENDMPD    Z1, Z2, K1, Z1
 	VMOVUPD      Z1, (SI)(AX*8)
 	ADDQ         $0x08, AX
@@ -16524,11 +16764,11 @@ avx2:
 
 x4_7:
 	VMOVUPD   (BX)(AX*8), Y1
-	VCMPPD    $0x0e, ·literals+928(SB), Y1, Y1
-	VMOVUPD   ·literals+1248(SB), Y2
+	VCMPPD    $0x0e, ·literals+576(SB), Y1, Y1
+	VMOVUPD   ·literals+1472(SB), Y2
 	VMAXPD    (DX)(AX*8), Y2, Y2
 	VMINPD    Y2, Y0, Y2
-	VMOVUPD   ·literals+1088(SB), Y3
+	VMOVUPD   ·literals+1312(SB), Y3
 	VBLENDVPD Y1, Y2, Y3, Y1
 	VMOVUPD   Y1, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -16563,14 +16803,14 @@ x8_3:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
 	VMOVUPD        (SI)(AX*8), Z2
-	VBROADCASTSD   ·literals+672(SB), Z3
+	VBROADCASTSD   ·literals+928(SB), Z3
 	VSUBPD         Z0, Z3, Z3
 	VMULPD         Z1, Z3, Z3
 	VFMADD231PD    Z2, Z0, Z3
 	VMAXPD         Z3, Z1, Z0
 	VMINPD         Z0, Z2, Z0
 	VCMPPD         $0x0e, Z2, Z1, K1
-	VBLENDMPD.BCST ·literals+1088(SB), Z0, K1, Z0
+	VBLENDMPD.BCST ·literals+1312(SB), Z0, K1, Z0
 	VMOVUPD        Z0, (DI)(AX*8)
 	ADDQ           $0x08, AX
 	CMPQ           AX, CX
@@ -16589,7 +16829,7 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+672(SB), Y0
+	VMOVUPD     ·literals+928(SB), Y0
 	VSUBPD      (DX)(AX*8), Y0, Y0
 	VMULPD      (BX)(AX*8), Y0, Y0
 	VMOVUPD     (SI)(AX*8), Y1
@@ -16600,7 +16840,7 @@ x4_7:
 	VMINPD      Y0, Y1, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VCMPPD      $0x0e, (SI)(AX*8), Y1, Y1
-	VBLENDVPD   Y1, ·literals+1088(SB), Y0, Y0
+	VBLENDVPD   Y1, ·literals+1312(SB), Y0, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -16633,8 +16873,8 @@ x8_3:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
 	VCMPPD         $0x01, Z1, Z0, K1
-	VBROADCASTSD   ·literals+928(SB), Z0
-	VBLENDMPD.BCST ·literals+672(SB), Z0, K1, Z0
+	VBROADCASTSD   ·literals+576(SB), Z0
+	VBLENDMPD.BCST ·literals+928(SB), Z0, K1, Z0
 	VMOVUPD        Z0, (SI)(AX*8)
 	ADDQ           $0x08, AX
 	CMPQ           AX, CX
@@ -16654,8 +16894,8 @@ avx2:
 x4_7:
 	VMOVUPD   (DX)(AX*8), Y0
 	VCMPPD    $0x01, (BX)(AX*8), Y0, Y0
-	VMOVUPD   ·literals+928(SB), Y1
-	VBLENDVPD Y0, ·literals+672(SB), Y1, Y0
+	VMOVUPD   ·literals+576(SB), Y1
+	VBLENDVPD Y0, ·literals+928(SB), Y1, Y0
 	VMOVUPD   Y0, (SI)(AX*8)
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
@@ -16667,54 +16907,6 @@ leave:
 
 done:
 	MOVQ AX, ret+72(FP)
-	RET
-
-// func absBulk(dst []float64, x []float64) int
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·absBulk(SB), NOSPLIT, $0-56
-	XORQ AX, AX
-	MOVQ dst_len+8(FP), CX
-	CMPB ·active+0(SB), $0x01
-	JB   done
-	JE   avx2
-	MOVQ x_base+24(FP), DX
-	MOVQ dst_base+0(FP), BX
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
-	JG   x8_3
-
-x8_2:
-	VMOVUPD     (DX)(AX*8), Z0
-	VANDPD.BCST ·literals+2880(SB), Z0, Z0
-	VMOVUPD     Z0, (BX)(AX*8)
-	ADDQ        $0x08, AX
-	CMPQ        AX, CX
-	JLE         x8_2
-
-x8_3:
-	JMP leave
-
-avx2:
-	MOVQ x_base+24(FP), DX
-	MOVQ dst_base+0(FP), BX
-	LEAQ -4(CX), CX
-	CMPQ AX, CX
-	JG   x4_6
-
-x4_5:
-	VMOVUPD ·literals+2880(SB), Y0
-	VANDPD  (DX)(AX*8), Y0, Y0
-	VMOVUPD Y0, (BX)(AX*8)
-	ADDQ    $0x04, AX
-	CMPQ    AX, CX
-	JLE     x4_5
-
-x4_6:
-leave:
-	VZEROUPPER
-
-done:
-	MOVQ AX, ret+48(FP)
 	RET
 
 // func stepsBulk(steps []byte, memory []float64, scalars []float64, stride int, length int) int
@@ -16736,9 +16928,6 @@ TEXT ·stepsBulk(SB), NOSPLIT, $0-96
 
 x8_1:
 	MOVL         (BX), R10
-	MOVL         4(BX), R11
-	IMULQ        SI, R11
-	LEAQ         (DI)(R11*8), R11
 	XORQ         CX, CX
 	CMPQ         R10, $0x05
 	JAE          x8_4
@@ -16749,23 +16938,26 @@ x8_1:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
-	MOVL         16(BX), R12
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         16(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         20(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z1
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
-	MOVL         20(BX), R13
-	VBROADCASTSD (R8)(R13*8), Z1
 
 x8_7:
 	VMOVUPD (R10)(CX*8), Z2
 	VMOVUPD 64(R10)(CX*8), Z3
 	VMOVUPD 128(R10)(CX*8), Z4
 	VMOVUPD 192(R10)(CX*8), Z5
-	VMOVUPD (R12)(CX*8), Z6
-	VMOVUPD 64(R12)(CX*8), Z7
-	VMOVUPD 128(R12)(CX*8), Z8
-	VMOVUPD 192(R12)(CX*8), Z9
+	VMOVUPD (R11)(CX*8), Z6
+	VMOVUPD 64(R11)(CX*8), Z7
+	VMOVUPD 128(R11)(CX*8), Z8
+	VMOVUPD 192(R11)(CX*8), Z9
 	VMULPD  Z0, Z2, Z2
 	VMULPD  Z0, Z3, Z3
 	VMULPD  Z0, Z4, Z4
@@ -16778,10 +16970,10 @@ x8_7:
 	VADDPD  Z7, Z3, Z3
 	VADDPD  Z8, Z4, Z4
 	VADDPD  Z9, Z5, Z5
-	VMOVUPD Z2, (R11)(CX*8)
-	VMOVUPD Z3, 64(R11)(CX*8)
-	VMOVUPD Z4, 128(R11)(CX*8)
-	VMOVUPD Z5, 192(R11)(CX*8)
+	VMOVUPD Z2, (R12)(CX*8)
+	VMOVUPD Z3, 64(R12)(CX*8)
+	VMOVUPD Z4, 128(R12)(CX*8)
+	VMOVUPD Z5, 192(R12)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
 	JL      x8_7
@@ -16791,10 +16983,13 @@ x8_6:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  16(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
-	MOVL  16(BX), R13
+	MOVL  4(BX), R13
 	IMULQ SI, R13
 	LEAQ  (DI)(R13*8), R13
 
@@ -16803,14 +16998,14 @@ x8_8:
 	VMOVUPD 64(R10)(CX*8), Z1
 	VMOVUPD 128(R10)(CX*8), Z2
 	VMOVUPD 192(R10)(CX*8), Z3
-	VMOVUPD (R12)(CX*8), Z4
-	VMOVUPD 64(R12)(CX*8), Z5
-	VMOVUPD 128(R12)(CX*8), Z6
-	VMOVUPD 192(R12)(CX*8), Z7
-	VMOVUPD (R13)(CX*8), Z8
-	VMOVUPD 64(R13)(CX*8), Z9
-	VMOVUPD 128(R13)(CX*8), Z10
-	VMOVUPD 192(R13)(CX*8), Z11
+	VMOVUPD (R11)(CX*8), Z4
+	VMOVUPD 64(R11)(CX*8), Z5
+	VMOVUPD 128(R11)(CX*8), Z6
+	VMOVUPD 192(R11)(CX*8), Z7
+	VMOVUPD (R12)(CX*8), Z8
+	VMOVUPD 64(R12)(CX*8), Z9
+	VMOVUPD 128(R12)(CX*8), Z10
+	VMOVUPD 192(R12)(CX*8), Z11
 	VMULPD  Z8, Z4, Z4
 	VMULPD  Z9, Z5, Z5
 	VMULPD  Z10, Z6, Z6
@@ -16819,10 +17014,10 @@ x8_8:
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
 	VADDPD  Z7, Z3, Z3
-	VMOVUPD Z0, (R11)(CX*8)
-	VMOVUPD Z1, 64(R11)(CX*8)
-	VMOVUPD Z2, 128(R11)(CX*8)
-	VMOVUPD Z3, 192(R11)(CX*8)
+	VMOVUPD Z0, (R13)(CX*8)
+	VMOVUPD Z1, 64(R13)(CX*8)
+	VMOVUPD Z2, 128(R13)(CX*8)
+	VMOVUPD Z3, 192(R13)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
 	JL      x8_8
@@ -16834,10 +17029,13 @@ x8_5:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  16(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
-	MOVL  16(BX), R13
+	MOVL  4(BX), R13
 	IMULQ SI, R13
 	LEAQ  (DI)(R13*8), R13
 
@@ -16846,14 +17044,14 @@ x8_10:
 	VMOVUPD 64(R10)(CX*8), Z1
 	VMOVUPD 128(R10)(CX*8), Z2
 	VMOVUPD 192(R10)(CX*8), Z3
-	VMOVUPD (R12)(CX*8), Z4
-	VMOVUPD 64(R12)(CX*8), Z5
-	VMOVUPD 128(R12)(CX*8), Z6
-	VMOVUPD 192(R12)(CX*8), Z7
-	VMOVUPD (R13)(CX*8), Z8
-	VMOVUPD 64(R13)(CX*8), Z9
-	VMOVUPD 128(R13)(CX*8), Z10
-	VMOVUPD 192(R13)(CX*8), Z11
+	VMOVUPD (R11)(CX*8), Z4
+	VMOVUPD 64(R11)(CX*8), Z5
+	VMOVUPD 128(R11)(CX*8), Z6
+	VMOVUPD 192(R11)(CX*8), Z7
+	VMOVUPD (R12)(CX*8), Z8
+	VMOVUPD 64(R12)(CX*8), Z9
+	VMOVUPD 128(R12)(CX*8), Z10
+	VMOVUPD 192(R12)(CX*8), Z11
 	VMULPD  Z8, Z4, Z4
 	VMULPD  Z9, Z5, Z5
 	VMULPD  Z10, Z6, Z6
@@ -16862,10 +17060,10 @@ x8_10:
 	VSUBPD  Z5, Z1, Z1
 	VSUBPD  Z6, Z2, Z2
 	VSUBPD  Z7, Z3, Z3
-	VMOVUPD Z0, (R11)(CX*8)
-	VMOVUPD Z1, 64(R11)(CX*8)
-	VMOVUPD Z2, 128(R11)(CX*8)
-	VMOVUPD Z3, 192(R11)(CX*8)
+	VMOVUPD Z0, (R13)(CX*8)
+	VMOVUPD Z1, 64(R13)(CX*8)
+	VMOVUPD Z2, 128(R13)(CX*8)
+	VMOVUPD Z3, 192(R13)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
 	JL      x8_10
@@ -16877,21 +17075,24 @@ x8_9:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
+	MOVL         12(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
-	MOVL         16(BX), R13
-	VBROADCASTSD (R8)(R13*8), Z0
 
 x8_12:
 	VMOVUPD (R10)(CX*8), Z1
 	VMOVUPD 64(R10)(CX*8), Z2
 	VMOVUPD 128(R10)(CX*8), Z3
 	VMOVUPD 192(R10)(CX*8), Z4
-	VMOVUPD (R12)(CX*8), Z5
-	VMOVUPD 64(R12)(CX*8), Z6
-	VMOVUPD 128(R12)(CX*8), Z7
-	VMOVUPD 192(R12)(CX*8), Z8
+	VMOVUPD (R11)(CX*8), Z5
+	VMOVUPD 64(R11)(CX*8), Z6
+	VMOVUPD 128(R11)(CX*8), Z7
+	VMOVUPD 192(R11)(CX*8), Z8
 	VMULPD  Z5, Z1, Z1
 	VMULPD  Z6, Z2, Z2
 	VMULPD  Z7, Z3, Z3
@@ -16900,10 +17101,10 @@ x8_12:
 	VADDPD  Z0, Z2, Z2
 	VADDPD  Z0, Z3, Z3
 	VADDPD  Z0, Z4, Z4
-	VMOVUPD Z1, (R11)(CX*8)
-	VMOVUPD Z2, 64(R11)(CX*8)
-	VMOVUPD Z3, 128(R11)(CX*8)
-	VMOVUPD Z4, 192(R11)(CX*8)
+	VMOVUPD Z1, (R12)(CX*8)
+	VMOVUPD Z2, 64(R12)(CX*8)
+	VMOVUPD Z3, 128(R12)(CX*8)
+	VMOVUPD Z4, 192(R12)(CX*8)
 	ADDQ    $0x20, CX
 	CMPQ    CX, DX
 	JL      x8_12
@@ -16913,10 +17114,13 @@ x8_11:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
-	MOVL         16(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z1
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         16(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z1
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_13:
 	VMOVUPD (R10)(CX*8), Z2
@@ -16954,15 +17158,18 @@ x8_4:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x8_19:
 	VMOVUPD (R10)(CX*8), Z0
-	VMOVUPD (R12)(CX*8), Z1
+	VMOVUPD (R11)(CX*8), Z1
 	VDIVPD  Z1, Z0, Z0
-	VMOVUPD Z0, (R11)(CX*8)
+	VMOVUPD Z0, (R12)(CX*8)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
 	JL      x8_19
@@ -16974,6 +17181,9 @@ x8_18:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_20:
 	VMOVUPD (R10)(CX*8), Z1
@@ -16990,8 +17200,11 @@ x8_17:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_22:
 	VMOVUPD (R10)(CX*8), Z1
@@ -17007,10 +17220,13 @@ x8_21:
 	VBROADCASTSD (R8)(R10*8), Z0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Z1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x8_23:
 	VDIVPD  Z1, Z0, Z2
-	VMOVUPD Z2, (R11)(CX*8)
+	VMOVUPD Z2, (R10)(CX*8)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
 	JL      x8_23
@@ -17024,30 +17240,33 @@ x8_16:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  16(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
-	MOVL  16(BX), R13
+	MOVL  4(BX), R13
 	IMULQ SI, R13
 	LEAQ  (DI)(R13*8), R13
 
 x8_28:
 	VMOVUPD     (R10)(CX*8), Z0
 	VMOVUPD     64(R10)(CX*8), Z1
-	VMOVUPD     (R12)(CX*8), Z2
-	VMOVUPD     64(R12)(CX*8), Z3
-	VMOVUPD     (R13)(CX*8), Z4
-	VMOVUPD     64(R13)(CX*8), Z5
+	VMOVUPD     (R11)(CX*8), Z2
+	VMOVUPD     64(R11)(CX*8), Z3
+	VMOVUPD     (R12)(CX*8), Z4
+	VMOVUPD     64(R12)(CX*8), Z5
 	VCMPPD      $0x04, Z0, Z0, K1
 	VCMPPD      $0x04, Z1, Z1, K2
 	VBLENDMPD   Z0, Z2, K1, Z2
 	VBLENDMPD   Z1, Z3, K2, Z3
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z1, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z1, K2
 	VBLENDMPD   Z4, Z2, K1, Z0
 	VBLENDMPD   Z5, Z3, K2, Z1
-	VMOVUPD     Z0, (R11)(CX*8)
-	VMOVUPD     Z1, 64(R11)(CX*8)
+	VMOVUPD     Z0, (R13)(CX*8)
+	VMOVUPD     Z1, 64(R13)(CX*8)
 	ADDQ        $0x10, CX
 	CMPQ        CX, DX
 	JL          x8_28
@@ -17059,25 +17278,28 @@ x8_25:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         16(BX), R12
+	MOVL         16(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 
 x8_31:
 	VMOVUPD     (R10)(CX*8), Z1
 	VMOVUPD     64(R10)(CX*8), Z2
-	VMOVUPD     (R12)(CX*8), Z3
-	VMOVUPD     64(R12)(CX*8), Z4
+	VMOVUPD     (R11)(CX*8), Z3
+	VMOVUPD     64(R11)(CX*8), Z4
 	VCMPPD      $0x04, Z0, Z0, K1
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z1, K1, Z1
 	VBLENDMPD   Z0, Z2, K2, Z2
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
 	VBLENDMPD   Z3, Z1, K1, Z1
 	VBLENDMPD   Z4, Z2, K2, Z2
-	VMOVUPD     Z1, (R11)(CX*8)
-	VMOVUPD     Z2, 64(R11)(CX*8)
+	VMOVUPD     Z1, (R12)(CX*8)
+	VMOVUPD     Z2, 64(R12)(CX*8)
 	ADDQ        $0x10, CX
 	CMPQ        CX, DX
 	JL          x8_31
@@ -17089,27 +17311,30 @@ x8_24:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
-	MOVL         16(BX), R12
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         16(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 
 x8_35:
 	VMOVUPD     (R10)(CX*8), Z1
 	VMOVUPD     64(R10)(CX*8), Z2
-	VMOVUPD     (R12)(CX*8), Z3
-	VMOVUPD     64(R12)(CX*8), Z4
+	VMOVUPD     (R11)(CX*8), Z3
+	VMOVUPD     64(R11)(CX*8), Z4
 	VCMPPD      $0x04, Z1, Z1, K1
 	VCMPPD      $0x04, Z2, Z2, K2
 	VBLENDMPD   Z1, Z0, K1, Z5
 	VBLENDMPD   Z2, Z0, K2, Z6
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z1, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z2, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z1, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z2, K2
 	VBLENDMPD   Z3, Z5, K1, Z1
 	VBLENDMPD   Z4, Z6, K2, Z2
-	VMOVUPD     Z1, (R11)(CX*8)
-	VMOVUPD     Z2, 64(R11)(CX*8)
+	VMOVUPD     Z1, (R12)(CX*8)
+	VMOVUPD     Z2, 64(R12)(CX*8)
 	ADDQ        $0x10, CX
 	CMPQ        CX, DX
 	JL          x8_35
@@ -17125,6 +17350,9 @@ x8_32:
 	MOVL         16(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_39:
 	VMOVUPD     (R10)(CX*8), Z2
@@ -17133,8 +17361,8 @@ x8_39:
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z1, K1, Z4
 	VBLENDMPD   Z0, Z1, K2, Z5
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
 	VBLENDMPD   Z2, Z4, K1, Z2
 	VBLENDMPD   Z3, Z5, K2, Z3
 	VMOVUPD     Z2, (R11)(CX*8)
@@ -17148,27 +17376,30 @@ x8_36:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
+	MOVL         12(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
-	MOVL         16(BX), R13
-	VBROADCASTSD (R8)(R13*8), Z0
 
 x8_42:
 	VMOVUPD     (R10)(CX*8), Z1
 	VMOVUPD     64(R10)(CX*8), Z2
-	VMOVUPD     (R12)(CX*8), Z3
-	VMOVUPD     64(R12)(CX*8), Z4
+	VMOVUPD     (R11)(CX*8), Z3
+	VMOVUPD     64(R11)(CX*8), Z4
 	VCMPPD      $0x04, Z1, Z1, K1
 	VCMPPD      $0x04, Z2, Z2, K2
 	VBLENDMPD   Z1, Z3, K1, Z3
 	VBLENDMPD   Z2, Z4, K2, Z4
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z1, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z2, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z1, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z2, K2
 	VBLENDMPD   Z0, Z3, K1, Z1
 	VBLENDMPD   Z0, Z4, K2, Z2
-	VMOVUPD     Z1, (R11)(CX*8)
-	VMOVUPD     Z2, 64(R11)(CX*8)
+	VMOVUPD     Z1, (R12)(CX*8)
+	VMOVUPD     Z2, 64(R12)(CX*8)
 	ADDQ        $0x10, CX
 	CMPQ        CX, DX
 	JL          x8_42
@@ -17186,8 +17417,11 @@ x8_15:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         16(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z1
+	MOVL         16(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z1
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_48:
 	VMOVUPD     (R10)(CX*8), Z2
@@ -17196,8 +17430,8 @@ x8_48:
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z2, K1, Z2
 	VBLENDMPD   Z0, Z3, K2, Z3
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
 	VBLENDMPD   Z1, Z2, K1, Z2
 	VBLENDMPD   Z1, Z3, K2, Z3
 	VMOVUPD     Z2, (R11)(CX*8)
@@ -17211,10 +17445,13 @@ x8_45:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
-	MOVL         16(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z1
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         16(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z1
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_51:
 	VMOVUPD     (R10)(CX*8), Z2
@@ -17223,8 +17460,8 @@ x8_51:
 	VCMPPD      $0x04, Z3, Z3, K2
 	VBLENDMPD   Z2, Z0, K1, Z4
 	VBLENDMPD   Z3, Z0, K2, Z5
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z2, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z3, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z2, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z3, K2
 	VBLENDMPD   Z1, Z4, K1, Z2
 	VBLENDMPD   Z1, Z5, K2, Z3
 	VMOVUPD     Z2, (R11)(CX*8)
@@ -17243,18 +17480,21 @@ x8_44:
 	VBROADCASTSD (R8)(R10*8), Z1
 	MOVL         16(BX), R10
 	VBROADCASTSD (R8)(R10*8), Z2
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x8_55:
 	VCMPPD      $0x04, Z0, Z0, K1
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z1, K1, Z3
 	VBLENDMPD   Z0, Z1, K2, Z4
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
 	VBLENDMPD   Z2, Z3, K1, Z3
 	VBLENDMPD   Z2, Z4, K2, Z4
-	VMOVUPD     Z3, (R11)(CX*8)
-	VMOVUPD     Z4, 64(R11)(CX*8)
+	VMOVUPD     Z3, (R10)(CX*8)
+	VMOVUPD     Z4, 64(R10)(CX*8)
 	ADDQ        $0x10, CX
 	CMPQ        CX, DX
 	JL          x8_55
@@ -17264,26 +17504,29 @@ x8_52:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x8_58:
 	VMOVUPD        (R10)(CX*8), Z0
 	VMOVUPD        64(R10)(CX*8), Z1
-	VMOVUPD        (R12)(CX*8), Z2
-	VMOVUPD        64(R12)(CX*8), Z3
+	VMOVUPD        (R11)(CX*8), Z2
+	VMOVUPD        64(R11)(CX*8), Z3
 	VCMPPD         $0x0d, Z2, Z0, K1
 	VCMPPD         $0x0d, Z3, Z1, K2
-	VBROADCASTSD   ·literals+1088(SB), Z5
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K1, Z4
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBROADCASTSD   ·literals+1312(SB), Z5
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K1, Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
 	VCMPPD         $0x01, Z2, Z0, K1
 	VCMPPD         $0x01, Z3, Z1, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z4, K1, Z0
-	VBLENDMPD.BCST ·literals+672(SB), Z5, K2, Z1
-	VMOVUPD        Z0, (R11)(CX*8)
-	VMOVUPD        Z1, 64(R11)(CX*8)
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z1
+	VMOVUPD        Z0, (R12)(CX*8)
+	VMOVUPD        Z1, 64(R12)(CX*8)
 	ADDQ           $0x10, CX
 	CMPQ           CX, DX
 	JL             x8_58
@@ -17299,19 +17542,22 @@ x8_43:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_63:
 	VMOVUPD        (R10)(CX*8), Z1
 	VMOVUPD        64(R10)(CX*8), Z2
 	VCMPPD         $0x0d, Z1, Z0, K1
 	VCMPPD         $0x0d, Z2, Z0, K2
-	VBROADCASTSD   ·literals+1088(SB), Z4
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1312(SB), Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
 	VCMPPD         $0x01, Z1, Z0, K1
 	VCMPPD         $0x01, Z2, Z0, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -17323,21 +17569,24 @@ x8_60:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_66:
 	VMOVUPD        (R10)(CX*8), Z1
 	VMOVUPD        64(R10)(CX*8), Z2
 	VCMPPD         $0x0d, Z0, Z1, K1
 	VCMPPD         $0x0d, Z0, Z2, K2
-	VBROADCASTSD   ·literals+1088(SB), Z4
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1312(SB), Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
 	VCMPPD         $0x01, Z0, Z1, K1
 	VCMPPD         $0x01, Z0, Z2, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -17352,19 +17601,22 @@ x8_59:
 	VBROADCASTSD (R8)(R10*8), Z0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Z1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x8_70:
 	VCMPPD         $0x0d, Z1, Z0, K1
 	VCMPPD         $0x0d, Z1, Z0, K2
-	VBROADCASTSD   ·literals+1088(SB), Z3
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBROADCASTSD   ·literals+1312(SB), Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z3, K1, Z2
+	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
 	VCMPPD         $0x01, Z1, Z0, K1
 	VCMPPD         $0x01, Z1, Z0, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z2, K1, Z2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
-	VMOVUPD        Z2, (R11)(CX*8)
-	VMOVUPD        Z3, 64(R11)(CX*8)
+	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VMOVUPD        Z2, (R10)(CX*8)
+	VMOVUPD        Z3, 64(R10)(CX*8)
 	ADDQ           $0x10, CX
 	CMPQ           CX, DX
 	JL             x8_70
@@ -17376,30 +17628,33 @@ x8_67:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x8_74:
 	VMOVUPD        (R10)(CX*8), Z0
 	VMOVUPD        64(R10)(CX*8), Z1
-	VMOVUPD        (R12)(CX*8), Z2
-	VMOVUPD        64(R12)(CX*8), Z3
+	VMOVUPD        (R11)(CX*8), Z2
+	VMOVUPD        64(R11)(CX*8), Z3
 	VCMPPD         $0x01, Z2, Z0, K1
 	VCMPPD         $0x01, Z3, Z1, K2
 	VCMPPD         $0x0e, Z2, Z0, K3
 	VCMPPD         $0x0e, Z3, Z1, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1088(SB), Z5
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K1, Z4
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z5
+	VBROADCASTSD   ·literals+1312(SB), Z5
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K1, Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
 	VCMPPD         $0x00, Z2, Z0, K1
 	VCMPPD         $0x00, Z3, Z1, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z4, K1, Z0
-	VBLENDMPD.BCST ·literals+672(SB), Z5, K2, Z1
-	VMOVUPD        Z0, (R11)(CX*8)
-	VMOVUPD        Z1, 64(R11)(CX*8)
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z1
+	VMOVUPD        Z0, (R12)(CX*8)
+	VMOVUPD        Z1, 64(R12)(CX*8)
 	ADDQ           $0x10, CX
 	CMPQ           CX, DX
 	JL             x8_74
@@ -17411,6 +17666,9 @@ x8_71:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_77:
 	VMOVUPD        (R10)(CX*8), Z1
@@ -17421,13 +17679,13 @@ x8_77:
 	VCMPPD         $0x0e, Z2, Z0, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1088(SB), Z4
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1312(SB), Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
 	VCMPPD         $0x00, Z1, Z0, K1
 	VCMPPD         $0x00, Z2, Z0, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -17447,8 +17705,11 @@ x8_14:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_84:
 	VMOVUPD        (R10)(CX*8), Z1
@@ -17459,13 +17720,13 @@ x8_84:
 	VCMPPD         $0x0e, Z0, Z2, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1088(SB), Z4
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1312(SB), Z4
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
 	VCMPPD         $0x00, Z0, Z1, K1
 	VCMPPD         $0x00, Z0, Z2, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+672(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -17478,6 +17739,9 @@ x8_81:
 	VBROADCASTSD (R8)(R10*8), Z0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Z1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x8_87:
 	VCMPPD         $0x01, Z1, Z0, K1
@@ -17486,15 +17750,15 @@ x8_87:
 	VCMPPD         $0x0e, Z1, Z0, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1088(SB), Z3
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBROADCASTSD   ·literals+1312(SB), Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z3, K1, Z2
+	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
 	VCMPPD         $0x00, Z1, Z0, K1
 	VCMPPD         $0x00, Z1, Z0, K2
-	VBLENDMPD.BCST ·literals+672(SB), Z2, K1, Z2
-	VBLENDMPD.BCST ·literals+672(SB), Z3, K2, Z3
-	VMOVUPD        Z2, (R11)(CX*8)
-	VMOVUPD        Z3, 64(R11)(CX*8)
+	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z2
+	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VMOVUPD        Z2, (R10)(CX*8)
+	VMOVUPD        Z3, 64(R10)(CX*8)
 	ADDQ           $0x10, CX
 	CMPQ           CX, DX
 	JL             x8_87
@@ -17506,17 +17770,20 @@ x8_80:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x8_89:
 	VMOVUPD (R10)(CX*8), Z0
-	VMOVUPD (R12)(CX*8), Z1
+	VMOVUPD (R11)(CX*8), Z1
 	VMINPD  Z0, Z1, Z2
 	VMINPD  Z1, Z0, Z0
 	VORPD   Z0, Z2, Z0
-	VMOVUPD Z0, (R11)(CX*8)
+	VMOVUPD Z0, (R12)(CX*8)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
 	JL      x8_89
@@ -17528,6 +17795,9 @@ x8_88:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_90:
 	VMOVUPD (R10)(CX*8), Z1
@@ -17548,8 +17818,11 @@ x8_79:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_93:
 	VMOVUPD (R10)(CX*8), Z1
@@ -17567,12 +17840,15 @@ x8_92:
 	VBROADCASTSD (R8)(R10*8), Z0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Z1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x8_94:
 	VMINPD  Z0, Z1, Z2
 	VMINPD  Z1, Z0, Z3
 	VORPD   Z3, Z2, Z2
-	VMOVUPD Z2, (R11)(CX*8)
+	VMOVUPD Z2, (R10)(CX*8)
 	ADDQ    $0x08, CX
 	CMPQ    CX, DX
 	JL      x8_94
@@ -17584,20 +17860,23 @@ x8_91:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x8_96:
 	VMOVUPD     (R10)(CX*8), Z0
-	VMOVUPD     (R12)(CX*8), Z1
-	VXORPD.BCST ·literals+2848(SB), Z0, Z0
-	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VMOVUPD     (R11)(CX*8), Z1
+	VXORPD.BCST ·literals+3072(SB), Z0, Z0
+	VXORPD.BCST ·literals+3072(SB), Z1, Z1
 	VMINPD      Z0, Z1, Z2
 	VMINPD      Z1, Z0, Z0
 	VORPD       Z0, Z2, Z0
-	VXORPD.BCST ·literals+2848(SB), Z0, Z0
-	VMOVUPD     Z0, (R11)(CX*8)
+	VXORPD.BCST ·literals+3072(SB), Z0, Z0
+	VMOVUPD     Z0, (R12)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, DX
 	JL          x8_96
@@ -17611,15 +17890,18 @@ x8_95:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_98:
 	VMOVUPD     (R10)(CX*8), Z1
-	VXORPD.BCST ·literals+2848(SB), Z0, Z2
-	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VXORPD.BCST ·literals+3072(SB), Z0, Z2
+	VXORPD.BCST ·literals+3072(SB), Z1, Z1
 	VMINPD      Z2, Z1, Z3
 	VMINPD      Z1, Z2, Z1
 	VORPD       Z1, Z3, Z1
-	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VXORPD.BCST ·literals+3072(SB), Z1, Z1
 	VMOVUPD     Z1, (R11)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, DX
@@ -17630,17 +17912,20 @@ x8_97:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Z0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Z0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x8_99:
 	VMOVUPD     (R10)(CX*8), Z1
-	VXORPD.BCST ·literals+2848(SB), Z1, Z1
-	VXORPD.BCST ·literals+2848(SB), Z0, Z2
+	VXORPD.BCST ·literals+3072(SB), Z1, Z1
+	VXORPD.BCST ·literals+3072(SB), Z0, Z2
 	VMINPD      Z1, Z2, Z3
 	VMINPD      Z2, Z1, Z1
 	VORPD       Z1, Z3, Z1
-	VXORPD.BCST ·literals+2848(SB), Z1, Z1
+	VXORPD.BCST ·literals+3072(SB), Z1, Z1
 	VMOVUPD     Z1, (R11)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, DX
@@ -17658,15 +17943,18 @@ x8_78:
 	VBROADCASTSD (R8)(R10*8), Z0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Z1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x8_103:
-	VXORPD.BCST ·literals+2848(SB), Z0, Z2
-	VXORPD.BCST ·literals+2848(SB), Z1, Z3
+	VXORPD.BCST ·literals+3072(SB), Z0, Z2
+	VXORPD.BCST ·literals+3072(SB), Z1, Z3
 	VMINPD      Z2, Z3, Z4
 	VMINPD      Z3, Z2, Z2
 	VORPD       Z2, Z4, Z2
-	VXORPD.BCST ·literals+2848(SB), Z2, Z2
-	VMOVUPD     Z2, (R11)(CX*8)
+	VXORPD.BCST ·literals+3072(SB), Z2, Z2
+	VMOVUPD     Z2, (R10)(CX*8)
 	ADDQ        $0x08, CX
 	CMPQ        CX, DX
 	JL          x8_103
@@ -17676,12 +17964,15 @@ x8_102:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_104:
 	VMOVUPD     (R10)(CX*8), Z0
 	VMOVUPD     64(R10)(CX*8), Z1
-	VANDPD.BCST ·literals+2880(SB), Z0, Z0
-	VANDPD.BCST ·literals+2880(SB), Z1, Z1
+	VANDPD.BCST ·literals+320(SB), Z0, Z0
+	VANDPD.BCST ·literals+320(SB), Z1, Z1
 	VMOVUPD     Z0, (R11)(CX*8)
 	VMOVUPD     Z1, 64(R11)(CX*8)
 	ADDQ        $0x10, CX
@@ -17695,12 +17986,15 @@ x8_101:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_106:
 	VMOVUPD      (R10)(CX*8), Z0
-	VBROADCASTSD ·literals+2880(SB), Z1
-	VANDPD.BCST  ·literals+672(SB), Z1, Z1
-	VANDPD.BCST  ·literals+2848(SB), Z0, Z0
+	VBROADCASTSD ·literals+320(SB), Z1
+	VANDPD.BCST  ·literals+928(SB), Z1, Z1
+	VANDPD.BCST  ·literals+3072(SB), Z0, Z0
 	VORPD        Z0, Z1, Z0
 	VMOVUPD      Z0, (R11)(CX*8)
 	ADDQ         $0x08, CX
@@ -17712,12 +18006,15 @@ x8_105:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_108:
 	VMOVUPD        (R10)(CX*8), Z0
 	VCMPPD         $0x04, Z0, Z0, K1
-	VBROADCASTSD   ·literals+672(SB), Z0
-	VBLENDMPD.BCST ·literals+928(SB), Z0, K1, Z0
+	VBROADCASTSD   ·literals+928(SB), Z0
+	VBLENDMPD.BCST ·literals+576(SB), Z0, K1, Z0
 	VMOVUPD        Z0, (R11)(CX*8)
 	ADDQ           $0x08, CX
 	CMPQ           CX, DX
@@ -17732,18 +18029,21 @@ x8_100:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_112:
 	VMOVUPD      (R10)(CX*8), Z0
-	VBROADCASTSD ·literals+2880(SB), Z1
-	VANDPD.BCST  ·literals+7904(SB), Z1, Z1
-	VANDPD.BCST  ·literals+2848(SB), Z0, Z2
+	VBROADCASTSD ·literals+320(SB), Z1
+	VANDPD.BCST  ·literals+8096(SB), Z1, Z1
+	VANDPD.BCST  ·literals+3072(SB), Z0, Z2
 	VORPD        Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
 	VSUBPD       Z1, Z0, Z2
-	VANDPD.BCST  ·literals+2880(SB), Z2, Z2
-	VCMPPD.BCST  $0x01, ·literals+7936(SB), Z2, K1
+	VANDPD.BCST  ·literals+320(SB), Z2, Z2
+	VCMPPD.BCST  $0x01, ·literals+8128(SB), Z2, K1
 	VBLENDMPD    Z1, Z0, K1, Z0
 	VMOVUPD      Z0, (R11)(CX*8)
 	ADDQ         $0x08, CX
@@ -17755,6 +18055,9 @@ x8_110:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_113:
 	VMOVUPD (R10)(CX*8), Z0
@@ -17771,6 +18074,9 @@ x8_109:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_115:
 	VMOVUPD     (R10)(CX*8), Z0
@@ -17787,6 +18093,9 @@ x8_114:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_117:
 	VMOVUPD     (R10)(CX*8), Z0
@@ -17801,12 +18110,15 @@ x8_116:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x8_118:
 	VMOVUPD      (R10)(CX*8), Z0
-	VBROADCASTSD ·literals+2880(SB), Z1
-	VANDPD.BCST  ·literals+7904(SB), Z1, Z1
-	VANDPD.BCST  ·literals+2848(SB), Z0, Z2
+	VBROADCASTSD ·literals+320(SB), Z1
+	VANDPD.BCST  ·literals+8096(SB), Z1, Z1
+	VANDPD.BCST  ·literals+3072(SB), Z0, Z2
 	VORPD        Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
 	VRNDSCALEPD  $0x0b, Z0, Z0
@@ -17836,9 +18148,6 @@ avx2:
 
 x4_119:
 	MOVL         (BX), R10
-	MOVL         4(BX), R11
-	IMULQ        SI, R11
-	LEAQ         (DI)(R11*8), R11
 	XORQ         CX, CX
 	CMPQ         R10, $0x05
 	JAE          x4_122
@@ -17849,31 +18158,34 @@ x4_119:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
-	MOVL         16(BX), R12
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         16(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         20(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y1
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
-	MOVL         20(BX), R13
-	VBROADCASTSD (R8)(R13*8), Y1
 
 x4_125:
 	VMULPD  (R10)(CX*8), Y0, Y2
 	VMULPD  32(R10)(CX*8), Y0, Y3
 	VMULPD  64(R10)(CX*8), Y0, Y4
 	VMULPD  96(R10)(CX*8), Y0, Y5
-	VMULPD  (R12)(CX*8), Y1, Y6
-	VMULPD  32(R12)(CX*8), Y1, Y7
-	VMULPD  64(R12)(CX*8), Y1, Y8
-	VMULPD  96(R12)(CX*8), Y1, Y9
+	VMULPD  (R11)(CX*8), Y1, Y6
+	VMULPD  32(R11)(CX*8), Y1, Y7
+	VMULPD  64(R11)(CX*8), Y1, Y8
+	VMULPD  96(R11)(CX*8), Y1, Y9
 	VADDPD  Y6, Y2, Y2
 	VADDPD  Y7, Y3, Y3
 	VADDPD  Y8, Y4, Y4
 	VADDPD  Y9, Y5, Y5
-	VMOVUPD Y2, (R11)(CX*8)
-	VMOVUPD Y3, 32(R11)(CX*8)
-	VMOVUPD Y4, 64(R11)(CX*8)
-	VMOVUPD Y5, 96(R11)(CX*8)
+	VMOVUPD Y2, (R12)(CX*8)
+	VMOVUPD Y3, 32(R12)(CX*8)
+	VMOVUPD Y4, 64(R12)(CX*8)
+	VMOVUPD Y5, 96(R12)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
 	JL      x4_125
@@ -17883,30 +18195,33 @@ x4_124:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  16(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
-	MOVL  16(BX), R13
+	MOVL  4(BX), R13
 	IMULQ SI, R13
 	LEAQ  (DI)(R13*8), R13
 
 x4_126:
-	VMOVUPD (R13)(CX*8), Y0
-	VMOVUPD 32(R13)(CX*8), Y1
-	VMOVUPD 64(R13)(CX*8), Y2
-	VMOVUPD 96(R13)(CX*8), Y3
-	VMULPD  (R12)(CX*8), Y0, Y0
-	VMULPD  32(R12)(CX*8), Y1, Y1
-	VMULPD  64(R12)(CX*8), Y2, Y2
-	VMULPD  96(R12)(CX*8), Y3, Y3
+	VMOVUPD (R12)(CX*8), Y0
+	VMOVUPD 32(R12)(CX*8), Y1
+	VMOVUPD 64(R12)(CX*8), Y2
+	VMOVUPD 96(R12)(CX*8), Y3
+	VMULPD  (R11)(CX*8), Y0, Y0
+	VMULPD  32(R11)(CX*8), Y1, Y1
+	VMULPD  64(R11)(CX*8), Y2, Y2
+	VMULPD  96(R11)(CX*8), Y3, Y3
 	VADDPD  (R10)(CX*8), Y0, Y0
 	VADDPD  32(R10)(CX*8), Y1, Y1
 	VADDPD  64(R10)(CX*8), Y2, Y2
 	VADDPD  96(R10)(CX*8), Y3, Y3
-	VMOVUPD Y0, (R11)(CX*8)
-	VMOVUPD Y1, 32(R11)(CX*8)
-	VMOVUPD Y2, 64(R11)(CX*8)
-	VMOVUPD Y3, 96(R11)(CX*8)
+	VMOVUPD Y0, (R13)(CX*8)
+	VMOVUPD Y1, 32(R13)(CX*8)
+	VMOVUPD Y2, 64(R13)(CX*8)
+	VMOVUPD Y3, 96(R13)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
 	JL      x4_126
@@ -17918,22 +18233,25 @@ x4_123:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  16(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
-	MOVL  16(BX), R13
+	MOVL  4(BX), R13
 	IMULQ SI, R13
 	LEAQ  (DI)(R13*8), R13
 
 x4_128:
-	VMOVUPD (R13)(CX*8), Y0
-	VMOVUPD 32(R13)(CX*8), Y1
-	VMOVUPD 64(R13)(CX*8), Y2
-	VMOVUPD 96(R13)(CX*8), Y3
-	VMULPD  (R12)(CX*8), Y0, Y0
-	VMULPD  32(R12)(CX*8), Y1, Y1
-	VMULPD  64(R12)(CX*8), Y2, Y2
-	VMULPD  96(R12)(CX*8), Y3, Y3
+	VMOVUPD (R12)(CX*8), Y0
+	VMOVUPD 32(R12)(CX*8), Y1
+	VMOVUPD 64(R12)(CX*8), Y2
+	VMOVUPD 96(R12)(CX*8), Y3
+	VMULPD  (R11)(CX*8), Y0, Y0
+	VMULPD  32(R11)(CX*8), Y1, Y1
+	VMULPD  64(R11)(CX*8), Y2, Y2
+	VMULPD  96(R11)(CX*8), Y3, Y3
 	VMOVUPD (R10)(CX*8), Y4
 	VMOVUPD 32(R10)(CX*8), Y5
 	VMOVUPD 64(R10)(CX*8), Y6
@@ -17942,10 +18260,10 @@ x4_128:
 	VSUBPD  Y1, Y5, Y1
 	VSUBPD  Y2, Y6, Y2
 	VSUBPD  Y3, Y7, Y3
-	VMOVUPD Y0, (R11)(CX*8)
-	VMOVUPD Y1, 32(R11)(CX*8)
-	VMOVUPD Y2, 64(R11)(CX*8)
-	VMOVUPD Y3, 96(R11)(CX*8)
+	VMOVUPD Y0, (R13)(CX*8)
+	VMOVUPD Y1, 32(R13)(CX*8)
+	VMOVUPD Y2, 64(R13)(CX*8)
+	VMOVUPD Y3, 96(R13)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
 	JL      x4_128
@@ -17957,17 +18275,20 @@ x4_127:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
+	MOVL         12(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
-	MOVL         16(BX), R13
-	VBROADCASTSD (R8)(R13*8), Y0
 
 x4_130:
-	VMOVUPD (R12)(CX*8), Y1
-	VMOVUPD 32(R12)(CX*8), Y2
-	VMOVUPD 64(R12)(CX*8), Y3
-	VMOVUPD 96(R12)(CX*8), Y4
+	VMOVUPD (R11)(CX*8), Y1
+	VMOVUPD 32(R11)(CX*8), Y2
+	VMOVUPD 64(R11)(CX*8), Y3
+	VMOVUPD 96(R11)(CX*8), Y4
 	VMULPD  (R10)(CX*8), Y1, Y1
 	VMULPD  32(R10)(CX*8), Y2, Y2
 	VMULPD  64(R10)(CX*8), Y3, Y3
@@ -17976,10 +18297,10 @@ x4_130:
 	VADDPD  Y0, Y2, Y2
 	VADDPD  Y0, Y3, Y3
 	VADDPD  Y0, Y4, Y4
-	VMOVUPD Y1, (R11)(CX*8)
-	VMOVUPD Y2, 32(R11)(CX*8)
-	VMOVUPD Y3, 64(R11)(CX*8)
-	VMOVUPD Y4, 96(R11)(CX*8)
+	VMOVUPD Y1, (R12)(CX*8)
+	VMOVUPD Y2, 32(R12)(CX*8)
+	VMOVUPD Y3, 64(R12)(CX*8)
+	VMOVUPD Y4, 96(R12)(CX*8)
 	ADDQ    $0x10, CX
 	CMPQ    CX, DX
 	JL      x4_130
@@ -17989,10 +18310,13 @@ x4_129:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
-	MOVL         16(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y1
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         16(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y1
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_131:
 	VMULPD  (R10)(CX*8), Y0, Y2
@@ -18026,14 +18350,17 @@ x4_122:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x4_137:
 	VMOVUPD (R10)(CX*8), Y0
-	VDIVPD  (R12)(CX*8), Y0, Y0
-	VMOVUPD Y0, (R11)(CX*8)
+	VDIVPD  (R11)(CX*8), Y0, Y0
+	VMOVUPD Y0, (R12)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
 	JL      x4_137
@@ -18045,6 +18372,9 @@ x4_136:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_138:
 	VDIVPD  (R10)(CX*8), Y0, Y1
@@ -18060,8 +18390,11 @@ x4_135:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_140:
 	VMOVUPD (R10)(CX*8), Y1
@@ -18077,10 +18410,13 @@ x4_139:
 	VBROADCASTSD (R8)(R10*8), Y0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Y1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x4_141:
 	VDIVPD  Y1, Y0, Y2
-	VMOVUPD Y2, (R11)(CX*8)
+	VMOVUPD Y2, (R10)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
 	JL      x4_141
@@ -18094,10 +18430,13 @@ x4_134:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  16(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
-	MOVL  16(BX), R13
+	MOVL  4(BX), R13
 	IMULQ SI, R13
 	LEAQ  (DI)(R13*8), R13
 
@@ -18106,18 +18445,18 @@ x4_146:
 	VMOVUPD   32(R10)(CX*8), Y1
 	VCMPPD    $0x04, (R10)(CX*8), Y0, Y0
 	VCMPPD    $0x04, 32(R10)(CX*8), Y1, Y1
-	VMOVUPD   (R12)(CX*8), Y2
-	VMOVUPD   32(R12)(CX*8), Y3
+	VMOVUPD   (R11)(CX*8), Y2
+	VMOVUPD   32(R11)(CX*8), Y3
 	VBLENDVPD Y0, (R10)(CX*8), Y2, Y0
 	VBLENDVPD Y1, 32(R10)(CX*8), Y3, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VMOVUPD   32(R10)(CX*8), Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y2, Y2
-	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
-	VBLENDVPD Y2, (R13)(CX*8), Y0, Y0
-	VBLENDVPD Y3, 32(R13)(CX*8), Y1, Y1
-	VMOVUPD   Y0, (R11)(CX*8)
-	VMOVUPD   Y1, 32(R11)(CX*8)
+	VCMPPD    $0x00, ·literals+576(SB), Y2, Y2
+	VCMPPD    $0x00, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y2, (R12)(CX*8), Y0, Y0
+	VBLENDVPD Y3, 32(R12)(CX*8), Y1, Y1
+	VMOVUPD   Y0, (R13)(CX*8)
+	VMOVUPD   Y1, 32(R13)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_146
@@ -18129,7 +18468,10 @@ x4_143:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         16(BX), R12
+	MOVL         16(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 
@@ -18140,12 +18482,12 @@ x4_149:
 	VMOVUPD   32(R10)(CX*8), Y4
 	VBLENDVPD Y1, Y0, Y3, Y1
 	VBLENDVPD Y2, Y0, Y4, Y2
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y4
-	VBLENDVPD Y3, (R12)(CX*8), Y1, Y1
-	VBLENDVPD Y4, 32(R12)(CX*8), Y2, Y2
-	VMOVUPD   Y1, (R11)(CX*8)
-	VMOVUPD   Y2, 32(R11)(CX*8)
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y3
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y4
+	VBLENDVPD Y3, (R11)(CX*8), Y1, Y1
+	VBLENDVPD Y4, 32(R11)(CX*8), Y2, Y2
+	VMOVUPD   Y1, (R12)(CX*8)
+	VMOVUPD   Y2, 32(R12)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_149
@@ -18157,9 +18499,12 @@ x4_142:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
-	MOVL         16(BX), R12
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         16(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
 
@@ -18172,12 +18517,12 @@ x4_153:
 	VBLENDVPD Y2, 32(R10)(CX*8), Y0, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
-	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y4, Y4
-	VBLENDVPD Y3, (R12)(CX*8), Y1, Y1
-	VBLENDVPD Y4, 32(R12)(CX*8), Y2, Y2
-	VMOVUPD   Y1, (R11)(CX*8)
-	VMOVUPD   Y2, 32(R11)(CX*8)
+	VCMPPD    $0x00, ·literals+576(SB), Y3, Y3
+	VCMPPD    $0x00, ·literals+576(SB), Y4, Y4
+	VBLENDVPD Y3, (R11)(CX*8), Y1, Y1
+	VBLENDVPD Y4, 32(R11)(CX*8), Y2, Y2
+	VMOVUPD   Y1, (R12)(CX*8)
+	VMOVUPD   Y2, 32(R12)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_153
@@ -18193,14 +18538,17 @@ x4_150:
 	MOVL         16(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_157:
 	VCMPPD    $0x04, Y0, Y0, Y2
 	VCMPPD    $0x04, Y0, Y0, Y3
 	VBLENDVPD Y2, Y0, Y1, Y2
 	VBLENDVPD Y3, Y0, Y1, Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y4
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y5
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y5
 	VBLENDVPD Y4, (R10)(CX*8), Y2, Y2
 	VBLENDVPD Y5, 32(R10)(CX*8), Y3, Y3
 	VMOVUPD   Y2, (R11)(CX*8)
@@ -18214,29 +18562,32 @@ x4_154:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
+	MOVL         12(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
+	MOVL         16(BX), R12
+	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         4(BX), R12
 	IMULQ        SI, R12
 	LEAQ         (DI)(R12*8), R12
-	MOVL         16(BX), R13
-	VBROADCASTSD (R8)(R13*8), Y0
 
 x4_160:
 	VMOVUPD   (R10)(CX*8), Y1
 	VMOVUPD   32(R10)(CX*8), Y2
 	VCMPPD    $0x04, (R10)(CX*8), Y1, Y1
 	VCMPPD    $0x04, 32(R10)(CX*8), Y2, Y2
-	VMOVUPD   (R12)(CX*8), Y3
-	VMOVUPD   32(R12)(CX*8), Y4
+	VMOVUPD   (R11)(CX*8), Y3
+	VMOVUPD   32(R11)(CX*8), Y4
 	VBLENDVPD Y1, (R10)(CX*8), Y3, Y1
 	VBLENDVPD Y2, 32(R10)(CX*8), Y4, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
-	VCMPPD    $0x00, ·literals+928(SB), Y3, Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y3, Y3
+	VCMPPD    $0x00, ·literals+576(SB), Y4, Y4
 	VBLENDVPD Y3, Y0, Y1, Y1
 	VBLENDVPD Y4, Y0, Y2, Y2
-	VMOVUPD   Y1, (R11)(CX*8)
-	VMOVUPD   Y2, 32(R11)(CX*8)
+	VMOVUPD   Y1, (R12)(CX*8)
+	VMOVUPD   Y2, 32(R12)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_160
@@ -18254,8 +18605,11 @@ x4_133:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         16(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y1
+	MOVL         16(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y1
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_166:
 	VCMPPD    $0x04, Y0, Y0, Y2
@@ -18264,8 +18618,8 @@ x4_166:
 	VMOVUPD   32(R10)(CX*8), Y5
 	VBLENDVPD Y2, Y0, Y4, Y2
 	VBLENDVPD Y3, Y0, Y5, Y3
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y4
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y5
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y5
 	VBLENDVPD Y4, Y1, Y2, Y2
 	VBLENDVPD Y5, Y1, Y3, Y3
 	VMOVUPD   Y2, (R11)(CX*8)
@@ -18279,10 +18633,13 @@ x4_163:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
-	MOVL         16(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y1
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         16(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y1
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_169:
 	VMOVUPD   (R10)(CX*8), Y2
@@ -18293,8 +18650,8 @@ x4_169:
 	VBLENDVPD Y3, 32(R10)(CX*8), Y0, Y3
 	VMOVUPD   (R10)(CX*8), Y4
 	VMOVUPD   32(R10)(CX*8), Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y4, Y4
-	VCMPPD    $0x00, ·literals+928(SB), Y5, Y5
+	VCMPPD    $0x00, ·literals+576(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
 	VBLENDVPD Y4, Y1, Y2, Y2
 	VBLENDVPD Y5, Y1, Y3, Y3
 	VMOVUPD   Y2, (R11)(CX*8)
@@ -18313,18 +18670,21 @@ x4_162:
 	VBROADCASTSD (R8)(R10*8), Y1
 	MOVL         16(BX), R10
 	VBROADCASTSD (R8)(R10*8), Y2
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x4_173:
 	VCMPPD    $0x04, Y0, Y0, Y3
 	VCMPPD    $0x04, Y0, Y0, Y4
 	VBLENDVPD Y3, Y0, Y1, Y3
 	VBLENDVPD Y4, Y0, Y1, Y4
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y5
-	VCMPPD    $0x00, ·literals+928(SB), Y0, Y6
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y5
+	VCMPPD    $0x00, ·literals+576(SB), Y0, Y6
 	VBLENDVPD Y5, Y2, Y3, Y3
 	VBLENDVPD Y6, Y2, Y4, Y4
-	VMOVUPD   Y3, (R11)(CX*8)
-	VMOVUPD   Y4, 32(R11)(CX*8)
+	VMOVUPD   Y3, (R10)(CX*8)
+	VMOVUPD   Y4, 32(R10)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_173
@@ -18334,26 +18694,29 @@ x4_170:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x4_176:
 	VMOVUPD   (R10)(CX*8), Y0
 	VMOVUPD   32(R10)(CX*8), Y1
-	VCMPPD    $0x0d, (R12)(CX*8), Y0, Y0
-	VCMPPD    $0x0d, 32(R12)(CX*8), Y1, Y1
-	VMOVUPD   ·literals+1088(SB), Y2
-	VBLENDVPD Y0, ·literals+928(SB), Y2, Y0
-	VBLENDVPD Y1, ·literals+928(SB), Y2, Y1
+	VCMPPD    $0x0d, (R11)(CX*8), Y0, Y0
+	VCMPPD    $0x0d, 32(R11)(CX*8), Y1, Y1
+	VMOVUPD   ·literals+1312(SB), Y2
+	VBLENDVPD Y0, ·literals+576(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+576(SB), Y2, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VMOVUPD   32(R10)(CX*8), Y3
-	VCMPPD    $0x01, (R12)(CX*8), Y2, Y2
-	VCMPPD    $0x01, 32(R12)(CX*8), Y3, Y3
-	VBLENDVPD Y2, ·literals+672(SB), Y0, Y0
-	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
-	VMOVUPD   Y0, (R11)(CX*8)
-	VMOVUPD   Y1, 32(R11)(CX*8)
+	VCMPPD    $0x01, (R11)(CX*8), Y2, Y2
+	VCMPPD    $0x01, 32(R11)(CX*8), Y3, Y3
+	VBLENDVPD Y2, ·literals+928(SB), Y0, Y0
+	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VMOVUPD   Y0, (R12)(CX*8)
+	VMOVUPD   Y1, 32(R12)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_176
@@ -18369,17 +18732,20 @@ x4_161:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_181:
 	VCMPPD    $0x0d, (R10)(CX*8), Y0, Y1
 	VCMPPD    $0x0d, 32(R10)(CX*8), Y0, Y2
-	VMOVUPD   ·literals+1088(SB), Y3
-	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VMOVUPD   ·literals+1312(SB), Y3
+	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
 	VCMPPD    $0x01, (R10)(CX*8), Y0, Y3
 	VCMPPD    $0x01, 32(R10)(CX*8), Y0, Y4
-	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -18391,23 +18757,26 @@ x4_178:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_184:
 	VMOVUPD   (R10)(CX*8), Y1
 	VMOVUPD   32(R10)(CX*8), Y2
 	VCMPPD    $0x0d, Y0, Y1, Y1
 	VCMPPD    $0x0d, Y0, Y2, Y2
-	VMOVUPD   ·literals+1088(SB), Y3
-	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VMOVUPD   ·literals+1312(SB), Y3
+	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
 	VCMPPD    $0x01, Y0, Y3, Y3
 	VCMPPD    $0x01, Y0, Y4, Y4
-	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -18422,19 +18791,22 @@ x4_177:
 	VBROADCASTSD (R8)(R10*8), Y0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Y1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x4_188:
 	VCMPPD    $0x0d, Y1, Y0, Y2
 	VCMPPD    $0x0d, Y1, Y0, Y3
-	VMOVUPD   ·literals+1088(SB), Y4
-	VBLENDVPD Y2, ·literals+928(SB), Y4, Y2
-	VBLENDVPD Y3, ·literals+928(SB), Y4, Y3
+	VMOVUPD   ·literals+1312(SB), Y4
+	VBLENDVPD Y2, ·literals+576(SB), Y4, Y2
+	VBLENDVPD Y3, ·literals+576(SB), Y4, Y3
 	VCMPPD    $0x01, Y1, Y0, Y4
 	VCMPPD    $0x01, Y1, Y0, Y5
-	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
-	VBLENDVPD Y5, ·literals+672(SB), Y3, Y3
-	VMOVUPD   Y2, (R11)(CX*8)
-	VMOVUPD   Y3, 32(R11)(CX*8)
+	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VMOVUPD   Y2, (R10)(CX*8)
+	VMOVUPD   Y3, 32(R10)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_188
@@ -18446,32 +18818,35 @@ x4_185:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x4_192:
 	VMOVUPD   (R10)(CX*8), Y0
 	VMOVUPD   32(R10)(CX*8), Y1
-	VCMPPD    $0x01, (R12)(CX*8), Y0, Y0
-	VCMPPD    $0x01, 32(R12)(CX*8), Y1, Y1
+	VCMPPD    $0x01, (R11)(CX*8), Y0, Y0
+	VCMPPD    $0x01, 32(R11)(CX*8), Y1, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VMOVUPD   32(R10)(CX*8), Y3
-	VCMPPD    $0x0e, (R12)(CX*8), Y2, Y2
-	VCMPPD    $0x0e, 32(R12)(CX*8), Y3, Y3
+	VCMPPD    $0x0e, (R11)(CX*8), Y2, Y2
+	VCMPPD    $0x0e, 32(R11)(CX*8), Y3, Y3
 	VORPD     Y2, Y0, Y0
 	VORPD     Y3, Y1, Y1
-	VMOVUPD   ·literals+1088(SB), Y2
-	VBLENDVPD Y0, ·literals+928(SB), Y2, Y0
-	VBLENDVPD Y1, ·literals+928(SB), Y2, Y1
+	VMOVUPD   ·literals+1312(SB), Y2
+	VBLENDVPD Y0, ·literals+576(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+576(SB), Y2, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VMOVUPD   32(R10)(CX*8), Y3
-	VCMPPD    $0x00, (R12)(CX*8), Y2, Y2
-	VCMPPD    $0x00, 32(R12)(CX*8), Y3, Y3
-	VBLENDVPD Y2, ·literals+672(SB), Y0, Y0
-	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
-	VMOVUPD   Y0, (R11)(CX*8)
-	VMOVUPD   Y1, 32(R11)(CX*8)
+	VCMPPD    $0x00, (R11)(CX*8), Y2, Y2
+	VCMPPD    $0x00, 32(R11)(CX*8), Y3, Y3
+	VBLENDVPD Y2, ·literals+928(SB), Y0, Y0
+	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VMOVUPD   Y0, (R12)(CX*8)
+	VMOVUPD   Y1, 32(R12)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_192
@@ -18483,6 +18858,9 @@ x4_189:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_195:
 	VCMPPD    $0x01, (R10)(CX*8), Y0, Y1
@@ -18491,13 +18869,13 @@ x4_195:
 	VCMPPD    $0x0e, 32(R10)(CX*8), Y0, Y4
 	VORPD     Y3, Y1, Y1
 	VORPD     Y4, Y2, Y2
-	VMOVUPD   ·literals+1088(SB), Y3
-	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VMOVUPD   ·literals+1312(SB), Y3
+	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
 	VCMPPD    $0x00, (R10)(CX*8), Y0, Y3
 	VCMPPD    $0x00, 32(R10)(CX*8), Y0, Y4
-	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -18517,8 +18895,11 @@ x4_132:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_202:
 	VMOVUPD   (R10)(CX*8), Y1
@@ -18531,15 +18912,15 @@ x4_202:
 	VCMPPD    $0x0e, Y0, Y4, Y4
 	VORPD     Y3, Y1, Y1
 	VORPD     Y4, Y2, Y2
-	VMOVUPD   ·literals+1088(SB), Y3
-	VBLENDVPD Y1, ·literals+928(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+928(SB), Y3, Y2
+	VMOVUPD   ·literals+1312(SB), Y3
+	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
 	VCMPPD    $0x00, Y0, Y3, Y3
 	VCMPPD    $0x00, Y0, Y4, Y4
-	VBLENDVPD Y3, ·literals+672(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -18552,6 +18933,9 @@ x4_199:
 	VBROADCASTSD (R8)(R10*8), Y0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Y1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x4_205:
 	VCMPPD    $0x01, Y1, Y0, Y2
@@ -18560,15 +18944,15 @@ x4_205:
 	VCMPPD    $0x0e, Y1, Y0, Y5
 	VORPD     Y4, Y2, Y2
 	VORPD     Y5, Y3, Y3
-	VMOVUPD   ·literals+1088(SB), Y4
-	VBLENDVPD Y2, ·literals+928(SB), Y4, Y2
-	VBLENDVPD Y3, ·literals+928(SB), Y4, Y3
+	VMOVUPD   ·literals+1312(SB), Y4
+	VBLENDVPD Y2, ·literals+576(SB), Y4, Y2
+	VBLENDVPD Y3, ·literals+576(SB), Y4, Y3
 	VCMPPD    $0x00, Y1, Y0, Y4
 	VCMPPD    $0x00, Y1, Y0, Y5
-	VBLENDVPD Y4, ·literals+672(SB), Y2, Y2
-	VBLENDVPD Y5, ·literals+672(SB), Y3, Y3
-	VMOVUPD   Y2, (R11)(CX*8)
-	VMOVUPD   Y3, 32(R11)(CX*8)
+	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VMOVUPD   Y2, (R10)(CX*8)
+	VMOVUPD   Y3, 32(R10)(CX*8)
 	ADDQ      $0x08, CX
 	CMPQ      CX, DX
 	JL        x4_205
@@ -18580,17 +18964,20 @@ x4_198:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x4_207:
-	VMOVUPD (R12)(CX*8), Y0
+	VMOVUPD (R11)(CX*8), Y0
 	VMINPD  (R10)(CX*8), Y0, Y0
 	VMOVUPD (R10)(CX*8), Y1
-	VMINPD  (R12)(CX*8), Y1, Y1
+	VMINPD  (R11)(CX*8), Y1, Y1
 	VORPD   Y1, Y0, Y0
-	VMOVUPD Y0, (R11)(CX*8)
+	VMOVUPD Y0, (R12)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
 	JL      x4_207
@@ -18602,6 +18989,9 @@ x4_206:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_208:
 	VMOVUPD (R10)(CX*8), Y1
@@ -18622,8 +19012,11 @@ x4_197:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_211:
 	VMINPD  (R10)(CX*8), Y0, Y1
@@ -18641,12 +19034,15 @@ x4_210:
 	VBROADCASTSD (R8)(R10*8), Y0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Y1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x4_212:
 	VMINPD  Y0, Y1, Y2
 	VMINPD  Y1, Y0, Y3
 	VORPD   Y3, Y2, Y2
-	VMOVUPD Y2, (R11)(CX*8)
+	VMOVUPD Y2, (R10)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
 	JL      x4_212
@@ -18658,20 +19054,23 @@ x4_209:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
-	MOVL  12(BX), R12
+	MOVL  12(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
+	MOVL  4(BX), R12
 	IMULQ SI, R12
 	LEAQ  (DI)(R12*8), R12
 
 x4_214:
-	VMOVUPD ·literals+2848(SB), Y0
+	VMOVUPD ·literals+3072(SB), Y0
 	VXORPD  (R10)(CX*8), Y0, Y0
-	VMOVUPD ·literals+2848(SB), Y1
-	VXORPD  (R12)(CX*8), Y1, Y1
+	VMOVUPD ·literals+3072(SB), Y1
+	VXORPD  (R11)(CX*8), Y1, Y1
 	VMINPD  Y0, Y1, Y2
 	VMINPD  Y1, Y0, Y0
 	VORPD   Y0, Y2, Y0
-	VXORPD  ·literals+2848(SB), Y0, Y0
-	VMOVUPD Y0, (R11)(CX*8)
+	VXORPD  ·literals+3072(SB), Y0, Y0
+	VMOVUPD Y0, (R12)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
 	JL      x4_214
@@ -18685,15 +19084,18 @@ x4_213:
 	MOVL         12(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_216:
-	VXORPD  ·literals+2848(SB), Y0, Y1
-	VMOVUPD ·literals+2848(SB), Y2
+	VXORPD  ·literals+3072(SB), Y0, Y1
+	VMOVUPD ·literals+3072(SB), Y2
 	VXORPD  (R10)(CX*8), Y2, Y2
 	VMINPD  Y1, Y2, Y3
 	VMINPD  Y2, Y1, Y1
 	VORPD   Y1, Y3, Y1
-	VXORPD  ·literals+2848(SB), Y1, Y1
+	VXORPD  ·literals+3072(SB), Y1, Y1
 	VMOVUPD Y1, (R11)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
@@ -18704,17 +19106,20 @@ x4_215:
 	MOVL         8(BX), R10
 	IMULQ        SI, R10
 	LEAQ         (DI)(R10*8), R10
-	MOVL         12(BX), R12
-	VBROADCASTSD (R8)(R12*8), Y0
+	MOVL         12(BX), R11
+	VBROADCASTSD (R8)(R11*8), Y0
+	MOVL         4(BX), R11
+	IMULQ        SI, R11
+	LEAQ         (DI)(R11*8), R11
 
 x4_217:
-	VMOVUPD ·literals+2848(SB), Y1
+	VMOVUPD ·literals+3072(SB), Y1
 	VXORPD  (R10)(CX*8), Y1, Y1
-	VXORPD  ·literals+2848(SB), Y0, Y2
+	VXORPD  ·literals+3072(SB), Y0, Y2
 	VMINPD  Y1, Y2, Y3
 	VMINPD  Y2, Y1, Y1
 	VORPD   Y1, Y3, Y1
-	VXORPD  ·literals+2848(SB), Y1, Y1
+	VXORPD  ·literals+3072(SB), Y1, Y1
 	VMOVUPD Y1, (R11)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
@@ -18732,15 +19137,18 @@ x4_196:
 	VBROADCASTSD (R8)(R10*8), Y0
 	MOVL         12(BX), R10
 	VBROADCASTSD (R8)(R10*8), Y1
+	MOVL         4(BX), R10
+	IMULQ        SI, R10
+	LEAQ         (DI)(R10*8), R10
 
 x4_221:
-	VXORPD  ·literals+2848(SB), Y0, Y2
-	VXORPD  ·literals+2848(SB), Y1, Y3
+	VXORPD  ·literals+3072(SB), Y0, Y2
+	VXORPD  ·literals+3072(SB), Y1, Y3
 	VMINPD  Y2, Y3, Y4
 	VMINPD  Y3, Y2, Y2
 	VORPD   Y2, Y4, Y2
-	VXORPD  ·literals+2848(SB), Y2, Y2
-	VMOVUPD Y2, (R11)(CX*8)
+	VXORPD  ·literals+3072(SB), Y2, Y2
+	VMOVUPD Y2, (R10)(CX*8)
 	ADDQ    $0x04, CX
 	CMPQ    CX, DX
 	JL      x4_221
@@ -18750,9 +19158,12 @@ x4_220:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_222:
-	VMOVUPD ·literals+2880(SB), Y0
+	VMOVUPD ·literals+320(SB), Y0
 	VANDPD  (R10)(CX*8), Y0, Y1
 	VANDPD  32(R10)(CX*8), Y0, Y0
 	VMOVUPD Y1, (R11)(CX*8)
@@ -18768,11 +19179,14 @@ x4_219:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_224:
-	VMOVUPD ·literals+2880(SB), Y0
-	VANDPD  ·literals+672(SB), Y0, Y0
-	VMOVUPD ·literals+2848(SB), Y1
+	VMOVUPD ·literals+320(SB), Y0
+	VANDPD  ·literals+928(SB), Y0, Y0
+	VMOVUPD ·literals+3072(SB), Y1
 	VANDPD  (R10)(CX*8), Y1, Y1
 	VORPD   Y1, Y0, Y0
 	VMOVUPD Y0, (R11)(CX*8)
@@ -18785,12 +19199,15 @@ x4_223:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_226:
 	VMOVUPD   (R10)(CX*8), Y0
 	VCMPPD    $0x04, (R10)(CX*8), Y0, Y0
-	VMOVUPD   ·literals+672(SB), Y1
-	VBLENDVPD Y0, ·literals+928(SB), Y1, Y0
+	VMOVUPD   ·literals+928(SB), Y1
+	VBLENDVPD Y0, ·literals+576(SB), Y1, Y0
 	VMOVUPD   Y0, (R11)(CX*8)
 	ADDQ      $0x04, CX
 	CMPQ      CX, DX
@@ -18805,19 +19222,22 @@ x4_218:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_230:
-	VMOVUPD   ·literals+2880(SB), Y0
-	VANDPD    ·literals+7904(SB), Y0, Y0
-	VMOVUPD   ·literals+2848(SB), Y1
+	VMOVUPD   ·literals+320(SB), Y0
+	VANDPD    ·literals+8096(SB), Y0, Y0
+	VMOVUPD   ·literals+3072(SB), Y1
 	VANDPD    (R10)(CX*8), Y1, Y1
 	VORPD     Y1, Y0, Y0
 	VADDPD    (R10)(CX*8), Y0, Y0
 	VROUNDPD  $0x0b, Y0, Y0
 	VMOVUPD   (R10)(CX*8), Y1
 	VSUBPD    Y0, Y1, Y1
-	VANDPD    ·literals+2880(SB), Y1, Y1
-	VCMPPD    $0x01, ·literals+7936(SB), Y1, Y1
+	VANDPD    ·literals+320(SB), Y1, Y1
+	VCMPPD    $0x01, ·literals+8128(SB), Y1, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (R11)(CX*8)
@@ -18830,6 +19250,9 @@ x4_228:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_231:
 	VSQRTPD (R10)(CX*8), Y0
@@ -18845,6 +19268,9 @@ x4_227:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_233:
 	VROUNDPD $0x09, (R10)(CX*8), Y0
@@ -18860,6 +19286,9 @@ x4_232:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_235:
 	VROUNDPD $0x0a, (R10)(CX*8), Y0
@@ -18873,11 +19302,14 @@ x4_234:
 	MOVL  8(BX), R10
 	IMULQ SI, R10
 	LEAQ  (DI)(R10*8), R10
+	MOVL  4(BX), R11
+	IMULQ SI, R11
+	LEAQ  (DI)(R11*8), R11
 
 x4_236:
-	VMOVUPD  ·literals+2880(SB), Y0
-	VANDPD   ·literals+7904(SB), Y0, Y0
-	VMOVUPD  ·literals+2848(SB), Y1
+	VMOVUPD  ·literals+320(SB), Y0
+	VANDPD   ·literals+8096(SB), Y0, Y0
+	VMOVUPD  ·literals+3072(SB), Y1
 	VANDPD   (R10)(CX*8), Y1, Y1
 	VORPD    Y1, Y0, Y0
 	VADDPD   (R10)(CX*8), Y0, Y0

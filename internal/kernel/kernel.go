@@ -11,6 +11,8 @@
 // Memory called soon is only prefetched: it may have any length.
 package kernel
 
+import "slices"
+
 //go:generate go run -C gen . -out ../bulk_amd64.s -pkg kernel
 
 // A Path is one implementation of the kernels.
@@ -21,19 +23,22 @@ const (
 	Portable Path = iota
 	AVX2
 	AVX512
+	NEON
 )
 
-func (p Path) String() string { return [...]string{"portable", "avx2", "avx512"}[p] }
+func (p Path) String() string { return [...]string{"portable", "avx2", "avx512", "neon"}[p] }
 
-var active = best()
+var active = Paths()[len(Paths())-1]
 
 // Paths lists the paths that this processor can run, the fastest last.
-func Paths() []Path { return []Path{Portable, AVX2, AVX512}[:best()+1] }
+func Paths() []Path { return append([]Path{Portable}, vectorPaths()...) }
 
-// Use selects a path, or the best one below it that the processor has, and returns what
+// Use selects a path, or the fastest one if the processor lacks that, and returns what
 // restores the previous choice. It is for tests and benchmarks: no kernel may be running.
 func Use(p Path) (restore func()) {
-	previous := active
-	active = min(p, best())
+	previous, paths := active, Paths()
+	if active = p; !slices.Contains(paths, p) {
+		active = paths[len(paths)-1]
+	}
 	return func() { active = previous }
 }

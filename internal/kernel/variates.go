@@ -172,8 +172,3 @@ func BernoulliOf(u, p float64) float64 {
 	}
 	return 0
 }
-
-// AbsOf returns |x|.
-//
-//kish:vector Abs
-func AbsOf(x float64) float64 { return math.Abs(x) }

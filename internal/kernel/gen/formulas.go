@@ -6,17 +6,18 @@ import (
 	"strings"
 )
 
-// formulaKernels gives each function marked //kish:vector a form for slices. Its loop takes
-// one vector a turn, and leaves the overlapping of turns to the processor.
+// formulaKernels gives each function marked //kish:vector a form for slices. The word
+// unrolled after the name says that the formula is short and has no branch.
 func formulaKernels(s *source) {
 	for _, f := range s.ordered {
-		if name, ok := directive(f, "vector"); ok {
-			formulaKernel(s, f, name)
+		if words, ok := directive(f, "vector"); ok {
+			name, unrolled := strings.CutSuffix(words, " unrolled")
+			formulaKernel(s, f, name, unrolled)
 		}
 	}
 }
 
-func formulaKernel(s *source, f *ast.FuncDecl, name string) {
+func formulaKernel(s *source, f *ast.FuncDecl, name string, unrolled bool) {
 	outputs, inputs := parameters(f.Type.Results), parameters(f.Type.Params)
 	if len(outputs) < 2 {
 		outputs = []parameter{{name: "dst"}}
@@ -24,20 +25,24 @@ func formulaKernel(s *source, f *ast.FuncDecl, name string) {
 	all, first, stops := append(outputs, inputs...), outputs[0].name, false
 	signature := spell(all, "%s []float64", "%s float64", ", ")
 	bulk := strings.ToLower(name[:1]) + name[1:]
-	kernel(bulk, signature, first, func(m *machine) {
+	kernel(bulk, signature, first, func(m machine) {
 		t := &translator{source: s, m: m, stop: m.label()}
 		var args []*value
 		for _, p := range inputs {
 			if p.shared {
 				args = append(args, given(m.scalar(p.name)))
 			} else {
-				args = append(args, t.load(m.slice(p.name)))
+				args = append(args, t.load(m.column(p.name)))
 			}
 		}
 		for k, v := range t.call(f, args) {
-			t.store(m.slice(outputs[k].name), v)
+			t.store(m.column(outputs[k].name), v)
 		}
-		m.repeat(m.lanes(), func() { t.run(m) })
+		if body := func() { t.run(m) }; unrolled {
+			m.loop(4, body)
+		} else {
+			m.sweep(body)
+		}
 		m.place(t.stop)
 		stops = t.stops
 	})

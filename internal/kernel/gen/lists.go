@@ -6,57 +6,59 @@ import (
 )
 
 func listKernels() {
-	kernel("below", "positions []int, x []float64, limit float64, found *int, lanes *[8]int", "x", func(m *machine) {
-		x, limit, stride := m.slice("x"), m.scalar("limit"), m.inRegisters(literal(uint64(m.lanes())))
-		position := m.accumulator("lanes").registers[:1]
-		pack, finish := m.packer("found", m.slice("positions"))
+	kernel("below", "positions []int, x []float64, limit float64, found *int, lanes *[8]int", "x", func(m machine) {
+		x, limit, stride := m.column("x"), m.scalar("limit"), m.inRegisters(literal(uint64(m.lanes())))
+		position := m.accumulator("lanes").at(0)
+		pack, finish := m.packer("positions", "found")
 		m.repeat(m.lanes(), func() {
-			pack(m.compare(limit, token.LEQ, x.here(), true), position)
-			m.assign(position, m.binary(addWords, position, stride))
+			pack(m.compare(limit, token.LEQ, x.here(), true), bundle{position})
+			m.update(addWords, position, stride[0])
 		})
 		finish()
 	})
-	kernel("sift", "inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64", "x", func(m *machine) {
-		x, w, low, high := m.slice("x"), m.slice("w"), m.scalar("low"), m.scalar("high")
-		sums, zero := m.accumulator("sums"), m.inRegisters(number(0))
-		note := m.noter("inside")
-		m.vectors = 8 / m.lanes()
-		m.repeat(8, func() {
-			values, weights := x.load(), w.load()
-			reached := m.compare(values, token.LSS, low, true)
-			m.assign(sums.registers, m.binary(add, sums.registers, m.choose(reached, zero, weights)))
-			note(m.join(and, reached, m.compare(values, token.GTR, high, true)))
+	kernel("sift", "inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64", "x", func(m machine) {
+		x, w, low, high := m.column("x"), m.column("w"), m.scalar("low"), m.scalar("high")
+		sums, zero, note := m.accumulator("sums"), m.inRegisters(number(0)), m.noter("inside")
+		m.with(8/m.lanes(), func() {
+			m.repeat(8, func() {
+				values := x.load()
+				reached := m.compare(values, token.LSS, low, true)
+				sums.take(add, m.choose(reached, zero, w.load()))
+				note(m.join(and, reached, m.compare(values, token.GTR, high, true)))
+			})
 		})
-		save(sums)
+		sums.save()
 	})
-	kernel("walk", "dst, rest, mass, n, p []float64", "dst", walk)
+	kernel("walk", "dst, rest, mass, n, p []float64", "dst", func(m machine) {
+		vectors := max(m.lanes()/2, 2)
+		m.with(vectors, func() { walk(m, vectors*m.lanes()) })
+	})
 }
 
 const walkLimit = 48 // as in package kernel
 
 // walk takes all lanes through the counts together, and adds up how long each has been done.
-func walk(m *machine) {
-	dst, n, p := m.slice("dst"), m.slice("n"), m.slice("p")
-	rests, masses := m.slice("rest"), m.slice("mass")
-	m.vectors = m.lanes() / 2
-	m.repeat(m.vectors*m.lanes(), func() {
+func walk(m machine, step int) {
+	dst, n, p := m.column("dst"), m.column("n"), m.column("p")
+	rests, masses := m.column("rest"), m.column("mass")
+	m.repeat(step, func() {
 		rest, mass, odds := rests.load(), masses.load(), dst.load()
-		k, done := m.inRegisters(number(0)), m.fresh(number(0))
 		top, end := m.label(), m.label()
-		single := func(emit func() bundle) bundle {
-			defer func(vectors int) { m.vectors = vectors }(m.vectors)
-			m.vectors = 1
-			return emit()
+		single := func(emit func() bundle) (result bundle) {
+			m.with(1, func() { result = emit() })
+			return result
 		}
+		k, done := single(func() bundle { return m.fresh(number(0)) }), m.fresh(number(0))
 		m.place(top)
 		m.jumpIf(false, m.compare(rest, token.GEQ, number(0), false), end)
-		count, weight, passed := k, mass, done
+		count, weight, passed, left := k, mass, done, rest
 		for range 4 {
-			passed = m.binary(addWords, passed, m.shiftWords(rest, -63))
+			passed = m.binary(addWords, passed, m.shiftWords(left, -63))
 			weight = m.binary(multiply, weight, m.binary(multiply, m.binary(subtract, count, n.here()), odds))
 			count = single(func() bundle { return m.binary(add, count, number(1)) })
-			rest = m.multiplyAdd(term{bundle: rest, spent: true}, term{bundle: count}, term{bundle: weight, negated: true})
+			left = m.multiplyAdd(spent(left), kept(count), kept(weight).minus())
 		}
+		m.assign(rest, left)
 		m.assign(k, count)
 		m.assign(mass, weight)
 		m.assign(done, passed)

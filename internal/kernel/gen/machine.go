@@ -1,21 +1,80 @@
 package main
 
 import (
-	"fmt"
+	"go/token"
 	"math"
-	"strings"
+	"slices"
 
-	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
-// A machine emits one kernel's code for one instruction set, so that each formula is
-// written once for both.
-type machine struct {
-	wide    bool          // AVX-512, or else AVX2
-	i, n    reg.GPVirtual // elements done, and elements in all
-	vectors int           // how many vectors the loop being emitted takes at a time
+// A machine emits one kernel's code for one instruction set, so that each kernel is written once
+// for all of them. Names are those of the kernel's arguments.
+type machine interface {
+	lanes() int
+	// with emits body on bundles of so many vectors.
+	with(vectors int, body func())
+	// repeat emits body in a loop that advances by step elements while that many are left.
+	repeat(step int, body func())
+	// loop emits body over all whole groups of eight elements, on at most so many vectors at a time.
+	loop(vectors int, body func())
+	// sweep is loop for a long body, which it emits only once.
+	sweep(body func())
+	// interpret runs the steps, each of whose opcodes emit gives the code of.
+	interpret(opcodes int, emit func(opcode int, at operands))
+	label() LabelRef
+	place(target LabelRef)
+	jump(target LabelRef)
+	// jumpIf jumps if the mask holds in some lane or, for some = false, in none.
+	jumpIf(some bool, where mask, target LabelRef)
+
+	column(name string) column
+	// prefetcher returns what asks for the memory at an address, as far on as the loop is.
+	prefetcher(name string) func()
+	scalar(name string) bundle
+	// constant is for use in a loop that follows. It is in a register if there is one to spare.
+	constant(v float64) bundle
+	accumulator(name string) accumulator
+	// quad repeats element k of an array of [4]float64 along a bundle.
+	quad(name string, k int) bundle
+	// lookup reads a sixteenTable by the low four bits, and may overwrite its argument.
+	lookup(table string) func(j bundle) bundle
+
+	inRegisters(a bundle) bundle
+	// fresh copies a to registers that may be overwritten.
+	fresh(a bundle) bundle
+	assign(to, from bundle)
+	unary(p primitive, a bundle) bundle
+	binary(p primitive, a, b bundle) bundle
+	// update sets the registers to to∘a, for add, or and addWords.
+	update(p primitive, to, a Op)
+	// shiftWords shifts to the left, or to the right if by is negative.
+	shiftWords(a bundle, by int) bundle
+	// multiplyAdd returns a·b + c, rounded once.
+	multiplyAdd(a, b, c term) bundle
+	// swapped gives lane j the value of lane j xor d, for d < 4.
+	swapped(a bundle, d int) bundle
+	// compare is Go's comparison or, if negated, its opposite, which holds for NaN.
+	compare(a bundle, relation token.Token, b bundle, negated bool) mask
+	// join takes the primitive and, or or.
+	join(p primitive, a, b mask) mask
+	choose(where mask, yes, no bundle) bundle
+	chooseInto(dst bundle, where mask, yes, no bundle)
+
+	// largest keeps, in the argument top, the largest of it and of what values emits in a loop.
+	largest(values func() bundle)
+	// packer returns what appends the lanes of a mask to a list, whose length is in the other
+	// argument. It may write a whole vector, so the list needs room to spare.
+	packer(list, length string) (pack func(where mask, values bundle), finish func())
+	// noter returns what appends a mask of eight lanes to an array, as a byte.
+	noter(name string) func(where mask)
+}
+
+// kernel defines nameBulk, which handles a prefix of the slice called counted and returns
+// its length. The portable path gets 0, and Go code always does the rest.
+func kernel(name, params, counted string, body func(m machine)) {
+	neonKernel(name, params, counted, func(m *neon) { body(m) })
+	avxKernel(name, params, counted, func(m *avx) { body(m) })
 }
 
 // A bundle is several vectors on which each operation is issued in turn, so that their
@@ -24,234 +83,102 @@ type bundle []Op
 
 func (b bundle) at(k int) Op { return b[k%len(b)] }
 
-// kernel defines nameBulk, which handles a prefix of the slice called counted and returns
-// its length. The portable path gets 0, and Go code always does the rest.
-func kernel(name, params, counted string, body func(m *machine)) {
-	declare(name+"Bulk", params)
-	// avo cannot see the package's types, and needs only the size of a slice.
-	TEXT(name+"Bulk", NOSPLIT, "func("+strings.ReplaceAll(params, "[]Step", "[]byte")+") int")
-	labels = 0
-	i, n := GP64(), GP64()
-	XORQ(i, i)
-	Load(Param(counted).Len(), n)
-	CMPB(global("active"), Imm(1))
-	JB(LabelRef("done"))
-	JE(LabelRef("avx2"))
-	body(&machine{wide: true, i: i, n: n, vectors: 1})
-	JMP(LabelRef("leave"))
-	Label("avx2")
-	body(&machine{i: i, n: n, vectors: 1})
-	Label("leave")
-	VZEROUPPER()
-	Label("done")
-	Store(i, ReturnIndex(0))
-	RET()
+// A mask says of each lane whether a condition holds.
+type mask = bundle
+
+// A column is a slice of 8-byte elements, at the place that the loop has reached.
+type column interface {
+	here() bundle // which may stay in memory until it is used
+	load() bundle
+	store(b bundle)
 }
+
+// operands finds those of the step being run. A kernel.Step is six numbers of 32 bits: the
+// opcode, the destination and the arguments.
+type operands interface {
+	inner() machine // loops over the lanes
+	vector(field int) column
+	scalar(field int) bundle
+	// cover emits body in a loop that runs at least once, and may go past the end.
+	cover(vectors int, body func())
+}
+
+const stepBytes = 24
+
+// An accumulator is eight running values: element i goes to lane i mod 8 on every path,
+// which fixes the order of a sum.
+type accumulator struct {
+	m    machine
+	at   func(k int) Op // the register for vector k of a bundle
+	save func()
+}
+
+func (a accumulator) take(p primitive, x bundle) {
+	for k := range x {
+		a.m.update(p, a.at(k), x[k])
+	}
+}
+
+func (a accumulator) takeProducts(x, y bundle) {
+	for k := range x {
+		sum := spent(bundle{a.at(k)})
+		a.m.with(1, func() { a.m.multiplyAdd(kept(x[k:k+1]), kept(y[k:k+1]), sum) })
+	}
+}
+
+// A primitive is an operation on each lane.
+type primitive uint8
+
+const (
+	add primitive = iota
+	multiply
+	and
+	or
+	xor
+	addWords
+	subtract
+	divide
+	subtractWords
+	atMost  // (x, limit); NaN stays NaN
+	atLeast // the same
+	minimum // as Go's min
+	maximum
+	root
+	floor
+	ceil
+	trunc
+	nearest // halves go to the even number
+)
+
+// A term is an argument of multiplyAdd. If it is spent, its registers may be overwritten, and
+// those of a spent addend are.
+type term struct {
+	bundle
+	negated, spent bool
+}
+
+func kept(b bundle) term  { return term{bundle: b} }
+func spent(b bundle) term { return term{bundle: b, spent: true} }
+
+func (t term) minus() term { t.negated = true; return t }
+
+// literals are the constants of all kernels. Each is stored four times, which fills a vector
+// of AVX2; AVX-512 broadcasts the first.
+var literals []uint64
 
 func global(name string) Mem { return NewDataAddr(Symbol{Name: "·" + name}, 0) }
 
-func (m *machine) lanes() int {
-	if m.wide {
-		return 8
+// literal is a constant in memory.
+func literal(bits uint64) bundle {
+	if !slices.Contains(literals, bits) {
+		literals = append(literals, bits)
 	}
-	return 4
+	return bundle{global("literals").Offset(32 * slices.Index(literals, bits))}
 }
 
-func (m *machine) vector() reg.VecVirtual {
-	if m.wide {
-		return ZMM()
-	}
-	return YMM()
-}
+func number(v float64) bundle { return literal(math.Float64bits(v)) }
 
-var labels int // made for the kernel being emitted
-
-func (m *machine) label() LabelRef {
-	labels++
-	return LabelRef(fmt.Sprintf("x%d_%d", m.lanes(), labels))
-}
-
-// repeat emits body in a loop that advances by step elements while that many are left.
-func (m *machine) repeat(step int, body func()) {
-	top, end, last := m.label(), m.label(), GP64()
-	LEAQ(Mem{Base: m.n, Disp: -step}, last)
-	CMPQ(m.i, last)
-	JG(end)
-	Label(string(top))
-	body()
-	ADDQ(Imm(uint64(step)), m.i)
-	CMPQ(m.i, last)
-	JLE(top)
-	Label(string(end))
-}
-
-// pipeline is repeat for a body with a long chain of latencies, cut into stages that hand
-// over in registers. A turn runs each stage on a different step's data, so that little waits
-// in the processor's scheduler. The index m.i is that of the last stage.
-func (m *machine) pipeline(step int, stages ...func()) {
-	last, short := len(stages)-1, m.label()
-	turn := func(from, to int) {
-		for k := to; k >= from; k-- {
-			stages[k]()
-		}
-	}
-	CMPQ(m.n, U32(last*step))
-	JL(short)
-	for k := range last {
-		turn(0, k)
-	}
-	SUBQ(U32(last*step), m.n)
-	m.repeat(step, func() { turn(0, last) })
-	ADDQ(U32(last*step), m.n)
-	for k := range last {
-		turn(k+1, last)
-		ADDQ(Imm(uint64(step)), m.i)
-	}
-	Label(string(short))
-	m.repeat(step, func() {
-		for _, stage := range stages {
-			stage()
-		}
-	})
-}
-
-// loop emits body over all whole groups of eight elements.
-func (m *machine) loop(body func()) { m.loopBy(4, body) }
-
-// loopBy is loop with a given number of AVX-512 vectors in flight: a body with many
-// constants has registers for fewer.
-func (m *machine) loopBy(vectors int, body func()) {
-	if m.wide {
-		m.vectors = vectors
-		m.repeat(8*vectors, body)
-	}
-	m.vectors = 8 / m.lanes()
-	m.repeat(8, body)
-	m.vectors = 1
-}
-
-// A slice is the base address of a slice of 8-byte elements.
-type slice struct {
-	m    *machine
-	base reg.Register
-}
-
-func (m *machine) slice(name string) slice { return slice{m, Load(Param(name).Base(), GP64())} }
-
-func (m *machine) address(name string) slice { return slice{m, Load(Param(name), GP64())} }
-
-// here is the memory that this turn of the loop works on.
-func (s slice) here() bundle {
-	b := make(bundle, s.m.vectors)
-	for k := range b {
-		b[k] = Mem{Base: s.base, Index: s.m.i, Scale: 8, Disp: 8 * k * s.m.lanes()}
-	}
-	return b
-}
-
-func (s slice) load() bundle { return s.m.move(s.here()) }
-
-func (s slice) store(b bundle) {
-	for k, to := range s.here() {
-		VMOVUPD(b.at(k), to)
-	}
-}
-
-// prefetch asks for the cache lines that this turn of the loop would touch.
-func (s slice) prefetch() {
-	for k := 0; k < s.m.vectors; k += 8 / s.m.lanes() {
-		PREFETCHT1(s.here()[k])
-	}
-}
-
-// scalar broadcasts a float64 argument.
-func (m *machine) scalar(name string) bundle {
-	b, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	v := m.vector()
-	VBROADCASTSD(b.Addr, v)
-	return bundle{v}
-}
-
-var pool = map[string]Mem{}
-
-// words returns read-only memory that holds the values.
-func words(values ...uint64) Mem {
-	key := fmt.Sprint(values)
-	if _, ok := pool[key]; !ok {
-		pool[key] = GLOBL(fmt.Sprintf("k%d", len(pool)), RODATA|NOPTR)
-		for k, v := range values {
-			DATA(8*k, U64(v))
-		}
-	}
-	return pool[key]
-}
-
-// bits is a constant: a register with AVX-512, and memory with AVX2, which has too few
-// registers. So a constant can only be an operation's last argument.
-func (m *machine) bits(v uint64) bundle {
-	if !m.wide {
-		return literal(v)
-	}
-	return m.inRegisters(literal(v))
-}
-
-func (m *machine) constant(v float64) bundle { return m.bits(math.Float64bits(v)) }
-
-func (m *machine) constants(values []float64) (all []bundle) {
-	for _, v := range values {
-		all = append(all, m.constant(v))
-	}
-	return all
-}
-
-// each emits an instruction for every position, and returns the fresh destinations.
-func (m *machine) each(emit func(k int, dst Op)) bundle {
-	out := make(bundle, m.vectors)
-	for k := range out {
-		out[k] = m.vector()
-		emit(k, out[k])
-	}
-	return out
-}
-
-func (m *machine) move(a bundle) bundle {
-	return m.each(func(k int, dst Op) { VMOVUPD(a.at(k), dst) })
-}
-
-// held returns a constant in a register, so that it can be any argument.
-func (m *machine) held(a bundle) bundle {
-	if IsMem(a[0]) {
-		return m.move(a)
-	}
-	return a
-}
-
-// op returns a∘b.
-func (m *machine) op(instruction func(...Op), a, b bundle) bundle {
-	return m.each(func(k int, dst Op) { instruction(b.at(k), a.at(k), dst) })
-}
-
-func (m *machine) shift(instruction func(...Op), a bundle, by uint64) bundle {
-	return m.op(instruction, a, bundle{Imm(by)})
-}
-
-// fuse emits an instruction that overwrites its first argument: with VFMADD213PD it
-// becomes into·a + b, and with VFMADD231PD into + a·b.
-func (m *machine) fuse(instruction func(...Op), into, a, b bundle) bundle {
-	for k := range into {
-		instruction(b.at(k), a.at(k), into[k])
-	}
-	return into
-}
-
-// horner evaluates a polynomial, given the coefficient of the highest power first.
-func (m *machine) horner(x bundle, coefficients []bundle) bundle {
-	p := m.move(coefficients[0])
-	for _, c := range coefficients[1:] {
-		m.fuse(VFMADD213PD, p, x, c)
-	}
-	return p
+func isLiteral(o Op) bool {
+	at, ok := o.(Mem)
+	return ok && at.Symbol == global("literals").Symbol
 }

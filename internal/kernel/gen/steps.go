@@ -36,7 +36,7 @@ func readSteps(s *source) (steps []step) {
 // stepKernel makes the interpreter of the steps, and its Go twin.
 func stepKernel(s *source) {
 	steps := readSteps(s)
-	kernel("steps", "steps []Step, memory, scalars []float64, stride, length int", "steps", func(m *machine) {
+	kernel("steps", "steps []Step, memory, scalars []float64, stride, length int", "steps", func(m machine) {
 		m.interpret(len(steps), func(opcode int, at operands) { steps[opcode].emit(s, at) })
 	})
 	declareSteps(steps)
@@ -44,19 +44,19 @@ func stepKernel(s *source) {
 
 // emit takes from the directive how many vectors a turn of the step's loop does.
 func (f step) emit(s *source, at operands) {
-	t := &translator{source: s, m: at.inner}
+	t := &translator{source: s, m: at.inner()}
 	var args []*value
 	for k, p := range f.arguments {
 		if p.shared {
-			args = append(args, given(at.scalar(k)))
+			args = append(args, given(at.scalar(2+k)))
 		} else {
-			args = append(args, t.load(at.vector(k)))
+			args = append(args, t.load(at.vector(2+k)))
 		}
 	}
-	t.store(at.dst, t.call(f.FuncDecl, args)[0])
+	t.store(at.vector(1), t.call(f.FuncDecl, args)[0])
 	vectors, _ := directive(f.FuncDecl, "step")
 	count, _ := strconv.Atoi(vectors)
-	at.inner.cover(max(count, 1), func() { t.run(at.inner) })
+	at.cover(max(count, 1), func() { t.run(t.m) })
 }
 
 func declareSteps(steps []step) {

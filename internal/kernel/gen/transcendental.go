@@ -1,17 +1,14 @@
 package main
 
 import (
+	"go/token"
 	"math"
-
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
 )
 
 // These are the constants of exp.go and weight.go, whose tests hold the two sets equal.
 const (
 	ln2Hi         = 0x1.62e42fee00000p-1
 	ln2Lo         = math.Ln2 - ln2Hi
-	expShifter    = 0x1.8p48 + 2046
 	expReach      = math.Ln2 / 32
 	reach2        = expReach * expReach
 	weightFloor   = -350
@@ -24,86 +21,138 @@ var expSeries = []float64{
 }
 
 func transcendentalKernels() {
-	kernel("exp", "dst, x []float64", "dst", func(m *machine) {
-		dst, x, exp, clamp := m.slice("dst"), m.slice("x"), m.exp(1), m.clamp(-746, 710)
-		m.loop(func() { dst.store(exp(clamp(x.here()))) })
+	kernel("exp", "dst, x []float64", "dst", func(m machine) {
+		dst, x, exp := m.column("dst"), m.column("x"), exponential(m, 1)
+		m.loop(4, func() { exp(x, dst.store) })
 	})
-	kernel("decay", "dst, x []float64, a, b, c float64", "dst", func(m *machine) {
-		dst, x, exp, clamp := m.slice("dst"), m.slice("x"), m.exp(-1), m.clamp(-710, 746)
+	kernel("decay", "dst, x []float64, a, b, c float64", "dst", func(m machine) {
+		dst, x, exp := m.column("dst"), m.column("x"), exponential(m, -1)
 		a, b, c := m.scalar("a"), m.scalar("b"), m.scalar("c")
-		m.loopBy(3, func() {
-			e := m.fuse(VFMADD213PD, exp(clamp(x.here())), a, c)
-			dst.store(m.fuse(VFMADD231PD, e, b, x.here()))
+		m.loop(3, func() {
+			exp(x, func(e bundle) {
+				dst.store(m.multiplyAdd(kept(b), kept(x.here()), spent(m.multiplyAdd(spent(e), kept(a), kept(c)))))
+			})
 		})
+	})
+	kernel("weights", "dst, logw, soon []float64", "dst", func(m machine) {
+		dst, logw, prefetch, s := m.column("dst"), m.column("logw"), m.prefetcher("soon"), newSeries(m, 1, "weightTable")
+		weight := s.weight()
+		m.loop(4, func() {
+			prefetch()
+			dst.store(weight(logw.here()))
+		})
+	})
+	kernel("rebase", "dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64", "dst", func(m machine) {
+		dst, logw, top := m.column("dst"), m.column("logw"), m.scalar("top")
+		prefetch, alsoPrefetch := m.prefetcher("soon"), m.prefetcher("alsoSoon")
+		sum, squares := m.accumulator("sum"), m.accumulator("squares")
+		weight := newSeries(m, 1, "weightTable").weight()
+		m.loop(4, func() {
+			x := m.binary(subtract, logw.load(), top)
+			dst.store(x)
+			prefetch()
+			alsoPrefetch()
+			w := weight(x)
+			sum.take(add, w)
+			squares.takeProducts(w, w)
+		})
+		sum.save()
+		squares.save()
 	})
 }
 
-// clamp keeps NaN, since VMAXPD and VMINPD return their last argument for it.
-func (m *machine) clamp(low, high float64) func(bundle) bundle {
-	lo, hi := m.constant(low), m.constant(high)
-	return func(x bundle) bundle { return m.op(VMINPD, m.held(hi), m.op(VMAXPD, m.held(lo), x)) }
+// A series has the constants that all forms of e^(sign·x) share.
+type series struct {
+	machine
+	sign           float64
+	log2e, shifter bundle
+	coefficients   []bundle
+	table          func(j bundle) bundle
 }
 
-// exp loads the constants for e^(sign·x), and returns what emits it. That overwrites x.
-func (m *machine) exp(sign float64) func(x bundle) bundle {
-	log2e, shifter := m.constant(sign*math.Log2E), m.constant(expShifter)
-	hi, lo := m.constant(ln2Hi), m.constant(ln2Lo)
-	series, lookup := m.constants(expSeries), m.lookup("expTable")
-	reduce := VFNMADD231PD
-	if sign < 0 {
-		reduce = VFNMSUB231PD
+func newSeries(m machine, sign float64, table string) *series {
+	s := &series{machine: m, sign: sign, log2e: m.constant(sign * math.Log2E), shifter: m.constant(weightShifter), table: m.lookup(table)}
+	for _, c := range expSeries {
+		s.coefficients = append(s.coefficients, m.constant(c))
 	}
-	return func(x bundle) bundle {
-		shifted := m.fuse(VFMADD231PD, m.move(shifter), x, log2e)
-		k := m.op(VSUBPD, shifted, shifter)
-		r := m.fuse(VFNMADD231PD, m.fuse(reduce, x, k, hi), k, lo)
-		power := lookup(shifted)
-		p := m.fuse(VFMADD213PD, m.horner(r, series), m.op(VMULPD, power, r), power)
-		if m.wide {
-			return m.op(VSCALEFPD, p, k)
-		}
-		whole, half := m.shift(VPSRLQ, shifted, 4), m.shift(VPSRLQ, shifted, 5)
-		rest := m.op(VPSUBQ, whole, half)
-		return m.op(VMULPD, m.op(VMULPD, p, m.shift(VPSLLQ, half, 52)), m.shift(VPSLLQ, rest, 52))
-	}
+	return s
 }
 
-// weight loads the constants of kernel.Weights, and returns what emits it.
-func (m *machine) weight() func(logw bundle) bundle {
-	floor, log2e, shifter, ln2 := m.constant(weightFloor), m.constant(math.Log2E), m.constant(weightShifter), m.constant(math.Ln2)
-	series, lookup := m.constants(expSeries), m.lookup("weightTable")
+// sixteenths rounds the exponent of 2 to k, whose count of sixteenths is in the low bits of shifted.
+func (s *series) sixteenths(x bundle) (shifted, k bundle) {
+	shifted = s.multiplyAdd(kept(x), kept(s.log2e), kept(s.shifter))
+	return shifted, s.binary(subtract, shifted, s.shifter)
+}
+
+// rest returns sign·x − k·(hi + lo), and overwrites x.
+func (s *series) rest(x, k, hi, lo bundle) bundle {
+	r := s.multiplyAdd(kept(k).minus(), kept(hi), term{bundle: x, spent: true, negated: s.sign < 0})
+	return s.multiplyAdd(kept(k).minus(), kept(lo), spent(r))
+}
+
+// times returns power·eʳ.
+func (s *series) times(power, r bundle) bundle {
+	p := s.fresh(s.coefficients[0])
+	for _, c := range s.coefficients[1:] {
+		p = s.multiplyAdd(spent(p), kept(r), kept(c))
+	}
+	return s.multiplyAdd(spent(p), kept(s.binary(multiply, power, r)), spent(power))
+}
+
+// power returns 2ᵏ from weightTable, where that is a normal number.
+func (s *series) power(shifted bundle) bundle {
+	exponent := s.shiftWords(shifted, 48)
+	return s.binary(addWords, s.table(shifted), exponent)
+}
+
+// weight returns what emits kernel.Weights.
+func (s *series) weight() func(logw bundle) bundle {
+	lowest, ln2 := s.constant(weightFloor), s.constant(math.Ln2)
 	return func(logw bundle) bundle {
-		x := m.op(VMAXPD, m.held(floor), logw)
-		shifted := m.fuse(VFMADD231PD, m.move(shifter), x, log2e)
-		r := m.fuse(VFNMADD231PD, x, m.op(VSUBPD, shifted, shifter), ln2)
-		exponent := m.shift(VPSLLQ, shifted, 48)
-		power := m.op(VPADDQ, lookup(shifted), exponent)
-		return m.fuse(VFMADD213PD, m.horner(r, series), m.op(VMULPD, power, r), power)
+		x := s.binary(atLeast, logw, lowest)
+		shifted, k := s.sixteenths(x)
+		r := s.multiplyAdd(kept(k).minus(), kept(ln2), spent(x))
+		return s.times(s.power(shifted), r)
 	}
 }
 
-// lookup reads a sixteenTable by the low four bits. It uses permutes because gathers are
-// slow on many processors. With AVX-512 it overwrites its argument.
-func (m *machine) lookup(name string) func(j bundle) bundle {
-	table := global(name)
-	if m.wide {
-		low, high := m.move(bundle{table}), m.move(bundle{table.Offset(64)})
-		return func(j bundle) bundle { return m.fuse(VPERMI2PD, j, low, high) }
+// exponential returns what emits e^(sign·x), and hands it to finish. AVX-512 scales by any power
+// of 2 in one instruction. The others need two factors, but only for arguments that are rare.
+func exponential(m machine, sign float64) func(x column, finish func(bundle)) {
+	wide, _ := m.(*avx)
+	table := "weightTable"
+	if wide != nil && wide.wide {
+		table = "expTable"
 	}
-	return func(j bundle) bundle {
-		return m.each(func(k int, dst Op) {
-			index, upper := YMM(), YMM()
-			VPSHUFD(Imm(0xa0), j[k], index)
-			var eight [2]Op
-			for h := range eight {
-				low, high := YMM(), YMM()
-				VPERMD(table.Offset(128+32*h), index, low)
-				VPERMD(table.Offset(192+32*h), index, high)
-				VPBLENDD(Imm(0xaa), high, low, low)
-				eight[h] = low
-			}
-			VPSLLQ(Imm(60), j[k], upper)
-			VBLENDVPD(upper, eight[1], eight[0], dst)
-		})
+	s, hi, lo := newSeries(m, sign, table), m.constant(ln2Hi), m.constant(ln2Lo)
+	clamp := func(x, low, high bundle) bundle { return m.binary(atMost, m.binary(atLeast, x, low), high) }
+	low, high := min(-746*sign, 710*sign), max(-746*sign, 710*sign)
+	if table == "expTable" {
+		low, high := m.constant(low), m.constant(high)
+		return func(from column, finish func(bundle)) {
+			x := clamp(from.here(), low, high)
+			shifted, k := s.sixteenths(x)
+			r := s.rest(x, k, hi, lo)
+			finish(wide.scale(s.times(s.table(shifted), r), k))
+		}
+	}
+	return func(from column, finish func(bundle)) {
+		x, rare, done := from.load(), m.label(), m.label()
+		m.jumpIf(true, m.compare(m.binary(and, x, literal(1<<63-1)), token.GTR, number(600), false), rare)
+		shifted, k := s.sixteenths(x)
+		r := s.rest(x, k, hi, lo)
+		finish(s.times(s.power(shifted), r))
+		m.jump(done)
+
+		m.place(rare)
+		x = clamp(from.here(), number(low), number(high))
+		shifted, k = s.sixteenths(x)
+		r = s.rest(x, k, hi, lo)
+		p := s.times(s.power(m.binary(and, shifted, literal(15))), r)
+		whole := m.binary(addWords, m.shiftWords(shifted, -4), literal(2*1023))
+		half := m.shiftWords(whole, -1)
+		p = m.binary(multiply, p, m.shiftWords(half, 52))
+		finish(m.binary(multiply, p, m.shiftWords(m.binary(subtractWords, whole, half), 52)))
+		m.place(done)
 	}
 }

@@ -16,7 +16,7 @@ import (
 type translator struct {
 	*source
 	trace
-	m     *machine
+	m     machine
 	stop  LabelRef // where a vector goes that Go must do
 	stops bool
 }
@@ -112,18 +112,18 @@ func (t *translator) condition(e ast.Expr, names scope, negated bool) *value {
 		return t.condition(e.X, names, !negated)
 	case *ast.CallExpr:
 		if types.ExprString(e.Fun) == "math.IsNaN" {
-			return t.add(func(m *machine, a []term) bundle {
+			return t.add(func(m machine, a []term) bundle {
 				return m.compare(a[0].bundle, token.NEQ, a[0].bundle, negated)
 			}, t.expression(e.Args[0], names))
 		}
 	case *ast.BinaryExpr:
 		if e.Op == token.LAND || e.Op == token.LOR {
 			p := map[bool]primitive{true: and, false: or}[(e.Op == token.LAND) != negated]
-			return t.add(func(m *machine, a []term) bundle { return m.join(p, a[0].bundle, a[1].bundle) },
+			return t.add(func(m machine, a []term) bundle { return m.join(p, a[0].bundle, a[1].bundle) },
 				t.condition(e.X, names, negated), t.condition(e.Y, names, negated))
 		}
 		if !t.isWord(e.X) {
-			return t.add(func(m *machine, a []term) bundle { return m.compare(a[0].bundle, e.Op, a[1].bundle, negated) },
+			return t.add(func(m machine, a []term) bundle { return m.compare(a[0].bundle, e.Op, a[1].bundle, negated) },
 				t.expression(e.X, names), t.expression(e.Y, names))
 		}
 	}
@@ -170,7 +170,7 @@ func (t *translator) expression(e ast.Expr, names scope) *value {
 			if e.Op == token.SHR {
 				count = -count
 			}
-			return t.add(func(m *machine, a []term) bundle { return m.shiftWords(a[0].bundle, int(count)) }, t.expression(e.X, names))
+			return t.add(func(m machine, a []term) bundle { return m.shiftWords(a[0].bundle, int(count)) }, t.expression(e.X, names))
 		}
 		return t.operator(e.X, e.Op, t.expression(e.X, names), t.expression(e.Y, names))
 	}
@@ -191,11 +191,11 @@ func (t *translator) operator(left ast.Expr, op token.Token, a, b *value) *value
 }
 
 func (t *translator) binary(p primitive, a, b *value) *value {
-	return t.add(func(m *machine, args []term) bundle { return m.binary(p, args[0].bundle, args[1].bundle) }, a, b)
+	return t.add(func(m machine, args []term) bundle { return m.binary(p, args[0].bundle, args[1].bundle) }, a, b)
 }
 
 func (t *translator) multiplyAdd(negated [3]bool, args ...*value) *value {
-	return t.add(func(m *machine, a []term) bundle {
+	return t.add(func(m machine, a []term) bundle {
 		for k := range a {
 			a[k].negated = negated[k]
 		}
@@ -222,7 +222,7 @@ func (t *translator) function(e *ast.CallExpr, names scope) []*value {
 func (t *translator) intrinsic(name string, args []ast.Expr, names scope) *value {
 	arg := func(k int) *value { return t.expression(args[k], names) }
 	if p, ok := unaries[name]; ok {
-		return t.add(func(m *machine, a []term) bundle { return m.unary(p, a[0].bundle) }, arg(0))
+		return t.add(func(m machine, a []term) bundle { return m.unary(p, a[0].bundle) }, arg(0))
 	} else if p, ok := binaries[name]; ok && len(args) == 2 {
 		return t.binary(p, arg(0), arg(1))
 	}

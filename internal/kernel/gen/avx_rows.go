@@ -7,48 +7,13 @@ import (
 )
 
 func rowKernels() {
-	mix("mixNeighbours", 0, 1)
-	mix("mixPairs", 0, 2)
-	mix("mixAll", 0, 1, 2, 3)
-	kernel("columnOf2", "dst, rows []float64, column int", "dst", func(m *machine) { column(m, 2) })
-	kernel("columnOf4", "dst, rows []float64, column int", "dst", func(m *machine) { column(m, 4) })
-	kernel("paraboloid", "dst, rows []float64, width int, x, y, scale, peak float64", "dst", paraboloid)
+	avxKernel("columnOf2", "dst, rows []float64, column int", "dst", func(m *avx) { pickColumn(m, 2) })
+	avxKernel("columnOf4", "dst, rows []float64, column int", "dst", func(m *avx) { pickColumn(m, 4) })
+	avxKernel("paraboloid", "dst, rows []float64, width int, x, y, scale, peak float64", "dst", paraboloid)
 }
 
-// mix applies the given diagonals of a Mixer, whose layout is offset, x[0..3], z[0..3].
-func mix(name string, diagonals ...int) {
-	kernel(name, "x, z []float64, terms *[9][4]float64", "x", func(m *machine) {
-		x, z, terms := m.slice("x"), m.slice("z"), Load(Param("terms"), GP64())
-		term := func(k int) bundle {
-			at := Mem{Base: terms, Disp: 32 * k}
-			if !m.wide {
-				return bundle{at}
-			}
-			return m.each(func(_ int, dst Op) { VBROADCASTF64X4(at, dst) })
-		}
-		offset, factors := term(0), map[int]bundle{}
-		for _, d := range diagonals {
-			factors[d], factors[4+d] = term(1+d), term(5+d)
-		}
-		m.loop(func() {
-			sum := m.move(offset)
-			for side, source := range []slice{x, z} {
-				v := source.load()
-				for _, d := range diagonals {
-					swapped := v
-					if d != 0 {
-						swapped = m.op(VPERMPD, v, bundle{Imm(uint64(d | (1^d)<<2 | (2^d)<<4 | (3^d)<<6))})
-					}
-					m.fuse(VFMADD231PD, sum, swapped, factors[4*side+d])
-				}
-			}
-			x.store(sum)
-		})
-	})
-}
-
-// column needs permutes across two vectors, so AVX2 leaves it to Go.
-func column(m *machine, width int) {
+// pickColumn needs permutes across two vectors, so AVX2 leaves it to Go.
+func pickColumn(m *avx, width int) {
 	if !m.wide {
 		return
 	}
@@ -74,7 +39,7 @@ func column(m *machine, width int) {
 
 // paraboloid loads the leading pairs of the even rows into one vector and those of the odd
 // rows into another. Unpacking the two gives both columns in order, at any width.
-func paraboloid(m *machine) {
+func paraboloid(m *avx) {
 	dst, row, stride := m.slice("dst"), m.slice("rows").base, Load(Param("width"), GP64())
 	x, y, scale, peak := m.scalar("x"), m.scalar("y"), m.scalar("scale"), m.scalar("peak")
 	finish := func(first, second bundle) {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"go/token"
-	"math"
 	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -13,55 +12,9 @@ import (
 	"github.com/mmcloughlin/avo/x86"
 )
 
-// This file has the operations that formulas, steps and the kernels of lists are made of.
-// They name no instruction themselves, so another instruction set needs only these.
-
-// A primitive is an operation on each lane.
-type primitive uint8
-
-const (
-	add primitive = iota
-	multiply
-	and
-	or
-	xor
-	addWords
-	subtract
-	divide
-	subtractWords
-	atMost  // (x, limit); NaN stays NaN
-	atLeast // the same
-	minimum // as Go's min
-	maximum
-	root
-	floor
-	ceil
-	trunc
-	nearest // halves go to the even number
-)
-
 type constructor func(...Op) (*ir.Instruction, error)
 
-// literals are the constants of all kernels. Each is stored four times, which fills a vector
-// of AVX2; AVX-512 broadcasts the first.
-var literals []uint64
-
-// literal is a constant in memory.
-func literal(bits uint64) bundle {
-	if !slices.Contains(literals, bits) {
-		literals = append(literals, bits)
-	}
-	return bundle{global("literals").Offset(32 * slices.Index(literals, bits))}
-}
-
-func number(v float64) bundle { return literal(math.Float64bits(v)) }
-
-func isLiteral(o Op) bool {
-	at, ok := o.(Mem)
-	return ok && at.Symbol == global("literals").Symbol
-}
-
-func (m *machine) emit(instruction constructor, operands ...Op) {
+func (m *avx) emit(instruction constructor, operands ...Op) {
 	in, err := instruction(operands...)
 	if err != nil {
 		panic(fmt.Sprint(err, operands))
@@ -76,7 +29,7 @@ func (m *machine) emit(instruction constructor, operands ...Op) {
 }
 
 // inRegisters loads what is in memory. Only an instruction's last argument may be there.
-func (m *machine) inRegisters(a bundle) bundle {
+func (m *avx) inRegisters(a bundle) bundle {
 	switch {
 	case !IsMem(a[0]):
 		return a
@@ -88,16 +41,17 @@ func (m *machine) inRegisters(a bundle) bundle {
 	return v
 }
 
-// fresh copies a to registers that may be overwritten.
-func (m *machine) fresh(a bundle) bundle {
+func (m *avx) fresh(a bundle) bundle {
 	copied := m.each(func(int, Op) {})
 	m.assign(copied, a)
 	return copied
 }
 
-func (m *machine) assign(to, from bundle) {
+func (m *avx) assign(to, from bundle) {
 	for k := range to {
-		if m.wide && isLiteral(from.at(k)) {
+		if to[k] == from.at(k) {
+			continue
+		} else if m.wide && isLiteral(from.at(k)) {
 			VBROADCASTSD(from.at(k), to[k])
 		} else {
 			VMOVUPD(from.at(k), to[k])
@@ -105,7 +59,7 @@ func (m *machine) assign(to, from bundle) {
 	}
 }
 
-func (m *machine) binary(p primitive, a, b bundle) bundle {
+func (m *avx) binary(p primitive, a, b bundle) bundle {
 	switch {
 	case p == minimum: // the two orders differ for NaN and for zeros, and OR settles both
 		return m.binary(or, m.binary(atMost, a, b), m.binary(atMost, b, a))
@@ -124,7 +78,21 @@ func (m *machine) binary(p primitive, a, b bundle) bundle {
 	return m.each(func(k int, dst Op) { m.emit(instruction, b.at(k), a.at(k), dst) })
 }
 
-func (m *machine) unary(p primitive, a bundle) bundle {
+func (m *avx) update(p primitive, to, a Op) {
+	map[primitive]func(...Op){add: VADDPD, or: VORPD, addWords: VPADDQ}[p](to, a, to)
+}
+
+// scale returns a·2^⌊k⌋, with AVX-512.
+func (m *avx) scale(a, k bundle) bundle { return m.op(VSCALEFPD, a, k) }
+
+func (m *avx) swapped(a bundle, d int) bundle {
+	if d == 0 {
+		return a
+	}
+	return m.op(VPERMPD, a, bundle{Imm(uint64(d | (1^d)<<2 | (2^d)<<4 | (3^d)<<6))})
+}
+
+func (m *avx) unary(p primitive, a bundle) bundle {
 	return m.each(func(k int, dst Op) {
 		mode := Imm(8 | map[primitive]uint64{nearest: 0, floor: 1, ceil: 2, trunc: 3}[p])
 		switch {
@@ -138,22 +106,14 @@ func (m *machine) unary(p primitive, a bundle) bundle {
 	})
 }
 
-// shiftWords shifts to the left, or to the right if by is negative.
-func (m *machine) shiftWords(a bundle, by int) bundle {
+func (m *avx) shiftWords(a bundle, by int) bundle {
 	if by < 0 {
 		return m.shift(VPSRLQ, m.inRegisters(a), uint64(-by))
 	}
 	return m.shift(VPSLLQ, m.inRegisters(a), uint64(by))
 }
 
-// A term is an argument of multiplyAdd. If it is spent, its registers may be overwritten.
-type term struct {
-	bundle
-	negated, spent bool
-}
-
-// multiplyAdd returns a·b + c, rounded once.
-func (m *machine) multiplyAdd(a, b, c term) bundle {
+func (m *avx) multiplyAdd(a, b, c term) bundle {
 	forms := map[[2]bool][3]constructor{
 		{false, false}: {x86.VFMADD231PD, x86.VFMADD213PD, x86.VFMADD132PD},
 		{false, true}:  {x86.VFMSUB231PD, x86.VFMSUB213PD, x86.VFMSUB132PD},
@@ -183,10 +143,7 @@ func (m *machine) multiplyAdd(a, b, c term) bundle {
 	return into.bundle
 }
 
-// A mask says of each lane whether a condition holds.
-type mask = bundle
-
-func (m *machine) eachMask(emit func(k int, dst Op)) mask {
+func (m *avx) eachMask(emit func(k int, dst Op)) mask {
 	if !m.wide {
 		return m.each(emit)
 	}
@@ -198,8 +155,7 @@ func (m *machine) eachMask(emit func(k int, dst Op)) mask {
 	return out
 }
 
-// compare is Go's comparison or, if negated, its opposite, which holds for NaN.
-func (m *machine) compare(a bundle, relation token.Token, b bundle, negated bool) mask {
+func (m *avx) compare(a bundle, relation token.Token, b bundle, negated bool) mask {
 	predicate := map[token.Token]uint64{token.EQL: 0, token.LSS: 1, token.LEQ: 2, token.NEQ: 4, token.GEQ: 13, token.GTR: 14}[relation]
 	if negated {
 		predicate ^= 4
@@ -208,8 +164,7 @@ func (m *machine) compare(a bundle, relation token.Token, b bundle, negated bool
 	return m.eachMask(func(k int, dst Op) { m.emit(x86.VCMPPD, Imm(predicate), b.at(k), a.at(k), dst) })
 }
 
-// join takes the primitive and, or or.
-func (m *machine) join(p primitive, a, b mask) mask {
+func (m *avx) join(p primitive, a, b mask) mask {
 	if !m.wide {
 		return m.binary(p, a, b)
 	}
@@ -217,13 +172,13 @@ func (m *machine) join(p primitive, a, b mask) mask {
 	return m.eachMask(func(k int, dst Op) { instruction(b[k], a[k], dst) })
 }
 
-func (m *machine) choose(where mask, yes, no bundle) bundle {
+func (m *avx) choose(where mask, yes, no bundle) bundle {
 	chosen := m.each(func(int, Op) {})
 	m.chooseInto(chosen, where, yes, no)
 	return chosen
 }
 
-func (m *machine) chooseInto(dst bundle, where mask, yes, no bundle) {
+func (m *avx) chooseInto(dst bundle, where mask, yes, no bundle) {
 	no = m.inRegisters(no)
 	for k := range dst {
 		if m.wide {
@@ -234,8 +189,7 @@ func (m *machine) chooseInto(dst bundle, where mask, yes, no bundle) {
 	}
 }
 
-// jumpIf jumps if the mask holds in some lane or, for some = false, in none.
-func (m *machine) jumpIf(some bool, where mask, target LabelRef) {
+func (m *avx) jumpIf(some bool, where mask, target LabelRef) {
 	vectors := m.vectors
 	for ; len(where) > 1; where = m.join(or, where[:m.vectors], where[m.vectors:]) {
 		m.vectors = len(where) / 2
@@ -252,12 +206,11 @@ func (m *machine) jumpIf(some bool, where mask, target LabelRef) {
 	}
 }
 
-func (m *machine) jump(target LabelRef)  { JMP(target) }
-func (m *machine) place(target LabelRef) { Label(string(target)) }
+func (m *avx) jump(target LabelRef)  { JMP(target) }
+func (m *avx) place(target LabelRef) { Label(string(target)) }
 
-// packer returns what appends the lanes of a mask to lists, whose common length is in the
-// argument of that name. It writes whole vectors, so each list needs room to spare.
-func (m *machine) packer(length string, lists ...slice) (pack func(where mask, values ...bundle), finish func()) {
+func (m *avx) packer(name, length string) (pack func(where mask, values bundle), finish func()) {
+	list := m.slice(name)
 	home, count := Mem{Base: Load(Param(length), GP64())}, GP64()
 	MOVQ(home, count)
 	var orders reg.Register
@@ -265,7 +218,7 @@ func (m *machine) packer(length string, lists ...slice) (pack func(where mask, v
 		orders = GP64()
 		LEAQ(global("packOrders"), orders)
 	}
-	pack = func(where mask, values ...bundle) {
+	pack = func(where mask, values bundle) {
 		for k := range where {
 			bits, order := GP64(), m.vector()
 			if m.wide {
@@ -274,15 +227,13 @@ func (m *machine) packer(length string, lists ...slice) (pack func(where mask, v
 				VMOVMSKPD(where[k], bits.As32())
 				VPMOVZXBD(Mem{Base: orders, Index: bits, Scale: 8}, order)
 			}
-			for j, list := range lists {
-				packed := m.vector()
-				if m.wide {
-					VCOMPRESSPD_Z(values[j][k], where[k], packed)
-				} else {
-					VPERMD(values[j][k], order, packed)
-				}
-				VMOVUPD(packed, Mem{Base: list.base, Index: count, Scale: 8})
+			packed := m.vector()
+			if m.wide {
+				VCOMPRESSPD_Z(values[k], where[k], packed)
+			} else {
+				VPERMD(values[k], order, packed)
 			}
+			VMOVUPD(packed, Mem{Base: list.base, Index: count, Scale: 8})
 			POPCNTL(bits.As32(), bits.As32())
 			ADDQ(bits, count)
 		}
@@ -290,8 +241,7 @@ func (m *machine) packer(length string, lists ...slice) (pack func(where mask, v
 	return pack, func() { MOVQ(count, home) }
 }
 
-// noter returns what appends a mask of eight lanes, as a byte, to the argument of that name.
-func (m *machine) noter(name string) func(where mask) {
+func (m *avx) noter(name string) func(where mask) {
 	next := Load(Param(name), GP64())
 	return func(where mask) {
 		if m.wide {

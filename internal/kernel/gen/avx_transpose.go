@@ -9,8 +9,11 @@ import (
 // Pairs of columns move in vectors of four on both instruction sets, and fours of columns
 // only with AVX-512.
 func transposeKernels() {
-	kernel("split2", "a, b, rows []float64, width int", "a", func(m *machine) {
-		m = &machine{i: m.i, n: m.n, vectors: 1}
+	const split, join = "a, b, rows []float64, width int", "rows, a, b []float64, width int"
+	neonKernel("split2", split, "a", (*neon).split2)
+	neonKernel("join2", join, "a", (*neon).join2)
+	avxKernel("split2", split, "a", func(m *avx) {
+		m = &avx{i: m.i, n: m.n, vectors: 1}
 		a, b := m.slice("a"), m.slice("b")
 		m.overRows(func(row []Mem) {
 			even, odd := m.halves(row[0], row[2]), m.halves(row[1], row[3])
@@ -18,8 +21,8 @@ func transposeKernels() {
 			b.store(m.op(VUNPCKHPD, even, odd))
 		})
 	})
-	kernel("join2", "rows, a, b []float64, width int", "a", func(m *machine) {
-		m = &machine{i: m.i, n: m.n, vectors: 1}
+	avxKernel("join2", join, "a", func(m *avx) {
+		m = &avx{i: m.i, n: m.n, vectors: 1}
 		a, b := m.slice("a"), m.slice("b")
 		m.overRows(func(row []Mem) {
 			first := a.load()
@@ -27,11 +30,11 @@ func transposeKernels() {
 			m.storeHalves(m.op(VUNPCKHPD, first, b.here()), row[1], row[3])
 		})
 	})
-	kernel("split4", "a, b, c, d, rows []float64, width int", "a", split4)
-	kernel("join4", "rows, a, b, c, d []float64, width int", "a", join4)
+	avxKernel("split4", "a, b, c, d, rows []float64, width int", "a", split4)
+	avxKernel("join4", "rows, a, b, c, d []float64, width int", "a", join4)
 }
 
-func split4(m *machine) {
+func split4(m *avx) {
 	if !m.wide {
 		return
 	}
@@ -47,7 +50,7 @@ func split4(m *machine) {
 	})
 }
 
-func join4(m *machine) {
+func join4(m *avx) {
 	if !m.wide {
 		return
 	}
@@ -64,7 +67,7 @@ func join4(m *machine) {
 }
 
 // overRows emits body in a loop, with the addresses of one row for each lane.
-func (m *machine) overRows(body func(row []Mem)) {
+func (m *avx) overRows(body func(row []Mem)) {
 	first, stride, triple := m.slice("rows").base, Load(Param("width"), GP64()), GP64()
 	SHLQ(Imm(3), stride)
 	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, triple)
@@ -83,7 +86,7 @@ func (m *machine) overRows(body func(row []Mem)) {
 	})
 }
 
-func (m *machine) halves(low, high Mem) bundle {
+func (m *avx) halves(low, high Mem) bundle {
 	v := m.vector()
 	if m.wide {
 		VMOVUPD(low, v.AsY())
@@ -95,7 +98,7 @@ func (m *machine) halves(low, high Mem) bundle {
 	return bundle{v}
 }
 
-func (m *machine) storeHalves(b bundle, low, high Mem) {
+func (m *avx) storeHalves(b bundle, low, high Mem) {
 	if v := b[0].(reg.VecVirtual); m.wide {
 		VMOVUPD(v.AsY(), low)
 		VEXTRACTF64X4(Imm(1), v, high)

@@ -10,7 +10,7 @@ const layers = 4096 // as in package kernel
 
 // zigguratLayers multiplies each random word by the edge of the layer that its low bits
 // pick. Bit i of misses is set if draw i met a negative edge.
-func zigguratLayers(m *machine) {
+func zigguratLayers(m *avx) {
 	dst, misses := m.slice("dst"), Load(Param("misses"), GP64())
 	soon, alsoSoon := m.address("soon"), m.address("alsoSoon")
 	for _, name := range []string{"sliver", "nextSliver"} {
@@ -75,7 +75,7 @@ type cubics struct {
 	t, segment                         Op
 }
 
-func (m *machine) cubics() *cubics {
+func (m *avx) cubics() *cubics {
 	twice := func(v uint64) Op { return m.bits(v<<32 | v)[0] }
 	c := &cubics{lowHalves: ZMM(), indexBits: twice(layers - 1), one: twice(1), sideBit: twice(16), t: ZMM(), segment: ZMM()}
 	base := Load(Param("cubics"), GP64())
@@ -132,7 +132,7 @@ func loadEdges(table reg.Register, words Mem) reg.VecVirtual {
 
 // toFloat converts signed words with AVX2, rounding once: it sums the two halves, each made
 // exact by an exponent of its own.
-func (m *machine) toFloat(x bundle) bundle {
+func (m *avx) toFloat(x bundle) bundle {
 	low := m.each(func(k int, dst Op) { VPBLENDD(Imm(0xaa), m.constant(0x1p52)[0], x[k], dst) })
 	high := m.op(VXORPD, m.shift(VPSRLQ, x, 32), m.constant(0x1p84+0x1p63))
 	return m.op(VADDPD, m.op(VSUBPD, high, m.constant(0x1p84+0x1p63+0x1p52)), low)

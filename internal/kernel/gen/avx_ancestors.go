@@ -6,23 +6,13 @@ import (
 )
 
 func ancestorKernels() {
-	kernel("quantize", "dst []uint64, w []float64, scale float64, sum *[8]uint64", "dst", func(m *machine) {
-		dst, w, scale, magic := m.slice("dst"), m.slice("w"), m.scalar("scale"), m.constant(0x1p52)
-		sum := m.accumulator("sum")
-		m.loop(func() {
-			q := m.op(VXORPD, m.fuse(VFMADD213PD, w.load(), scale, magic), magic)
-			dst.store(q)
-			sum.take(VPADDQ, q)
-		})
-		save(sum)
-	})
-	kernel("mark", "slots []int32, q []uint64, position *uint64, shift uint64, first int", "q", mark)
-	kernel("runningMax", "x []int32", "x", runningMax)
-	kernel("gather1", "dst, src []uint64, from []int32", "from", func(m *machine) { gather(m, 1) })
-	kernel("gather4", "dst, src []uint64, from []int32", "from", func(m *machine) { gather(m, 4) })
+	avxKernel("mark", "slots []int32, q []uint64, position *uint64, shift uint64, first int", "q", mark)
+	avxKernel("runningMax", "x []int32", "x", runningMax)
+	avxKernel("gather1", "dst, src []uint64, from []int32", "from", func(m *avx) { gather(m, 1) })
+	avxKernel("gather4", "dst, src []uint64, from []int32", "from", func(m *avx) { gather(m, 4) })
 }
 
-func mark(m *machine) {
+func mark(m *avx) {
 	slots, q, home := m.slice("slots"), m.slice("q"), Mem{Base: Load(Param("position"), GP64())}
 	shift, parent, position := Load(Param("shift"), GP64()), GP64(), GP64()
 	Load(Param("first"), parent)
@@ -41,7 +31,7 @@ func mark(m *machine) {
 }
 
 // runningMax is a Hillis-Steele scan of each vector, with a carry between them.
-func runningMax(m *machine) {
+func runningMax(m *avx) {
 	x := m.slice("x")
 	here := Mem{Base: x.base, Index: m.i, Scale: 4}
 	zero := m.move(m.bits(0))
@@ -65,7 +55,7 @@ func runningMax(m *machine) {
 	})
 }
 
-func gather(m *machine, words int) {
+func gather(m *avx, words int) {
 	dst, src, from := m.slice("dst"), m.slice("src"), m.slice("from")
 	m.repeat(8, func() {
 		for k := range 8 {

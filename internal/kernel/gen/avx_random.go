@@ -7,13 +7,13 @@ import (
 
 // A xoshiro is the four state words of one vector of xoshiro256++ generators.
 type xoshiro struct {
-	m    *machine
+	m    *avx
 	home Mem
 	s    [4]Op
 }
 
 // generators loads two vectors of lanes, from the given one on.
-func (m *machine) generators(first int) []*xoshiro {
+func (m *avx) generators(first int) []*xoshiro {
 	base := Load(Param("state"), GP64())
 	var all []*xoshiro
 	for half := range 2 {
@@ -35,7 +35,7 @@ func saveGenerators(all []*xoshiro) {
 	}
 }
 
-func (m *machine) rotate(by uint64, from, to Op) {
+func (m *avx) rotate(by uint64, from, to Op) {
 	if m.wide {
 		VPROLQ(Imm(by), from, to)
 		return
@@ -70,7 +70,7 @@ func (g *xoshiro) next(out Op) {
 
 // drawInto fills dst with what convert makes of random words. AVX2 has registers for half
 // of the 16 lanes, and so goes over dst twice.
-func (m *machine) drawInto(dst slice, convert func(words bundle) bundle) {
+func (m *avx) drawInto(dst slice, convert func(words bundle) bundle) {
 	m.vectors = 2
 	for first := 0; first < 16; first += 2 * m.lanes() {
 		generators := m.generators(first)
@@ -86,18 +86,22 @@ func (m *machine) drawInto(dst slice, convert func(words bundle) bundle) {
 }
 
 func randomKernels() {
-	kernel("seed", "dst []uint64, key uint64", "dst", seed)
-	kernel("uniforms", "dst []float64, state *[64]uint64", "dst", func(m *machine) {
+	avxKernel("seed", "dst []uint64, key uint64", "dst", seed)
+	const uniforms = "dst []float64, state *[64]uint64"
+	const normals = "dst []float64, soon, alsoSoon uintptr, sliver, nextSliver *float64, state *[64]uint64, cubics *[4][32]float32, edges *[4096]float32, misses *[8]uint64"
+	neonKernel("uniforms", uniforms, "dst", (*neon).uniforms)
+	neonKernel("layers", normals, "dst", (*neon).zigguratLayers)
+	avxKernel("uniforms", uniforms, "dst", func(m *avx) {
 		one, almostOne := m.constant(1), m.constant(1-0x1p-53)
 		m.drawInto(m.slice("dst"), func(words bundle) bundle {
 			return m.op(VSUBPD, m.op(VORPD, m.shift(VPSRLQ, words, 12), one), almostOne)
 		})
 	})
-	kernel("layers", "dst []float64, soon, alsoSoon uintptr, sliver, nextSliver *float64, state *[64]uint64, cubics *[4][32]float32, edges *[4096]float32, misses *[8]uint64", "dst", zigguratLayers)
+	avxKernel("layers", normals, "dst", zigguratLayers)
 }
 
 // seed is SplitMix64. AVX2 has no 64-bit multiply, and leaves it to Go.
-func seed(m *machine) {
+func seed(m *avx) {
 	if !m.wide {
 		return
 	}
