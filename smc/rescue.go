@@ -189,7 +189,7 @@ func (r *rescuer[S, Y]) begin(f *Filter[S, Y], a *anchor[S], more float64) (t tr
 // redo carries out entries blindly, or as a guide steers. It reports whether they all succeeded.
 func (r *rescuer[S, Y]) redo(t *try[S, Y], entries []entry[S, Y], by *steered[S, Y]) bool {
 	for k, e := range entries {
-		if t.Filter.redo(e, k, by) != nil {
+		if t.redo(e, k, by) != nil {
 			return false
 		}
 		if r.Work += float64(t.w.n); r.listener != nil {

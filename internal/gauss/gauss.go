@@ -78,6 +78,10 @@ func (b Belief) Move(system, work []float64) {
 	n, rows := b.N, len(b.Mean)
 	if n == 0 {
 		return
+	} else if rows == 1 { // the commonest model of all, in a fit
+		carried := system[1] * b.Root[0]
+		b.Mean[0], b.Root[0] = system[0]+float64(system[1]*b.Mean[0]), math.Sqrt(float64(carried*carried)+dot(system[2:], system[2:]))
+		return
 	}
 	columns := len(system)/n - 1
 	mean, joint := work[:rows], work[rows:][:rows*columns]
@@ -145,6 +149,13 @@ func (b Belief) Predict(equation, work []float64) (mean, sd float64) {
 // was from its prediction, and that prediction's sd, which is 0 if it was certain.
 func (b Belief) Observe(equation []float64, y float64, work []float64) (miss, sd float64) {
 	n, rows := b.N, len(b.Mean)
+	if noise := equation[n+1]; rows == 1 && noise != 0 {
+		loading := equation[1] * b.Root[0]
+		miss, sd = y-equation[0]-float64(equation[1]*b.Mean[0]), math.Sqrt(float64(noise*noise)+float64(loading*loading))
+		share := b.Root[0] / sd
+		b.Mean[0], b.Root[0] = b.Mean[0]+float64(share*loading*(miss/sd)), share*noise
+		return miss, sd
+	}
 	mean, spread := b.Predict(equation, work)
 	if miss, sd = y-mean, equation[n+1]; sd == 0 {
 		// What an earlier exact measurement has fixed is certain but for rounding.

@@ -208,14 +208,18 @@ func (g *Guide) Steer(row int, before, noise [][]float64, out, spare []float64) 
 	clear(out)
 	for j := len(p.offset) - 1; j >= 0; j-- {
 		x := noise[j]
+		scale := 1 / p.root[j][j]
 		kernel.Mul(spare, x, x)
-		kernel.Combine(out, out, spare, 1, 0.5, -kernel.LogOf(p.root[j][j]))
-		kernel.Affine(x, x, -1, -p.offset[j])
-		addColumns(x, p.gain[j], before)
-		for i := j + 1; i < len(p.offset); i++ {
-			addColumns(x, p.root[i][j:j+1], noise[i:])
+		kernel.Combine(out, out, spare, 1, 0.5, kernel.LogOf(scale))
+		kernel.Affine(x, x, scale, scale*p.offset[j])
+		for k, gain := range p.gain[j] {
+			if gain != 0 {
+				kernel.Combine(x, x, before[k], 1, -scale*gain, 0)
+			}
 		}
-		kernel.Affine(x, x, -1/p.root[j][j], 0)
+		for i := j + 1; i < len(p.offset); i++ {
+			kernel.Combine(x, x, noise[i], 1, -scale*p.root[i][j], 0)
+		}
 		kernel.Mul(spare, x, x)
 		kernel.Combine(out, out, spare, 1, -0.5, 0)
 	}

@@ -148,7 +148,7 @@ func (s Score) Share() float64 {
 	if walk+independent == 0 {
 		return 0.5
 	}
-	return min(max(independent*independent/(independent*independent+walk*walk), 0.1), 0.85)
+	return min(max(independent*independent/(independent*independent+walk*walk), 0.1), 0.95)
 }
 
 // Acceptance returns the fraction of moves accepted.
