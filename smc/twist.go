@@ -28,7 +28,8 @@ type Twist[S, Y any] struct {
 // as for volatility, counts and binary data; both are tested at random states. The filter must
 // sample the whole state, and not be a plain one.
 func (f *Filter[S, Y]) Twist(rows []Y) *Twist[S, Y] {
-	const maxNumbers = 20_000_000 // in all the rows' matrices
+	defer func() { _ = recover() }() // A model that is not linear may refuse the states that test that.
+	const maxNumbers = 20_000_000    // in all the rows' matrices
 	m := f.model
 	if f.plainOnly || m.marginal != nil || m.absorber != nil || m.cloner != nil || len(rows) == 0 {
 		return nil
@@ -188,7 +189,7 @@ func (w *twisted[S, Y]) examine() bool {
 			t.read = append(t.read, k)
 		}
 	}
-	return len(t.read) > 0
+	return len(t.read) > 0 && slices.ContainsFunc(t.habits, func(h habit) bool { return h.draws > 0 })
 }
 
 // explains reports whether a linear move gives the columns after from those before.

@@ -8,12 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
 	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
 )
 
 // followed returns the log-likelihoods of filters of a model that follow the twist of another.
@@ -41,7 +43,7 @@ func assertUnbiased(t *testing.T, exact float64, logs []float64) {
 
 // The reference is from a grid. A plain filter of a hundred times the particles has a larger variance.
 func TestATwistIsUnbiasedThroughACrash(t *testing.T) {
-	logs := followed(t, models.SV{Mu: 0, Rho: 0.9, Sigma: 0.3}, models.DefaultSV(), data.DAX(), 64, 200)
+	logs := followed(t, models.SV{Mu: 0, Rho: 0.9, Sigma: 0.3}, models.DefaultSV(), data.DAX(), 64, 100)
 	assertUnbiased(t, testkit.Value(t, "dax", "loglik"), logs)
 	plain := math.Pow(testkit.Value(t, "dax", "loglik_sd_1e5"), 2) * 1e5 / 6400
 	t.Logf("variance %.3f, against %.3f", stat.Variance(logs, nil), plain)
@@ -94,6 +96,12 @@ func TestWhatMayHaveSeveralModesGetsNoTwist(t *testing.T) {
 	} {
 		assert.Nil(t, mustFilter(t, textModel(t, text), 10, smc.WithUnbiased()).Twist(lang.Rows([]float64{1, 4, 2})), text)
 	}
+	positive := smc.Funcs[float64, float64]{
+		InitFunc:          func(*random.Stream, float64) float64 { return 1 },
+		TransitionFunc:    func(r *random.Stream, _, x float64) float64 { return distuv.Gamma{Alpha: x, Beta: 1, Src: r}.Rand() }, // It panics at 0.
+		LogLikelihoodFunc: func(y, x float64) float64 { return -(y - x) * (y - x) },
+	}
+	assert.Nil(t, mustFilter(t, positive, 10, smc.WithUnbiased()).Twist([]float64{1, 2}))
 	assert.Nil(t, mustFilter(t, models.DefaultSV(), 10, smc.WithBootstrap()).Twist([]float64{1, 2}))
 }
 

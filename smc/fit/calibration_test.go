@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/smc/random"
@@ -22,19 +21,27 @@ func (p noJacobian) LogProb(x float64) float64 { return p.Prior.LogProb(x) - mat
 // calibrate is simulation-based calibration (Talts, Betancourt, Simpson, Vehtari and Gelman
 // 2018). If parameters come from the prior and data from the model, the rank of each parameter
 // among its posterior draws is uniform. It returns the smaller of two χ² tests' p-values.
-func calibrate(t *testing.T, method fit.Method, fits int, given func(fit.Prior) fit.Prior) float64 {
-	const bins, thin = 5, 25
+func calibrate[Y any](t *testing.T, method fit.Method, problem fit.Problem[float64, Y], given func(fit.Prior) fit.Prior) float64 {
+	const fits, bins, thin = 200, 5, 25
 	priors := []distuv.LogNormal{{Mu: -0.5, Sigma: 0.8}, {Mu: 0.3, Sigma: 0.8}}
 	var counts [2][bins]float64
 	for seed := range uint64(fits) {
 		r := random.New(seed)
 		truth := []float64{priors[0].Quantile(r.Float64()), priors[1].Quantile(r.Float64())}
-		_, y, err := smc.Simulate(models.LocalLevel{X0SD: 1, LevelSD: truth[0], ObsSD: truth[1]}, make([]float64, 3), seed)
+		require.NoError(t, problem.Fix("level_sd", truth[0]))
+		require.NoError(t, problem.Fix("obs_sd", truth[1]))
+		var values []float64
+		for _, p := range problem.Parameters {
+			values = append(values, p.Value)
+		}
+		model, err := problem.Build(values)
 		require.NoError(t, err)
-		problem, err := fit.NewProblem(models.LocalLevel{X0SD: 1, LevelSD: 1, ObsSD: 1}, y)
+		_, problem.Data, err = smc.Simulate(model, problem.Data, seed)
 		require.NoError(t, err)
-		require.NoError(t, problem.SetPrior("level_sd", given(priors[0])))
-		require.NoError(t, problem.SetPrior("obs_sd", given(priors[1])))
+		for k, name := range []string{"level_sd", "obs_sd"} {
+			require.NoError(t, problem.Fix(name, 1))
+			require.NoError(t, problem.SetPrior(name, given(priors[k])))
+		}
 		options := fit.Options{Method: method, Seed: seed, Chains: 1, Workers: 1, Particles: 16, Warmup: 100, Iterations: (bins - 1) * thin}
 		draws := run(t, problem, options).Chains[0].Draws
 		for k := range truth {
@@ -62,12 +69,40 @@ const falseAlarm = 5e-5
 
 func unchanged(p fit.Prior) fit.Prior { return p }
 
+func shortWalk(t *testing.T) scalarProblem {
+	problem, err := fit.NewProblem(unitModel, make([]float64, 3))
+	require.NoError(t, err)
+	problem.Filter = plainFilter
+	return problem
+}
+
 func TestCalibration(t *testing.T) {
 	eachMethod(t, bayesian, func(t *testing.T, method fit.Method) {
-		assert.Greater(t, calibrate(t, method, 200, unchanged), falseAlarm)
+		assert.Greater(t, calibrate(t, method, shortWalk(t), unchanged), falseAlarm)
 	})
 }
 
+func TestCalibrationOfEachLikelihood(t *testing.T) {
+	const walk = "param level_sd = 1 ~ exponential(1)\nparam obs_sd = 1 ~ exponential(1)\ninit { x ~ normal(0, 1) }\n"
+	for _, c := range []struct {
+		text      string
+		inference smc.Inference
+		twisted   bool
+	}{
+		{"step { x ~ normal(x, level_sd) }\nobserve { y ~ normal(x, obs_sd) }", smc.Solved, false},
+		{"step { scale ~ gamma(2, 2); x ~ normal(x, scale*level_sd) }\nobserve { y ~ normal(x, obs_sd) }", smc.Marginalized, false},
+		{"step { x ~ normal(x, level_sd) }\nobserve { y ~ normal(0, obs_sd*exp(x/2)) }", smc.Sampled, true},
+	} {
+		t.Run(c.inference.String(), func(t *testing.T) {
+			problem := textProblem(t, walk+c.text, []float64{1, -1, 2, 0.5})
+			result := run(t, problem, tiny(fit.PMMH))
+			require.Equal(t, c.inference, result.Inference)
+			require.Equal(t, c.twisted, result.Chains[0].Twisted)
+			assert.Greater(t, calibrate(t, fit.PMMH, problem, unchanged), falseAlarm)
+		})
+	}
+}
+
 func TestCalibrationFailsWithoutTheJacobian(t *testing.T) {
-	assert.Less(t, calibrate(t, fit.PMMH, 200, func(p fit.Prior) fit.Prior { return noJacobian{p} }), falseAlarm)
+	assert.Less(t, calibrate(t, fit.PMMH, shortWalk(t), func(p fit.Prior) fit.Prior { return noJacobian{p} }), falseAlarm)
 }

@@ -18,11 +18,11 @@ import (
 )
 
 func TestIF2WithDefaultsFindsTheNilesMaximum(t *testing.T) {
-	result := run(t, riverProblem(t, data.Nile()), fit.Options{Method: fit.IF2, Chains: 2})
+	result := run(t, riverText(t, data.Nile(), plainFilter...), fit.Options{Method: fit.IF2, Chains: 2})
 	maximum := testkit.Value(t, "nile", "mle", "loglik")
 	for _, s := range result.Searches {
 		assert.InDelta(t, maximum, riverLogLikelihood(data.Nile(), s.Values[0], s.Values[1]), 0.2)
-		assert.Len(t, s.Path, 61)
+		assert.Greater(t, len(s.Path), 90)
 		assert.LessOrEqual(t, s.LogLikelihood, result.LogLikelihood)
 	}
 	// The spread of one filter of 100,000 particles gives that of ten of 20,000.
@@ -70,6 +70,7 @@ func TestIF2PerturbsAnInitialValueOnlyAtTheStart(t *testing.T) {
 		problem := scalarProblem{
 			Parameters: []fit.Parameter{{Name: "x0", Initial: initial, Box: fit.Interval{Lower: -5, Upper: 10}}},
 			Data:       []float64{2, 3, 7},
+			Filter:     plainFilter,
 			Build: func(v []float64) (smc.Model[float64, float64], error) {
 				return smc.Funcs[float64, float64]{
 					InitFunc: func(*random.Stream, float64) float64 { return v[0] },

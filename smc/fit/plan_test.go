@@ -112,6 +112,7 @@ func TestStatesThatNeedCloningFitTheSame(t *testing.T) {
 			CloneFunc:                func(x []float64) []float64 { return []float64{x[0]} },
 		}, err
 	}
+	plain.Filter, boxed.Filter = plainFilter, plainFilter
 	eachMethod(t, allMethods, func(t *testing.T, method fit.Method) {
 		sameBits(t, run(t, plain, tiny(method)), run(t, boxed, tiny(method)))
 	})

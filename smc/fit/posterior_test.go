@@ -93,6 +93,7 @@ func TestPMMHRunsOneFreshFilterAnIteration(t *testing.T) {
 	problem := scalarProblem{
 		Parameters: []fit.Parameter{{Name: "theta", Prior: distuv.UnitNormal}},
 		Data:       []float64{0},
+		Filter:     plainFilter,
 		Build: func([]float64) (smc.Model[float64, float64], error) {
 			return smc.Funcs[float64, float64]{
 				InitFunc: func(r *random.Stream, _ float64) float64 {

@@ -11,15 +11,17 @@ import (
 	"github.com/kish-smc/kish/data"
 	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
+	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/smc/random"
 )
 
 var (
-	bayesian   = []fit.Method{fit.PMMH, fit.ParticleGibbs, fit.SMC2}
-	allMethods = []fit.Method{fit.PMMH, fit.ParticleGibbs, fit.SMC2, fit.IF2}
-	aboveZero  = fit.Interval{Upper: math.Inf(1)}
+	bayesian    = []fit.Method{fit.PMMH, fit.ParticleGibbs, fit.SMC2}
+	allMethods  = []fit.Method{fit.PMMH, fit.ParticleGibbs, fit.SMC2, fit.IF2}
+	plainFilter = []smc.Option{smc.WithBootstrap()} // or a local level would be twisted, and so exact
+	aboveZero   = fit.Interval{Upper: math.Inf(1)}
 )
 
 type scalarProblem = fit.Problem[float64, float64]
@@ -48,6 +50,7 @@ func riverProblem(t testing.TB, flows []float64) scalarProblem {
 	require.NoError(t, err)
 	require.NoError(t, problem.SetPrior("level_sd", distuv.Uniform{Max: 150}))
 	require.NoError(t, problem.SetPrior("obs_sd", distuv.Uniform{Max: 300}))
+	problem.Filter = plainFilter
 	return problem
 }
 
@@ -151,4 +154,23 @@ func warningsOf(result *fit.Result, kind fit.WarningKind) (found []fit.Warning) 
 		}
 	}
 	return found
+}
+
+func textProblem(t testing.TB, text string, y []float64, options ...smc.Option) fit.Problem[float64, lang.Row] {
+	m, err := lang.Compile("m.kish", text)
+	require.NoError(t, err)
+	problem, err := fit.NewProblem(m, lang.Rows(y))
+	require.NoError(t, err)
+	problem.Filter = options
+	return problem
+}
+
+// riverText is riverProblem as a text model, whose likelihood is exact by default.
+func riverText(t testing.TB, flows []float64, options ...smc.Option) fit.Problem[float64, lang.Row] {
+	return textProblem(t, `
+param level_sd = 100 ~ uniform(0, 150)
+param obs_sd = 60 ~ uniform(0, 300)
+init { x ~ normal(1000, 500) }
+step { x ~ normal(x, level_sd) }
+observe { y ~ normal(x, obs_sd) }`, flows, options...)
 }

@@ -24,6 +24,7 @@ func withOutlier(t *testing.T, size float64) scalarProblem {
 	require.NoError(t, err)
 	require.NoError(t, problem.Fix("level_sd", 1))
 	require.NoError(t, problem.SetPrior("obs_sd", distuv.Uniform{Min: 0.99, Max: 1.01}))
+	problem.Filter = plainFilter
 	return problem
 }
 
