@@ -1,0 +1,2 @@
+#!/bin/sh
+go run ./cmd/kish smooth local-level docs/testdata/files/sites.csv --by site --forecast 4 --plot docs/img/sites.png
