@@ -1,13 +1,9 @@
 package catalog
 
 import (
-	"context"
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/kish-smc/kish/models"
-	"github.com/kish-smc/kish/smc/kalman"
 )
 
 // receiverNoise is raiseNoise for a log that is known to be a receiver's, in metres and seconds.
@@ -60,31 +56,31 @@ func raiseNoise(m models.CV, fixes []models.Fix, freeQ, freeObsSD bool) models.C
 	return m
 }
 
-// logLikelihood is that of the Kalman filter on each axis, from a velocity that is unknown.
+// logLikelihood is that of the Kalman filter on each axis, from a velocity that is unknown. It is
+// written out, since it runs dozens of times for each ship of a fleet. The axes share a covariance.
 func logLikelihood(m models.CV, points []point) (total float64) {
-	span := points[len(points)-1].t - points[0].t
-	model := kalman.Model{
-		Initial: kalman.Gaussian{Mean: []float64{0, 0}, Covariance: mat.NewDiagDense(2, []float64{1e6, 1e12 / max(span*span, 1e-12)})},
-		System: func(step int) kalman.System {
-			dt := points[step].t - points[max(step-1, 0)].t
-			return kalman.System{
-				F: mat.NewDense(2, 2, []float64{1, dt, 0, 1}),
-				Q: mat.NewSymDense(2, []float64{m.Q * dt * dt * dt / 3, m.Q * dt * dt / 2, m.Q * dt * dt / 2, m.Q * dt}),
-				H: mat.NewDense(1, 2, []float64{1, 0}),
-				R: mat.NewDiagDense(1, []float64{m.ObsSD * m.ObsSD}),
-			}
-		},
-	}
-	var east, north [][]float64
-	for _, p := range points {
-		east, north = append(east, []float64{p.x - points[0].x}), append(north, []float64{p.y - points[0].y})
-	}
-	for _, rows := range [][][]float64{east, north} {
-		result, err := kalman.Filter(context.Background(), model, rows)
-		if err != nil {
-			return math.Inf(-1)
+	first, r := points[0], m.ObsSD*m.ObsSD
+	span := points[len(points)-1].t - first.t
+	xx, xv, vv := 1e6, 0.0, 1e12/max(span*span, 1e-12)
+	determinant := xx * vv // Kept apart, it loses nothing to a huge vv.
+	var position, velocity [2]float64
+	for i, p := range points {
+		dt := p.t - points[max(i-1, 0)].t
+		q := m.Q * dt
+		determinant += q * (xx + dt*xv + dt*dt*vv/3 + q*dt*dt/12)
+		xx, xv, vv = xx+dt*(2*xv+dt*vv)+q*dt*dt/3, xv+dt*vv+q*dt/2, vv+q
+		s := xx + r
+		for k, measured := range [2]float64{p.x - first.x, p.y - first.y} {
+			position[k] += dt * velocity[k]
+			miss := measured - position[k]
+			total -= miss * miss / s / 2
+			position[k], velocity[k] = position[k]+miss*xx/s, velocity[k]+miss*xv/s
 		}
-		total += result.LogLikelihood
+		total -= math.Log(2 * math.Pi * s)
+		xx, xv, vv, determinant = xx*r/s, xv*r/s, (determinant+vv*r)/s, determinant*r/s
+	}
+	if math.IsNaN(total) {
+		return math.Inf(-1)
 	}
 	return total
 }
