@@ -13,21 +13,13 @@ import (
 // Object is a JSON object under construction.
 type Object = map[string]any
 
-// number is a float64 that is null in JSON when it is not finite.
-type number float64
-
-func (v number) MarshalJSON() ([]byte, error) {
-	if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(v))
-}
-
-// withNulls turns every float64 in a tree of objects and lists into a number.
+// withNulls turns every float64 that is not finite, in a tree of objects and lists, into nil.
 func withNulls(node any) any {
 	switch v := node.(type) {
 	case float64:
-		return number(v)
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil
+		}
 	case Object:
 		converted := make(Object, len(v))
 		for key, value := range v {
