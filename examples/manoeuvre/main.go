@@ -34,7 +34,7 @@ func simulate(seed uint64) (scene plots.Scene, rows [][]float64) {
 
 // follow returns the filtered means of components k and k+1.
 func follow[S any](model smc.Model[S, []float64], k int, rows [][]float64) (path plots.XY, err error) {
-	filter, err := smc.New(model, particles)
+	filter, err := smc.New(model, particles, smc.WithBootstrap())
 	if err != nil {
 		return path, err
 	}

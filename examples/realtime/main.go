@@ -40,7 +40,7 @@ func loop(ticks <-chan time.Time, steps, particles int, latest *atomic.Pointer[u
 	if err != nil {
 		return o, err
 	}
-	filter, err := smc.New(model, particles)
+	filter, err := smc.New(model, particles, smc.WithBootstrap()) // A rescue could miss the deadline.
 	if err != nil {
 		return o, err
 	}

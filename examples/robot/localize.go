@@ -50,7 +50,7 @@ type outcome struct {
 }
 
 func localize(j journal, m method, seed uint64) (o outcome, err error) {
-	filter, err := smc.New(m.model, m.particles, append(m.options, smc.WithSeed(seed))...)
+	filter, err := smc.New(m.model, m.particles, append(m.options, smc.WithSeed(seed), smc.WithBootstrap())...)
 	if err != nil {
 		return o, err
 	}
