@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,6 +27,7 @@ type player struct {
 	process *exec.Cmd
 	turns   io.WriteCloser
 	answers *bufio.Reader
+	spent   time.Duration // in rounds
 }
 
 func newArena() (*arena, error) {
@@ -60,7 +60,7 @@ func pinned(cores string, command ...string) *exec.Cmd {
 	return process
 }
 
-// enter starts a contestant, and gives it a first turn that does not count.
+// enter starts a contestant, and gives it a first turn, in which it may build or compile.
 func (a *arena) enter(c contestant) (err error) {
 	if _, ok := a.best[c]; ok {
 		return nil
@@ -79,8 +79,8 @@ func (a *arena) enter(c contestant) (err error) {
 	if err := p.process.Start(); err != nil {
 		return err
 	}
-	p.answers, a.players, a.best[c] = bufio.NewReader(answers), append(a.players, p), math.Inf(1)
-	_, err = p.play(0)
+	p.answers, a.players = bufio.NewReader(answers), append(a.players, p)
+	a.best[c], err = p.play(0)
 	return err
 }
 
@@ -109,13 +109,18 @@ func (a *arena) command(c contestant) (*exec.Cmd, error) {
 	return process, nil
 }
 
-func (a *arena) round(turn time.Duration) error {
+// round gives a turn to each player that has not used up its allowance.
+func (a *arena) round(turn, allowance time.Duration) error {
 	for _, p := range a.players {
+		if p.spent > allowance {
+			continue
+		}
+		start := time.Now()
 		ns, err := p.play(turn)
 		if err != nil {
 			return err
 		}
-		a.best[p.contestant] = min(a.best[p.contestant], ns)
+		a.best[p.contestant], p.spent = min(a.best[p.contestant], ns), p.spent+time.Since(start)
 	}
 	return nil
 }

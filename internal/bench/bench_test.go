@@ -33,6 +33,17 @@ func TestTheTimedFiltersGetTheExactAnswers(t *testing.T) {
 	}
 }
 
+func TestFitsMustAgree(t *testing.T) {
+	old := fitted{Params: map[string]posterior{"a": {Mean: 1, MCSE: 0.03, ESS: 300}, "b": {Mean: 5, MCSE: 0.3, ESS: 100}}, seconds: 4}
+	require.Equal(t, 25.0, old.rate())
+	with := func(a float64) fitted {
+		return fitted{Params: map[string]posterior{"a": {Mean: a, MCSE: 0.04}, "b": old.Params["b"]}}
+	}
+	require.NoError(t, with(1.24).agreesWith(old))
+	require.ErrorContains(t, with(1.26).agreesWith(old), "the mean of a")
+	require.Error(t, fitted{}.agreesWith(old))
+}
+
 // BenchmarkFilter is for profiling.
 func BenchmarkFilter(b *testing.B) {
 	b.Chdir("../..")

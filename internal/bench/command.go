@@ -81,13 +81,18 @@ func inC(c contestant, cache string, records []record) (run, error) {
 }
 
 func logLikelihoodOf(process *exec.Cmd) (float64, error) {
+	var summary struct{ Loglik float64 }
+	err := readJSON(process, &summary)
+	return summary.Loglik, err
+}
+
+// readJSON runs a process, and decodes what it prints.
+func readJSON(process *exec.Cmd, into any) error {
 	var complaints strings.Builder
 	process.Stderr = &complaints
 	output, err := process.Output()
 	if err != nil {
-		return 0, fmt.Errorf("%v: %w\n%s", process, err, &complaints)
+		return fmt.Errorf("%v: %w\n%s", process, err, &complaints)
 	}
-	var summary struct{ Loglik float64 }
-	err = json.Unmarshal(output, &summary)
-	return summary.Loglik, err
+	return json.Unmarshal(output, into)
 }

@@ -61,8 +61,8 @@ func comparisons() (rows []comparison) {
 	seir := entry("text", "seir", 5120, 1)
 	add("seir", seir, entry("scalar", "seir", 5120, 1), "scalar C")
 	add("seir, AVX2", withAVX2(seir), entry("scalar", "seir", 5120, 1), "scalar C")
-	addCommand("measles", "filter TEXT", "measles", 2048, 1)
-	addCommand("Dacca cholera", "filter TEXT", "dacca", 2048, 1)
+	addCommand("measles", "filter TEXT", "measles", 1024, 1)
+	addCommand("Dacca cholera", "filter TEXT", "dacca", 1024, 1)
 	addCommand("bearings, as a text model", "filter TEXT", "bearings", n, 5)
 
 	sv, tuned, plain := entry("library", "sv", n, 1), entry("tuned", "sv", n, 1), entry("plain", "sv", n, 1)

@@ -3,7 +3,7 @@
 // Run it from the root of the checkout, on an idle Linux machine with two cores, taskset, gcc,
 // micromamba and the history in git. Each contestant is a process of its own, pinned to its cores.
 // They take turns in many short rounds and the best time counts, since a shared machine only ever
-// adds time.
+// adds time. By default it measures the headline rows; -only . measures them all.
 package main
 
 import (
@@ -16,10 +16,13 @@ import (
 	"time"
 )
 
+// headline matches the rows of the default run.
+const headline = "^(seir|measles|Dacca|bearings|(sv|cv), one core|sv, AVX2|`kish (filter|smooth))"
+
 func main() {
-	rounds := flag.Int("rounds", 20, "how many turns each contestant gets")
+	rounds := flag.Int("rounds", 5, "how many turns each contestant gets, unless its turns are very long")
 	turn := flag.Duration("turn", 100*time.Millisecond, "how long a turn lasts, or one whole filter if that is longer")
-	only := flag.String("only", "", "a regular expression for the rows to measure")
+	only := flag.String("only", headline, "a regular expression for the rows to measure")
 	serve := flag.String("serve", "", "be the contestant that this JSON describes")
 	flag.Parse()
 	log.SetFlags(0)
@@ -40,7 +43,18 @@ func compare(only string, rounds int, turn time.Duration) error {
 	if err != nil {
 		return err
 	}
-	rows := slices.DeleteFunc(comparisons(), func(c comparison) bool { return !wanted.MatchString(c.work) })
+	if rows := slices.DeleteFunc(comparisons(), func(c comparison) bool { return !wanted.MatchString(c.work) }); len(rows) > 0 {
+		if err := printFilters(rows, rounds, turn); err != nil {
+			return err
+		}
+	}
+	if err := printFits(wanted); err != nil || !wanted.MatchString(panelMemory) {
+		return err
+	}
+	return printPanelMemory()
+}
+
+func printFilters(rows []comparison, rounds int, turn time.Duration) error {
 	arena, err := newArena()
 	if err != nil {
 		return err
@@ -54,16 +68,13 @@ func compare(only string, rounds int, turn time.Duration) error {
 		}
 	}
 	for range rounds {
-		if err := arena.round(turn); err != nil {
+		if err := arena.round(turn, 5*time.Duration(rounds)*turn); err != nil {
 			return err
 		}
 	}
 	fmt.Println("| work | kish, ns | baseline | its ns | speed ratio |\n|---|--:|---|--:|--:|")
 	for _, row := range rows {
 		fmt.Println(row.format(arena.best[row.kish], arena.best[row.baseline]))
-	}
-	if wanted.MatchString(panelMemory) {
-		return printPanelMemory()
 	}
 	return nil
 }
