@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kish-smc/kish/gps"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
@@ -101,7 +102,7 @@ func (g *geography) vet(values []float64) error {
 
 // isBlank recognises the 0, 0 that receivers write while they have no fix.
 func (g *geography) isBlank(row series.Row) bool {
-	return row.Values[0] == 0 && row.Values[1] == 0 && !(math.Hypot(g.origin.Lat, g.origin.Lon) < 1)
+	return row.Values[0] == 0 && row.Values[1] == 0 && !(num.Hypot(g.origin.Lat, g.origin.Lon) < 1)
 }
 
 // anchor makes a row the origin, if there is none yet and the row is a whole fix.
@@ -161,8 +162,8 @@ func lookLikeDegrees(fixes []models.Fix) bool {
 		if math.Abs(f.X) > 180 || math.Abs(f.Y) > 180 {
 			return false
 		}
-		if before := fixes[max(i-1, 0)]; math.Hypot(f.X-before.X, f.Y-before.Y) > 0 {
-			hops = append(hops, math.Hypot(f.X-before.X, f.Y-before.Y))
+		if before := fixes[max(i-1, 0)]; num.Hypot(f.X-before.X, f.Y-before.Y) > 0 {
+			hops = append(hops, num.Hypot(f.X-before.X, f.Y-before.Y))
 		}
 	}
 	slices.Sort(hops)
@@ -185,7 +186,7 @@ func (s *Series) Locate(state []smc.Summary) []smc.Summary {
 		// So near the mean, the projection is linear. The bands are those of the nearer axis, rescaled.
 		mean := at(0, 0)
 		east, north := math.Remainder(at(1, 0)-mean, 360)*x.SD, math.Remainder(at(0, 1)-mean, 360)*y.SD
-		own, axis, along := smc.Summary{Component: c, Mean: mean, SD: math.Hypot(east, north)}, x, east
+		own, axis, along := smc.Summary{Component: c, Mean: mean, SD: num.Hypot(east, north)}, x, east
 		if math.Abs(north) > math.Abs(east) {
 			axis, along = y, north
 		}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/models"
 )
 
@@ -59,25 +60,25 @@ func raiseNoise(m models.CV, fixes []models.Fix, freeQ, freeObsSD bool) models.C
 // logLikelihood is that of the Kalman filter on each axis, from a velocity that is unknown. It is
 // written out, since it runs dozens of times for each ship of a fleet. The axes share a covariance.
 func logLikelihood(m models.CV, points []point) (total float64) {
-	first, r := points[0], m.ObsSD*m.ObsSD
+	first, r := points[0], float64(m.ObsSD*m.ObsSD)
 	span := points[len(points)-1].t - first.t
 	xx, xv, vv := 1e6, 0.0, 1e12/max(span*span, 1e-12)
-	determinant := xx * vv // Kept apart, it loses nothing to a huge vv.
+	determinant := float64(xx * vv) // Kept apart, it loses nothing to a huge vv.
 	var position, velocity [2]float64
 	for i, p := range points {
 		dt := p.t - points[max(i-1, 0)].t
-		q := m.Q * dt
-		determinant += q * (xx + dt*xv + dt*dt*vv/3 + q*dt*dt/12)
-		xx, xv, vv = xx+dt*(2*xv+dt*vv)+q*dt*dt/3, xv+dt*vv+q*dt/2, vv+q
+		q := float64(m.Q * dt)
+		determinant += float64(q * (xx + float64(dt*xv) + dt*dt*vv/3 + q*dt*dt/12))
+		xx, xv, vv = xx+float64(dt*(xv+xv+float64(dt*vv)))+q*dt*dt/3, xv+float64(dt*vv)+float64(q*dt/2), vv+q
 		s := xx + r
 		for k, measured := range [2]float64{p.x - first.x, p.y - first.y} {
-			position[k] += dt * velocity[k]
+			position[k] += float64(dt * velocity[k])
 			miss := measured - position[k]
-			total -= miss * miss / s / 2
+			total -= miss * miss / (s + s)
 			position[k], velocity[k] = position[k]+miss*xx/s, velocity[k]+miss*xv/s
 		}
-		total -= math.Log(2 * math.Pi * s)
-		xx, xv, vv, determinant = xx*r/s, xv*r/s, (determinant+vv*r)/s, determinant*r/s
+		total -= kernel.LogOf(2 * math.Pi * s)
+		xx, xv, vv, determinant = xx*r/s, xv*r/s, (determinant+float64(vv*r))/s, determinant*r/s
 	}
 	if math.IsNaN(total) {
 		return math.Inf(-1)

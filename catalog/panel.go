@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/table"
@@ -78,7 +78,7 @@ func (m *Model) ReadAll(t *table.Reader, o series.Options) (*Panel, error) {
 func (s *Series) logScale() (sum float64) {
 	for _, p := range s.Parameters {
 		if p.From == FromData && !p.Initial && p.Value > 0 {
-			sum += math.Log(p.Value)
+			sum += kernel.LogOf(p.Value)
 		}
 	}
 	return sum

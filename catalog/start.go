@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models"
 )
 
@@ -25,7 +26,7 @@ func sound(fixes []models.Fix, obsSD float64) (kept []point) {
 	}
 	hops, speeds := make([]float64, len(points)-1), make([]float64, len(points)-1)
 	for i, p := range points[1:] {
-		hops[i] = math.Hypot(p.x-points[i].x, p.y-points[i].y)
+		hops[i] = num.Hypot(p.x-points[i].x, p.y-points[i].y)
 		if dt := p.t - points[i].t; dt > 0 {
 			speeds[i] = hops[i] / dt
 		}
@@ -35,7 +36,7 @@ func sound(fixes []models.Fix, obsSD float64) (kept []point) {
 			return true // an end has only one neighbour to be far from
 		}
 		nearby := slices.Sorted(slices.Values(speeds[max(i-4, 0):min(i+5, len(speeds))]))
-		return hops[i] > 5*(nearby[(len(nearby)-1)/2]*(points[i+1].t-points[i].t)+2*obsSD)
+		return hops[i] > 5*(float64(nearby[(len(nearby)-1)/2]*(points[i+1].t-points[i].t))+float64(2*obsSD))
 	}
 	for i, p := range points {
 		if !isJump(i-1) || !isJump(i) {
@@ -68,20 +69,20 @@ func findStart(m models.CV, fixes []models.Fix) (firstState, bool) {
 	// Over a longer time the sensor's noise matters less, and the target's own more.
 	for _, p := range points[1:min(len(points), 6)] {
 		dt := p.t - first.t
-		if sd := math.Sqrt(2*m.ObsSD*m.ObsSD/(dt*dt) + m.Q*(dt/3+first.t)); sd < s.VelSD {
+		if sd := math.Sqrt(2*m.ObsSD*m.ObsSD/(dt*dt) + float64(m.Q*(dt/3+first.t))); sd < s.VelSD {
 			s.VX, s.VY, s.VelSD = (p.x-first.x)/dt, (p.y-first.y)/dt, sd
 		}
 	}
 	if first.t > 0 && !math.IsInf(s.VelSD, 1) {
-		s.X, s.Y, s.PosSD = s.X-s.VX*first.t, s.Y-s.VY*first.t, math.Hypot(s.PosSD, s.VelSD*first.t)
+		s.X, s.Y, s.PosSD = s.X-float64(s.VX*first.t), s.Y-float64(s.VY*first.t), num.Hypot(s.PosSD, s.VelSD*first.t)
 	}
 	return s, true
 }
 
 // fitsPrior reports whether the start is plausible under the prior of m.
 func (s firstState) fitsPrior(m models.CV) bool {
-	return math.Hypot(s.X-m.X0, s.Y-m.Y0) < 4*math.Hypot(s.PosSD, m.PosSD) &&
-		math.Hypot(s.VX-m.VX0, s.VY-m.VY0) < 4*math.Hypot(s.VelSD, m.VelSD)
+	return num.Hypot(s.X-m.X0, s.Y-m.Y0) < 4*num.Hypot(s.PosSD, m.PosSD) &&
+		num.Hypot(s.VX-m.VX0, s.VY-m.VY0) < 4*num.Hypot(s.VelSD, m.VelSD)
 }
 
 // asPrior returns m with a prior about the start. It is three times as wide as the start is

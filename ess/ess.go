@@ -21,6 +21,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 )
 
@@ -56,7 +57,7 @@ func FromWeights(w []float64) (float64, error) {
 	for _, v := range w {
 		v /= peak
 		sum += v
-		squares += v * v
+		squares += float64(v * v)
 	}
 	return kish(sum, squares, len(w)), nil
 }
@@ -90,10 +91,10 @@ func NormalizeLogWeights(dst, logw []float64) ([]float64, error) {
 		return nil, err
 	}
 	dst = num.Resize(dst, len(logw))
+	exponentiate(dst, logw, peak)
 	var sum float64
-	for i, v := range logw {
-		dst[i] = math.Exp(v - peak)
-		sum += dst[i]
+	for _, w := range dst {
+		sum += w
 	}
 	for i := range dst {
 		dst[i] /= sum
@@ -130,12 +131,21 @@ func largest(logw []float64) (float64, error) {
 	return peak, nil
 }
 
+// exponentiate sets dst = exp(logw − peak), with the same bits on every processor.
+func exponentiate(dst, logw []float64, peak float64) {
+	kernel.Affine(dst, logw, 1, -peak)
+	kernel.Exp(dst, dst)
+}
+
 // scaledSums returns Σw and Σw² for w = exp(logw − peak).
 func scaledSums(logw []float64, peak float64) (sum, squares float64) {
-	for _, v := range logw {
-		w := math.Exp(v - peak)
-		sum += w
-		squares += w * w
+	var room [128]float64
+	for part := range slices.Chunk(logw, len(room)) {
+		exponentiate(room[:len(part)], part, peak)
+		for _, w := range room[:len(part)] {
+			sum += w
+			squares += float64(w * w)
+		}
 	}
 	return sum, squares
 }

@@ -49,7 +49,7 @@ func (t *Errors) collect(_ *runner, e *Estimate) {
 			miss = num.Wrap(miss)
 		}
 		if t.add(s.Name, miss*miss); s.Name == "x" || s.Name == "y" {
-			plane, axes = plane+miss*miss, axes+1
+			plane, axes = plane+float64(miss*miss), axes+1
 		}
 	}
 	if axes == 2 {

@@ -1,6 +1,8 @@
 package run
 
-import "math"
+import (
+	"github.com/kish-smc/kish/internal/num"
+)
 
 // result returns that of the one series, or else pools those of all.
 func (j *job) result() *Result {
@@ -29,7 +31,7 @@ func (j *job) result() *Result {
 
 // add pools a series with those before it. Their Monte Carlo errors are independent.
 func (all *Result) add(g *Result) {
-	all.LogLikelihood, all.LogLikelihoodSE = all.LogLikelihood+g.LogLikelihood, math.Hypot(all.LogLikelihoodSE, g.LogLikelihoodSE)
+	all.LogLikelihood, all.LogLikelihoodSE = all.LogLikelihood+g.LogLikelihood, num.Hypot(all.LogLikelihoodSE, g.LogLikelihoodSE)
 	all.Skipped, all.Gated, all.Rescued, all.Resumed = all.Skipped+g.Skipped, all.Gated+g.Gated, all.Rescued+g.Rescued, all.Resumed+g.Resumed
 	if all.ESS.add(g.ESS); !g.Verdict.Reliable() && (all.Verdict.Reliable() || g.Verdict.From < all.Verdict.From) {
 		all.Verdict = g.Verdict

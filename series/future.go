@@ -27,12 +27,12 @@ func (r *Reader) Future(k int) Row {
 			row.DT = c.span(h.afterWeekdays(p.Last, k-1), at)
 		}
 	case c.kind == numbers:
-		at.Rest += float64(k) * step
+		at.Rest += float64(float64(k) * step)
 	case due.months(step) > 0:
 		at = due.after(p.Last, k*due.months(step))
 		row.DT = c.span(due.after(p.Last, (k-1)*due.months(step)), at)
 	default:
-		at = at.plus(float64(k) * step)
+		at = at.plus(float64(float64(k) * step))
 	}
 	c.stamp(&row, at)
 	row.Label = r.spell(at, p.Labels, step)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
@@ -229,7 +230,7 @@ func (r *Reader) convert(p *position, e *entry) (Row, error) {
 	}
 	if r.options.Returns {
 		next.Price = store.Float(observed[0])
-		if observed[0] = 100 * (math.Log(observed[0]) - math.Log(float64(p.Price))); p.taken == 0 {
+		if observed[0] = 100 * (kernel.LogOf(observed[0]) - kernel.LogOf(float64(p.Price))); p.taken == 0 {
 			*p = next
 			return row, ErrNoRow
 		}

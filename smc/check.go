@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
@@ -101,7 +102,7 @@ func compareNormal(c Component, value, mean, sd, u float64) Check {
 		return Check{Component: c, Value: value, Mean: mean, PIT: u}
 	}
 	z := (value - mean) / sd
-	return Check{Component: c, Value: value, Mean: mean, SD: sd, Z: z, PIT: math.Erfc(-z/math.Sqrt2) / 2}
+	return Check{Component: c, Value: value, Mean: mean, SD: sd, Z: z, PIT: kernel.NormalCDFOf(z)}
 }
 
 // compare ranks a value among draws, which it may overwrite. The uniform u splits the ties,

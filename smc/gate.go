@@ -90,7 +90,7 @@ func (g *gate[S, Y]) isBorneOut(f *Filter[S, Y], o order[Y], z float64) bool {
 		return g.distance(g.trial, next, transition)
 	}
 	with, without := nextAfter(o), nextAfter(order[Y]{y: o.y, move: o.move})
-	return with <= g.z && z*z+with*with < g.z*g.z+without*without
+	return with <= g.z && float64(z*z)+float64(with*with) < float64(g.z*g.z)+float64(without*without)
 }
 
 // pass takes the row as if its measurement were missing.

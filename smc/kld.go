@@ -58,7 +58,7 @@ func (o *KLDOptions) needed(k float64) float64 {
 	if k <= 1 {
 		return 0
 	}
-	z, a := math.Sqrt2*math.Erfinv(2*o.Confidence-1), 2/(9*(k-1))
+	z, a := kernel.NormalQuantileOf(o.Confidence), 2/(9*(k-1))
 	root := 1 - a + float64(z*math.Sqrt(a))
 	return math.Ceil((k - 1) / (2 * o.Error) * root * root * root)
 }

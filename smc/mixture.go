@@ -42,7 +42,7 @@ func mixtureQuantile(centers, sds []float64, level, mean, sd float64) float64 {
 	} else if sd == 0 {
 		return mean
 	}
-	z := math.Sqrt2 * math.Erfinv(2*level-1)
+	z := kernel.NormalQuantileOf(level)
 	x, low, high := mean+float64(z*sd), math.Inf(1), math.Inf(-1)
 	if len(centers) == 1 || math.IsInf(z, 0) {
 		return x
@@ -58,7 +58,7 @@ func mixtureQuantile(centers, sds []float64, level, mean, sd float64) float64 {
 		for k, center := range centers {
 			width := max(sds[k], 1e-9*sd)
 			u := (x - center) / width
-			mass, density = mass+math.Erfc(-u/math.Sqrt2)/2, density+kernel.ExpOf(-float64(u*u)/2)/(width*math.Sqrt2*math.SqrtPi)
+			mass, density = mass+kernel.NormalCDFOf(u), density+kernel.ExpOf(-float64(u*u)/2)/(width*math.Sqrt2*math.SqrtPi)
 		}
 		miss := mass - float64(level*float64(len(centers)))
 		if miss > 0 {

@@ -3,7 +3,7 @@ package smc
 import (
 	"math"
 
-	"gonum.org/v1/gonum/mathext"
+	"github.com/kish-smc/kish/internal/kernel"
 )
 
 // A PITHistogram counts the PIT values of [Check] in ten equal bins. It is flat if the model
@@ -37,7 +37,24 @@ func (h *PITHistogram) PValue() float64 {
 	for _, count := range h {
 		statistic += (float64(count) - expected) * (float64(count) - expected) / expected
 	}
-	return mathext.GammaIncRegComp(float64(len(h)-1)/2, statistic/2)
+	return chiSquareTail(statistic, len(h)-1)
+}
+
+// chiSquareTail returns the probability that χ² with df degrees of freedom exceeds x. Unlike
+// gonum's it has the same bits on every processor.
+func chiSquareTail(x float64, df int) (p float64) {
+	if math.IsInf(x, 1) {
+		return 0
+	}
+	term := kernel.ExpOf(-x / 2) // what two more degrees of freedom add
+	if df%2 == 1 {
+		root := math.Sqrt(x)
+		p, term = float64(2*kernel.NormalCDFOf(-root)), float64(term*root*(math.Sqrt2/math.SqrtPi))
+	}
+	for k := 2 + df%2; k <= df; k += 2 {
+		p, term = p+term, term*x/float64(k)
+	}
+	return min(p, 1)
 }
 
 // Diagnosis says in a few words how the predictions miss, or is empty unless the
@@ -51,7 +68,7 @@ func (h *PITHistogram) Diagnosis() string {
 	for bin, count := range h {
 		x := float64(bin) - 4.5
 		slope += float64(count) * x / math.Sqrt(8.25*float64(h.Count()))
-		bowl += float64(count) * (x*x - 8.25) / math.Sqrt(52.8*float64(h.Count()))
+		bowl += float64(count) * (float64(x*x) - 8.25) / math.Sqrt(52.8*float64(h.Count()))
 	}
 	// A large bias fills one end bin, which is a slope and a bowl of about the same strength.
 	switch {

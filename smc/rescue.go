@@ -176,7 +176,7 @@ func (r *rescuer[S, Y]) number(a *anchor[S]) int64 {
 // be redone, or if that and so many more rows of work would be over the budget.
 func (r *rescuer[S, Y]) begin(f *Filter[S, Y], a *anchor[S], more float64) (t try[S, Y], entries []entry[S, Y]) {
 	n := float64(f.particles)
-	if r.Work/n+float64(r.end()-r.number(a))+more > budgetRows+budgetPerRow*float64(r.end()) {
+	if r.Work/n+float64(r.end()-r.number(a))+more > budgetRows+float64(budgetPerRow*float64(r.end())) {
 		return t, nil
 	}
 	r.tries[1] = f.understudy(r.tries[1], random.Derive(f.seed, forRescuing, uint64(f.updates), uint64(r.Work)))
@@ -214,7 +214,7 @@ func (r *rescuer[S, Y]) guided(f *Filter[S, Y], p plan[S], found exam, lastResor
 	s := &stretch[S, Y]{model: &f.model, axes: f.model.numbers, entries: entries[blind:]}
 	pilot := newPilot(s, t.Filter, random.Derive(t.seed, forRescuing))
 	g, variance := pilot.learn()
-	r.Work += 4 * float64(pilot.work) // the fits cost several times the moves
+	r.Work += float64(4 * pilot.work) // the fits cost several times the moves
 	if lastResort && pilot.startESS < 0.25 {
 		r.Period = min(2*r.Period, maxEntries/4) // the state remembers further back than the anchors go
 	}
@@ -229,7 +229,7 @@ func (r *rescuer[S, Y]) guided(f *Filter[S, Y], p plan[S], found exam, lastResor
 
 // worthFollowing judges a guide by the variance of its log weights, which resampling can tame
 // if it is spread over the rows.
-func worthFollowing(variance float64, rows int) bool { return variance < 4+0.5*float64(rows) }
+func worthFollowing(variance float64, rows int) bool { return variance < float64(8+rows)/2 }
 
 // surge does the last rows with more particles, and then thins them.
 func (r *rescuer[S, Y]) surge(f *Filter[S, Y], particles, rows int) (none try[S, Y]) {
@@ -275,7 +275,7 @@ func (f *Filter[S, Y]) hasMassBeyond(guided *Filter[S, Y], since *anchor[S]) boo
 	if since != nil {
 		shared = since.families.Variance
 	}
-	if gain > 0.2+4*math.Sqrt(max(f.squaredError()-shared, 0)+1/f.w.ess+max(guided.squaredError()-shared, 0)) {
+	if gain > 0.2+float64(4*math.Sqrt(max(f.squaredError()-shared, 0)+1/f.w.ess+max(guided.squaredError()-shared, 0))) {
 		return true
 	}
 	w, x := f.w.plain(nil), make([]float64, f.w.n)
@@ -286,7 +286,7 @@ func (f *Filter[S, Y]) hasMassBeyond(guided *Filter[S, Y], since *anchor[S]) boo
 		var beyond float64
 		f.model.column(f.describe(), x, f.x, k)
 		for i, v := range x {
-			if math.Abs(deviation(v, s.Mean, s.Angle)) > far*s.SD+1e-9*math.Abs(s.Mean) {
+			if math.Abs(deviation(v, s.Mean, s.Angle)) > float64(far*s.SD)+float64(1e-9*math.Abs(s.Mean)) {
 				beyond += w[i]
 			}
 		}

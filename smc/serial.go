@@ -3,8 +3,6 @@ package smc
 import (
 	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/mathext"
 )
 
 // Serial tests whether successive PIT values of [Check] are independent, as they are if the
@@ -56,7 +54,7 @@ func (s *Serial) PValue() float64 {
 	if math.IsNaN(all) {
 		return all
 	}
-	return min(2*mathext.GammaIncRegComp(0.5, first/2), 2*mathext.GammaIncRegComp(float64(tested)/2, all/2), 1)
+	return min(2*chiSquareTail(first, 1), 2*chiSquareTail(all, tested), 1)
 }
 
 // Diagnosis says in a few words how the values follow each other, or is empty unless the

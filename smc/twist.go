@@ -237,7 +237,7 @@ func (w *twisted[S, Y]) isConcave(b *Block, y Y, x []S, isRead []bool) bool {
 	}
 	halfWay(all...)
 	for i, middle := range changed {
-		if chord := (ends[i] + ends[(i+1)%probeSize]) / 2; num.Finite(chord) && !(middle >= chord-1e-9*(1+math.Abs(chord))) {
+		if chord := (ends[i] + ends[(i+1)%probeSize]) / 2; num.Finite(chord) && !(middle >= chord-float64(1e-9*(1+math.Abs(chord)))) {
 			return false
 		}
 	}

@@ -1,8 +1,6 @@
 package draw
 
 import (
-	"math"
-
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 )
@@ -55,8 +53,9 @@ func (t *Tape) Normals(g *kernel.Generator, rows, width int) []float64 {
 // Uniforms is like Normals, with each draw turned into one from (0, 1).
 func (t *Tape) Uniforms(g *kernel.Generator, n int) []float64 {
 	u := t.Normals(g, n, 1)
-	for i, z := range u {
-		u[i] = min(max(math.Erfc(-z/math.Sqrt2)/2, 0x1p-1022), 1-0x1p-53)
+	kernel.NormalCDF(u, u)
+	for i, p := range u {
+		u[i] = min(max(p, 0x1p-1022), 1-0x1p-53)
 	}
 	return u
 }

@@ -202,7 +202,7 @@ func LogDensity(miss, sd float64) float64 {
 	switch {
 	case sd != 0:
 		z := miss / sd
-		return -float64(z*z)/2 - kernel.LogOf(sd) - logSqrt2Pi
+		return float64(z*z*-0.5) - kernel.LogOf(sd) - logSqrt2Pi
 	case miss == 0:
 		return 0
 	}

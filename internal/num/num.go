@@ -25,6 +25,19 @@ func Wrap(angle float64) float64 {
 	return angle
 }
 
+// Hypot is math.Hypot, with the same bits on every processor.
+func Hypot(a, b float64) float64 {
+	long, short := max(math.Abs(a), math.Abs(b)), min(math.Abs(a), math.Abs(b))
+	switch {
+	case math.IsInf(a, 0) || math.IsInf(b, 0):
+		return math.Inf(1)
+	case long == 0:
+		return 0
+	}
+	ratio := short / long
+	return float64(long * math.Sqrt(1+float64(ratio*ratio)))
+}
+
 // Cholesky factors the lower triangle of a covariance in place. Unlike gonum's it accepts a
 // singular one, as a constant component gives, and has the same bits on every processor.
 func Cholesky(a []float64, d int) {

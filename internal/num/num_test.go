@@ -27,6 +27,14 @@ func TestWrap(t *testing.T) {
 	}
 }
 
+func TestHypotIsThatOfPackageMath(t *testing.T) {
+	for _, c := range [][2]float64{{3, -4}, {0, 0}, {1e300, 2e300}, {-1e-310, 3e-310}, {0.1, 0.7}, {math.NaN(), math.Inf(-1)}} {
+		want, got := math.Hypot(c[0], c[1]), num.Hypot(c[0], c[1])
+		assert.True(t, got == want || math.Abs(got/want-1) < 1e-13, "%v gives %v", c, got)
+	}
+	assert.True(t, math.IsNaN(num.Hypot(0, math.NaN())))
+}
+
 // The second component is half the first, so it adds no noise of its own.
 func TestCholeskyOfASingularCovariance(t *testing.T) {
 	a := []float64{4, 0, 0, 2, 1, 0, -6, -3, 25}

@@ -102,15 +102,20 @@ func CircularMean(x, w []float64) (mean, sd float64) {
 		return total, total
 	}
 	var sines, cosines, sum float64
-	for i, angle := range x {
-		if weight := at(w, i); weight != 0 {
-			sin, cos := math.Sincos(angle)
-			sines += float64(weight * sin)
-			cosines += float64(weight * cos)
-			sum += weight // in the same order, so that rounding largely cancels in R
+	var sin, cos [128]float64
+	for start := 0; start < len(x); start += len(sin) {
+		angles := x[start:min(start+len(sin), len(x))]
+		kernel.Sine(sin[:len(angles)], angles, 0)
+		kernel.Sine(cos[:len(angles)], angles, 1)
+		for i := range angles {
+			if weight := at(w, start+i); weight != 0 {
+				sines += float64(weight * sin[i])
+				cosines += float64(weight * cos[i])
+				sum += weight // in the same order, so that rounding largely cancels in R
+			}
 		}
 	}
 	sines, cosines = sines/sum, cosines/sum
 	squaredLength := float64(sines*sines) + float64(cosines*cosines)
-	return math.Atan2(sines, cosines), math.Sqrt(max(-kernel.LogOf(squaredLength), 0))
+	return kernel.Atan2Of(sines, cosines), math.Sqrt(max(-kernel.LogOf(squaredLength), 0))
 }

@@ -51,12 +51,12 @@ func wrappedOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 func wrappedCDF(x, mean, sd float64) (p float64) {
 	if sd > wideSD {
 		for k := 1.0; k <= terms; k++ {
-			p += vec.ExpOf(-k*k*sd*sd/2) * (math.Sin(k*(x-mean)) + math.Sin(k*(math.Pi+mean))) / (k * math.Pi)
+			p += vec.ExpOf(-k*k*sd*sd/2) * (kernel.SineOf(k*(x-mean), 0) + kernel.SineOf(k*(math.Pi+mean), 0)) / (k * math.Pi)
 		}
 		return p + (x+math.Pi)/(2*math.Pi)
 	}
 	for k := -terms; k <= terms; k++ {
-		turn := 2 * math.Pi * float64(k)
+		turn := float64(2 * math.Pi * float64(k))
 		p += op.NormalCDF(x+turn, mean, sd) - op.NormalCDF(turn-math.Pi, mean, sd)
 	}
 	return p
