@@ -50,6 +50,10 @@ const (
 	Given     Origin = "flag"
 )
 
+// IsDefault reports whether nobody chose the value. Another release or processor may give another,
+// so work that goes on keeps the one that it began with.
+func (o Origin) IsDefault() bool { return o == ByDefault || o == FromData }
+
 // A Picture says how a model's estimates are best drawn.
 type Picture struct {
 	Track    bool   // x and y in the plane, and any two inputs as the place of a sensor

@@ -33,6 +33,7 @@ type saver struct {
 	file       *os.File
 	records    records
 	savedLines int
+	tableSaved bool      // by the latest save
 	savedAhead time.Time // of a long gap
 	err        error     // of a periodic save
 }
@@ -72,7 +73,7 @@ func withDefaults(m *catalog.Model, h *header) (*catalog.Model, error) {
 	for i := range m.Parameters {
 		p := &m.Parameters[i]
 		saved := h.Params[p.Name]
-		if saved.From == catalog.FromData && p.From == catalog.ByDefault {
+		if saved.From.IsDefault() && p.From == catalog.ByDefault {
 			p.Value, p.From = saved.Value, saved.From
 		}
 		if p.Value != saved.Value {
@@ -242,7 +243,7 @@ func (s *saver) save() error {
 	if s.old != nil {
 		h.Table = s.old.Table
 	}
-	if s.ownsTable() {
+	if s.tableSaved = false; s.ownsTable() {
 		if err := s.table.Commit(); err != nil {
 			return err
 		}
@@ -252,6 +253,7 @@ func (s *saver) save() error {
 			return err
 		}
 	}
+	s.tableSaved = true
 	begun := slices.DeleteFunc(slices.Clone(s.runners), func(r *runner) bool { return r.data.Rows.State().Lines == 0 })
 	if err := store.Write(s.Checkpoint, func(w io.Writer) error { return writeCheckpoint(w, h, begun) }); err != nil {
 		return err
@@ -310,7 +312,10 @@ func (s *saver) periodically() (stop func()) {
 			s.mu.Lock()
 			start := time.Now()
 			if s.err == nil {
-				s.err = s.save()
+				// A checkpoint that another program has open can wait for the next time. A table cannot.
+				if s.err = s.save(); errors.Is(s.err, store.ErrInUse) && s.tableSaved {
+					s.err = nil
+				}
 			}
 			s.mu.Unlock()
 			wait = cmp.Or(s.CheckpointEvery, max(usual, workPerSave*time.Since(start)))

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -80,4 +81,48 @@ func TestAnInterruptKeepsTheDrawsSoFar(t *testing.T) {
 	assert.Contains(t, stdout.String(), `"complete": false`)
 	assert.Len(t, columnOf(t, fileText(t, draws), "draw"), workDone(t, run), "the checkpoint holds every draw")
 	assert.NoFileExists(t, filepath.Join(run, "summary.json"))
+}
+
+// signalled runs kish until the fit in a folder has done more than some work, and returns its messages.
+func signalled(t *testing.T, run string, work int, signal os.Signal, args ...string) string {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), "kish", append(args, "--checkpoint-every", "5ms")...)
+	cmd.Stderr = &stderr
+	require.NoError(t, cmd.Start())
+	require.Eventually(t, func() bool { return workDone(t, run) > work }, time.Minute, 5*time.Millisecond)
+	require.NoError(t, cmd.Process.Signal(signal))
+	require.EqualError(t, cmd.Wait(), "exit status 1")
+	return stderr.String()
+}
+
+func TestAnInterruptLeavesChainsOfOneLength(t *testing.T) {
+	dir := t.TempDir()
+	run, draws := filepath.Join(dir, "run"), filepath.Join(dir, "draws.csv")
+	args := slices.Clip(fitNile(t, "--chains 2 --warmup 0 -n 32 --workers 1", "--dir", run))
+	succeed(t, "", append(args, "--iterations", "30")...)
+	assert.Contains(t, signalled(t, run, 60, os.Interrupt, append(args, "--iterations", "1e6", "--out", draws)...), "the chains differ in length")
+
+	chains, lengths := columnOf(t, fileText(t, draws), "chain"), map[float64]int{}
+	for _, chain := range chains {
+		lengths[chain]++
+	}
+	assert.Len(t, chains, lengths[1]*len(lengths), "%v", lengths)
+	assert.GreaterOrEqual(t, len(chains), 60)
+	assert.Len(t, columnOf(t, fileText(t, filepath.Join(dir, "draws.partial.csv")), "draw"), workDone(t, run), "no draw is lost")
+}
+
+func TestOnlyATaskThatIsOutOfTimeAsksToBeRequeued(t *testing.T) {
+	dir := t.TempDir()
+	run, asked := filepath.Join(dir, "run"), filepath.Join(dir, "asked")
+	succeed(t, "", fitNile(t, "--chains 1 --warmup 0 --iterations 1e6 -n 32 --prepare", "--dir", run)...)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "scontrol"), []byte("#!/bin/sh\necho \"$@\" > \"$ASKED\"\n"), 0o755))
+	for name, value := range map[string]string{
+		"PATH": dir + ":" + os.Getenv("PATH"), "ASKED": asked, "SLURM_JOB_ID": "7", "SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": "1",
+	} {
+		t.Setenv(name, value)
+	}
+	signalled(t, run, 0, syscall.SIGTERM, "unit", run, "1")
+	assert.NoFileExists(t, asked)
+	assert.Contains(t, signalled(t, run, workDone(t, run), syscall.SIGUSR1, "unit", run, "1"), "interrupted, and saved at")
+	assert.Equal(t, "requeue 7_1\n", fileText(t, asked))
 }

@@ -58,8 +58,8 @@ func await(t *testing.T, what string, done func() bool) {
 	require.Eventually(t, done, 4*time.Minute, 100*time.Millisecond, what)
 }
 
-func awaitEnd(t *testing.T, job string) {
-	require.NoError(t, slurm.Wait(t.Context(), []slurm.Job{{ID: job}}, func() {}))
+func awaitEnd(t *testing.T, run, job string) {
+	require.NoError(t, slurm.Wait(t.Context(), run, []slurm.Job{{ID: job}}, func() {}))
 }
 
 func jobLog(run, name string) string {
@@ -91,14 +91,14 @@ func TestOnSlurmEightChainsAreThoseOfTheLocalFit(t *testing.T) {
 	script := outputOf(t, "kish", append(args, "--dry-run")...)
 	assert.Contains(t, script, "--array=2\n", "both tasks are stopping, and only one will come back")
 
-	awaitEnd(t, first.Merge)
+	awaitEnd(t, run, first.Merge)
 	assert.Contains(t, jobLog(run, "merge"), "has not finished unit 2")
 	assert.NoFileExists(t, filepath.Join(run, "draws.csv"))
 	assert.Equal(t, "stopped", unitsOf(t, run)[1].State)
 
 	second := submit(t, append(args, "--out", filepath.Join(dir, "asked for.csv")))
 	assert.Equal(t, []int{2}, second.Units)
-	awaitEnd(t, second.Merge)
+	awaitEnd(t, run, second.Merge)
 	assertWentOn(t, jobLog(run, "unit-1"), 1)
 	assertWentOn(t, jobLog(run, "unit-2"), 1)
 
@@ -145,7 +145,7 @@ func TestOnSlurmWaitSeesThroughACancelledArray(t *testing.T) {
 // No checkpoint is due here, so what is saved is saved on Slurm's signals.
 func TestOnSlurmATaskSavesWhenPreemptedOrOutOfTime(t *testing.T) {
 	run := clusterFolder(t)
-	args := slices.Clip(fitNile(t, "--chains 1 --warmup 0 --iterations 1e6 -n 3000 --checkpoint-every 1h --slurm --sbatch cpus-per-task=3", "--dir", run))
+	args := slices.Clip(fitNile(t, "--chains 1 --warmup 0 --iterations 1e6 -n 3000 --proposal bootstrap --checkpoint-every 1h --slurm --sbatch cpus-per-task=3", "--dir", run))
 	awaitStart := func(n int) {
 		await(t, fmt.Sprint("start ", n), func() bool { return strings.Count(jobLog(run, "unit-1"), "with --workers 3.") == n })
 	}
@@ -155,11 +155,26 @@ func TestOnSlurmATaskSavesWhenPreemptedOrOutOfTime(t *testing.T) {
 	outputOf(t, "sbatch", "--partition=urgent", "--cpus-per-task=4", "--output="+os.DevNull, "--wrap=true")
 	awaitStart(2)
 	outputOf(t, "scontrol", "update", "JobId="+first.Array+"_1", "TimeLimit=1")
-	awaitEnd(t, first.Merge)
-
-	second := submit(t, args)
 	awaitStart(3)
-	assertWentOn(t, jobLog(run, "unit-1"), 2)
-	outputOf(t, "scancel", second.Merge, second.Array)
-	awaitEnd(t, second.Array)
+	awaitStart(4) // Slurm warns a task that it has warned before.
+	assertWentOn(t, jobLog(run, "unit-1"), 3)
+	assert.Equal(t, 2, strings.Count(jobLog(run, "unit-1"), "asks to be requeued"))
+	assert.Empty(t, jobLog(run, "merge"), "the merge waits")
+
+	outputOf(t, "scancel", first.Array)
+	awaitEnd(t, run, first.Merge)
+	assert.Equal(t, "stopped", unitsOf(t, run)[0].State, "a cancelled task stays cancelled")
+}
+
+func TestOnSlurmAThrottleHoldsTasksBack(t *testing.T) {
+	run := clusterFolder(t)
+	jobs := submit(t, fitNile(t, "--chains 3 --iterations 1e6 --slurm --throttle 1", "--dir", run, "--sbatch", `job-name="a b" time=5`))
+	await(t, "a task that is held back", func() bool { return strings.Contains(succeed(t, "", "status", run), "(JobArrayTaskLimit)") })
+	assert.Equal(t, "a b|5:00\n", outputOf(t, "squeue", "-h", "-t", "running", "-j", jobs.Array, "-o", "%j|%l"))
+
+	copied := filepath.Join(t.TempDir(), "copy")
+	require.NoError(t, os.CopyFS(copied, os.DirFS(run)))
+	assert.Empty(t, unitsOf(t, copied)[2].Job, "the jobs are those of the original")
+	outputOf(t, "scancel", jobs.Merge, jobs.Array)
+	awaitEnd(t, run, jobs.Array)
 }

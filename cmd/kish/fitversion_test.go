@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,4 +53,19 @@ func TestTheCommandThatMadeAVersion1FolderIsStillAccepted(t *testing.T) {
 	run := filepath.Join(t.TempDir(), "run")
 	require.NoError(t, os.CopyFS(run, os.DirFS(filepath.Join("testdata", "runs-v1", "pgibbs"))))
 	succeed(t, "", fitNile(t, "--method pgibbs --chains 3 --warmup 200 --iterations 700 -n 16 --prepare", "--dir", run)...)
+}
+
+func TestAFolderKeepsTheDefaultsThatItBeganWith(t *testing.T) {
+	enterStored(t)
+	const command = "fit cv gps-all.csv --chains 1 --warmup 0 --iterations 5 -n 20 --dir run --json"
+	commandLine(t, command+" --prepare")
+	manifest := fileText(t, "run/run.json")
+	here := numberAt(t, manifest, "settings.parameters.vx0.value")
+	elsewhere := math.Nextafter(here, math.Inf(1)) // as a processor that fuses more products gives it
+	require.Contains(t, manifest, fmt.Sprint(here))
+	writeText(t, "run/run.json", strings.Replace(manifest, fmt.Sprint(here), fmt.Sprint(elsewhere), 1))
+	assert.Equal(t, elsewhere, numberAt(t, commandLine(t, command), "fixed.vx0"))
+
+	_, stderr, _ := runKish(t, "", strings.Fields(command+" -p vx0=1")...)
+	assert.Contains(t, stderr, "holds another fit")
 }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // File is the next version of a file. It takes the old one's place on [File.Commit].
@@ -32,7 +33,11 @@ func Create(path string) (*File, error) {
 	case old.IsDir():
 		return nil, f.failed(errors.New("it is a folder"))
 	default:
-		if f.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil {
+		err = patiently(isUnshared, time.Sleep, func() (err error) {
+			f.file, err = os.OpenFile(path, os.O_WRONLY, 0)
+			return err
+		})
+		if err != nil {
 			return nil, f.failed(err)
 		}
 		if !old.Mode().IsRegular() {

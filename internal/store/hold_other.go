@@ -24,5 +24,5 @@ func install(file *os.File, target string) error {
 	if err := file.Close(); err != nil {
 		return err
 	}
-	return atomic.ReplaceFile(file.Name(), target)
+	return patiently(isDenied, time.Sleep, func() error { return atomic.ReplaceFile(file.Name(), target) })
 }

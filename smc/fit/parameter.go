@@ -9,7 +9,8 @@ import (
 )
 
 // Prior is a continuous distribution, such as those of gonum's distuv. Its support runs
-// from Quantile(0) to Quantile(1), which may be infinite.
+// from Quantile(0) to Quantile(1), which may be infinite. One whose density disagrees with
+// its quantiles is refused.
 type Prior interface {
 	LogProb(x float64) float64
 	Quantile(p float64) float64

@@ -28,6 +28,10 @@ func Cut(d Distribution, support Axis) (Prior, error) {
 	if !(q25 < q75) || math.IsInf(q75-q25, 0) {
 		return Prior{}, errors.New("the prior is not a proper continuous distribution; check its arguments")
 	}
+	d, err := checked(d)
+	if err != nil {
+		return Prior{}, err
+	}
 	// A Cauchy quantile written with tan ends at ±1.6e16, which stands for infinity.
 	far := 1e14 * (q75 - q25)
 	p := Prior{Axis: support, whole: d}

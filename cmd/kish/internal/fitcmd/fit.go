@@ -93,6 +93,7 @@ func (r *fitRun) concludeAfter(stopped error, units []*fit.Unit, out fitOutputs)
 	if r.folder != "" {
 		advice = "the same command goes on from " + string(r.folder)
 	}
+	out.evens = true
 	switch err := r.conclude(units, out); {
 	case errors.Is(err, fit.ErrNoResult):
 		return fmt.Errorf("interrupted, and %w; %s", err, advice)

@@ -29,6 +29,7 @@ type fitFlags struct {
 	dir                          string
 	every                        time.Duration
 	prepare, slurm, wait, dryRun bool
+	throttle                     int
 	sbatch                       []string
 	sbatchOptions                []slurm.Option // from check
 }
@@ -67,6 +68,7 @@ func (f *fitFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.prepare, "prepare", false, "only make the folder, for 'kish unit' to work in")
 	flags.BoolVar(&f.slurm, "slurm", false, "submit the unfinished units to Slurm as a job array")
 	flags.StringArrayVar(&f.sbatch, "sbatch", nil, "give sbatch an `OPTION`, such as time=2:00:00 or partition=long; repeatable")
+	ui.CountVar(cmd, &f.throttle, "throttle", "", 0, 1, maxFitUnits, "the most tasks of the array that run at once (default no limit)")
 	flags.BoolVar(&f.wait, "wait", false, "wait for Slurm, and give the result")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the batch scripts, and neither write nor submit anything")
 }
@@ -110,7 +112,7 @@ func (f *fitFlags) check(cmd *cobra.Command) (err error) {
 
 // checkPlace checks the flags that say where the fit runs.
 func (f *fitFlags) checkPlace(given func(flag string) bool) (err error) {
-	for _, flag := range []string{"sbatch", "wait", "dry-run"} {
+	for _, flag := range []string{"sbatch", "throttle", "wait", "dry-run"} {
 		if given(flag) && !f.slurm {
 			return usage.Errorf("--%s needs --slurm", flag)
 		}

@@ -109,14 +109,13 @@ func (r *fitRun) keepResult(result *fit.Result) error {
 // loadUnit returns a unit as it was last saved, or else new. Units count from 1.
 func (r *fitRun) loadUnit(number int) (*fit.Unit, error) {
 	path := r.folder.Checkpoint(number)
-	file, err := os.Open(path)
+	saved, err := store.ReadFile(path) // at once, since on Windows its writer has to wait
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.plan.NewUnit(number - 1), nil
 	} else if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	unit, err := r.plan.LoadUnit(file)
+	unit, err := r.plan.LoadUnit(bytes.NewReader(saved))
 	if err == nil && unit.Index() != number-1 {
 		err = fmt.Errorf("it belongs to unit %d", unit.Index()+1)
 	}

@@ -7,12 +7,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/table"
@@ -22,6 +24,7 @@ import (
 type fitOutputs struct {
 	ui.OutFlags
 	pairs string
+	evens bool // cuts the chains of --out to one length, and keeps them whole beside it
 }
 
 func (f *fitOutputs) Add(cmd *cobra.Command) {
@@ -139,14 +142,35 @@ func (f fitOutputs) write(a *ui.App, result *fit.Result) error {
 		errs = append(errs, plots.Pairs(result).Save(f.pairs))
 	}
 	if f.Path != "" {
-		if err := writeFitTable(a, f.OutFlags, result); !store.IsClosedPipe(err) {
+		if err := f.writeTables(a, result); !store.IsClosedPipe(err) {
 			errs = append(errs, err)
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func writeFitTable(a *ui.App, out ui.OutFlags, result *fit.Result) error {
+// writeTables sees to it that chains of unequal length, which R's posterior package cannot read,
+// come as no surprise.
+func (f fitOutputs) writeTables(a *ui.App, result *fit.Result) error {
+	even := *result
+	if !slices.ContainsFunc(result.Chains, func(c fit.Chain) bool { return len(c.Draws) != len(result.Chains[0].Draws) }) {
+		return writeFitTable(a, f.OutFlags, result, nil)
+	} else if !f.evens || f.Path == ui.Stdio || store.IsPipe(f.Path) {
+		fmt.Fprintln(a.Stderr, "note: the chains differ in length; for R's posterior package, keep the draws up to min(table(draws$chain))")
+		return writeFitTable(a, f.OutFlags, result, nil)
+	}
+	var whole string
+	if err := writeFitTable(a, f.OutFlags, result, &whole); err != nil {
+		return err
+	}
+	even.Chains = result.EvenChains()
+	fmt.Fprintf(a.Stderr, "note: the chains differ in length, so %s has the first %s of %s, and %s has them all\n", ui.Printable(f.Path),
+		words.Plural(len(even.Chains[0].Draws), "draw"), words.Plural(len(even.Chains), "chain"), ui.Printable(whole))
+	return writeFitTable(a, f.OutFlags, &even, nil)
+}
+
+// writeFitTable writes to out or, if diverted is given, under a free name beside it.
+func writeFitTable(a *ui.App, out ui.OutFlags, result *fit.Result, diverted *string) error {
 	names := []string{"chain", "draw"}
 	if result.Method.Traits().Maximizes {
 		names = []string{"start", "iteration", "loglik"}
@@ -159,6 +183,9 @@ func writeFitTable(a *ui.App, out ui.OutFlags, result *fit.Result) error {
 		return err
 	}
 	defer t.Discard()
+	if diverted != nil {
+		*diverted = t.Divert()
+	}
 	for _, chain := range result.Chains {
 		for i, draw := range chain.Draws {
 			writeFitRow(t.Writer, chain.Index+1, i+1, draw)

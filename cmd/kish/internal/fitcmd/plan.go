@@ -34,19 +34,21 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 		return nil, err
 	}
 	r := &fitRun{a: a, flags: &f.model, folder: rundir.Folder(f.dir)}
-	if stored, err := rundir.Read[fitSettings](r.folder); f.dir != "" && err == nil && stored.Settings.Reading == 0 {
-		f.model.Rows.Version1, f.model.Read.Version1 = true, true
-	}
-	if f.dir != "" && cmp.Or(f.model.Proposal, run.Auto) == run.Auto {
-		// Left to choose, a fit that is under way keeps the filter that it began with.
-		if stored, err := rundir.Read[fitSettings](r.folder); err == nil {
-			f.model.Proposal = stored.Settings.Proposal
+	// Left to choose, a fit that is under way keeps the reading, filter and defaults that it began with.
+	var begun fitSettings
+	if stored, err := rundir.Read[fitSettings](r.folder); f.dir != "" && err == nil {
+		if begun = stored.Settings; begun.Reading == 0 {
+			f.model.Rows.Version1, f.model.Read.Version1 = true, true
+		}
+		if cmp.Or(f.model.Proposal, run.Auto) == run.Auto {
+			f.model.Proposal = begun.Proposal
 		}
 	}
 	problem, err := r.read(ctx, m, name, content)
 	if err != nil {
 		return nil, err
 	}
+	begun.restoreDefaults(r.data.Model, problem)
 	r.spec.Settings, r.spec.Inputs = settingsOf(r.data, r.flags), map[string][]byte{dataInput: content}
 	if !m.BuiltIn {
 		r.spec.Inputs[modelInput] = []byte(m.Text.Source())

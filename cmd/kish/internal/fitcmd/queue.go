@@ -22,7 +22,7 @@ func readFitQueue(ctx context.Context, folder rundir.Folder) (fitQueue, error) {
 	if err != nil {
 		return queue, err
 	}
-	entries, err := slurm.Queue(ctx, jobsOf(submissions))
+	entries, err := slurm.Queue(ctx, string(folder), jobsOf(submissions))
 	if err != nil {
 		return queue, fmt.Errorf("cannot tell which jobs of %s are still queued: %w", folder.Path(rundir.JobsFile), err)
 	}

@@ -117,6 +117,22 @@ func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
 	}
 }
 
+// restoreDefaults replaces the values that nobody chose by those of the settings.
+func (s fitSettings) restoreDefaults(m *catalog.Model, p problem) {
+	for i, now := range m.Parameters {
+		if stored, ok := s.Parameters[now.Name]; ok && now.From.IsDefault() && (stored.From.IsDefault() || stored.From == fromMiddle) {
+			m.Parameters[i].Value = stored.Value
+		}
+	}
+	for _, series := range p.Series {
+		for name := range series.Own {
+			if value, ok := s.Groups[series.Name][name]; ok {
+				series.Own[name] = value
+			}
+		}
+	}
+}
+
 func (s *fitSettings) keepOwn(p problem) {
 	s.Groups = map[string]map[string]float64{}
 	for _, series := range p.Series {

@@ -103,7 +103,7 @@ func (r *fitRun) newBatch(ctx context.Context, f *fitFlags) (*fitBatch, error) {
 		run: r, queue: queue, left: left, wantsFiles: len(outFlags) > 0,
 		array: script("unit", "--checkpoint-every="+f.every.String()), merge: script("merge", outFlags...),
 	}
-	b.array.MaxIndex = slurm.MaxIndex(ctx)
+	b.array.MaxIndex, b.array.Throttle = slurm.MaxIndex(ctx), f.throttle
 	b.array.Items = slices.DeleteFunc(slices.Clone(b.left), func(unit int) bool {
 		_, queued := queue.tasks[unit]
 		return queued && !queue.stopping(unit)
@@ -202,7 +202,7 @@ func (b *fitBatch) wait(ctx context.Context) error {
 	}
 	meter := newFitMeter(r.a, units)
 	defer meter.bar.Done()
-	err = slurm.Wait(ctx, jobsOf(b.queue.jobs), func() {
+	err = slurm.Wait(ctx, string(r.folder), jobsOf(b.queue.jobs), func() {
 		if !meter.bar.Shown {
 			return
 		}

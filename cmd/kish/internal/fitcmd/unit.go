@@ -29,7 +29,8 @@ func newUnitCommand(a *ui.App) *cobra.Command {
 checkpoint. Units count from 1, and 'kish status DIR' lists them.
 
 The exit status is 0 only if the unit is finished. On SIGINT or SIGTERM it saves and
-exits with 1; run it again to go on.`,
+exits with 1; run it again to go on. In a Slurm job, on SIGUSR1 it saves and has itself
+requeued.`,
 		Example: `  kish fit sv dax.csv --chains 8 --dir run --prepare
   seq 8 | xargs -P 4 -n 1 kish unit --workers 1 run
   kish merge run`,
@@ -37,7 +38,7 @@ exits with 1; run it again to go on.`,
 			return ui.Arguments("DIR", "NUMBER")(cmd, args[:min(len(args), 2)])
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runUnits(cmd.Context(), a, rundir.Folder(args[0]), args[1:], cmp.Or(workers, slurm.CPUs()), every)
+			return runTask(cmd.Context(), a, rundir.Folder(args[0]), args[1:], cmp.Or(workers, slurm.CPUs()), every)
 		},
 	}
 	ui.CountVar(cmd, &workers, "workers", "", 0, 0, ui.MaxWorkers, "cores to use (default: those that Slurm gave the task, or else all)")
@@ -55,7 +56,27 @@ func addFitInterval(cmd *cobra.Command, every *time.Duration) {
 	}
 }
 
-func runUnits(ctx context.Context, a *ui.App, folder rundir.Folder, args []string, workers int, every time.Duration) error {
+// runTask has a Slurm task that runs out of time requeued, unless it would never get further.
+func runTask(ctx context.Context, a *ui.App, folder rundir.Folder, args []string, workers int, every time.Duration) error {
+	limited, stop := slurm.UntilOutOfTime(ctx)
+	defer stop()
+	var advanced bool
+	err := runUnits(limited, a, folder, args, workers, every, &advanced)
+	switch {
+	case err == nil || ctx.Err() != nil || !errors.Is(context.Cause(limited), slurm.ErrOutOfTime):
+		return err
+	case !advanced:
+		return fmt.Errorf("%w\nThe task is out of time and has saved no progress, so it is not requeued; submit it with a longer --sbatch time", err)
+	}
+	fmt.Fprintf(a.Stderr, "%s\nThe task is out of time, and asks to be requeued.\n", ui.PrintableLines(err.Error()))
+	if err := slurm.Requeue(ctx); err != nil && ctx.Err() == nil { // Slurm's answer may be SIGTERM for both.
+		return fmt.Errorf("%w; the same kish fit command submits it again", err)
+	}
+	return errors.New("stopped until Slurm starts this task again")
+}
+
+// runUnits notes whether any unit has saved more than it had.
+func runUnits(ctx context.Context, a *ui.App, folder rundir.Folder, args []string, workers int, every time.Duration, advanced *bool) error {
 	run, err := openFolder(ctx, a, folder, workers)
 	if err != nil {
 		return err
@@ -68,7 +89,7 @@ func runUnits(ctx context.Context, a *ui.App, folder rundir.Folder, args []strin
 	}
 	var failures []error
 	for _, number := range numbers {
-		if err := run.finishUnit(ctx, number, every); err != nil {
+		if err := run.finishUnit(ctx, number, every, advanced); err != nil {
 			failures = append(failures, fmt.Errorf("unit %d: %w", number, err))
 		}
 		if ctx.Err() != nil && len(failures) > 0 {
@@ -80,7 +101,7 @@ func runUnits(ctx context.Context, a *ui.App, folder rundir.Folder, args []strin
 	}
 	// The fit may have been extended meanwhile, by someone who saw that these units had a task.
 	if spec, err := rundir.Read[fitSettings](folder); err == nil && spec.Settings.Iterations > run.spec.Settings.Iterations {
-		return runUnits(ctx, a, folder, args, workers, every)
+		return runUnits(ctx, a, folder, args, workers, every, advanced)
 	}
 	return a.Report(ui.Object{"finished_units": numbers, "warnings": a.Warnings()}, func(w io.Writer) {
 		fmt.Fprintf(w, "Finished %s.\n", unitList(numbers))
@@ -88,7 +109,7 @@ func runUnits(ctx context.Context, a *ui.App, folder rundir.Folder, args []strin
 }
 
 // finishUnit says where it starts and stops, since its output is a batch job's log.
-func (r *fitRun) finishUnit(ctx context.Context, number int, every time.Duration) error {
+func (r *fitRun) finishUnit(ctx context.Context, number int, every time.Duration, advanced *bool) error {
 	unit, err := r.loadUnit(number)
 	if err != nil || unit.Done() {
 		return err
@@ -101,6 +122,9 @@ func (r *fitRun) finishUnit(ctx context.Context, number int, every time.Duration
 		unit = u
 		bar.Set((shareDone(u) - from) / (1 - from))
 	})
+	if (err == nil || errors.Is(err, context.Canceled)) && shareDone(unit) > from {
+		*advanced = true
+	}
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("interrupted, and saved at %s; run it again to go on", progressOf(unit))
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -186,11 +187,14 @@ func (r *fitRun) workOn(ctx context.Context, number, workers int, every time.Dur
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var saveErr error
+	var waiting sync.Once
 	saved := time.Now()
 	r.watchers[unit.Index()] = func(unit *fit.Unit) {
 		watch(unit)
 		if saveErr == nil && time.Since(saved) >= every {
-			if saveErr = claim.Save(unit.Save); saveErr != nil {
+			// A checkpoint that another program has open can wait for the next time.
+			if err := claim.Save(unit.Save); err != nil && !errors.Is(err, store.ErrInUse) {
+				saveErr = err
 				stop()
 			}
 			saved = time.Now()
@@ -198,7 +202,10 @@ func (r *fitRun) workOn(ctx context.Context, number, workers int, every time.Dur
 	}
 	err = unit.Run(ctx, workers)
 	if saveErr == nil && (err == nil || errors.Is(err, context.Canceled)) {
-		saveErr = claim.Save(unit.Save)
+		// The last has no next time, so it waits for as long as the user does.
+		for saveErr = claim.Save(unit.Save); errors.Is(saveErr, store.ErrInUse) && ctx.Err() == nil; saveErr = claim.Save(unit.Save) {
+			waiting.Do(func() { fmt.Fprintf(r.a.Stderr, "Waiting, as kish %s.\n", ui.Printable(saveErr.Error())) })
+		}
 	}
 	return cmp.Or(saveErr, err)
 }

@@ -88,7 +88,7 @@ func Read[S any](f Folder) (Run[S], error) {
 			return Run[S]{}, fmt.Errorf("%s is damaged: the input %q is outside the folder", f.Path(manifestFile), name)
 		}
 		path := f.Path(inputDir, name)
-		content, err := os.ReadFile(path)
+		content, err := store.ReadFile(path)
 		if err != nil {
 			return Run[S]{}, fmt.Errorf("the run has lost an input: %w", err)
 		}
@@ -102,7 +102,7 @@ func Read[S any](f Folder) (Run[S], error) {
 
 // readVersioned reads the header on its own first, since a later version may not fit value.
 func readVersioned(path, format string, value any) error {
-	text, err := os.ReadFile(path)
+	text, err := store.ReadFile(path)
 	if err != nil {
 		return err
 	}

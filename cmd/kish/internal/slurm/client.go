@@ -90,16 +90,17 @@ type Entry struct {
 	Reason string // why it is pending
 }
 
-// Queue returns what is left in the queue of the given jobs.
-// A job that Slurm has forgotten has ended.
-func Queue(ctx context.Context, jobs []Job) ([]Entry, error) {
+// Queue returns what is left in the queue of the given jobs, whose working folder is dir. A job
+// that Slurm has forgotten has ended. So has one whose number now works elsewhere: numbers are
+// used again, and a copy of a folder knows those of the original.
+func Queue(ctx context.Context, dir string, jobs []Job) ([]Entry, error) {
 	ids := map[string][]string{}
 	for _, job := range jobs {
 		ids[job.Cluster] = append(ids[job.Cluster], job.ID)
 	}
 	var entries []Entry
 	for cluster, list := range ids {
-		args := []string{"--noheader", "--array", "--all", "--format=%F %K %T %r", "--jobs=" + strings.Join(list, ",")}
+		args := []string{"--noheader", "--array", "--all", "--format=%F|%K|%T|%r|%Z", "--jobs=" + strings.Join(list, ",")}
 		if cluster != "" {
 			args = append(args, "--clusters="+cluster)
 		}
@@ -108,13 +109,20 @@ func Queue(ctx context.Context, jobs []Job) ([]Entry, error) {
 			return nil, fmt.Errorf("squeue failed: %w", err)
 		}
 		for line := range strings.Lines(out) {
-			if fields := strings.Fields(line); len(fields) >= 4 && slices.Contains(list, fields[0]) && !slices.Contains(ended, fields[2]) {
+			fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "|", 5)
+			if len(fields) == 5 && slices.Contains(list, fields[0]) && !slices.Contains(ended, fields[2]) && isSameFolder(dir, fields[4]) {
 				task, _ := strconv.Atoi(fields[1]) // N/A outside an array
-				entries = append(entries, Entry{Job{fields[0], cluster}, task, fields[2], strings.Join(fields[3:], " ")})
+				entries = append(entries, Entry{Job{fields[0], cluster}, task, fields[2], fields[3]})
 			}
 		}
 	}
 	return entries, nil
+}
+
+func isSameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // ended are the states that a job does not leave by itself.
@@ -123,11 +131,11 @@ var ended = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED"
 // Wait returns once the jobs have left the queue, which says nothing of their success.
 // It calls tick at each look. The looks grow rarer, as the manual asks clients to spare
 // the controller, and a controller that is away for a while is waited for.
-func Wait(ctx context.Context, jobs []Job, tick func()) error {
+func Wait(ctx context.Context, dir string, jobs []Job, tick func()) error {
 	const patience = 15 * time.Minute
 	start, answered := time.Now(), time.Now()
 	for {
-		entries, err := Queue(ctx, jobs)
+		entries, err := Queue(ctx, dir, jobs)
 		switch {
 		case err == nil && len(entries) == 0:
 			return nil

@@ -39,7 +39,7 @@ func oddPathsStayText(t *testing.T, submit func(Script) (Job, error)) {
 		`back\slash %j`:               "task.log",
 	}
 	root := t.TempDir()
-	var jobs []Job
+	jobs := map[string]Job{}
 	for name := range logs {
 		dir := filepath.Join(root, name)
 		require.NoError(t, os.Mkdir(dir, 0o777))
@@ -48,11 +48,11 @@ func oddPathsStayText(t *testing.T, submit func(Script) (Job, error)) {
 			Command: []string{"sh", "-c", `printf '%s|' "$PWD" "$SLURM_JOB_NAME" "$@"`, "sh", name},
 		})
 		require.NoError(t, err)
-		jobs = append(jobs, job)
+		jobs[name] = job
 	}
-	require.NoError(t, Wait(t.Context(), jobs, func() {}))
 	for name, log := range logs {
 		dir := filepath.Join(root, name)
+		require.NoError(t, Wait(t.Context(), dir, []Job{jobs[name]}, func() {}))
 		out, err := os.ReadFile(filepath.Join(dir, log))
 		if assert.NoError(t, err) {
 			assert.Equal(t, dir+"|"+name+"|"+name+"|2|12|", string(out))

@@ -20,7 +20,7 @@ func ExampleScript() {
 	// #SBATCH --output="/runs/50%% off/task-%a.log"
 	// #SBATCH --open-mode=append
 	// #SBATCH --requeue
-	// #SBATCH --signal=B:TERM@10
+	// #SBATCH --signal=B:USR1@10
 	// #SBATCH -p long
 	// #SBATCH --time=2:00:00
 	// #SBATCH --chdir="/runs/50% off"

@@ -26,6 +26,7 @@ type Script struct {
 	// k + MaxIndex, k + 2·MaxIndex and so on where the array cannot be large enough.
 	Items    []int
 	MaxIndex int
+	Throttle int // the most tasks that run at once; 0 is no limit
 }
 
 // Task returns the index of the array task that takes an item.
@@ -40,10 +41,17 @@ func (s Script) allOptions() []Option {
 		{"--requeue", ""},
 		{"--signal", "B:TERM@10"}, // Time to save, even where KillWait is 0.
 	}
+	if len(s.Items) > 0 {
+		options[len(options)-1].Value = "B:USR1@10" // See UntilOutOfTime.
+	}
 	options = append(options, s.Options...)
 	options = append(options, Option{"--chdir", s.Dir})
 	if len(s.Items) > 0 {
-		options = append(options, Option{"--array", Ranges(s.tasks())})
+		array := Ranges(s.tasks())
+		if s.Throttle > 0 {
+			array += "%" + strconv.Itoa(s.Throttle)
+		}
+		options = append(options, Option{"--array", array})
 	}
 	return append(options, dependency(s.After)...)
 }

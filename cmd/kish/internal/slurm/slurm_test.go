@@ -21,7 +21,21 @@ func TestOptionsAreReadAsPeopleTypeThem(t *testing.T) {
 		{"--exclusive", ""}, {"--comment", "a b - c"}, {"--nice", "-5"},
 	}, options)
 
+	for text, want := range map[string][]Option{
+		`job-name=x time=5`:                    {{"--job-name", "x"}, {"--time", "5"}},
+		`-J x time 5 exclusive mem=1G`:         {{"-J", "x"}, {"--time", "5"}, {"--exclusive", ""}, {"--mem", "1G"}},
+		`comment=two words time=5`:             {{"--comment", "two words"}, {"--time", "5"}},
+		`--job-name="a -b time=1" -C 'x&y'`:    {{"--job-name", "a -b time=1"}, {"-C", "x&y"}},
+		`"comment=it's $1" --export a=1 --x11`: {{"--comment", "it's $1"}, {"--export", "a=1"}, {"--x11", ""}},
+	} {
+		options, err := ParseOptions([]string{text})
+		assert.NoError(t, err, text)
+		assert.Equal(t, want, options, text)
+	}
+
 	for text, want := range map[string]string{
+		"job-name=my fit": "in quotes", "comment=it's": "left open", "time=": "not an option", "-p": "not an option",
+		"--dep=afterok:1": "--dependency is kish's", "array=%4": "--throttle",
 		"--array=1-3": "kish's to set", "-p a -W": "kish's to set", "": "not an option",
 		"--comment=a\necho b": "not an option", "2:00": "not an option",
 	} {
@@ -81,17 +95,22 @@ func TestAnswersOfSbatch(t *testing.T) {
 }
 
 func TestAnswersOfSqueue(t *testing.T) {
-	jobs := []Job{{ID: "41"}, {ID: "42"}}
-	standIn(t, "squeue", `printf 'CLUSTER: north\n41 2 RUNNING None\n41 3 FAILED NonZeroExitCode\n42 N/A PENDING Dependency\n'`)
-	entries, err := Queue(t.Context(), jobs)
+	jobs := []Job{{ID: "41"}, {ID: "42"}, {ID: "43"}, {ID: "44"}}
+	needsShell(t)
+	dir := filepath.Join(t.TempDir(), "a|b c")
+	require.NoError(t, os.Mkdir(dir, 0o777))
+	t.Setenv("RUN", dir)
+	standIn(t, "squeue", `printf '%s\n' 'CLUSTER: north' "41|2|RUNNING|None|$RUN" "41|3|FAILED|NonZeroExitCode|$RUN" \
+		"42|N/A|PENDING|Nodes are down|$RUN/." "43|N/A|RUNNING|None|$RUN/.." "44|1|RUNNING|None|/absent"`)
+	entries, err := Queue(t.Context(), dir, jobs)
 	require.NoError(t, err)
-	assert.Equal(t, []Entry{{jobs[0], 2, "RUNNING", "None"}, {jobs[1], 0, "PENDING", "Dependency"}}, entries)
+	assert.Equal(t, []Entry{{jobs[0], 2, "RUNNING", "None"}, {jobs[1], 0, "PENDING", "Nodes are down"}}, entries, "the last two numbers are now those of other jobs")
 
 	standIn(t, "squeue", "echo 'slurm_load_jobs error: Invalid job id specified' >&2; exit 1")
-	assert.NoError(t, Wait(t.Context(), jobs, func() {}))
+	assert.NoError(t, Wait(t.Context(), dir, jobs, func() {}))
 
 	standIn(t, "squeue", "echo 'Unable to contact slurm controller' >&2; exit 1")
-	_, err = Queue(t.Context(), jobs)
+	_, err = Queue(t.Context(), dir, jobs)
 	assert.ErrorContains(t, err, "Unable to contact")
 }
 

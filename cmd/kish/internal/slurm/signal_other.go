@@ -1,0 +1,7 @@
+//go:build !unix
+
+package slurm
+
+import "os"
+
+var timeWarning os.Signal
