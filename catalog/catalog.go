@@ -81,7 +81,7 @@ var entries = []entry{
 		name: "cv", twin: twinOf(models.CV{}, fixOf), aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
 	},
 	{name: "bearings", twin: twinOf(models.Bearings{}, bearingOf), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
-	{name: "sir", twin: twinOf(models.SIR{}, countOf), picture: Picture{Measures: "i"}},
+	{name: "sir", twin: twinOf(models.SIR{}, countOf), review: reviewRates, picture: Picture{Measures: "i"}},
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},
 }
 

@@ -116,3 +116,12 @@ func (s *Series) review() {
 		s.entry.review(s)
 	}
 }
+
+// reviewRates catches an epidemic that is too fast for its unit of time, as influenza is in weeks.
+func reviewRates(s *Series) {
+	const fastest = 4
+	if rate := max(s.parameter("beta").Value, s.parameter("gamma").Value); rate > fastest && s.parameter("substeps").Value == 0 {
+		s.options.Warn("rates", "a rate of %s is too fast for the three substeps that sir takes in a unit of time; "+
+			"count time in a shorter unit, such as days, or give -p substeps=%.0f", words.Short(rate), math.Ceil(20*rate))
+	}
+}

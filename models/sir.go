@@ -19,18 +19,22 @@ type Count struct {
 	DT, Y float64
 }
 
-// SIR is a chain-binomial epidemic. One time unit before the first row, I0 of the
-// Population are infected and the rest susceptible. An interval dt is ceil(dt·Substeps)
-// equal steps of length h, each of which draws, from the same old state,
+// SIR is an epidemic with infections at the rate Beta·s·i/Population, and recoveries at the rate
+// Gamma·i. One time unit before the first row, I0 of the Population are infected and the rest
+// susceptible. A count is Poisson(Rho·i + 1e-6).
+//
+// With no Substeps it follows that process in continuous time, by three second-order steps in a
+// unit of time. Choose the unit so that the rates are below about 4.
+//
+// Otherwise it is the chain binomial, whose fitted rates depend on Substeps. An interval dt is
+// ceil(dt·Substeps) equal steps of length h, each of which draws, from the same old state,
 //
 //	infections ~ Binomial(s, 1 − exp(−Beta·i·h/Population))
 //	recoveries ~ Binomial(i, 1 − exp(−Gamma·h))
-//
-// A count is Poisson(Rho·i + 1e-6).
 type SIR struct {
 	Population, I0   float64 // whole numbers
 	Beta, Gamma, Rho float64
-	Substeps         float64 // in a unit of time
+	Substeps         float64 // in a unit of time; 0 is continuous time
 }
 
 const (
@@ -38,18 +42,20 @@ const (
 	strayCases = 1e-6
 	// maxSubsteps between rows is reached when times are in seconds and rates in days.
 	maxSubsteps = 100_000
+	// splitSteps in a unit of time keep the curve within about 1% while the rates are below 2.
+	splitSteps = 3
 )
 
 // DefaultSIR returns parameters that suit the boarding-school influenza outbreak of 1978, in days.
 func DefaultSIR() SIR {
-	return SIR{Population: 763, I0: 1, Beta: 2, Gamma: 0.5, Rho: 0.95, Substeps: 4}
+	return SIR{Population: 763, I0: 1, Beta: 2, Gamma: 0.5, Rho: 0.95}
 }
 
 // Validate checks the parameters.
 func (m SIR) Validate() error {
 	return cmp.Or(require("population", m.Population, isCount(m.Population) && m.Population > 0, "a whole number above 0"),
 		require("i0", m.I0, isCount(m.I0) && m.I0 <= m.Population, "a whole number from 0 to the population"),
-		notNegative("beta", m.Beta), notNegative("gamma", m.Gamma), notNegative("rho", m.Rho), positive("substeps", m.Substeps))
+		notNegative("beta", m.Beta), notNegative("gamma", m.Gamma), notNegative("rho", m.Rho), notNegative("substeps", m.Substeps))
 }
 
 func isCount(x float64) bool { return x >= 0 && x <= 1<<53 && x == math.Floor(x) }
@@ -65,7 +71,7 @@ func (m SIR) Init(b *smc.Block, _ Count, x []Compartments) {
 // Transition runs the epidemic for y.DT.
 func (m SIR) Transition(b *smc.Block, y Count, x []Compartments) {
 	dt := y.DT
-	steps := math.Ceil(dt * m.Substeps * (1 - 1e-12)) // 0.4 − 0.1 is a little over 0.3
+	steps := math.Ceil(dt * cmp.Or(m.Substeps, splitSteps) * (1 - 1e-12)) // 0.4 − 0.1 is a little over 0.3
 	err := notNegative("the time since the last row", dt)
 	if err == nil && steps > maxSubsteps {
 		err = fmt.Errorf("the time since the last row, %g, takes over %d substeps; check the unit of time", dt, maxSubsteps)
@@ -73,9 +79,49 @@ func (m SIR) Transition(b *smc.Block, y Count, x []Compartments) {
 	if b.Fail(0, err); err != nil || steps == 0 {
 		return
 	}
-	h, r := dt/steps, b.Rand()
+	if m.Substeps == 0 {
+		m.split(b, x, int(steps), dt/steps)
+	} else {
+		m.chain(b, x, int(steps), dt/steps)
+	}
+}
+
+// split takes steps of length h by Strang's splitting: half a step of recoveries, a whole one of
+// infections, and the other half. Those newly infected pass it on within the step.
+func (m SIR) split(b *smc.Block, x []Compartments, steps int, h float64) {
+	r, contact := b.Rand(), m.Beta*h/m.Population
+	escapes, first := b.Scratch(len(x)), b.Scratch(len(x))
+	recoverFor := func(time float64) {
+		leaves := 1 - vec.ExpOf(-time*m.Gamma)
+		for j := range x {
+			x[j].I -= r.Binomial(x[j].I, leaves)
+		}
+	}
+	for k := 0; k < steps && !b.Interrupted(); k++ {
+		recoverFor(h * min(float64(k)+0.5, 1)) // Two halves in a row are one whole.
+		m.Column(escapes, x, 1)
+		vec.Affine(escapes, escapes, -contact, 0)
+		vec.Exp(escapes, escapes)
+		for j, c := range x {
+			first[j] = r.Binomial(c.S, 1-escapes[j])
+			// They and their own cases are infectious for (eᵍ − 1 − g)/g² of the step.
+			g := float64(contact * (c.S - first[j]))
+			escapes[j] = -contact * first[j] * (12 + float64(g*(4+g))) / 24
+		}
+		vec.Exp(escapes, escapes)
+		for j, c := range x {
+			infections := first[j] + r.Binomial(c.S-first[j], 1-escapes[j])
+			x[j] = Compartments{c.S - infections, c.I + infections}
+		}
+	}
+	recoverFor(h / 2)
+}
+
+// chain takes steps of the chain binomial.
+func (m SIR) chain(b *smc.Block, x []Compartments, steps int, h float64) {
+	r := b.Rand()
 	escapes, stays := b.Scratch(len(x)), vec.ExpOf(-h*m.Gamma)
-	for k := 0; k < int(steps) && !b.Interrupted(); k++ {
+	for k := 0; k < steps && !b.Interrupted(); k++ {
 		m.Column(escapes, x, 1)
 		vec.Affine(escapes, escapes, m.Beta, 0)
 		vec.Affine(escapes, escapes, -h/m.Population, 0)

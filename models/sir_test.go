@@ -2,10 +2,12 @@ package models_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/data"
@@ -20,7 +22,9 @@ func TestSIRMeetsTheFluReference(t *testing.T) {
 		counts = append(counts, models.Count{DT: 1, Y: y})
 	}
 	sd := testkit.Value(t, "flu", "loglik_sd_1e5") * math.Sqrt(5)
-	got := replicateLogLikelihood(t, models.DefaultSIR(), counts, 20_000, 1)[0]
+	m := models.DefaultSIR()
+	m.Substeps = testkit.Value(t, "flu", "params", "substeps")
+	got := replicateLogLikelihood(t, m, counts, 20_000, 1)[0]
 	testkit.WithinSE(t, testkit.Value(t, "flu", "loglik")-sd*sd/2, got, sd, "log-likelihood")
 }
 
@@ -68,6 +72,65 @@ func TestSIRIsUnbiasedOnUnevenRows(t *testing.T) {
 		ratios[i] = math.Exp(ratios[i]) / exact
 	}
 	testkit.MeanIs(t, 1, ratios, "likelihood ratio")
+}
+
+// masterEquation returns the exact likelihood of daily counts in continuous time, by uniformisation.
+func masterEquation(m models.SIR, counts []models.Count) (likelihood float64) {
+	n := int(m.Population) + 1
+	clock := m.Population * (m.Beta/4 + m.Gamma) // No state has events more often.
+	mass := make([]float64, n*n)
+	mass[(n-1-int(m.I0))*n+int(m.I0)] = 1
+	for _, y := range counts {
+		day := make([]float64, n*n)
+		for ticks := 0.0; ticks < clock+10*math.Sqrt(clock); ticks++ {
+			floats.AddScaled(day, distuv.Poisson{Lambda: clock}.Prob(ticks), mass)
+			next := slices.Clone(mass)
+			for at, p := range mass {
+				if s, i := float64(at/n), float64(at%n); p > 0 && i > 0 {
+					infection, recovery := p*m.Beta*s*i/m.Population/clock, p*m.Gamma*i/clock
+					next[at] -= infection + recovery
+					next[at-1] += recovery
+					next[max(at-n+1, 0)] += infection
+				}
+			}
+			mass = next
+		}
+		for at := range day {
+			day[at] *= distuv.Poisson{Lambda: m.Rho*float64(at%n) + 1e-6}.Prob(y.Y)
+		}
+		mass = day
+	}
+	return floats.Sum(mass)
+}
+
+func TestSIRHasTheLikelihoodOfContinuousTime(t *testing.T) {
+	m := models.SIR{Population: 80, I0: 3, Beta: 1.5, Gamma: 0.6, Rho: 0.9}
+	var counts []models.Count
+	for _, y := range []float64{6, 13, 21, 19, 14, 8, 6, 2} {
+		counts = append(counts, models.Count{DT: 1, Y: y})
+	}
+	exact := masterEquation(m, counts)
+	ratios := replicateLogLikelihood(t, m, counts, 300, 50)
+	for i := range ratios {
+		ratios[i] = math.Exp(ratios[i]) / exact
+	}
+	testkit.MeanIs(t, 1, ratios, "likelihood ratio")
+}
+
+// So many people leave no noise, and only the error of the steps.
+func TestSIRFollowsItsDifferentialEquations(t *testing.T) {
+	m := models.SIR{Population: 1e14, I0: 2e11, Beta: 1.5, Gamma: 0.75}
+	x, b := []models.Compartments{{S: m.Population - m.I0, I: m.I0}}, smc.NewBlock(1)
+	s, i := x[0].S, x[0].I
+	for day := range 20 {
+		const h = 1e-3
+		for range 1000 { // the midpoint rule
+			halfS, halfI := s-h/2*m.Beta*s*i/m.Population, i+h/2*(m.Beta*s/m.Population-m.Gamma)*i
+			s, i = s-h*m.Beta*halfS*halfI/m.Population, i+h*(m.Beta*halfS/m.Population-m.Gamma)*halfI
+		}
+		m.Transition(b, models.Count{DT: 1}, x)
+		assert.InEpsilon(t, i, x[0].I, 0.01, "day %d", day)
+	}
 }
 
 func TestSIRRefusesBadInput(t *testing.T) {

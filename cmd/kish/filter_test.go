@@ -81,7 +81,7 @@ func TestFilterMatchesTheReferenceLogLikelihoods(t *testing.T) {
 		{"growth", "growth", "", 2e4},
 		{"track", "cv", trackParams, 2e4},
 		{"bearings", "bearings", trackParams, 2e4},
-		{"flu", "sir", "", 1e4},
+		{"flu", "sir", "substeps", 1e4},
 		{"gps", "cv", trackParams, 1e5},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -18,12 +17,8 @@ import (
 	"github.com/kish-smc/kish/smc/fit"
 )
 
-// r0 is the mean number whom one case infects in a susceptible school. It is a little over
-// beta/gamma, because the model lets a case recover only at the end of a substep.
-func r0(m models.SIR) float64 {
-	h := 1 / m.Substeps
-	return m.Beta * h / (1 - math.Exp(-m.Gamma*h))
-}
+// r0 is the mean number whom one case infects in a susceptible school.
+func r0(m models.SIR) float64 { return m.Beta / m.Gamma }
 
 func main() {
 	out := flag.String("o", "outbreak.png", "the picture to write: .png, .svg or .pdf")

@@ -19,7 +19,9 @@ func TestR0IsTheModelsOwn(t *testing.T) {
 	x := make([]models.Compartments, 1)
 	m.Init(smc.NewBlock(1), models.Count{}, x)
 	infected, recovered := m.Population-m.I0-x[0].S, m.Population-x[0].S-x[0].I
-	assert.InEpsilon(t, r0(m), infected/recovered, 4*1.2e-4, "four standard errors of counts of 4e8 and 1e8")
+	// Recoveries are summed by the trapezoid rule, whose error over a step of growth g is g²/12 or less.
+	growth := m.Beta / 3
+	assert.InEpsilon(t, r0(m), infected/recovered, growth*growth/12)
 }
 
 func TestAShortRunPrintsAnIntervalAndAWarning(t *testing.T) {

@@ -44,7 +44,7 @@ var (
 	growth   = referenceCase{"growth", "growth", "t", []string{"y"}, nil}
 	track    = referenceCase{"track", "cv", "t", []string{"x", "y"}, planeParams}
 	bearings = referenceCase{"bearings", "bearings", "t", []string{"bearing", "sensor_x", "sensor_y"}, planeParams}
-	flu      = referenceCase{"flu", "sir", "day", []string{"in_bed"}, nil}
+	flu      = referenceCase{"flu", "sir", "day", []string{"in_bed"}, []string{"substeps"}}
 )
 
 func (c referenceCase) load(t testing.TB) (*lang.Model, []lang.Row) {

@@ -41,6 +41,26 @@ func TestTextFormsHaveTheParametersOfTheBuiltIns(t *testing.T) {
 	}
 }
 
+func TestBothFormsOfSIRMoveAlikeInContinuousTime(t *testing.T) {
+	const n = 20_000
+	b, text, fast := smc.NewBlock(1), make([]float64, 2*n), make([]models.Compartments, n)
+	m := compile(t, exampleText(t, "sir"))
+	m.Init(b, lang.Row{}, text)
+	models.DefaultSIR().Init(b, models.Count{}, fast)
+	for _, dt := range []float64{0.4, 2, 3.1} {
+		m.Transition(b, lang.Row{DT: dt}, text)
+		models.DefaultSIR().Transition(b, models.Count{DT: dt}, fast)
+		require.NoError(t, b.Err())
+		var s, i, squares []float64
+		for j, c := range fast {
+			s, i, squares = append(s, text[2*j]-c.S), append(i, text[2*j+1]-c.I), append(squares, text[2*j+1]*text[2*j+1]-c.I*c.I)
+		}
+		testkit.MeanIs(t, 0, s, "s")
+		testkit.MeanIs(t, 0, i, "i")
+		testkit.MeanIs(t, 0, squares, "i²")
+	}
+}
+
 func TestNileForecastAndSmoothedLevels(t *testing.T) {
 	const runs = 40
 	m, rows := nile.load(t)
