@@ -36,7 +36,8 @@ type Model struct {
 // A Parameter is one of a model's, and where its value came from.
 type Parameter struct {
 	fit.Parameter
-	From Origin
+	From  Origin
+	Draws []float64 // from its posterior, if it has one: see [Model.SetDraws]
 }
 
 // An Origin is where a value came from.

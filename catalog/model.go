@@ -15,7 +15,7 @@ import (
 func New(name string, text *lang.Model) *Model {
 	m := &Model{Name: name, Text: text}
 	for _, p := range text.Parameters() {
-		m.Parameters = append(m.Parameters, Parameter{p, ByDefault})
+		m.Parameters = append(m.Parameters, Parameter{Parameter: p, From: ByDefault})
 	}
 	return m
 }
@@ -80,7 +80,7 @@ func (m *Model) Set(name string, value float64, from Origin) error {
 		return usage.Unknown("parameter", name, m.ParameterNames())
 	}
 	p := m.parameter(name)
-	p.Value, p.From = value, from
+	p.Value, p.From, p.Draws = value, from, nil
 	return nil
 }
 

@@ -30,10 +30,14 @@ func (j *job) checkFilters(count int) error {
 	bytes := r.filterBytes(built)
 	if r.Smooth != nil && r.Smooth.Lag != nil {
 		width, _ := r.ownWidth(built)
-		bytes += float64(min(*r.Smooth.Lag+1, mostLines)) * float64(r.ownParticles(built)) * float64(8*width+4)
+		particles := r.ownParticles(built) + len(j.sample.Picks)*min(j.sample.Particles, r.ownParticles(built))
+		bytes += float64(min(*r.Smooth.Lag+1, mostLines)) * float64(particles) * float64(8*width+4)
 	}
 	if err := memory.Check(float64(count) * bytes); err != nil {
 		cure := "give a smaller -n"
+		if j.sample.Picks != nil {
+			cure += " or fewer --draws"
+		}
 		if !j.input.Live() && j.saver == nil {
 			cure += ", or sort the table by " + j.panel.By() + " so that the series come one after another"
 		}

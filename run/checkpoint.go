@@ -21,12 +21,13 @@ import (
 
 var checkpointFormat = store.Format{Magic: "KISHCKPT", Version: 2, Name: "a checkpoint of kish filter"}
 
-// A checkpoint has a record for each series: a header and a filter. docs/files.md describes it.
+// A checkpoint has a record for each series: a header, a filter, and that of each draw. docs/files.md describes it.
 type header struct {
 	// These are of the whole run, and only in the first record.
 	Model    string            `json:"model,omitempty"`
 	Settings map[string]string `json:"settings,omitempty"`
 	Table    output.Mark       `json:"table,omitzero"`
+	Draws    sample            `json:"draws,omitzero"`
 	More     int               `json:"more,omitempty"` // records after it
 
 	Params     map[string]savedParam `json:"params"`
@@ -55,7 +56,7 @@ func writeCheckpoint(file io.Writer, h header, runners []*runner) error {
 			if err == nil {
 				_, err = w.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text...))
 			}
-			if err = cmp.Or(err, r.filter.Save(w)); err != nil {
+			if err = cmp.Or(err, r.eachFilter(func(f *filter) error { return f.Save(w) })); err != nil {
 				return err
 			}
 			h = header{}
@@ -73,11 +74,20 @@ func (r *runner) describe(h *header) {
 	}
 }
 
-// restore undoes describe, but for the rows, and reads the filter.
+// restore undoes describe, but for the rows, and reads the filters.
 func (r *runner) restore(h *header, saved io.Reader) error {
 	r.result.ESS, r.result.Errors.Sums, r.result.Checks, r.result.Resumed = h.ESS, h.Errors.Sums, h.Checks, h.ESS.Steps
 	r.result.Verdict, r.impossible = h.Verdict, h.Impossible
-	return r.filter.Restore(saved)
+	return r.eachFilter(func(f *filter) error { return f.Restore(saved) })
+}
+
+// eachFilter goes through those of a series in the order of a checkpoint.
+func (r *runner) eachFilter(do func(*filter) error) error {
+	err := do(r.filter)
+	for i := 0; err == nil && r.ensemble != nil && i < len(r.ensemble.members); i++ {
+		err = do(r.ensemble.members[i].filter)
+	}
+	return err
 }
 
 // records reads those of a checkpoint. Each header is followed by its filter.

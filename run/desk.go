@@ -15,7 +15,10 @@ type desk struct {
 	text   bytes.Buffer
 	writer *table.Writer // to text
 	from   int           // where the line in hand starts in text
-	spare  *filter       // of a series that has ended, for the next
+
+	// These are of a series that has ended, for the next.
+	spare         *filter
+	spareEnsemble *ensemble
 }
 
 // A slip is what one line gave.

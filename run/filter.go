@@ -25,7 +25,7 @@ func Filter(ctx context.Context, m *catalog.Model, t *table.Reader, o Options) (
 		return nil, err
 	}
 	j := &job{Options: o, model: m, input: t, bySeries: map[*series.Reader]*runner{}}
-	j.Workers = cmp.Or(j.Workers, runtime.GOMAXPROCS(0))
+	j.Workers, j.sample = cmp.Or(j.Workers, runtime.GOMAXPROCS(0)), sampleOf(m, o)
 	defer j.close()
 	if err := j.start(); err != nil {
 		return nil, err
@@ -47,6 +47,7 @@ func Filter(ctx context.Context, m *catalog.Model, t *table.Reader, o Options) (
 type job struct {
 	Options
 	model    *catalog.Model
+	sample   sample
 	input    *table.Reader
 	panel    *series.Panel
 	runners  []*runner // in the order of their first lines

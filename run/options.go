@@ -98,6 +98,10 @@ type Options struct {
 	Check      bool       // compares each measurement with its prediction
 	Smooth     *Smoothing // has each estimate use later rows too
 
+	// Draws is how many of the model's draws the state, checks and forecasts average over: by
+	// default 200, or [NoDraws]. The likelihood and the ESS are those at the parameters' values.
+	Draws int
+
 	// Checkpoint is a file in which the filter is saved, and from which it goes on. By default
 	// that is every second, or less often if saving is slow.
 	Checkpoint      string

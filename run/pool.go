@@ -15,7 +15,7 @@ func (j *job) result() *Result {
 		return groups[0]
 	}
 	first := groups[0]
-	all := &Result{Series: first.Series, Settings: first.Settings, Inference: first.Inference, Smoother: first.Smoother, Groups: groups}
+	all := &Result{Series: first.Series, Settings: first.Settings, Inference: first.Inference, Smoother: first.Smoother, Draws: first.Draws, Groups: groups}
 	for _, g := range groups {
 		all.add(g)
 	}

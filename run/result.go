@@ -28,7 +28,7 @@ type Result struct {
 	Groups []*Result // in the order of their first lines
 
 	Series   *catalog.Series                // the model with its parameters, and the columns chosen
-	Filter   *smc.Filter[float64, lang.Row] // at the last row
+	Filter   *smc.Filter[float64, lang.Row] // at the last row, and at the parameters' values
 	Settings Settings                       // with the defaults filled in
 
 	LogLikelihood   float64
@@ -41,6 +41,7 @@ type Result struct {
 	Forecast        []Forecast
 	Smoother        Smoothed
 	Inference       smc.Inference
+	Draws           int // of the parameters, over which it averages; 0 if they are taken as known
 	Rescued         int // rows that were done again
 	Skipped, Gated  int // rows taken as missing
 	Resumed         int // rows that the checkpoint had

@@ -39,11 +39,15 @@ func (r *runner) takeRow(ctx context.Context, row series.Row) (err error) {
 	r.filter.SetContext(&r.watched)
 	e := &r.latest
 	if e.Row, e.Group = row, r.result.Group; r.Check {
-		if e.Checks, err = r.filter.Check(e.Checks, catalog.Row(row)); err != nil { // Whether that ends the run is for the step to say.
+		if e.Checks, err = r.answerer().Check(e.Checks, catalog.Row(row)); err != nil { // Whether that ends the run is for the step to say.
 			r.Rows.Warn("unchecked", "not checked: %v", r.rowError(row, err))
 		}
 	}
-	if e.Report, err = r.step(row); r.watched.seen.Load() {
+	impossible, y := r.impossible, catalog.Row(row)
+	if e.Report, err = r.step(row); err == nil && r.ensemble != nil {
+		y, err = r.ensemble.step(&r.watched, row, r.impossible == impossible && !e.Report.Gated, &e.Report)
+	}
+	if r.watched.seen.Load() {
 		err = ctx.Err()
 	}
 	if r.torn = err != nil; r.torn {
@@ -53,13 +57,13 @@ func (r *runner) takeRow(ctx context.Context, row series.Row) (err error) {
 		r.kept = append(r.kept, row)
 	}
 	if r.smoother != nil {
-		return r.smoother.hold(*e)
+		return r.smoother.hold(*e, y)
 	}
-	return r.record(e, r.filter)
+	return r.record(e, r.answerer())
 }
 
 func (r *runner) step(row series.Row) (report smc.Report, err error) {
-	if r.smoother != nil {
+	if r.smoother != nil && r.ensemble == nil {
 		report, err = r.smoother.Step(catalog.Row(row))
 	} else {
 		report, err = r.filter.Step(catalog.Row(row))

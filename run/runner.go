@@ -36,6 +36,7 @@ type runner struct {
 	result     Result
 
 	filter   *filter   // nil until it is needed, and in a panel once it is not
+	ensemble *ensemble // nil without draws
 	smoother *smoother // nil for a filter
 	desk     *desk     // where its rows go, during its turn
 
@@ -102,10 +103,33 @@ func (r *runner) begin() (err error) {
 	if err != nil {
 		return err
 	}
+	if r.job.sample.Picks != nil {
+		var spare *ensemble
+		if d := r.desk; d != nil {
+			spare, d.spareEnsemble = d.spareEnsemble, nil
+		}
+		if r.ensemble, err = newEnsemble(r, spare); err != nil {
+			return err
+		}
+	}
 	if r.filter.OnGate(r.following); r.Smooth != nil {
 		r.smoother, err = newSmoother(r)
 	}
 	return err
+}
+
+// An answerer is a filter, or an ensemble of them.
+type answerer interface {
+	summarizer
+	Check(dst []smc.Check, y lang.Row) ([]smc.Check, error)
+	Forecast(ctx context.Context, rows []lang.Row, levels ...float64) ([]smc.Forecast, error)
+}
+
+func (r *runner) answerer() answerer {
+	if r.ensemble != nil {
+		return r.ensemble
+	}
+	return r.filter
 }
 
 // following returns the series' next row, for the gate.
@@ -154,11 +178,11 @@ func (r *runner) newFilter(built model, filters int) (*filter, error) {
 		width, _ := r.ownWidth(built)
 		options = append(options, smc.WithMaxParticles(min(surgeBytes/(16*width+20), surgeFactor*r.Particles)))
 	}
-	bytes := r.filterBytes(built)
+	bytes := r.ownBytes(built)
 	if r.ownParticles(built) == 1 && !r.job.isPanel() {
 		bytes = float64(r.Particles) * float64(8*smc.Width(built)+perParticle) // only if they are drawn
 	}
-	if err := memory.Check(float64(filters) * bytes); err != nil {
+	if err := memory.Check(float64(filters)*bytes + r.job.sample.bytes(r, built)); err != nil {
 		return nil, fmt.Errorf("cannot run %s particles of %s: %w; give a smaller -n", words.Count(r.Particles), r.data.Name, err)
 	}
 	f, err := smc.New(built, r.Particles, options...)
@@ -170,8 +194,13 @@ func (r *runner) newFilter(built model, filters int) (*filter, error) {
 
 const perParticle = 20 + 40 // the filter's weights and ancestors; the scratch of summaries
 
-// filterBytes returns about how much memory one filter holds.
+// filterBytes returns about how much memory the filters of a series hold.
 func (r *runner) filterBytes(built model) float64 {
+	return r.ownBytes(built) + r.job.sample.bytes(r, built)
+}
+
+// ownBytes is that of its own filter.
+func (r *runner) ownBytes(built model) float64 {
 	width, _ := r.ownWidth(built)
 	bytes := 16*width + perParticle
 	if r.Proposal == Auto { // a rescue's copies, and its tries
@@ -207,7 +236,7 @@ func (r *runner) finish(ctx context.Context) (err error) {
 		return err
 	}
 	r.data.End()
-	if result.State = r.data.Locate(r.filter.Summarize(nil, levels...)); r.smoother != nil {
+	if result.State = r.data.Locate(r.answerer().Summarize(nil, levels...)); r.smoother != nil {
 		if err := r.smoother.finish(ctx); err != nil {
 			return err
 		}
@@ -215,7 +244,7 @@ func (r *runner) finish(ctx context.Context) (err error) {
 	if err := r.forecast(ctx); err != nil {
 		return err
 	}
-	result.Series, result.Settings = r.data, r.Settings
+	result.Series, result.Settings, result.Draws = r.data, r.Settings, len(r.job.sample.Picks)
 	result.Settings.Seed, result.Inference, result.Rescued = r.job.Seed, r.filter.Inference(), r.filter.Rescued()
 	result.Skipped, result.Gated = r.data.Rows.State().Skipped+r.impossible, r.filter.Gated()
 	if !r.job.isPanel() {
@@ -230,7 +259,7 @@ func (r *runner) release() {
 	if r.smoother != nil {
 		r.job.giveBack(r.smoother.borrowed)
 	} else if r.job.isPanel() {
-		r.desk.spare = r.filter
+		r.desk.spare, r.desk.spareEnsemble = r.filter, r.ensemble
 	}
-	r.filter, r.smoother, r.kept, r.latest, r.built, r.collectors = nil, nil, nil, Estimate{}, nil, nil
+	r.filter, r.ensemble, r.smoother, r.kept, r.latest, r.built, r.collectors = nil, nil, nil, nil, Estimate{}, nil, nil
 }

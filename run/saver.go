@@ -64,6 +64,22 @@ func (j *job) openSaver() (err error) {
 		return s.refuse(fmt.Errorf("it was made with --by %s, and this run has it unset", by))
 	}
 	j.Proposal, j.Rows.Version1 = cmp.Or(j.Proposal, s.old.Settings["--proposal"]), s.old.Settings[readingKey] == ""
+	return s.keepSample()
+}
+
+// keepSample has the run average over the draws that the checkpoint does.
+func (s *saver) keepSample() error {
+	switch old := s.old.Draws; {
+	case old.Picks == nil && s.sample.Picks != nil && s.Draws == 0:
+		s.Rows.Warn("draws", "%s was begun without draws of the parameters, so the bands leave out their uncertainty; start a new checkpoint to take it in", s.Checkpoint)
+	case old.Picks != nil && s.sample.Digest != old.Digest && s.Draws != NoDraws:
+		return s.refuse(errors.New("it averages over draws of the parameters that this run lacks, and needs the same --params and -p"))
+	case len(old.Picks) != len(s.sample.Picks) && s.Draws != 0:
+		return s.refuse(fmt.Errorf("it was made with --draws %d, and this run has %d", len(old.Picks), len(s.sample.Picks)))
+	case slices.ContainsFunc(old.Picks, func(i int) bool { return i < 0 || i >= len(s.model.Draws()[0]) }):
+		return s.refuse(store.ErrDamaged)
+	}
+	s.sample = s.old.Draws
 	return nil
 }
 
@@ -239,7 +255,7 @@ func (s *saver) save() error {
 	if s == nil || s.taken() == 0 || s.isTorn() || s.lines() == s.savedLines {
 		return nil
 	}
-	h := header{Model: identity(s.model), Settings: s.settings()}
+	h := header{Model: identity(s.model), Settings: s.settings(), Draws: s.sample}
 	if s.old != nil {
 		h.Table = s.old.Table
 	}

@@ -11,11 +11,14 @@ import (
 	"strings"
 
 	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/internal/memory"
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/internal/output"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
+	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/table"
 )
 
@@ -25,6 +28,13 @@ type Simulation struct {
 	DT    float64 // the time between rows; by default 1
 	Seed  uint64
 
+	// Replicates, if set, is how many series to draw, which a column "replicate" numbers from 1.
+	// Each has the same seed and parameters under any Inputs, so scenarios can be compared in pairs.
+	Replicates int
+	// Draws is how many of the model's draws the replicates take in turn: by default one each,
+	// as far as they go. It may be [NoDraws].
+	Draws int
+
 	// Inputs, if set, gives the times and the model's inputs, and is read as Rows say.
 	Inputs *table.Reader
 	Rows   series.Options
@@ -33,58 +43,162 @@ type Simulation struct {
 	Progress func(work string, fraction float64)
 }
 
-// Simulate writes a table of data drawn from a model, with the hidden state in columns
-// true_NAME, and returns its number of rows.
-func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, err error) {
+// Simulated sums up a simulation.
+type Simulated struct {
+	Steps int            // of each replicate
+	Draws int            // of the parameters, that were used
+	Model *catalog.Model // at its draw, if only one was
+	// State and Measurement describe the last row over the replicates, with the quantiles at 5%, 50% and 95%.
+	State, Measurement []smc.Summary
+}
+
+// Simulate writes a table of data drawn from a model, with the hidden state in columns true_NAME.
+func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (*Simulated, error) {
 	if err := m.Validate(); err != nil {
-		return 0, err
+		return nil, err
 	}
-	built, _ := m.Build(m.Values()) // Validate has built it.
-	simulator, err := smc.NewSimulator(built, o.Seed)
+	s, n := &simulation{Simulation: o, model: m}, max(o.Replicates, 1)
+	components := slices.Concat(m.Text.Measured(), m.Text.Components())
+	if err := memory.Check(float64(n) * float64(24*len(components))); err != nil {
+		return nil, fmt.Errorf("cannot keep the last rows of %s: %w", words.Plural(n, "replicate"), err)
+	}
+	timeName, next, err := s.rows(m)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	simulator.SetContext(ctx)
-	timeName, next, err := o.rows(m)
-	if err != nil {
-		return 0, err
+	if s.next = next; n > 1 && o.Inputs != nil {
+		s.next = remembering(next)
 	}
-	names := slices.Concat([]string{timeName}, m.Observed(), m.Text.Inputs())
-	for _, c := range m.Text.Components() {
+	if s.table, err = output.Create(output.Destination(o.Out), s.columns(timeName)); err != nil {
+		return nil, err
+	}
+	defer s.table.Discard()
+	picks := num.Thin(m.Draws(), min(cmp.Or(o.Draws, n), n), o.Seed)
+	shuffle(picks, o.Seed) // so that the first replicates, and a last turn that is cut short, are a fair sample
+	result, last := &Simulated{Draws: len(picks), Model: m}, make(piles, len(components))
+	for k, c := range components {
+		last[k] = pile{c, make([]float64, n), make([]float64, n), make([]float64, n)}
+	}
+	for i := range n {
+		at := m
+		if picks != nil {
+			at = m.AtDraw(picks[i%len(picks)])
+		}
+		var values []float64
+		if result.Steps, values, err = s.replicate(ctx, at, i); err != nil {
+			if picks != nil && ctx.Err() == nil && s.outerErr == nil {
+				err = drawError(m, picks[i%len(picks)], err)
+			}
+			return nil, err
+		}
+		for k, v := range values {
+			last[k].means[i], last[k].points[i] = v, v
+		}
+		if len(picks) == 1 {
+			result.Model = at
+		}
+	}
+	summaries, observed := last.Summarize(nil, levels...), len(m.Observed())
+	result.Measurement, result.State = summaries[:observed], summaries[observed:]
+	return result, s.table.Commit()
+}
+
+func shuffle(picks []int, seed uint64) {
+	var r random.Stream
+	r.Seed(seed, forMembers)
+	for i := range picks {
+		j := r.IntN(i + 1)
+		picks[i], picks[j] = picks[j], picks[i]
+	}
+}
+
+type simulation struct {
+	Simulation
+	model    *catalog.Model
+	next     func(step int) (series.Row, error)
+	table    *output.Table
+	outerErr error // for which the model is not to blame
+}
+
+func (s *simulation) columns(timeName string) []string {
+	names := slices.Concat([]string{timeName}, s.model.Observed(), s.model.Text.Inputs())
+	for _, c := range s.model.Text.Components() {
 		names = append(names, "true_"+c.Name)
 	}
-	t, err := output.Create(output.Destination(o.Out), names)
-	if err != nil {
-		return 0, err
+	if key := "replicate"; s.Replicates > 0 {
+		for slices.Contains(names, key) {
+			key = "by_" + key
+		}
+		names = slices.Insert(names, 0, key)
 	}
-	defer t.Discard()
+	return names
+}
+
+// replicate writes series number i, from 0, and returns the measurement and the state of its last row.
+func (s *simulation) replicate(ctx context.Context, m *catalog.Model, i int) (steps int, last []float64, err error) {
+	built, _ := m.Build(m.Values()) // The count is the model's own.
+	seed := s.Seed
+	if i > 0 {
+		seed = random.Derive(seed, uint64(i))
+	}
+	simulator, err := smc.NewSimulator(built, seed)
+	if err != nil {
+		return 0, nil, err
+	}
+	simulator.SetContext(ctx)
 	missing := slices.Repeat([]float64{math.NaN()}, len(m.Observed()))
-	for ; steps < o.Steps || o.Steps == 0; steps++ {
-		row, err := next(steps)
-		if err == io.EOF && o.Steps == 0 {
+	for ; steps < s.Steps || s.Steps == 0; steps++ {
+		row, err := s.next(steps)
+		if err == io.EOF && s.Steps == 0 {
 			break
 		} else if err == io.EOF {
-			return 0, fmt.Errorf("--inputs has only %s, fewer than --steps", words.Plural(steps, "row"))
-		} else if err = cmp.Or(err, ctx.Err()); err != nil {
-			return 0, err
+			err = fmt.Errorf("--inputs has only %s, fewer than --steps", words.Plural(steps, "row"))
+		}
+		if s.outerErr = cmp.Or(err, ctx.Err()); s.outerErr != nil {
+			return 0, nil, s.outerErr
 		}
 		row.Values = slices.Concat(missing, row.Values)
 		state, drawn, err := simulator.Step(catalog.Row(row))
+		if err != nil && s.Replicates > 1 {
+			err = fmt.Errorf("replicate %d: %w", i+1, err)
+		}
 		if err != nil {
-			return 0, cmp.Or(ctx.Err(), err)
+			return 0, nil, cmp.Or(ctx.Err(), err)
 		}
-		t.Cell(cmp.Or(row.Label, strconv.Itoa(steps)))
+		if s.Replicates > 0 {
+			s.table.Int(i + 1)
+		}
+		s.table.Cell(cmp.Or(row.Label, strconv.Itoa(steps)))
 		for _, v := range slices.Concat(drawn.Values, state) {
-			t.Float(v)
+			s.table.Float(v)
 		}
-		if err := t.EndRow(); err != nil {
-			return 0, err
+		if s.outerErr = s.table.EndRow(); s.outerErr != nil {
+			return 0, nil, s.outerErr
 		}
-		if o.Progress != nil && o.Steps > 0 {
-			o.Progress("simulating", float64(steps)/float64(o.Steps))
+		last = append(append(last[:0], drawn.Values[:len(missing)]...), state...)
+		if s.Progress != nil && s.Steps+i > 0 {
+			s.Progress("simulating", (float64(i)+float64(steps)/float64(cmp.Or(s.Steps, math.MaxInt)))/float64(max(s.Replicates, 1)))
 		}
 	}
-	return steps, t.Commit()
+	return steps, last, nil
+}
+
+// remembering lets rows that can be read only once be gone through again.
+func remembering(next func(step int) (series.Row, error)) func(step int) (series.Row, error) {
+	var rows []series.Row
+	var ended error
+	return func(step int) (series.Row, error) {
+		if step == len(rows) && ended == nil {
+			var row series.Row
+			if row, ended = next(step); ended == nil {
+				rows = append(rows, row)
+			}
+		}
+		if step == len(rows) {
+			return series.Row{}, ended
+		}
+		return rows[step], nil
+	}
 }
 
 // rows returns the name of the time column, and a source of each step's time and inputs.

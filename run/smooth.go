@@ -44,7 +44,9 @@ type smoother struct {
 	r        *runner
 	Step     func(lang.Row) (smc.Report, error)
 	history  *smooth.History[float64, lang.Row] // nil for a fixed lag
-	at       func(row int) *smc.Snapshot[float64]
+	options  smooth.Options
+	at       hindsight
+	rows     []lang.Row // for an ensemble's paths
 	waiting  []Estimate // from row number r.recorded
 	borrowed int64      // of the job's budget
 }
@@ -61,11 +63,18 @@ func newSmoother(r *runner) (*smoother, error) {
 		if s.Paths != 0 || s.Method != smooth.Auto {
 			return nil, usage.Errorf("--lag draws no paths, so it cannot go with --paths or --method")
 		}
+		if r.ensemble != nil {
+			at, bytes, err := r.ensemble.fixedLag(*s.Lag, o)
+			if s.at = at; err != nil {
+				return nil, err
+			}
+			return s, s.reserve(bytes / int64(*s.Lag+1))
+		}
 		fixed, err := smooth.NewFixedLag(r.filter, *s.Lag, o)
 		if err != nil {
 			return nil, err
 		}
-		s.Step, s.at = fixed.Step, fixed.Estimate
+		s.Step, s.at = fixed.Step, withESS(fixed.Estimate)
 		return s, s.reserve(fixed.Bytes() / int64(*s.Lag+1))
 	}
 	var err error
@@ -76,7 +85,26 @@ func newSmoother(r *runner) (*smoother, error) {
 		r.Rows.Warn("ancestral", "smoothing falls back to ancestral paths, which are rougher at early rows: %v", why)
 	}
 	s.Step, result.Method = s.history.Step, s.history.Method().String()
-	return s, s.reserve(s.history.Bytes(1))
+	if r.ensemble == nil {
+		return s, s.reserve(s.history.Bytes(1))
+	}
+	// The members share the paths, and each worker holds the history of one.
+	n := len(r.ensemble.members)
+	o.Paths = (result.Paths + n - 1) / n
+	s.options, result.Paths = o, n*o.Paths
+	r.filter.OnRescue(0, nil)
+	histories := s.history.Bytes(min(r.Workers, n))
+	if r.filter.Inference() != smc.Solved {
+		histories = histories * int64(r.job.sample.Particles) / int64(r.Particles)
+	}
+	return s, s.reserve(histories + int64(len(r.ensemble.state))*pileBytes(n) + 8*int64(n))
+}
+
+func withESS(at func(row int) *smc.Snapshot[float64]) hindsight {
+	return func(row int) (summarizer, float64) {
+		state := at(row)
+		return state, state.ESS
+	}
 }
 
 // reserve says how much memory the history will take, and refuses too much.
@@ -95,6 +123,9 @@ func (s *smoother) reserve(perRow int64) error {
 	}
 	if r.filter.Inference() != smc.Solved {
 		what, cure = what+" and "+words.Plural(r.Particles, "particle"), "use fewer particles (-n), or "+cure
+	}
+	if r.ensemble != nil {
+		what, cure = what+" at "+words.Plural(len(r.ensemble.members), "draw"), cure+" or --draws 0"
 	}
 	need := fmt.Sprintf("the history of %s%s needs %s of memory", atLeast, what, humanize.SIWithDigits(bytes, 1, "B"))
 	if bytes > float64(limit) {
@@ -147,7 +178,10 @@ func (s *smoother) countRows(fit int) (rows int, atLeast string, err error) {
 	return rows, "", nil
 }
 
-func (s *smoother) hold(e Estimate) error {
+func (s *smoother) hold(e Estimate, y lang.Row) error {
+	if s.r.ensemble != nil && s.Lag == nil {
+		s.rows = append(s.rows, y)
+	}
 	e.Checks = slices.Clone(e.Checks)
 	if s.waiting = append(s.waiting, e); s.Lag == nil || len(s.waiting) <= *s.Lag {
 		return nil
@@ -157,27 +191,32 @@ func (s *smoother) hold(e Estimate) error {
 
 // release records the oldest row that is waiting.
 func (s *smoother) release() error {
-	e, state, result := &s.waiting[0], s.at(s.r.recorded), &s.r.result.Smoother
-	if s.waiting = s.waiting[1:]; state.ESS < result.MinESS {
-		result.MinESS, result.MinAt = state.ESS, s.r.data.Rows.Where(e.Row)
+	e, result := &s.waiting[0], &s.r.result.Smoother
+	state, ess := s.at(s.r.recorded)
+	if s.waiting = s.waiting[1:]; ess < result.MinESS {
+		result.MinESS, result.MinAt = ess, s.r.data.Rows.Where(e.Row)
 	}
-	merged := state.ESS < min(leastPaths, float64(result.Paths)/4)
+	merged := ess < min(leastPaths, float64(result.Paths)/4)
 	if e.Report.Reliable && merged && s.r.result.Verdict.Reliable() {
 		s.r.result.Verdict.fail(s.r, e.Row.Line, fmt.Sprintf("the paths have merged into about %s at %s, so the estimates there are rough and their bands too narrow; %s",
-			words.Short(state.ESS), s.r.data.Rows.Where(e.Row), s.cure()))
+			words.Short(ess), s.r.data.Rows.Where(e.Row), s.cure()))
 	}
 	e.Report.Reliable = e.Report.Reliable && !merged
 	return s.r.record(e, state)
 }
 
-func (s *smoother) finish(ctx context.Context) error {
+func (s *smoother) finish(ctx context.Context) (err error) {
 	r := s.r
-	if s.history != nil {
+	if s.history != nil && r.ensemble != nil {
+		if s.at, err = r.ensemble.paths(ctx, s.rows, s.options); err != nil {
+			return err
+		}
+	} else if s.history != nil {
 		paths, err := s.history.Paths(ctx)
 		if err != nil {
 			return err
 		}
-		s.at = paths.Estimate
+		s.at = withESS(paths.Estimate)
 	}
 	for rows := len(s.waiting); len(s.waiting) > 0; {
 		if err := cmp.Or(ctx.Err(), s.release()); err != nil {
@@ -185,7 +224,8 @@ func (s *smoother) finish(ctx context.Context) error {
 		}
 		r.Progress("smoothing", 1-float64(len(s.waiting))/float64(rows)/2)
 	}
-	r.result.State = r.data.Locate(s.at(r.recorded-1).Summarize(nil, levels...))
+	last, _ := s.at(r.recorded - 1)
+	r.result.State = r.data.Locate(last.Summarize(nil, levels...))
 	return nil
 }
 

@@ -41,7 +41,7 @@ func assertStillSays(t *testing.T, storedPath, summary string) {
 		case map[string]any:
 			members, _ := got.(map[string]any)
 			for key, member := range want {
-				if key != "warnings" && key != "diagnosis" {
+				if key != "warnings" && key != "diagnosis" && key != "version" {
 					compare(path+"."+key, member, members[key])
 				}
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/catalog"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/run"
@@ -23,7 +24,7 @@ type filterFlags struct {
 	checkPlot string
 }
 
-const maxReplicates, maxForecast = 100_000, 100_000
+const maxReplicates = 100_000
 
 func newFilterCommand(a *ui.App) *cobra.Command {
 	var f filterFlags
@@ -56,7 +57,8 @@ func (f *filterFlags) add(cmd *cobra.Command) {
 	f.out.Add(cmd, "write each row's estimates")
 	f.out.AddPlot(cmd, "draw the state and the ESS")
 	f.model.Add(cmd)
-	ui.CountVar(cmd, &f.options.Forecast, "forecast", "", 0, 0, maxForecast, "predict the state and the observations N rows past the last")
+	f.model.AddDraws(cmd, "200")
+	ui.CountVar(cmd, &f.options.Forecast, "forecast", "", 0, 0, MaxForecast, "predict the state and the observations N rows past the last")
 	cmd.Flags().Float64Var(&f.model.Gate, "gate", 0, "take a measurement over `Z` predictive standard deviations away as missing, such as 5")
 	ui.ChoiceVar(cmd, &f.onError, "on-error", "stop", []string{"stop", "skip"}, "what to do at a row that is unreadable or impossible")
 }
@@ -88,19 +90,8 @@ func (f *filterFlags) run(ctx context.Context, a *ui.App, modelArg, dataArg stri
 		return err
 	}
 	defer t.Close()
-	drawn := newHistories(m.Picture.Track)
-	if f.out.Plot != "" {
-		o.Each = drawn.add
-	}
-	o.Settings, o.Rows, o.Out, o.Check = f.model.Settings, f.model.Rows, run.Output(a.Destination(f.out)), o.Check || f.checkPlot != ""
-	bar := a.Progress("")
-	o.Progress = bar.Show
-	result, err := run.Filter(ctx, m, t, o)
-	if bar.Done(); err != nil {
-		return err
-	}
-	r := report{result, o, f}
-	if err := cmp.Or(r.drawChecks(), r.draw(a, drawn)); err != nil {
+	r, err := f.filter(ctx, a, m, t)
+	if err != nil {
 		return err
 	}
 	var object ui.Object
@@ -112,4 +103,21 @@ func (f *filterFlags) run(ctx context.Context, a *ui.App, modelArg, dataArg stri
 		r.describe(w)
 		fmt.Fprint(w, closing)
 	})
+}
+
+// filter runs the model, and writes the table and the pictures.
+func (f *filterFlags) filter(ctx context.Context, a *ui.App, m *catalog.Model, t *table.Reader) (report, error) {
+	o, drawn := f.options, newHistories(m.Picture.Track)
+	if f.out.Plot != "" {
+		o.Each = drawn.add
+	}
+	o.Settings, o.Rows, o.Out, o.Check = f.model.Settings, f.model.Rows, run.Output(a.Destination(f.out)), o.Check || f.checkPlot != ""
+	bar := a.Progress("")
+	o.Draws, o.Progress = f.model.Draws, bar.Show
+	result, err := run.Filter(ctx, m, t, o)
+	if bar.Done(); err != nil {
+		return report{}, err
+	}
+	r := report{result, o, f}
+	return r, cmp.Or(r.drawChecks(), r.draw(a, drawn))
 }

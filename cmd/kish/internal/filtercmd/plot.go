@@ -42,6 +42,15 @@ func extend(states []plots.State, summaries []smc.Summary) {
 	}
 }
 
+// addInner gives the last row a 50% band, which makes a forecast a fan.
+func addInner(states []plots.State, quartiles []smc.Summary) {
+	for k, summary := range quartiles {
+		s := &states[k]
+		gap := slices.Repeat([]float64{math.NaN()}, len(s.Mean)-1-len(s.Q25))
+		s.Q25, s.Q75 = append(append(s.Q25, gap...), summary.Quantiles[0]), append(append(s.Q75, gap...), summary.Quantiles[1])
+	}
+}
+
 func (r report) title() string {
 	return filepath.Base(r.Series.Name) + " on " + filepath.Base(r.Series.Rows.Table().Name())
 }
@@ -86,6 +95,7 @@ func (r report) complete(h *history) {
 	for _, f := range r.Forecast {
 		h.Time = append(h.Time, f.Row.At)
 		extend(h.States, f.State)
+		addInner(h.States, f.Inner.State)
 	}
 	if r.Inference == smc.Solved {
 		h.ESS = nil
@@ -106,6 +116,7 @@ func (r report) addData(h *history) {
 			panels := []plots.State{{Data: panel.Data, Mean: slices.Clip(missing), Q05: slices.Clip(missing), Q95: slices.Clip(missing)}}
 			for _, f := range r.Forecast {
 				extend(panels, f.Measurement[k:k+1])
+				addInner(panels, f.Inner.Measurement[k:k+1])
 			}
 			panel = panels[0]
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
@@ -27,6 +26,7 @@ func (r report) object() ui.Object {
 	o["ess"] = ui.Object{"min": ess.Min, "mean": ess.Mean(), "min_line": ess.MinLine, "collapses": ess.Collapses}
 	o["loglik"], o["state"], o["skipped"] = r.LogLikelihood, stateObject(r.State), r.Skipped
 	o["inference"], o["loglik_se"], o["rescued"] = r.Inference.String(), r.LogLikelihoodSE, r.Rescued
+	o["draws"] = r.Draws
 	if o["reliable"], o["unreliable_from"] = r.Verdict.Reliable(), nil; !r.Verdict.Reliable() {
 		o["unreliable_from"] = r.Verdict.From
 	}
@@ -48,11 +48,7 @@ func (r report) object() ui.Object {
 			"lag1": c.Serial.Correlation(1), "serial_p_value": c.Serial.PValue(),
 		}, pit
 	}
-	var ahead []ui.Object
-	for k, f := range r.Forecast {
-		ahead = append(ahead, ui.Object{"horizon": k + 1, "time": label(f.Row), "state": stateObject(f.State), "obs": stateObject(f.Measurement)})
-		o["forecast"] = ahead
-	}
+	r.addForecast(o)
 	if s := r.Smoother; r.options.Smooth != nil {
 		smoother := ui.Object{"method": s.Method, "bytes": s.Bytes, "ess": ui.Object{"min": s.MinESS}}
 		if o["smoother"] = smoother; r.options.Smooth.Lag == nil {
@@ -84,6 +80,7 @@ func (r report) describe(w io.Writer) {
 	shared, own := r.parameters()
 	r.flags.model.DescribeData(w, r.Series, r.ESS.Steps, len(r.Groups))
 	r.flags.model.DescribeParams(w, "Parameters", shared, own...)
+	r.flags.model.DescribeDraws(w, r.Draws)
 	if r.Resumed > 0 {
 		fmt.Fprintf(w, "Checkpoint\t%s had %s, and this run added %s\n",
 			ui.Printable(r.options.Checkpoint), words.Plural(r.Resumed, "row"), words.Count(r.ESS.Steps-r.Resumed))
@@ -100,6 +97,9 @@ func (r report) describe(w io.Writer) {
 	default:
 		fmt.Fprintf(w, " ± %.2g (the Monte Carlo error)", r.LogLikelihoodSE)
 	}
+	if r.Draws > 0 {
+		fmt.Fprint(w, " at the means")
+	}
 	fmt.Fprintln(w)
 	r.describeErrors(w)
 	if r.Groups != nil {
@@ -108,16 +108,7 @@ func (r report) describe(w io.Writer) {
 		describeState(w, "Last row", r.State)
 	}
 	r.describeChecks(w)
-	for k, f := range r.Forecast {
-		if k == 0 || k == len(r.Forecast)-1 {
-			summaries := slices.Clone(f.State)
-			for _, s := range f.Measurement {
-				s.Name = "observed " + s.Name
-				summaries = append(summaries, s)
-			}
-			describeState(w, fmt.Sprintf("%s ahead (%s)", words.Plural(k+1, "row"), ui.Printable(label(f.Row))), summaries)
-		}
-	}
+	r.describeForecast(w)
 }
 
 func (r report) describeParticles(w io.Writer) {

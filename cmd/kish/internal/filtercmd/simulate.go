@@ -18,9 +18,12 @@ type simulateFlags struct {
 	model  ui.ModelFlags
 	out    ui.OutFlags
 	steps  int
+	times  int // --replicates
 	dt     float64
 	inputs string
 }
+
+const maxSimulations = 10_000_000
 
 func newSimulateCommand(a *ui.App) *cobra.Command {
 	f := simulateFlags{out: ui.OutFlags{Path: ui.Stdio}}
@@ -31,7 +34,8 @@ func newSimulateCommand(a *ui.App) *cobra.Command {
 the filter can report its error.`,
 		Example: `  kish simulate cv --steps 200 --out track.csv
   kish simulate sv -p sigma=0.3 | kish filter sv - -p sigma=0.3
-  kish simulate bearings --inputs sensor.csv`,
+  kish simulate bearings --inputs sensor.csv
+  kish simulate sir --params fit.json --steps 14 --replicates 1000 --out outbreaks.csv`,
 		Args:              ui.Arguments("MODEL"),
 		ValidArgsFunction: ui.CompleteModel,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -43,8 +47,10 @@ the filter can report its error.`,
 	}
 	ui.CountVar(cmd, &f.steps, "steps", "", 100, 1, math.MaxInt32, "the number of rows")
 	cmd.Flags().Float64Var(&f.dt, "dt", 1, "the `TIME` between rows")
+	ui.CountVar(cmd, &f.times, "replicates", "", 0, 1, maxSimulations, "draw N series, numbered in a column replicate")
 	f.out.Add(cmd, "where to write")
 	f.model.AddParams(cmd)
+	f.model.AddDraws(cmd, "one for each replicate")
 	cmd.Flags().StringVar(&f.inputs, "inputs", "", "take the times and the model's inputs from the rows of a table `FILE`")
 	f.model.AddColumns(cmd)
 	return cmd
@@ -60,6 +66,7 @@ func simulate(ctx context.Context, a *ui.App, modelArg string, f *simulateFlags)
 		return err
 	}
 	o := run.Simulation{Steps: f.steps, DT: f.dt, Seed: f.model.Seed, Rows: f.model.Rows, Out: run.Output(a.Destination(f.out))}
+	o.Replicates, o.Draws = f.times, f.model.Draws
 	if f.inputs != "" {
 		if o.Inputs, err = a.OpenTable(ctx, f.inputs, f.model.Read); err != nil {
 			return err
@@ -68,14 +75,27 @@ func simulate(ctx context.Context, a *ui.App, modelArg string, f *simulateFlags)
 	}
 	bar := a.Progress("")
 	o.Progress = bar.Show
-	steps, err := run.Simulate(ctx, m, o)
+	s, err := run.Simulate(ctx, m, o)
 	if bar.Done(); err != nil || a.TableOnStdout && !a.JSON {
 		return err
 	}
-	result := ui.Object{"model": m.Name, "parameters": ui.ParamsObject(m.Parameters), "seed": o.Seed, "steps": steps, "warnings": a.Warnings()}
+	result := ui.Object{"model": m.Name, "parameters": ui.ParamsObject(s.Model.Parameters), "seed": o.Seed, "steps": s.Steps, "draws": s.Draws, "warnings": a.Warnings()}
+	if f.times > 0 {
+		result["replicates"], result["state"], result["obs"] = f.times, stateObject(s.State), stateObject(s.Measurement)
+	}
 	return a.Report(result, func(w io.Writer) {
 		fmt.Fprintf(w, "Model\t%s\n", ui.Printable(m.Name))
-		f.model.DescribeParams(w, "Parameters", m.Parameters)
-		fmt.Fprintf(w, "Wrote\t%s, %s\n", ui.Printable(f.out.Path), words.Plural(steps, "row"))
+		f.model.DescribeParams(w, "Parameters", s.Model.Parameters)
+		if s.Draws == 1 {
+			fmt.Fprintln(w, "\tone draw from the posterior; each of --replicates N takes another")
+		} else {
+			f.model.DescribeDraws(w, s.Draws)
+		}
+		if fmt.Fprintf(w, "Wrote\t%s, %s", ui.Printable(f.out.Path), words.Plural(s.Steps, "row")); f.times < 2 {
+			fmt.Fprintln(w)
+			return
+		}
+		fmt.Fprintf(w, " for each of %s\n", words.Plural(f.times, "replicate"))
+		describeState(w, "Last row", withObserved(s.State, s.Measurement))
 	})
 }

@@ -3,6 +3,7 @@ package filtercmd
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
@@ -26,6 +27,16 @@ func stateObject(summaries []smc.Summary) ui.Object {
 		state[s.Name] = members
 	}
 	return state
+}
+
+// withObserved lists a state and then its measurement.
+func withObserved(state, measurement []smc.Summary) []smc.Summary {
+	summaries := slices.Clone(state)
+	for _, s := range measurement {
+		s.Name = "observed " + s.Name
+		summaries = append(summaries, s)
+	}
+	return summaries
 }
 
 // describeState writes a small table under a heading such as "Last row".

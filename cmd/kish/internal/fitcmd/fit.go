@@ -32,6 +32,7 @@ Ctrl-C gives the result so far. With --dir the same command goes on from there.`
 		Example: `  kish fit local-level nile.csv --out draws.csv --plot fit.png
   kish fit local-level nile.csv --prior 'level_sd=uniform(0,150)' --prior 'obs_sd=uniform(0,300)'
   kish fit sv dax.csv --method if2 --profile rho=0.9:0.99:10
+  kish fit sir flu.csv --forecast 7 --plot fan.png
   kish fit sir flu.csv --json > fit.json && kish filter sir flu.csv --params fit.json
   kish fit sv dax.csv --chains 8 --dir run --slurm --sbatch time=2:00:00`,
 		Args: ui.Arguments("MODEL", "DATA"),
@@ -56,7 +57,7 @@ func runFit(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fitFlag
 	}
 	if run.folder == "" {
 		units, err := run.workInMemory(ctx)
-		return run.concludeAfter(err, units, f.out)
+		return run.concludeAfter(ctx, err, units, f.out)
 	}
 	if f.dryRun {
 		return run.printBatch(ctx, f)
@@ -78,13 +79,13 @@ func runFit(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fitFlag
 	if err != nil {
 		return err
 	}
-	return run.concludeAfter(stopped, units, f.out)
+	return run.concludeAfter(ctx, stopped, units, f.out)
 }
 
 // concludeAfter gives the result of work that has finished, or what there is of it after an interrupt.
-func (r *fitRun) concludeAfter(stopped error, units []*fit.Unit, out fitOutputs) error {
+func (r *fitRun) concludeAfter(ctx context.Context, stopped error, units []*fit.Unit, out fitOutputs) error {
 	if stopped == nil {
-		return r.conclude(units, out)
+		return r.conclude(ctx, units, out)
 	}
 	if !errors.Is(stopped, context.Canceled) {
 		return stopped
@@ -94,7 +95,7 @@ func (r *fitRun) concludeAfter(stopped error, units []*fit.Unit, out fitOutputs)
 		advice = "the same command goes on from " + string(r.folder)
 	}
 	out.evens = true
-	switch err := r.conclude(units, out); {
+	switch err := r.conclude(ctx, units, out); {
 	case errors.Is(err, fit.ErrNoResult):
 		return fmt.Errorf("interrupted, and %w; %s", err, advice)
 	case err != nil:
@@ -115,6 +116,8 @@ func (r *fitRun) reportPrepared() error {
 type fitRun struct {
 	a        *ui.App
 	flags    *ui.ModelFlags
+	model    *catalog.Model  // before it was suited to the data
+	warned   map[string]bool // the kinds of warning that the data gave
 	panel    *catalog.Panel
 	data     *catalog.Series // its typical one
 	spec     rundir.Run[fitSettings]

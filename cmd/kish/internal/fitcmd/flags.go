@@ -128,9 +128,9 @@ func (f *fitFlags) checkPlace(given func(flag string) bool) (err error) {
 	case f.prepare && f.slurm:
 		return usage.Errorf("--prepare runs nothing, so it cannot go with --slurm; --dry-run shows the scripts")
 	case f.prepare && f.out != (fitOutputs{}):
-		return usage.Errorf("--prepare runs nothing; give --out and the plots to kish merge")
-	case f.slurm && !f.wait && f.out.Path == ui.Stdio:
-		return usage.Errorf("--out - needs --wait, since the jobs run later")
+		return usage.Errorf("--prepare runs nothing; give --out, --forecast and the plots to kish merge")
+	case f.slurm && !f.wait && (f.out.Path == ui.Stdio || f.out.forecastOut == ui.Stdio):
+		return usage.Errorf("a table on standard output needs --wait, since the jobs run later")
 	case f.slurm && given("workers"):
 		return usage.Errorf("each task uses the CPUs that Slurm gives it; in place of --workers give --sbatch cpus-per-task=%d", max(f.model.Workers, 1))
 	}

@@ -101,7 +101,7 @@ func (r *fitRun) keepResult(result *fit.Result) error {
 	for _, warning := range r.a.Warnings() {
 		fmt.Fprintln(&text, "warning:", ui.PrintableLines(warning))
 	}
-	return cmp.Or(r.report(&ui.App{Stdout: &text}, result), r.report(&ui.App{Stdout: &asJSON, JSON: true}, result),
+	return cmp.Or(r.report(&ui.App{Stdout: &text}, result, nil), r.report(&ui.App{Stdout: &asJSON, JSON: true}, result, nil),
 		store.WriteFile(r.folder.Path(rundir.SummaryText), text.Bytes()),
 		store.WriteFile(r.folder.Path(rundir.SummaryJSON), asJSON.Bytes()))
 }

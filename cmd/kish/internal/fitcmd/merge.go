@@ -63,5 +63,5 @@ func mergeFolder(ctx context.Context, a *ui.App, folder rundir.Folder, out fitOu
 			return err
 		}
 	}
-	return run.conclude(units, out)
+	return run.conclude(ctx, units, out)
 }

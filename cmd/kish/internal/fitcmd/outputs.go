@@ -2,6 +2,8 @@ package fitcmd
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,11 +13,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kish-smc/kish/cmd/kish/internal/filtercmd"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/plots"
+	"github.com/kish-smc/kish/run"
 	"github.com/kish-smc/kish/smc/fit"
 	"github.com/kish-smc/kish/table"
 )
@@ -23,26 +27,31 @@ import (
 // fitOutputs say where a fit's table and plots go.
 type fitOutputs struct {
 	ui.OutFlags
-	pairs string
-	evens bool // cuts the chains of --out to one length, and keeps them whole beside it
+	pairs, traces string
+	forecast      int
+	forecastOut   string
+	evens         bool // cuts the chains of --out to one length, and keeps them whole beside it
 }
 
 func (f *fitOutputs) Add(cmd *cobra.Command) {
 	f.OutFlags.Add(cmd, "write the draws, or the paths of if2")
-	f.AddPlot(cmd, "draw the traces and marginals, or the paths and profile of if2")
+	f.AddPlot(cmd, "draw the traces and marginals, or the paths and profile of if2; with --forecast, a fan chart")
+	ui.CountVar(cmd, &f.forecast, "forecast", "", 0, 0, filtercmd.MaxForecast, "then predict N rows past the last, averaging over the posterior")
+	cmd.Flags().StringVar(&f.forecastOut, "forecast-out", "", "write the state and the forecast, as 'kish filter' does (a `FILE`, or - for standard output)")
+	ui.PlotVar(cmd, &f.traces, "traces", "draw what --plot does without --forecast")
 	ui.PlotVar(cmd, &f.pairs, "pairs", "draw the parameters against each other")
 }
 
 // check finds, before the work, what would keep the outputs from being written.
 func (f fitOutputs) Check(r *fitRun, inputs ...string) error {
-	if err := ui.CheckPlotName("pairs", f.pairs); err != nil {
+	if err := cmp.Or(ui.CheckPlotName("pairs", f.pairs), ui.CheckPlotName("traces", f.traces), f.checkForecast(r)); err != nil {
 		return err
 	}
 	if method := r.spec.Settings.Method; f.pairs != "" && method.Traits().Maximizes {
 		return usage.Errorf("--pairs shows draws, and %s has none; --plot shows its paths", method)
 	}
 	if r.folder != "" {
-		for _, path := range []*string{&f.Path, &f.Plot, &f.pairs} {
+		for _, path := range []*string{&f.Path, &f.Plot, &f.pairs, &f.traces, &f.forecastOut} {
 			switch {
 			case *path == "" || *path == ui.Stdio:
 			case r.folder.Holds(*path):
@@ -52,15 +61,27 @@ func (f fitOutputs) Check(r *fitRun, inputs ...string) error {
 			}
 		}
 	}
-	if err := ui.CheckOutputs(inputs, f.Path, f.Plot, f.pairs); err != nil {
+	if err := ui.CheckOutputs(inputs, f.Path, f.Plot, f.pairs, f.traces, f.forecastOut); err != nil {
 		return err
 	}
-	for _, path := range []string{f.Path, f.Plot, f.pairs} {
+	for _, path := range []string{f.Path, f.Plot, f.pairs, f.traces, f.forecastOut} {
 		if r.isOriginal(path) {
 			return usage.Errorf("%s is an input of this fit, or a version of one, so it cannot also be an output; choose another name", path)
 		}
 	}
-	return f.OutFlags.Check(inputs...)
+	return cmp.Or(f.OutFlags.Check(inputs...), ui.OutFlags{Path: f.forecastOut}.Check(inputs...))
+}
+
+func (f fitOutputs) checkForecast(r *fitRun) error {
+	switch {
+	case f.forecast == 0 && f.forecastOut != "":
+		return usage.Errorf("--forecast-out needs --forecast, the number of rows to predict")
+	case f.forecast == 0:
+		return nil
+	case f.Path == ui.Stdio && f.forecastOut == ui.Stdio:
+		return usage.Errorf("--out and --forecast-out cannot both go to standard output; name a file for one")
+	}
+	return run.CheckForecast(r.panel, f.forecast)
 }
 
 // isOriginal tells whether a file is one that the fit has a copy of. The copy says nothing of
@@ -95,7 +116,7 @@ func firstLine(text []byte) []byte {
 // absoluteFlags returns the flags that ask for these files from any working folder.
 func (f fitOutputs) absoluteFlags() ([]string, error) {
 	var flags []string
-	for _, flag := range [][2]string{{"--out", f.Path}, {"--plot", f.Plot}, {"--pairs", f.pairs}} {
+	for _, flag := range [][2]string{{"--out", f.Path}, {"--plot", f.Plot}, {"--pairs", f.pairs}, {"--traces", f.traces}, {"--forecast-out", f.forecastOut}} {
 		if flag[1] == "" || flag[1] == ui.Stdio {
 			continue
 		}
@@ -105,6 +126,9 @@ func (f fitOutputs) absoluteFlags() ([]string, error) {
 		}
 		flags = append(flags, flag[0]+"="+path)
 	}
+	if f.forecast > 0 {
+		flags = append(flags, fmt.Sprint("--forecast=", f.forecast))
+	}
 	if f.Format != "" {
 		flags = append(flags, "--format="+f.Format)
 	}
@@ -113,7 +137,7 @@ func (f fitOutputs) absoluteFlags() ([]string, error) {
 
 // conclude merges the units, and gives the summary and every output. One that cannot be
 // written does not cost the others.
-func (r *fitRun) conclude(units []*fit.Unit, out fitOutputs) error {
+func (r *fitRun) conclude(ctx context.Context, units []*fit.Unit, out fitOutputs) error {
 	result, err := r.plan.Merge(units)
 	if err != nil {
 		return err
@@ -127,7 +151,11 @@ func (r *fitRun) conclude(units []*fit.Unit, out fitOutputs) error {
 		}
 	}
 	written := out.write(r.a, result)
-	if err := r.report(r.a, result); err != nil && written == nil {
+	forecast, failure := r.forecast(ctx, result, out)
+	if !store.IsClosedPipe(failure) {
+		written = errors.Join(written, failure)
+	}
+	if err := r.report(r.a, result, forecast); err != nil && written == nil {
 		return err
 	}
 	return written
@@ -135,7 +163,10 @@ func (r *fitRun) conclude(units []*fit.Unit, out fitOutputs) error {
 
 func (f fitOutputs) write(a *ui.App, result *fit.Result) error {
 	var errs []error
-	if f.Plot != "" {
+	if f.traces != "" {
+		errs = append(errs, plots.Fit(result).Save(f.traces))
+	}
+	if f.Plot != "" && f.forecast == 0 {
 		errs = append(errs, plots.Fit(result).Save(f.Plot))
 	}
 	if f.pairs != "" {

@@ -125,25 +125,36 @@ type problem = fit.Problem[float64, lang.Row]
 
 // read suits the model to a file's contents.
 func (r *fitRun) read(ctx context.Context, m *catalog.Model, name string, content []byte) (p problem, _ error) {
-	o, err := r.flags.Read.Options()
-	if err != nil {
-		return p, err
-	}
-	o.Context = ctx
-	t, err := table.FromBytes(content, name, o)
+	t, rows, err := r.open(ctx, name, content)
 	if err != nil {
 		return p, err
 	}
 	defer t.Close()
-	rows := r.flags.Rows
-	if rows.Version1 {
-		rows.Interval = series.None // Its draws so far are of the rows as they stand.
+	r.model, r.warned = m, map[string]bool{}
+	rows.Warn = func(kind, format string, args ...any) {
+		r.warned[kind] = true
+		r.flags.Rows.Warn(kind, format, args...)
 	}
 	if r.panel, err = m.ReadAll(t, rows); err != nil {
 		return p, err
 	}
 	r.data = r.panel.Typical
 	return run.Problem(r.panel, r.flags.Settings)
+}
+
+// open returns a file's contents as a table, and how to read its rows.
+func (r *fitRun) open(ctx context.Context, name string, content []byte) (*table.Reader, series.Options, error) {
+	rows := r.flags.Rows
+	if rows.Version1 {
+		rows.Interval = series.None // Its draws so far are of the rows as they stand.
+	}
+	o, err := r.flags.Read.Options()
+	if err != nil {
+		return nil, rows, err
+	}
+	o.Context = ctx
+	t, err := table.FromBytes(content, name, o)
+	return t, rows, err
 }
 
 func (r *fitRun) makePlan(p problem, o fit.Options) (err error) {

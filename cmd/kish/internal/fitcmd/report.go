@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/cmd/kish/internal/filtercmd"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/smc"
@@ -15,8 +16,16 @@ import (
 )
 
 // report prints the summary through an app, which need not be the run's own.
-func (r *fitRun) report(through *ui.App, result *fit.Result) error {
-	return through.Report(r.object(result), func(w io.Writer) { r.describe(w, result) })
+func (r *fitRun) report(through *ui.App, result *fit.Result, forecast *filtercmd.Forecast) error {
+	o := r.object(result)
+	if forecast != nil {
+		forecast.AddTo(o)
+	}
+	return through.Report(o, func(w io.Writer) {
+		if r.describe(w, result); forecast != nil {
+			forecast.Describe(w)
+		}
+	})
 }
 
 func (r *fitRun) object(result *fit.Result) ui.Object {
@@ -53,7 +62,7 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 		o["particles"] = s.Particles
 	} else {
 		addChains(o, result)
-		o["warmup"] = s.Warmup
+		o["warmup"], o["draws"] = s.Warmup, result.Thinned()
 	}
 	return o
 }

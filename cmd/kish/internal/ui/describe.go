@@ -105,6 +105,15 @@ func (f *ModelFlags) DescribeParams(w io.Writer, label string, params []catalog.
 	}
 }
 
+// DescribeDraws says whether a result takes in the uncertainty of parameters from --params.
+func (f *ModelFlags) DescribeDraws(w io.Writer, draws int) {
+	if draws > 0 {
+		fmt.Fprintf(w, "Posterior\taveraged over %s of the parameters, whose means are above\n", words.Plural(draws, "draw"))
+	} else if f.ParamsFile != "" {
+		fmt.Fprintln(w, "\ttaken as known, so the results leave out their uncertainty")
+	}
+}
+
 // ParamText writes a parameter's value.
 func ParamText(v float64) string {
 	if math.Abs(v) >= 1e6 {

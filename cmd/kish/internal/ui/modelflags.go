@@ -20,6 +20,7 @@ type ModelFlags struct {
 	Params         []string
 	ParamsFile     string
 	ParamsAreStart bool // of a fit
+	Draws          int  // as package run takes it
 
 	run.Settings
 	Columns []string
@@ -47,9 +48,23 @@ func (f *ModelFlags) AddParams(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVarP(&f.Params, "param", "p", nil, "set a parameter, as `NAME=VALUE`; repeatable")
-	flags.StringVar(&f.ParamsFile, "params", "", "take parameters from a `FILE` that 'kish fit --json' wrote: its posterior means, or the estimates of if2")
+	flags.StringVar(&f.ParamsFile, "params", "", "take parameters from a `FILE` that 'kish fit --json' wrote: its draws from the posterior, or the estimates of if2")
 	flags.Uint64Var(&f.Seed, "seed", DefaultSeed, "the seed `N` of all randomness")
 	_ = cmd.RegisterFlagCompletionFunc("param", completeParam) // The flag exists.
+}
+
+// AddDraws adds --draws, whose default the help gives.
+func (f *ModelFlags) AddDraws(cmd *cobra.Command, byDefault string) {
+	const most = 1_000_000
+	CountVar(cmd, &f.Draws, "draws", "", 0, 0, most, "how many of the draws in --params to use; 0 takes their means as known (default "+byDefault+")")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if given := cmd.Flags().Changed("draws"); given && f.Draws == 0 {
+			f.Draws = run.NoDraws
+		} else if given && f.ParamsFile == "" {
+			return usage.Errorf("--draws needs --params, with the JSON of a fit")
+		}
+		return nil
+	}
 }
 
 // AddFilter adds the flags that size a filter.

@@ -13,12 +13,13 @@ import (
 	"github.com/kish-smc/kish/catalog"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/run"
 )
 
 // The JSON of a fit names its format and version.
 const (
 	FitFormat  = "kish fit"
-	FitVersion = 1
+	FitVersion = 2
 )
 
 // setFromFile takes the parameters of --params.
@@ -37,11 +38,44 @@ func (a *App) setFromFile(m *catalog.Model, f *ModelFlags) error {
 			return fmt.Errorf("%s is not a fit of %s: %w", path, m.Name, err)
 		}
 	}
+	if err := setDraws(m, file); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	} else if file["params"] != nil && m.Draws() == nil && !f.ParamsAreStart && f.Draws != run.NoDraws {
+		cure := "fit by pmmh to take it in"
+		if file["chains"] != nil {
+			cure = "'kish merge' on its run folder, or a new fit, gives JSON with draws"
+		}
+		a.Warn("point estimate", "%s holds a point estimate and no draws, so the results leave out the uncertainty of the parameters; %s", path, cure)
+	}
 	for _, doubt := range doubtsOfFit(m, file) {
 		if f.ParamsAreStart { // A new fit is judged by its own warnings.
 			fmt.Fprintln(a.Stderr, "note:", Printable(path+" "+doubt))
 		} else {
 			a.Warn(doubt, "%s %s", path, doubt)
+		}
+	}
+	return nil
+}
+
+// setDraws takes those of a fit's JSON, which has had them since version 2.
+func setDraws(m *catalog.Model, file Object) error {
+	if file["params"] == nil || file["draws"] == nil {
+		return nil
+	}
+	columns, ok := file["draws"].(Object)
+	if !ok {
+		return errors.New("its draws are not lists by parameter")
+	}
+	for _, name := range slices.Sorted(maps.Keys(columns)) {
+		list, _ := columns[name].([]any)
+		draws := make([]float64, len(list))
+		for i, v := range list {
+			if draws[i], ok = v.(float64); !ok {
+				return fmt.Errorf("draw %d of %s is not a number", i+1, name)
+			}
+		}
+		if err := m.SetDraws(name, draws); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -63,7 +97,7 @@ func doubtsOfFit(m *catalog.Model, file Object) (doubts []string) {
 
 // readParams reads the JSON of "kish fit", or a plain object of names and numbers.
 func readParams(path string) (Object, error) {
-	const maxBytes = 16 << 20
+	const maxBytes = 256 << 20
 	switch info, err := os.Stat(path); {
 	case err == nil && info.IsDir():
 		return nil, usage.Errorf("--params needs a file, and %s is a folder; for a run folder, 'kish merge %[1]s --json > fit.json' writes one", path)
