@@ -163,8 +163,9 @@ func (e *ensemble) step(ctx context.Context, row series.Row, weighed bool, repor
 	}
 	if err == nil && 2*doubts > len(e.members) {
 		if report.Reliable && r.result.Verdict.Reliable() {
-			r.result.Verdict.fail(r, row.Line, fmt.Sprintf("by %s, %s are too few for %d of the %d draws of the parameters; give a larger -n, or fewer --draws",
-				r.data.Rows.Where(row), words.Plural(r.job.sample.Particles, "particle"), doubts, len(e.members)))
+			r.result.Verdict.fail(r, row.Line, fmt.Sprintf("by %s, the filters of %d of the %d draws of the parameters have failed, with %s each; "+
+				"check that the fit suits this data, or give a larger -n or fewer --draws",
+				r.data.Rows.Where(row), doubts, len(e.members), words.Plural(r.job.sample.Particles, "particle")))
 		}
 		report.Reliable = false
 	}
