@@ -3,6 +3,7 @@ package run_test
 import (
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,8 +54,11 @@ func driftModel(t *testing.T, n int) *catalog.Model {
 }
 
 func tableOfText(t *testing.T, text string) *table.Reader {
-	rows, err := table.FromBytes([]byte(text), "data.csv", table.Options{})
+	path := filepath.Join(t.TempDir(), "data.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o666))
+	rows, err := table.Open(path, table.Options{Growing: true})
 	require.NoError(t, err)
+	t.Cleanup(func() { rows.Close() })
 	return rows
 }
 

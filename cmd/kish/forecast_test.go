@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ func TestAForecastCarriesTheUncertaintyOfTheParameters(t *testing.T) {
 	draws := math.Min(numberAt(t, fitted, "params.drift.ess"), 1000)
 	testkit.WithinSE(t, numberAt(t, exact, last+"mean"), numberAt(t, fitted, last+"mean"), sd/math.Sqrt(draws), "mean")
 	testkit.WithinSE(t, sd, numberAt(t, fitted, last+"sd"), sd/math.Sqrt(2*draws), "sd")
-	assert.Equal(t, numberAt(t, fitted, last+"sd"), columnOf(t, fileText(t, "ahead.csv"), "obs_y_sd")[36])
+	assert.Regexp(t, fmt.Sprintf(`\n36,.*,30,[^,]+,%v,`, numberAt(t, fitted, last+"sd")), fileText(t, "ahead.csv"))
 	assert.Contains(t, fileText(t, "fan.svg"), "50% and 90% intervals")
 
 	writeText(t, "fit.json", fitted)

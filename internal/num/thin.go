@@ -10,20 +10,23 @@ import (
 // median of each column in turn, and takes one at random from each of n parts. So the picks stand
 // for the whole better than independent ones would, and those next to each other are alike.
 func Thin(columns [][]float64, n int, seed uint64) (picks []int) {
-	if len(columns) == 0 || n < 1 {
+	if len(columns) == 0 || len(columns[0]) == 0 || n < 1 {
 		return nil
 	}
 	r := rand.NewPCG(seed, 0x7468696e)
+	below := func(n int) int { return int(r.Uint64() % uint64(n)) }
 	var split func(rows []int, n, depth int)
 	split = func(rows []int, n, depth int) {
 		if n == 1 {
-			picks = append(picks, rows[r.Uint64()%uint64(len(rows))])
+			for i := range rows {
+				j := below(i + 1)
+				rows[i], rows[j] = rows[j], rows[i]
+			}
 			return
 		}
 		column := columns[depth%len(columns)]
 		slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(column[a], column[b]), a-b) })
-		// Rounding at random favours neither side.
-		cut := (len(rows)*(n/2) + int(r.Uint64()%uint64(n))) / n
+		cut := len(rows) * (n / 2) / n
 		split(rows[:cut], n/2, depth+1)
 		split(rows[cut:], n-n/2, depth+1)
 	}
@@ -31,8 +34,11 @@ func Thin(columns [][]float64, n int, seed uint64) (picks []int) {
 	for i := range rows {
 		rows[i] = i
 	}
-	if len(rows) > 0 {
-		split(rows, min(n, len(rows)), 0)
+	n = min(n, len(rows))
+	split(rows, n, 0)
+	// Even strides give every row the same chance, though the parts differ in size.
+	for k, offset := 0, below(len(rows)); k < n; k++ {
+		picks = append(picks, rows[(k*len(rows)+offset)/n])
 	}
 	return picks
 }
