@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -105,31 +106,34 @@ func liveHeap() float64 {
 	return float64(m.HeapAlloc)
 }
 
-// streamsInFlatMemory compares the live heap after ten thousand rows with that at the end.
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// streamsInFlatMemory compares the live heap after ten thousand rows with that at the end. It looks
+// while the command waits for input, since what is allocated during a collection counts as live.
 // The times are uneven and some rows are spoilt, to fill whatever counts those.
 func streamsInFlatMemory(t *testing.T, rows int) {
-	stdin, in := io.Pipe()
 	var early, late float64
-	go func() {
-		defer in.Close()
-		w := bufio.NewWriter(in)
-		fmt.Fprintln(w, "t,y")
-		for i := range rows {
-			fmt.Fprintf(w, "%d.%06d,%s\n", i, i*i%999_983, []string{"1", "0.5", "", "2", "oops"}[i%5])
-			if i == 10_000 {
-				w.Flush()
-				early = liveHeap()
-			}
+	text, i := bytes.NewBufferString("t,y\n"), 0
+	stdin := readerFunc(func(p []byte) (int, error) {
+		if text.Len() == 0 && i == 10_000 {
+			early = liveHeap()
+		} else if text.Len() == 0 && i == rows {
+			late = liveHeap()
 		}
-		w.Flush()
-		late = liveHeap()
-	}()
+		for end := min(i+100, rows); i < end && (text.Len() == 0 || i%100 > 0); i++ {
+			fmt.Fprintf(text, "%d.%06d,%s\n", i, i*i%999_983, []string{"1", "0.5", "", "2", "oops"}[i%5])
+		}
+		return text.Read(p)
+	})
 	var stderr strings.Builder
 	args := strings.Fields("filter local-level - -o - -n 100 --on-error skip -p x0=0 -p x0_sd=1 -p level_sd=1 -p obs_sd=1")
 	require.Zero(t, ui.Run(t.Context(), commands, args, stdin, io.Discard, &stderr))
 	assert.Contains(t, stderr.String(), words.Plural(rows, "row"))
 	t.Logf("live heap: %.0f bytes after 10,000 rows, and %.0f after %d", early, late, rows)
 	const bounded = 300e3 // the counts of the gaps between rows, at their fullest
+	require.Positive(t, min(early, late))
 	assert.Less(t, late-early, bounded)
 }
 
