@@ -36,7 +36,8 @@ type Model struct {
 // A Parameter is one of a model's, and where its value came from.
 type Parameter struct {
 	fit.Parameter
-	From Origin
+	From  Origin
+	Draws []float64 // from its posterior, if it has one: see [Model.SetDraws]
 }
 
 // An Origin is where a value came from.
@@ -49,6 +50,10 @@ const (
 	FromFile  Origin = "file"
 	Given     Origin = "flag"
 )
+
+// IsDefault reports whether nobody chose the value. Another release or processor may give another,
+// so work that goes on keeps the one that it began with.
+func (o Origin) IsDefault() bool { return o == ByDefault || o == FromData }
 
 // A Picture says how a model's estimates are best drawn.
 type Picture struct {
@@ -79,7 +84,7 @@ var entries = []entry{
 		aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
 	},
 	{name: "bearings", priors: models.Bearings{}.Parameters(), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
-	{name: "sir", priors: models.SIR{}.Parameters(), picture: Picture{Measures: "i"}},
+	{name: "sir", priors: models.SIR{}.Parameters(), review: reviewRates, picture: Picture{Measures: "i"}},
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},
 }
 

@@ -34,19 +34,21 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 		return nil, err
 	}
 	r := &fitRun{a: a, flags: &f.model, folder: rundir.Folder(f.dir)}
-	if stored, err := rundir.Read[fitSettings](r.folder); f.dir != "" && err == nil && stored.Settings.Reading == 0 {
-		f.model.Rows.Version1, f.model.Read.Version1 = true, true
-	}
-	if f.dir != "" && cmp.Or(f.model.Proposal, run.Auto) == run.Auto {
-		// Left to choose, a fit that is under way keeps the filter that it began with.
-		if stored, err := rundir.Read[fitSettings](r.folder); err == nil {
-			f.model.Proposal = stored.Settings.Proposal
+	// Left to choose, a fit that is under way keeps the reading, filter and defaults that it began with.
+	var begun fitSettings
+	if stored, err := rundir.Read[fitSettings](r.folder); f.dir != "" && err == nil {
+		if begun = stored.Settings; begun.Reading == 0 {
+			f.model.Rows.Version1, f.model.Read.Version1 = true, true
+		}
+		if cmp.Or(f.model.Proposal, run.Auto) == run.Auto {
+			f.model.Proposal = begun.Proposal
 		}
 	}
 	problem, err := r.read(ctx, m, name, content)
 	if err != nil {
 		return nil, err
 	}
+	begun.restoreDefaults(r.data.Model, problem)
 	r.spec.Settings, r.spec.Inputs = settingsOf(r.data, r.flags), map[string][]byte{dataInput: content}
 	if !m.BuiltIn {
 		r.spec.Inputs[modelInput] = []byte(m.Text.Source())
@@ -123,25 +125,36 @@ type problem = fit.Problem[float64, lang.Row]
 
 // read suits the model to a file's contents.
 func (r *fitRun) read(ctx context.Context, m *catalog.Model, name string, content []byte) (p problem, _ error) {
-	o, err := r.flags.Read.Options()
-	if err != nil {
-		return p, err
-	}
-	o.Context = ctx
-	t, err := table.FromBytes(content, name, o)
+	t, rows, err := r.open(ctx, name, content)
 	if err != nil {
 		return p, err
 	}
 	defer t.Close()
-	rows := r.flags.Rows
-	if rows.Version1 {
-		rows.Interval = series.None // Its draws so far are of the rows as they stand.
+	r.model, r.warned = m, map[string]bool{}
+	rows.Warn = func(kind, format string, args ...any) {
+		r.warned[kind] = true
+		r.flags.Rows.Warn(kind, format, args...)
 	}
 	if r.panel, err = m.ReadAll(t, rows); err != nil {
 		return p, err
 	}
 	r.data = r.panel.Typical
 	return run.Problem(r.panel, r.flags.Settings)
+}
+
+// open returns a file's contents as a table, and how to read its rows.
+func (r *fitRun) open(ctx context.Context, name string, content []byte) (*table.Reader, series.Options, error) {
+	rows := r.flags.Rows
+	if rows.Version1 {
+		rows.Interval = series.None // Its draws so far are of the rows as they stand.
+	}
+	o, err := r.flags.Read.Options()
+	if err != nil {
+		return nil, rows, err
+	}
+	o.Context = ctx
+	t, err := table.FromBytes(content, name, o)
+	return t, rows, err
 }
 
 func (r *fitRun) makePlan(p problem, o fit.Options) (err error) {

@@ -59,7 +59,7 @@ func (r *fitRun) workOnSlurm(ctx context.Context, f *fitFlags) error {
 		return fmt.Errorf("the jobs ended without finishing %s; the logs in %s say why, and the same command goes on from the checkpoints",
 			unitList(left), r.folder.Path(rundir.LogDir))
 	}
-	return r.conclude(units, f.out)
+	return r.conclude(ctx, units, f.out)
 }
 
 // submitBatch holds the folder's lock, so that two commands never queue one unit twice.
@@ -103,7 +103,7 @@ func (r *fitRun) newBatch(ctx context.Context, f *fitFlags) (*fitBatch, error) {
 		run: r, queue: queue, left: left, wantsFiles: len(outFlags) > 0,
 		array: script("unit", "--checkpoint-every="+f.every.String()), merge: script("merge", outFlags...),
 	}
-	b.array.MaxIndex = slurm.MaxIndex(ctx)
+	b.array.MaxIndex, b.array.Throttle = slurm.MaxIndex(ctx), f.throttle
 	b.array.Items = slices.DeleteFunc(slices.Clone(b.left), func(unit int) bool {
 		_, queued := queue.tasks[unit]
 		return queued && !queue.stopping(unit)
@@ -202,7 +202,7 @@ func (b *fitBatch) wait(ctx context.Context) error {
 	}
 	meter := newFitMeter(r.a, units)
 	defer meter.bar.Done()
-	err = slurm.Wait(ctx, jobsOf(b.queue.jobs), func() {
+	err = slurm.Wait(ctx, string(r.folder), jobsOf(b.queue.jobs), func() {
 		if !meter.bar.Shown {
 			return
 		}
