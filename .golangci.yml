@@ -19,10 +19,11 @@ linters:
           deny:
             - { pkg: gonum.org/v1/plot, desc: only plots links the fonts }
         formats:
-          files: ["!**/table/xlsx/**", "!**/table/parquet/**"]
+          files: ["!**/table/xlsx/**", "!**/table/parquet/**", "!**/table/nmea/**"]
           deny:
             - { pkg: github.com/xuri/excelize, desc: only programs that read workbooks link it }
             - { pkg: github.com/parquet-go, desc: only programs that read Parquet link it }
+            - { pkg: github.com/adrianmo/go-nmea, desc: only programs that read NMEA link it }
         flags:
           files: ["!**/cmd/**", "!$test"]
           deny:
@@ -52,6 +53,7 @@ linters:
           allow:
             - github.com/kish-smc/kish/internal
             - github.com/kish-smc/kish/table
+            - github.com/kish-smc/kish/gps
         filter:
           files: ["**/smc/*.go", "**/smc/internal/{guide,state}/**", "!$test"]
           list-mode: lax
@@ -89,7 +91,7 @@ linters:
             - github.com/kish-smc/kish/smc
             - github.com/kish-smc/kish/models/lang
         runs:
-          files: ["**/{catalog,plots,run}/**", "!$test"]
+          files: ["**/{catalog,plots,run,track}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: github.com/kish-smc/kish, desc: *upward }]
           allow:
@@ -102,3 +104,4 @@ linters:
             - github.com/kish-smc/kish/series
             - github.com/kish-smc/kish/gps
             - github.com/kish-smc/kish/catalog
+            - github.com/kish-smc/kish/track

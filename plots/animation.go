@@ -27,6 +27,8 @@ type Animation struct {
 type Frame struct {
 	Step  int // the row, from 0
 	Scene Scene
+
+	layers []Layer // drawn over the scene
 }
 
 const (
@@ -62,7 +64,7 @@ func (a Animation) Write(ctx context.Context, w io.Writer) error {
 			return err
 		}
 		scene := frame.Scene.chart(parts)
-		scene.X, scene.Y = x, y
+		scene.X, scene.Y, scene.Layers = x, y, append(scene.Layers, frame.layers...)
 		figure := Figure{Title: a.Title, Panels: []Chart{scene}, Width: 6, Height: 4.6}
 		if len(times) > 0 {
 			if frame.Step < 0 || frame.Step >= len(times) {

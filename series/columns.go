@@ -34,6 +34,9 @@ func (s *source) choose() (err error) {
 			s.truths, s.truthNames = append(s.truths, k), append(s.truthNames, name)
 		}
 	}
+	if err := s.chooseOptional(); err != nil {
+		return err
+	}
 	if err := s.chooseTime(); err != nil {
 		return err
 	}
@@ -44,6 +47,29 @@ func (s *source) choose() (err error) {
 		return err
 	}
 	return s.setClock()
+}
+
+func (s *source) chooseOptional() (err error) {
+	for _, name := range s.needs.Optional {
+		if given, ok := s.options.Columns[name]; ok && given != None {
+			s.optional, err = s.table.Column(given, "--column "+name)
+			return err
+		} else if ok {
+			return nil
+		}
+	}
+	if ks := s.named(s.needs.Optional, table.Number, table.Empty); len(ks) > 0 {
+		s.optional = ks[0]
+	}
+	return nil
+}
+
+// OptionalColumn returns the table's name for the column of [Needs.Optional], or "" if it has none.
+func (r *Reader) OptionalColumn() string {
+	if r.optional < 0 {
+		return ""
+	}
+	return r.table.Columns()[r.optional].Name
 }
 
 // byName returns -1 if no column has the name.
@@ -85,7 +111,7 @@ func (s *source) matches(name string) []int {
 func (s *source) free(kinds ...table.Kind) []int {
 	var ks []int
 	for k, c := range s.table.Columns() {
-		taken := slices.Contains(s.columns, k) || slices.Contains(s.truths, k) || k == s.key || s.clock.uses(k)
+		taken := slices.Contains(s.columns, k) || slices.Contains(s.truths, k) || k == s.key || k == s.optional || s.clock.uses(k)
 		if slices.Contains(kinds, c.Kind) && !taken && (!c.Index || c.Kind == table.Date) {
 			ks = append(ks, k)
 		}

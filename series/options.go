@@ -21,6 +21,10 @@ type Needs struct {
 	Model            string // for messages
 	Observed, Inputs []string
 	Aliases          map[string][]string // other column names for those
+	// Optional are the names of one further column, which a table need not have: see [Row.Optional].
+	Optional []string
+	// Spelling, if set, reads a cell of the named column that is not a plain number.
+	Spelling func(column, cell string) (float64, bool)
 
 	UsesTime bool // it reads the time or dt; otherwise it takes one step a row
 	Dated    bool // it reads the time itself
@@ -71,7 +75,7 @@ func (o Options) Check(needs Needs) error {
 		return usage.Errorf("--returns needs a model with one observed column, and %s has %d", needs.Model, len(needs.Observed))
 	}
 	for name, column := range o.Columns {
-		if !slices.Contains(needs.Names(), name) {
+		if !slices.Contains(needs.Names(), name) && !slices.Contains(needs.Optional, name) {
 			return fmt.Errorf("--column %s=%s: %w", name, column, usage.Unknown("name", name, needs.Names()))
 		}
 	}

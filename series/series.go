@@ -22,10 +22,11 @@ type Row struct {
 	DT   float64 // 0 at the first row
 	At   float64 // for a plot's axis: Time, or Unix seconds for dates
 
-	Values []float64 // the observed columns, NaN where missing, and then the inputs
-	Truth  []float64 // see [Reader.Truth]
-	Err    error     // why the row is taken as missing, under [Options.Skip]
-	Absent bool      // the table lacks the row, which belongs before Line
+	Values   []float64 // the observed columns, NaN where missing, and then the inputs
+	Truth    []float64 // see [Reader.Truth]
+	Optional float64   // the column of [Needs.Optional], or 0 if that has no positive number
+	Err      error     // why the row is taken as missing, under [Options.Skip]
+	Absent   bool      // the table lacks the row, which belongs before Line
 }
 
 // A Reader streams the rows of one series.
@@ -196,6 +197,7 @@ func (r *Reader) convert(p *position, e *entry) (Row, error) {
 	}
 	next.Filling = row.Absent
 	row.Label, row.Values, row.Truth = e.label, slices.Clone(e.values[:len(r.columns)]), e.values[len(r.columns):]
+	row.Optional = e.optional
 	row.Err = cmp.Or(r.place(&next, &row, e, at), e.err)
 	if r.Vet != nil && row.Err == nil {
 		if err := r.Vet(row.Values); err != nil {

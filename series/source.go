@@ -18,6 +18,7 @@ type source struct {
 
 	key          int   // the column of Options.By, or -1
 	columns      []int // observed, then inputs
+	optional     int   // the column of Needs.Optional, or -1
 	truths       []int
 	truthNames   []string
 	clock        clock
@@ -36,7 +37,7 @@ func newSource(t *table.Reader, needs Needs, o Options) (*source, error) {
 	if o.Warn == nil {
 		o.Warn = func(string, string, ...any) {}
 	}
-	s := &source{table: t, needs: needs, options: o, key: -1}
+	s := &source{table: t, needs: needs, options: o, key: -1, optional: -1}
 	if err := s.choose(); err != nil {
 		return nil, err
 	}
@@ -51,10 +52,11 @@ func newSource(t *table.Reader, needs Needs, o Options) (*source, error) {
 
 // An entry is one line of the table, parsed but not yet related to the line before.
 type entry struct {
-	line   int
-	label  string
-	at     instant
-	values []float64 // the model's columns, and then the truths
+	line     int
+	label    string
+	at       instant
+	values   []float64 // the model's columns, and then the truths
+	optional float64
 	*trouble
 	week  int32 // as yyyyww, if the time is a numbered week
 	timed bool  // at was read
@@ -106,7 +108,7 @@ func (s *source) parse(t *table.Reader) entry {
 		e.timed = first == nil && s.clock.kind != labels
 	}
 	for i, k := range s.columns {
-		v, err := t.Float(k)
+		v, err := s.float(t, k)
 		switch {
 		case err != nil:
 		case math.IsInf(v, 0):
@@ -121,16 +123,33 @@ func (s *source) parse(t *table.Reader) entry {
 		}
 	}
 	for i, k := range s.truths {
-		if v, err := t.Float(k); err != nil && first == nil {
+		if v, err := s.float(t, k); err != nil && first == nil {
 			e.troubled().remark = err
 		} else if err == nil && !math.IsInf(v, 0) {
 			e.values[len(s.columns)+i] = v
+		}
+	}
+	if s.optional >= 0 {
+		if v, err := t.Number(s.optional); err != nil && first == nil {
+			e.troubled().remark = err
+		} else if err == nil && v > 0 && !math.IsInf(v, 1) {
+			e.optional = v
 		}
 	}
 	if first != nil {
 		e.troubled().err = first
 	}
 	return e
+}
+
+func (s *source) float(t *table.Reader, k int) (float64, error) {
+	v, err := t.Float(k)
+	if err != nil && s.needs.Spelling != nil && t.RowErr() == nil {
+		if spelt, ok := s.needs.Spelling(t.Columns()[k].Name, t.Text(k)); ok {
+			return spelt, nil
+		}
+	}
+	return v, err
 }
 
 // add appends the table's current row to a series, unless it brings a doubt to a head.

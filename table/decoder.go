@@ -21,7 +21,8 @@ type Decoder interface {
 	Decode(in *Input, o Options) (Rows, error)
 }
 
-// Rows are what a [Decoder] gives. Each counts as a line in messages.
+// Rows are what a [Decoder] gives. Each counts as a line in messages. If they have a method
+// Notes() []string, it adds to [Reader.Notes].
 type Rows interface {
 	// Read returns a row that is valid until the next call, or io.EOF. Numbers have a decimal
 	// point, times are like "2020-01-31 14:30:00", and a missing value is empty.

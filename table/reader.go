@@ -136,6 +136,13 @@ func (r *Reader) Gap() (blank, bare int) { return r.blank, r.bare }
 // Notes says, once the table has ended, what was left out of it.
 func (r *Reader) Notes() []string {
 	notes := r.footer.notes(r.name)
+	if r.decoded != nil {
+		if noter, ok := r.decoded.rows.(interface{ Notes() []string }); ok {
+			for _, note := range noter.Notes() {
+				notes = append(notes, r.name+": "+note)
+			}
+		}
+	}
 	if r.lines.held {
 		notes = append(notes, fmt.Sprintf("%s, line %d has no line end yet, so it waits for the next run",
 			r.name, r.lines.count+1))

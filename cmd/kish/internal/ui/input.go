@@ -14,6 +14,8 @@ import (
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
+	"github.com/kish-smc/kish/table/gpx"
+	"github.com/kish-smc/kish/table/nmea"
 	"github.com/kish-smc/kish/table/parquet"
 	"github.com/kish-smc/kish/table/xlsx"
 )
@@ -48,7 +50,7 @@ func (f ReadFlags) Options() (table.Options, error) {
 		Decimal:   map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[f.Decimal],
 		DateOrder: map[string]table.DateOrder{"dmy": table.DayFirst, "mdy": table.MonthFirst, "ymd": table.YearFirst}[f.DateOrder],
 		Quotes:    map[string]table.Quotes{"stray": table.StrayQuotes, "multiline": table.MultilineQuotes}[f.Quotes],
-		Decoders:  []table.Decoder{xlsx.Decoder{}, parquet.Decoder{}},
+		Decoders:  []table.Decoder{xlsx.Decoder{}, parquet.Decoder{}, gpx.Decoder{}, nmea.Decoder{}},
 		Live:      f.Live,
 		Growing:   f.Growing,
 		Version1:  f.Version1,
