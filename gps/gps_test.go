@@ -47,3 +47,17 @@ func TestNamesOfDegrees(t *testing.T) {
 		assert.False(t, IsLatitude(name) || IsLongitude(name), name)
 	}
 }
+
+func TestSpeltDegrees(t *testing.T) {
+	for cell, want := range map[string]float64{"46.47N": 46.47, "s 46,5": -46.5, `46°28'12"N`: 46.47, "46 28.2 S": -46.47, "-46.47°": -46.47} {
+		got, ok := ParseDegrees("Latitude_degrees", cell)
+		assert.True(t, ok, cell)
+		assert.InDelta(t, want, got, 1e-12, cell)
+	}
+	for _, cell := range []string{"46.47E", "-46.47S", "46 61 N", "46.5 30 N", "46 28", "N"} {
+		_, ok := ParseDegrees("lat", cell)
+		assert.False(t, ok, cell)
+	}
+	_, ok := ParseDegrees("force", "46.47N")
+	assert.False(t, ok)
+}

@@ -95,7 +95,8 @@ func upTo(points []track.Point, time float64) []track.Point {
 // chart draws the tracks up to now, and the fixes since an earlier time.
 func (f *fleet) chart(since, now float64, whole bool) Chart {
 	const mostLabels = 30
-	var fixes, wild, ends XY
+	var fixes, ends XY
+	var wild strays
 	var names labels
 	var paths []Layer
 	for i, t := range f.tracks {
@@ -107,7 +108,8 @@ func (f *fleet) chart(since, now float64, whole bool) Chart {
 			}
 		}
 		for _, p := range upTo(t.Wild, now) {
-			wild.Add(p.FixX/f.unit, p.FixY/f.unit)
+			wild.fixes.Add(p.FixX/f.unit, p.FixY/f.unit)
+			wild.estimates.Add(p.X/f.unit, p.Y/f.unit)
 		}
 		paths = append(paths, Line{X: path.X, Y: path.Y, Color: Palette(i), Width: 1.1})
 		if last := len(points) - 1; last >= 0 && (whole || t.Points[len(t.Points)-1].Time > since) {
@@ -128,7 +130,7 @@ func (f *fleet) chart(since, now float64, whole bool) Chart {
 	layers := append([]Layer{Points{Name: what, X: fixes.X, Y: fixes.Y, Color: dataColor}}, paths...)
 	layers = append(layers, Points{Name: "latest position", X: ends.X, Y: ends.Y, Color: inkColor, Size: 3.5}, names)
 	if f.wild {
-		layers = append(layers, strays(wild))
+		layers = append(layers, wild)
 	}
 	return Chart{X: f.x, Y: f.y, EqualAxes: true, Layers: layers}
 }
@@ -143,14 +145,19 @@ func (f *fleet) meanESS(since, now float64) float64 {
 	return sum / count
 }
 
-// strays is the layer of wild fixes, which are kept within the chart.
-type strays XY
+// strays is the layer of wild fixes, which are kept within the chart. Those too near their
+// estimates to be told apart at this scale are small, so that they do not hide the tracks.
+type strays struct{ fixes, estimates XY }
 
 func (s strays) mark(*turns) (mark, error) {
 	const radius = 2.5
 	paint := func(a area) {
-		for i := range s.X {
-			if at, ok := a.at(s.X[i], s.Y[i]); ok {
+		for i := range s.fixes.X {
+			at, ok := a.at(s.fixes.X[i], s.fixes.Y[i])
+			own, _ := a.at(s.estimates.X[i], s.estimates.Y[i])
+			if ok && math.Hypot(float64(at.X-own.X), float64(at.Y-own.Y)) < radius {
+				dot(a, wildColor, at, radius/3)
+			} else if ok {
 				at.X, at.Y = min(max(at.X, a.Min.X+radius), a.Max.X-radius), min(max(at.Y, a.Min.Y+radius), a.Max.Y-radius)
 				dot(a, wildColor, at, radius)
 			}

@@ -51,7 +51,7 @@ func TestTheCloudIsChosenByWeight(t *testing.T) {
 func TestAnimation(t *testing.T) {
 	left := Scene{Cloud: XY{[]float64{0}, []float64{0}}}
 	right := Scene{Cloud: XY{[]float64{9}, []float64{5}}, Measurements: XY{[]float64{4}, []float64{4}}}
-	animation := Animation{Run: Run{ESS: []float64{9, 3}}, Frames: []Frame{{0, left}, {1, right}, {0, left}}}
+	animation := Animation{Run: Run{ESS: []float64{9, 3}}, Frames: []Frame{{Scene: left}, {Step: 1, Scene: right}, {Scene: left}}}
 	var out bytes.Buffer
 	require.NoError(t, animation.Write(t.Context(), &out))
 	decoded, err := gif.DecodeAll(&out)

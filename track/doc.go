@@ -28,5 +28,5 @@ type Estimate struct {
 	SDX, SDY float64
 	VX, VY   float64
 	Outlier  float64 // the probability that the fix is wild; NaN where there is none
-	ESS      float64 // of the filter, as a share of its particles
+	ESS      float64 // of the filter, as a share of its particles; of a Tracker, the mean over its targets
 }

@@ -141,9 +141,7 @@ func (t *Tracker) step(scan *Scan) error {
 		}
 		return alive < g.floor
 	})
-	if t.ess = 1; count > 0 {
-		t.ess = ess / count
-	}
+	t.ess = ess / count // NaN while there is no target
 	floor := min(1e-3, newborn*(1-s.Detection)/20)
 	for j, z := range scan.Detections {
 		if chance := newborn * free[j]; chance > floor {

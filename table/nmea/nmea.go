@@ -1,9 +1,9 @@
 // Package nmea reads the fixes of an NMEA 0183 log as a table.
 //
 // The columns are time, lat, lon and accuracy, with one row for each instant that has a fix in an
-// RMC, GGA, GNS or GLL sentence. The accuracy is from GST, or else 3 m times the HDOP. Dates come
-// from RMC and ZDA, and move on at midnight; a log with none counts from 1970-01-01. Damaged
-// sentences are counted and left out.
+// RMC, GGA, GNS or GLL sentence. Where they differ, RMC is believed first and GLL last. The accuracy
+// is from GST, or else 3 m times the HDOP. Dates come from RMC and ZDA, and move on at midnight; a
+// log with none counts from 1970-01-01. Damaged sentences are counted and left out.
 package nmea
 
 import (
@@ -15,6 +15,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -28,25 +29,25 @@ import (
 type Decoder struct{}
 
 // A capture from a serial port may start with the end of a sentence.
-var sentenceShape = regexp.MustCompile(`(?m)^[^,;\r\n]{0,60}[$!][A-Z][A-Z0-9]{3,6},[^\r\n]*\*[0-9A-Fa-f]{2}|^\$G[A-Z](RMC|GGA|GLL|GNS),|\A[\w,.-]*\*[0-9A-F]{2}[\r\n]`)
+var sentenceShape = regexp.MustCompile(`(?m)^[^,;\n]{0,60}[$!][A-Z][A-Z0-9]{3,6},.*\*[0-9A-Fa-f]{2}|^\$G[A-Z](RMC|GGA|GLL|GNS),|\A[\w,.-]*\*[0-9A-F]{2}\n`)
 
 // Recognizes looks for a sentence.
 func (Decoder) Recognizes(start []byte) bool {
-	return sentenceShape.Match(bytes.ReplaceAll(start, []byte{0}, nil))
+	return sentenceShape.MatchString(strings.NewReplacer("\x00", "", "\r", "\n").Replace(string(start)))
 }
 
 const (
 	maxLineBytes = 1 << 20
-	// dateWait is how many instants are held back for a first date. A live log waits for one.
-	dateWait = 1000
-	day      = 24 * time.Hour
+	// dateWait and liveDateWait are how many instants are held back for a first date.
+	dateWait, liveDateWait = 1000, 5
+	day                    = 24 * time.Hour
 )
 
 // Decode reads up to the first fix.
 func (Decoder) Decode(in *table.Input, o table.Options) (table.Rows, error) {
 	r := &rows{lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop))), wait: dateWait, live: o.Live}
 	if r.lines.Buffer(nil, maxLineBytes); o.Live {
-		r.wait = 1
+		r.wait = liveDateWait
 	}
 	r.lines.Split(splitLines)
 	if err := r.fill(); err == io.EOF {

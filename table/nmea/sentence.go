@@ -66,14 +66,14 @@ func parse(line []byte) (r report, err error) {
 			position = 0
 		}
 	case "RMC":
-		if r.rank = 2; p.String(1, "status") == "A" {
+		if r.rank = 3; p.String(1, "status") == "A" {
 			position = 2
 			if d := p.Date(8, "date"); d.Valid {
 				r.date = dateOf(1980+(d.YY+20)%100, d.MM, d.DD) // GPS began in 1980.
 			}
 		}
 	case "GGA", "GNS":
-		if r.rank = 3; strings.Trim(p.String(5, "quality"), "0N") != "" {
+		if r.rank = 2; strings.Trim(p.String(5, "quality"), "0N") != "" {
 			position, r.hdop = 1, size(p.String(7, "HDOP"))
 		}
 	case "ZDA":

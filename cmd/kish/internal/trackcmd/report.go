@@ -55,11 +55,17 @@ func summarise(w io.Writer, name string, log *track.Log, r *track.Result) {
 	if !math.IsNaN(r.RMSE()) {
 		fmt.Fprintf(w, "RMSE\t%.3g m\n", r.RMSE())
 	}
+	line := func(name, fixes, wild, distance string) {
+		if r.Scene == nil {
+			fixes += "\t" + wild
+		}
+		fmt.Fprintf(w, "%.40s\t%s\t%s\n", name, fixes, distance)
+	}
 	if len(r.Tracks) > 0 {
-		fmt.Fprint(w, "\ntrack\tfixes\twild\tdistance (m)\n")
+		line("\ntrack", "fixes", "wild", "distance (m)")
 	}
 	for _, t := range r.Tracks[:min(len(r.Tracks), mostListed)] {
-		fmt.Fprintf(w, "%.40s\t%s\t%s\t%s\n", ui.Printable(t.Name), words.Count(t.Fixes), words.Count(t.Outliers), words.Count(int(math.Round(t.Distance))))
+		line(ui.Printable(t.Name), words.Count(t.Fixes), words.Count(t.Outliers), words.Count(int(math.Round(t.Distance))))
 	}
 	if more := len(r.Tracks) - mostListed; more > 0 {
 		fmt.Fprintf(w, "and %s more, which --json lists\n", words.Count(more))
