@@ -94,19 +94,28 @@ func (a *arena) command(c contestant) (*exec.Cmd, error) {
 		description, _ := json.Marshal(c)
 		return pinned(cores, self, "-serve", string(description)), err
 	}
-	environment := filepath.Join(a.cache, "numba")
-	python := filepath.Join(environment, "bin", "python")
-	if _, err := os.Stat(python); err != nil {
-		output, err := exec.Command("micromamba", "create", "-q", "-y", "-p", environment, "--override-channels", "-c", "conda-forge", "python=3.12", "numba").CombinedOutput()
-		if err != nil {
-			return nil, fmt.Errorf("installing Numba with micromamba: %w\n%s", err, output)
-		}
+	python, err := pythonWith(a.cache, "numba")
+	if err != nil {
+		return nil, err
 	}
 	process := pinned(cores, python, filepath.Join(peersDir, "numba_"+c.Program+".py"), c.Model, strconv.Itoa(c.Particles), threads)
 	process.Env = append(os.Environ(), "NUMBA_NUM_THREADS="+threads, "OMP_NUM_THREADS="+threads, "OPENBLAS_NUM_THREADS=1",
 		"PYTHONDONTWRITEBYTECODE=1", "PYTHONNOUSERSITE=1", "NUMBA_CACHE_DIR="+filepath.Join(a.cache, "compiled"),
 		"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=4000000000") // or NumPy faults in fresh pages at every run
 	return process, nil
+}
+
+// pythonWith returns an interpreter that has a package, which it installs the first time.
+func pythonWith(cache, name string) (string, error) {
+	environment := filepath.Join(cache, name)
+	python := filepath.Join(environment, "bin", "python")
+	if _, err := os.Stat(python); err != nil {
+		output, err := exec.Command("micromamba", "create", "-q", "-y", "-p", environment, "--override-channels", "-c", "conda-forge", "python=3.12", name).CombinedOutput()
+		if err != nil {
+			return "", fmt.Errorf("installing %s with micromamba: %w\n%s", name, err, output)
+		}
+	}
+	return python, nil
 }
 
 func (a *arena) round(turn time.Duration) error {

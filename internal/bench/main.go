@@ -19,14 +19,21 @@ func main() {
 	rounds := flag.Int("rounds", 20, "how many turns each contestant gets")
 	turn := flag.Duration("turn", 100*time.Millisecond, "how long a turn lasts, or one whole filter if that is longer")
 	only := flag.String("only", "", "a regular expression for the rows to measure")
+	tracks := flag.Bool("tracks", false, "measure kish track, and not the filters")
+	stoneSoup := flag.Bool("stonesoup", false, "measure kish track beside Stone Soup, and nothing else")
 	serve := flag.String("serve", "", "be the contestant that this JSON describes")
 	flag.Parse()
 	log.SetFlags(0)
 
 	var err error
-	if *serve != "" {
+	switch {
+	case *serve != "":
 		err = serveTurns(*serve, os.Stdin, os.Stdout)
-	} else {
+	case *tracks:
+		err = printTrackScaling()
+	case *stoneSoup:
+		err = printTrackers()
+	default:
 		err = compare(*only, *rounds, *turn)
 	}
 	if err != nil {
