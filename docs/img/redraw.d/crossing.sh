@@ -1,0 +1,2 @@
+#!/bin/sh
+go run ./examples/crossing -o docs/img/crossing.png

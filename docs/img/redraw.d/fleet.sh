@@ -1,0 +1,2 @@
+#!/bin/sh
+go run ./examples/fleet -o docs/img/fleet.png
