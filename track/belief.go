@@ -59,32 +59,3 @@ func (b *belief) update(f *Fix, variance float64) {
 func density(squared, variance float64) float64 {
 	return math.Exp(-squared/(2*variance)) / (2 * math.Pi * variance)
 }
-
-// moments sum weighted beliefs, about the first of them so that nothing is lost far from the origin.
-type moments struct {
-	x0, y0                         float64
-	w, x, y, xx, yy, vx, vy, wilds float64
-}
-
-func (s *moments) add(w float64, b *belief, wild bool) {
-	if s.w == 0 {
-		s.x0, s.y0 = b.x, b.y
-	}
-	dx, dy := b.x-s.x0, b.y-s.y0
-	s.w, s.x, s.y, s.vx, s.vy = s.w+w, s.x+w*dx, s.y+w*dy, s.vx+w*b.vx, s.vy+w*b.vy
-	if s.xx, s.yy = s.xx+w*(dx*dx+b.xx), s.yy+w*(dy*dy+b.xx); wild {
-		s.wilds += w
-	}
-}
-
-func (s *moments) estimate(f Fix, ess float64) Estimate {
-	dx, dy := s.x/s.w, s.y/s.w
-	e := Estimate{
-		Time: f.Time, X: s.x0 + dx, Y: s.y0 + dy, VX: s.vx / s.w, VY: s.vy / s.w, Outlier: s.wilds / s.w, ESS: ess,
-		SDX: math.Sqrt(max(0, s.xx/s.w-dx*dx)), SDY: math.Sqrt(max(0, s.yy/s.w-dy*dy)),
-	}
-	if !f.present() {
-		e.Outlier = math.NaN()
-	}
-	return e
-}

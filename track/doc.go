@@ -21,7 +21,8 @@ type Fix struct {
 
 func (f Fix) present() bool { return !math.IsNaN(f.X + f.Y) }
 
-// An Estimate is what is known of a vehicle or a target at one time.
+// An Estimate is what is known of a vehicle or a target at one time. A vehicle's is given the
+// likeliest reading of that time's fix: that it is good, is wild, or follows a jump.
 type Estimate struct {
 	Time     float64
 	X, Y     float64

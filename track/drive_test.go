@@ -57,6 +57,18 @@ func TestDrivesWithWildFixes(t *testing.T) {
 	assert.InDelta(t, 0.9, all.coverage(), 0.05)
 }
 
+// Between fixes a minute apart a car may go anywhere, so the best track is little better than the fixes.
+func TestASparseLogStaysOnItsFixes(t *testing.T) {
+	const rows, sd = 150, 5
+	truth, fixes := traffic.Drive(9, rows, 60, sd)
+	_, estimates := learnAndSmooth(t, fixes)
+	var s score
+	for i, e := range estimates {
+		s.add(e, truth[i])
+	}
+	assert.Less(t, s.rmse(), math.Sqrt2*sd*(1+4/math.Sqrt(4*rows)))
+}
+
 func TestARealJumpIsFollowed(t *testing.T) {
 	truth, fixes := traffic.Drive(7, 120, 1, 3)
 	for i := 60; i < len(fixes); i++ {

@@ -52,29 +52,18 @@ func (f *Follower) step(fix Fix) (ess float64, err error) {
 	return report.ESS / float64(f.filter.Len()), nil
 }
 
-// Next returns the estimate at a fix, given it and the earlier ones. Until a jump is more likely
-// than not it is left out, since even a slight chance of a long one would drag the mean away.
+// Next returns the estimate at a fix, given it and the earlier ones.
 func (f *Follower) Next(fix Fix) (Estimate, error) {
 	ess, err := f.step(fix)
 	if err != nil {
 		return Estimate{}, err
 	}
-	var stayed, jumped moments
+	var sum verdict
 	for i, p := range f.filter.Particles() {
-		if w := f.weights[i]; w > negligible && p.jump > 0 {
-			jumped.add(w, &p.belief, false)
-		} else if w > negligible {
-			stayed.add(w, &p.belief, p.wild > 0)
-		}
+		sum.add(f.weights[i], &p.belief, &p)
 	}
-	if jumped.w > stayed.w {
-		return jumped.estimate(fix, ess), nil
-	}
-	return stayed.estimate(fix, ess), nil
+	return sum.estimate(fix, ess), nil
 }
-
-// negligible is a weight that is left out of estimates.
-const negligible = 1e-7
 
 // LogLikelihood returns that of the fixes so far. Its exponential is unbiased.
 func (f *Follower) LogLikelihood() float64 { return f.filter.LogLikelihood() }

@@ -43,12 +43,20 @@ func Learn(ctx context.Context, fixes []Fix, given map[string]float64, leastSD f
 			total -= z * z / 2
 		}
 		for _, part := range parts {
-			total += m.roughLogLikelihood(part)
+			total += m.roughLogLikelihood(part) - float64(len(part))*m.toll()
 		}
 		return total
 	}
 	m.searchScales(knobs, score)
 	return m, climb(ctx, knobs, score)
+}
+
+// toll is the log-likelihood that each fix must gain for the fixes to be thought worse than a poor
+// receiver's. Where they are far apart, noise explains winding roads a little better than motion
+// does, and would pull the track off good fixes. Too little noise only leaves it on them.
+func (m *Model) toll() float64 {
+	const poorSD, poorScale, rate = 10, 3, 0.1
+	return rate * (math.Log(max(m.ObsSD/poorSD, 1)) + math.Log(max(m.AccuracyScale/poorScale, 1)))
 }
 
 // placeStart sets a wide prior about the first fixes, whatever one or two of them say.

@@ -15,7 +15,7 @@ func (m *Model) roughLogLikelihood(fixes []Fix) (total float64) {
 		if dt := f.Time - fixes[max(i-1, 0)].Time; dt != lastDT || f.Accuracy != r.Accuracy {
 			r, lastDT = m.row(*f, dt, false), dt
 		}
-		if lost == 3 {
+		if r.Fix = *f; lost == 3 {
 			start := belief{x: f.X, y: f.Y, spread: diagonal(r.variance, m.VelSD*m.VelSD)}
 			if beliefs, chances, lost = [modes]belief{start, start, start}, r.share, 0; i > 0 {
 				total += math.Log(1e-9 * r.wildDensity(0, 0))
@@ -27,22 +27,22 @@ func (m *Model) roughLogLikelihood(fixes []Fix) (total float64) {
 		for to := range next {
 			var from [modes]float64
 			for k := range from {
-				from[k] = chances[k]*r.chance(k, to) + 1e-300
+				from[k] = chances[k]*r.chance(k, to) + 1e-150
+			}
+			// Going on standing is kept apart from stopping. Blended, it would lose the narrow
+			// prediction that alone shows the noise of fixes that are far apart.
+			first, still := standing, beliefs[standing]
+			var stays, wild float64
+			if to == standing {
+				stays, wild = r.absorb(&still, to, from[standing])
+				first, wilds = cruising, wilds+wild
 			}
 			b := &next[to]
-			prior := b.blend(beliefs[:], from[:])
-			miss, variance := b.miss(&r.moves[to], f)
-			good, wild := (1-m.Wild)*density(miss, variance+r.variance), max(m.Wild, 1e-100)*r.wildDensity(miss, variance)
-			b.predict(&r.moves[to])
-			if wild < 1e-3*good {
-				b.update(f, r.variance)
-			} else if good > 1e-6*wild {
-				both := [2]belief{*b, *b}
-				both[0].update(f, r.variance)
-				b.blend(both[:], []float64{good, wild})
+			weights[to], wild = r.absorb(b, to, b.blend(beliefs[first:], from[first:]))
+			if stays > 0 {
+				weights[to] = b.blend([]belief{*b, still}, []float64{weights[to], stays})
 			}
-			weights[to] = prior * (good + wild)
-			sum, wilds = sum+weights[to], wilds+prior*wild
+			sum, wilds = sum+weights[to], wilds+wild
 		}
 		for k := range chances {
 			chances[k] = weights[k] / sum
@@ -53,6 +53,23 @@ func (m *Model) roughLogLikelihood(fixes []Fix) (total float64) {
 		beliefs, total = next, total+math.Log(sum)
 	}
 	return total
+}
+
+// absorb moves a belief of some weight to the row's fix. It returns the new weight, and the part
+// of that in which the fix is wild.
+func (r *row) absorb(b *belief, mode int, prior float64) (weight, wild float64) {
+	miss, variance := b.miss(&r.moves[mode], &r.Fix)
+	good := (1 - r.model.Wild) * density(miss, variance+r.variance)
+	wild = max(r.model.Wild, 1e-100) * r.wildDensity(miss, variance)
+	b.predict(&r.moves[mode])
+	if wild < 1e-3*good {
+		b.update(&r.Fix, r.variance)
+	} else if good > 1e-6*wild {
+		both := [2]belief{*b, *b}
+		both[0].update(&r.Fix, r.variance)
+		b.blend(both[:], []float64{good, wild})
+	}
+	return prior * (good + wild), prior * wild
 }
 
 // blend sets b to the moments of a mixture, averaged over the two axes, and returns the total weight.

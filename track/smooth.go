@@ -74,7 +74,7 @@ func retrace(history []generation, rng *random.Stream) []Estimate {
 	var futures [paths]future
 	for t := len(history) - 1; t >= 0; t-- {
 		g, later := &history[t], &history[min(t+1, len(history)-1)].row
-		var sum moments
+		var sum verdict
 		u := rng.Float64()
 		for k := range futures {
 			f, top, total := &futures[k], math.Inf(-1), 0.0
@@ -97,9 +97,7 @@ func retrace(history []generation, rng *random.Stream) []Estimate {
 				total += weights[i]
 			}
 			for i, w := range weights {
-				if w > negligible*total {
-					sum.add(w/total, &joined[i], g.particles[i].wild > 0)
-				}
+				sum.add(w/total, &joined[i], &g.particles[i])
 			}
 			u = nextInLattice(u)
 			i := pick(weights, u*total)
