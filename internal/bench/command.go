@@ -22,7 +22,11 @@ func build(dir string, command ...string) error {
 }
 
 // buildKish builds the command as it is in the checkout, or in the last release.
-func buildKish(cache string, released bool) (path string, err error) {
+func buildKish(released bool) (path string, err error) {
+	cache, err := cacheDir()
+	if err != nil {
+		return "", err
+	}
 	if !released {
 		path = filepath.Join(cache, "kish")
 		return path, build(".", "go", "build", "-o", path, "./cmd/kish")
@@ -47,7 +51,7 @@ func buildKish(cache string, released bool) (path string, err error) {
 
 // command times the whole of a kish command, from starting the process to its exit.
 func command(c contestant, cache string) (run, error) {
-	kish, err := buildKish(cache, c.Program == "release")
+	kish, err := buildKish(c.Program == "release")
 	w := workloads[c.Model]
 	line := strings.Fields(c.Command)
 	for k, word := range line {

@@ -38,11 +38,7 @@ type fitted struct {
 }
 
 func (j fitJob) run(released bool) (f fitted, err error) {
-	cache, err := cacheDir()
-	if err != nil {
-		return f, err
-	}
-	kish, err := buildKish(cache, released)
+	kish, err := buildKish(released)
 	if err != nil {
 		return f, err
 	}

@@ -31,7 +31,7 @@ func panelCommand(rows []record, count int) (_ func() *exec.Cmd, logLikelihood f
 	if err != nil {
 		return nil, 0, err
 	}
-	kish, err := buildKish(cache, false)
+	kish, err := buildKish(false)
 	if err != nil {
 		return nil, 0, err
 	}

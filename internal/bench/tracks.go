@@ -70,7 +70,7 @@ func readPositions(text []byte, x, y string) (*traffic.Positions, error) {
 
 // printTrackScaling shows how the time grows with a fleet, and with the targets at one density.
 func printTrackScaling() error {
-	kish, err := buildKish()
+	kish, err := buildKish(false)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func printTrackers() error {
 	if err != nil {
 		return err
 	}
-	kish, err := buildKish()
+	kish, err := buildKish(false)
 	if err != nil {
 		return err
 	}
