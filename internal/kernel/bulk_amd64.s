@@ -6,7 +6,7 @@
 
 // func expBulk(dst []float64, x []float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·expBulk(SB), NOSPLIT, $0-56
+TEXT ·expBulk(SB), NOSPLIT, $64-56
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -143,6 +143,7 @@ x8_4:
 avx2:
 	MOVQ dst_base+0(FP), DX
 	MOVQ x_base+24(FP), BX
+	LEAQ ·weightTable+0(SB), SI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
 	JG   x4_6
@@ -161,44 +162,62 @@ x4_5:
 	VMOVUPD      ·literals+32(SB), Y3
 	VFMADD231PD  ·literals+0(SB), Y0, Y2
 	VFMADD231PD  ·literals+0(SB), Y1, Y3
-	VSUBPD       ·literals+32(SB), Y2, Y4
-	VSUBPD       ·literals+32(SB), Y3, Y5
-	VFNMADD231PD ·literals+256(SB), Y4, Y0
-	VFNMADD231PD ·literals+256(SB), Y5, Y1
-	VFNMADD231PD ·literals+288(SB), Y4, Y0
-	VFNMADD231PD ·literals+288(SB), Y5, Y1
-	VPSLLQ       $0x30, Y2, Y4
-	VPSLLQ       $0x30, Y3, Y5
-	VSHUFPS      $0x88, Y3, Y2, Y2
-	VPSLLD       $0x1c, Y2, Y3
-	VPERMD       ·weightTable+128(SB), Y2, Y6
-	VPERMD       ·weightTable+160(SB), Y2, Y7
-	VBLENDVPS    Y3, Y7, Y6, Y6
-	VPERMD       ·weightTable+192(SB), Y2, Y7
-	VPERMD       ·weightTable+224(SB), Y2, Y2
-	VBLENDVPS    Y3, Y2, Y7, Y2
-	VPUNPCKLDQ   Y2, Y6, Y3
-	VPUNPCKHDQ   Y2, Y6, Y2
-	VPADDQ       Y4, Y3, Y3
+	VSUBPD       ·literals+32(SB), Y2, Y5
+	VSUBPD       ·literals+32(SB), Y3, Y6
+	VFNMADD231PD ·literals+256(SB), Y5, Y0
+	VFNMADD231PD ·literals+256(SB), Y6, Y1
+	VFNMADD231PD ·literals+288(SB), Y5, Y0
+	VFNMADD231PD ·literals+288(SB), Y6, Y1
+	VPSLLQ       $0x30, Y2, Y5
+	VPSLLQ       $0x30, Y3, Y6
+	VMOVUPD      Y2, (SP)
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X4
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X4, X4
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X2
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X2, X2
+	VINSERTF128  $0x01, X2, Y4, Y2
+	VMOVUPD      Y3, 32(SP)
+	MOVL         32(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X4
+	MOVL         40(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X4, X4
+	MOVL         48(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X3
+	MOVL         56(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X3, X3
+	VINSERTF128  $0x01, X3, Y4, Y3
 	VPADDQ       Y5, Y2, Y2
-	VMOVUPD      ·literals+64(SB), Y4
+	VPADDQ       Y6, Y3, Y3
 	VMOVUPD      ·literals+64(SB), Y5
-	VFMADD213PD  ·literals+96(SB), Y0, Y4
-	VFMADD213PD  ·literals+96(SB), Y1, Y5
-	VFMADD213PD  ·literals+128(SB), Y0, Y4
-	VFMADD213PD  ·literals+128(SB), Y1, Y5
-	VFMADD213PD  ·literals+160(SB), Y0, Y4
-	VFMADD213PD  ·literals+160(SB), Y1, Y5
-	VFMADD213PD  ·literals+192(SB), Y0, Y4
-	VFMADD213PD  ·literals+192(SB), Y1, Y5
-	VFMADD213PD  ·literals+224(SB), Y0, Y4
-	VFMADD213PD  ·literals+224(SB), Y1, Y5
-	VMULPD       Y0, Y3, Y0
-	VMULPD       Y1, Y2, Y1
-	VFMADD231PD  Y0, Y4, Y3
-	VFMADD231PD  Y1, Y5, Y2
-	VMOVUPD      Y3, (DX)(AX*8)
-	VMOVUPD      Y2, 32(DX)(AX*8)
+	VMOVUPD      ·literals+64(SB), Y6
+	VFMADD213PD  ·literals+96(SB), Y0, Y5
+	VFMADD213PD  ·literals+96(SB), Y1, Y6
+	VFMADD213PD  ·literals+128(SB), Y0, Y5
+	VFMADD213PD  ·literals+128(SB), Y1, Y6
+	VFMADD213PD  ·literals+160(SB), Y0, Y5
+	VFMADD213PD  ·literals+160(SB), Y1, Y6
+	VFMADD213PD  ·literals+192(SB), Y0, Y5
+	VFMADD213PD  ·literals+192(SB), Y1, Y6
+	VFMADD213PD  ·literals+224(SB), Y0, Y5
+	VFMADD213PD  ·literals+224(SB), Y1, Y6
+	VMULPD       Y0, Y2, Y0
+	VMULPD       Y1, Y3, Y1
+	VFMADD231PD  Y0, Y5, Y2
+	VFMADD231PD  Y1, Y6, Y3
+	VMOVUPD      Y2, (DX)(AX*8)
+	VMOVUPD      Y3, 32(DX)(AX*8)
 	JMP          x4_8
 
 x4_7:
@@ -212,60 +231,78 @@ x4_7:
 	VMOVUPD      ·literals+32(SB), Y3
 	VFMADD231PD  ·literals+0(SB), Y1, Y2
 	VFMADD231PD  ·literals+0(SB), Y0, Y3
-	VSUBPD       ·literals+32(SB), Y2, Y4
-	VSUBPD       ·literals+32(SB), Y3, Y5
-	VFNMADD231PD ·literals+256(SB), Y4, Y1
-	VFNMADD231PD ·literals+256(SB), Y5, Y0
-	VFNMADD231PD ·literals+288(SB), Y4, Y1
-	VFNMADD231PD ·literals+288(SB), Y5, Y0
-	VANDPD       ·literals+384(SB), Y2, Y4
-	VANDPD       ·literals+384(SB), Y3, Y5
-	VPSLLQ       $0x30, Y4, Y6
+	VSUBPD       ·literals+32(SB), Y2, Y5
+	VSUBPD       ·literals+32(SB), Y3, Y6
+	VFNMADD231PD ·literals+256(SB), Y5, Y1
+	VFNMADD231PD ·literals+256(SB), Y6, Y0
+	VFNMADD231PD ·literals+288(SB), Y5, Y1
+	VFNMADD231PD ·literals+288(SB), Y6, Y0
+	VANDPD       ·literals+384(SB), Y2, Y5
+	VANDPD       ·literals+384(SB), Y3, Y6
 	VPSLLQ       $0x30, Y5, Y7
-	VSHUFPS      $0x88, Y5, Y4, Y4
-	VPSLLD       $0x1c, Y4, Y5
-	VPERMD       ·weightTable+128(SB), Y4, Y8
-	VPERMD       ·weightTable+160(SB), Y4, Y9
-	VBLENDVPS    Y5, Y9, Y8, Y8
-	VPERMD       ·weightTable+192(SB), Y4, Y9
-	VPERMD       ·weightTable+224(SB), Y4, Y4
-	VBLENDVPS    Y5, Y4, Y9, Y4
-	VPUNPCKLDQ   Y4, Y8, Y5
-	VPUNPCKHDQ   Y4, Y8, Y4
-	VPADDQ       Y6, Y5, Y5
-	VPADDQ       Y7, Y4, Y4
-	VMOVUPD      ·literals+64(SB), Y6
+	VPSLLQ       $0x30, Y6, Y8
+	VMOVUPD      Y5, (SP)
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X4
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X4, X4
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X5
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y5
+	VMOVUPD      Y6, 32(SP)
+	MOVL         32(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X4
+	MOVL         40(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X4, X4
+	MOVL         48(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X6
+	MOVL         56(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X6, X6
+	VINSERTF128  $0x01, X6, Y4, Y6
+	VPADDQ       Y7, Y5, Y5
+	VPADDQ       Y8, Y6, Y6
 	VMOVUPD      ·literals+64(SB), Y7
-	VFMADD213PD  ·literals+96(SB), Y1, Y6
-	VFMADD213PD  ·literals+96(SB), Y0, Y7
-	VFMADD213PD  ·literals+128(SB), Y1, Y6
-	VFMADD213PD  ·literals+128(SB), Y0, Y7
-	VFMADD213PD  ·literals+160(SB), Y1, Y6
-	VFMADD213PD  ·literals+160(SB), Y0, Y7
-	VFMADD213PD  ·literals+192(SB), Y1, Y6
-	VFMADD213PD  ·literals+192(SB), Y0, Y7
-	VFMADD213PD  ·literals+224(SB), Y1, Y6
-	VFMADD213PD  ·literals+224(SB), Y0, Y7
+	VMOVUPD      ·literals+64(SB), Y8
+	VFMADD213PD  ·literals+96(SB), Y1, Y7
+	VFMADD213PD  ·literals+96(SB), Y0, Y8
+	VFMADD213PD  ·literals+128(SB), Y1, Y7
+	VFMADD213PD  ·literals+128(SB), Y0, Y8
+	VFMADD213PD  ·literals+160(SB), Y1, Y7
+	VFMADD213PD  ·literals+160(SB), Y0, Y8
+	VFMADD213PD  ·literals+192(SB), Y1, Y7
+	VFMADD213PD  ·literals+192(SB), Y0, Y8
+	VFMADD213PD  ·literals+224(SB), Y1, Y7
+	VFMADD213PD  ·literals+224(SB), Y0, Y8
 	VMULPD       Y1, Y5, Y1
-	VMULPD       Y0, Y4, Y0
-	VFMADD231PD  Y1, Y6, Y5
-	VFMADD231PD  Y0, Y7, Y4
+	VMULPD       Y0, Y6, Y0
+	VFMADD231PD  Y1, Y7, Y5
+	VFMADD231PD  Y0, Y8, Y6
 	VPSRLQ       $0x04, Y2, Y0
 	VPSRLQ       $0x04, Y3, Y1
 	VPADDQ       ·literals+608(SB), Y0, Y0
 	VPADDQ       ·literals+608(SB), Y1, Y1
 	VPSRLQ       $0x01, Y0, Y2
 	VPSRLQ       $0x01, Y1, Y3
-	VPSLLQ       $0x34, Y2, Y6
-	VPSLLQ       $0x34, Y3, Y7
-	VMULPD       Y6, Y5, Y5
-	VMULPD       Y7, Y4, Y4
+	VPSLLQ       $0x34, Y2, Y7
+	VPSLLQ       $0x34, Y3, Y8
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y8, Y6, Y6
 	VPSUBQ       Y2, Y0, Y0
 	VPSUBQ       Y3, Y1, Y1
 	VPSLLQ       $0x34, Y0, Y0
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y0, Y5, Y0
-	VMULPD       Y1, Y4, Y1
+	VMULPD       Y1, Y6, Y1
 	VMOVUPD      Y0, (DX)(AX*8)
 	VMOVUPD      Y1, 32(DX)(AX*8)
 
@@ -284,7 +321,7 @@ done:
 
 // func decayBulk(dst []float64, x []float64, a float64, b float64, c float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·decayBulk(SB), NOSPLIT, $0-80
+TEXT ·decayBulk(SB), NOSPLIT, $64-80
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -414,6 +451,7 @@ x8_4:
 avx2:
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         x_base+24(FP), BX
+	LEAQ         ·weightTable+0(SB), SI
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	VBROADCASTSD c+64(FP), Y2
@@ -435,48 +473,66 @@ x4_5:
 	VMOVUPD      ·literals+32(SB), Y6
 	VFMADD231PD  ·literals+640(SB), Y3, Y5
 	VFMADD231PD  ·literals+640(SB), Y4, Y6
-	VSUBPD       ·literals+32(SB), Y5, Y7
-	VSUBPD       ·literals+32(SB), Y6, Y8
-	VFNMSUB231PD ·literals+256(SB), Y7, Y3
-	VFNMSUB231PD ·literals+256(SB), Y8, Y4
-	VFNMADD231PD ·literals+288(SB), Y7, Y3
-	VFNMADD231PD ·literals+288(SB), Y8, Y4
-	VPSLLQ       $0x30, Y5, Y7
-	VPSLLQ       $0x30, Y6, Y8
-	VSHUFPS      $0x88, Y6, Y5, Y5
-	VPSLLD       $0x1c, Y5, Y6
-	VPERMD       ·weightTable+128(SB), Y5, Y9
-	VPERMD       ·weightTable+160(SB), Y5, Y10
-	VBLENDVPS    Y6, Y10, Y9, Y9
-	VPERMD       ·weightTable+192(SB), Y5, Y10
-	VPERMD       ·weightTable+224(SB), Y5, Y5
-	VBLENDVPS    Y6, Y5, Y10, Y5
-	VPUNPCKLDQ   Y5, Y9, Y6
-	VPUNPCKHDQ   Y5, Y9, Y5
-	VPADDQ       Y7, Y6, Y6
+	VSUBPD       ·literals+32(SB), Y5, Y8
+	VSUBPD       ·literals+32(SB), Y6, Y9
+	VFNMSUB231PD ·literals+256(SB), Y8, Y3
+	VFNMSUB231PD ·literals+256(SB), Y9, Y4
+	VFNMADD231PD ·literals+288(SB), Y8, Y3
+	VFNMADD231PD ·literals+288(SB), Y9, Y4
+	VPSLLQ       $0x30, Y5, Y8
+	VPSLLQ       $0x30, Y6, Y9
+	VMOVUPD      Y5, (SP)
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X7
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X7, X7
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X5
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X5, X5
+	VINSERTF128  $0x01, X5, Y7, Y5
+	VMOVUPD      Y6, 32(SP)
+	MOVL         32(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X7
+	MOVL         40(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X7, X7
+	MOVL         48(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X6
+	MOVL         56(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X6, X6
+	VINSERTF128  $0x01, X6, Y7, Y6
 	VPADDQ       Y8, Y5, Y5
-	VMOVUPD      ·literals+64(SB), Y7
+	VPADDQ       Y9, Y6, Y6
 	VMOVUPD      ·literals+64(SB), Y8
-	VFMADD213PD  ·literals+96(SB), Y3, Y7
-	VFMADD213PD  ·literals+96(SB), Y4, Y8
-	VFMADD213PD  ·literals+128(SB), Y3, Y7
-	VFMADD213PD  ·literals+128(SB), Y4, Y8
-	VFMADD213PD  ·literals+160(SB), Y3, Y7
-	VFMADD213PD  ·literals+160(SB), Y4, Y8
-	VFMADD213PD  ·literals+192(SB), Y3, Y7
-	VFMADD213PD  ·literals+192(SB), Y4, Y8
-	VFMADD213PD  ·literals+224(SB), Y3, Y7
-	VFMADD213PD  ·literals+224(SB), Y4, Y8
-	VMULPD       Y3, Y6, Y3
-	VMULPD       Y4, Y5, Y4
-	VFMADD231PD  Y3, Y7, Y6
-	VFMADD231PD  Y4, Y8, Y5
-	VFMADD213PD  Y2, Y0, Y6
+	VMOVUPD      ·literals+64(SB), Y9
+	VFMADD213PD  ·literals+96(SB), Y3, Y8
+	VFMADD213PD  ·literals+96(SB), Y4, Y9
+	VFMADD213PD  ·literals+128(SB), Y3, Y8
+	VFMADD213PD  ·literals+128(SB), Y4, Y9
+	VFMADD213PD  ·literals+160(SB), Y3, Y8
+	VFMADD213PD  ·literals+160(SB), Y4, Y9
+	VFMADD213PD  ·literals+192(SB), Y3, Y8
+	VFMADD213PD  ·literals+192(SB), Y4, Y9
+	VFMADD213PD  ·literals+224(SB), Y3, Y8
+	VFMADD213PD  ·literals+224(SB), Y4, Y9
+	VMULPD       Y3, Y5, Y3
+	VMULPD       Y4, Y6, Y4
+	VFMADD231PD  Y3, Y8, Y5
+	VFMADD231PD  Y4, Y9, Y6
 	VFMADD213PD  Y2, Y0, Y5
-	VFMADD231PD  (BX)(AX*8), Y1, Y6
-	VFMADD231PD  32(BX)(AX*8), Y1, Y5
-	VMOVUPD      Y6, (DX)(AX*8)
-	VMOVUPD      Y5, 32(DX)(AX*8)
+	VFMADD213PD  Y2, Y0, Y6
+	VFMADD231PD  (BX)(AX*8), Y1, Y5
+	VFMADD231PD  32(BX)(AX*8), Y1, Y6
+	VMOVUPD      Y5, (DX)(AX*8)
+	VMOVUPD      Y6, 32(DX)(AX*8)
 	JMP          x4_8
 
 x4_7:
@@ -490,60 +546,78 @@ x4_7:
 	VMOVUPD      ·literals+32(SB), Y6
 	VFMADD231PD  ·literals+640(SB), Y4, Y5
 	VFMADD231PD  ·literals+640(SB), Y3, Y6
-	VSUBPD       ·literals+32(SB), Y5, Y7
-	VSUBPD       ·literals+32(SB), Y6, Y8
-	VFNMSUB231PD ·literals+256(SB), Y7, Y4
-	VFNMSUB231PD ·literals+256(SB), Y8, Y3
-	VFNMADD231PD ·literals+288(SB), Y7, Y4
-	VFNMADD231PD ·literals+288(SB), Y8, Y3
-	VANDPD       ·literals+384(SB), Y5, Y7
-	VANDPD       ·literals+384(SB), Y6, Y8
-	VPSLLQ       $0x30, Y7, Y9
+	VSUBPD       ·literals+32(SB), Y5, Y8
+	VSUBPD       ·literals+32(SB), Y6, Y9
+	VFNMSUB231PD ·literals+256(SB), Y8, Y4
+	VFNMSUB231PD ·literals+256(SB), Y9, Y3
+	VFNMADD231PD ·literals+288(SB), Y8, Y4
+	VFNMADD231PD ·literals+288(SB), Y9, Y3
+	VANDPD       ·literals+384(SB), Y5, Y8
+	VANDPD       ·literals+384(SB), Y6, Y9
 	VPSLLQ       $0x30, Y8, Y10
-	VSHUFPS      $0x88, Y8, Y7, Y7
-	VPSLLD       $0x1c, Y7, Y8
-	VPERMD       ·weightTable+128(SB), Y7, Y11
-	VPERMD       ·weightTable+160(SB), Y7, Y12
-	VBLENDVPS    Y8, Y12, Y11, Y11
-	VPERMD       ·weightTable+192(SB), Y7, Y12
-	VPERMD       ·weightTable+224(SB), Y7, Y7
-	VBLENDVPS    Y8, Y7, Y12, Y7
-	VPUNPCKLDQ   Y7, Y11, Y8
-	VPUNPCKHDQ   Y7, Y11, Y7
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y10, Y7, Y7
-	VMOVUPD      ·literals+64(SB), Y9
+	VPSLLQ       $0x30, Y9, Y11
+	VMOVUPD      Y8, (SP)
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X7
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X7, X7
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X8
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X8, X8
+	VINSERTF128  $0x01, X8, Y7, Y8
+	VMOVUPD      Y9, 32(SP)
+	MOVL         32(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X7
+	MOVL         40(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X7, X7
+	MOVL         48(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X9
+	MOVL         56(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X9, X9
+	VINSERTF128  $0x01, X9, Y7, Y9
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y11, Y9, Y9
 	VMOVUPD      ·literals+64(SB), Y10
-	VFMADD213PD  ·literals+96(SB), Y4, Y9
-	VFMADD213PD  ·literals+96(SB), Y3, Y10
-	VFMADD213PD  ·literals+128(SB), Y4, Y9
-	VFMADD213PD  ·literals+128(SB), Y3, Y10
-	VFMADD213PD  ·literals+160(SB), Y4, Y9
-	VFMADD213PD  ·literals+160(SB), Y3, Y10
-	VFMADD213PD  ·literals+192(SB), Y4, Y9
-	VFMADD213PD  ·literals+192(SB), Y3, Y10
-	VFMADD213PD  ·literals+224(SB), Y4, Y9
-	VFMADD213PD  ·literals+224(SB), Y3, Y10
+	VMOVUPD      ·literals+64(SB), Y11
+	VFMADD213PD  ·literals+96(SB), Y4, Y10
+	VFMADD213PD  ·literals+96(SB), Y3, Y11
+	VFMADD213PD  ·literals+128(SB), Y4, Y10
+	VFMADD213PD  ·literals+128(SB), Y3, Y11
+	VFMADD213PD  ·literals+160(SB), Y4, Y10
+	VFMADD213PD  ·literals+160(SB), Y3, Y11
+	VFMADD213PD  ·literals+192(SB), Y4, Y10
+	VFMADD213PD  ·literals+192(SB), Y3, Y11
+	VFMADD213PD  ·literals+224(SB), Y4, Y10
+	VFMADD213PD  ·literals+224(SB), Y3, Y11
 	VMULPD       Y4, Y8, Y4
-	VMULPD       Y3, Y7, Y3
-	VFMADD231PD  Y4, Y9, Y8
-	VFMADD231PD  Y3, Y10, Y7
+	VMULPD       Y3, Y9, Y3
+	VFMADD231PD  Y4, Y10, Y8
+	VFMADD231PD  Y3, Y11, Y9
 	VPSRLQ       $0x04, Y5, Y3
 	VPSRLQ       $0x04, Y6, Y4
 	VPADDQ       ·literals+608(SB), Y3, Y3
 	VPADDQ       ·literals+608(SB), Y4, Y4
 	VPSRLQ       $0x01, Y3, Y5
 	VPSRLQ       $0x01, Y4, Y6
-	VPSLLQ       $0x34, Y5, Y9
-	VPSLLQ       $0x34, Y6, Y10
-	VMULPD       Y9, Y8, Y8
-	VMULPD       Y10, Y7, Y7
+	VPSLLQ       $0x34, Y5, Y10
+	VPSLLQ       $0x34, Y6, Y11
+	VMULPD       Y10, Y8, Y8
+	VMULPD       Y11, Y9, Y9
 	VPSUBQ       Y5, Y3, Y3
 	VPSUBQ       Y6, Y4, Y4
 	VPSLLQ       $0x34, Y3, Y3
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y3, Y8, Y3
-	VMULPD       Y4, Y7, Y4
+	VMULPD       Y4, Y9, Y4
 	VFMADD213PD  Y2, Y0, Y3
 	VFMADD213PD  Y2, Y0, Y4
 	VFMADD231PD  (BX)(AX*8), Y1, Y3
@@ -566,7 +640,7 @@ done:
 
 // func weightsBulk(dst []float64, logw []float64, soon []float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3, MMX+
-TEXT ·weightsBulk(SB), NOSPLIT, $0-80
+TEXT ·weightsBulk(SB), NOSPLIT, $64-80
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -703,6 +777,7 @@ avx2:
 	MOVQ dst_base+0(FP), DX
 	MOVQ logw_base+24(FP), BX
 	MOVQ soon_base+48(FP), SI
+	LEAQ ·weightTable+0(SB), DI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
 	JG   x4_6
@@ -712,46 +787,64 @@ x4_5:
 	VMOVUPD      ·literals+736(SB), Y0
 	VMAXPD       (BX)(AX*8), Y0, Y1
 	VMAXPD       32(BX)(AX*8), Y0, Y0
-	VMOVUPD      ·literals+32(SB), Y2
 	VMOVUPD      ·literals+32(SB), Y3
-	VFMADD231PD  ·literals+0(SB), Y1, Y2
-	VFMADD231PD  ·literals+0(SB), Y0, Y3
-	VSUBPD       ·literals+32(SB), Y2, Y4
+	VMOVUPD      ·literals+32(SB), Y4
+	VFMADD231PD  ·literals+0(SB), Y1, Y3
+	VFMADD231PD  ·literals+0(SB), Y0, Y4
 	VSUBPD       ·literals+32(SB), Y3, Y5
-	VFNMADD231PD ·literals+768(SB), Y4, Y1
-	VFNMADD231PD ·literals+768(SB), Y5, Y0
-	VPSLLQ       $0x30, Y2, Y4
+	VSUBPD       ·literals+32(SB), Y4, Y6
+	VFNMADD231PD ·literals+768(SB), Y5, Y1
+	VFNMADD231PD ·literals+768(SB), Y6, Y0
 	VPSLLQ       $0x30, Y3, Y5
-	VSHUFPS      $0x88, Y3, Y2, Y2
-	VPSLLD       $0x1c, Y2, Y3
-	VPERMD       ·weightTable+128(SB), Y2, Y6
-	VPERMD       ·weightTable+160(SB), Y2, Y7
-	VBLENDVPS    Y3, Y7, Y6, Y6
-	VPERMD       ·weightTable+192(SB), Y2, Y7
-	VPERMD       ·weightTable+224(SB), Y2, Y2
-	VBLENDVPS    Y3, Y2, Y7, Y2
-	VPUNPCKLDQ   Y2, Y6, Y3
-	VPUNPCKHDQ   Y2, Y6, Y2
-	VPADDQ       Y4, Y3, Y3
-	VPADDQ       Y5, Y2, Y2
-	VMOVUPD      ·literals+64(SB), Y4
+	VPSLLQ       $0x30, Y4, Y6
+	VMOVUPD      Y3, (SP)
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X2
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X2, X2
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X3
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X3, X3
+	VINSERTF128  $0x01, X3, Y2, Y3
+	VMOVUPD      Y4, 32(SP)
+	MOVL         32(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X2
+	MOVL         40(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X2, X2
+	MOVL         48(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X4
+	MOVL         56(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X4, X4
+	VINSERTF128  $0x01, X4, Y2, Y4
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y6, Y4, Y4
 	VMOVUPD      ·literals+64(SB), Y5
-	VFMADD213PD  ·literals+96(SB), Y1, Y4
-	VFMADD213PD  ·literals+96(SB), Y0, Y5
-	VFMADD213PD  ·literals+128(SB), Y1, Y4
-	VFMADD213PD  ·literals+128(SB), Y0, Y5
-	VFMADD213PD  ·literals+160(SB), Y1, Y4
-	VFMADD213PD  ·literals+160(SB), Y0, Y5
-	VFMADD213PD  ·literals+192(SB), Y1, Y4
-	VFMADD213PD  ·literals+192(SB), Y0, Y5
-	VFMADD213PD  ·literals+224(SB), Y1, Y4
-	VFMADD213PD  ·literals+224(SB), Y0, Y5
+	VMOVUPD      ·literals+64(SB), Y6
+	VFMADD213PD  ·literals+96(SB), Y1, Y5
+	VFMADD213PD  ·literals+96(SB), Y0, Y6
+	VFMADD213PD  ·literals+128(SB), Y1, Y5
+	VFMADD213PD  ·literals+128(SB), Y0, Y6
+	VFMADD213PD  ·literals+160(SB), Y1, Y5
+	VFMADD213PD  ·literals+160(SB), Y0, Y6
+	VFMADD213PD  ·literals+192(SB), Y1, Y5
+	VFMADD213PD  ·literals+192(SB), Y0, Y6
+	VFMADD213PD  ·literals+224(SB), Y1, Y5
+	VFMADD213PD  ·literals+224(SB), Y0, Y6
 	VMULPD       Y1, Y3, Y1
-	VMULPD       Y0, Y2, Y0
-	VFMADD231PD  Y1, Y4, Y3
-	VFMADD231PD  Y0, Y5, Y2
+	VMULPD       Y0, Y4, Y0
+	VFMADD231PD  Y1, Y5, Y3
+	VFMADD231PD  Y0, Y6, Y4
 	VMOVUPD      Y3, (DX)(AX*8)
-	VMOVUPD      Y2, 32(DX)(AX*8)
+	VMOVUPD      Y4, 32(DX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
 	JLE          x4_5
@@ -766,7 +859,7 @@ done:
 
 // func rebaseBulk(dst []float64, logw []float64, soon uintptr, alsoSoon uintptr, top float64, sum *[8]float64, squares *[8]float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3, MMX+
-TEXT ·rebaseBulk(SB), NOSPLIT, $0-96
+TEXT ·rebaseBulk(SB), NOSPLIT, $64-96
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -944,6 +1037,7 @@ avx2:
 	MOVQ         squares+80(FP), R9
 	VMOVUPD      (R9), Y3
 	VMOVUPD      32(R9), Y4
+	LEAQ         ·weightTable+0(SB), R10
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x4_6
@@ -957,51 +1051,69 @@ x4_5:
 	VMOVUPD      Y6, 32(DX)(AX*8)
 	PREFETCHT1   (SI)(AX*8)
 	PREFETCHT1   (DI)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y7
-	VMAXPD       Y5, Y7, Y5
-	VMAXPD       Y6, Y7, Y6
-	VMOVUPD      ·literals+32(SB), Y7
+	VMOVUPD      ·literals+736(SB), Y8
+	VMAXPD       Y5, Y8, Y5
+	VMAXPD       Y6, Y8, Y6
 	VMOVUPD      ·literals+32(SB), Y8
-	VFMADD231PD  ·literals+0(SB), Y5, Y7
-	VFMADD231PD  ·literals+0(SB), Y6, Y8
-	VSUBPD       ·literals+32(SB), Y7, Y9
+	VMOVUPD      ·literals+32(SB), Y9
+	VFMADD231PD  ·literals+0(SB), Y5, Y8
+	VFMADD231PD  ·literals+0(SB), Y6, Y9
 	VSUBPD       ·literals+32(SB), Y8, Y10
-	VFNMADD231PD ·literals+768(SB), Y9, Y5
-	VFNMADD231PD ·literals+768(SB), Y10, Y6
-	VPSLLQ       $0x30, Y7, Y9
+	VSUBPD       ·literals+32(SB), Y9, Y11
+	VFNMADD231PD ·literals+768(SB), Y10, Y5
+	VFNMADD231PD ·literals+768(SB), Y11, Y6
 	VPSLLQ       $0x30, Y8, Y10
-	VSHUFPS      $0x88, Y8, Y7, Y7
-	VPSLLD       $0x1c, Y7, Y8
-	VPERMD       ·weightTable+128(SB), Y7, Y11
-	VPERMD       ·weightTable+160(SB), Y7, Y12
-	VBLENDVPS    Y8, Y12, Y11, Y11
-	VPERMD       ·weightTable+192(SB), Y7, Y12
-	VPERMD       ·weightTable+224(SB), Y7, Y7
-	VBLENDVPS    Y8, Y7, Y12, Y7
-	VPUNPCKLDQ   Y7, Y11, Y8
-	VPUNPCKHDQ   Y7, Y11, Y7
-	VPADDQ       Y9, Y8, Y8
-	VPADDQ       Y10, Y7, Y7
-	VMOVUPD      ·literals+64(SB), Y9
+	VPSLLQ       $0x30, Y9, Y11
+	VMOVUPD      Y8, (SP)
+	MOVL         (SP), R11
+	ANDL         $0x0f, R11
+	VMOVSD       (R10)(R11*8), X7
+	MOVL         8(SP), R11
+	ANDL         $0x0f, R11
+	VMOVHPD      (R10)(R11*8), X7, X7
+	MOVL         16(SP), R11
+	ANDL         $0x0f, R11
+	VMOVSD       (R10)(R11*8), X8
+	MOVL         24(SP), R11
+	ANDL         $0x0f, R11
+	VMOVHPD      (R10)(R11*8), X8, X8
+	VINSERTF128  $0x01, X8, Y7, Y8
+	VMOVUPD      Y9, 32(SP)
+	MOVL         32(SP), R11
+	ANDL         $0x0f, R11
+	VMOVSD       (R10)(R11*8), X7
+	MOVL         40(SP), R11
+	ANDL         $0x0f, R11
+	VMOVHPD      (R10)(R11*8), X7, X7
+	MOVL         48(SP), R11
+	ANDL         $0x0f, R11
+	VMOVSD       (R10)(R11*8), X9
+	MOVL         56(SP), R11
+	ANDL         $0x0f, R11
+	VMOVHPD      (R10)(R11*8), X9, X9
+	VINSERTF128  $0x01, X9, Y7, Y9
+	VPADDQ       Y10, Y8, Y8
+	VPADDQ       Y11, Y9, Y9
 	VMOVUPD      ·literals+64(SB), Y10
-	VFMADD213PD  ·literals+96(SB), Y5, Y9
-	VFMADD213PD  ·literals+96(SB), Y6, Y10
-	VFMADD213PD  ·literals+128(SB), Y5, Y9
-	VFMADD213PD  ·literals+128(SB), Y6, Y10
-	VFMADD213PD  ·literals+160(SB), Y5, Y9
-	VFMADD213PD  ·literals+160(SB), Y6, Y10
-	VFMADD213PD  ·literals+192(SB), Y5, Y9
-	VFMADD213PD  ·literals+192(SB), Y6, Y10
-	VFMADD213PD  ·literals+224(SB), Y5, Y9
-	VFMADD213PD  ·literals+224(SB), Y6, Y10
+	VMOVUPD      ·literals+64(SB), Y11
+	VFMADD213PD  ·literals+96(SB), Y5, Y10
+	VFMADD213PD  ·literals+96(SB), Y6, Y11
+	VFMADD213PD  ·literals+128(SB), Y5, Y10
+	VFMADD213PD  ·literals+128(SB), Y6, Y11
+	VFMADD213PD  ·literals+160(SB), Y5, Y10
+	VFMADD213PD  ·literals+160(SB), Y6, Y11
+	VFMADD213PD  ·literals+192(SB), Y5, Y10
+	VFMADD213PD  ·literals+192(SB), Y6, Y11
+	VFMADD213PD  ·literals+224(SB), Y5, Y10
+	VFMADD213PD  ·literals+224(SB), Y6, Y11
 	VMULPD       Y5, Y8, Y5
-	VMULPD       Y6, Y7, Y6
-	VFMADD231PD  Y5, Y9, Y8
-	VFMADD231PD  Y6, Y10, Y7
+	VMULPD       Y6, Y9, Y6
+	VFMADD231PD  Y5, Y10, Y8
+	VFMADD231PD  Y6, Y11, Y9
 	VADDPD       Y1, Y8, Y1
-	VADDPD       Y2, Y7, Y2
+	VADDPD       Y2, Y9, Y2
 	VFMADD231PD  Y8, Y8, Y3
-	VFMADD231PD  Y7, Y7, Y4
+	VFMADD231PD  Y9, Y9, Y4
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
 	JLE          x4_5
@@ -2205,193 +2317,397 @@ avx2:
 	MOVQ       misses+80(FP), BX
 	MOVQ       soon+24(FP), SI
 	MOVQ       alsoSoon+32(FP), DI
-	MOVQ       sliver+40(FP), AX
-	PREFETCHT0 (AX)
-	MOVQ       nextSliver+48(FP), AX
-	PREFETCHT0 (AX)
-	MOVQ       state+56(FP), R8
-	VMOVUPD    (R8), Y0
-	VMOVUPD    128(R8), Y1
-	VMOVUPD    256(R8), Y2
-	VMOVUPD    384(R8), Y3
-	VMOVUPD    32(R8), Y4
-	VMOVUPD    160(R8), Y5
-	VMOVUPD    288(R8), Y6
-	VMOVUPD    416(R8), Y7
+	MOVQ       sliver+40(FP), R8
+	PREFETCHT0 (R8)
+	MOVQ       nextSliver+48(FP), R8
+	PREFETCHT0 (R8)
+	MOVQ       edges+72(FP), R8
+	TESTQ      CX, CX
+	JZ         x4_6
+	MOVQ       state+56(FP), R9
+	VMOVUPD    (R9), Y0
+	VMOVUPD    128(R9), Y1
+	VMOVUPD    256(R9), Y2
+	VMOVUPD    384(R9), Y3
+	VMOVUPD    32(R9), Y4
+	VMOVUPD    160(R9), Y5
+	VMOVUPD    288(R9), Y6
+	VMOVUPD    416(R9), Y7
 	XORQ       AX, AX
-	LEAQ       -16(CX), R9
-	CMPQ       AX, R9
-	JG         x4_7
-
-x4_6:
-	VPADDQ  Y3, Y0, Y8
-	VPSRLQ  $0x29, Y8, Y9
-	VPSLLQ  $0x17, Y8, Y8
-	VPOR    Y9, Y8, Y8
-	VPADDQ  Y0, Y8, Y8
-	VPSLLQ  $0x11, Y1, Y9
-	VPXOR   Y1, Y3, Y3
-	VPXOR   Y0, Y2, Y2
-	VPXOR   Y2, Y1, Y1
-	VPXOR   Y9, Y2, Y2
-	VPXOR   Y3, Y0, Y0
-	VPSRLQ  $0x13, Y3, Y9
-	VPSLLQ  $0x2d, Y3, Y3
-	VPOR    Y9, Y3, Y3
-	VPADDQ  Y7, Y4, Y9
-	VPSRLQ  $0x29, Y9, Y10
-	VPSLLQ  $0x17, Y9, Y9
-	VPOR    Y10, Y9, Y9
-	VPADDQ  Y4, Y9, Y9
-	VPSLLQ  $0x11, Y5, Y10
-	VPXOR   Y5, Y7, Y7
-	VPXOR   Y4, Y6, Y6
-	VPXOR   Y6, Y5, Y5
-	VPXOR   Y10, Y6, Y6
-	VPXOR   Y7, Y4, Y4
-	VPSRLQ  $0x13, Y7, Y10
-	VPSLLQ  $0x2d, Y7, Y7
-	VPOR    Y10, Y7, Y7
-	VMOVUPD Y8, (DX)(AX*8)
-	VMOVUPD Y9, 32(DX)(AX*8)
-	ADDQ    $0x10, AX
-	CMPQ    AX, R9
-	JLE     x4_6
+	VPADDQ     Y3, Y0, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y0, Y8, Y8
+	VPSLLQ     $0x11, Y1, Y9
+	VPXOR      Y1, Y3, Y3
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y2, Y1, Y1
+	VPXOR      Y9, Y2, Y2
+	VPXOR      Y3, Y0, Y0
+	VPSRLQ     $0x13, Y3, Y9
+	VPSLLQ     $0x2d, Y3, Y3
+	VPOR       Y9, Y3, Y3
+	VMOVUPD    Y8, (DX)(AX*8)
+	VPADDQ     Y7, Y4, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y4, Y8, Y8
+	VPSLLQ     $0x11, Y5, Y9
+	VPXOR      Y5, Y7, Y7
+	VPXOR      Y4, Y6, Y6
+	VPXOR      Y6, Y5, Y5
+	VPXOR      Y9, Y6, Y6
+	VPXOR      Y7, Y4, Y4
+	VPSRLQ     $0x13, Y7, Y9
+	VPSLLQ     $0x2d, Y7, Y7
+	VPOR       Y9, Y7, Y7
+	VMOVUPD    Y8, 32(DX)(AX*8)
+	ADDQ       $0x10, AX
+	LEAQ       -16(CX), R10
+	CMPQ       AX, R10
+	JG         x4_8
 
 x4_7:
-	VMOVUPD Y0, (R8)
-	VMOVUPD Y1, 128(R8)
-	VMOVUPD Y2, 256(R8)
-	VMOVUPD Y3, 384(R8)
-	VMOVUPD Y4, 32(R8)
-	VMOVUPD Y5, 160(R8)
-	VMOVUPD Y6, 288(R8)
-	VMOVUPD Y7, 416(R8)
-	MOVQ    state+56(FP), R8
-	VMOVUPD 64(R8), Y0
-	VMOVUPD 192(R8), Y1
-	VMOVUPD 320(R8), Y2
-	VMOVUPD 448(R8), Y3
-	VMOVUPD 96(R8), Y4
-	VMOVUPD 224(R8), Y5
-	VMOVUPD 352(R8), Y6
-	VMOVUPD 480(R8), Y7
-	XORQ    AX, AX
-	LEAQ    -16(CX), R9
-	CMPQ    AX, R9
-	JG      x4_9
+	VPADDQ     Y3, Y0, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y0, Y8, Y8
+	VPSLLQ     $0x11, Y1, Y9
+	VPXOR      Y1, Y3, Y3
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y2, Y1, Y1
+	VPXOR      Y9, Y2, Y2
+	VPXOR      Y3, Y0, Y0
+	VPSRLQ     $0x13, Y3, Y9
+	VPSLLQ     $0x2d, Y3, Y3
+	VPOR       Y9, Y3, Y3
+	VMOVUPD    Y8, (DX)(AX*8)
+	VPADDQ     Y7, Y4, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y4, Y8, Y8
+	VPSLLQ     $0x11, Y5, Y9
+	VPXOR      Y5, Y7, Y7
+	VPXOR      Y4, Y6, Y6
+	VPXOR      Y6, Y5, Y5
+	VPXOR      Y9, Y6, Y6
+	VPXOR      Y7, Y4, Y4
+	VPSRLQ     $0x13, Y7, Y9
+	VPSLLQ     $0x2d, Y7, Y7
+	VPOR       Y9, Y7, Y7
+	VMOVUPD    Y8, 32(DX)(AX*8)
+	MOVL       -128(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VMOVSS     (R8)(R11*4), X8
+	MOVL       -120(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x10, (R8)(R11*4), X8, X8
+	MOVL       -112(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x20, (R8)(R11*4), X8, X8
+	MOVL       -104(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x30, (R8)(R11*4), X8, X8
+	VMOVMSKPS  X8, R11
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -128(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -128(DX)(AX*8)
+	MOVL       -96(DX)(AX*8), R12
+	ANDL       $0x00000fff, R12
+	VMOVSS     (R8)(R12*4), X8
+	MOVL       -88(DX)(AX*8), R12
+	ANDL       $0x00000fff, R12
+	VINSERTPS  $0x10, (R8)(R12*4), X8, X8
+	MOVL       -80(DX)(AX*8), R12
+	ANDL       $0x00000fff, R12
+	VINSERTPS  $0x20, (R8)(R12*4), X8, X8
+	MOVL       -72(DX)(AX*8), R12
+	ANDL       $0x00000fff, R12
+	VINSERTPS  $0x30, (R8)(R12*4), X8, X8
+	VMOVMSKPS  X8, R12
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -96(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -96(DX)(AX*8)
+	SHLL       $0x04, R12
+	ORL        R12, R11
+	MOVQ       AX, R12
+	SHRQ       $0x03, R12
+	MOVB       R11, -2(BX)(R12*1)
+	PREFETCHT1 -128(SI)(AX*8)
+	PREFETCHT1 -128(DI)(AX*8)
+	ADDQ       $0x10, AX
+	CMPQ       AX, R10
+	JLE        x4_7
 
 x4_8:
-	VPADDQ  Y3, Y0, Y8
-	VPSRLQ  $0x29, Y8, Y9
-	VPSLLQ  $0x17, Y8, Y8
-	VPOR    Y9, Y8, Y8
-	VPADDQ  Y0, Y8, Y8
-	VPSLLQ  $0x11, Y1, Y9
-	VPXOR   Y1, Y3, Y3
-	VPXOR   Y0, Y2, Y2
-	VPXOR   Y2, Y1, Y1
-	VPXOR   Y9, Y2, Y2
-	VPXOR   Y3, Y0, Y0
-	VPSRLQ  $0x13, Y3, Y9
-	VPSLLQ  $0x2d, Y3, Y3
-	VPOR    Y9, Y3, Y3
-	VPADDQ  Y7, Y4, Y9
-	VPSRLQ  $0x29, Y9, Y10
-	VPSLLQ  $0x17, Y9, Y9
-	VPOR    Y10, Y9, Y9
-	VPADDQ  Y4, Y9, Y9
-	VPSLLQ  $0x11, Y5, Y10
-	VPXOR   Y5, Y7, Y7
-	VPXOR   Y4, Y6, Y6
-	VPXOR   Y6, Y5, Y5
-	VPXOR   Y10, Y6, Y6
-	VPXOR   Y7, Y4, Y4
-	VPSRLQ  $0x13, Y7, Y10
-	VPSLLQ  $0x2d, Y7, Y7
-	VPOR    Y10, Y7, Y7
-	VMOVUPD Y8, 64(DX)(AX*8)
-	VMOVUPD Y9, 96(DX)(AX*8)
-	ADDQ    $0x10, AX
-	CMPQ    AX, R9
-	JLE     x4_8
+	MOVL       -128(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VMOVSS     (R8)(R10*4), X8
+	MOVL       -120(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x10, (R8)(R10*4), X8, X8
+	MOVL       -112(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x20, (R8)(R10*4), X8, X8
+	MOVL       -104(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x30, (R8)(R10*4), X8, X8
+	VMOVMSKPS  X8, R10
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -128(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -128(DX)(AX*8)
+	MOVL       -96(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VMOVSS     (R8)(R11*4), X8
+	MOVL       -88(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x10, (R8)(R11*4), X8, X8
+	MOVL       -80(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x20, (R8)(R11*4), X8, X8
+	MOVL       -72(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x30, (R8)(R11*4), X8, X8
+	VMOVMSKPS  X8, R11
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -96(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -96(DX)(AX*8)
+	SHLL       $0x04, R11
+	ORL        R11, R10
+	MOVQ       AX, R11
+	SHRQ       $0x03, R11
+	MOVB       R10, -2(BX)(R11*1)
+	PREFETCHT1 -128(SI)(AX*8)
+	PREFETCHT1 -128(DI)(AX*8)
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    Y1, 128(R9)
+	VMOVUPD    Y2, 256(R9)
+	VMOVUPD    Y3, 384(R9)
+	VMOVUPD    Y4, 32(R9)
+	VMOVUPD    Y5, 160(R9)
+	VMOVUPD    Y6, 288(R9)
+	VMOVUPD    Y7, 416(R9)
+	MOVQ       state+56(FP), R9
+	VMOVUPD    64(R9), Y0
+	VMOVUPD    192(R9), Y1
+	VMOVUPD    320(R9), Y2
+	VMOVUPD    448(R9), Y3
+	VMOVUPD    96(R9), Y4
+	VMOVUPD    224(R9), Y5
+	VMOVUPD    352(R9), Y6
+	VMOVUPD    480(R9), Y7
+	XORQ       AX, AX
+	VPADDQ     Y3, Y0, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y0, Y8, Y8
+	VPSLLQ     $0x11, Y1, Y9
+	VPXOR      Y1, Y3, Y3
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y2, Y1, Y1
+	VPXOR      Y9, Y2, Y2
+	VPXOR      Y3, Y0, Y0
+	VPSRLQ     $0x13, Y3, Y9
+	VPSLLQ     $0x2d, Y3, Y3
+	VPOR       Y9, Y3, Y3
+	VMOVUPD    Y8, 64(DX)(AX*8)
+	VPADDQ     Y7, Y4, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y4, Y8, Y8
+	VPSLLQ     $0x11, Y5, Y9
+	VPXOR      Y5, Y7, Y7
+	VPXOR      Y4, Y6, Y6
+	VPXOR      Y6, Y5, Y5
+	VPXOR      Y9, Y6, Y6
+	VPXOR      Y7, Y4, Y4
+	VPSRLQ     $0x13, Y7, Y9
+	VPSLLQ     $0x2d, Y7, Y7
+	VPOR       Y9, Y7, Y7
+	VMOVUPD    Y8, 96(DX)(AX*8)
+	ADDQ       $0x10, AX
+	LEAQ       -16(CX), CX
+	CMPQ       AX, CX
+	JG         x4_10
 
 x4_9:
-	VMOVUPD Y0, 64(R8)
-	VMOVUPD Y1, 192(R8)
-	VMOVUPD Y2, 320(R8)
-	VMOVUPD Y3, 448(R8)
-	VMOVUPD Y4, 96(R8)
-	VMOVUPD Y5, 224(R8)
-	VMOVUPD Y6, 352(R8)
-	VMOVUPD Y7, 480(R8)
-	XORQ    AX, AX
-	MOVQ    edges+72(FP), R8
-	LEAQ    -8(CX), CX
-	CMPQ    AX, CX
-	JG      x4_11
+	VPADDQ     Y3, Y0, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y0, Y8, Y8
+	VPSLLQ     $0x11, Y1, Y9
+	VPXOR      Y1, Y3, Y3
+	VPXOR      Y0, Y2, Y2
+	VPXOR      Y2, Y1, Y1
+	VPXOR      Y9, Y2, Y2
+	VPXOR      Y3, Y0, Y0
+	VPSRLQ     $0x13, Y3, Y9
+	VPSLLQ     $0x2d, Y3, Y3
+	VPOR       Y9, Y3, Y3
+	VMOVUPD    Y8, 64(DX)(AX*8)
+	VPADDQ     Y7, Y4, Y8
+	VPSRLQ     $0x29, Y8, Y9
+	VPSLLQ     $0x17, Y8, Y8
+	VPOR       Y9, Y8, Y8
+	VPADDQ     Y4, Y8, Y8
+	VPSLLQ     $0x11, Y5, Y9
+	VPXOR      Y5, Y7, Y7
+	VPXOR      Y4, Y6, Y6
+	VPXOR      Y6, Y5, Y5
+	VPXOR      Y9, Y6, Y6
+	VPXOR      Y7, Y4, Y4
+	VPSRLQ     $0x13, Y7, Y9
+	VPSLLQ     $0x2d, Y7, Y7
+	VPOR       Y9, Y7, Y7
+	VMOVUPD    Y8, 96(DX)(AX*8)
+	MOVL       -64(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VMOVSS     (R8)(R10*4), X8
+	MOVL       -56(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x10, (R8)(R10*4), X8, X8
+	MOVL       -48(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x20, (R8)(R10*4), X8, X8
+	MOVL       -40(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x30, (R8)(R10*4), X8, X8
+	VMOVMSKPS  X8, R10
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -64(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -64(DX)(AX*8)
+	MOVL       -32(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VMOVSS     (R8)(R11*4), X8
+	MOVL       -24(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x10, (R8)(R11*4), X8, X8
+	MOVL       -16(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x20, (R8)(R11*4), X8, X8
+	MOVL       -8(DX)(AX*8), R11
+	ANDL       $0x00000fff, R11
+	VINSERTPS  $0x30, (R8)(R11*4), X8, X8
+	VMOVMSKPS  X8, R11
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -32(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -32(DX)(AX*8)
+	SHLL       $0x04, R11
+	ORL        R11, R10
+	MOVQ       AX, R11
+	SHRQ       $0x03, R11
+	MOVB       R10, -1(BX)(R11*1)
+	PREFETCHT1 -64(SI)(AX*8)
+	PREFETCHT1 -64(DI)(AX*8)
+	ADDQ       $0x10, AX
+	CMPQ       AX, CX
+	JLE        x4_9
 
 x4_10:
-	MOVL         (DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y0
-	MOVL         8(DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y1
-	VBLENDPS     $0x02, Y1, Y0, Y0
-	MOVL         16(DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y1
-	VBLENDPS     $0x04, Y1, Y0, Y0
-	MOVL         24(DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y1
-	VBLENDPS     $0x08, Y1, Y0, Y0
-	MOVL         32(DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y1
-	VBLENDPS     $0x10, Y1, Y0, Y0
-	MOVL         40(DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y1
-	VBLENDPS     $0x20, Y1, Y0, Y0
-	MOVL         48(DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y1
-	VBLENDPS     $0x40, Y1, Y0, Y0
-	MOVL         56(DX)(AX*8), R9
-	ANDL         $0x00000fff, R9
-	VBROADCASTSS (R8)(R9*4), Y1
-	VBLENDPS     $0x80, Y1, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VMOVMSKPS    Y0, R9
-	MOVB         R9, (BX)
-	VMOVUPD      (DX)(AX*8), Y2
-	VMOVUPD      32(DX)(AX*8), Y3
-	VPBLENDD     $0xaa, ·literals+800(SB), Y2, Y4
-	VPBLENDD     $0xaa, ·literals+800(SB), Y3, Y5
-	VPSRLQ       $0x20, Y2, Y2
-	VPSRLQ       $0x20, Y3, Y3
-	VXORPD       ·literals+1088(SB), Y2, Y2
-	VXORPD       ·literals+1088(SB), Y3, Y3
-	VSUBPD       ·literals+1120(SB), Y2, Y2
-	VSUBPD       ·literals+1120(SB), Y3, Y3
-	VADDPD       Y4, Y2, Y2
-	VADDPD       Y5, Y3, Y3
-	PREFETCHT1   (SI)(AX*8)
-	PREFETCHT1   (DI)(AX*8)
-	ADDQ         $0x01, BX
-	VCVTPS2PD    X0, Y0
-	VMULPD       Y2, Y0, Y0
-	VMOVUPD      Y0, (DX)(AX*8)
-	VCVTPS2PD    X1, Y0
-	VMULPD       Y3, Y0, Y0
-	VMOVUPD      Y0, 32(DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
-	JLE          x4_10
+	MOVL       -64(DX)(AX*8), CX
+	ANDL       $0x00000fff, CX
+	VMOVSS     (R8)(CX*4), X8
+	MOVL       -56(DX)(AX*8), CX
+	ANDL       $0x00000fff, CX
+	VINSERTPS  $0x10, (R8)(CX*4), X8, X8
+	MOVL       -48(DX)(AX*8), CX
+	ANDL       $0x00000fff, CX
+	VINSERTPS  $0x20, (R8)(CX*4), X8, X8
+	MOVL       -40(DX)(AX*8), CX
+	ANDL       $0x00000fff, CX
+	VINSERTPS  $0x30, (R8)(CX*4), X8, X8
+	VMOVMSKPS  X8, CX
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -64(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -64(DX)(AX*8)
+	MOVL       -32(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VMOVSS     (R8)(R10*4), X8
+	MOVL       -24(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x10, (R8)(R10*4), X8, X8
+	MOVL       -16(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x20, (R8)(R10*4), X8, X8
+	MOVL       -8(DX)(AX*8), R10
+	ANDL       $0x00000fff, R10
+	VINSERTPS  $0x30, (R8)(R10*4), X8, X8
+	VMOVMSKPS  X8, R8
+	VCVTPS2PD  X8, Y8
+	VMOVUPD    -32(DX)(AX*8), Y9
+	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPSRLQ     $0x20, Y9, Y9
+	VXORPD     ·literals+1088(SB), Y9, Y9
+	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VADDPD     Y10, Y9, Y9
+	VMULPD     Y9, Y8, Y8
+	VMOVUPD    Y8, -32(DX)(AX*8)
+	SHLL       $0x04, R8
+	ORL        R8, CX
+	MOVQ       AX, DX
+	SHRQ       $0x03, DX
+	MOVB       CL, -1(BX)(DX*1)
+	PREFETCHT1 -64(SI)(AX*8)
+	PREFETCHT1 -64(DI)(AX*8)
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    Y1, 192(R9)
+	VMOVUPD    Y2, 320(R9)
+	VMOVUPD    Y3, 448(R9)
+	VMOVUPD    Y4, 96(R9)
+	VMOVUPD    Y5, 224(R9)
+	VMOVUPD    Y6, 352(R9)
+	VMOVUPD    Y7, 480(R9)
 
-x4_11:
+x4_6:
 leave:
 	VZEROUPPER
 

@@ -28,17 +28,10 @@ var powersOfTwo = [16]float64{
 	0x1.ae89f995ad3adp+0, 0x1.c199bdd85529cp+0, 0x1.d5818dcfba487p+0, 0x1.ea4afa2a490dap+0,
 }
 
-// A sixteenTable also holds the halves of its words apart, for AVX2's permutes.
-type sixteenTable struct {
-	words     [16]uint64
-	low, high [16]uint32
-}
-
 // tabulate gives the bits of powersOfTwo[j], less j·step.
-func tabulate(step uint64) (t sixteenTable) {
+func tabulate(step uint64) (t [16]uint64) {
 	for j, power := range powersOfTwo {
-		bits := math.Float64bits(power) - uint64(j)*step
-		t.words[j], t.low[j], t.high[j] = bits, uint32(bits), uint32(bits>>32)
+		t[j] = math.Float64bits(power) - uint64(j)*step
 	}
 	return t
 }

@@ -28,7 +28,7 @@ func Weights(dst, logw, soon []float64) {
 		}
 		shifted := math.FMA(x, math.Log2E, weightShifter)
 		bits := math.Float64bits(shifted)
-		power := math.Float64frombits(weightTable.words[bits&15] + bits<<48)
+		power := math.Float64frombits(weightTable[bits&15] + bits<<48)
 		dst[i] = timesExp(power, math.FMA(shifted-weightShifter, -math.Ln2, x))
 	}
 }

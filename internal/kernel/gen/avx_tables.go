@@ -3,6 +3,7 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 func (m *avx) accumulator(name string) accumulator {
@@ -50,25 +51,31 @@ func (m *avx) quad(name string, k int) bundle {
 	return m.each(func(_ int, dst Op) { VBROADCASTF64X4(at, dst) })
 }
 
-// lookup uses permutes, because gathers are slow on many processors. AVX2 permutes only eight
-// halves of words, so it packs the indices of its two vectors into one, and looks up each half.
+// lookup avoids gathers, which are slow on many processors. AVX-512 permutes. AVX2 would need four
+// permutes across halves, so it stores the indices and loads each word, beside the arithmetic.
 func (m *avx) lookup(name string) func(j bundle) bundle {
 	table := global(name)
 	if m.wide {
 		low, high := m.move(bundle{table}), m.move(bundle{table.Offset(64)})
 		return func(j bundle) bundle { return m.fuse(VPERMI2PD, j, low, high) }
 	}
-	return func(j bundle) (words bundle) {
-		m.with(1, func() {
-			indices := m.each(func(_ int, dst Op) { VSHUFPS(Imm(0b10_00_10_00), j[1], j[0], dst) })
-			fromEight := m.shift(VPSLLD, indices, 31-3)
-			halves := func(offset int) bundle {
-				early, late := m.op(VPERMD, indices, bundle{table.Offset(offset)}), m.op(VPERMD, indices, bundle{table.Offset(offset + 32)})
-				return m.each(func(_ int, dst Op) { VBLENDVPS(fromEight[0], late[0], early[0], dst) })
+	base, room := GP64(), AllocLocal(64)
+	LEAQ(table, base)
+	return func(j bundle) bundle {
+		return m.each(func(k int, dst Op) {
+			VMOVUPD(j[k], room.Offset(32*k))
+			entry := func(lane int) Mem {
+				index := GP64()
+				MOVL(room.Offset(32*k+8*lane), index.As32())
+				ANDL(Imm(15), index.As32())
+				return Mem{Base: base, Index: index, Scale: 8}
 			}
-			low, high := halves(128), halves(192)
-			words = append(m.op(VPUNPCKLDQ, low, high), m.op(VPUNPCKHDQ, low, high)...)
+			halves := [2]reg.VecVirtual{YMM(), YMM()}
+			for h, half := range halves {
+				VMOVSD(entry(2*h), half.AsX())
+				VMOVHPD(entry(2*h+1), half.AsX(), half.AsX())
+			}
+			VINSERTF128(Imm(1), halves[1].AsX(), halves[0], dst)
 		})
-		return words
 	}
 }

@@ -16,6 +16,10 @@ func zigguratLayers(m *avx) {
 	for _, name := range []string{"sliver", "nextSliver"} {
 		PREFETCHT0(Mem{Base: m.address(name).base})
 	}
+	if !m.wide {
+		layersByLoads(m, dst, misses, soon, alsoSoon)
+		return
+	}
 	finish := func(numbers, edges bundle) {
 		soon.prefetch()
 		alsoSoon.prefetch()
@@ -26,20 +30,6 @@ func zigguratLayers(m *avx) {
 			VMULPD(numbers[k], widened, widened)
 			VMOVUPD(widened, to)
 		}
-	}
-	if !m.wide {
-		// Scalar loads beat the gather instruction, if the words were stored well before.
-		m.drawInto(dst, func(words bundle) bundle { return words })
-		XORQ(m.i, m.i)
-		table := Load(Param("edges"), GP64())
-		m.repeat(8, func() {
-			edges, upper, mask := loadEdges(table, dst.here()[0].(Mem)), XMM(), GP32()
-			VEXTRACTF128(Imm(1), edges, upper)
-			VMOVMSKPS(edges, mask)
-			MOVB(mask.As8(), Mem{Base: misses})
-			finish(m.toFloat(dst.load()), bundle{edges.AsX(), upper})
-		})
-		return
 	}
 	m.vectors = 2
 	generators, cubics, edges := m.generators(0), m.cubics(), ZMM()
@@ -66,6 +56,51 @@ func zigguratLayers(m *avx) {
 		finish(late, bundle{edges.AsY(), upper})
 	})
 	saveGenerators(generators)
+}
+
+// layersByLoads is for AVX2, whose registers hold half of the 16 lanes. Scalar loads beat the
+// gather instruction if the words were stored well before, so a turn draws eight words and
+// finishes those of the turn before. The one is mostly shifts and the other loads, and they overlap.
+func layersByLoads(m *avx, dst slice, misses reg.Register, soon ...slice) {
+	table, empty := Load(Param("edges"), GP64()), m.label()
+	TESTQ(m.n, m.n)
+	JZ(empty)
+	for half := range 2 {
+		generators := m.generators(8 * half)
+		at := func(k, back int) Mem { return dst.here()[0].(Mem).Offset(32*k + 64*half - 128*back) }
+		draw := func() {
+			for k, g := range generators {
+				words := YMM()
+				g.next(words)
+				VMOVUPD(words, at(k, 0))
+			}
+		}
+		finish := func() {
+			low, high, place := GP32(), GP32(), GP64()
+			for k, signs := range []reg.GPVirtual{low, high} {
+				edges, widened := loadEdges(table, at(k, 1)), YMM()
+				VMOVMSKPS(edges, signs)
+				VCVTPS2PD(edges, widened)
+				VMULPD(m.toFloat(m.move(bundle{at(k, 1)}))[0], widened, widened)
+				VMOVUPD(widened, at(k, 1))
+			}
+			SHLL(Imm(4), high)
+			ORL(high, low)
+			MOVQ(m.i, place)
+			SHRQ(Imm(3), place)
+			MOVB(low.As8(), Mem{Base: misses, Index: place, Scale: 1, Disp: half - 2})
+			for _, s := range soon {
+				PREFETCHT1(s.here()[0].(Mem).Offset(64*half - 128))
+			}
+		}
+		XORQ(m.i, m.i)
+		draw()
+		ADDQ(Imm(16), m.i)
+		m.repeat(16, func() { draw(); finish() })
+		finish()
+		saveGenerators(generators)
+	}
+	m.place(empty)
 }
 
 // cubics computes the edges of 16 words, in two stages.
@@ -113,18 +148,17 @@ func (c *cubics) evaluate(edges Op) {
 	}
 }
 
-// loadEdges looks up the edges of eight stored words.
+// loadEdges looks up the edges of four stored words.
 func loadEdges(table reg.Register, words Mem) reg.VecVirtual {
-	edges := YMM()
-	for lane := range 8 {
-		index, edge := GP64(), YMM()
+	edges := XMM()
+	for lane := range 4 {
+		index := GP64()
 		MOVL(words.Offset(8*lane), index.As32())
 		ANDL(U32(layers-1), index.As32())
-		if lane == 0 {
-			edge = edges
-		}
-		if VBROADCASTSS(Mem{Base: table, Index: index, Scale: 4}, edge); lane > 0 {
-			VBLENDPS(Imm(1<<lane), edge, edges, edges)
+		if edge := (Mem{Base: table, Index: index, Scale: 4}); lane == 0 {
+			VMOVSS(edge, edges)
+		} else {
+			VINSERTPS(Imm(uint64(lane<<4)), edge, edges, edges)
 		}
 	}
 	return edges

@@ -37,7 +37,7 @@ type machine interface {
 	accumulator(name string) accumulator
 	// quad repeats element k of an array of [4]float64 along a bundle.
 	quad(name string, k int) bundle
-	// lookup reads a sixteenTable by the low four bits, and may overwrite its argument.
+	// lookup reads a table of 16 words by the low four bits, and may overwrite its argument.
 	lookup(table string) func(j bundle) bundle
 
 	inRegisters(a bundle) bundle
