@@ -25,6 +25,7 @@ func main() {
 	only := flag.String("only", headline, "a regular expression for the rows to measure")
 	tracks := flag.Bool("tracks", false, "measure kish track, and not the filters")
 	stoneSoup := flag.Bool("stonesoup", false, "measure kish track beside Stone Soup, and nothing else")
+	arm64 := flag.Bool("arm64", false, "count the instructions of filters on arm64, under qemu, and nothing else")
 	serve := flag.String("serve", "", "be the contestant that this JSON describes")
 	flag.Parse()
 	log.SetFlags(0)
@@ -33,6 +34,8 @@ func main() {
 	switch {
 	case *serve != "":
 		err = serveTurns(*serve, os.Stdin, os.Stdout)
+	case *arm64:
+		err = printInstructions()
 	case *tracks:
 		err = printTrackScaling()
 	case *stoneSoup:
