@@ -5,13 +5,11 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 )
 
-// A fitJob is one `kish fit` with the default settings, apart from its number of chains.
-type fitJob struct {
-	model, data string
-	chains      int
-}
+// A fitJob is one `kish fit`.
+type fitJob struct{ model, data, flags string }
 
 // A fitComparison is one row of the table of fits. The baseline runs in the last release.
 type fitComparison struct {
@@ -21,10 +19,11 @@ type fitComparison struct {
 
 // One slow fit of the DAX is the baseline of both forms: the last release's text was slower still.
 func fitComparisons() []fitComparison {
-	dax, nile := fitJob{"sv", "data/dax.csv", 1}, fitJob{"local-level", "data/nile.csv", 8}
+	dax := fitJob{"sv", "data/dax.csv", "--chains=1 --warmup=400 --iterations=1000"} // the defaults, times 0.4
+	nile := fitJob{"local-level", "data/nile.csv", "--chains=4"}
 	return []fitComparison{
 		{"fit sv to the DAX", dax, dax},
-		{"fit sv to the DAX, as a text model", fitJob{examplesDir + "sv.kish", dax.data, 1}, dax},
+		{"fit sv to the DAX, as a text model", fitJob{examplesDir + "sv.kish", dax.data, dax.flags}, dax},
 		{"fit local-level to the Nile", nile, nile},
 	}
 }
@@ -42,7 +41,7 @@ func (j fitJob) run(released bool) (f fitted, err error) {
 	if err != nil {
 		return f, err
 	}
-	process := pinned("0", kish, "fit", j.model, j.data, "--json", "--workers=1", fmt.Sprint("--chains=", j.chains))
+	process := pinned("0", append([]string{kish, "fit", j.model, j.data, "--json", "--workers=1"}, strings.Fields(j.flags)...)...)
 	if err = readJSON(process, &f); err == nil {
 		f.seconds = (process.ProcessState.UserTime() + process.ProcessState.SystemTime()).Seconds()
 	}
