@@ -109,8 +109,10 @@ func (j *job) gather(b *batch, size int) error {
 		if err != nil {
 			return err
 		}
-		if r.future == nil && j.forecastNeedsInputs() && r.taken() > 0 {
-			if r.future, err = r.data.Trailing(); err != nil {
+		if r.future == nil && j.forecastNeedsInputs() && r.taken() > 0 && !r.data.Rows.WaitForMeasurement() {
+			j.mu.Lock()
+			r.future, err = r.data.Trailing()
+			if j.mu.Unlock(); err != nil {
 				return err
 			}
 		}

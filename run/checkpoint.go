@@ -38,6 +38,8 @@ type header struct {
 	Checks     Checks                `json:"checks"`
 	Verdict    Verdict               `json:"verdict"`
 	Impossible int                   `json:"impossible"`
+	Lost       bool                  `json:"lost,omitempty"`
+	Surprise   surpriseWatch         `json:"surprise"`
 }
 
 type savedParam struct {
@@ -69,6 +71,7 @@ func writeCheckpoint(file io.Writer, h header, runners []*runner) error {
 func (r *runner) describe(h *header) {
 	h.Params, h.Series, h.Track, h.Impossible = map[string]savedParam{}, *r.data.Rows.State(), r.data.Track, r.impossible
 	h.ESS, h.Errors, h.Checks, h.Verdict = r.result.ESS, r.result.Errors, r.result.Checks, r.result.Verdict
+	h.Lost, h.Surprise = r.gate.lost, r.surprise
 	for _, p := range r.data.Parameters {
 		h.Params[p.Name] = savedParam{p.Value, p.From}
 	}
@@ -77,7 +80,7 @@ func (r *runner) describe(h *header) {
 // restore undoes describe, but for the rows, and reads the filters.
 func (r *runner) restore(h *header, saved io.Reader) error {
 	r.result.ESS, r.result.Errors.Sums, r.result.Checks, r.result.Resumed = h.ESS, h.Errors.Sums, h.Checks, h.ESS.Steps
-	r.result.Verdict, r.impossible = h.Verdict, h.Impossible
+	r.result.Verdict, r.impossible, r.gate.lost, r.surprise = h.Verdict, h.Impossible, h.Lost, h.Surprise
 	return r.eachFilter(func(f *filter) error { return f.Restore(saved) })
 }
 

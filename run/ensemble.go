@@ -70,6 +70,7 @@ type member struct {
 	state    []smc.Summary
 	checks   [2][]smc.Check
 	doubtful bool // at the latest row
+	skipped  bool // that row
 	err      error
 }
 
@@ -150,16 +151,24 @@ func (e *ensemble) step(ctx context.Context, row series.Row, weighed bool, repor
 	err := e.each(func(_ int, m *member) error {
 		m.filter.SetContext(ctx)
 		own, err := m.step(y)
-		if m.doubtful = weighed && err != nil || !own.Reliable; err == nil || isSkippable(err) {
+		m.skipped = weighed && err != nil
+		if m.doubtful = m.skipped || !own.Reliable; err == nil || isSkippable(err) {
 			return nil
 		}
 		return r.rowError(row, err)
 	})
-	doubts := 0
+	var doubts, skips int
 	for _, m := range e.members {
 		if m.doubtful {
 			doubts++
 		}
+		if m.skipped {
+			skips++
+		}
+	}
+	if err == nil && skips > 0 {
+		r.Rows.Warn("ruled out", "%d of the %d draws of the parameters cannot explain %s, and take it as missing; fit again with that row",
+			skips, len(e.members), r.data.Rows.Where(row))
 	}
 	if err == nil && 2*doubts > len(e.members) {
 		if report.Reliable && r.result.Verdict.Reliable() {

@@ -255,7 +255,7 @@ func TestACheckpointHoldsEveryDraw(t *testing.T) {
 	o.Draws = 0
 	rest, resumed := estimates(t, m, columnText(driftData), o)
 	assert.Equal(t, want, append(first, rest...))
-	assert.Equal(t, whole.Forecast, resumed.Forecast)
+	assert.Equal(t, fmt.Sprint(whole.Forecast), fmt.Sprint(resumed.Forecast)) // Their rows hold NaN.
 }
 
 func TestADrawThatTheModelRefusesIsNamed(t *testing.T) {

@@ -51,6 +51,10 @@ func (all *Result) add(g *Result) {
 		for bin, count := range check.Histogram {
 			pooled.Histogram[bin] += count
 		}
+		pooled.Serial.Count, pooled.Serial.Sum = pooled.Serial.Count+check.Serial.Count, pooled.Serial.Sum+check.Serial.Sum
+		for lag, product := range check.Serial.Products {
+			pooled.Serial.Products[lag] += product
+		}
 		all.Checks[name] = pooled
 	}
 }

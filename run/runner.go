@@ -33,6 +33,8 @@ type runner struct {
 	components []smc.Component
 	measured   []smc.Component
 	collectors []collector
+	gate       gateWatch
+	surprise   surpriseWatch
 	result     Result
 
 	filter   *filter   // nil until it is needed, and in a panel once it is not
@@ -78,7 +80,7 @@ func (r *runner) suit(m *catalog.Model, earlier *catalog.Track) error {
 		return err
 	}
 	r.components = data.Components()
-	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, new(gateWatch), new(surpriseWatch), &r.result.Checks, &r.result.Errors}
+	r.collectors = []collector{&r.result.Verdict, &r.result.ESS, &r.gate, &r.surprise, &r.result.Checks, &r.result.Errors}
 	r.result.Errors.findTruth(r)
 	return r.findMeasured(r.built)
 }

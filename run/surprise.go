@@ -9,7 +9,8 @@ import (
 // A surpriseWatch warns of a row that the model all but rules out. An exact or rescued filter
 // takes such a row in its stride, and gives the right answer to what may be the wrong question.
 type surpriseWatch struct {
-	typical, rows float64 // a running mean of the log-likelihood of one number, and how many it has had
+	Typical float64 `json:"typical"` // a running mean of the log-likelihood of one number
+	Rows    float64 `json:"rows"`
 }
 
 func (s *surpriseWatch) collect(r *runner, e *Estimate) {
@@ -23,13 +24,13 @@ func (s *surpriseWatch) collect(r *runner, e *Estimate) {
 	if present == 0 || e.Report.LogLikelihood == 0 { // or it was gated or skipped
 		return
 	}
-	shortfall := present*s.typical - e.Report.LogLikelihood
-	if s.rows > 0 && shortfall > far+2*present && e.Report.Reliable {
+	shortfall := present*s.Typical - e.Report.LogLikelihood
+	if s.Rows > 0 && shortfall > far+2*present && e.Report.Reliable {
 		r.Rows.Warn("surprise", "the measurement at %s is as unlikely as one %s standard deviations from its prediction; "+
 			"if it is wild, --gate leaves it out, and if not, the model allows too little noise there", r.data.Rows.Where(e.Row), words.Short(math.Round(math.Sqrt(2*shortfall))))
 	}
-	if s.rows++; s.rows > 1 {
+	if s.Rows++; s.Rows > 1 {
 		shortfall = min(shortfall, far)
 	}
-	s.typical -= shortfall / present / min(s.rows, 20)
+	s.Typical -= shortfall / present / min(s.Rows, 20)
 }

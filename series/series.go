@@ -172,13 +172,21 @@ func (r *Reader) Peek(n int) ([]Row, error) {
 
 // Trailing returns the remaining rows, without taking them, if none has an observation.
 func (r *Reader) Trailing() ([]Row, error) {
-	for ; r.fill(r.unobserved + 1); r.unobserved++ {
-		e := r.ahead[r.unobserved]
-		if e.err != nil || slices.ContainsFunc(e.values[:len(r.needs.Observed)], isPresent) {
-			return nil, nil
-		}
+	if r.WaitForMeasurement() {
+		return nil, nil
 	}
 	return r.Peek(math.MaxInt)
+}
+
+// WaitForMeasurement blocks until Trailing would not, and reports whether a measurement or a bad
+// row is still to come. It leaves the [State] alone.
+func (r *Reader) WaitForMeasurement() bool {
+	for ; r.fill(r.unobserved + 1); r.unobserved++ {
+		if e := r.ahead[r.unobserved]; e.err != nil || slices.ContainsFunc(e.values[:len(r.needs.Observed)], isPresent) {
+			return true
+		}
+	}
+	return false
 }
 
 func isPresent(v float64) bool { return !math.IsNaN(v) }

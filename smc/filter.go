@@ -185,8 +185,8 @@ func (f *Filter[S, Y]) SetContext(ctx context.Context) { f.model.ctx = ctx }
 // It takes any number below 1 as 1.
 func (f *Filter[S, Y]) SetWorkers(n int) { f.workers = max(n, 1) }
 
-// LogLikelihood returns the log-likelihood of all measurements so far. Its exponential is
-// unbiased, so it is itself low by about half its variance.
+// LogLikelihood returns the log-likelihood of all measurements so far. It is low by about half
+// its variance. Its exponential is unbiased for a plain filter, and under [WithUnbiased].
 func (f *Filter[S, Y]) LogLikelihood() float64 { return f.logLikelihood }
 
 // ESS returns Kish's effective sample size of the weights, from 1 to [Filter.Len].

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -59,9 +60,15 @@ func Fold(name string) string {
 }
 
 // Label returns cell k as the name of a category, in the one spelling of those that look
-// the same: accents are composed, and every space is a plain one.
+// the same: accents are composed, and every space is a plain one. A byte that is not UTF-8 is
+// spelt as in Go, \xfc, so that labels stay apart in JSON.
 func (r *Reader) Label(k int) string {
-	return strings.Join(strings.Fields(norm.NFC.String(r.Text(k))), " ")
+	text := r.Text(k)
+	if !utf8.ValidString(text) {
+		quoted := strconv.Quote(text)
+		text = quoted[1 : len(quoted)-1]
+	}
+	return strings.Join(strings.Fields(norm.NFC.String(text)), " ")
 }
 
 // Matches returns the columns with exactly this name or, failing that, with the same [Fold].

@@ -18,6 +18,8 @@ type File struct {
 	file   *os.File
 	path   string // as the user gave it
 	target string // after symbolic links; empty for a device or pipe, which is written in place
+
+	borrowed bool // It is standard output or error, which stays open.
 }
 
 // Create starts the next version of path. It keeps the old file's permissions, follows
@@ -28,10 +30,13 @@ func Create(path string) (*File, error) {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		f.target = behindLinks(path)
 	case err != nil:
 		return nil, f.failed(err)
 	case old.IsDir():
 		return nil, f.failed(errors.New("it is a folder"))
+	case standardStream(old) != nil:
+		return &File{file: standardStream(old), path: path, borrowed: true}, nil
 	default:
 		err = patiently(isUnshared, time.Sleep, func() (err error) {
 			f.file, err = os.OpenFile(path, os.O_WRONLY, 0)
@@ -59,6 +64,17 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
+// behindLinks returns where a file that is yet to be made would lie.
+func behindLinks(path string) string {
+	next, err := os.Readlink(path)
+	if err != nil {
+		return path
+	} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(next) {
+		next = filepath.Join(folder, next)
+	}
+	return behindLinks(next)
+}
+
 // Write adds to the new version.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
@@ -67,7 +83,9 @@ func (f *File) Write(p []byte) (int, error) {
 
 // Commit puts the new version on disk and in the old one's place.
 func (f *File) Commit() error {
-	if f.target == "" {
+	if f.borrowed {
+		return nil
+	} else if f.target == "" {
 		return f.failed(f.file.Close())
 	}
 	defer f.Discard()
@@ -102,7 +120,9 @@ func (f *File) Replaces() bool {
 
 // Discard drops the new version. After Commit it does nothing, so it can be deferred.
 func (f *File) Discard() {
-	f.file.Close()
+	if !f.borrowed {
+		f.file.Close()
+	}
 	if f.target != "" {
 		os.Remove(f.file.Name())
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/kish-smc/kish/internal/store"
@@ -103,4 +104,31 @@ func TestWritingSweepsWhatKilledRunsLeft(t *testing.T) {
 		require.Equal(t, want, err == nil, name)
 	}
 	require.NoError(t, live.Commit())
+}
+
+func TestALinkToAFileThatIsYetToComeIsFollowed(t *testing.T) {
+	folder := t.TempDir()
+	link := filepath.Join(folder, "latest")
+	if os.Symlink("today", link) != nil {
+		t.Skip("no symbolic links here")
+	}
+	require.NoError(t, store.WriteFile(link, []byte("new")))
+	content, err := os.ReadFile(filepath.Join(folder, "today"))
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(content))
+}
+
+func TestTheFileOfStandardOutputIsAddedTo(t *testing.T) {
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	defer log.Close()
+	defer func(old *os.File) { os.Stdout = old }(os.Stdout)
+	os.Stdout = log
+	_, _ = log.WriteString("before ")
+	require.NoError(t, store.Check(log.Name()))
+	require.NoError(t, store.WriteFile(log.Name(), []byte("table")))
+	_, _ = log.WriteString(" after")
+	content, err := os.ReadFile(log.Name())
+	require.NoError(t, err)
+	assert.Equal(t, "before table after", string(content))
 }

@@ -14,6 +14,8 @@ func NewProfile(name string, points []ProfilePoint) *Profile {
 	return newProfile(name, points, ProfilePoint{LogLikelihood: math.NaN()})
 }
 
+var NewProfileAround = newProfile
+
 // SurgedEstimate runs one filter at the start, with a surge at a row.
 func SurgedEstimate[S, Y any](ctx context.Context, problem Problem[S, Y], row, particles int, seed uint64) (float64, error) {
 	plan, err := NewPlan(problem, Options{})

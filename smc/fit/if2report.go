@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/kish-smc/kish/smc/weighted"
 )
@@ -43,7 +44,10 @@ func (p *Plan) reportSearches(r *Result, units []*Unit) error {
 	if p.options.Profile != "" {
 		k, _ := find(p.parameters, p.options.Profile)
 		r.Profile = newProfile(p.options.Profile, points, ProfilePoint{best.all(winner.Values)[k], r.LogLikelihood, r.LogLikelihoodSE, math.NaN()})
-		p.warnOfProfile(r)
+		if p.warnOfProfile(r); len(p.due(units)) > 0 {
+			r.warn(Warning{Kind: WarnProfile, Parameter: p.options.Profile}, "the points of the profile are yet to be searched again from the best fit "+
+				"and their neighbours, so some may be too low; finish the fit")
+		}
 	}
 	p.reportFailures(r, units, "in %d pass or final filter %s; it was near %s", "in %d passes or final filters %s; the first was near %s")
 	return nil
@@ -123,8 +127,11 @@ func (p *Plan) warnOfProfile(r *Result) {
 				inside++
 			}
 		}
-		if inside < 3 {
-			r.warn(w, "the interval for %s rests on too few points of the profile; profile again over a narrower range", profile.Name)
+		missed := slices.ContainsFunc(profile.Points, func(point ProfilePoint) bool { // A search can fall short, but not overshoot.
+			return point.LogLikelihood > profile.Cutoff && point.LogLikelihood-point.Smoothed > 0.5+3*point.LogLikelihoodSE
+		})
+		if inside < 3 || missed {
+			r.warn(w, "the interval for %s rests on too few points of the profile; profile again with more, or over a narrower range", profile.Name)
 		}
 	}
 	for i, point := range profile.Points {

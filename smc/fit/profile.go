@@ -5,16 +5,16 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/interp"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 )
 
 // chiSquared95 is the 95% point of the χ² distribution with one degree of freedom.
 const chiSquared95 = 3.841458820694124
 
-// newProfile finds the Monte Carlo adjusted interval of Ionides, Bretó, Park, Smith and King
-// (2017). A local quadratic regression smooths the points. The interval is where that curve
-// is within χ²·(1/2 + a·se²) of its top: a is the curvature there, and se the Monte Carlo
-// error of its place. The overall estimate is one more point, and is always inside.
+// newProfile finds where a curve through the points is high enough for a 95% interval. The overall
+// estimate is one more point, and is always inside.
 func newProfile(name string, points []ProfilePoint, estimate ProfilePoint) *Profile {
 	slices.SortFunc(points, byValue)
 	p := &Profile{Name: name, Points: points, Interval: Interval{math.NaN(), math.NaN()}, Cutoff: math.NaN()}
@@ -31,30 +31,27 @@ func newProfile(name string, points []ProfilePoint, estimate ProfilePoint) *Prof
 	if at, taken := slices.BinarySearchFunc(usable, estimate, byValue); !taken && !math.IsNaN(estimate.LogLikelihood) {
 		usable = slices.Insert(usable, at, estimate)
 	}
-	curve := nearTop(usable)
+	c := smoothCurve(nearTop(usable))
+	if !math.IsNaN(estimate.LogLikelihood) && !slices.ContainsFunc(usable, func(p ProfilePoint) bool { return p.LogLikelihoodSE != 0 }) {
+		c = exactCurve(usable)
+	}
 	const steps = 1000
-	neighbours := bestSpan(curve)
-	first, last := curve[0].Value, curve[len(curve)-1].Value
+	first, last := c.span.Lower, c.span.Upper
 	grid, heights := make([]float64, steps+1), make([]float64, steps+1)
 	for i := range grid {
 		grid[i] = first + (last-first)*float64(i)/steps
-		heights[i] = fitParabola(curve, neighbours, grid[i]).height
+		heights[i] = c.height(grid[i])
 	}
 	for i, point := range points {
 		if first <= point.Value && point.Value <= last {
-			points[i].Smoothed = fitParabola(curve, neighbours, point.Value).height
+			points[i].Smoothed = c.height(point.Value)
 		}
 	}
 	peak := slices.Max(heights)
 	if math.IsNaN(peak) {
 		return p
 	}
-	top := fitParabola(curve, neighbours, grid[slices.Index(heights, peak)])
-	drop := 0.5
-	if top.curvature > 0 { // se² = var(slope)/(2a)²; a flat top must not make it endless
-		drop += min(top.slopeVariance/(4*top.curvature), 1)
-	}
-	p.Cutoff = peak - chiSquared95*drop
+	p.Cutoff = peak - chiSquared95*c.drop(grid[slices.Index(heights, peak)])
 	inside := func(height float64) bool { return height >= p.Cutoff }
 	low, high := slices.IndexFunc(heights, inside), steps
 	for !inside(heights[high]) {
@@ -70,6 +67,57 @@ func newProfile(name string, points []ProfilePoint, estimate ProfilePoint) *Prof
 		p.Interval.Upper = math.Inf(1)
 	}
 	return p
+}
+
+// A curve gives a profile's height, and how far below a top the interval reaches, in units of χ².
+type curve struct {
+	span         Interval
+	height, drop func(x float64) float64
+}
+
+// smoothCurve is for the Monte Carlo adjusted interval of Ionides, Bretó, Park, Smith and King
+// (2017): a local quadratic regression, and a drop of 1/2 + a·se², where a is the curvature at
+// the top and se the Monte Carlo error of its place.
+func smoothCurve(points []ProfilePoint) curve {
+	neighbours := bestSpan(points)
+	return curve{
+		span:   Interval{points[0].Value, points[len(points)-1].Value},
+		height: func(x float64) float64 { return fitParabola(points, neighbours, x).height },
+		drop: func(x float64) float64 {
+			if top := fitParabola(points, neighbours, x); top.curvature > 0 { // se² = var(slope)/(2a)²
+				return 0.5 + min(top.slopeVariance/(4*top.curvature), 1) // A flat top must not make it endless.
+			}
+			return 0.5
+		},
+	}
+}
+
+// exactCurve passes through every point. It interpolates the signed root of the fall from the
+// top, which is straight for a normal likelihood, against the value or its log, if that is straighter.
+func exactCurve(points []ProfilePoint) curve {
+	top := slices.MaxFunc(points, func(a, b ProfilePoint) int { return cmp.Compare(a.LogLikelihood, b.LogLikelihood) })
+	var values, roots []float64
+	for _, p := range slices.CompactFunc(slices.Clone(points), func(a, b ProfilePoint) bool { return a.Value == b.Value }) {
+		values = append(values, p.Value)
+		roots = append(roots, math.Copysign(math.Sqrt(top.LogLikelihood-p.LogLikelihood), p.Value-top.Value))
+	}
+	if len(values) < 3 {
+		return smoothCurve(points)
+	}
+	scale, logs := func(x float64) float64 { return x }, make([]float64, len(values))
+	for i, v := range values {
+		logs[i] = math.Log(v)
+	}
+	if stat.Correlation(logs, roots, nil) > stat.Correlation(values, roots, nil) { // never with a NaN
+		scale, values = math.Log, logs
+	}
+	var root interp.FritschButland
+	_ = root.Fit(values, roots) // It returns no error.
+	return curve{
+		span:   Interval{points[0].Value, points[len(points)-1].Value},
+		height: func(x float64) float64 { return top.LogLikelihood - math.Pow(root.Predict(scale(x)), 2) },
+		drop:   func(float64) float64 { return 0.5 },
+	}
 }
 
 func byValue(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) }

@@ -40,6 +40,24 @@ func TestProfileFollowsASkewedLikelihood(t *testing.T) {
 	assert.InDelta(t, 1.754, interval.Upper, 0.02)
 }
 
+// A variance from six draws falls steeply on one side, and a coarse grid has few points there.
+func TestAnExactProfileNeedsFewPoints(t *testing.T) {
+	at := func(v float64) fit.ProfilePoint {
+		return fit.ProfilePoint{Value: v, LogLikelihood: -3 * (math.Log(v) + 1/v)}
+	}
+	for _, n := range []int{10, 13, 20} {
+		var points []fit.ProfilePoint
+		for _, v := range span(n, 0.15, 5) {
+			points = append(points, at(v))
+		}
+		interval := fit.NewProfileAround("variance", points, at(1)).Interval
+		for _, end := range []float64{interval.Lower, interval.Upper} {
+			fall := at(1).LogLikelihood - at(end).LogLikelihood
+			assert.InDelta(t, 0.025, distuv.UnitNormal.Survival(math.Sqrt(2*fall)), 0.005, "the tail beyond %g, by %d points", end, n)
+		}
+	}
+}
+
 // The true value lies a standard normal away from the peak, so each interval's chance of
 // covering it is known. The method promises about 95%.
 func TestNoisyProfilesKeepTheirCoverage(t *testing.T) {

@@ -39,6 +39,22 @@ const reviewRounds = 4
 //
 // A round depends only on the earlier ones, so it gives the same result after an interruption.
 func (p *Plan) Review(units []*Unit) (reopened []*Unit) {
+	for _, d := range p.due(units) {
+		d.search.reopen(d.round, d.sources)
+		reopened = append(reopened, d.search.Unit)
+	}
+	return reopened
+}
+
+// A reopening is a search that is due, and the values of all parameters to start it from.
+type reopening struct {
+	search  *search
+	round   int
+	sources [][]float64
+}
+
+// due returns those of the next round that has any.
+func (p *Plan) due(units []*Unit) (due []reopening) {
 	if p.options.Profile == "" || len(units) != p.Len() {
 		return nil
 	}
@@ -55,16 +71,15 @@ func (p *Plan) Review(units []*Unit) (reopened []*Unit) {
 	}
 	slices.SortFunc(starts, func(a, b *search) int { return cmp.Compare(a.Index(), b.Index()) })
 	slices.SortFunc(points, func(a, b *search) int { return cmp.Compare(a.heldValue(), b.heldValue()) })
-	for ; round <= reviewRounds && reopened == nil; round++ {
+	for ; round <= reviewRounds && due == nil; round++ {
 		for s, sources := range dueIn(round, starts, points) {
 			if s.Round < round && len(s.free) > 0 {
-				s.reopen(round, sources)
-				reopened = append(reopened, s.Unit)
+				due = append(due, reopening{s, round, sources})
 			}
 		}
 	}
-	slices.SortFunc(reopened, func(a, b *Unit) int { return cmp.Compare(a.Index(), b.Index()) })
-	return reopened
+	slices.SortFunc(due, func(a, b reopening) int { return cmp.Compare(a.search.Index(), b.search.Index()) })
+	return due
 }
 
 func (s *search) heldValue() float64 { return s.plan.options.ProfileValues[s.state.Number] }

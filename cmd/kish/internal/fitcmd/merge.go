@@ -9,6 +9,7 @@ import (
 
 	"github.com/kish-smc/kish/cmd/kish/internal/rundir"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/smc/fit"
 )
 
 func newMergeCommand(a *ui.App) *cobra.Command {
@@ -55,13 +56,21 @@ func mergeFolder(ctx context.Context, a *ui.App, folder rundir.Folder, out fitOu
 	if left := unfinished(units); len(left) > 0 && !partial {
 		return fmt.Errorf("%s has not finished %s; see kish status %s, or merge what there is with --partial",
 			folder, unitList(left), shellPath(folder))
-	} else if len(left) == 0 && !partial && run.plan.Review(units) != nil {
-		fmt.Fprintln(a.Stderr, "Searching the profile's points again, from the best fit and their neighbours.")
-		if err := run.workInFolder(ctx, time.Minute); err != nil {
+	} else if partial {
+		return run.conclude(ctx, units, out)
+	}
+	return run.reviewAndConclude(ctx, units, out)
+}
+
+// reviewAndConclude is for units that have all finished.
+func (r *fitRun) reviewAndConclude(ctx context.Context, units []*fit.Unit, out fitOutputs) (err error) {
+	if r.plan.Review(units) != nil {
+		fmt.Fprintln(r.a.Stderr, "Searching the profile's points again, from the best fit and their neighbours.")
+		if err := r.workInFolder(ctx, time.Minute); err != nil {
 			return err
-		} else if units, err = run.loadUnits(); err != nil {
+		} else if units, err = r.loadUnits(); err != nil {
 			return err
 		}
 	}
-	return run.conclude(ctx, units, out)
+	return r.conclude(ctx, units, out)
 }

@@ -59,7 +59,7 @@ func (r *fitRun) workOnSlurm(ctx context.Context, f *fitFlags) error {
 		return fmt.Errorf("the jobs ended without finishing %s; the logs in %s say why, and the same command goes on from the checkpoints",
 			unitList(left), r.folder.Path(rundir.LogDir))
 	}
-	return r.conclude(ctx, units, f.out)
+	return r.reviewAndConclude(ctx, units, f.out)
 }
 
 // submitBatch holds the folder's lock, so that two commands never queue one unit twice.

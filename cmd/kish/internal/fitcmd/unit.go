@@ -118,11 +118,12 @@ func (r *fitRun) finishUnit(ctx context.Context, number int, every time.Duration
 	fmt.Fprintf(r.a.Stderr, "Unit %d (%s) starts at %s with --workers %d.\n", number, ui.Printable(unit.Name()), progressOf(unit), workers)
 	bar, from := r.a.Progress(unit.Name()), shareDone(unit)
 	defer bar.Done()
+	before, _ := unit.Progress()
 	err = r.workOn(ctx, number, workers, every, func(u *fit.Unit) {
 		unit = u
 		bar.Set((shareDone(u) - from) / (1 - from))
 	})
-	if (err == nil || errors.Is(err, context.Canceled)) && shareDone(unit) > from {
+	if done, _ := unit.Progress(); (err == nil || errors.Is(err, context.Canceled)) && done > before {
 		*advanced = true
 	}
 	if errors.Is(err, context.Canceled) {
