@@ -105,6 +105,7 @@ func (g *Guide) fitLikelihood(s Sample) quadratic {
 	if y == nil || !raiseImpossible(y) {
 		return q
 	}
+	g.raiseCliffs(y)
 	centered(y)
 	var read matrix
 	for _, k := range s.Read {
@@ -172,6 +173,23 @@ func raiseImpossible(y []float64) bool {
 		}
 	}
 	return num.Finite(low)
+}
+
+// raiseCliffs puts a floor under log-likelihoods, further below the best than a quadratic would
+// reach. Those of a count fall as an exponential, and the worst few would decide the fit alone.
+func (g *Guide) raiseCliffs(y []float64) {
+	const harmless, reach = 1000, 300
+	top := slices.Max(y)
+	if top-slices.Min(y) < harmless {
+		return
+	}
+	sorted := g.columns(1, len(y))[0]
+	copy(sorted, y)
+	slices.Sort(sorted)
+	floor := top - max(harmless, reach*(top-sorted[3*len(y)/4]))
+	for i, v := range y {
+		y[i] = max(v, floor)
+	}
 }
 
 // columns lends scratch memory.
