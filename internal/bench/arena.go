@@ -6,22 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"time"
+
+	"github.com/kish-smc/kish/internal/kernel"
 )
-
-const peersDir = "internal/bench/peers"
-
-// The exact log-likelihoods, from a grid filter and a Kalman filter, and the standard
-// deviation of one estimate with 100,000 particles.
-var exact = map[string]struct{ logLikelihood, sd float64 }{
-	"sv": {-102.258016, 0.025}, "cv": {-476.941074, 0.12}, "dax": {-2510.893733, 0.18},
-	"level": {0, 1e-7}, // the answer is its own error
-}
 
 // An arena keeps the contestants' processes, and their best times in ns per particle and row.
 type arena struct {
@@ -35,6 +27,7 @@ type player struct {
 	process *exec.Cmd
 	turns   io.WriteCloser
 	answers *bufio.Reader
+	spent   time.Duration // in rounds
 }
 
 func newArena() (*arena, error) {
@@ -47,7 +40,11 @@ func newArena() (*arena, error) {
 
 func cacheDir() (string, error) {
 	cache, err := os.UserCacheDir()
-	return filepath.Join(cache, "kish-peers"), err
+	if err != nil {
+		return "", err
+	}
+	cache = filepath.Join(cache, "kish-peers")
+	return cache, os.MkdirAll(cache, 0o755)
 }
 
 func (a *arena) close() {
@@ -63,7 +60,7 @@ func pinned(cores string, command ...string) *exec.Cmd {
 	return process
 }
 
-// enter starts a contestant, and gives it a first turn that does not count.
+// enter starts a contestant, and gives it a first turn, in which it may build or compile.
 func (a *arena) enter(c contestant) (err error) {
 	if _, ok := a.best[c]; ok {
 		return nil
@@ -82,8 +79,8 @@ func (a *arena) enter(c contestant) (err error) {
 	if err := p.process.Start(); err != nil {
 		return err
 	}
-	p.answers, a.players, a.best[c] = bufio.NewReader(answers), append(a.players, p), math.Inf(1)
-	_, err = p.play(0)
+	p.answers, a.players = bufio.NewReader(answers), append(a.players, p)
+	a.best[c], err = p.play(0)
 	return err
 }
 
@@ -94,28 +91,45 @@ func (a *arena) command(c contestant) (*exec.Cmd, error) {
 		description, _ := json.Marshal(c)
 		return pinned(cores, self, "-serve", string(description)), err
 	}
-	environment := filepath.Join(a.cache, "numba")
-	python := filepath.Join(environment, "bin", "python")
-	if _, err := os.Stat(python); err != nil {
-		output, err := exec.Command("micromamba", "create", "-q", "-y", "-p", environment, "--override-channels", "-c", "conda-forge", "python=3.12", "numba").CombinedOutput()
-		if err != nil {
-			return nil, fmt.Errorf("installing Numba with micromamba: %w\n%s", err, output)
-		}
+	python, err := pythonWith(a.cache, "numba")
+	if err != nil {
+		return nil, err
 	}
 	process := pinned(cores, python, filepath.Join(peersDir, "numba_"+c.Program+".py"), c.Model, strconv.Itoa(c.Particles), threads)
 	process.Env = append(os.Environ(), "NUMBA_NUM_THREADS="+threads, "OMP_NUM_THREADS="+threads, "OPENBLAS_NUM_THREADS=1",
 		"PYTHONDONTWRITEBYTECODE=1", "PYTHONNOUSERSITE=1", "NUMBA_CACHE_DIR="+filepath.Join(a.cache, "compiled"),
 		"MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=4000000000") // or NumPy faults in fresh pages at every run
+	if c.Kernels == kernel.AVX2 {
+		process.Env = append(process.Env, "NUMBA_CPU_NAME=znver3", "NUMBA_CPU_FEATURES=+avx2,+fma,+bmi,+bmi2")
+	}
 	return process, nil
 }
 
-func (a *arena) round(turn time.Duration) error {
+// pythonWith returns an interpreter that has a package, which it installs the first time.
+func pythonWith(cache, name string) (string, error) {
+	environment := filepath.Join(cache, name)
+	python := filepath.Join(environment, "bin", "python")
+	if _, err := os.Stat(python); err != nil {
+		output, err := exec.Command("micromamba", "create", "-q", "-y", "-p", environment, "--override-channels", "-c", "conda-forge", "python=3.12", name).CombinedOutput()
+		if err != nil {
+			return "", fmt.Errorf("installing %s with micromamba: %w\n%s", name, err, output)
+		}
+	}
+	return python, nil
+}
+
+// round gives a turn to each player that has not used up its allowance.
+func (a *arena) round(turn, allowance time.Duration) error {
 	for _, p := range a.players {
+		if p.spent > allowance {
+			continue
+		}
+		start := time.Now()
 		ns, err := p.play(turn)
 		if err != nil {
 			return err
 		}
-		a.best[p.contestant] = min(a.best[p.contestant], ns)
+		a.best[p.contestant], p.spent = min(a.best[p.contestant], ns), p.spent+time.Since(start)
 	}
 	return nil
 }
@@ -135,9 +149,8 @@ func (p *player) play(turn time.Duration) (ns float64, err error) {
 	if _, err := fmt.Fscanln(p.answers, &ns, &logLikelihood); err != nil {
 		return 0, fmt.Errorf("%+v gave no answer: %w", p.contestant, err)
 	}
-	want := exact[p.Model]
-	if slack := 8 * want.sd * math.Sqrt(1e5/float64(p.Particles)); p.Program != "floor" && !(math.Abs(logLikelihood-want.logLikelihood) < slack) {
-		return 0, fmt.Errorf("%+v found a log-likelihood of %v, not %v", p.contestant, logLikelihood, want.logLikelihood)
+	if err := workloads[p.Model].check(logLikelihood, p.Particles); err != nil && p.Program != "floor" {
+		return 0, fmt.Errorf("%+v %w", p.contestant, err)
 	}
 	return ns, nil
 }

@@ -15,10 +15,10 @@ import (
 )
 
 // levelRows returns noise, which is as much work for a Kalman filter as any data.
-func levelRows(n int) [][]float64 {
-	rows, r := make([][]float64, n), random.New(1)
+func levelRows(n int) []record {
+	rows, r := make([]record, n), random.New(1)
 	for i := range rows {
-		rows[i] = []float64{math.Round(1e3*r.Normal()) / 1e3}
+		rows[i].values = []float64{math.Round(1e3*r.Normal()) / 1e3}
 	}
 	return rows
 }
@@ -26,20 +26,24 @@ func levelRows(n int) [][]float64 {
 // panelCommand deals the rows out to so many series in turn, which is the dearest order. It returns
 // a source of commands that filter them, and their exact log-likelihood. The model is solved
 // exactly, so that the cost of a series is not hidden by that of its particles.
-func panelCommand(rows [][]float64, count int) (_ func() *exec.Cmd, logLikelihood float64, _ error) {
-	kish, err := buildKish()
+func panelCommand(rows []record, count int) (_ func() *exec.Cmd, logLikelihood float64, _ error) {
+	cache, err := cacheDir()
+	if err != nil {
+		return nil, 0, err
+	}
+	kish, err := buildKish(false)
 	if err != nil {
 		return nil, 0, err
 	}
 	text, means, variances := bytes.NewBufferString("id,t,y\n"), make([]float64, count), make([]float64, count)
 	for i, row := range rows {
 		k := i % count
-		fmt.Fprintf(text, "s%d,%d,%v\n", k, i/count, row[0])
-		predicted, miss := variances[k]+1, row[0]-means[k]
+		fmt.Fprintf(text, "s%d,%d,%v\n", k, i/count, row.values[0])
+		predicted, miss := variances[k]+1, row.values[0]-means[k]
 		logLikelihood -= (math.Log(2*math.Pi*(predicted+1)) + miss*miss/(predicted+1)) / 2
 		means[k], variances[k] = means[k]+miss*predicted/(predicted+1), predicted/(predicted+1)
 	}
-	path := filepath.Join(filepath.Dir(kish), fmt.Sprintf("panel-%d-%d.csv", count, len(rows)))
+	path := filepath.Join(cache, fmt.Sprintf("panel-%d-%d.csv", count, len(rows)))
 	args := []string{"filter", "local-level", path, "--json", "-px0=0", "-px0_sd=1", "-plevel_sd=1", "-pobs_sd=1"}
 	if count > 1 {
 		args = append(args, "--by=id")
@@ -52,7 +56,7 @@ func panelCommand(rows [][]float64, count int) (_ func() *exec.Cmd, logLikelihoo
 }
 
 // panel times the whole of `kish filter --by`. Its answer is the error of the log-likelihood.
-func panel(c contestant, rows [][]float64) (run, error) {
+func panel(c contestant, rows []record) (run, error) {
 	command, want, err := panelCommand(rows, c.Series)
 	return func(uint64) (float64, error) {
 		output, err := command().Output()

@@ -51,7 +51,7 @@ func negative(x []float64) []float64 {
 	return x
 }
 
-func floatsOf[T int32 | uint64](x []T) (out []float64) {
+func floatsOf[T int | int32 | uint64](x []T) (out []float64) {
 	for _, v := range x {
 		out = append(out, float64(v))
 	}
@@ -89,6 +89,42 @@ var elementwise = map[string]trial{
 	"exp":         inPlace(Exp),
 	"log":         inPlace(Log),
 	"logPositive": inPlace(func(x, y []float64) { Mul(y, y, y); Log(x, y) }),
+	"log1p":       inPlace(Log1p),
+	"log10":       inPlace(Log10),
+	"expm1":       inPlace(Expm1),
+	"pow":         inPlace(func(x, y []float64) { Pow(x, x, y) }),
+	"powWhole":    inPlace(func(x, y []float64) { Affine(y, y, 1, 0x1.8p52); Affine(y, y, 1, -0x1.8p52); Pow(x, x, y) }),
+	"sine":        inPlace(func(x, y []float64) { Sine(x, x, 0); Sine(y, y, 1) }),
+	"tan":         inPlace(Tan),
+	"atan2":       inPlace(func(x, y []float64) { Atan2(x, x, y) }),
+	"inverse":     inPlace(func(x, y []float64) { Asin(x, x); Acos(y, y) }),
+	"hyperbolic":  inPlace(func(x, y []float64) { Sinh(x, x); Cosh(y, y) }),
+	"tanh":        inPlace(Tanh),
+	"normalBelow": inPlace(func(x, y []float64) { NormalBelow(x, x, y, y) }),
+	"student":     inPlace(func(x, y []float64) { Abs(y, y); StudentLogDensity(x, x, y) }),
+	"uniform":     inPlace(func(x, y []float64) { UniformLogDensity(x, x, y, x); Between(y, y, x, y) }),
+	"gamma":       inPlace(func(x, y []float64) { Abs(y, y); GammaLogDensity(x, x, y, y) }),
+	"beta":        inPlace(func(x, y []float64) { Abs(y, y); NormalCDF(x, x); BetaLogDensity(x, x, y, x) }),
+	"counts": func(r *rand.Rand, x, y []float64) []float64 {
+		k, n, masses := make([]float64, len(x)), make([]float64, len(x)), make([]float64, 2*len(x))
+		for i := range k {
+			k[i], n[i] = float64(r.IntN(20)), float64(r.IntN(1<<r.IntN(20)))
+		}
+		NormalCDF(x, x)
+		Abs(y, y)
+		BinomialLogMass(x, k, n, x)
+		PoissonLogMass(masses[:len(x)], k, y)
+		NegativeBinomialLogMass(masses[len(x):], k, y, n)
+		return masses
+	},
+	"draws":       inPlace(func(x, y []float64) { Inside(x, x, y, 1); Bernoulli(y, x, y) }),
+	"wrap":        inPlace(Wrap),
+	"mod":         inPlace(func(x, y []float64) { Mod(x, x, y) }),
+	"logGamma":    inPlace(func(x, y []float64) { LogGamma(x, x); Mul(y, y, y); LogGamma(y, y) }),
+	"normalCDF":   inPlace(func(x, y []float64) { NormalCDF(x, x); LogNormalCDF(y, y) }),
+	"quantile":    inPlace(func(x, y []float64) { NormalCDF(x, x); NormalQuantile(x, x); NormalQuantile(y, y) }),
+	"wrapped":     inPlace(func(x, y []float64) { Wrap(x, x); WrappedExcess(x, x, y) }),
+	"below":       func(_ *rand.Rand, x, _ []float64) []float64 { return floatsOf(Below(make([]int, len(x)), x, 0.5)) },
 	"fill":        inPlace(func(x, _ []float64) { Fill(x, 0.3) }),
 	"affine":      inPlace(func(x, y []float64) { Affine(x, y, 0.3, -1.7) }),
 	"combine":     inPlace(func(x, y []float64) { Combine(x, x, y, 0.3, -1.7, 2.1) }),
@@ -109,6 +145,14 @@ var elementwise = map[string]trial{
 	"sum": func(_ *rand.Rand, x, _ []float64) []float64 {
 		sum, signed := Sum(x)
 		return []float64{sum, map[bool]float64{true: 1}[signed]}
+	},
+	"sift": func(_ *rand.Rand, x, y []float64) (out []float64) {
+		var inside [Chunk / 64]uint64
+		below := Sift(&inside, x, y, -0.5, 1)
+		for _, word := range inside {
+			out = append(out, float64(word>>32), float64(uint32(word)))
+		}
+		return append(out, below)
 	},
 	"moments": func(_ *rand.Rand, x, y []float64) []float64 {
 		first, second := Moments(x, y, 0.5)

@@ -37,16 +37,30 @@ func MeanVariance(x, w []float64) (mean, variance float64) {
 	return mean, variance
 }
 
-// moments is the corrected two-pass algorithm: E[x²] − E[x]² fails for x = [1e9, 1e9+1].
+// moments is the corrected two-pass algorithm: E[x²] − E[x]² fails for x = [1e9, 1e9+1]. The
+// first pass stops early if that leads to within a standard deviation of the mean.
 func moments(x, w []float64, total float64) (mean, variance float64) {
-	first, _ := sumsAbout(0, x, w)
-	mean = first / total
-	if math.IsInf(mean, 0) {
+	about := func(center float64) (mean, variance float64) {
+		first, second := sumsAbout(center, x, w)
+		shift := first / total
+		return center + shift, max(second/total-float64(shift*shift), 0)
+	}
+	if len(x) > 2*chunk {
+		some := ones
+		if w != nil {
+			some = w[:chunk]
+		}
+		weight, _ := kernel.Sum(some)
+		sum, _ := kernel.Moments(x[:chunk], some, 0)
+		guess := sum / weight
+		if mean, variance = about(guess); (mean-guess)*(mean-guess) <= variance && variance <= math.MaxFloat64 {
+			return mean, variance
+		}
+	}
+	if mean, _ = about(0); math.IsInf(mean, 0) {
 		return mean, math.NaN()
 	}
-	first, second := sumsAbout(mean, x, w)
-	shift := first / total
-	return mean + shift, max(second/total-float64(shift*shift), 0)
+	return about(mean)
 }
 
 const chunk = 512
@@ -88,15 +102,20 @@ func CircularMean(x, w []float64) (mean, sd float64) {
 		return total, total
 	}
 	var sines, cosines, sum float64
-	for i, angle := range x {
-		if weight := at(w, i); weight != 0 {
-			sin, cos := math.Sincos(angle)
-			sines += float64(weight * sin)
-			cosines += float64(weight * cos)
-			sum += weight // in the same order, so that rounding largely cancels in R
+	var sin, cos [128]float64
+	for start := 0; start < len(x); start += len(sin) {
+		angles := x[start:min(start+len(sin), len(x))]
+		kernel.Sine(sin[:len(angles)], angles, 0)
+		kernel.Sine(cos[:len(angles)], angles, 1)
+		for i := range angles {
+			if weight := at(w, start+i); weight != 0 {
+				sines += float64(weight * sin[i])
+				cosines += float64(weight * cos[i])
+				sum += weight // in the same order, so that rounding largely cancels in R
+			}
 		}
 	}
 	sines, cosines = sines/sum, cosines/sum
 	squaredLength := float64(sines*sines) + float64(cosines*cosines)
-	return math.Atan2(sines, cosines), math.Sqrt(max(-kernel.LogOf(squaredLength), 0))
+	return kernel.Atan2Of(sines, cosines), math.Sqrt(max(-kernel.LogOf(squaredLength), 0))
 }
