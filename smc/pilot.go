@@ -42,35 +42,52 @@ func newPilot[S, Y any](s *stretch[S, Y], f *Filter[S, Y], key uint64) *pilot[S,
 
 // learn returns the best guide that it finds, or nil, and the variance of its log weights.
 func (p *pilot[S, Y]) learn() (best *guide.Guide, lowest float64) {
-	const maxRounds, goodEnough, patience = 40, 0.25, 2
+	const maxRounds, goodEnough, patience = 80, 0.25, 2
 	angles := make([]bool, len(p.axes))
 	for k, a := range p.axes {
 		angles[k] = a.angle
 	}
 	g := guide.New(len(p.entries), angles)
+	var last *guide.Guide // before the latest step
+	var before score
 	lowest = math.Inf(1)
 	for round, idle, whole := 0, 0, false; round < maxRounds && idle < patience; round++ {
-		variance, ok := p.sweep(g)
-		if !ok {
+		now, ok := p.sweep(g)
+		if last != nil && (!ok || now.isBelow(before, p.size)) {
+			if whole = false; !g.Retreat(last) {
+				break
+			}
+			continue
+		} else if !ok {
 			break
 		}
-		if idle++; variance < 0.7*lowest || !whole {
+		if idle++; now.variance < 0.7*lowest || now.bound > before.bound+1 || !whole {
 			idle = 0
 		}
-		if variance < lowest && round > 0 {
-			best, lowest = g.Clone(), variance
+		if now.variance < lowest && round > 0 {
+			best, lowest = g.Clone(), now.variance
 		}
 		if lowest < goodEnough || !slices.ContainsFunc(p.habits, func(h habit) bool { return h.draws > 0 }) {
 			break
 		}
+		last, before = g.Clone(), now
 		whole = g.Improve()
 	}
 	return best, lowest
 }
 
+// A score is the mean and variance of a pilot's log weights. The mean is a lower bound of the
+// log-likelihood, which a sound step raises.
+type score struct{ bound, variance float64 }
+
+// isBelow reports whether s is clearly worse than an earlier score, from so many particles.
+func (s score) isBelow(earlier score, particles int) bool {
+	return s.bound < earlier.bound-2-4*math.Sqrt(earlier.variance/float64(particles))
+}
+
 // sweep takes the pilot through the rows as g steers it, and has g fit them. Every sweep has the
 // same random numbers, so that the rounds settle.
-func (p *pilot[S, Y]) sweep(g *guide.Guide) (variance float64, ok bool) {
+func (p *pilot[S, Y]) sweep(g *guide.Guide) (_ score, ok bool) {
 	b := p.block
 	p.start(g)
 	for t := range p.entries {
@@ -102,12 +119,13 @@ func (p *pilot[S, Y]) sweep(g *guide.Guide) (variance float64, ok bool) {
 		}
 		p.work += p.size
 		if s.After = p.columns(b, p.x); b.err != nil || !g.Fit(t, s) {
-			return 0, false
+			return score{}, false
 		}
 	}
 	// Impossible particles count as if the rest had had to make up for them.
 	possible := slices.DeleteFunc(p.logw, func(v float64) bool { return !num.Finite(v) })
-	return weighted.Variance(possible, nil) + kernel.LogOf(float64(p.size)/float64(len(possible))), len(possible) > 1
+	lost := kernel.LogOf(float64(p.size) / float64(len(possible)))
+	return score{weighted.Mean(possible, nil) - lost, weighted.Variance(possible, nil) + lost}, len(possible) > 1
 }
 
 // start picks the pilot's particles by as large a power of the look-ahead as leaves a choice.
@@ -132,7 +150,7 @@ func (p *pilot[S, Y]) start(g *guide.Guide) {
 	new(draw.Sampler).Sample(picks, w, p.key)
 	p.model.gather(p.x, p.from, picks)
 	for i, pick := range picks {
-		p.logw[i] = -ahead[pick]
+		p.logw[i] = -kernel.LogOf(w[pick] * float64(len(w)))
 	}
 }
 

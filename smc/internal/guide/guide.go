@@ -21,7 +21,8 @@ import (
 type Guide struct {
 	angles  []bool
 	rows    []row
-	radius  float64
+	radius  float64 // how far a step may take the pilot, in its standard deviations
+	step    float64 // how far the latest did
 	scratch []float64
 }
 
@@ -58,7 +59,7 @@ func (g *Guide) Improve() (whole bool) {
 	policies := make([]policy, len(g.rows))
 	for power := 1.0; ; power /= 2 {
 		g.solve(policies, power)
-		if whole = power == 1; g.shift(policies) <= g.radius || power < 1e-9 {
+		if whole, g.step = power == 1, g.shift(policies); g.step <= g.radius || power < 1e-9 {
 			break
 		}
 	}
@@ -69,6 +70,19 @@ func (g *Guide) Improve() (whole bool) {
 		g.radius *= 1.5
 	}
 	return whole
+}
+
+// Retreat takes a shorter step than the latest, from a clone of the guide as it was before that.
+// It reports false if there is no step left to shorten.
+func (g *Guide) Retreat(before *Guide) bool {
+	const shortest = 0.1
+	if !(g.step > shortest) {
+		return false
+	}
+	copy(g.rows, before.rows)
+	g.radius = min(g.radius, g.step) / 2
+	g.Improve()
+	return true
 }
 
 // solve runs the backward recursion, on a blend of each row's new fit and its old one.
