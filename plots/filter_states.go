@@ -51,7 +51,30 @@ func stateChart(name string, runs []Run) Chart {
 			lines = append(lines, run.means(s, run.label(i, len(runs), "mean"), Palette(i))...)
 		}
 	}
-	return Chart{X: timeAxis(runs), Y: Axis{Label: name}, Layers: slices.Concat(data, bands, lines)}
+	return Chart{X: timeAxis(runs), Y: stateAxis(name, runs), Layers: slices.Concat(data, bands, lines)}
+}
+
+// stateAxis leaves out a vague start, whose bands would flatten all that follows.
+func stateAxis(name string, runs []Run) Axis {
+	const vague = 8 // times the range of the rest
+	var early, later []float64
+	var first, last float64 // widths of the bands
+	for _, run := range runs {
+		for _, s := range run.States {
+			if n := len(s.Q05); s.Name == name && n > 0 && len(s.Q95) == n {
+				early, later = slices.Concat(early, s.Q05[:n/4], s.Q95[:n/4]), slices.Concat(later, s.Q05[n/4:], s.Q95[n/4:], s.Data, s.Truth)
+				first, last = max(first, s.Q95[0]-s.Q05[0]), max(last, s.Q95[n/4]-s.Q05[n/4])
+			}
+		}
+	}
+	rest, _ := Axis{}.covering([][]float64{later}, 0) // It has no limits to be wrong.
+	span := rest.high - rest.low
+	if !(first > vague*span && last > 0) {
+		return Axis{Label: name}
+	}
+	near := slices.DeleteFunc(early, func(v float64) bool { return v < rest.low-span || v > rest.high+span })
+	shown, _ := Axis{}.covering([][]float64{near, later}, 0.05)
+	return Axis{Label: name, Min: shown.low, Max: shown.high}
 }
 
 // bands leaves the inner band out of overlaid runs, which it would muddle.

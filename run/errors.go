@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/internal/store"
 )
 
@@ -44,10 +43,7 @@ func (t *Errors) collect(_ *runner, e *Estimate) {
 			continue
 		}
 		s := e.State[i]
-		miss := s.Mean - e.Row.Truth[column]
-		if s.Angle {
-			miss = num.Wrap(miss)
-		}
+		miss := difference(s.Component, s.Mean, e.Row.Truth[column])
 		if t.add(s.Name, miss*miss); s.Name == "x" || s.Name == "y" {
 			plane, axes = plane+float64(miss*miss), axes+1
 		}

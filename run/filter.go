@@ -129,6 +129,9 @@ func (j *job) close() {
 
 // stop keeps what is worth keeping of a run that ends early.
 func (j *job) stop(cause error) error {
+	if err := j.releaseLagged(); err != nil && !store.IsClosedPipe(err) {
+		return errors.Join(cause, err)
+	}
 	interrupted, recorded := errors.Is(cause, context.Canceled), 0
 	for _, r := range j.runners {
 		recorded += r.recorded
@@ -153,6 +156,17 @@ func (j *job) stop(cause error) error {
 		}
 	}
 	return cause
+}
+
+// releaseLagged records the rows of a stream that still wait for later ones.
+func (j *job) releaseLagged() error {
+	var waiting batch
+	for _, r := range j.runners {
+		if r.places = nil; j.input.Live() && !r.torn && r.smoother != nil && r.smoother.Lag != nil {
+			waiting.add(r)
+		}
+	}
+	return j.work(context.Background(), &waiting, func(r *runner, ctx context.Context) error { return r.smoother.releaseAll(ctx) })
 }
 
 // plainly rewords the end of a context, for a longer message.

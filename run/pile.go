@@ -63,15 +63,33 @@ func (p piles) Summarize(dst []smc.Summary, levels ...float64) []smc.Summary {
 		if s.Mean, s.SD = pile.moments(); len(levels) == 0 {
 			continue
 		}
-		for i := 0; i < len(pile.points) && s.Angle; i++ {
-			pile.points[i] = s.Mean + num.Wrap(pile.points[i]-s.Mean)
+		for i := 0; i < len(pile.points) && (s.Angle || s.Degrees); i++ {
+			pile.points[i] = s.Mean + difference(s.Component, pile.points[i], s.Mean)
 		}
 		s.Quantiles = weighted.Quantiles(s.Quantiles, pile.points, nil, levels...)
 	}
 	return dst
 }
 
+// difference returns a − b, the short way round for an angle.
+func difference(c smc.Component, a, b float64) float64 {
+	switch {
+	case c.Degrees:
+		return math.Remainder(a-b, 360)
+	case c.Angle:
+		return num.Wrap(a - b)
+	}
+	return a - b
+}
+
 func (p pile) moments() (mean, sd float64) {
+	if p.Degrees {
+		radians := pile{Component: smc.Component{Angle: true}, means: make([]float64, len(p.means)), sds: make([]float64, len(p.sds))}
+		kernel.Affine(radians.means, p.means, 1/num.Degrees, 0)
+		kernel.Affine(radians.sds, p.sds, 1/num.Degrees, 0)
+		mean, sd = radians.moments()
+		return num.ToBearings(mean, nil), sd * num.Degrees
+	}
 	if !p.Angle {
 		var within float64
 		for _, sd := range p.sds {

@@ -147,8 +147,8 @@ func (s *simulation) replicate(ctx context.Context, m *catalog.Model, i int) (st
 	}
 	simulator.SetContext(ctx)
 	missing := slices.Repeat([]float64{math.NaN()}, len(m.Observed()))
-	for ; steps < s.Steps || s.Steps == 0; steps++ {
-		row, err := s.next(steps)
+	for taken := 0; steps < s.Steps || s.Steps == 0; taken++ {
+		row, err := s.next(taken)
 		if err == io.EOF && s.Steps == 0 {
 			break
 		} else if err == io.EOF {
@@ -164,6 +164,8 @@ func (s *simulation) replicate(ctx context.Context, m *catalog.Model, i int) (st
 		}
 		if err != nil {
 			return 0, nil, cmp.Or(ctx.Err(), err)
+		} else if row.Absent { // The state moves as it does in a filter of the table.
+			continue
 		}
 		if s.Replicates > 0 {
 			s.table.Int(i + 1)
@@ -176,7 +178,7 @@ func (s *simulation) replicate(ctx context.Context, m *catalog.Model, i int) (st
 			return 0, nil, s.outerErr
 		}
 		last = append(append(last[:0], drawn.Values[:len(missing)]...), state...)
-		if s.Progress != nil && s.Steps+i > 0 {
+		if steps++; s.Progress != nil && s.Steps+i > 0 {
 			s.Progress("simulating", (float64(i)+float64(steps)/float64(cmp.Or(s.Steps, math.MaxInt)))/float64(max(s.Replicates, 1)))
 		}
 	}
@@ -205,7 +207,9 @@ func remembering(next func(step int) (series.Row, error)) func(step int) (series
 func (o *Simulation) rows(m *catalog.Model) (timeName string, next func(step int) (series.Row, error), _ error) {
 	if o.Inputs != nil {
 		needs := m.Needs()
-		needs.Observed, o.Rows.By, o.Rows.Interval = nil, series.None, series.None // Each of its rows is wanted, and no other.
+		if needs.Observed, o.Rows.By = nil, series.None; needs.Driven {
+			o.Rows.Interval = series.None // An absent row would have no inputs.
+		}
 		rows, err := series.New(o.Inputs, needs, o.Rows)
 		if timeName = "t"; err == nil && rows.HasTime() {
 			timeName = rows.TimeName()

@@ -205,6 +205,16 @@ func (s *smoother) release() error {
 	return s.r.record(e, state)
 }
 
+func (s *smoother) releaseAll(ctx context.Context) error {
+	for rows := len(s.waiting); len(s.waiting) > 0; {
+		if err := cmp.Or(ctx.Err(), s.release()); err != nil {
+			return err
+		}
+		s.r.Progress("smoothing", 1-float64(len(s.waiting))/float64(rows)/2)
+	}
+	return nil
+}
+
 func (s *smoother) finish(ctx context.Context) (err error) {
 	r := s.r
 	if s.history != nil && r.ensemble != nil {
@@ -219,11 +229,8 @@ func (s *smoother) finish(ctx context.Context) (err error) {
 		room := new(smc.Snapshot[float64])
 		s.at = withESS(func(row int) *smc.Snapshot[float64] { return paths.EstimateIn(room, row) })
 	}
-	for rows := len(s.waiting); len(s.waiting) > 0; {
-		if err := cmp.Or(ctx.Err(), s.release()); err != nil {
-			return err
-		}
-		r.Progress("smoothing", 1-float64(len(s.waiting))/float64(rows)/2)
+	if err := s.releaseAll(ctx); err != nil {
+		return err
 	}
 	last, _ := s.at(r.recorded - 1)
 	r.result.State = r.data.Locate(last.Summarize(nil, levels...))

@@ -16,10 +16,8 @@ var priceNames = []string{"Adj Close", "Adjusted Close", "Close", "Close/Last", 
 // choose settles which column plays which part: first by flag and name, then the time,
 // and last by what is left.
 func (s *source) choose() (err error) {
-	if by := s.options.By; by != "" && by != None {
-		if s.key, err = s.table.Column(by, "--by"); err != nil {
-			return err
-		}
+	if err := s.chooseKeys(); err != nil {
+		return err
 	}
 	for _, name := range s.needs.Names() {
 		k, err := s.byName(name)
@@ -30,7 +28,7 @@ func (s *source) choose() (err error) {
 	}
 	for k, c := range s.table.Columns() {
 		name, ok := strings.CutPrefix(table.Fold(c.Name), "true")
-		if ok && name != "" && c.Kind != table.Text && !slices.Contains(s.columns, k) && k != s.key {
+		if ok && name != "" && c.Kind != table.Text && !slices.Contains(s.columns, k) && !s.isKey(k) {
 			s.truths, s.truthNames = append(s.truths, k), append(s.truthNames, name)
 		}
 	}
@@ -40,8 +38,10 @@ func (s *source) choose() (err error) {
 	if err := s.chooseTime(); err != nil {
 		return err
 	}
-	if s.key >= 0 && (slices.Contains(s.columns, s.key) || s.clock.uses(s.key)) {
-		return usage.Errorf("column %s names the series, so it can play no other part", s.name(s.key))
+	for _, k := range s.keyColumns {
+		if slices.Contains(s.columns, k) || s.clock.uses(k) {
+			return usage.Errorf("column %s names the series, so it can play no other part", s.name(k))
+		}
 	}
 	if err := s.chooseRest(); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s *source) byName(name string) (int, error) {
 		candidates = slices.Concat(priceNames, candidates)
 	}
 	for _, candidate := range candidates {
-		switch ks := slices.DeleteFunc(s.matches(candidate), func(k int) bool { return k == s.key }); {
+		switch ks := slices.DeleteFunc(s.matches(candidate), func(k int) bool { return s.isKey(k) }); {
 		case len(ks) == 1:
 			return ks[0], nil
 		case len(ks) > 1:
@@ -111,7 +111,7 @@ func (s *source) matches(name string) []int {
 func (s *source) free(kinds ...table.Kind) []int {
 	var ks []int
 	for k, c := range s.table.Columns() {
-		taken := slices.Contains(s.columns, k) || slices.Contains(s.truths, k) || k == s.key || k == s.optional || s.clock.uses(k)
+		taken := slices.Contains(s.columns, k) || slices.Contains(s.truths, k) || s.isKey(k) || k == s.optional || s.clock.uses(k)
 		if slices.Contains(kinds, c.Kind) && !taken && (!c.Index || c.Kind == table.Date) {
 			ks = append(ks, k)
 		}

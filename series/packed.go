@@ -50,6 +50,11 @@ func (p *pattern) fitsMost(sample []string) bool {
 // findPattern returns how a column spells its times, or nil if the table reads them unaided.
 func (s *source) findPattern(k int) *pattern {
 	column, sample := s.table.Columns()[k], s.table.Sample(k)
+	if column.Kind != table.Number && !s.options.Version1 {
+		if p := findPeriods(table.Fold(column.Name), sample); p != nil {
+			return p
+		}
+	}
 	var candidates []*pattern
 	switch name := table.Fold(column.Name); {
 	case s.options.Version1 && column.Kind == table.Date:

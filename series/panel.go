@@ -88,14 +88,14 @@ func (p *Panel) whose(t *table.Reader) (*Reader, error) {
 	if p.key < 0 {
 		return p.all[0], nil
 	}
-	if r := p.byCell[string(t.Bytes(p.key))]; r != nil {
+	if r := p.byCell[string(t.Bytes(p.key))]; r != nil && len(p.keyColumns) == 1 {
 		return r, nil
 	}
-	key, err := t.Label(p.key), t.RowErr()
+	key, err := p.keyOf(t), t.RowErr()
 	if r := p.byCell[key]; r != nil {
 		return r, nil
 	} else if err == nil && key == "" {
-		err = t.Errorf(p.key, "the cell is empty, so the row belongs to no series; fill it in")
+		err = t.Errorf(p.keyColumns[slices.IndexFunc(p.keyColumns, func(k int) bool { return t.Label(k) == "" })], "the cell is empty, so the row belongs to no series; fill it in")
 	}
 	switch {
 	case err != nil && p.options.Skip:
@@ -245,13 +245,6 @@ func (p *Panel) By() string { return p.by() }
 // By is [Panel.By].
 func (r *Reader) By() string { return r.by() }
 
-func (s *source) by() string {
-	if s.key < 0 {
-		return ""
-	}
-	return s.table.Columns()[s.key].Name
-}
-
 // Progress returns about what share of a file's lines has been announced.
 func (p *Panel) Progress() float64 {
 	if waiting := len(p.order); waiting > 0 {
@@ -312,7 +305,7 @@ func (r *Reader) Name() string {
 	if r.key < 0 {
 		return r.table.Name()
 	}
-	return fmt.Sprintf("%s %.40s of %s", r.name(r.key), r.state.Key, r.table.Name())
+	return fmt.Sprintf("%s %.40s of %s", r.keyName(), r.state.Key, r.table.Name())
 }
 
 // Len returns how many lines the series has in the table, or 0 while that is not known.

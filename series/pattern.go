@@ -3,6 +3,8 @@ package series
 import (
 	"fmt"
 	"math"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -33,8 +35,10 @@ type pattern struct {
 	pieces   []piece
 	has      [literal]bool
 	finest   field
-	width    int // of the whole
-	decimals int // after the point, if it looks like a number with one
+	width    int  // of the whole
+	decimals int  // after the point, if it looks like a number with one
+	named    bool // its month is a name
+	fiscal   bool // its year is followed by the end of the next, as in 2019-20
 }
 
 type piece struct {
@@ -50,6 +54,8 @@ var pieces = []struct {
 	{"yyyy", years}, {"yy", years}, {"q", quarters}, {"mm", months}, {"ww", weeks}, {"ddd", yearDays}, {"dd", days},
 	{"hh", hours}, {"ss", seconds}, {"fff", millis},
 }
+
+var monthName = regexp.MustCompile(`[A-Za-z]{3,}`)
 
 // compile returns nil unless the text is a pattern that fixes a time.
 func compile(text string) *pattern {
@@ -103,6 +109,17 @@ func (p *pattern) unit() unit {
 // zeros at either end may be lost, and there may be a fraction: of zeros, or of a second.
 func (p *pattern) parse(text string) (at instant, yearWeek int32, ok bool) {
 	v := [literal]int{years: 1970, quarters: 1, months: 1, days: 1, yearDays: 1}
+	if name := monthName.FindString(text); p.named && (name == "" || strings.HasPrefix(text, name) != (p.pieces[0].field == months)) {
+		return at, 0, false
+	} else if p.named {
+		text = strings.Replace(text, name, fieldText(name), 1)
+	}
+	if p.fiscal {
+		n, err := strconv.Atoi(text[:min(len(text), 4)])
+		if text, ok = strings.CutSuffix(text, fmt.Sprintf("%02d", (n+1)%100)); err != nil || !ok {
+			return at, 0, false
+		}
+	}
 	if whole, fraction, _ := strings.Cut(text, "."); len(fraction) < p.decimals {
 		text = whole + "." + fraction + strings.Repeat("0", p.decimals-len(fraction)) // October is 2019.1.
 	}
@@ -178,6 +195,8 @@ func (p *pattern) spell(at instant, like examples) string {
 	for _, piece := range p.pieces {
 		if piece.field == literal {
 			b.WriteString(piece.text)
+		} else if piece.field == months && p.named {
+			b.WriteString(t.Format("Jan"))
 		} else if piece.field == years && piece.width == 2 {
 			fmt.Fprintf(&b, "%02d", v[years]%100)
 		} else {
@@ -185,7 +204,9 @@ func (p *pattern) spell(at instant, like examples) string {
 		}
 	}
 	text := b.String()
-	if strings.Contains(p.name, ".") {
+	if p.fiscal {
+		return fmt.Sprintf("%s%02d", text, (v[years]+1)%100)
+	} else if p.named || strings.Contains(p.name, ".") {
 		return text
 	}
 	for whole, _, _ := strings.Cut(like.Shortest, "."); len(whole) < p.width && len(text) > len(whole) && text[0] == '0' && text[1]-'0' < 10; {

@@ -55,7 +55,7 @@ func (r *Records) Next() (Record, error) {
 		r.options.Warn("remark", "%v", e.remark)
 	}
 	if r.key >= 0 {
-		record.Key = r.table.Label(r.key)
+		record.Key = r.keyOf(r.table)
 	}
 	if !e.timed {
 		if slices.ContainsFunc(r.clock.parts, r.isBlank) {

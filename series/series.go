@@ -222,7 +222,7 @@ func (r *Reader) convert(p *position, e *entry) (Row, error) {
 		return Row{}, e.err
 	}
 	observed, inputs := row.Values[:len(r.needs.Observed)], row.Values[len(r.needs.Observed):]
-	if row.Err != nil || row.Absent {
+	if row.Err != nil || row.Absent || slices.ContainsFunc(inputs, math.IsNaN) {
 		for k := range observed {
 			observed[k] = math.NaN()
 		}
@@ -280,12 +280,12 @@ func (r *Reader) place(p *position, row *Row, e *entry, at instant) (err error) 
 }
 
 func (r *Reader) backwards(p *position, e *entry) error {
-	hint := ""
+	hint := r.furtherKey()
 	if e.key != "" {
 		hint = fmt.Sprintf("; if column %s tells several series apart, give --by %s", e.key, shellWord(e.key))
 	} else if r.clock.hasClock && !r.clock.hasDate && p.Last.minus(e.at) > day/2 {
 		return r.errorf(e.line, "time runs backwards, to %s %s; if the log passes midnight, give the table a column with the date", r.TimeName(), e.label)
-	} else if !p.Rose && r.table.Live() {
+	} else if !p.Rose && r.table.Live() && r.key < 0 {
 		hint = "; if the newest row comes first, give --reverse"
 	}
 	return r.errorf(e.line, "time runs backwards, to %s %s; sort the rows by time, or give --time none to take them as they come%s",
@@ -302,7 +302,7 @@ func (r *Reader) Where(row Row) string {
 		where = fmt.Sprintf("%s %s (%s)", r.TimeName(), row.Label, where)
 	}
 	if r.key >= 0 {
-		where = fmt.Sprintf("%s %.40s, %s", r.name(r.key), r.state.Key, where)
+		where = fmt.Sprintf("%s %.40s, %s", r.keyName(), r.state.Key, where)
 	}
 	return where
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/kish-smc/kish/table"
 )
@@ -16,7 +17,8 @@ type source struct {
 	needs   Needs
 	options Options
 
-	key          int   // the column of Options.By, or -1
+	key          int // the first column of Options.By, or -1
+	keyColumns   []int
 	columns      []int // observed, then inputs
 	optional     int   // the column of Needs.Optional, or -1
 	truths       []int
@@ -113,7 +115,7 @@ func (s *source) parse(t *table.Reader) entry {
 		case err != nil:
 		case math.IsInf(v, 0):
 			err = t.Errorf(k, "the value is infinite; correct it, or leave the cell empty if it is missing")
-		case math.IsNaN(v) && i >= len(s.needs.Observed):
+		case math.IsNaN(v) && i >= len(s.needs.Observed) && s.needsInputs(&e):
 			err = t.Errorf(k, "the input is missing, and %s needs it in every row", s.needs.Model)
 		default:
 			e.values[i] = v
@@ -142,6 +144,12 @@ func (s *source) parse(t *table.Reader) entry {
 	return e
 }
 
+// needsInputs is false for a row without a measurement, unless the step reads them.
+func (s *source) needsInputs(e *entry) bool {
+	observed := e.values[:len(s.needs.Observed)]
+	return s.needs.Driven || len(observed) == 0 || s.options.Returns || slices.ContainsFunc(observed, isPresent)
+}
+
 func (s *source) float(t *table.Reader, k int) (float64, error) {
 	v, err := t.Float(k)
 	if err != nil && s.needs.Spelling != nil && t.RowErr() == nil {
@@ -164,7 +172,7 @@ func (s *source) add(r *Reader) bool {
 		// Without times, only its place says that a row of empty cells is a step.
 		for i := range bare {
 			empty := s.emptyEntry(e.line - bare + i)
-			if len(s.needs.Inputs) > 0 {
+			if len(s.needs.Inputs) > 0 && s.needsInputs(&empty) {
 				empty.troubled().err = s.errorf(empty.line, "the row is empty, but %s needs its inputs in every row", s.needs.Model)
 			}
 			r.ahead, r.read = append(r.ahead, empty), r.read+1

@@ -195,7 +195,7 @@ func (p *replay) passOver(r *Reader) bool {
 func (p *replay) check(r *Reader) error {
 	name := r.table.Name()
 	if r.key >= 0 {
-		name = fmt.Sprintf("%s %.40s in %s", r.name(r.key), r.state.Key, name)
+		name = fmt.Sprintf("%s %.40s in %s", r.keyName(), r.state.Key, name)
 	}
 	switch s := &r.state; {
 	case !p.isOver() && r.end() != io.EOF:

@@ -265,3 +265,44 @@ func TestPlainUnevenTimesAreAskedNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestPeriodsAsSpreadsheetsSpellThem(t *testing.T) {
+	for want, text := range map[string]string{
+		"Nov-19 Dec-19 Jan-20 Feb-20 Mar-20 Apr-20":       "Month,y\nNov-19,1\nDec-19,2\nJan-20,3\nMar-20,4\n",
+		"19-Nov 19-Dec 20-Jan 20-Feb 20-Mar 20-Apr":       "when,y\n19-Nov,1\n19-Dec,2\n20-Jan,3\n20-Mar,4\n",
+		"Q3 2019 Q4 2019 Q1 2020 Q2 2020 Q3 2020 Q4 2020": "Quarter,y\nQ3 2019,1\nQ4 2019,2\nQ1 2020,3\nQ3 2020,4\n",
+		"2009-10 2010-11 2011-12 2012-13 2013-14 2014-15": "year,y\n2009-10,1\n2010-11,2\n2011-12,3\n2013-14,4\n",
+		"2001/02 2002/03 2003/04 2004/05 2005/06 2006/07": "season,y\n2001/02,1\n2002/03,2\n2003/04,3\n2005/06,4\n",
+	} {
+		got, err := readText(text, false, stepwise, series.Options{})
+		require.NoError(t, err, text)
+		var labels []string
+		for _, row := range append(got.rows, got.Future(1)) {
+			labels = append(labels, row.Label)
+		}
+		assert.Equal(t, want, strings.Join(labels, " "))
+	}
+	for _, text := range []string{"Month,y\nJan-01,1\nJan-02,2\nJan-03,3\n", "Month,y\nspring,1\nsummer,2\n"} {
+		got, err := readText(text, false, stepwise, series.Options{})
+		require.NoError(t, err)
+		assert.Contains(t, got.warnings, "not times that kish can read", text)
+	}
+	got, err := readText("month,y\n2001-02,1\n2001-03,2\n2001-04,3\n", false, timed, series.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, 28.0, got.rows[1].DT, "these are months")
+}
+
+func TestAnEmptyRowNeedsNoInputsUnlessTheStepReadsThem(t *testing.T) {
+	needs := series.Needs{Model: "m", Observed: []string{"y"}, Inputs: []string{"x"}}
+	for _, text := range []string{"t,x,y\n1,5,1\n2,,\n3,6,2\n4,7,3\n", "x,y\n5,1\n,\n6,2\n7,3\n"} {
+		needs.Driven = false
+		got, err := readText(text, false, needs, series.Options{})
+		require.NoError(t, err)
+		assert.Equal(t, "[NaN 5]", fmt.Sprint(got.rows[1].Values))
+		needs.Driven = true
+		_, err = readText(text, false, needs, series.Options{})
+		assert.ErrorContains(t, err, "line 3")
+	}
+	_, err := readText("t,x,y\n1,5,1\n2,,4\n", false, series.Needs{Model: "m", Observed: needs.Observed, Inputs: needs.Inputs}, series.Options{})
+	assert.ErrorContains(t, err, "the input is missing")
+}

@@ -113,6 +113,7 @@ func (s *source) findTime() (int, error) {
 		s.named(otherTimeNames, table.Number),
 		slices.DeleteFunc(s.named(otherTimeNames, table.Text), func(k int) bool { return s.options.Version1 || s.findPattern(k) == nil }),
 		s.named(timeNames, table.Text, table.Empty),
+		slices.DeleteFunc(s.free(table.Text), func(k int) bool { return s.options.Version1 || findPeriods("", s.table.Sample(k)) == nil }),
 	} {
 		if len(ks) > 1 {
 			return -1, doubt{fmt.Errorf("%s has several columns that could be the time: %s; choose one with --time COLUMN, or --time none",
@@ -124,6 +125,9 @@ func (s *source) findTime() (int, error) {
 	}
 	if ks := s.free(table.Number); !s.table.Named() && len(ks) == s.unchosen()+1 && rises(s.table.Sample(ks[0])) {
 		return ks[0], nil
+	}
+	for _, k := range s.named(otherTimeNames, table.Text) {
+		s.options.Warn("labels", "%s, column %s: these are not times that kish can read, so each row is one step, and their order is not checked", s.table.Name(), s.name(k))
 	}
 	return -1, nil
 }

@@ -10,6 +10,7 @@ import (
 type Component struct {
 	Name     string
 	Angle    bool // in radians, and so averaged on the circle
+	Degrees  bool // it is a bearing instead, averaged likewise, with a mean from 0 to 360
 	Discrete bool // it takes only whole values
 	Derived  bool // it is computed from the state, and is not stored in it
 }

@@ -8,8 +8,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/models"
@@ -194,4 +197,27 @@ func TestAnEmbeddedDensityIsLostWithItsTransition(t *testing.T) {
 	}
 	_, err := smc.New(drifting{unitWalk}, 10, smc.WithProposal())
 	assert.ErrorIs(t, err, smc.ErrUnsupported)
+}
+
+// Under a vague prior most particles expect astronomical counts, which no quadratic fits.
+func TestCountsWithAVaguePriorAreRescued(t *testing.T) {
+	const sd = 50
+	counts := []float64{30, 36, 24, 41, 33, 29, 35, 31}
+	m := smc.Funcs[float64, float64]{
+		InitFunc:          func(r *random.Stream, _ float64) float64 { return sd * r.Normal() },
+		TransitionFunc:    func(_ *random.Stream, _, x float64) float64 { return x },
+		LogLikelihoodFunc: func(y, x float64) float64 { return y*x - math.Exp(min(x, 700)) },
+	}
+	// The prior is flat where it matters, so the rate is gamma(Σy, n).
+	total, n := floats.Sum(counts), float64(len(counts))
+	normaliser, _ := math.Lgamma(total)
+	want := normaliser - total*math.Log(n) + distuv.Normal{Sigma: sd}.LogProb(math.Log(total/n))
+	var means, ratios []float64
+	for seed := range uint64(12) {
+		f, _ := filtered(t, m, 2000, counts, smc.WithSeed(seed), smc.WithMaxParticles(2000))
+		require.Equal(t, smc.Sound, f.Verdict().Cause)
+		means, ratios = append(means, f.Summarize(nil)[0].Mean), append(ratios, math.Expm1(f.LogLikelihood()-want))
+	}
+	testkit.MeanIs(t, mathext.Digamma(total)-math.Log(n), means, "mean")
+	testkit.MeanIs(t, 0, ratios, "likelihood")
 }

@@ -3,12 +3,13 @@ package smc
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
 // A Summary describes the weighted particles' distribution of one component. For an angle
-// the mean and SD are circular, and the quantiles lie within π of the mean.
+// the mean and SD are circular, and the quantiles lie within half a turn of the mean.
 type Summary struct {
 	Component
 	Mean, SD  float64
@@ -88,12 +89,18 @@ func named(dst []Summary, components []Component) []Summary {
 // fill may overwrite x.
 func (s *Summary) fill(x, w, levels []float64) {
 	before := *s
-	if s.Angle {
+	if s.Angle || s.Degrees {
+		if s.Degrees {
+			kernel.Affine(x, x, 1/num.Degrees, 0)
+		}
 		s.Mean, s.SD = weighted.CircularMean(x, w)
 		for i, angle := range x {
 			if math.Abs(angle-s.Mean) > math.Pi {
 				x[i] = s.Mean + num.Wrap(angle-s.Mean)
 			}
+		}
+		if s.Degrees {
+			s.Mean, s.SD = num.ToBearings(s.Mean, x), s.SD*num.Degrees
 		}
 	} else {
 		mean, variance := weighted.MeanVariance(x, w)

@@ -70,9 +70,7 @@ func open(t *table.Reader, o series.Options, detections bool) (l *Log, err error
 	}
 	shape := l.records.Shape()
 	l.Time, l.X, l.Y, l.Accuracy = shape.TimeName(), shape.Columns()[0], shape.Columns()[1], shape.OptionalColumn()
-	if k, err := t.Column(o.By, ""); err == nil && o.By != series.None && o.By != "" {
-		l.By = t.Columns()[k].Name
-	}
+	l.By = shape.By()
 	l.Degrees = gps.IsLongitude(l.X) && gps.IsLatitude(l.Y)
 	l.trueX, l.trueY = shape.Truth("x"), shape.Truth("y")
 	switch {

@@ -59,3 +59,18 @@ func Cholesky(a []float64, d int) {
 		}
 	}
 }
+
+// Degrees is how many there are in a radian.
+const Degrees = 180 / math.Pi
+
+// ToBearings turns a mean in radians into degrees from 0 to 360, and the angles about it with it.
+func ToBearings(mean float64, angles []float64) float64 {
+	var turn float64
+	if mean < 0 {
+		turn = 360
+	}
+	for i, angle := range angles {
+		angles[i] = math.FMA(angle, Degrees, turn)
+	}
+	return math.FMA(mean, Degrees, turn)
+}

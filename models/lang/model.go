@@ -53,7 +53,7 @@ func newModel(s source, checked *ir.Model) *Model {
 func components(list []ir.Component) []smc.Component {
 	converted := make([]smc.Component, len(list))
 	for k, c := range list {
-		converted[k] = smc.Component{Name: c.Name, Angle: c.Angle, Discrete: c.Discrete}
+		converted[k] = smc.Component{Name: c.Name, Angle: c.Angle, Degrees: c.Degrees, Discrete: c.Discrete}
 	}
 	return converted
 }

@@ -56,7 +56,7 @@ are a scan, and kish finds the targets among them.`,
 	set.StringVar(&f.out.Plot, "plot", "", "draw a map (a .png, .svg or .pdf `FILE`), or an animation (.gif)")
 	set.StringVar(&f.every, "every", "", "give rows this `TIME` apart, in place of one for each fix: seconds, or such as 500ms or 2m")
 	set.BoolVar(&f.detections, "detections", false, "the rows are unlabelled detections, and those of one time are a scan")
-	set.StringVar(&f.Rows.By, "by", "", "one track for each value of this `COLUMN`, or none")
+	set.Var(ui.Joined(&f.Rows.By), "by", "one track for each value of this `COLUMN`, or none")
 	set.StringArrayVarP(&f.Params, "param", "p", nil, "set a parameter that would be learnt, as `NAME=VALUE`; repeatable")
 	ui.CountVar(cmd, &f.Particles, "particles", "n", 0, 16, 5000, "the number of particles for each vehicle (default 128)")
 	set.Uint64Var(&f.Seed, "seed", ui.DefaultSeed, "the seed `N` of all randomness")

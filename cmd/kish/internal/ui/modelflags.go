@@ -36,7 +36,7 @@ func (f *ModelFlags) Add(cmd *cobra.Command) {
 	f.AddParams(cmd)
 	f.AddFilter(cmd)
 	f.AddColumns(cmd)
-	cmd.Flags().StringVar(&f.Rows.By, "by", "", "one series for each value of this `COLUMN`, or none")
+	cmd.Flags().Var(Joined(&f.Rows.By), "by", "one series for each value of this `COLUMN`, of several with commas between, or none")
 	cmd.Flags().StringVar(&f.Rows.Interval, "interval", "", "the `TIME` between the rows of a regular series, where in doubt: a number, a unit, weekdays or none")
 	cmd.Flags().BoolVar(&f.Rows.Returns, "returns", false, "the column holds prices: use 100·Δlog; prefers Adj Close, then Close")
 	ChoiceVar(cmd, &f.Proposal, "proposal", "", run.Proposals(), "how particles move; any but auto runs a plain filter")

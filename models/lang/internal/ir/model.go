@@ -26,8 +26,8 @@ type Model struct {
 
 // A Component is a state component or an observed column.
 type Component struct {
-	Name            string
-	Angle, Discrete bool
+	Name                     string
+	Angle, Degrees, Discrete bool
 }
 
 // An Output is a value that a task stores.

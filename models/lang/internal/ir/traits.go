@@ -88,21 +88,26 @@ func (m *Model) findStateTraits(init, step Task) {
 		for n.Kind == Result {
 			n = n.Args[0].Args[1]
 		}
-		m.States[k].Angle = isAngle(n)
+		m.States[k].Angle, m.States[k].Degrees = math.Abs(turnOf(n)-2*math.Pi) < 0.005, turnOf(n) == 360
 	}
 }
 
-// isAngle recognises the ways of keeping an angle in range, which may be shifted afterwards.
-func isAngle(n *Node) bool {
+// turnOf returns the length of the range that n is wrapped into, which may be shifted afterwards, or 0.
+func turnOf(n *Node) float64 {
 	switch {
+	case n.Family == dist.WrappedNormal && n.Kind != Apply:
+		return 2 * math.Pi
 	case n.Kind != Apply:
-		return n.Family == dist.WrappedNormal
-	case n.Func == op.Add || n.Func == op.Sub:
-		return n.Args[1].Kind == Constant && isAngle(n.Args[0]) || n.Args[0].Kind == Constant && isAngle(n.Args[1])
-	case n.Func.Name == "mod":
-		return n.Args[1].Kind == Constant && math.Abs(math.Abs(n.Args[1].Value)-2*math.Pi) < 0.005
+	case (n.Func == op.Add || n.Func == op.Sub) && n.Args[1].Kind == Constant:
+		return turnOf(n.Args[0])
+	case (n.Func == op.Add || n.Func == op.Sub) && n.Args[0].Kind == Constant:
+		return turnOf(n.Args[1])
+	case n.Func.Name == "mod" && n.Args[1].Kind == Constant:
+		return math.Abs(n.Args[1].Value)
+	case n.Func == op.Wrap || n.Func.Name == "atan2":
+		return 2 * math.Pi
 	}
-	return n.Func == op.Wrap || n.Func.Name == "atan2"
+	return 0
 }
 
 // wholeIf returns the nodes whose being whole makes n whole, if there are such.

@@ -10,9 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kish-smc/kish/catalog"
+	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/run"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc/random"
+	"github.com/kish-smc/kish/table"
 )
 
 // whiteNoise is a model under which the rows are independent and standard normal.
@@ -62,4 +64,47 @@ func TestDrawsThatARowRulesOutAreNamed(t *testing.T) {
 		map[string][]float64{"top": {1, 100, 100}})
 	_, warnings := warnedBy(t, m, "y\n0.5\n5\n", run.Options{Settings: run.Settings{Particles: 500}})
 	assert.Contains(t, warnings, "1 of the 3 draws of the parameters cannot explain")
+}
+
+func TestABearingIsAveragedOnTheCircle(t *testing.T) {
+	const text = "param sd = 10\ninit { h = 358 }\nstep { z ~ normal(0, sd); h = mod(h + z, 360) }\nobserve { y ~ normal(0, 1) }"
+	for _, draws := range []map[string][]float64{nil, {"sd": {10, 10, 10}}} {
+		result, _ := warnedBy(t, withDraws(t, text, draws), "y\n0\n0\n", run.Options{})
+		h := result.State[0]
+		testkit.WithinSE(t, 358, h.Mean, 0.1, "mean")
+		testkit.WithinSE(t, 10, h.SD, 0.07, "sd")
+		testkit.WithinSE(t, 358+16.45, h.Quantiles[len(h.Quantiles)-1], 0.21, "95%")
+	}
+}
+
+func TestSeveralColumnsNameASeries(t *testing.T) {
+	const text = "t,store,item,y\n1,A,tea,1\n1,A,milk,1\n1,A/tea,x,1\n1,A,tea/x,1\n2,A,tea,1\n2,A,milk,1\n"
+	result, _ := warnedBy(t, whiteNoise(t), text, run.Options{Rows: series.Options{By: "store, item"}})
+	var groups []string
+	for _, g := range result.Groups {
+		groups = append(groups, fmt.Sprint(g.Group, " ", g.ESS.Steps))
+	}
+	assert.Equal(t, []string{"A/tea 2", "A/milk 2", `"A/tea"/x 1`, `A/"tea/x" 1`}, groups)
+	assert.Equal(t, "store/item", result.Series.Rows.By())
+}
+
+func TestABadRowOfAStreamCostsNoLaggedRows(t *testing.T) {
+	for by, text := range map[string]string{"": "t,y\n1,1\n2,1\n3,1\n4,1\n5,oops\n", "site": "site,t,y\na,1,1\nb,1,1\na,2,1\nb,2,1\na,3,oops\n"} {
+		rows, err := table.FromBytes([]byte(text), "stream", table.Options{Live: true})
+		require.NoError(t, err)
+		var out strings.Builder
+		_, err = run.Filter(t.Context(), whiteNoise(t), rows, run.Options{Smooth: &run.Smoothing{Lag: new(3)}, Out: run.Output{Writer: &out}, Rows: series.Options{By: by}})
+		assert.ErrorContains(t, err, "oops")
+		assert.Equal(t, 5, strings.Count(out.String(), "\n"), by)
+	}
+}
+
+func TestASimulationStepsThroughAbsentRows(t *testing.T) {
+	var out strings.Builder
+	m := withDraws(t, "init { x = 0 }\nstep { x += 1 }\nobserve { y ~ normal(x, 1) }", nil)
+	s, err := run.Simulate(t.Context(), m, run.Simulation{Inputs: tableOfText(t, "t\n0\n1\n2\n5\n"), Replicates: 2, Out: run.Output{Writer: &out}})
+	require.NoError(t, err)
+	assert.Equal(t, 4, s.Steps)
+	assert.Equal(t, 5.0, s.State[0].Mean)
+	assert.Equal(t, 9, strings.Count(out.String(), "\n"))
 }

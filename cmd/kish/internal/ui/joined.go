@@ -1,0 +1,19 @@
+package ui
+
+import "github.com/spf13/pflag"
+
+// Joined is a flag that may be repeated, and whose values are joined by commas.
+func Joined(text *string) pflag.Value { return (*joined)(text) }
+
+type joined string
+
+func (j *joined) String() string { return string(*j) }
+func (j *joined) Type() string   { return "string" }
+
+func (j *joined) Set(value string) error {
+	if *j != "" {
+		*j += ","
+	}
+	*j += joined(value)
+	return nil
+}
