@@ -44,9 +44,7 @@ func TestCommands(t *testing.T) {
 			continue
 		}
 		t.Run(p.name(), func(t *testing.T) {
-			if !long { // The benchmark needs the machine to itself.
-				t.Parallel()
-			}
+			t.Parallel()
 			s := newSession(t, kish, p)
 			for _, b := range p.blocks {
 				switch {

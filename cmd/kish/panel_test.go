@@ -124,7 +124,7 @@ func TestAGrowingPanelEndsAsOneRunWould(t *testing.T) {
 		assert.Equal(t, withoutWarnings(summary), withoutWarnings(succeed(t, "", r.args()...)))
 		assert.Equal(t, table, fileText(t, r.table))
 
-		for by, want := range map[string]string{"none": "made with --by site", "t": "--by site, and this run has t"} {
+		for by, want := range map[string]string{"none": "made with --by site", "t": "--by site, and this run has site/t"} {
 			_, stderr, _ := runKish(t, "", r.args("--by", by)...)
 			assert.Contains(t, stderr, want)
 		}

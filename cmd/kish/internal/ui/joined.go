@@ -1,8 +1,12 @@
 package ui
 
-import "github.com/spf13/pflag"
+import (
+	"github.com/spf13/pflag"
 
-// Joined is a flag that may be repeated, and whose values are joined by commas.
+	"github.com/kish-smc/kish/series"
+)
+
+// Joined is a flag that may be repeated, and whose values are joined by commas. None stands alone.
 func Joined(text *string) pflag.Value { return (*joined)(text) }
 
 type joined string
@@ -11,7 +15,9 @@ func (j *joined) String() string { return string(*j) }
 func (j *joined) Type() string   { return "string" }
 
 func (j *joined) Set(value string) error {
-	if *j != "" {
+	if value == series.None || *j == series.None {
+		*j = ""
+	} else if *j != "" {
 		*j += ","
 	}
 	*j += joined(value)
