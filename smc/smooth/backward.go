@@ -48,11 +48,11 @@ type blockResult struct {
 
 // A walker is one goroutine's scratch memory.
 type walker[S any] struct {
-	block                       *smc.Block
-	from, to                    []S
-	proposals                   [blockSize]int32
-	current, proposed, uniforms [blockSize]float64
-	accepted                    [blockSize]int
+	block                               *smc.Block
+	from, to                            []S
+	proposals                           [blockSize]int32
+	current, proposed, uniforms, ratios [blockSize]float64
+	accepted                            [blockSize]int
 }
 
 func newBackwardPass[S, Y any](h *History[S, Y], frames []*frame[S]) *backwardPass[S, Y] {
@@ -149,6 +149,7 @@ func (p *backwardPass[S, Y]) stepBack(row int, later []int32) ([]int32, error) {
 func (p *backwardPass[S, Y]) metropolis(w *walker[S], row, first int, picks []int32, to []S) (accepted int, err error) {
 	n, resampled := len(picks), p.frames[row].picks
 	proposals, current, proposed, u := w.proposals[:n], w.current[:n], w.proposed[:n], w.uniforms[:n]
+	ratios := w.ratios[:n]
 	if err := p.logDensities(current, w, row, picks, to); err != nil {
 		return 0, err
 	}
@@ -159,9 +160,9 @@ func (p *backwardPass[S, Y]) metropolis(w *walker[S], row, first int, picks []in
 			return 0, err
 		}
 		w.block.Rand().FillUniform(u)
-		vec.Log(u, u)
-		vec.Add(u, u, current)
-		vec.Sub(u, u, proposed)
+		vec.Sub(ratios, proposed, current)
+		vec.Exp(ratios, ratios) // cheaper than the log of u
+		vec.Sub(u, u, ratios)
 		for _, i := range kernel.Below(w.accepted[:], u, 0) {
 			if u[i] < 0 { // and not NaN, from two impossible moves
 				picks[i], current[i] = proposals[i], proposed[i]
