@@ -6,10 +6,6 @@ import (
 	"github.com/kish-smc/kish/internal/num"
 )
 
-// The methods here give each element parameters of its own; vec.Fill spreads a shared one.
-// dst sets the length, and may be one of the parameters. A bad parameter gives NaN there alone.
-// Only the normal part of a t variate can be steered.
-
 // A workspace is made when a stream first needs it.
 type workspace struct {
 	*draw.Room
@@ -26,8 +22,9 @@ func (s *Stream) room(n int) (room *draw.Room, a, b, c []float64) {
 	return w.Room, w.vectors[:n], w.vectors[stride:][:n], w.vectors[2*stride:][:n]
 }
 
-// FillBinomial sets dst[i] to a draw of [Stream.Binomial] with trials[i] and p[i]. dst may be
-// one of them, here and in the other methods that take slices of parameters.
+// FillBinomial sets dst[i] to a draw of [Stream.Binomial] with trials[i] and p[i]. Here and in the
+// other methods that take slices of parameters, dst sets the length and may be one of them, and
+// a bad parameter gives NaN in its element alone.
 func (s *Stream) FillBinomial(dst, trials, p []float64) {
 	room, _, _, _ := s.room(0)
 	room.Binomials(&s.g, dst, trials, p)
@@ -53,7 +50,7 @@ func (s *Stream) FillBeta(dst, alphas, betas []float64) {
 }
 
 // FillStudentT sets dst[i] to a draw of Student's t with df[i] degrees of freedom, location 0
-// and scale 1. The draw is NaN unless df[i] is finite and positive.
+// and scale 1. The draw is NaN unless df[i] is finite and positive. A rescue steers only its normal part.
 func (s *Stream) FillStudentT(dst, df []float64) {
 	room, z, gammas, shapes := s.room(len(dst))
 	s.FillNormal(z, 0, 1)

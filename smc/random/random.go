@@ -3,6 +3,9 @@
 // Filling a slice runs on vector instructions and is several times as fast as drawing its
 // elements one by one. Every draw is exact, the tails included, and has the same bits on
 // every processor. A later release may draw differently. It is not for cryptography.
+//
+// [Stream.FillBinomial], [Stream.FillPoisson], [Stream.FillGamma] and the families built on them
+// take slices of parameters, so that each particle of an epidemic has its own rates.
 package random
 
 import (

@@ -27,6 +27,15 @@ func ExampleStream_Autoregress() {
 	// Output: 7.00
 }
 
+// Each particle has its own number of susceptibles, and its own chance of infection.
+func ExampleStream_FillBinomial() {
+	susceptible, chance := []float64{1e12, 763, 763, 0, -1}, []float64{0.25, 1, 0, 0.5, 0.5}
+	infected := make([]float64, len(susceptible))
+	random.New(1).FillBinomial(infected, susceptible, chance)
+	fmt.Printf("%.3g\n", infected)
+	// Output: [2.5e+11 763 0 0 NaN]
+}
+
 func repeat(n int, draw func(i int) float64) []float64 {
 	x := make([]float64, n)
 	for i := range x {

@@ -1,8 +1,8 @@
 // Package vec is the vector arithmetic for writing fast models.
 //
 // Go does not vectorise loops, so one plain loop over a block costs about as much as
-// drawing its noise. These functions use AVX-512 or AVX2 where the processor has them, and
-// give the same bits everywhere, which math.Exp and math.Log do not.
+// drawing its noise. These functions use AVX-512, AVX2 or NEON where the processor has
+// them, and give the same bits everywhere, which math.Exp and math.Log do not.
 //
 // The first argument receives the result and sets the length; a shorter input panics. It
 // may be one of the inputs, but must not overlap one in any other way.
