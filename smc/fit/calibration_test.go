@@ -1,7 +1,6 @@
 package fit_test
 
 import (
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,10 +12,12 @@ import (
 	"github.com/kish-smc/kish/smc/random"
 )
 
-// noJacobian cancels the Jacobian of the log scale, as a sampler that forgot it would.
-type noJacobian struct{ fit.Prior }
-
-func (p noJacobian) LogProb(x float64) float64 { return p.Prior.LogProb(x) - math.Log(x) }
+// noJacobian divides a lognormal density by x, as a sampler that forgot the log scale's Jacobian would.
+func noJacobian(prior fit.Prior) fit.Prior {
+	p := prior.(distuv.LogNormal)
+	p.Mu -= p.Sigma * p.Sigma
+	return p
+}
 
 // calibrate is simulation-based calibration (Talts, Betancourt, Simpson, Vehtari and Gelman
 // 2018). If parameters come from the prior and data from the model, the rank of each parameter
@@ -104,5 +105,5 @@ func TestCalibrationOfEachLikelihood(t *testing.T) {
 }
 
 func TestCalibrationFailsWithoutTheJacobian(t *testing.T) {
-	assert.Less(t, calibrate(t, fit.PMMH, shortWalk(t), func(p fit.Prior) fit.Prior { return noJacobian{p} }), falseAlarm)
+	assert.Less(t, calibrate(t, fit.PMMH, shortWalk(t), noJacobian), falseAlarm)
 }
