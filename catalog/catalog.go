@@ -31,6 +31,11 @@ type Model struct {
 	Picture    Picture
 
 	entry
+	own         map[string]map[string]Parameter // by the key of a series, and by name
+	ownFromFile bool
+	files       map[string]File
+	covariates  *covariates
+	dataSums    map[string]string
 }
 
 // A Parameter is one of a model's, and where its value came from.
@@ -79,6 +84,8 @@ var entries = []entry{
 	{name: "bearings", twin: twinOf(models.Bearings{}, bearingOf), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
 	{name: "sir", twin: twinOf(models.SIR{}, countOf), picture: Picture{Measures: "i"}},
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},
+	{name: "measles"}, {name: "cholera", picture: Picture{Measures: "D"}}, {name: "blowflies", picture: Picture{Measures: "N[0]"}},
+	{name: "structural", prepare: scaleStructural, picture: Picture{Measures: "level"}},
 }
 
 // circlingSensor goes round the origin, far enough out to see a target that starts there.

@@ -74,16 +74,6 @@ func (m *Model) Values() (values []float64) {
 	return values
 }
 
-// Set gives a parameter a value, which no default from the data then replaces.
-func (m *Model) Set(name string, value float64, from Origin) error {
-	if !slices.Contains(m.ParameterNames(), name) {
-		return usage.Unknown("parameter", name, m.ParameterNames())
-	}
-	p := m.parameter(name)
-	p.Value, p.From = value, from
-	return nil
-}
-
 func (m *Model) parameter(name string) *Parameter {
 	return &m.Parameters[slices.Index(m.ParameterNames(), name)]
 }

@@ -2,12 +2,14 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models"
+	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
 )
 
@@ -32,6 +34,24 @@ func scaleLocalLevel(s *Series) error {
 			s.Rows.Name(), unset))
 	default:
 		s.setPriors(models.LocalLevel{LevelSD: s.parameter("level_sd").Value, ObsSD: s.parameter("obs_sd").Value}.Parameters())
+	}
+	return nil
+}
+
+// scaleStructural takes its scale from the changes between the first rows. A pipe keeps the defaults.
+func scaleStructural(s *Series) error {
+	y := make([]float64, len(s.head))
+	for i, row := range s.head {
+		y[i] = row.Values[0]
+	}
+	if rough, err := models.DefaultLocalLevel(y); err == nil {
+		change := rough.X0SD / 3
+		s.setDefault("x0", rough.X0)
+		s.setDefault("x0_sd", 10*change)
+		for name, share := range map[string]float64{"level_sd": 0.1, "slope_sd": 0.01, "season_sd": 0.05, "obs_sd": 0.5} {
+			s.setDefault(name, share*change)
+			s.parameter(name).Prior, _ = lang.ParsePrior(fmt.Sprintf("halfnormal(%.2g)", min(10*share, 2)*change)) // The scale is positive.
+		}
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
@@ -27,6 +28,8 @@ type Series struct {
 	head      []series.Row // the first rows, as they were read
 	headErr   error        // what cut the head short
 	geography *geography   // nil unless the rows are in degrees
+	knots     knots        // empty without covariates
+	pastKnots bool
 	resumed   bool
 	reviewed  bool
 }
@@ -44,7 +47,7 @@ func (m *Model) Read(t *table.Reader, o series.Options, earlier *Track) (*Series
 // Suit is like [Model.Read] for one of the series of series.Split, which was given the same
 // options. If it is one of many and gives no row, the error wraps series.ErrNoRow.
 func (m *Model) Suit(rows *series.Reader, o series.Options, earlier *Track) (s *Series, err error) {
-	s = &Series{Model: m.Clone(), Rows: rows, options: o, resumed: earlier != nil}
+	s = &Series{Model: m.For(rows.Key()), Rows: rows, options: o, resumed: earlier != nil}
 	if s.options.Warn = s.warn; s.resumed {
 		s.Track = *earlier
 	}
@@ -61,7 +64,7 @@ func (m *Model) Suit(rows *series.Reader, o series.Options, earlier *Track) (s *
 	default:
 		return nil, cmp.Or(s.headErr, rows.NoRows())
 	}
-	if m.prepare != nil {
+	if err = cmp.Or(s.checkOwn(), s.findCovariates()); err == nil && m.prepare != nil {
 		err = m.prepare(s)
 	}
 	if err == nil {
@@ -82,9 +85,23 @@ func (s *Series) warn(kind, format string, args ...any) {
 func (m *Model) Needs() series.Needs {
 	timing := m.Text.Timing()
 	return series.Needs{
-		Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Aliases: m.aliases,
+		Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Covariates: m.Text.Covariates(), Aliases: m.otherNames(),
 		UsesTime: m.Text.UsesTime(), Dated: timing.Dated, Counts: timing.Counts, Driven: timing.Driven,
 	}
+}
+
+// otherNames lets the column of an element such as cases[3] be cases_3, cases.3 or cases3.
+func (m *Model) otherNames() map[string][]string {
+	if m.aliases != nil {
+		return m.aliases
+	}
+	aliases, plain := map[string][]string{}, strings.NewReplacer("[", "_", ",", "_", "]", "")
+	for _, name := range slices.Concat(m.Observed(), m.Text.Inputs(), m.Text.Covariates()) {
+		if strings.Contains(name, "[") {
+			aliases[name] = []string{plain.Replace(name)}
+		}
+	}
+	return aliases
 }
 
 // setDefault gives a value from the data to a parameter that the user has not set.
@@ -103,7 +120,9 @@ func (s *Series) Components() []smc.Component {
 }
 
 // Row returns a row as the model takes it.
-func Row(r series.Row) lang.Row { return lang.Row{Time: r.Time, DT: r.DT, Values: r.Values} }
+func Row(r series.Row) lang.Row {
+	return lang.Row{Time: r.Time, DT: r.DT, Values: r.Values, Covariates: r.Covariates}
+}
 
 // Next is like [series.Reader.Next], in the model's units.
 func (s *Series) Next() (series.Row, error) {
@@ -117,7 +136,7 @@ func (s *Series) Next() (series.Row, error) {
 	row, err := s.Rows.Next()
 	if err == nil {
 		s.convert(&row)
-		if s.Rows.Table().Live() && s.Rows.State().Rows == headRows {
+		if s.Track.Covariates.Lines = s.knots.linesTo(row.Time); s.Rows.Table().Live() && s.Rows.State().Rows == headRows {
 			s.review()
 		}
 	}
@@ -145,7 +164,15 @@ func (s *Series) Trailing() ([]series.Row, error) {
 	return rows, err
 }
 
+// Future is like [series.Reader.Future], with the covariates.
+func (s *Series) Future(k int) series.Row {
+	row := s.Rows.Future(k)
+	s.cover(&row)
+	return row
+}
+
 func (s *Series) convert(row *series.Row) {
+	s.cover(row)
 	if s.geography != nil {
 		s.geography.project(row)
 	}

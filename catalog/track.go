@@ -9,11 +9,13 @@ import (
 	"github.com/kish-smc/kish/series"
 )
 
-// A Track is what a [Series] of positions remembers from row to row.
+// A Track is what a [Series] remembers from row to row: of its positions, and of its covariates.
 type Track struct {
 	Origin  *gps.Origin `json:"origin,omitempty"`  // the place that x and y count from, if the rows are in degrees
 	Last    gps.Origin  `json:"last,omitzero"`     // the latest of each coordinate
 	Waiting bool        `json:"waiting,omitempty"` // for the first fix, which the prior is about
+
+	Covariates Prefix `json:"covariates,omitzero"`
 }
 
 // prepareTrack fits cv to a log. The optimal proposal is the default because after a long

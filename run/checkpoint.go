@@ -66,7 +66,7 @@ func writeCheckpoint(file io.Writer, h header, runners []*runner) error {
 }
 
 func (r *runner) describe(h *header) {
-	h.Params, h.Series, h.Track, h.Impossible = map[string]savedParam{}, *r.data.Rows.State(), r.data.Track, r.impossible
+	h.Params, h.Series, h.Track, h.Impossible = map[string]savedParam{}, *r.data.Rows.State(), r.data.Remembered(), r.impossible
 	h.ESS, h.Errors, h.Checks, h.Verdict = r.result.ESS, r.result.Errors, r.result.Checks, r.result.Verdict
 	for _, p := range r.data.Parameters {
 		h.Params[p.Name] = savedParam{p.Value, p.From}

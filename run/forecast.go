@@ -25,7 +25,7 @@ func (j *job) forecastNeedsInputs() bool { return j.Forecast > 0 && len(j.model.
 func (r *runner) futureRows() (rows []series.Row, _ error) {
 	if !r.job.forecastNeedsInputs() {
 		for k := range r.Forecast {
-			rows = append(rows, r.data.Rows.Future(k+1))
+			rows = append(rows, r.data.Future(k+1))
 		}
 		return rows, nil
 	}

@@ -127,6 +127,9 @@ func (s *saver) settings() map[string]string {
 	if !s.Rows.Version1 {
 		settings[readingKey] = "2"
 	}
+	for name, sum := range s.model.DataSums() {
+		settings["--data "+name] = sum
+	}
 	read := rows.Table().Options()
 	for flag, value := range map[string]string{
 		"--time-format": strings.ToLower(s.Rows.TimeFormat), "--interval": s.Rows.Interval, "--sheet": read.Sheet, "--by": table.Fold(s.panel.By()),
@@ -184,7 +187,7 @@ func (s *saver) resume() (err error) {
 }
 
 func (s *saver) resumeSeries(h *header) error {
-	m, err := withDefaults(s.model, h)
+	m, err := withDefaults(s.model.For(h.Series.Key), h)
 	if err != nil {
 		return s.refuse(err)
 	}

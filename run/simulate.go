@@ -22,7 +22,7 @@ import (
 // Simulation are the settings of [Simulate].
 type Simulation struct {
 	Steps int     // by default 100, or all the rows of Inputs
-	DT    float64 // the time between rows; by default 1
+	DT    float64 // the time between rows; by default the model's start, from version 2 of the language, or else 1
 	Seed  uint64
 
 	// Inputs, if set, gives the times and the model's inputs, and is read as Rows say.
@@ -58,7 +58,7 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 		return 0, err
 	}
 	defer t.Discard()
-	missing := slices.Repeat([]float64{math.NaN()}, len(m.Observed()))
+	missing, truth := slices.Repeat([]float64{math.NaN()}, len(m.Observed())), make([]float64, 1)
 	for ; steps < o.Steps || o.Steps == 0; steps++ {
 		row, err := next(steps)
 		if err == io.EOF && o.Steps == 0 {
@@ -74,8 +74,12 @@ func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (steps int, e
 			return 0, cmp.Or(ctx.Err(), err)
 		}
 		t.Cell(cmp.Or(row.Label, strconv.Itoa(steps)))
-		for _, v := range slices.Concat(drawn.Values, state) {
+		for _, v := range drawn.Values {
 			t.Float(v)
+		}
+		for k := range m.Text.Components() {
+			m.Text.Column(truth, state, k)
+			t.Float(truth[0])
 		}
 		if err := t.EndRow(); err != nil {
 			return 0, err
@@ -93,18 +97,36 @@ func (o *Simulation) rows(m *catalog.Model) (timeName string, next func(step int
 		needs := m.Needs()
 		needs.Observed, o.Rows.By, o.Rows.Interval = nil, series.None, series.None // Each of its rows is wanted, and no other.
 		rows, err := series.New(o.Inputs, needs, o.Rows)
-		if timeName = "t"; err == nil && rows.HasTime() {
+		if timeName = "t"; err != nil {
+			return "", nil, err
+		} else if rows.HasTime() {
 			timeName = rows.TimeName()
 		}
-		return timeName, func(int) (series.Row, error) { return rows.Next() }, err
+		cover, _, err := m.Cover(rows, o.Rows)
+		return timeName, func(int) (series.Row, error) {
+			row, err := rows.Next()
+			if err == nil {
+				cover(&row)
+			}
+			return row, err
+		}, err
+	}
+	if m.Text.Version() > 1 {
+		o.DT = cmp.Or(o.DT, m.Text.Start())
 	}
 	o.Steps, o.DT = cmp.Or(o.Steps, 100), cmp.Or(o.DT, 1)
+	cover, first, err := m.Cover(nil, o.Rows)
+	if len(m.Text.Covariates()) > 0 {
+		first += m.Text.Start()
+	}
 	if inputs := m.Text.Inputs(); len(m.Inputs(0)) != len(inputs) {
 		return "", nil, usage.Errorf("%s reads the inputs %s; give a table of them with --inputs FILE", m.Name, strings.Join(inputs, ", "))
 	}
 	return "t", func(step int) (series.Row, error) {
 		// Fifteen digits hide the rounding in 3·0.1.
-		label := strconv.FormatFloat(float64(step)*o.DT, 'g', 15, 64)
-		return series.Row{Label: label, Time: float64(step) * o.DT, DT: o.DT * float64(min(step, 1)), Values: m.Inputs(step)}, nil
-	}, nil
+		row := series.Row{Time: first + float64(float64(step)*o.DT), DT: o.DT * float64(min(step, 1)), Values: m.Inputs(step)}
+		row.Label = strconv.FormatFloat(row.Time, 'g', 15, 64)
+		cover(&row)
+		return row, nil
+	}, err
 }

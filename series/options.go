@@ -21,6 +21,7 @@ type Needs struct {
 	Model            string // for messages
 	Observed, Inputs []string
 	Aliases          map[string][]string // other column names for those
+	Covariates       []string            // from another table, whose columns [Options.Columns] may name too
 
 	UsesTime bool // it reads the time or dt; otherwise it takes one step a row
 	Dated    bool // it reads the time itself
@@ -71,8 +72,8 @@ func (o Options) Check(needs Needs) error {
 		return usage.Errorf("--returns needs a model with one observed column, and %s has %d", needs.Model, len(needs.Observed))
 	}
 	for name, column := range o.Columns {
-		if !slices.Contains(needs.Names(), name) {
-			return fmt.Errorf("--column %s=%s: %w", name, column, usage.Unknown("name", name, needs.Names()))
+		if names := append(needs.Names(), needs.Covariates...); !slices.Contains(names, name) {
+			return fmt.Errorf("--column %s=%s: %w", name, column, usage.Unknown("name", name, names))
 		}
 	}
 	return nil

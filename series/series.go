@@ -26,6 +26,8 @@ type Row struct {
 	Truth  []float64 // see [Reader.Truth]
 	Err    error     // why the row is taken as missing, under [Options.Skip]
 	Absent bool      // the table lacks the row, which belongs before Line
+
+	Covariates []float64 // left for the caller to fill in: see lang.Row
 }
 
 // A Reader streams the rows of one series.

@@ -41,7 +41,25 @@ func (f *Filter[S, Y]) Summarize(dst []Summary, levels ...float64) []Summary {
 	f.summaries, f.levels = dst, append(f.levels[:0], levels...)
 	f.prepareSummaries()
 	f.runOn(f.hire(f.w.blocks()), len(dst), f.jobs.summarize)
+	if f.model.marginal != nil {
+		f.summarizeDerived(dst)
+	}
 	return dst
+}
+
+// summarizeDerived goes by draws, since a function of what is integrated out has no formula.
+func (f *Filter[S, Y]) summarizeDerived(summaries []Summary) {
+	var x []S
+	var column []float64
+	for k := range summaries {
+		if !summaries[k].Derived {
+			continue
+		} else if x == nil {
+			x, column, f.plain = f.Particles(), make([]float64, f.Len()), f.Weights(f.plain)
+		}
+		f.describer.Column(column, x, k)
+		summaries[k].fill(column, f.plain, f.levels)
+	}
 }
 
 // prepareSummaries borrows the spare buffer for plain weights, and finds any variances.
@@ -72,6 +90,9 @@ func (f *Filter[S, Y]) ownVariances(k int) []float64 {
 }
 
 func (f *Filter[S, Y]) summarizeComponent(wk *worker, k, _ int) {
+	if f.model.marginal != nil && f.summaries[k].Derived {
+		return
+	}
 	wk.column = num.Resize(wk.column, f.w.n)
 	f.model.column(f.describer, wk.column, f.x, k)
 	f.summaries[k].fillMixture(wk.column, f.ownVariances(k), f.spareW.logw, f.levels)

@@ -19,18 +19,15 @@ import (
 // Compile returns the model that text describes, at its default parameters. Messages call
 // it by the given file name. A fault in the text is an [*Error].
 //
-// The text may be 256 KiB long, with brackets nested 100 deep and repeats 10 deep.
+// The text may be 256 KiB long, with brackets nested 100 deep and repeats 10 deep. Written
+// out, it may have 500,000 operations.
 func Compile(name, text string) (*Model, error) {
 	source := newSource(name, text)
 	file, fault := syntax.Parse(source.text)
 	if fault != nil {
 		return nil, source.locate(fault)
 	}
-	checked, fault := check.File(file)
-	if fault != nil {
-		return nil, source.locate(fault)
-	}
-	return newModel(source, checked), nil
+	return newModel(source, file, check.Given{})
 }
 
 // Load compiles a file, which is UTF-8 unless a byte-order mark says UTF-16.
@@ -66,8 +63,7 @@ func ParsePrior(text string) (fit.Prior, error) {
 //go:embed examples/*.kish
 var examples embed.FS
 
-// Examples holds models to start from, each as NAME.kish: the text forms of the built-in
-// local-level, sv, growth, cv, bearings and sir, and also sv-t, ricker and seir.
+// Examples holds models to start from, each as NAME.kish: those of package catalog.
 func Examples() fs.FS {
 	folder, _ := fs.Sub(examples, "examples") // fails only for a malformed path
 	return folder

@@ -43,7 +43,7 @@ type Treatment struct {
 	Why   string // it has to be sampled
 }
 
-// Treatments lists one for each component, and says how much is sampled in all.
+// Treatments lists one for each component of the state, and says how much is sampled in all.
 func (m *Model) Treatments() (list []Treatment, _ smc.Inference) {
 	l, inference := m.shared.linear(), smc.Sampled
 	if l.exact != nil {
@@ -51,7 +51,7 @@ func (m *Model) Treatments() (list []Treatment, _ smc.Inference) {
 	} else if l.partial != nil {
 		inference = smc.Marginalized
 	}
-	for k, c := range m.shared.states {
+	for k, c := range m.shared.checked.States[:m.shared.checked.Shown] {
 		t := Treatment{Name: c.Name}
 		switch why := cmp.Or(l.split.Why[k], l.refusal); {
 		case why == nil:

@@ -6,17 +6,19 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kish-smc/kish/models/lang/internal/check"
 	"github.com/kish-smc/kish/models/lang/internal/ir"
+	"github.com/kish-smc/kish/models/lang/internal/syntax"
 	"github.com/kish-smc/kish/models/lang/internal/vm"
 	"github.com/kish-smc/kish/smc"
-	"github.com/kish-smc/kish/smc/vec"
 )
 
 // A Model is a compiled text with values for its parameters. It never changes, so any
 // number of filters may share it.
 //
 // It is an smc.Model[float64, Row], whose particle is [Model.Width] numbers: the names that
-// init sets, in that order. It is also an smc.Describer and a fit.Columnar and, unless
+// init sets, in that order, and then the older elements of delay lines and what lag and the
+// reports need kept. It is also an smc.Describer and a fit.Columnar and, unless
 // [Model.Lacks] says otherwise, an smc.Observer with smc.Densities.
 type Model struct {
 	shared *compiled
@@ -26,28 +28,36 @@ type Model struct {
 // compiled is what does not depend on the parameters' values.
 type compiled struct {
 	source
-	checked          *ir.Model
-	states, measured []smc.Component
-	missing          []float64 // a row of NaN
-	plain            *programs
+	file            *syntax.File
+	given           check.Given
+	checked         *ir.Model
+	shown, measured []smc.Component
+	reports         []func() *vm.Program
+	missing         []float64 // a row of NaN
+	plain           *programs
 
 	deriving sync.Mutex
 	linear   func() *linear
 	columnar []*programs
 }
 
-func newModel(s source, checked *ir.Model) *Model {
+func newModel(s source, file *syntax.File, given check.Given) (*Model, error) {
+	checked, fault := check.File(file, given)
+	if fault != nil {
+		return nil, s.locate(fault)
+	}
 	c := &compiled{
-		source: s, checked: checked, states: components(checked.States), measured: components(checked.Observed),
+		source: s, file: file, given: given, checked: checked, shown: components(checked.States[:checked.Shown]), measured: components(checked.Observed),
 		missing: slices.Repeat([]float64{math.NaN()}, len(checked.Observed)+len(checked.Inputs)),
 		plain:   newPrograms(checked, nil, tasks),
 	}
 	c.linear = sync.OnceValue(c.deriveLinear)
+	c.addReports()
 	values := make([]float64, len(checked.Params))
 	for k, p := range checked.Params {
 		values[k] = p.Default
 	}
-	return &Model{c, values}
+	return &Model{c, values}, nil
 }
 
 func components(list []ir.Component) []smc.Component {
@@ -67,14 +77,11 @@ func (m *Model) Inputs() []string { return slices.Clone(m.shared.checked.Inputs)
 // UsesTime reports whether the model reads time or dt.
 func (m *Model) UsesTime() bool { return m.shared.checked.UsesTime }
 
-// Width returns the number of state components.
-func (m *Model) Width() int { return len(m.shared.states) }
+// Covariates names what the model declares with covariate, in the order of [Row.Covariates].
+func (m *Model) Covariates() []string { return slices.Clone(m.shared.checked.Covariates) }
 
-// Components names the state components.
-func (m *Model) Components() []smc.Component { return m.shared.states }
-
-// Column sets dst to component k of the particles.
-func (m *Model) Column(dst, x []float64, k int) { vec.Column(dst, x, m.Width(), k) }
+// Width returns how many numbers make a particle.
+func (m *Model) Width() int { return len(m.shared.checked.States) }
 
 // Init runs the init block and, if the model has a start, the step up to the first row.
 func (m *Model) Init(b *smc.Block, y Row, x []float64) { m.InitColumns(b, y, x, nil) }
@@ -161,6 +168,7 @@ func (m *Model) run(task task, b *smc.Block, y Row, env *vm.Env) {
 func (m *Model) execute(program *vm.Program, width int, b *smc.Block, y Row, env *vm.Env) (int, error) {
 	env.Caller, env.Rand, env.Params, env.Particles = b, b.Rand(), m.values, len(env.State)/width
 	env.Step, env.Time, env.DT, env.Row = b.Step(), y.Time, y.DT, y.Values
+	env.Knots = vm.Knots{Width: 1 + len(m.shared.checked.Covariates), Numbers: y.Covariates}
 	if len(env.Row) == 0 {
 		env.Row = m.shared.missing
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Parameters lists the parameters as they are declared, with this model's values. Those
-// without a prior are Fixed. One that sets a number of trials or of repeats is Discrete.
+// without a prior are Fixed. One that sets a size, or a number of trials or of repeats, is Discrete.
 func (m *Model) Parameters() []fit.Parameter {
 	list := make([]fit.Parameter, len(m.values))
 	for k, p := range m.shared.checked.Params {
@@ -44,7 +44,15 @@ func (m *Model) WithParameters(values []float64) (smc.Model[float64, Row], error
 
 // With returns the model with the named parameters changed. It refuses an unknown name, and
 // whatever [Model.Validate] refuses.
-func (m *Model) With(values map[string]float64) (*Model, error) {
+func (m *Model) With(values map[string]float64) (_ *Model, err error) {
+	for k := 0; k < len(m.values); k++ {
+		if value, ok := values[m.shared.checked.Params[k].Name.Text]; ok && m.SetsSize(k) && value != m.values[k] {
+			if m, err = m.Resized(k, value); err != nil {
+				return nil, err
+			}
+			k = -1 // The parameters may be others now.
+		}
+	}
 	var names []string
 	for _, p := range m.shared.checked.Params {
 		names = append(names, p.Name.Text)
@@ -70,6 +78,13 @@ func (m *Model) Validate() error {
 	for k, p := range c.checked.Params {
 		if !p.Support.Holds(m.values[k]) {
 			return c.locate(syntax.Errorf(p.Name.Pos, "%s is %v, but must be in %v", p.Name.Text, m.values[k], p.Support))
+		} else if p.Sizing && m.values[k] != p.Default {
+			return c.locate(syntax.Errorf(p.Name.Pos, "%s sets a size, so it cannot differ from %v here", p.Name.Text, p.Default))
+		}
+	}
+	for _, a := range c.checked.Data {
+		if a.Missing {
+			return c.locate(syntax.Errorf(a.Name.Pos, "the data %s has no values; give them with --data %[1]s=FILE, or in the text after =", a.Name.Text))
 		}
 	}
 	for _, program := range c.plain.byTask[:simulation] {

@@ -3,6 +3,7 @@ package lang
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // A Row is all that arrives at one step.
@@ -13,6 +14,10 @@ type Row struct {
 	// Values holds the columns of [Model.Measured], NaN where missing, and then those of
 	// [Model.Inputs]. If it is empty, all are missing.
 	Values []float64
+	// Covariates holds lines of a table, in order of time: each is a time, and then the values of
+	// [Model.Covariates]. They must begin no later than the move to this row does. After the last line
+	// its values hold. All rows may share one table.
+	Covariates []float64
 }
 
 // Rows makes rows at times 0, 1, 2, … from columns in the order of [Row.Values]. A column
@@ -35,15 +40,24 @@ func Rows(columns ...[]float64) []Row {
 	return rows
 }
 
-// MarshalBinary lets a saved filter hold the rows that a rescue could go back over.
+// MarshalBinary lets a saved filter hold the rows that a rescue could go back over. If there are
+// covariates, four last bytes count their numbers.
 func (r Row) MarshalBinary() ([]byte, error) {
-	return binary.Append(nil, binary.LittleEndian, append([]float64{r.Time, r.DT}, r.Values...))
+	data, err := binary.Append(nil, binary.LittleEndian, slices.Concat([]float64{r.Time, r.DT}, r.Values, r.Covariates))
+	if len(r.Covariates) > 0 {
+		data = binary.LittleEndian.AppendUint32(data, uint32(len(r.Covariates)))
+	}
+	return data, err
 }
 
 // UnmarshalBinary reads what [Row.MarshalBinary] wrote.
 func (r *Row) UnmarshalBinary(data []byte) error {
 	numbers := make([]float64, max(len(data)/8, 2))
 	_, err := binary.Decode(data, binary.LittleEndian, numbers)
-	*r = Row{numbers[0], numbers[1], numbers[2:]}
+	*r = Row{Time: numbers[0], DT: numbers[1], Values: numbers[2:]}
+	if len(data)%8 == 4 {
+		n := len(r.Values) - int(min(binary.LittleEndian.Uint32(data[len(data)-4:]), uint32(len(r.Values))))
+		r.Values, r.Covariates = r.Values[:n:n], r.Values[n:]
+	}
 	return err
 }

@@ -13,6 +13,17 @@ type Timing struct {
 	Driven bool // it reads its inputs even at a row where nothing is observed
 }
 
+// Start returns how long before the first row the model starts, or 0 if that is not a plain number.
+func (m *Model) Start() float64 {
+	if start := m.shared.checked.Start.Node; start != nil {
+		return start.Value
+	}
+	return 0
+}
+
+// Version returns that of the language, as the text states it.
+func (m *Model) Version() int { return m.shared.file.Version }
+
 // Timing works that out from the text.
 func (m *Model) Timing() (t Timing) {
 	checked := m.shared.checked
@@ -40,7 +51,7 @@ func (m *Model) Timing() (t Timing) {
 		return n.Args
 	}
 	for _, n := range ir.Reach(likelihood, ir.Args) {
-		if n.Kind != ir.State || remembered[n] {
+		if n.Kind != ir.State || remembered[n] || t.Counts || checked.States[n.Index].Record {
 			continue
 		}
 		total := []*ir.Node{checked.Step[n.Index].Node}

@@ -28,8 +28,8 @@ func TestVersion1KeepsItsMeaning(t *testing.T) {
 
 func TestOtherVersionsAreRefusedBeforeTheirSyntax(t *testing.T) {
 	for fragment, want := range map[string]string{
-		"# From later.\n\nversion 2\nparam x@3 = {": "3:9: this model is in version 2 of the language, and this kish reads up to version 1; upgrade kish",
-		"version 0":              "1:9: expected the version of the language, as in: version 1",
+		"# From later.\n\nversion 3\nparam x@3 = {": "3:9: this model is in version 3 of the language, and this kish reads up to version 2; upgrade kish",
+		"version 0":              "1:9: expected the version of the language, as in: version 2",
 		"version 1.5":            "1:9: expected the version of the language",
 		"version = 1":            "1:9: expected the version of the language",
 		"param a = 1\nversion 1": `2:1: expected param, input, start, init, step or observe, found "version"; the version comes first`,

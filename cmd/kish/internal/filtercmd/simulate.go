@@ -19,6 +19,7 @@ type simulateFlags struct {
 	out    ui.OutFlags
 	steps  int
 	dt     float64
+	ownDT  bool
 	inputs string
 }
 
@@ -38,11 +39,12 @@ the filter can report its error.`,
 			if f.inputs != "" && !cmd.Flags().Changed("steps") {
 				f.steps = 0
 			}
+			f.ownDT = !cmd.Flags().Changed("dt")
 			return simulate(cmd.Context(), a, args[0], &f)
 		},
 	}
 	ui.CountVar(cmd, &f.steps, "steps", "", 100, 1, math.MaxInt32, "the number of rows")
-	cmd.Flags().Float64Var(&f.dt, "dt", 1, "the `TIME` between rows")
+	cmd.Flags().Float64Var(&f.dt, "dt", 1, "the `TIME` between rows; a model of version 2 takes its start")
 	f.out.Add(cmd, "where to write")
 	f.model.AddParams(cmd)
 	cmd.Flags().StringVar(&f.inputs, "inputs", "", "take the times and the model's inputs from the rows of a table `FILE`")
@@ -60,6 +62,9 @@ func simulate(ctx context.Context, a *ui.App, modelArg string, f *simulateFlags)
 		return err
 	}
 	o := run.Simulation{Steps: f.steps, DT: f.dt, Seed: f.model.Seed, Rows: f.model.Rows, Out: run.Output(a.Destination(f.out))}
+	if f.ownDT {
+		o.DT = 0
+	}
 	if f.inputs != "" {
 		if o.Inputs, err = a.OpenTable(ctx, f.inputs, f.model.Read); err != nil {
 			return err

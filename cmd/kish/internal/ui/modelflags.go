@@ -20,6 +20,8 @@ type ModelFlags struct {
 	Params         []string
 	ParamsFile     string
 	ParamsAreStart bool // of a fit
+	Covariates     string
+	Data           []string
 
 	run.Settings
 	Columns []string
@@ -46,8 +48,10 @@ func (f *ModelFlags) Add(cmd *cobra.Command) {
 func (f *ModelFlags) AddParams(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVarP(&f.Params, "param", "p", nil, "set a parameter, as `NAME=VALUE`; repeatable")
-	flags.StringVar(&f.ParamsFile, "params", "", "take parameters from a `FILE` that 'kish fit --json' wrote: its posterior means, or the estimates of if2")
+	flags.StringArrayVarP(&f.Params, "param", "p", nil, "set a parameter, as `NAME=VALUE`, or NAME[KEY]=VALUE for one series; repeatable")
+	flags.StringVar(&f.ParamsFile, "params", "", "take parameters from a `FILE` that 'kish fit --json' wrote: its posterior means, or the estimates of if2; or from a table with a row for each series")
+	flags.StringVar(&f.Covariates, "covariates", "", "a table `FILE` of the model's covariates, with its own times")
+	flags.StringArrayVar(&f.Data, "data", nil, "read one of the model's constant vectors or matrices, as `NAME=FILE`; repeatable")
 	flags.Uint64Var(&f.Seed, "seed", DefaultSeed, "the seed `N` of all randomness")
 	_ = cmd.RegisterFlagCompletionFunc("param", completeParam) // The flag exists.
 }
@@ -82,23 +86,30 @@ func (f *ModelFlags) AddColumns(cmd *cobra.Command) {
 
 // Inputs lists the files that a command reads with this model and data, for [OutFlags.Check].
 func (f *ModelFlags) Inputs(m *catalog.Model, data string) []string {
-	if m.BuiltIn {
-		return []string{f.ParamsFile, data}
+	paths := []string{f.ParamsFile, data}
+	for _, file := range m.Files() {
+		paths = append(paths, file.Name)
 	}
-	return []string{f.ParamsFile, data, m.Name}
+	if m.BuiltIn {
+		return paths
+	}
+	return append(paths, m.Name)
 }
 
-// LoadModel resolves MODEL, gives it --params and then -p, and completes f.Rows.
+// LoadModel resolves MODEL, gives it --params, -p and its other tables, and completes f.Rows.
 func (a *App) LoadModel(name string, f *ModelFlags) (*catalog.Model, error) {
 	m, err := catalog.Load(name)
-	if err == nil {
-		err = a.SuitRows(m, f)
-	}
 	if err == nil && f.ParamsFile != "" {
 		err = a.setFromFile(m, f)
 	}
 	for k := 0; k < len(f.Params) && err == nil; k++ {
 		err = setFromFlag(m, f.Params[k])
+	}
+	if err == nil {
+		err = attachFiles(m, f)
+	}
+	if err == nil {
+		err = a.SuitRows(m, f)
 	}
 	return m, err
 }
@@ -108,11 +119,24 @@ func setFromFlag(m *catalog.Model, text string) error {
 	if !found && FileExtension(text) == "json" {
 		return usage.Errorf("-p (--param) sets one parameter, as NAME=NUMBER; for a file, give --params %s", text)
 	}
-	value, err := strconv.ParseFloat(strings.TrimSpace(valueText), 64)
-	if !found || err != nil || !num.Finite(value) {
-		return usage.Errorf("-p %s: the form is NAME=NUMBER, with one -p for each of %s", text, strings.Join(m.ParameterNames(), ", "))
+	names, numbers := []string{strings.TrimSpace(name)}, []string{valueText}
+	if places, _ := m.Find(name); len(places) > 1 && strings.Contains(valueText, ",") {
+		if names, numbers = nil, strings.Split(strings.Trim(valueText, "[] "), ","); len(numbers) != len(places) {
+			return usage.Errorf("-p %s: %s has %d elements, so give that many numbers, or one for all", text, name, len(places))
+		}
+		for _, k := range places {
+			names = append(names, m.Parameters[k].Name)
+		}
 	}
-	return m.Set(strings.TrimSpace(name), value, catalog.Given)
+	for k, name := range names {
+		value, err := strconv.ParseFloat(strings.TrimSpace(numbers[k]), 64)
+		if !found || err != nil || !num.Finite(value) {
+			return usage.Errorf("-p %s: the form is NAME=NUMBER, with one -p for each of %s", text, strings.Join(m.ParameterNames(), ", "))
+		} else if err := m.Set(name, value, catalog.Given); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // SuitRows completes f.Rows for a model.

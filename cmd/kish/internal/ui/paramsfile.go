@@ -24,6 +24,13 @@ const (
 // setFromFile takes the parameters of --params.
 func (a *App) setFromFile(m *catalog.Model, f *ModelFlags) error {
 	path := f.ParamsFile
+	if slices.Contains([]string{"csv", "tsv", "xlsx", "parquet"}, FileExtension(path)) {
+		file, err := f.readFile(path)
+		if err != nil {
+			return err
+		}
+		return m.SetFromTable(file, f.Rows.By)
+	}
 	file, err := readParams(path)
 	if err != nil {
 		return err
@@ -32,10 +39,8 @@ func (a *App) setFromFile(m *catalog.Model, f *ModelFlags) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if err := m.Set(name, values[name], catalog.FromFile); err != nil {
-			return fmt.Errorf("%s is not a fit of %s: %w", path, m.Name, err)
-		}
+	if err := m.SetAll(values, catalog.FromFile); err != nil {
+		return fmt.Errorf("%s is not a fit of %s: %w", path, m.Name, err)
 	}
 	for _, doubt := range doubtsOfFit(m, file) {
 		if f.ParamsAreStart { // A new fit is judged by its own warnings.

@@ -12,7 +12,7 @@ func ExampleFile() {
 		init    { x ~ normal(0, 1) }
 		step    { x ~ normal(x, 1) }
 		observe { count ~ poisson(exp(x)) }`)
-	model, _ := check.File(file)
+	model, _ := check.File(file, check.Given{})
 	fmt.Printf("%+v\n%+v\n", model.States, model.Observed)
 	// Output:
 	// [{Name:x Angle:false Discrete:false}]

@@ -1,115 +1,129 @@
 // Package check gives a parsed text its meaning: it checks the names, and builds the whole
-// model in the form of package ir.
+// model in the form of package ir. Arrays become their elements, functions their bodies and
+// if blocks choices between values, so that no later stage knows of them.
 package check
 
 import (
 	"slices"
 
-	"github.com/kish-smc/kish/models/lang/internal/dist"
 	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
-// A declaration is a parameter or an input.
-type declaration struct {
-	kind  ir.Kind
-	index int
-	pos   syntax.Pos
+// Given is what the graph depends on besides the text.
+type Given struct {
+	Sizes map[string]float64   // values of the parameters that set sizes
+	Data  map[string][]float64 // row after row
 }
-
-func (d declaration) what() string {
-	if d.kind == ir.Input {
-		return "an input"
-	}
-	return "a parameter"
-}
-
-var builtIn = []string{"t", "time", "dt", "pi", "inf", "loglik"}
 
 // File finds the first fault in a file, or else all that can be known without running it.
-func File(file *syntax.File) (*ir.Model, *syntax.Error) {
+func File(file *syntax.File, given Given) (*ir.Model, *syntax.Error) {
 	b := newBuilder(file)
-	for k, p := range file.Params {
-		b.declare(p.Name, ir.Parameter, k)
+	b.given = given
+	if b.declarations(); file.Init == nil {
+		b.fail(syntax.Pos{}, "the model has no init block, such as: init { x ~ normal(0, 1) }")
+	} else if file.Observe == nil {
+		b.fail(syntax.Pos{}, "the model has no observe block, such as: observe { y ~ normal(x, 1) }")
 	}
-	for k, name := range file.Inputs {
-		b.declare(name, ir.Input, k)
-		b.Inputs = append(b.Inputs, name.Text)
-	}
-	for _, p := range file.Params {
-		b.Params = append(b.Params, b.param(p))
-	}
-	if b.findComponents(); b.fault == nil {
+	if b.fault == nil {
 		b.sections()
 	}
 	if b.fault != nil {
 		return nil, b.fault
 	}
+	for _, d := range b.declared {
+		if d.sizing {
+			b.Params[d.first].Sizing = true
+		}
+	}
 	b.FindTraits()
 	return b.Model, nil
 }
 
-func (b *builder) declare(name syntax.Name, kind ir.Kind, index int) {
-	b.checkFree(name.Pos, name.Text)
-	b.declared[name.Text] = declaration{kind, index, name.Pos}
-}
-
-// checkFree refuses a name that already means something other than a variable.
-func (b *builder) checkFree(pos syntax.Pos, name string) {
-	if d, ok := b.declared[name]; ok {
-		b.fail(pos, "%s is already %s, on line %d; choose another name", name, d.what(), d.pos.Line)
-	} else if slices.Contains(builtIn, name) {
-		b.fail(pos, "%s is built in; choose another name", name)
+// sections builds init, step, observe and the reports.
+func (b *builder) sections() {
+	var firstTime, observeDT *ir.Node
+	if start := b.file.Start; start != nil {
+		b.within(scope{limit: inStart}, func() { b.Start = ir.Output{Node: b.expr(start), Site: &ir.Site{Pos: start.Pos}} })
+		firstTime = b.apply("-", b.clock(ir.Time, start.Pos), b.Start.Node)
+		isFirst := b.apply("==", b.clock(ir.StepNumber, start.Pos), b.Constant(0))
+		observeDT = b.apply("if", isFirst, b.Start.Node, b.clock(ir.Interval, start.Pos))
 	}
-}
-
-func (b *builder) findComponents() {
-	m, file := b.Model, b.file
-	if file.Init == nil {
-		b.fail(syntax.Pos{}, "the model has no init block, such as: init { x ~ normal(0, 1) }")
-		return
-	} else if file.Observe == nil {
-		b.fail(syntax.Pos{}, "the model has no observe block, such as: observe { y ~ normal(x, 1) }")
-		return
+	b.run(b.file.Init, firstTime, b.Start.Node)
+	b.findStates()
+	b.run(b.file.Step, nil, nil)
+	for k, v := range b.states {
+		b.Step[k] = b.variables[v.name].Output
 	}
-	for _, name := range assigned(file.Init.Body) {
-		m.States = append(m.States, ir.Component{Name: name})
+	b.checkSpelling()
+	if b.run(b.file.Observe, nil, observeDT); len(b.Terms) == 0 {
+		b.fail(b.file.Observe.Pos, "observe weighs nothing; it needs a line such as: y ~ normal(x, 1)")
 	}
-	if len(m.States) == 0 {
-		b.fail(file.Init.Pos, "init sets nothing, so the model has no state")
+	b.reports()
+	b.remember()
+	for n := range b.inputs { // A row has the observed columns first, which are only now counted.
+		n.Index += len(b.Observed)
 	}
-	lines := map[string]int{}
-	for _, s := range file.Observe.Body {
-		if s.Verb == syntax.Draw && s.Target != "loglik" {
-			if line, ok := lines[s.Target]; ok {
-				b.fail(s.Pos, "the column %s is already observed, on line %d", s.Target, line)
-			} else if b.declared[s.Target].kind == ir.Input {
-				b.fail(s.Pos, "the column %s is an input, so it cannot also be observed", s.Target)
-			}
-			lines[s.Target] = s.Pos.Line
-			family := dist.Find(s.Value.Name)
-			m.Observed = append(m.Observed, ir.Component{Name: s.Target, Angle: family == dist.WrappedNormal, Discrete: family != nil && family.Discrete})
+	for _, loop := range b.loops {
+		if loop.Count.IsVector() {
+			b.fail(loop.Site.Pos, ir.UnevenRepeats)
 		}
 	}
-	if len(m.Observed) == 0 && !slices.Contains(assigned(file.Observe.Body), "loglik") {
-		b.fail(file.Observe.Pos, "observe weighs nothing; it needs a line such as: y ~ normal(x, 1)")
+}
+
+// findStates takes what init has set. Of a delay line, only the newest element is shown.
+func (b *builder) findStates() {
+	var older []*variable
+	delays := map[string]bool{}
+	if b.file.Step != nil {
+		visit(b.file.Step.Body, func(s syntax.Statement, name string) { delays[name] = delays[name] || s.Verb == syntax.Push })
+	}
+	newest := map[string]*variable{}
+	for _, v := range b.created {
+		switch {
+		case b.variables[v.name] != v || v.isLocal:
+		case delays[v.base] && newest[v.base] == nil:
+			newest[v.base] = slices.MinFunc(b.members[v.base], byPlace)
+			fallthrough
+		default:
+			if delays[v.base] && newest[v.base] != v {
+				older = append(older, v)
+			} else {
+				b.states = append(b.states, v)
+			}
+		}
+	}
+	b.Shown, b.states = len(b.states), append(b.states, older...)
+	for _, v := range b.states {
+		b.States, b.Init = append(b.States, ir.Component{Name: v.name}), append(b.Init, v.Output)
+	}
+	switch b.Step = slices.Clone(b.Init); {
+	case len(b.states) == 0:
+		b.fail(b.file.Init.Pos, "init sets nothing, so the model has no state")
+	case len(b.states) > MaxElements && b.file.Version > 1:
+		b.fail(b.file.Init.Pos, "the state has %d numbers, and the limit is %d", len(b.states), MaxElements)
 	}
 }
 
-// assigned lists the names that the statements set, each once, in order.
-func assigned(body []syntax.Statement) (names []string) {
+// visit goes through the targets of the statements, and of those inside them.
+func visit(body []syntax.Statement, f func(s syntax.Statement, name string)) {
+	for _, s := range body {
+		for _, target := range s.Targets {
+			f(s, target.Name)
+		}
+		visit(s.Body, f)
+		visit(s.Else, f)
+	}
+}
+
+// assigned lists the names that the statements set with any of the verbs, or with any at all.
+// Each comes once, in order.
+func assigned(body []syntax.Statement, verbs ...syntax.Verb) (names []string) {
 	seen := map[string]bool{}
-	var scan func([]syntax.Statement)
-	scan = func(body []syntax.Statement) {
-		for _, s := range body {
-			if s.Verb == syntax.Repeat {
-				scan(s.Body)
-			} else if !seen[s.Target] {
-				seen[s.Target] = true
-				names = append(names, s.Target)
-			}
+	visit(body, func(s syntax.Statement, name string) {
+		if !seen[name] && (verbs == nil || slices.Contains(verbs, s.Verb)) {
+			seen[name], names = true, append(names, name)
 		}
-	}
-	scan(body)
+	})
 	return names
 }

@@ -40,7 +40,7 @@ func density(m *ir.Model, drawn ir.Task, allowPoints bool) (t ir.Task, why *synt
 		switch {
 		case value == nil:
 			term = d.law(out.Node, term.X)
-		case allowPoints: // a known value is a point mass
+		case allowPoints || m.States[k].Record: // a known value is a point mass
 		case out.Keeps(k):
 			d.fail(out.Site.Pos, "step never changes %s", out.Site.Name)
 		default:
@@ -131,6 +131,9 @@ func (d *deriver) law(n, x *ir.Node) ir.Term {
 		d.fail(d.out.Site.Pos, "%s shares the draw %s with another component", d.out.Site.Name, n.Site.Name)
 	case n.Kind == ir.Draw || slices.Contains(args[hidden+1:], nil):
 		d.fail(d.out.Site.Pos, "%s depends on more than one draw, or on one draw twice", d.out.Site.Name)
+	case x != nil && d.restsUnlessChosen(n, hidden):
+		args[hidden], args[3-hidden] = x, d.Apply(op.Sub, x, args[3-hidden])
+		return d.law(n.Args[hidden], d.Apply(op.If, args...))
 	default:
 		inner := d.undo(n.Func, args, hidden, x)
 		term := d.law(n.Args[hidden], inner)
@@ -143,6 +146,24 @@ func (d *deriver) law(n, x *ir.Node) ir.Term {
 		return term
 	}
 	return ir.Term{}
+}
+
+// restsUnlessChosen reports whether n chooses between a known value and a draw that is exactly 0
+// when it is not chosen, as those of an if block are. The draw then scores either arm.
+func (d *deriver) restsUnlessChosen(n *ir.Node, arm int) bool {
+	draw := n.Args[arm]
+	if n.Func != op.If || arm == 0 || draw.Kind != ir.Draw || d.IsCompound(draw.Family) {
+		return false
+	}
+	var rest dist.Args
+	for k, arg := range draw.Args {
+		if arg.Func != op.If || arg.Args[0] != n.Args[0] || arg.Args[3-arm].Kind != ir.Constant {
+			return false
+		}
+		rest[k] = arg.Args[3-arm].Value
+	}
+	at, isPoint := draw.Family.Point(rest)
+	return isPoint && at == 0
 }
 
 // undo solves f(args) = x for the hidden argument, if f only adds or subtracts. Undoing a

@@ -13,7 +13,7 @@ func ExampleStepDensity() {
 		init    { x = 0; v = 0 }
 		step    { v ~ normal(v, 1); x += v }
 		observe { y ~ normal(x, 1) }`)
-	model, _ := check.File(file)
+	model, _ := check.File(file, check.Given{})
 	_, why := derive.StepDensity(model)
 	fmt.Println(why)
 	// Output: 3:31: x has no noise of its own

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/kish-smc/kish/models/lang/internal/dist"
@@ -42,18 +43,39 @@ func Find(m *ir.Model) *Split {
 	s.survey()
 	for round := 0; s.sampleMisused(round); round++ {
 	}
+	nearest := s.nearestDraws()
 	for k := range m.States {
 		leaf := m.Leaf(ir.State, k, nil)
 		s.Linear, s.Why = append(s.Linear, s.gaussian[leaf]), append(s.Why, nil)
-		sources := ir.Reach([]*ir.Node{leaf}, s.sources)
-		if at := slices.IndexFunc(sources, isDraw); at >= 0 && !s.gaussian[leaf] {
-			draw := sources[at]
+		if draw := nearest[leaf]; draw != nil && !s.gaussian[leaf] {
 			if s.Why[k] = cmp.Or(s.sampled[leaf], s.sampled[draw]); draw.Family != dist.Normal {
 				s.Why[k] = syntax.Errorf(draw.Site.Pos, "%s is drawn from %s", draw.Site.Name, draw.Family.Name)
 			}
 		}
 	}
 	return s
+}
+
+// nearestDraws gives each node that has noise the draw that is fewest sources away.
+func (s *Split) nearestDraws() map[*ir.Node]*ir.Node {
+	nearest := map[*ir.Node]*ir.Node{}
+	layer := slices.DeleteFunc(slices.Clone(s.nodes), func(n *ir.Node) bool { return !isDraw(n) })
+	for _, n := range layer {
+		nearest[n] = n
+	}
+	for len(layer) > 0 {
+		next := map[*ir.Node]*ir.Node{}
+		for _, n := range layer {
+			for _, user := range s.users[n] {
+				if sources := s.sources(user); nearest[user] == nil && next[user] == nil {
+					next[user] = nearest[sources[slices.IndexFunc(sources, func(n *ir.Node) bool { return nearest[n] != nil })]]
+				}
+			}
+		}
+		maps.Copy(nearest, next)
+		layer = slices.Collect(maps.Keys(next))
+	}
+	return nearest
 }
 
 func isDraw(n *ir.Node) bool { return n.Kind == ir.Draw }

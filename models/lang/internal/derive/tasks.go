@@ -4,16 +4,32 @@ package derive
 
 import (
 	"github.com/kish-smc/kish/models/lang/internal/ir"
+	"github.com/kish-smc/kish/models/lang/internal/op"
 	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
 // Simulation is the task of drawing the observed columns.
 func Simulation(m *ir.Model) (t ir.Task, why *syntax.Error) {
+	// A column of a joint distribution is drawn given those before it.
+	given := m.Substitution(func(n *ir.Node) *ir.Node {
+		if n.Kind == ir.Observed {
+			return t.Columns[n.Index].Node
+		}
+		return nil
+	})
 	for _, term := range m.Terms {
 		if term.Family == nil {
 			return t, syntax.Errorf(term.Site.Pos, "a loglik term is not a distribution")
 		}
-		t.Columns = append(t.Columns, ir.Output{Node: m.Draw(term.Family, term.Args, nil, term.Site), Site: term.Site})
+		args := make([]*ir.Node, len(term.Args))
+		for k, arg := range term.Args {
+			args[k] = given(arg)
+		}
+		draw := m.Draw(term.Family, args, nil, term.Site)
+		if filled := m.Observed[term.X.Index].Filled; filled != nil { // The next row will go on from that draw.
+			draw = m.Apply(op.If, m.Apply(op.Present, term.X), draw, filled)
+		}
+		t.Columns = append(t.Columns, ir.Output{Node: draw, Site: term.Site})
 	}
 	return t, nil
 }

@@ -72,6 +72,7 @@ func (r *Range) Holds(v float64) bool {
 var Families = []*Family{
 	Normal, WrappedNormal, halfNormal, LogNormal, studentT, laplace, cauchy, uniform,
 	exponential, gamma, beta, Bernoulli, binomial, poisson, negBinomial,
+	invGamma, betaBinomial, roundedNormal,
 }
 
 // Find returns the family of that name, or nil.

@@ -8,26 +8,42 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/models/lang/internal/dist"
+	"github.com/kish-smc/kish/models/lang/internal/syntax"
 )
 
 // A Model is a text that has passed every check. Deriving a task adds to its Graph, so
 // only one goroutine may do that at a time.
 type Model struct {
 	*Graph
-	Params           []Param
-	States, Observed []Component
-	Inputs           []string
-	UsesTime         bool // it reads time or dt
+	Params             []Param
+	States, Observed   []Component
+	Shown              int // the States after these are not in any summary
+	Inputs, Covariates []string
+	Data               []Array
+	UsesTime           bool // it reads time or dt
 
 	Start      Output   // how long before the first row Init holds; its Node may be nil
 	Init, Step []Output // for each component; Step reads the one before as State nodes
 	Terms      []Term   // of a row's log-likelihood
+	Reports    []Output // from the State and the parameters alone
+}
+
+// An Array is a declaration of data.
+type Array struct {
+	Name    syntax.Name
+	Sizes   []int
+	Missing bool // it has neither a default nor given values
 }
 
 // A Component is a state component or an observed column.
 type Component struct {
 	Name            string
 	Angle, Discrete bool
+	// Record is set for a state that only keeps what a row gave, and so needs no noise.
+	Record bool
+	// Filled is set for a column that later rows read. It is the state that holds the column's
+	// value or, if that is missing, a draw.
+	Filled *Node
 }
 
 // An Output is a value that a task stores.

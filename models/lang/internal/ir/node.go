@@ -28,6 +28,8 @@ const (
 	Remaining              // the passes of Loop that will follow this one; Args holds the count
 	Carried                // a variable at the top of a pass: Args[0] at first, then Args[1]
 	Result                 // the Carried node Args[0] once its loop has ended; Args[1] is the count
+	Covariate              // number Index, at the time Args[0]
+	Density                // the log density of Args[0] under Family with the other Args; only [Graph.Lower] makes it
 )
 
 // A Level says how much a value depends on. Each includes those before it.
@@ -93,8 +95,9 @@ func (l *Loop) Depth() (depth int) {
 
 // A Graph makes nodes.
 type Graph struct {
-	nodes int
-	known map[identity]*Node
+	nodes     int
+	known     map[identity]*Node
+	compounds map[*dist.Family]Compound
 }
 
 type identity struct {
@@ -106,7 +109,12 @@ type identity struct {
 }
 
 // NewGraph returns an empty graph.
-func NewGraph() *Graph { return &Graph{known: map[identity]*Node{}} }
+func NewGraph() *Graph {
+	return &Graph{known: map[identity]*Node{}, compounds: map[*dist.Family]Compound{}}
+}
+
+// Len counts the nodes.
+func (g *Graph) Len() int { return g.nodes }
 
 // Leaf returns a parameter, a component, a value of the row or a clock.
 func (g *Graph) Leaf(kind Kind, index int, site *Site) *Node {
@@ -118,6 +126,11 @@ func (g *Graph) Leaf(kind Kind, index int, site *Site) *Node {
 		level = PerParticle
 	}
 	return g.intern(Node{Kind: kind, Index: index, Level: level, Site: site})
+}
+
+// Covariate returns a covariate at a time.
+func (g *Graph) Covariate(index int, time *Node, site *Site) *Node {
+	return g.intern(Node{Kind: Covariate, Index: index, Level: PerRow, Args: []*Node{time}, Loop: time.Loop, Site: site})
 }
 
 // Draw returns a new random variable, which is drawn once in each pass of loop.

@@ -11,12 +11,14 @@ import (
 
 // A Param is a parameter of a model.
 type Param struct {
-	Name     syntax.Name
-	Default  float64
-	Support  Support
-	Prior    *Prior
-	Initial  bool // only the first draw reads it
-	Discrete bool // it sets a number of repeats or of trials
+	Name      syntax.Name
+	Default   float64
+	Support   Support
+	Prior     *Prior
+	Initial   bool // only the first draw reads it
+	Discrete  bool // it sets a number of repeats or of trials
+	Sizing    bool // it sets the size of an array, so the graph holds for its Default alone
+	PerSeries bool // each series has its own
 }
 
 // A Support is the values that a parameter may take.

@@ -1,11 +1,27 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kish-smc/kish/models/lang/internal/dist"
+)
 
 // Rewrite copies a task, with what replace returns in the place of each node for which that
 // is not nil. The copy has draws and loops of its own, and its nodes keep their order.
 func (g *Graph) Rewrite(t Task, replace func(*Node) *Node) Task {
-	r := &rewriter{Graph: g, replace: replace, copies: map[*Node]*Node{}, loops: map[*Loop]*Loop{}}
+	return g.newRewriter(replace).task(t)
+}
+
+// Substitution is [Graph.Rewrite] for one node at a time. What they have in common is copied once.
+func (g *Graph) Substitution(replace func(*Node) *Node) func(*Node) *Node {
+	return g.newRewriter(replace).node
+}
+
+func (g *Graph) newRewriter(replace func(*Node) *Node) *rewriter {
+	return &rewriter{Graph: g, replace: replace, draw: g.Draw, copies: map[*Node]*Node{}, loops: map[*Loop]*Loop{}}
+}
+
+func (r *rewriter) task(t Task) Task {
 	for _, n := range slices.SortedFunc(slices.Values(Reach(t.Roots(), Args)), ByOrder) {
 		r.node(n)
 	}
@@ -19,6 +35,7 @@ func (g *Graph) Rewrite(t Task, replace func(*Node) *Node) Task {
 type rewriter struct {
 	*Graph
 	replace func(*Node) *Node
+	draw    func(*dist.Family, []*Node, *Loop, *Site) *Node
 	copies  map[*Node]*Node
 	loops   map[*Loop]*Loop
 }
@@ -48,7 +65,9 @@ func (r *rewriter) node(n *Node) *Node {
 	case n.Kind == Apply:
 		copied = r.Apply(n.Func, r.list(n.Args)...)
 	case n.Kind == Draw:
-		copied = r.Draw(n.Family, r.list(n.Args), r.loop(n.Loop), n.Site)
+		copied = r.draw(n.Family, r.list(n.Args), r.loop(n.Loop), n.Site)
+	case n.Kind == Covariate:
+		copied = r.Covariate(n.Index, r.node(n.Args[0]), n.Site)
 	case n.Kind == Result:
 		r.loop(n.Args[0].Loop)
 		copied = r.Result(r.node(n.Args[0]))

@@ -19,7 +19,7 @@ func (m *Model) FindTraits() {
 func (m *Model) findParamTraits(init, step, likelihood Task) {
 	later := slices.Concat(step.Roots(), likelihood.Roots())
 	for k := range m.Params {
-		m.Params[k].Initial = true
+		m.Params[k].Initial, m.Params[k].Discrete = !m.Params[k].Sizing, m.Params[k].Sizing
 	}
 	for _, n := range Reach(later, Args) {
 		if n.Kind == Parameter {

@@ -75,18 +75,59 @@ func (p *parser) atom() *Expr {
 	case p.take("if"):
 		condition, _, yes, _, no := p.expr(), p.need(`"then"`, "then"), p.expr(), p.need(`"else"`, "else"), p.expr()
 		e = operator(e.Pos, "if", condition, yes, no)
+	case p.version > 1 && p.take("["):
+		e.Form, e.Args = List, p.items("]")
 	default:
-		if e.Form, e.Name = Variable, p.name("a value").Text; p.take("(") {
-			e.Form, e.Args = Call, p.arguments()
+		if e = p.reference("a value"); e.Form == Variable && p.take("(") {
+			e.Form, e.Args = Call, p.items(")")
 		}
 	}
 	return e
 }
 
-func (p *parser) arguments() (args []*Expr) {
-	for more := p.token().Value != ")"; more; more = p.take(",") {
-		args = append(args, p.expr())
+// reference reads a name, and any subscripts.
+func (p *parser) reference(what string) *Expr {
+	e := &Expr{Pos: p.pos(), Form: Variable, Name: p.name(what).Text}
+	if p.version > 1 && p.take("[") {
+		if e.Form, e.Args = Element, p.items("]"); e.Args == nil {
+			p.fail(e.Pos, "the brackets of %s are empty; the name alone is the whole array", e.Name)
+		}
 	}
-	p.need(`"," or ")"`, ")")
-	return args
+	return e
+}
+
+func (p *parser) items(closing string) (list []*Expr) {
+	for more := p.token().Value != closing; more; more = p.take(",") {
+		list = append(list, p.item())
+	}
+	p.need(`"," or "`+closing+`"`, closing)
+	return list
+}
+
+// item reads an expression, a range, or a name that runs over a range.
+func (p *parser) item() *Expr {
+	if p.version == 1 {
+		return p.expr()
+	} else if p.token().Type != nameType || p.peek(1).Value != "in" {
+		return p.span()
+	}
+	e := p.binder()
+	if p.take(":") {
+		e.Args = append(e.Args, p.expr())
+	}
+	return e
+}
+
+func (p *parser) binder() *Expr {
+	name := p.name("a name")
+	p.need(`"in"`, "in")
+	return &Expr{Pos: name.Pos, Form: Binder, Name: name.Text, Args: []*Expr{p.span()}}
+}
+
+func (p *parser) span() *Expr {
+	e := p.expr()
+	if p.take("..") {
+		return &Expr{Pos: e.Pos, Form: Range, Args: []*Expr{e, p.expr()}}
+	}
+	return e
 }

@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/alecthomas/participle/v2/lexer"
 )
@@ -29,7 +30,7 @@ func parse[Tree any](text string, rule func(*parser) *Tree) (*Tree, *Error) {
 	if fault != nil {
 		return nil, fault
 	}
-	p := &parser{tokens: tokens}
+	p := &parser{tokens: tokens, version: 1}
 	if tree := rule(p); p.fault == nil {
 		return tree, nil
 	}
@@ -39,10 +40,11 @@ func parse[Tree any](text string, rule func(*parser) *Tree) (*Tree, *Error) {
 // A parser descends with one token of look-ahead, so it takes linear time and stops at the
 // very token at fault. After a fault it is at the end of the text.
 type parser struct {
-	tokens []lexer.Token // the last is EOF
-	at     int
-	depth  int
-	fault  *Error
+	tokens  []lexer.Token // the last is EOF
+	version int
+	at      int
+	depth   int
+	fault   *Error
 }
 
 func (p *parser) peek(ahead int) lexer.Token {
@@ -56,7 +58,7 @@ func (p *parser) fail(pos Pos, format string, args ...any) {
 }
 
 func (p *parser) expected(what string) {
-	p.fail(p.pos(), "expected %s, found %s%s", what, describe(p.token()), hint(p.peek(-1), p.token(), p.peek(1)))
+	p.fail(p.pos(), "expected %s, found %s%s", what, describe(p.token()), p.hint())
 }
 
 // take passes the next token if it is one of the texts.
@@ -90,10 +92,11 @@ func (p *parser) name(what string) Name {
 func (p *parser) file() *File {
 	file := &File{}
 	if p.take("version") {
-		p.at++ // tokenize has checked the number
+		p.version, _ = strconv.Atoi(p.token().Value) // tokenize has checked it
+		p.at++
 		p.end()
 	}
-	for !p.token().EOF() {
+	for file.Version = p.version; !p.token().EOF(); {
 		p.declaration(file)
 		p.end()
 	}
@@ -103,50 +106,57 @@ func (p *parser) file() *File {
 func (p *parser) declaration(file *File) {
 	pos, word := p.pos(), p.token().Value
 	switch section := map[string]**Section{"init": &file.Init, "step": &file.Step, "observe": &file.Observe}[word]; {
-	case !p.take(declarations...):
-		p.fail(pos, "%s", notDeclaration(p.token(), p.peek(1)))
-	case word == "param":
-		file.Params = append(file.Params, p.param())
-	case word == "input":
-		for more := true; more; more = p.take(",") {
-			file.Inputs = append(file.Inputs, p.name("a name"))
-		}
+	case !p.take(declarations[p.version]...):
+		p.fail(pos, "%s", p.notDeclaration())
 	case word == "start" && file.Start != nil:
 		p.fail(pos, "the model already has a start, on line %d", file.Start.Pos.Line)
 	case word == "start":
 		file.Start = p.expr()
+	case section == nil:
+		for more := true; more; more = (Word(word) == Input || Word(word) == Covariate) && p.take(",") {
+			file.Declarations = append(file.Declarations, p.declared(Word(word)))
+		}
 	case *section != nil:
 		p.fail(pos, "the model already has its %s block, on line %d", word, (*section).Pos.Line)
+	case word == "step" && p.version > 1 && p.token().Value == string(Every):
+		*section = &Section{pos, []Statement{p.statement()}}
 	default:
 		*section = &Section{pos, p.body()}
 	}
 }
 
-func (p *parser) param() Param {
-	param := Param{Name: p.name("a name")}
+func (p *parser) declared(word Word) *Declaration {
+	name := p.reference("a name")
+	d := &Declaration{Word: word, Name: Name{name.Pos, name.Name}, Sizes: name.Args}
+	switch {
+	case d.Sizes != nil && (word == Index || word == Function):
+		p.fail(d.Sizes[0].Pos, "%s takes no subscripts", word)
+	case word == Input, word == Covariate, word == Data && p.token().Value != "=":
+	case word == Param:
+		p.param(d)
+	case word == Function:
+		p.need(`"(" and the arguments`, "(")
+		for more := p.token().Value != ")"; more; more = p.take(",") {
+			d.Arguments = append(d.Arguments, p.name("a name"))
+		}
+		p.need(`"," or ")"`, ")")
+		fallthrough
+	default:
+		p.need(`"=" and a value`, "=")
+		d.Value = p.span()
+	}
+	return d
+}
+
+func (p *parser) param(d *Declaration) {
 	p.need(`"=" and a default value`, "=")
-	if param.Default = p.expr(); p.take("in") {
+	if d.Value = p.expr(); p.take("in") {
 		s := &Interval{LowClosed: p.need("an interval such as (0, inf)", "(", "[") == "[", Low: p.expr()}
 		p.need(`","`, ",")
 		s.High, s.HighClosed = p.expr(), p.need(`")" or "]"`, ")", "]") == "]"
-		param.Support = s
+		d.Support = s
 	}
 	if p.take("~") {
-		param.Prior = p.expr()
+		d.Prior = p.expr()
 	}
-	return param
-}
-
-func (p *parser) body() (body []Statement) {
-	for p.need(`"{"`, "{"); p.fault == nil && !p.take("}"); p.end() {
-		s := Statement{Pos: p.pos(), Verb: Repeat}
-		if p.take("repeat") {
-			s.Value, s.Body = p.expr(), p.body()
-		} else {
-			s.Target = p.name("a statement: name = value, name ~ distribution(…) or repeat N { … }").Text
-			s.Verb, s.Value = Verb(p.need(`"=" or "~"`, "=", "~", "+=", "-=")), p.expr()
-		}
-		body = append(body, s)
-	}
-	return body
 }

@@ -15,7 +15,7 @@ import (
 func Example() {
 	file, _ := syntax.Parse("param a = 1\ninit { x ~ normal(a, 2) }")
 	draw := file.Init.Body[0]
-	fmt.Println(draw.Target, draw.Verb, draw.Value.Name, draw.Value.Pos)
+	fmt.Println(draw.Targets[0].Name, draw.Verb, draw.Value.Name, draw.Value.Pos)
 	// Output: x ~ normal {2 12}
 }
 
@@ -62,9 +62,9 @@ func TestPrecedence(t *testing.T) {
 func TestLayoutIsFree(t *testing.T) {
 	file, fault := syntax.Parse("\n# c\ninput u, v;param p = 1 in [0, 2)\ninit\n{\n\n a = 1; b = 2;\n} step { repeat 2 { a += 1 } b = 3 }\nobserve {}")
 	require.Nil(t, fault)
-	assert.Len(t, file.Inputs, 2)
-	assert.True(t, file.Params[0].Support.LowClosed)
-	assert.False(t, file.Params[0].Support.HighClosed)
+	assert.Len(t, file.Declarations, 3)
+	assert.True(t, file.Declarations[2].Support.LowClosed)
+	assert.False(t, file.Declarations[2].Support.HighClosed)
 	assert.Len(t, file.Init.Body, 2)
 	assert.Len(t, file.Step.Body, 2)
 	assert.Equal(t, syntax.Increase, file.Step.Body[0].Body[0].Verb)
@@ -90,7 +90,7 @@ func TestErrors(t *testing.T) {
 		"init { x <- 1 }":                 `1:10: expected "=" or "~", found "<"; assign with =`,
 		"init { x = 2y }":                 `1:13: expected the end of the line, found "y"; multiply with *`,
 		"init { x = y**2 }":               `1:13: unexpected "**"; write a power as a^b`,
-		"init { x[1] = 2 }":               `1:9: expected "=" or "~", found "["; there are no arrays`,
+		"init { x[1] = 2 }":               `1:9: expected "=" or "~", found "["; for arrays, start the file with: version 2`,
 		"init { x = f(1 2) }":             `1:16: expected "," or ")", found "2"`,
 		"init { x = f(1,) }":              `1:16: expected a value, found ")"`,
 		"init { x = if a then 1 }":        `1:24: expected "else"`,

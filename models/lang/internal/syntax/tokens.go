@@ -10,14 +10,16 @@ import (
 var lexicon = lexer.MustSimple([]lexer.SimpleRule{
 	{Name: "space", Pattern: `[\t\f\p{Zs}\x{200B}\x{FEFF}]+|#[^\n]*`},
 	{Name: "End", Pattern: `[\n;]`},
+	{Name: "Dots", Pattern: `\d*\.\.`}, // or 1..6 would be 1. and .6
 	{Name: "Number", Pattern: `(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`},
 	{Name: "Name", Pattern: `[\pL_][\pL\pM\pN_]*`},
 	{Name: "Foreign", Pattern: `\*\*|&&|\|\||//|/\*|\*=|/=`},
-	{Name: "Symbol", Pattern: `[-+<>=!]=|[-−+*/^<>=~,(){}\[\]]`},
+	{Name: "Symbol", Pattern: `[-+<>=!]=|[-−+*/^<>=~,:(){}\[\]]`},
 	{Name: "Stray", Pattern: `.`},
 })
 
 var (
+	dotsType    = lexicon.Symbols()["Dots"]
 	endType     = lexicon.Symbols()["End"]
 	numberType  = lexicon.Symbols()["Number"]
 	nameType    = lexicon.Symbols()["Name"]
@@ -105,6 +107,11 @@ func (l *tokenList) add(t lexer.Token) *Error {
 		t.Type = symbolType
 	}
 	switch {
+	case t.Type == dotsType:
+		if digits := len(t.Value) - 2; digits > 0 {
+			l.tokens = append(l.tokens, lexer.Token{Type: numberType, Value: t.Value[:digits], Pos: t.Pos})
+			t.Value, t.Pos.Column = "..", t.Pos.Column+digits
+		}
 	case t.Type == foreignType || t.Type == strayType:
 		if hint, ok := habits[t.Value]; ok {
 			return Errorf(position(t.Pos), "unexpected %q; %s", t.Value, hint)

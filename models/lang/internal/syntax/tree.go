@@ -2,8 +2,8 @@
 // nothing of what names mean.
 package syntax
 
-// Version is that of the language. A text that states none is version 1, whatever this becomes.
-const Version = 1
+// Version is the latest of the language. A text that states none is version 1, whatever this becomes.
+const Version = 2
 
 // Limits on a model's text.
 const (
@@ -22,18 +22,37 @@ type Name struct {
 
 // A File is a whole model. Start and Step are nil if it has none.
 type File struct {
-	Params              []Param
-	Inputs              []Name
+	Version             int
+	Declarations        []*Declaration
 	Start               *Expr
 	Init, Step, Observe *Section
 }
 
-// A Param declares a parameter. Support and Prior are nil if it has none.
-type Param struct {
-	Name    Name
-	Default *Expr
-	Support *Interval
-	Prior   *Expr
+// A Word says what is declared.
+type Word string
+
+// The words, as they are written.
+const (
+	Param     Word = "param"
+	Input     Word = "input"
+	Covariate Word = "covariate"
+	Index     Word = "index"
+	Data      Word = "data"
+	Let       Word = "let"
+	Function  Word = "fn"
+	Report    Word = "report"
+)
+
+// A Declaration is "Word Name[Sizes] = Value in Support ~ Prior", or "fn Name(Arguments) = Value".
+// The parts that it does not have are nil.
+type Declaration struct {
+	Word      Word
+	Name      Name
+	Sizes     []*Expr
+	Arguments []Name
+	Value     *Expr
+	Support   *Interval
+	Prior     *Expr
 }
 
 // An Interval is a parameter's support.
@@ -57,16 +76,23 @@ const (
 	Increase Verb = "+="
 	Decrease Verb = "-="
 	Draw     Verb = "~"
+	Local    Verb = "let"
+	Push     Verb = "push"
+	Counter  Verb = "counter"
 	Repeat   Verb = "repeat"
+	Every    Verb = "every"
+	For      Verb = "for"
+	If       Verb = "if"
 )
 
-// A Statement is "Target Verb Value", or "repeat Value { Body }".
+// A Statement is "Targets Verb Value", "Verb Targets = Value" or "Verb Value { Body } else { Else }".
+// A target is a Variable or an Element.
 type Statement struct {
-	Pos    Pos
-	Target string
-	Verb   Verb
-	Value  *Expr
-	Body   []Statement
+	Pos        Pos
+	Targets    []*Expr
+	Verb       Verb
+	Value      *Expr
+	Body, Else []Statement
 }
 
 // A Form says what an expression is.
@@ -78,6 +104,10 @@ const (
 	Variable             // Name
 	Call                 // Name(Args)
 	Operator             // Name, such as "+", "not" or "if", on one to three Args
+	Element              // Name[Args]
+	List                 // [Args]
+	Range                // Args[0]..Args[1]
+	Binder               // Name in Args[0], which a sum follows with ": Args[1]"
 )
 
 // An Expr is a node of an expression. Pos is where it begins.

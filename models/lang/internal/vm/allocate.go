@@ -19,7 +19,7 @@ func (p *Program) allocate(writable bool) {
 	p.vectors = 1
 	for at := range p.code {
 		in := &p.code[at]
-		overlaps := in.code != draw // which may have to read its arguments twice
+		overlaps := in.code != draw && in.code != density // which may have to read their arguments twice
 		if overlaps {
 			release(at)
 		}

@@ -10,6 +10,7 @@ import (
 
 // Compile returns the program for a task on particles of that many components.
 func Compile(g *ir.Graph, task ir.Task, width int) (*Program, *syntax.Error) {
+	task = g.Lower(task)
 	c := &compiler{
 		Program: &Program{scalars: []float64{0, 1}, vectors: 1, width: width}, Graph: g,
 		values: map[*ir.Node]ref{}, forms: map[*ir.Node]linear{}, bodies: map[*ir.Loop][]instruction{}, finite: map[ref]bool{},
@@ -99,6 +100,10 @@ func (c *compiler) compute(n *ir.Node) ref {
 		return ref(len(c.scalars) - 1)
 	case ir.Draw:
 		return c.draw(n)
+	case ir.Density:
+		return c.density(n)
+	case ir.Covariate:
+		return c.covariate(n)
 	case ir.Result:
 		if _, done := c.values[n.Args[0]]; !done {
 			c.loop(n.Args[0].Loop)

@@ -13,7 +13,7 @@ func Example() {
 		init    { x = 0 }
 		step    { x = 2*x + 1 }
 		observe { y ~ normal(x, 1) }`)
-	model, _ := check.File(file)
+	model, _ := check.File(file, check.Given{})
 	program, _ := vm.Compile(model.Graph, model.Next(), 1)
 
 	env := vm.Env{Particles: 3, State: []float64{0, 1, 2}}

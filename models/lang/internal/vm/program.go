@@ -47,6 +47,8 @@ const (
 	autoregress                    // dst ~ normal(args[1]·args[0] + args[2], args[3])
 	weigh                          // adds the log density of args[3] under family(args)
 	weighLogVariance               // the same under normal(args[0], args[1]·exp(args[2]/2))
+	density                        // dst = the log density of args[3] under family(args)
+	interpolate                    // dst = covariate index at the time args[0]
 	addTerm                        // adds args[0]
 	checkFinite                    // of args[0]
 	storeState                     // component index = args[0]
@@ -61,7 +63,7 @@ const (
 
 var mnemonics = [...]string{
 	"load", "move", "apply", "affine", "combine", "draw", "autoregress", "weigh", "weigh-logvar",
-	"add-term", "check", "store", "store-column",
+	"density", "interpolate", "add-term", "check", "store", "store-column",
 }
 
 type instruction struct {

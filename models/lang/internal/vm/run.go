@@ -27,6 +27,7 @@ type Env struct {
 	Step     int
 	Time, DT float64
 	Row      []float64 // the observed values, then the inputs
+	Knots    Knots
 
 	Particles     int       // at least 1
 	State, Target []float64 // particle after particle
@@ -126,6 +127,10 @@ func (m *machine) run(code []instruction) (fault *Fault) {
 			fault = m.autoregress(in)
 		case weigh, weighLogVariance:
 			fault = m.weigh(in)
+		case density:
+			fault = m.density(in)
+		case interpolate:
+			fault = m.interpolate(in)
 		case addTerm:
 			fault = m.addTerm(in)
 		case checkFinite:

@@ -1,0 +1,142 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kish-smc/kish/internal/usage"
+	"github.com/kish-smc/kish/models/lang"
+)
+
+// Find returns the places in Parameters of one parameter, or of all the elements of an array.
+func (m *Model) Find(name string) (places []int, _ error) {
+	name = strings.ReplaceAll(name, " ", "")
+	for k, p := range m.Parameters {
+		if base, _, _ := strings.Cut(p.Name, "["); p.Name == name || base == name {
+			places = append(places, k)
+		}
+	}
+	if places == nil {
+		return nil, usage.Unknown("parameter", name, m.ParameterNames())
+	}
+	return places, nil
+}
+
+// Set gives a parameter a value, which no default from the data then replaces. The name of an
+// array sets all its elements, and NAME[KEY] sets the value of one series alone.
+func (m *Model) Set(name string, value float64, from Origin) error {
+	places, err := m.Find(name)
+	if err != nil {
+		return m.setOwn(name, value, from, err)
+	}
+	if k := places[0]; m.Text.SetsSize(k) {
+		text, err := m.Text.Resized(k, value)
+		if err != nil {
+			return usage.Mark(err)
+		}
+		m.replaceText(text)
+		places, _ = m.Find(name) // It is still declared.
+	}
+	for _, k := range places {
+		p := &m.Parameters[k]
+		p.Value, p.From = value, from
+		for _, own := range m.own {
+			if own[p.Name].From != from { // A flag overrules a file.
+				delete(own, p.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// SetAll is like [Model.Set] for many, and sets first those that are sizes.
+func (m *Model) SetAll(values map[string]float64, from Origin) error {
+	for _, sizes := range []bool{true, false} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			k := slices.IndexFunc(m.Parameters, func(p Parameter) bool { return p.Name == name })
+			if sizes != (k >= 0 && m.Text.SetsSize(k)) {
+				continue
+			}
+			if err := m.Set(name, values[name], from); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// replaceText keeps the parameters that the new text has too, unless they are at their defaults.
+func (m *Model) replaceText(text *lang.Model) {
+	old := map[string]Parameter{}
+	for _, p := range m.Parameters {
+		old[p.Name] = p
+	}
+	m.Text, m.Parameters = text, New(m.Name, text).Parameters
+	for k := range m.Parameters {
+		if p, ok := old[m.Parameters[k].Name]; ok && p.From != ByDefault {
+			m.Parameters[k].Value, m.Parameters[k].From = p.Value, p.From
+		}
+	}
+}
+
+// setOwn takes a name for NAME[KEY], or else returns unknown.
+func (m *Model) setOwn(name string, value float64, from Origin, unknown error) error {
+	at := strings.Index(name, "][") + 1 // after an element
+	if at == 0 {
+		at = strings.Index(name, "[")
+	}
+	k := slices.IndexFunc(m.Parameters, func(p Parameter) bool { return at > 0 && p.Name == name[:at] })
+	if k < 0 || !strings.HasSuffix(name, "]") {
+		return unknown
+	} else if m.Text.SetsSize(k) {
+		return usage.Errorf("%s sets a size, so all series must share it", name[:at])
+	}
+	key, p := name[at+1:len(name)-1], m.Parameters[k]
+	if p.Value, p.From = value, from; m.own == nil {
+		m.own = map[string]map[string]Parameter{}
+	}
+	if m.own[key] == nil {
+		m.own[key] = map[string]Parameter{}
+	}
+	m.own[key][p.Name], m.ownFromFile = p, m.ownFromFile || from == FromFile
+	return nil
+}
+
+// For returns a copy of the model with the values of the series that has that key.
+func (m *Model) For(key string) *Model {
+	m = m.Clone()
+	for k := 0; k < len(m.Parameters) && len(m.own[key]) > 0; k++ {
+		if own, ok := m.own[key][m.Parameters[k].Name]; ok {
+			m.Parameters[k].Value, m.Parameters[k].From = own.Value, own.From
+		}
+	}
+	return m
+}
+
+// checkOwn catches values that are meant for a series and miss it.
+func (s *Series) checkOwn() error {
+	if len(s.own) == 0 || s.own[s.Rows.Key()] != nil {
+		return nil
+	} else if s.Rows.By() == "" {
+		return usage.Errorf("there are values for the series %.40q, but the table is read as one series; give --by COLUMN", slices.Min(slices.Collect(maps.Keys(s.own))))
+	} else if s.ownFromFile {
+		s.warn("no values", "--params has values for other series but none for this one, which keeps the shared ones")
+	}
+	return nil
+}
+
+// WarnOfStrays warns of values that were given for a series which is not among the keys.
+func (m *Model) WarnOfStrays(keys []string, warn func(kind, format string, args ...any)) {
+	strays := maps.Clone(m.own)
+	for _, key := range keys {
+		delete(strays, key)
+	}
+	for _, key := range slices.Sorted(maps.Keys(strays)) {
+		for _, name := range slices.Sorted(maps.Keys(strays[key])) {
+			if strays[key][name].From == Given {
+				warn("stray values", "-p %s[%s] is not used, since there is no such series", name, key)
+			}
+		}
+	}
+}
