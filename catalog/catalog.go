@@ -86,6 +86,8 @@ var entries = []entry{
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},
 	{name: "measles"}, {name: "cholera", picture: Picture{Measures: "D"}}, {name: "blowflies", picture: Picture{Measures: "N[0]"}},
 	{name: "structural", prepare: scaleStructural, picture: Picture{Measures: "level"}},
+	{name: "seir-age"}, {name: "nowcast", picture: Picture{Omit: "logR"}},
+	{name: "sv-leverage", review: reviewReturns, picture: Picture{Omit: "logvar"}},
 }
 
 // circlingSensor goes round the origin, far enough out to see a target that starts there.

@@ -24,7 +24,8 @@ type Panel struct {
 type Member struct {
 	*Series
 	Data []series.Row
-	// Own has the parameters of the first state that come from the data, if there are many series.
+	// Own has the parameters that any series was given its own value of, and those of the first
+	// state that come from the data, if there are many series.
 	Own map[string]float64
 }
 
@@ -70,6 +71,11 @@ func (m *Model) ReadAll(t *table.Reader, o series.Options) (*Panel, error) {
 	}
 	if p.Typical.WarnOfNotes(); split.By() != "" {
 		p.findOwn()
+		var keys []string
+		for _, member := range p.Members {
+			keys = append(keys, member.Rows.Key())
+		}
+		m.WarnOfStrays(keys, p.Typical.Rows.Warn)
 	}
 	return p, nil
 }
@@ -97,7 +103,8 @@ func (m *Model) sharing(other *Series) *Model {
 
 func (p *Panel) findOwn() {
 	for k, shared := range p.Typical.Parameters {
-		if !shared.Initial || !slices.ContainsFunc(p.Members, func(m Member) bool { return m.Parameters[k].From == FromData }) {
+		scaled := shared.Initial && slices.ContainsFunc(p.Members, func(m Member) bool { return m.Parameters[k].From == FromData })
+		if !scaled && !p.Typical.HasOwn(shared.Name) {
 			continue
 		}
 		for i := range p.Members {

@@ -114,6 +114,16 @@ func (m *Model) For(key string) *Model {
 	return m
 }
 
+// HasOwn tells whether any series has been given its own value of a parameter.
+func (m *Model) HasOwn(name string) bool {
+	for _, own := range m.own {
+		if _, ok := own[name]; ok {
+			return true
+		}
+	}
+	return false
+}
+
 // checkOwn catches values that are meant for a series and miss it.
 func (s *Series) checkOwn() error {
 	if len(s.own) == 0 || s.own[s.Rows.Key()] != nil {

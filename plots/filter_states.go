@@ -11,7 +11,8 @@ import (
 const maxStates = 12
 
 // States draws each state's mean and credible bands over its data, for up to 12 states.
-// Forecasts are dashed, and follow a vertical line.
+// Forecasts are dashed, and follow a vertical line. If there are more, the elements of each array,
+// such as S[1] and S[2], share a panel.
 func States(runs ...Run) Figure {
 	figure := Figure{ShareX: true}
 	var names []string
@@ -24,8 +25,16 @@ func States(runs ...Run) Figure {
 			}
 		}
 	}
+	arrays := map[string][]State{}
+	if len(names) > maxStates && len(runs) == 1 {
+		names, arrays = gatherArrays(runs[0].States)
+	}
 	for _, name := range names[:min(len(names), maxStates)] {
-		figure.Panels = append(figure.Panels, stateChart(name, runs))
+		if elements := arrays[name]; len(elements) > 1 {
+			figure.Panels = append(figure.Panels, arrayChart(runs[0], elements))
+		} else {
+			figure.Panels = append(figure.Panels, stateChart(name, runs))
+		}
 	}
 	if len(names) > maxStates {
 		figure.Panels[0].Title = fmt.Sprintf("The first %d of %d states", maxStates, len(names))

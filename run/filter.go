@@ -171,6 +171,11 @@ func (j *job) finish(ctx context.Context) error {
 	if err := j.saver.save(); err != nil {
 		return err
 	}
+	var keys []string
+	for _, r := range j.runners {
+		keys = append(keys, r.rows.Key())
+	}
+	j.model.WarnOfStrays(keys, j.Rows.Warn)
 	var rest batch
 	for _, r := range j.runners {
 		if !r.ended {

@@ -27,6 +27,8 @@ func exampleText(t testing.TB, name string) string {
 
 var exampleNames = []string{"local-level", "sv", "growth", "cv", "bearings", "sir", "sv-t", "ricker", "seir"}
 
+var laterNames = []string{"measles", "cholera", "blowflies", "structural", "seir-age", "nowcast", "sv-leverage"}
+
 // A referenceCase is an entry of data/reference.json.
 type referenceCase struct {
 	name, model, time string

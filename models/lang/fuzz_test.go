@@ -27,11 +27,14 @@ func requireLocated(t *testing.T, err error, text string) {
 
 // Any text is refused with a place, or is a model whose methods give numbers or such an error.
 func FuzzCompile(f *testing.F) {
-	for _, name := range exampleNames {
+	for _, name := range slices.Concat(exampleNames, laterNames) {
 		f.Add(exampleText(f, name))
 	}
 	f.Add("input u\ninit{x=u;z~beta(1,2)}step{repeat t{repeat 2{x+=z}};z=if x<1 or not z then -x^2 else mod(z,2)}observe{loglik+=x}")
 	f.Add("param p=1\ninit{a=p;b~laplace(0,1)}step{k~poisson(p);a+=k;z~normal(0,1);b=b*exp(z)/p}observe{y~binomial(a,.5)}")
+	for _, text := range sameMeaning {
+		f.Add("version 2\n" + text[0])
+	}
 	f.Fuzz(requireSound)
 }
 
@@ -46,6 +49,7 @@ func requireSound(t *testing.T, text string) {
 	}
 	const n = 3
 	row := lang.Row{Time: 1, DT: 1, Values: slices.Repeat([]float64{1}, len(m.Measured())+len(m.Inputs()))}
+	row.Covariates = slices.Repeat([]float64{0}, 1+len(m.Covariates()))
 	x, out := make([]float64, n*m.Width()), make([]float64, n*max(len(m.Measured()), 1))
 	columns := make([][]float64, len(m.Parameters()))
 	for k, p := range m.Parameters() {
@@ -70,6 +74,11 @@ func requireSound(t *testing.T, text string) {
 		}
 		require.False(t, slices.ContainsFunc(slices.Concat(x, out), math.IsNaN), "NaN without an error:\n%s", text)
 	}
+	for k := range m.Components() {
+		m.Column(out[:n], x, k)
+	}
+	m.Treatments()
+	m.Timing()
 	m.InitColumns(b, row, x, columns)
 	m.TransitionColumns(b, row, x, columns)
 	m.LogLikelihoodColumns(b, row, x, columns, out[:n])
@@ -87,6 +96,42 @@ func FuzzWellFormedModels(f *testing.F) {
 		}
 		requireSound(t, g.model())
 	})
+}
+
+// The same for version 2, whose statements are put together from parts that need not suit each other.
+func FuzzArraysAndBlocks(f *testing.F) {
+	for seed := range byte(60) {
+		f.Add([]byte{seed})
+	}
+	f.Fuzz(func(t *testing.T, choices []byte) {
+		g := &generator{Rand: rand.New(&steered{choices, rand.NewPCG(uint64(crc32.ChecksumIEEE(choices)), 0)})}
+		requireSound(t, g.expand(`version 2
+index i = 3; covariate c; input u; param p[i] = 0.5; data d[i, i] = 1; `+pick(g, "", "start p[1]")+`
+let w[i] = p[i]*i; fn f(z) = z + a; report r = $v
+init { a ~ gamma(2, 2); x[i] ~ $d; counter n }
+step { $s; $s; $s }
+observe { y ~ $d; o[1..2] ~ multinomial(4, [$v, 1]) }`, 0))
+	})
+}
+
+var parts = map[byte][]string{
+	'v': {"1", "0", "a", "2", "p[2]", "w[3]", "c", "u", "dt", "lag(y)", "lag(y, 2, 1)", "f($v)", "p[$v]", "sum(p)", "sum(k in i: d[k, 1]*$v)", "$v*$v", "(if $v then $v else $v)"},
+	'd': {"normal($v, $v)", "poisson($v)", "gamma_noise($v, $v)", "categorical([$v, $v])", "floored($d, $v)", "mixture($v, $d, 1, $d)",
+		"truncated(normal($v, $v), $v, inf)", "truncated(poisson($v), 1, $v)", "rounded_normal($v, $v)"},
+	's': {"a = $v", "x[i] += $v", "x[i] ~ $d", "a ~ $d", "n += $v", "push x = $v", "z[i] = x[i]", "a, n ~ exits(3, dt, $v, $v)", "x[i] ~ multi_normal(x, d)",
+		"x[i] ~ multinomial(2, w)", "if $v { $s }", "if $v { $s } else { $s }", "every 0.5 { $s; $s }", "for k in 1..2 { $s }", "x[$v] = 1"},
+}
+
+func (g *generator) expand(text string, depth int) string {
+	before, after, found := strings.Cut(text, "$")
+	if !found {
+		return text
+	}
+	choices := parts[after[0]]
+	if depth > 3 {
+		choices = choices[:3]
+	}
+	return before + g.expand(pick(g, choices...), depth+1) + g.expand(after[1:], depth)
 }
 
 // steered makes one choice from each byte, and then goes on at random.

@@ -16,7 +16,7 @@ import (
 func (m *Model) Parameters() []fit.Parameter {
 	list := make([]fit.Parameter, len(m.values))
 	for k, p := range m.shared.checked.Params {
-		list[k] = fit.Parameter{Name: p.Name.Text, Value: m.values[k], Fixed: true, Initial: p.Initial, Discrete: p.Discrete}
+		list[k] = fit.Parameter{Name: p.Name.Text, Value: m.values[k], Fixed: true, Initial: p.Initial, Discrete: p.Discrete, PerSeries: p.PerSeries}
 		if p.Support.IsBounded() {
 			list[k].Support = fit.Interval{Lower: p.Support.Low, Upper: p.Support.High}
 		}

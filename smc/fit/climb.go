@@ -12,9 +12,11 @@ import (
 	"github.com/kish-smc/kish/smc"
 )
 
-// climbs reports whether the likelihood is exact, so that a pass is a run of an optimiser.
+// climbs reports whether the likelihood is exact, so that a pass is a run of an optimiser. Its cost
+// grows as the square of the parameters, which many series' own would make too many.
 func (s *search) climbs() bool {
-	return (s.Settles || s.Path == nil) && s.plan.inference == smc.Solved
+	const mostCopies = 12
+	return (s.Settles || s.Path == nil) && s.plan.inference == smc.Solved && len(s.parameters)-s.first <= mostCopies
 }
 
 // rises reports whether the last of so many passes found more than the one before.

@@ -144,7 +144,7 @@ func (p *pathSampler[S, Y]) logDensity(values []float64, path []S) (sum float64,
 }
 
 func (p *pathSampler[S, Y]) partLogDensity(own part[Y], values []float64, path []S) (float64, error) {
-	model, err := validated(p.build(own.Own, values))
+	model, err := validated(p.build(own.owner(), values))
 	if err != nil {
 		return math.Inf(-1), err
 	}

@@ -40,6 +40,9 @@ func (p *Plan) checkSearch() error {
 	case err != nil:
 		return err
 	case p.parameters[k].Fixed:
+		if slices.Contains(p.of, k) {
+			return badSettings("each series has its own %s; name one, as in %s", o.Profile, p.parameters[p.place(0, slices.Index(p.of, k))].Name)
+		}
 		return badSettings("%s is held fixed; estimate it to find its profile", o.Profile)
 	}
 	support := p.parameters[k].support()
@@ -182,14 +185,15 @@ func (s *search) pass(ctx context.Context) error {
 }
 
 // filterSwarm runs the perturbed model through the data. Each series starts from the swarm that the
-// one before it left (Bretó, Ionides and King 2020). The mean is taken over rows spread
+// one before it left (Bretó, Ionides and King 2020), and resamples no other's own parameters, so
+// the cost is in proportion to the series. The mean is taken over rows spread
 // through the pass, since the swarm at the end leans towards the last of them. An error
 // that comes with a mean cost some particles their weight, but not the pass.
 func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float64, logLikelihood float64, err error) {
 	model, r := p.newPerturbed(s), s.rand(forIterating, s.Round<<32+len(s.LogLikelihoods))
 	// It resamples at every row, since only then can its size change.
 	filter := filtered[cell[S], Y]{parts: p.parts, options: []smc.Option{smc.WithThreshold(1), smc.WithUnbiased()}}
-	filter.build = func(own map[string]float64, _ []float64) (smc.Model[cell[S], Y], error) {
+	filter.build = func(own owner, _ []float64) (smc.Model[cell[S], Y], error) {
 		model.enter(own)
 		return model, nil
 	}
@@ -197,8 +201,9 @@ func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float6
 		return nil, 0, err
 	}
 	var (
-		w     []float64
-		means [][]float64
+		w            []float64
+		means        [][]float64
+		sums, counts = make([]float64, len(s.free)), make([]float64, len(s.free)) // of the series' own parameters
 	)
 	rows, width := s.plan.rows, model.Width()
 	harm := make([]float64, rows) // minus the ESS, as a fraction of the particles
@@ -208,18 +213,28 @@ func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float6
 			return nil, 0, err
 		}
 		harm[t] = -report.ESS / float64(filter.Len())
-		if (rows-1-t)%(1+rows/32) == 0 {
+		series := p.parts[filter.Part]
+		ofAll, ofOwn := (rows-1-t)%(1+rows/32) == 0, len(s.of) > 0 && (series.end()-1-t)%(1+len(series.Data)/32) == 0
+		if ofAll {
+			means = append(means, make([]float64, len(s.free)))
+		}
+		if ofAll || ofOwn {
 			w = filter.Weights(w)
-			mean, cells := make([]float64, len(s.free)), filter.Particles()
-			for i, weight := range w {
-				for j := range mean {
-					mean[j] += weight * cells[i*width+j].number
+			cells := filter.Particles()
+			for j, k := range model.estimated {
+				var mean float64
+				for i, weight := range w {
+					mean += weight * cells[i*width+j].number
+				}
+				if model.isOwn(j) {
+					sums[k], counts[k] = sums[k]+mean, counts[k]+1
+				} else if ofAll {
+					means[len(means)-1][k] = mean
 				}
 			}
-			means = append(means, mean)
 		}
-		if t+1 == p.parts[filter.Part].end() {
-			if model.swarm, err = model.drawSwarm(filter.Filter, filter.particles, r); err != nil {
+		if t+1 == series.end() {
+			if err = model.drawSwarm(filter.Filter, filter.particles, r); err != nil {
 				return nil, 0, err
 			}
 		}
@@ -230,21 +245,35 @@ func (p *typed[S, Y]) filterSwarm(ctx context.Context, s *search) (mean []float6
 	} else if model.refused.Load() {
 		err = errors.New("the model refused some particles' values")
 	}
-	return sampler.Mean(means), filter.LogLikelihood(), err
+	mean = sampler.Mean(means)
+	for k, count := range counts {
+		if count > 0 {
+			mean[k] = sums[k] / count
+		}
+	}
+	return mean, filter.LogLikelihood(), err
 }
 
 // drawSwarm resamples the parameters of a filter's particles.
-func (m *perturbed[S, Y]) drawSwarm(filter *smc.Filter[cell[S], Y], size int, r *random.Stream) ([][]float64, error) {
+func (m *perturbed[S, Y]) drawSwarm(filter *smc.Filter[cell[S], Y], size int, r *random.Stream) error {
 	ancestors := make([]int, size)
 	if err := resample.Systematic.Resample(ancestors, filter.Weights(nil), r); err != nil {
-		return nil, err
+		return err
 	}
-	swarm, cells := make([][]float64, size), filter.Particles()
+	if m.own.number == 0 { // The search keeps its swarm until the pass is whole.
+		old := m.swarm
+		m.swarm = make([][]float64, size)
+		for i := range m.swarm {
+			m.swarm[i] = slices.Clone(old[i%len(old)])
+		}
+	}
+	cells := filter.Particles()
 	for i, a := range ancestors {
-		swarm[i] = make([]float64, len(m.free))
-		numbers(swarm[i], cells, 1, a*m.Width())
+		for j, k := range m.estimated {
+			m.swarm[i][k] = cells[a*m.width+j].number
+		}
 	}
-	return swarm, nil
+	return nil
 }
 
 // evaluate runs one final filter: first the replicates at the estimate, and then probes
@@ -260,7 +289,13 @@ func (s *search) evaluate(ctx context.Context) error {
 		j := probe / probesPerEdge
 		values[j] += 0.9 * (nearerEdge(s.space[j].Axis, values[j]) - values[j])
 	}
-	logLikelihood, err := s.likelihood.estimate(ctx, values, e, s.seed(forEvaluating, s.Round<<32+len(final)))
+	estimate := s.likelihood.estimate
+	if j := probe / probesPerEdge; probe >= 0 && s.free[j] >= s.first {
+		estimate = func(ctx context.Context, values []float64, e effort, seed uint64) (float64, error) {
+			return s.probeOwn(ctx, j, values, e, seed)
+		}
+	}
+	logLikelihood, err := estimate(ctx, values, e, s.seed(forEvaluating, s.Round<<32+len(final)))
 	if cancelled(err) {
 		return err
 	}

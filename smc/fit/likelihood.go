@@ -18,6 +18,8 @@ import (
 type likelihood interface {
 	// estimate goes through all the data. With an error, the log-likelihood is -Inf.
 	estimate(ctx context.Context, values []float64, e effort, seed uint64) (float64, error)
+	// estimateOne goes through one series.
+	estimateOne(ctx context.Context, series int, values []float64, e effort, seed uint64) (float64, error)
 
 	// twists reports whether every series has a twist about these values.
 	twists(anchor []float64) bool
@@ -43,7 +45,7 @@ type effort struct {
 type filtered[S, Y any] struct {
 	*smc.Filter[S, Y]
 	effort
-	build   func(own map[string]float64, values []float64) (smc.Model[S, Y], error)
+	build   func(own owner, values []float64) (smc.Model[S, Y], error)
 	parts   []part[Y]
 	options []smc.Option
 
@@ -62,7 +64,7 @@ type place struct {
 }
 
 func (p *typed[S, Y]) filtered(s selection, options ...smc.Option) *filtered[S, Y] {
-	build := func(own map[string]float64, values []float64) (smc.Model[S, Y], error) {
+	build := func(own owner, values []float64) (smc.Model[S, Y], error) {
 		return p.Build(s.allFor(own, values))
 	}
 	return &filtered[S, Y]{build: build, parts: p.parts, options: slices.Concat(options, []smc.Option{smc.WithUnbiased()})}
@@ -87,7 +89,7 @@ func (f *filtered[S, Y]) ready(values []float64, e effort, seed uint64) {
 // enter readies the filter for the first row of a series.
 func (f *filtered[S, Y]) enter(at place) error {
 	own := f.parts[at.Part]
-	model, err := f.build(own.Own, f.values)
+	model, err := f.build(own.owner(), f.values)
 	if f.place = at; err != nil {
 		return err
 	}

@@ -36,6 +36,9 @@ type Parameter struct {
 	Initial bool
 	// Discrete says that the parameter is a whole number, and cannot be estimated.
 	Discrete bool
+	// PerSeries has an estimated parameter estimated once for each of [Problem.Series], as
+	// NAME[SERIES]. Each has the prior, and starts from any value in [Series.Own].
+	PerSeries bool
 	// Box is the finite interval in which IF2 searches. By default each end is that of
 	// the support and prior; if infinite, the prior's 0.1% or 99.9% point; and without a
 	// prior, 100·max(|Value|, 1) away from Value.

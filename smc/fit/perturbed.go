@@ -20,14 +20,17 @@ type cell[S any] struct {
 }
 
 // perturbed is the model that IF2 filters: the problem's own, with the parameters added to
-// the state as a random walk.
+// the state as a random walk. A particle carries only those that its series reads.
 type perturbed[S, Y any] struct {
-	selection
-	problem *typed[S, Y]
-	own     map[string]float64 // of the series in hand
-	rows    int
-	swarm   [][]float64 // where the walks start
-	sd      float64     // of a walk over the whole pass
+	selection // of the series in hand
+	whole     selection
+	estimated []int // the place of each of its parameters among those of the whole
+	width     int
+	problem   *typed[S, Y]
+	own       owner
+	rows      int
+	swarm     [][]float64 // where the walks start
+	sd        float64     // of a walk over the whole pass
 
 	stateWidth         int
 	columnar           Columnar[S, Y] // nil if a model must be built for each particle
@@ -50,8 +53,10 @@ const farthest = 25
 func (p *typed[S, Y]) newPerturbed(s *search) *perturbed[S, Y] {
 	o := s.plan.options
 	sd := o.Perturbation * vec.ExpOf(vec.LogOf(o.Cooling)*s.age()/50)
-	m := &perturbed[S, Y]{selection: s.selection, problem: p, rows: s.plan.rows, swarm: s.Swarm, sd: sd, stateWidth: smc.Width(p.model)}
-	m.workspaces.New = func() any { return &workspace[S]{columns: make([][]float64, len(s.parameters))} }
+	m := &perturbed[S, Y]{whole: s.selection, problem: p, rows: s.plan.rows, swarm: s.Swarm, sd: sd, stateWidth: smc.Width(p.model)}
+	shared, _ := slices.BinarySearch(s.free, s.first)
+	m.width = max(m.stateWidth, shared+len(s.of)+1)
+	m.workspaces.New = func() any { return &workspace[S]{columns: make([][]float64, s.first)} }
 	m.cloner, _ = smc.As[smc.Cloner[S]](p.model)
 	_, err := smc.As[smc.Absorber[S, Y]](p.model)
 	_, lacks := smc.As[smc.Validator](p.model)
@@ -60,7 +65,8 @@ func (p *typed[S, Y]) newPerturbed(s *search) *perturbed[S, Y] {
 }
 
 // enter readies the model for a series.
-func (m *perturbed[S, Y]) enter(own map[string]float64) {
+func (m *perturbed[S, Y]) enter(own owner) {
+	m.selection, m.estimated = m.whole.narrowed(own.number)
 	if m.own = own; !m.absorbs {
 		m.columnar = columnarOf(m.problem.Problem, m.selection, own)
 	}
@@ -76,7 +82,7 @@ func (m *perturbed[S, Y]) build(values []float64) (smc.Model[S, Y], error) {
 
 // columnarOf returns the model at the start, if its columns are the problem's parameters.
 // They are not when Build computes a built-in model's values from others.
-func columnarOf[S, Y any](problem Problem[S, Y], s selection, own map[string]float64) Columnar[S, Y] {
+func columnarOf[S, Y any](problem Problem[S, Y], s selection, own owner) Columnar[S, Y] {
 	nearby := s.start()
 	for j, box := range s.space {
 		nearby[j] = box.Value(box.Coordinate(nearby[j]) + 0.01*float64(j+1))
@@ -96,7 +102,7 @@ func columnarOf[S, Y any](problem Problem[S, Y], s selection, own map[string]flo
 	return columnar
 }
 
-func (m *perturbed[S, Y]) Width() int { return max(m.stateWidth, len(m.free)+1) }
+func (m *perturbed[S, Y]) Width() int { return m.width }
 
 func (m *perturbed[S, Y]) Lacks(ability any) error {
 	if _, asked := ability.(*smc.Cloner[cell[S]]); asked && m.cloner == nil {
@@ -111,8 +117,9 @@ func (m *perturbed[S, Y]) Clone(c cell[S]) cell[S] {
 
 func (m *perturbed[S, Y]) Init(b *smc.Block, y Y, x []cell[S]) {
 	for particle := range slices.Chunk(x, m.Width()) {
-		for j, z := range m.swarm[b.Rand().IntN(len(m.swarm))] {
-			particle[j].number = z
+		z := m.swarm[b.Rand().IntN(len(m.swarm))]
+		for j, k := range m.estimated {
+			particle[j].number = z[k]
 		}
 	}
 	m.move(b, y, x, true)
@@ -178,15 +185,22 @@ func (m *perturbed[S, Y]) move(b *smc.Block, y Y, x []cell[S], first bool) {
 	}
 }
 
+// isOwn tells whether estimated parameter j is of the series in hand alone.
+func (m *perturbed[S, Y]) isOwn(j int) bool { return m.whole.free[m.estimated[j]] >= m.first }
+
 // perturb takes one step of estimated parameter j's walk, and returns its values.
 func (m *perturbed[S, Y]) perturb(b *smc.Block, x []cell[S], j int, first bool) []float64 {
 	width := m.Width()
 	z := b.Scratch(len(x) / width)
-	sd := m.sd / math.Sqrt(float64(m.rows))
+	rows, series := m.rows, len(m.problem.parts)
+	if m.isOwn(j) {
+		rows, series = len(m.problem.parts[m.own.number].Data), 1
+	}
+	sd := m.sd / math.Sqrt(float64(rows))
 	if m.parameters[m.free[j]].Initial {
 		// Later rows cannot tell such values apart, so later steps would be pure noise.
 		if sd = 0; first {
-			sd = m.sd / math.Sqrt(float64(len(m.problem.parts)))
+			sd = m.sd / math.Sqrt(float64(series))
 		}
 	}
 	b.Rand().FillNormal(z, 0, sd)

@@ -77,7 +77,8 @@ func NewPlan[S, Y any](problem Problem[S, Y], options Options) (p *Plan, err err
 	if p.rowName == nil {
 		p.rowName = t.stepName
 	}
-	if p.selection, err = selectEstimated(problem.Parameters, p.method.settle); err != nil {
+	parameters, copies := withCopies(problem.Parameters, t.parts)
+	if p.selection, err = selectEstimated(parameters, copies, p.method.settle); err != nil {
 		return nil, err
 	}
 	p.options = options.or(p.method.defaults(len(p.free), p.rows))

@@ -16,17 +16,19 @@ type selection struct {
 	free       []int
 	space      sampler.Space // their priors; for a search, only axes, which are their boxes
 	held       string        // the parameter that a profile has fixed
+	copies
 }
 
 // selectEstimated checks parameters, and has a method settle those that are not fixed.
-func selectEstimated(parameters []Parameter, settle func(*Parameter) (sampler.Prior, error)) (selection, error) {
-	s := selection{parameters: slices.Clone(parameters)}
+func selectEstimated(parameters []Parameter, c copies, settle func(*Parameter) (sampler.Prior, error)) (selection, error) {
+	s, named := selection{parameters: slices.Clone(parameters), copies: c}, map[string]bool{}
 	for k := range s.parameters {
 		p := &s.parameters[k]
-		switch first, _ := find(parameters, p.Name); {
+		twice := named[p.Name]
+		switch named[p.Name] = true; {
 		case p.Name == "":
 			return s, badSettings("parameter %d has no name", k)
-		case first != k:
+		case twice:
 			return s, badSettings("two parameters are called %s", p.Name)
 		case p.Fixed && math.IsNaN(p.Value):
 			return s, badSettings("parameter %s is fixed, but has no value", p.Name)
@@ -53,7 +55,7 @@ func selectEstimated(parameters []Parameter, settle func(*Parameter) (sampler.Pr
 func (s selection) holding(name string, value float64) selection {
 	k, _ := find(s.parameters, name)
 	j := slices.Index(s.free, k)
-	held := selection{slices.Clone(s.parameters), slices.Concat(s.free[:j], s.free[j+1:]), slices.Concat(s.space[:j], s.space[j+1:]), name}
+	held := selection{slices.Clone(s.parameters), slices.Concat(s.free[:j], s.free[j+1:]), slices.Concat(s.space[:j], s.space[j+1:]), name, s.copies}
 	held.parameters[k].Value, held.parameters[k].Fixed = value, true
 	return held
 }

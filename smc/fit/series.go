@@ -14,15 +14,17 @@ type Series[Y any] struct {
 	Name string
 	Data []Y
 	// Own has the series' own values of fixed parameters, such as where it starts. An estimated
-	// parameter is always shared.
+	// parameter is shared, unless it is PerSeries.
 	Own map[string]float64
 }
 
 // A part is a series, and its place among the steps of all.
 type part[Y any] struct {
 	Series[Y]
-	first int
+	first, number int
 }
+
+func (p part[Y]) owner() owner { return owner{p.number, p.Own} }
 
 func (p part[Y]) end() int { return p.first + len(p.Data) }
 
@@ -67,7 +69,7 @@ func (p *Problem[S, Y]) parts() (parts []part[Y], _ error) {
 				return nil, fmt.Errorf("the series %q: %w", s.Name, err)
 			}
 		}
-		named[s.Name], parts, rows = true, append(parts, part[Y]{s, rows}), rows+len(s.Data)
+		named[s.Name], parts, rows = true, append(parts, part[Y]{s, rows, len(parts)}), rows+len(s.Data)
 	}
 	return parts, nil
 }
@@ -79,15 +81,4 @@ func (p *typed[S, Y]) stepName(step int) string {
 		return fmt.Sprint("step ", step)
 	}
 	return fmt.Sprintf("series %s, step %d", own.Name, step-own.first)
-}
-
-// allFor is like all, with a series' own values for the fixed parameters.
-func (s selection) allFor(own map[string]float64, values []float64) []float64 {
-	all := s.all(values)
-	for k := 0; k < len(all) && len(own) > 0; k++ {
-		if v, ok := own[s.parameters[k].Name]; ok && s.parameters[k].Fixed && s.parameters[k].Name != s.held {
-			all[k] = v
-		}
-	}
-	return all
 }

@@ -22,7 +22,7 @@ func (f *filtered[S, Y]) twists(anchor []float64) bool {
 
 func (f *filtered[S, Y]) twistAll(values []float64) (twists []*smc.Twist[S, Y]) {
 	for _, part := range f.parts {
-		model, err := f.build(part.Own, values)
+		model, err := f.build(part.owner(), values)
 		if err != nil {
 			return nil
 		}

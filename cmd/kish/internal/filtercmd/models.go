@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -50,7 +51,7 @@ func listModels(a *ui.App) error {
 			return err
 		}
 		list = append(list, modelObject(m))
-		text += fmt.Sprintf("%s\t%s\t%s\t%s\n", name, strings.Join(stateNames(m), ", "), strings.Join(m.Needs().Names(), ", "), m.About())
+		text += fmt.Sprintf("%s\t%s\t%s\t%s\n", name, listed(stateNames(m)), listed(m.Needs().Names()), m.About())
 	}
 	return a.Report(ui.Object{"models": list}, func(w io.Writer) {
 		fmt.Fprintln(w, text+"\n'kish models NAME' shows the parameters and priors, and --source a text model to adapt.")
@@ -72,6 +73,8 @@ func showModel(a *ui.App, name string, asSource bool) error {
 	_, err = io.WriteString(a.Stdout, m.Text.Source())
 	return err
 }
+
+func listed(names []string) string { return strings.Join(ui.Abridged(names), ", ") }
 
 func stateNames(m *catalog.Model) (names []string) {
 	for _, c := range m.Components() {
@@ -103,6 +106,7 @@ func modelObject(m *catalog.Model) ui.Object {
 		"inference": inference.String(), "sampled": sampled,
 		"name": m.Name, "about": m.About(), "state": stateNames(m), "uses_time": m.Text.UsesTime(), "parameters": params,
 		"observed": append([]string{}, m.Observed()...), "inputs": append([]string{}, m.Text.Inputs()...),
+		"covariates": append([]string{}, m.Text.Covariates()...),
 	}
 }
 
@@ -116,14 +120,23 @@ func priorText(p catalog.Parameter) string {
 	return fmt.Sprint(p.Prior)
 }
 
+// equations finds where the declarations of a built-in model end.
+var equations = regexp.MustCompile(`(?m)^(init|fn|let)\b`)
+
 func describeModel(w io.Writer, m *catalog.Model) {
 	fmt.Fprintf(w, "%s\n\n", ui.Printable(strings.TrimSuffix(m.Name+": "+m.About(), ": ")))
-	if _, blocks, found := strings.Cut(m.Text.Source(), "\ninit"); found && m.BuiltIn {
-		fmt.Fprintf(w, "init%s\n", blocks)
+	if at := equations.FindStringIndex(m.Text.Source()); at != nil && m.BuiltIn {
+		fmt.Fprintln(w, m.Text.Source()[at[0]:])
 	}
-	fmt.Fprintf(w, "State\t%s\nObserved\t%s\n", strings.Join(stateNames(m), ", "), strings.Join(m.Observed(), ", "))
+	fmt.Fprintf(w, "State\t%s\nObserved\t%s\n", listed(stateNames(m)), listed(m.Observed()))
 	if inputs := m.Text.Inputs(); len(inputs) > 0 {
-		fmt.Fprintf(w, "Inputs\t%s\n", strings.Join(inputs, ", "))
+		fmt.Fprintf(w, "Inputs\t%s\n", listed(inputs))
+	}
+	if covariates := m.Text.Covariates(); len(covariates) > 0 {
+		fmt.Fprintf(w, "Covariates\t%s\n", listed(covariates))
+	}
+	for _, a := range m.Text.Data() {
+		fmt.Fprintf(w, "Data\t%s%s\n", a.Name, strings.ReplaceAll(strings.TrimSuffix(fmt.Sprint(a.Sizes), "[]"), " ", ", "))
 	}
 	if m.Text.UsesTime() {
 		fmt.Fprintln(w, "Time\tuses the time of each row")
@@ -132,8 +145,11 @@ func describeModel(w io.Writer, m *catalog.Model) {
 	}
 	describeTreatment(w, m)
 	fmt.Fprintln(w, "\nPARAMETER\tDEFAULT\tSUPPORT\tPRIOR")
-	for k, p := range m.Parameters {
-		value := ui.ParamText(p.Value)
+	for _, array := range ui.Arrays(m.Parameters, func(a, b catalog.Parameter) bool { return priorText(a) == priorText(b) && a.Support == b.Support }) {
+		k, p, value := array.Place, array.First, array.Values
+		if p.Name = array.Name; p.PerSeries {
+			p.Name += ", of each series"
+		}
 		if math.IsNaN(p.Value) {
 			value = "from the data"
 		}
@@ -150,7 +166,7 @@ func exactNames(m *catalog.Model) string {
 			names = append(names, t.Name)
 		}
 	}
-	return words.List(names)
+	return words.List(ui.Abridged(names))
 }
 
 // describeTreatment says what is solved exactly, and why the rest is not.
@@ -169,7 +185,7 @@ func describeTreatment(w io.Writer, m *catalog.Model) {
 	}
 	label := "Sampled"
 	for _, why := range reasons {
-		fmt.Fprintf(w, "%s\t%s: %s\n", label, words.List(names[why]), why)
+		fmt.Fprintf(w, "%s\t%s: %s\n", label, words.List(ui.Abridged(names[why])), why)
 		label = ""
 	}
 }

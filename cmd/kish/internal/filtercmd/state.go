@@ -32,7 +32,18 @@ func stateObject(summaries []smc.Summary) ui.Object {
 func describeState(w io.Writer, heading string, summaries []smc.Summary) {
 	const most = 20
 	fmt.Fprintf(w, "\n%s\tmean\tsd\t5%%\tmedian\t95%%\n", heading)
-	for _, s := range summaries[:min(most, len(summaries))] {
+	shown := summaries
+	if len(shown) > most { // The ends of a long array stand for it.
+		shown = nil
+		for k, s := range summaries {
+			if array := ui.ArrayOf(s.Name); array == "" || k == 0 || k+1 == len(summaries) ||
+				ui.ArrayOf(summaries[k-1].Name) != array || ui.ArrayOf(summaries[k+1].Name) != array {
+				shown = append(shown, s)
+			}
+		}
+		shown = shown[:min(most, len(shown))]
+	}
+	for _, s := range shown {
 		fmt.Fprint(w, s.Name)
 		for i, v := range stateValues(s) {
 			if stateKeys[i] == "sd" {
@@ -43,8 +54,8 @@ func describeState(w io.Writer, heading string, summaries []smc.Summary) {
 		}
 		fmt.Fprintln(w)
 	}
-	if len(summaries) > most {
-		fmt.Fprintf(w, "and %d more, which --json lists\n", len(summaries)-most)
+	if len(summaries) > len(shown) {
+		fmt.Fprintf(w, "and %d more, which --json lists\n", len(summaries)-len(shown))
 	}
 }
 

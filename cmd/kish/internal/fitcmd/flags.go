@@ -22,9 +22,9 @@ type fitFlags struct {
 	model ui.ModelFlags
 	out   fitOutputs
 
-	method, profile         string
-	estimate, priors, boxes []string
-	options                 fit.Options // check completes them
+	method, profile               string
+	estimate, each, priors, boxes []string
+	options                       fit.Options // check completes them
 
 	dir                          string
 	every                        time.Duration
@@ -43,6 +43,7 @@ func (f *fitFlags) add(cmd *cobra.Command) {
 	ui.ChoiceVar(cmd, &f.method, "method", o.Method.String(), fit.MethodNames(""), "how to fit")
 	flags.StringArrayVar(&f.priors, "prior", nil, "estimate a parameter under a prior, as `NAME=PRIOR`, such as 'sd=uniform(0,150)'; repeatable")
 	flags.StringSliceVar(&f.estimate, "estimate", nil, "estimate these parameters, as `NAME,...`")
+	flags.StringSliceVar(&f.each, "each", nil, "under --by, estimate these once for each series, as `NAME,...`")
 	ui.CountVar(cmd, &o.Chains, "chains", "", 4, 1, maxFitUnits, "the number of chains, runs of smc2 or starts of if2")
 	ui.CountVar(cmd, &o.Iterations, "iterations", "", 0, 1, maxFitIterations,
 		"draws from each chain or run, or passes of each start (default: by method)")

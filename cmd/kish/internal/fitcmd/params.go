@@ -1,6 +1,7 @@
 package fitcmd
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -9,63 +10,86 @@ import (
 	"github.com/kish-smc/kish/catalog"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/models/lang"
+	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
 // parameters settles which of the job's parameters are estimated, from where and under what prior.
 func (f *fitFlags) parameters(m *catalog.Model) (map[string]fitParameter, error) {
 	var problem problem
-	named := len(f.estimate)+len(f.priors) > 0
+	named := len(f.estimate)+len(f.each)+len(f.priors) > 0
 	for _, p := range m.Parameters {
 		p.Fixed = named || p.Prior == nil || p.From == catalog.Given
 		problem.Parameters = append(problem.Parameters, p.Parameter)
 	}
-	find := func(flag, name string) (*fit.Parameter, error) {
-		if i := slices.Index(m.ParameterNames(), strings.TrimSpace(name)); i >= 0 {
-			return &problem.Parameters[i], nil
-		}
-		return nil, fmt.Errorf("--%s: %w", flag, usage.Unknown("parameter", strings.TrimSpace(name), m.ParameterNames()))
-	}
-	for _, name := range f.estimate {
-		p, err := find("estimate", name)
+	// change goes through a parameter, or the elements of an array.
+	change := func(flag, name string, f func(*fit.Parameter) error) error {
+		places, err := m.Find(name)
 		if err != nil {
-			return nil, err
+			return fmt.Errorf("--%s: %w", flag, err)
 		}
-		p.Fixed = false
+		for _, k := range places {
+			err = cmp.Or(err, f(&problem.Parameters[k]))
+		}
+		return err
 	}
-	if f.options.Profile != "" {
-		p, err := find("profile", f.options.Profile)
-		if err != nil {
-			return nil, err
+	free := func(p *fit.Parameter) error { p.Fixed = false; return nil }
+	var err error
+	for _, name := range rejoined(f.estimate) {
+		err = cmp.Or(err, change("estimate", name, free))
+	}
+	if len(f.each) > 0 && (f.model.Rows.By == "" || f.model.Rows.By == series.None) {
+		return nil, usage.Errorf("--each needs --by, the column that names the series")
+	}
+	for _, name := range rejoined(f.each) {
+		err = cmp.Or(err, change("each", name, func(p *fit.Parameter) error { p.PerSeries = true; return free(p) }))
+	}
+	if name := f.options.Profile; name != "" {
+		if _, unknown := m.Find(name); unknown != nil && strings.HasSuffix(name, "]") { // one series' own
+			name = name[:max(strings.LastIndex(name, "["), 0)]
 		}
-		p.Fixed = false
+		err = cmp.Or(err, change("profile", name, free))
 	}
 	for _, text := range f.priors {
-		name, prior, err := parsePriorFlag(text)
-		if err != nil {
+		name, prior, unread := parsePriorFlag(text)
+		if err = cmp.Or(err, unread); err != nil {
 			return nil, err
 		}
-		if _, err := find("prior", name); err != nil {
-			return nil, err
-		}
-		if err := problem.SetPrior(name, prior); err != nil {
-			return nil, usage.Mark(err)
-		}
+		err = change("prior", name, func(p *fit.Parameter) error {
+			if err := problem.SetPrior(p.Name, prior); err != nil {
+				return usage.Mark(err)
+			}
+			return nil
+		})
 	}
 	for _, text := range f.boxes {
 		name, ends, ok := parseRange(text, 0)
 		if !ok {
 			return nil, usage.Errorf("--box %s: the form is NAME=LO:HI, with LO below HI", text)
 		}
-		p, err := find("box", name)
-		if err != nil {
-			return nil, err
-		} else if p.Fixed {
-			return nil, usage.Errorf("--box %s: %s is held fixed; add it to --estimate", text, name)
-		}
-		p.Box = fit.Interval{Lower: ends[0], Upper: ends[1]}
+		err = cmp.Or(err, change("box", name, func(p *fit.Parameter) error {
+			if p.Box = (fit.Interval{Lower: ends[0], Upper: ends[1]}); p.Fixed {
+				return usage.Errorf("--box %s: %s is held fixed; add it to --estimate", text, p.Name)
+			}
+			return nil
+		}))
+	}
+	if err != nil {
+		return nil, err
 	}
 	return f.storable(m, problem.Parameters)
+}
+
+// rejoined mends the names, such as c[1,2], that a list's commas have cut.
+func rejoined(parts []string) (names []string) {
+	for _, part := range parts {
+		if last := len(names) - 1; last >= 0 && strings.Count(names[last], "[") > strings.Count(names[last], "]") {
+			names[last] += "," + part
+		} else {
+			names = append(names, part)
+		}
+	}
+	return names
 }
 
 func parsePriorFlag(text string) (name string, prior fit.Prior, err error) {
@@ -85,7 +109,7 @@ func (f *fitFlags) storable(m *catalog.Model, parameters []fit.Parameter) (map[s
 	stored := map[string]fitParameter{}
 	for i, p := range parameters {
 		s := fitParameter{Value: m.Parameters[i].Value, From: m.Parameters[i].From, Estimated: !p.Fixed, Box: [2]float64{p.Box.Lower, p.Box.Upper}}
-		switch {
+		switch s.Each, s.Own = p.PerSeries && !p.Fixed, m.HasOwn(p.Name); {
 		case p.Fixed:
 		case p.Prior != nil:
 			s.Prior = fmt.Sprint(p.Prior)
@@ -115,7 +139,7 @@ func (s fitSettings) libraryParameters(parameters []fit.Parameter) ([]fit.Parame
 		p := &parameters[i]
 		stored := s.Parameters[p.Name]
 		p.Value, p.Fixed, p.Box = stored.Value, !stored.Estimated, fit.Interval{Lower: stored.Box[0], Upper: stored.Box[1]}
-		if stored.From == fromMiddle {
+		if p.PerSeries = stored.Each; stored.From == fromMiddle {
 			p.Value = math.NaN()
 		}
 		switch {

@@ -51,6 +51,7 @@ func fitOfFlags(ctx context.Context, a *ui.App, modelArg, dataArg string, f *fit
 	if !m.BuiltIn {
 		r.spec.Inputs[modelInput] = []byte(m.Text.Source())
 	}
+	keepFiles(&r.spec, m)
 	if r.spec.Settings.Parameters, err = f.parameters(r.data.Model); err != nil {
 		return nil, err
 	}
@@ -70,6 +71,8 @@ func fitOfSpec(ctx context.Context, a *ui.App, spec rundir.Run[fitSettings], wor
 	r := &fitRun{a: a, flags: s.modelFlags(workers), spec: spec}
 	m, err := storedModel(s.Model, spec.Inputs[modelInput])
 	if err != nil {
+		return nil, err
+	} else if err := restoreFiles(m, spec, r.flags); err != nil {
 		return nil, err
 	} else if err := a.SuitRows(m, r.flags); err != nil {
 		return nil, err

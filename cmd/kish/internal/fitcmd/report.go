@@ -24,11 +24,20 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	params, fixed := ui.Object{}, ui.Object{}
 	for _, p := range result.Parameters {
 		e, estimated := result.Estimate(p.Name)
+		declared, ok := s.Parameters[p.Name]
+		if !ok { // It is one series' own.
+			declared = s.Parameters[originalOf(p.Name, s)]
+		}
 		entry := ui.Object{
 			"mean": e.Value, "sd": e.SD, "mcse": e.MCSE, "q05": e.Q05, "q50": e.Q50, "q95": e.Q95,
-			"rhat": e.RHat, "ess": e.BulkESS, "ess_tail": e.TailESS, "prior": s.Parameters[p.Name].Prior,
+			"rhat": e.RHat, "ess": e.BulkESS, "ess_tail": e.TailESS, "prior": declared.Prior,
 		}
 		switch {
+		case declared.Each && !estimated:
+		case declared.Own && !declared.Estimated:
+			for key, own := range s.Groups {
+				fixed[p.Name+"["+key+"]"] = own[p.Name]
+			}
 		case s.isOwn(p.Name): // --params must leave it to each series.
 		case !estimated:
 			fixed[p.Name] = p.Value
@@ -58,11 +67,23 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	return o
 }
 
+// originalOf returns the parameter of which NAME[KEY] is a series' own.
+func originalOf(name string, s fitSettings) string {
+	for at := range name {
+		if name[at] == '[' && s.Parameters[name[:at]].Each {
+			return name[:at]
+		}
+	}
+	return name
+}
+
 func (r *fitRun) groups() (groups []ui.Object) {
 	for _, m := range r.panel.Members {
 		fixed := ui.Object{}
 		for name, v := range r.spec.Settings.Groups[m.Rows.Key()] {
-			fixed[name] = v
+			if !r.spec.Settings.Parameters[name].Estimated {
+				fixed[name] = v
+			}
 		}
 		group := ui.Object{"group": m.Rows.Key(), "steps": len(m.Data), "fixed": fixed}
 		if groups = append(groups, group); m.Track.Origin != nil {
@@ -109,7 +130,7 @@ func (r *fitRun) describe(w io.Writer, result *fit.Result) {
 	r.flags.DescribeData(w, r.data, r.panel.Rows(), len(r.panel.Members))
 	r.flags.DescribeParams(w, "Fixed", slices.DeleteFunc(slices.Clone(r.data.Parameters), func(p catalog.Parameter) bool {
 		return s.Parameters[p.Name].Estimated || s.isOwn(p.Name)
-	}), slices.DeleteFunc(r.data.ParameterNames(), func(name string) bool { return !s.isOwn(name) })...)
+	}), slices.DeleteFunc(r.data.ParameterNames(), func(name string) bool { return !s.isOwn(name) || s.Parameters[name].Estimated })...)
 	if f := result.Failures; result.Method.Traits().Maximizes {
 		r.describeSearches(w, result)
 	} else {

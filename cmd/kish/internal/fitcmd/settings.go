@@ -20,19 +20,23 @@ import (
 const (
 	dataInput  = "data"
 	modelInput = "model.kish"
+
+	covariatesInput = "covariates"
+	constantInput   = "data-" // and its name
 )
 
 // fitSettings is all that a fit depends on besides its inputs, with the defaults filled in,
 // so that later defaults cannot change a run. docs/formats.md describes it, and its keys are fixed.
 type fitSettings struct {
 	// These are labels, which a fit does not depend on. A built-in model's name is the exception.
-	Model      string `json:"model"`
-	Data       string `json:"data"`
-	ParamsFile string `json:"params_file,omitempty"`
-	Release    string `json:"release"`
+	Model      string            `json:"model"`
+	Data       string            `json:"data"`
+	ParamsFile string            `json:"params_file,omitempty"`
+	Files      map[string]string `json:"files,omitempty"` // the names of the other tables, by their copies
+	Release    string            `json:"release"`
 
 	Parameters map[string]fitParameter `json:"parameters"`
-	// Groups has, by key, each series' own values of the parameters that are held.
+	// Groups has, by key, each series' own values of the parameters that are held, or where they start.
 	Groups map[string]map[string]float64 `json:"groups,omitempty"`
 
 	// The rest are named after their flags.
@@ -79,6 +83,8 @@ type fitParameter struct {
 	From      catalog.Origin `json:"from"`
 	Estimated bool           `json:"estimated"`
 	Prior     string         `json:"prior,omitempty"`
+	Each      bool           `json:"each,omitempty"` // estimated once for each series
+	Own       bool           `json:"own,omitempty"`  // some series were given their own values, which Groups has
 	Box       [2]float64     `json:"box,omitzero"`
 }
 
@@ -105,7 +111,7 @@ func (s fitSettings) modelFlags(workers int) *ui.ModelFlags {
 		filter.Resampler, filter.Threshold = s.Resampler, &s.Threshold
 	}
 	return &ui.ModelFlags{
-		ParamsFile: s.ParamsFile, Columns: s.Columns, Settings: filter,
+		ParamsFile: s.ParamsFile, Columns: s.Columns, Settings: filter, HasOwn: len(s.givenGroups()) > 0,
 		Rows: series.Options{
 			Time: s.Time, TimeUnit: s.TimeUnit, Returns: s.Returns, Reverse: s.Reverse,
 			By: s.By, TimeFormat: s.TimeFormat, Interval: s.Interval, Version1: s.Reading == 0,
@@ -121,10 +127,22 @@ func (s *fitSettings) keepOwn(p problem) {
 	s.Groups = map[string]map[string]float64{}
 	for _, series := range p.Series {
 		own := maps.Clone(series.Own)
-		if maps.DeleteFunc(own, func(name string, _ float64) bool { return s.Parameters[name].Estimated }); len(own) > 0 {
+		if maps.DeleteFunc(own, func(name string, _ float64) bool { return s.Parameters[name].Estimated && !s.Parameters[name].Each }); len(own) > 0 {
 			s.Groups[series.Name] = own
 		}
 	}
+}
+
+// givenGroups leaves out of Groups what follows from the data.
+func (s fitSettings) givenGroups() map[string]map[string]float64 {
+	given := map[string]map[string]float64{}
+	for key, own := range s.Groups {
+		own = maps.Clone(own)
+		if maps.DeleteFunc(own, func(name string, _ float64) bool { return !s.Parameters[name].Own }); len(own) > 0 {
+			given[key] = own
+		}
+	}
+	return given
 }
 
 // isOwn tells whether each series has its own value of a parameter.
@@ -157,6 +175,8 @@ func fitDifferences(stored, wanted rundir.Run[fitSettings]) ([]string, error) {
 	const form = "%s: %s in the folder, %s now"
 	old, now := stored.Settings, wanted.Settings
 	oldText, nowText := stored.Inputs[modelInput], wanted.Inputs[modelInput]
+	copies := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(old.Files)), maps.Keys(now.Files))))
+	changed := slices.IndexFunc(copies, func(name string) bool { return !bytes.Equal(stored.Inputs[name], wanted.Inputs[name]) })
 	// The other settings follow from these, and would bury them.
 	switch {
 	case (oldText == nil || nowText == nil) && old.Model != now.Model:
@@ -165,10 +185,12 @@ func fitDifferences(stored, wanted rundir.Run[fitSettings]) ([]string, error) {
 		return []string{fmt.Sprintf("the model: %s differs from the copy in input/%s", now.Model, modelInput)}, nil
 	case !bytes.Equal(stored.Inputs[dataInput], wanted.Inputs[dataInput]):
 		return []string{fmt.Sprintf("the data: %s differs from the copy in input/%s", now.Data, dataInput)}, nil
+	case changed >= 0:
+		return []string{fmt.Sprintf("the other tables: %s is not what input/%s holds", cmp.Or(now.Files[copies[changed]], "what is given now"), copies[changed])}, nil
 	case old.Method != now.Method:
 		return []string{fmt.Sprintf(form, "--method", old.Method, now.Method)}, nil
 	}
-	old.Groups, now.Groups = nil, nil // They follow from the rest.
+	old.Groups, now.Groups, old.Files, now.Files = old.givenGroups(), now.givenGroups(), nil, nil
 	differences, err := rundir.Differences(old, now)
 	var lines []string
 	for _, d := range differences {
@@ -176,6 +198,8 @@ func fitDifferences(stored, wanted rundir.Run[fitSettings]) ([]string, error) {
 		switch {
 		case slices.Contains([]string{"model", "data", "params_file", "release"}, name), isParameter && strings.HasSuffix(name, " from"):
 			continue
+		case strings.HasPrefix(name, "groups "):
+			name = strings.TrimPrefix(name, "groups ")
 		case !isParameter:
 			name = "--" + name
 		}

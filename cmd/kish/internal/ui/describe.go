@@ -29,7 +29,10 @@ func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series, steps, count i
 		}
 		parts = append(parts, name+" = "+column)
 	}
-	fmt.Fprintf(w, "Columns\t%s\n", Printable(strings.Join(parts, ", ")))
+	fmt.Fprintf(w, "Columns\t%s\n", Printable(strings.Join(Abridged(parts), ", ")))
+	if file, ok := s.Files()[catalog.Covariates]; ok {
+		fmt.Fprintf(w, "Covariates\t%s, from %s\n", strings.Join(Abridged(s.Text.Covariates()), ", "), Printable(file.Name))
+	}
 	if origin := s.Track.Origin; origin != nil && rows.By() != "" {
 		fmt.Fprintln(w, "\tprojected to metres east (x) and north (y) of each series' first fix")
 	} else if origin != nil {
@@ -90,9 +93,9 @@ func (f *ModelFlags) DescribeParams(w io.Writer, label string, params []catalog.
 		{catalog.ByDefault, " (unfitted defaults)"},
 	} {
 		var settings []string
-		for _, p := range params {
-			if p.From == group.from {
-				settings = append(settings, p.Name+"="+ParamText(p.Value))
+		for _, array := range Arrays(params, func(a, b catalog.Parameter) bool { return a.From == b.From }) {
+			if array.First.From == group.from {
+				settings = append(settings, array.Name+"="+array.Values)
 			}
 		}
 		if settings != nil {
@@ -101,7 +104,11 @@ func (f *ModelFlags) DescribeParams(w io.Writer, label string, params []catalog.
 		}
 	}
 	if len(own) > 0 {
-		fmt.Fprintf(w, "%s\t%s (unfitted defaults, scaled from each series)\n", label, strings.Join(own, " "))
+		note := "unfitted defaults, scaled from each series"
+		if f.HasOwn {
+			note = "each series has its own"
+		}
+		fmt.Fprintf(w, "%s\t%s (%s)\n", label, strings.Join(own, " "), note)
 	}
 }
 

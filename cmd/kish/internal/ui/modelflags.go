@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,7 @@ type ModelFlags struct {
 	Params         []string
 	ParamsFile     string
 	ParamsAreStart bool // of a fit
+	HasOwn         bool // some series were given values of their own
 	Covariates     string
 	Data           []string
 
@@ -106,6 +108,7 @@ func (a *App) LoadModel(name string, f *ModelFlags) (*catalog.Model, error) {
 		err = setFromFlag(m, f.Params[k])
 	}
 	if err == nil {
+		f.HasOwn = slices.ContainsFunc(m.ParameterNames(), m.HasOwn)
 		err = attachFiles(m, f)
 	}
 	if err == nil {

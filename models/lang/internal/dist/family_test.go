@@ -49,7 +49,7 @@ func someArgs(f *dist.Family, r *rand.Rand) (a dist.Args) {
 	return a
 }
 
-// gonumLogDensity builds from gonum's distributions the four that it lacks.
+// gonumLogDensity builds from gonum's distributions those that it lacks.
 func gonumLogDensity(name string, x float64, a dist.Args) float64 {
 	switch name {
 	case "halfnormal":
@@ -60,6 +60,15 @@ func gonumLogDensity(name string, x float64, a dist.Args) float64 {
 			sum += distuv.Normal{Mu: a[0], Sigma: a[1]}.Prob(x + 2*math.Pi*k)
 		}
 		return math.Log(sum)
+	case "rounded_normal":
+		normal := distuv.Normal{Mu: a[0], Sigma: a[1]}
+		if x == 0 {
+			return math.Log(normal.CDF(0.5))
+		}
+		return math.Log(normal.CDF(x+0.5) - normal.CDF(x-0.5))
+	case "beta_binomial": // Bayes' rule, at any probability
+		return distuv.Binomial{N: a[0], P: 0.5}.LogProb(x) + distuv.Beta{Alpha: a[1], Beta: a[2]}.LogProb(0.5) -
+			distuv.Beta{Alpha: a[1] + x, Beta: a[2] + a[0] - x}.LogProb(0.5)
 	case "neg_binomial_2": // Bayes' rule for a Poisson count with a gamma mean, at any mean m
 		m, rate := a[0], a[1]/a[0]
 		return distuv.Poisson{Lambda: m}.LogProb(x) + distuv.Gamma{Alpha: a[1], Beta: rate}.LogProb(m) -
@@ -74,6 +83,7 @@ func gonumLogDensity(name string, x float64, a dist.Args) float64 {
 		"uniform":     distuv.Uniform{Min: a[0], Max: a[1]},
 		"exponential": distuv.Exponential{Rate: a[0]},
 		"gamma":       distuv.Gamma{Alpha: a[0], Beta: a[1]},
+		"inv_gamma":   distuv.InverseGamma{Alpha: a[0], Beta: a[1]},
 		"beta":        distuv.Beta{Alpha: a[0], Beta: a[1]},
 		"bernoulli":   distuv.Bernoulli{P: a[0]},
 		"binomial":    distuv.Binomial{N: a[0], P: a[1]},
