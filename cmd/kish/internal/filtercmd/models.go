@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,7 +52,7 @@ func listModels(a *ui.App) error {
 			return err
 		}
 		list = append(list, modelObject(m))
-		text += fmt.Sprintf("%s\t%s\t%s\t%s\n", name, listed(stateNames(m)), listed(m.Needs().Names()), m.About())
+		text += fmt.Sprintf("%s\t%s\t%s\t%s\n", name, arraysOf(stateNames(m)), arraysOf(m.Needs().Names()), m.About())
 	}
 	return a.Report(ui.Object{"models": list}, func(w io.Writer) {
 		fmt.Fprintln(w, text+"\n'kish models NAME' shows the parameters and priors, and --source a text model to adapt.")
@@ -75,6 +76,16 @@ func showModel(a *ui.App, name string, asSource bool) error {
 }
 
 func listed(names []string) string { return strings.Join(ui.Abridged(names), ", ") }
+
+// arraysOf names each array once, with empty brackets.
+func arraysOf(names []string) string {
+	for k, name := range names {
+		if array := ui.ArrayOf(name); array != "" {
+			names[k] = array + "[]"
+		}
+	}
+	return strings.Join(slices.Compact(names), ", ")
+}
 
 func stateNames(m *catalog.Model) (names []string) {
 	for _, c := range m.Components() {

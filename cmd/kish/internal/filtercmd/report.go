@@ -178,7 +178,7 @@ func (r report) describeErrors(w io.Writer) {
 		}
 	}
 	if parts != nil {
-		fmt.Fprintf(w, "RMSE\t%s\n", strings.Join(parts, ", "))
+		fmt.Fprintf(w, "RMSE\t%s\n", strings.Join(ui.Abridged(parts), ", "))
 	}
 }
 

@@ -27,7 +27,11 @@ func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series, steps, count i
 		if i == 0 && f.Rows.Returns {
 			column = "100·Δlog " + column
 		}
-		parts = append(parts, name+" = "+column)
+		if ArrayOf(name) != "" && name == column {
+			parts = append(parts, name)
+		} else {
+			parts = append(parts, name+" = "+column)
+		}
 	}
 	fmt.Fprintf(w, "Columns\t%s\n", Printable(strings.Join(Abridged(parts), ", ")))
 	if file, ok := s.Files()[catalog.Covariates]; ok {

@@ -13,8 +13,10 @@ func ExampleFile() {
 		step    { x ~ normal(x, 1) }
 		observe { count ~ poisson(exp(x)) }`)
 	model, _ := check.File(file, check.Given{})
-	fmt.Printf("%+v\n%+v\n", model.States, model.Observed)
+	for _, c := range append(model.States, model.Observed...) {
+		fmt.Println(c.Name, "is discrete:", c.Discrete)
+	}
 	// Output:
-	// [{Name:x Angle:false Discrete:false}]
-	// [{Name:count Angle:false Discrete:true}]
+	// x is discrete: false
+	// count is discrete: true
 }

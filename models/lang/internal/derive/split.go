@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kish-smc/kish/models/lang/internal/dist"
 	"github.com/kish-smc/kish/models/lang/internal/ir"
@@ -49,7 +50,8 @@ func Find(m *ir.Model) *Split {
 		s.Linear, s.Why = append(s.Linear, s.gaussian[leaf]), append(s.Why, nil)
 		if draw := nearest[leaf]; draw != nil && !s.gaussian[leaf] {
 			if s.Why[k] = cmp.Or(s.sampled[leaf], s.sampled[draw]); draw.Family != dist.Normal {
-				s.Why[k] = syntax.Errorf(draw.Site.Pos, "%s is drawn from %s", draw.Site.Name, draw.Family.Name)
+				array, _, _ := strings.Cut(draw.Site.Name, "[") // The elements then share one reason.
+				s.Why[k] = syntax.Errorf(draw.Site.Pos, "%s is drawn from %s", array, draw.Family.Name)
 			}
 		}
 	}
