@@ -114,27 +114,21 @@ func (b *builder) compound(e *syntax.Expr, site *ir.Site, discrete bool, args []
 	return law{f, args, rest, site}
 }
 
-var (
-	// weight makes a negative one NaN, which the draw or the term then reports.
-	weight = &op.Func{Name: "weight", Arity: 1, Of: func(w, _, _ float64) float64 {
-		if w < 0 {
-			return math.NaN()
-		}
-		return w
-	}}
-	// logAdd is ln(eᵃ + eᵇ).
-	logAdd = &op.Func{Name: "log_add", Arity: 2, Of: func(a, b, _ float64) float64 {
-		if top := max(a, b); math.IsInf(top, -1) || min(a, b) < top-40 {
-			return top
-		}
-		return max(a, b) + math.Log1p(op.Exp.Of(-math.Abs(a-b), 0, 0))
-	}}
-)
+var log1p = op.Find(op.Functions, "log1p", 1)
 
-// runningTotals returns the sums of the first 1, 2, … weights.
+// logAdd returns ln(eᵃ + eᵇ), where both may be −∞.
+func logAdd(g *ir.Graph, a, b *ir.Node) *ir.Node {
+	top := g.Apply(op.Max, a, b)
+	gap := operate(g, "-", g.Apply(op.Min, a, b), g.Apply(op.Max, top, g.Constant(-math.MaxFloat64)))
+	return operate(g, "+", top, g.Apply(log1p, g.Apply(op.Exp, gap)))
+}
+
+// runningTotals returns the sums of the first 1, 2, … weights. A negative one makes them NaN, which
+// the draw or the term then reports.
 func runningTotals(g *ir.Graph, weights []*ir.Node) (totals []*ir.Node) {
 	for k, w := range weights {
-		if totals = append(totals, g.Apply(weight, w)); k > 0 {
+		w = operate(g, "if", operate(g, "<", w, g.Constant(0)), g.Constant(math.NaN()), w)
+		if totals = append(totals, w); k > 0 {
 			totals[k] = operate(g, "+", totals[k-1], totals[k])
 		}
 	}
@@ -199,7 +193,7 @@ func (b *builder) mixture(e *syntax.Expr, site *ir.Site) (l law) {
 			for k, part := range parts {
 				term := operate(g, "+", g.Apply(op.Log, args[k]), g.Score(part.family, x, own(args, k), part.site))
 				if k > 0 {
-					term = g.Apply(logAdd, sum, term)
+					term = logAdd(g, sum, term)
 				}
 				sum = term
 			}
@@ -223,53 +217,7 @@ func (b *builder) floored(e *syntax.Expr, site *ir.Site) law {
 			return g.Expand(inner.family, args[:n], loop, inner.site)
 		},
 		Score: func(x *ir.Node, args []*ir.Node) *ir.Node {
-			return g.Apply(logAdd, g.Score(inner.family, x, args[:n], inner.site), g.Apply(op.Log, args[n]))
-		},
-	})
-}
-
-// truncated keeps a distribution between two ends, which it includes. It draws by inversion.
-func (b *builder) truncated(e *syntax.Expr, site *ir.Site) (l law) {
-	g, f := b.Graph, b.family(e.Args[0])
-	if f != nil && f.Tails() == nil {
-		b.fail(e.Args[0].Pos, "%s cannot be truncated", f.Name)
-	}
-	if b.fault != nil {
-		return l
-	}
-	inner, n := plain(f, site, e.Args[0].Args, b.list(e.Args[0].Args)...), len(f.Params)
-	// tails takes the location and scale, if there are such, off the arguments of a function of dist.Tails.
-	tails := func(of *op.Func, x *ir.Node, args []*ir.Node) *ir.Node {
-		return g.Apply(of, x, args[0], args[min(1, n-1)])
-	}
-	window := func(args []*ir.Node) (from, mass *ir.Node) {
-		ends := slices.Clone(args[n:])
-		if f.Discrete {
-			ends[0] = operate(g, "-", g.Apply(ceil, ends[0]), g.Constant(1))
-		}
-		for k := range ends {
-			if f.Shifts {
-				ends[k] = operate(g, "/", operate(g, "-", ends[k], args[n-2]), g.Apply(op.Max, args[n-1], g.Constant(1e-300)))
-			}
-			ends[k] = tails(f.Tails().Position, ends[k], args)
-		}
-		return ends[0], operate(g, "if", operate(g, "<=", args[n], args[n+1]), g.Apply(dist.Between, ends[0], ends[1]), g.Constant(0))
-	}
-	args := append(inner.args, b.list(e.Args[1:])...)
-	return b.compound(e, site, f.Discrete, args, append(inner.rest, math.Inf(-1), math.Inf(1)), ir.Compound{
-		Draw: func(args []*ir.Node, loop *ir.Loop) *ir.Node {
-			from, mass := window(args)
-			position := operate(g, "+", from, g.Draw(dist.Window, []*ir.Node{g.Constant(0), mass}, loop, site))
-			x := tails(f.Tails().Value, position, args)
-			if f.Shifts {
-				x = operate(g, "+", args[n-2], operate(g, "*", args[n-1], x))
-			}
-			return g.Apply(op.Min, g.Apply(op.Max, x, args[n]), args[n+1])
-		},
-		Score: func(x *ir.Node, args []*ir.Node) *ir.Node {
-			_, mass := window(args)
-			inside := operate(g, "and", operate(g, "and", operate(g, ">=", x, args[n]), operate(g, "<=", x, args[n+1])), mass)
-			return operate(g, "if", inside, operate(g, "-", g.Score(f, x, args[:n], inner.site), g.Apply(op.Log, mass)), g.Constant(math.Inf(-1)))
+			return logAdd(g, g.Score(inner.family, x, args[:n], inner.site), g.Apply(op.Log, args[n]))
 		},
 	})
 }

@@ -15,14 +15,6 @@ import (
 // A position is P(X ≤ x) up to the median, and −P(X > x) beyond it, so both tails keep their digits.
 type Tails struct{ Position, Value *op.Func }
 
-// Between is the mass from one position to a later one.
-var Between = &op.Func{Name: "mass", Arity: 2, Of: func(from, to, _ float64) float64 {
-	if math.Signbit(to) && !math.Signbit(from) {
-		return 1 + to - from
-	}
-	return to - from
-}}
-
 // A tailPair gives P(X ≤ x) and P(X > x), for x strictly inside the support.
 type tailPair func(x, a, b float64) (below, above float64)
 
@@ -56,7 +48,7 @@ func poissonTails(k, mean, _ float64) (below, above float64) {
 }
 
 var tailPairs = map[*Family]tailPair{
-	Normal: normalTails, gamma: gammaTails, beta: betaTails, poisson: poissonTails,
+	gamma: gammaTails, beta: betaTails, poisson: poissonTails,
 	studentT:    symmetric(func(z, df float64) float64 { return mathext.RegIncBeta(df/2, 0.5, df/(df+z*z)) / 2 }),
 	laplace:     symmetric(func(z, _ float64) float64 { return vec.ExpOf(-z) / 2 }),
 	cauchy:      symmetric(func(z, _ float64) float64 { return math.Atan2(1, z) / math.Pi }),
@@ -77,7 +69,7 @@ var tailPairs = map[*Family]tailPair{
 }
 
 var tails = func() map[*Family]*Tails {
-	all := map[*Family]*Tails{}
+	all := map[*Family]*Tails{Normal: {op.NormalPosition, op.NormalValue}}
 	for f := range tailPairs {
 		all[f] = &Tails{&op.Func{Name: "position", Arity: 3, Of: f.position}, &op.Func{Name: "value", Arity: 3, Of: f.valueAt}}
 	}
