@@ -54,7 +54,7 @@ func BenchmarkFilter(b *testing.B) {
 						b.Fatal(err)
 					}
 				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N*c.Particles*len(rows)), "ns/particle")
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*c.Particles*len(rows)*max(c.Elements, 1)), "ns/particle")
 			})
 		}
 	}

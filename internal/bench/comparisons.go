@@ -11,7 +11,7 @@ import (
 // A contestant is one way to run one filter.
 type contestant struct {
 	// The peers are tuned and plain, in Numba, and scalar, in C. The rest are kish's:
-	// library, funcs, text, floor, and the command as it is now or in the last release.
+	// library, funcs, text, catalogue, array, floor, and the command as it is now or in the last release.
 	Program    string
 	Model      string
 	Command    string // its words before the data; TEXT is the model's file, and OUT an output
@@ -23,6 +23,7 @@ type contestant struct {
 	Kernels    kernel.Path
 	Default    bool // the filter that has been given no options, and not the plain one
 	Series     int  // that the rows are dealt out to
+	Elements   int  // of an array, each of which counts as a particle
 	Crowded    bool // another process holds the last core
 }
 
@@ -108,5 +109,5 @@ func comparisons() (rows []comparison) {
 	one, many := entry("command", "level", 1, 1), entry("command", "level", 1, 1)
 	one.Series, many.Series = 1, 10_000
 	add("`--by`, 10,000 series of 100 rows", many, one, "one series")
-	return rows
+	return append(rows, languageRows()...)
 }

@@ -38,6 +38,10 @@ func prepare(c contestant, records []record) (run, error) {
 	switch c.Program {
 	case "text":
 		return text(c, records)
+	case "catalogue":
+		return unjoined(c, records)
+	case "array":
+		return ring(c, records)
 	case "command", "release", "scalar":
 		cache, err := cacheDir()
 		if err != nil {

@@ -46,6 +46,6 @@ func serveTurns(description string, turns io.Reader, answers io.Writer) error {
 		if c.Crowded {
 			best = spent / runs // the best run would be one that the other process missed
 		}
-		fmt.Fprintln(answers, best*1e9/float64(c.Particles*len(rows)*max(c.Replicates, 1)), logLikelihood)
+		fmt.Fprintln(answers, best*1e9/float64(c.Particles*len(rows)*max(c.Replicates, c.Elements, 1)), logLikelihood)
 	}
 }

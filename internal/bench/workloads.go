@@ -35,7 +35,8 @@ var workloads = map[string]workload{
 		map[string]float64{"q": 0.005, "x0": -60, "y0": 30, "vx0": 0.5, "vy0": -1, "vel_sd": 0.2}, 132.7637, 0.044},
 	"local-level": {examplesDir + "local-level.kish", "data/nile.csv", 1, 2,
 		map[string]float64{"level_sd": 38.32884, "obs_sd": 122.87799}, -639.711716, 0.03},
-	"level":   {sd: 1e-7}, // its rows are made up, and its answer is its own error
+	"level":   {sd: 1e-7},                                   // its rows are made up, and its answer is its own error
+	"ring":    {data: peersDir + "sv.csv", to: 1, sd: 0.03}, // likewise
 	"sir":     {examplesDir + "sir.kish", "data/flu.csv", 1, 2, nil, -60.185819, 0.031},
 	"seir":    {epidemicsDir + "seir.kish", epidemicsDir + "seir.csv", 1, 2, nil, -1167, 0.15},
 	"measles": {epidemicsDir + "measles.kish", epidemicsDir + "measles.csv", 1, 7, nil, -3804.9, 0.4},
