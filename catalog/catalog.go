@@ -33,6 +33,7 @@ type Model struct {
 	entry
 	own         map[string]map[string]Parameter // by the key of a series, and by name
 	ownFromFile bool
+	ownBorrowed bool // from the model that this is a clone of
 	files       map[string]File
 	covariates  *covariates
 	dataSums    map[string]string
@@ -41,7 +42,8 @@ type Model struct {
 // A Parameter is one of a model's, and where its value came from.
 type Parameter struct {
 	fit.Parameter
-	From Origin
+	From  Origin
+	Draws []float64 // from its posterior, if it has one: see [Model.SetDraws]
 }
 
 // An Origin is where a value came from.
@@ -54,6 +56,10 @@ const (
 	FromFile  Origin = "file"
 	Given     Origin = "flag"
 )
+
+// IsDefault reports whether nobody chose the value. Another release or processor may give another,
+// so work that goes on keeps the one that it began with.
+func (o Origin) IsDefault() bool { return o == ByDefault || o == FromData }
 
 // A Picture says how a model's estimates are best drawn.
 type Picture struct {
@@ -84,7 +90,7 @@ var entries = []entry{
 		aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
 	},
 	{name: "bearings", priors: models.Bearings{}.Parameters(), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
-	{name: "sir", priors: models.SIR{}.Parameters(), picture: Picture{Measures: "i"}},
+	{name: "sir", priors: models.SIR{}.Parameters(), review: reviewRates, picture: Picture{Measures: "i"}},
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},
 	{name: "measles"}, {name: "cholera", picture: Picture{Measures: "D"}}, {name: "blowflies", picture: Picture{Measures: "N[0]"}},
 	{name: "structural", prepare: scaleStructural, picture: Picture{Measures: "level"}},

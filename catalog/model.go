@@ -15,7 +15,7 @@ import (
 func New(name string, text *lang.Model) *Model {
 	m := &Model{Name: name, Text: text}
 	for _, p := range text.Parameters() {
-		m.Parameters = append(m.Parameters, Parameter{p, ByDefault})
+		m.Parameters = append(m.Parameters, Parameter{Parameter: p, From: ByDefault})
 	}
 	return m
 }
@@ -23,7 +23,7 @@ func New(name string, text *lang.Model) *Model {
 // Clone returns a copy with parameters of its own.
 func (m *Model) Clone() *Model {
 	clone := *m
-	clone.Parameters = slices.Clone(m.Parameters)
+	clone.Parameters, clone.ownBorrowed = slices.Clone(m.Parameters), true
 	return &clone
 }
 

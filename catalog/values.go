@@ -40,8 +40,8 @@ func (m *Model) Set(name string, value float64, from Origin) error {
 	}
 	for _, k := range places {
 		p := &m.Parameters[k]
-		p.Value, p.From = value, from
-		for _, own := range m.own {
+		p.Value, p.From, p.Draws = value, from, nil
+		for _, own := range m.ownToChange() {
 			if own[p.Name].From != from { // A flag overrules a file.
 				delete(own, p.Name)
 			}
@@ -66,6 +66,8 @@ func (m *Model) SetAll(values map[string]float64, from Origin) error {
 	return nil
 }
 
+func (p *Parameter) takeValue(of Parameter) { p.Value, p.From, p.Draws = of.Value, of.From, of.Draws }
+
 // replaceText keeps the parameters that the new text has too, unless they are at their defaults.
 func (m *Model) replaceText(text *lang.Model) {
 	old := map[string]Parameter{}
@@ -75,32 +77,50 @@ func (m *Model) replaceText(text *lang.Model) {
 	m.Text, m.Parameters = text, New(m.Name, text).Parameters
 	for k := range m.Parameters {
 		if p, ok := old[m.Parameters[k].Name]; ok && p.From != ByDefault {
-			m.Parameters[k].Value, m.Parameters[k].From = p.Value, p.From
+			m.Parameters[k].takeValue(p)
 		}
 	}
 }
 
-// setOwn takes a name for NAME[KEY], or else returns unknown.
-func (m *Model) setOwn(name string, value float64, from Origin, unknown error) error {
+// findOwn reads a name as NAME[KEY], and returns the parameter's place, or else -1.
+func (m *Model) findOwn(name string) (k int, key string) {
 	at := strings.Index(name, "][") + 1 // after an element
 	if at == 0 {
 		at = strings.Index(name, "[")
 	}
-	k := slices.IndexFunc(m.Parameters, func(p Parameter) bool { return at > 0 && p.Name == name[:at] })
-	if k < 0 || !strings.HasSuffix(name, "]") {
+	if at <= 0 || !strings.HasSuffix(name, "]") {
+		return -1, ""
+	}
+	return slices.IndexFunc(m.Parameters, func(p Parameter) bool { return p.Name == name[:at] }), name[at+1 : len(name)-1]
+}
+
+// setOwn takes a name for NAME[KEY], or else returns unknown.
+func (m *Model) setOwn(name string, value float64, from Origin, unknown error) error {
+	k, key := m.findOwn(name)
+	if k < 0 {
 		return unknown
-	} else if m.Text.SetsSize(k) {
-		return usage.Errorf("%s sets a size, so all series must share it", name[:at])
 	}
-	key, p := name[at+1:len(name)-1], m.Parameters[k]
-	if p.Value, p.From = value, from; m.own == nil {
-		m.own = map[string]map[string]Parameter{}
+	p := m.Parameters[k]
+	if m.Text.SetsSize(k) {
+		return usage.Errorf("%s sets a size, so all series must share it", p.Name)
 	}
-	if m.own[key] == nil {
+	if p.Value, p.From, p.Draws = value, from, nil; m.ownToChange()[key] == nil {
 		m.own[key] = map[string]Parameter{}
 	}
 	m.own[key][p.Name], m.ownFromFile = p, m.ownFromFile || from == FromFile
 	return nil
+}
+
+// ownToChange copies the series' values only now, since every series has a clone of the model.
+func (m *Model) ownToChange() map[string]map[string]Parameter {
+	if m.ownBorrowed || m.own == nil {
+		copied := map[string]map[string]Parameter{}
+		for key, own := range m.own {
+			copied[key] = maps.Clone(own)
+		}
+		m.own, m.ownBorrowed = copied, false
+	}
+	return m.own
 }
 
 // For returns a copy of the model with the values of the series that has that key.
@@ -108,7 +128,7 @@ func (m *Model) For(key string) *Model {
 	m = m.Clone()
 	for k := 0; k < len(m.Parameters) && len(m.own[key]) > 0; k++ {
 		if own, ok := m.own[key][m.Parameters[k].Name]; ok {
-			m.Parameters[k].Value, m.Parameters[k].From = own.Value, own.From
+			m.Parameters[k].takeValue(own)
 		}
 	}
 	return m

@@ -33,6 +33,7 @@ type saver struct {
 	file       *os.File
 	records    records
 	savedLines int
+	tableSaved bool      // by the latest save
 	savedAhead time.Time // of a long gap
 	err        error     // of a periodic save
 }
@@ -63,6 +64,22 @@ func (j *job) openSaver() (err error) {
 		return s.refuse(fmt.Errorf("it was made with --by %s, and this run has it unset", by))
 	}
 	j.Proposal, j.Rows.Version1 = cmp.Or(j.Proposal, s.old.Settings["--proposal"]), s.old.Settings[readingKey] == ""
+	return s.keepSample()
+}
+
+// keepSample has the run average over the draws that the checkpoint does.
+func (s *saver) keepSample() error {
+	switch old := s.old.Draws; {
+	case old.Picks == nil && s.sample.Picks != nil && s.Draws == 0:
+		s.Rows.Warn("draws", "%s was begun without draws of the parameters, so the bands leave out their uncertainty; start a new checkpoint to take it in", s.Checkpoint)
+	case old.Picks != nil && s.sample.Digest != old.Digest && s.Draws != NoDraws:
+		return s.refuse(errors.New("it averages over draws of the parameters that this run lacks, and needs the same --params and -p"))
+	case len(old.Picks) != len(s.sample.Picks) && s.Draws != 0:
+		return s.refuse(fmt.Errorf("it was made with --draws %d, and this run has %d", len(old.Picks), len(s.sample.Picks)))
+	case slices.ContainsFunc(old.Picks, func(i int) bool { return i < 0 || i >= len(s.model.Draws()[0]) }):
+		return s.refuse(store.ErrDamaged)
+	}
+	s.sample = s.old.Draws
 	return nil
 }
 
@@ -72,7 +89,7 @@ func withDefaults(m *catalog.Model, h *header) (*catalog.Model, error) {
 	for i := range m.Parameters {
 		p := &m.Parameters[i]
 		saved := h.Params[p.Name]
-		if saved.From == catalog.FromData && p.From == catalog.ByDefault {
+		if saved.From.IsDefault() && p.From == catalog.ByDefault {
 			p.Value, p.From = saved.Value, saved.From
 		}
 		if p.Value != saved.Value {
@@ -241,11 +258,11 @@ func (s *saver) save() error {
 	if s == nil || s.taken() == 0 || s.isTorn() || s.lines() == s.savedLines {
 		return nil
 	}
-	h := header{Model: identity(s.model), Settings: s.settings()}
+	h := header{Model: identity(s.model), Settings: s.settings(), Draws: s.sample}
 	if s.old != nil {
 		h.Table = s.old.Table
 	}
-	if s.ownsTable() {
+	if s.tableSaved = false; s.ownsTable() {
 		if err := s.table.Commit(); err != nil {
 			return err
 		}
@@ -255,6 +272,7 @@ func (s *saver) save() error {
 			return err
 		}
 	}
+	s.tableSaved = true
 	begun := slices.DeleteFunc(slices.Clone(s.runners), func(r *runner) bool { return r.data.Rows.State().Lines == 0 })
 	if err := store.Write(s.Checkpoint, func(w io.Writer) error { return writeCheckpoint(w, h, begun) }); err != nil {
 		return err
@@ -313,7 +331,10 @@ func (s *saver) periodically() (stop func()) {
 			s.mu.Lock()
 			start := time.Now()
 			if s.err == nil {
-				s.err = s.save()
+				// A checkpoint that another program has open can wait for the next time. A table cannot.
+				if s.err = s.save(); errors.Is(s.err, store.ErrInUse) && s.tableSaved {
+					s.err = nil
+				}
 			}
 			s.mu.Unlock()
 			wait = cmp.Or(s.CheckpointEvery, max(usual, workPerSave*time.Since(start)))

@@ -29,6 +29,7 @@ type fitFlags struct {
 	dir                          string
 	every                        time.Duration
 	prepare, slurm, wait, dryRun bool
+	throttle                     int
 	sbatch                       []string
 	sbatchOptions                []slurm.Option // from check
 }
@@ -68,6 +69,7 @@ func (f *fitFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.prepare, "prepare", false, "only make the folder, for 'kish unit' to work in")
 	flags.BoolVar(&f.slurm, "slurm", false, "submit the unfinished units to Slurm as a job array")
 	flags.StringArrayVar(&f.sbatch, "sbatch", nil, "give sbatch an `OPTION`, such as time=2:00:00 or partition=long; repeatable")
+	ui.CountVar(cmd, &f.throttle, "throttle", "", 0, 1, maxFitUnits, "the most tasks of the array that run at once (default no limit)")
 	flags.BoolVar(&f.wait, "wait", false, "wait for Slurm, and give the result")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "print the batch scripts, and neither write nor submit anything")
 }
@@ -111,7 +113,7 @@ func (f *fitFlags) check(cmd *cobra.Command) (err error) {
 
 // checkPlace checks the flags that say where the fit runs.
 func (f *fitFlags) checkPlace(given func(flag string) bool) (err error) {
-	for _, flag := range []string{"sbatch", "wait", "dry-run"} {
+	for _, flag := range []string{"sbatch", "throttle", "wait", "dry-run"} {
 		if given(flag) && !f.slurm {
 			return usage.Errorf("--%s needs --slurm", flag)
 		}
@@ -127,9 +129,9 @@ func (f *fitFlags) checkPlace(given func(flag string) bool) (err error) {
 	case f.prepare && f.slurm:
 		return usage.Errorf("--prepare runs nothing, so it cannot go with --slurm; --dry-run shows the scripts")
 	case f.prepare && f.out != (fitOutputs{}):
-		return usage.Errorf("--prepare runs nothing; give --out and the plots to kish merge")
-	case f.slurm && !f.wait && f.out.Path == ui.Stdio:
-		return usage.Errorf("--out - needs --wait, since the jobs run later")
+		return usage.Errorf("--prepare runs nothing; give --out, --forecast and the plots to kish merge")
+	case f.slurm && !f.wait && (f.out.Path == ui.Stdio || f.out.forecastOut == ui.Stdio):
+		return usage.Errorf("a table on standard output needs --wait, since the jobs run later")
 	case f.slurm && given("workers"):
 		return usage.Errorf("each task uses the CPUs that Slurm gives it; in place of --workers give --sbatch cpus-per-task=%d", max(f.model.Workers, 1))
 	}
