@@ -31,6 +31,12 @@ type Model struct {
 	Picture    Picture
 
 	entry
+	own         map[string]map[string]Parameter // by the key of a series, and by name
+	ownFromFile bool
+	ownBorrowed bool // from the model that this is a clone of
+	files       map[string]File
+	covariates  *covariates
+	dataSums    map[string]string
 }
 
 // A Parameter is one of a model's, and where its value came from.
@@ -66,7 +72,8 @@ type Picture struct {
 type entry struct {
 	name    string
 	picture Picture
-	twin    func(text *lang.Model) smc.Model[float64, lang.Row]
+	extend  func(text *lang.Model) smc.Model[float64, lang.Row]
+	priors  []fit.Parameter     // equal to the text's, but stored fits depend on how these round
 	aliases map[string][]string // other names for its columns
 	scaled  bool                // every default comes from the data
 	prepare func(*Series) error // sets defaults from the first rows
@@ -75,15 +82,20 @@ type entry struct {
 }
 
 var entries = []entry{
-	{name: "local-level", twin: twinOf(models.LocalLevel{}, scalar), scaled: true, prepare: scaleLocalLevel, picture: Picture{Measures: "level"}},
-	{name: "sv", twin: twinOf(models.SV{}, scalar), review: reviewReturns, picture: Picture{Omit: "logvar"}},
+	{name: "local-level", extend: addProposals(models.LocalLevel{}, scalar), scaled: true, prepare: scaleLocalLevel, picture: Picture{Measures: "level"}},
+	{name: "sv", extend: addVolatility, priors: models.SV{}.Parameters(), review: reviewReturns, picture: Picture{Omit: "logvar"}},
 	{name: "growth"},
 	{
-		name: "cv", twin: twinOf(models.CV{}, fixOf), aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
+		name: "cv", extend: addProposals(models.CV{}, fixOf), priors: models.CV{}.Parameters(),
+		aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
 	},
-	{name: "bearings", twin: twinOf(models.Bearings{}, bearingOf), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
-	{name: "sir", twin: twinOf(models.SIR{}, countOf), review: reviewRates, picture: Picture{Measures: "i"}},
+	{name: "bearings", priors: models.Bearings{}.Parameters(), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
+	{name: "sir", priors: models.SIR{}.Parameters(), review: reviewRates, picture: Picture{Measures: "i"}},
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},
+	{name: "measles"}, {name: "cholera", picture: Picture{Measures: "D"}}, {name: "blowflies", picture: Picture{Measures: "N[0]"}},
+	{name: "structural", prepare: scaleStructural, picture: Picture{Measures: "level"}},
+	{name: "seir-age"}, {name: "nowcast", picture: Picture{Omit: "logR"}},
+	{name: "sv-leverage", review: reviewReturns, picture: Picture{Omit: "logvar"}},
 }
 
 // circlingSensor goes round the origin, far enough out to see a target that starts there.
@@ -139,9 +151,7 @@ func (e entry) load() (*Model, error) {
 	}
 	m := New(e.name, text)
 	m.BuiltIn, m.entry, m.Picture = true, e, e.picture
-	if e.twin != nil {
-		m.setPriors(e.twin(text).(fit.Parametric[float64, lang.Row]).Parameters())
-	}
+	m.setPriors(e.priors)
 	for k := range m.Parameters {
 		if e.scaled {
 			m.Parameters[k].Value = math.NaN()

@@ -23,7 +23,7 @@ func New(name string, text *lang.Model) *Model {
 // Clone returns a copy with parameters of its own.
 func (m *Model) Clone() *Model {
 	clone := *m
-	clone.Parameters = slices.Clone(m.Parameters)
+	clone.Parameters, clone.ownBorrowed = slices.Clone(m.Parameters), true
 	return &clone
 }
 
@@ -74,16 +74,6 @@ func (m *Model) Values() (values []float64) {
 	return values
 }
 
-// Set gives a parameter a value, which no default from the data then replaces.
-func (m *Model) Set(name string, value float64, from Origin) error {
-	if !slices.Contains(m.ParameterNames(), name) {
-		return usage.Unknown("parameter", name, m.ParameterNames())
-	}
-	p := m.parameter(name)
-	p.Value, p.From, p.Draws = value, from, nil
-	return nil
-}
-
 func (m *Model) parameter(name string) *Parameter {
 	return &m.Parameters[slices.Index(m.ParameterNames(), name)]
 }
@@ -110,10 +100,10 @@ func (m *Model) unset() string {
 // Build returns the model at other values, as fit.Problem wants it. It does not check them.
 func (m *Model) Build(values []float64) (smc.Model[float64, lang.Row], error) {
 	built, err := m.Text.WithParameters(values)
-	if err != nil || m.twin == nil {
+	if err != nil || m.extend == nil {
 		return built, err
 	}
-	return m.twin(built.(*lang.Model)), nil
+	return m.extend(built.(*lang.Model)), nil
 }
 
 // Validate checks that every parameter has a value that the model accepts.

@@ -16,6 +16,7 @@ import (
 	"github.com/kish-smc/kish/internal/output"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
@@ -25,7 +26,7 @@ import (
 // Simulation are the settings of [Simulate].
 type Simulation struct {
 	Steps int     // by default 100, or all the rows of Inputs
-	DT    float64 // the time between rows; by default 1
+	DT    float64 // the time between rows; by default the model's start, from version 2 of the language, or else 1
 	Seed  uint64
 
 	// Replicates, if set, is how many series to draw, which a column "replicate" numbers from 1.
@@ -56,6 +57,8 @@ type Simulated struct {
 func Simulate(ctx context.Context, m *catalog.Model, o Simulation) (*Simulated, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
+	} else if k := slices.IndexFunc(m.ParameterNames(), m.HasOwn); k >= 0 {
+		return nil, usage.Errorf("%s has a value for each series, and a simulation is of one; choose it with -p %[1]s=VALUE", m.Parameters[k].Name)
 	}
 	s, n := &simulation{Simulation: o, model: m}, max(o.Replicates, 1)
 	components := slices.Concat(m.Text.Measured(), m.Text.Components())
@@ -137,6 +140,7 @@ func (s *simulation) columns(timeName string) []string {
 // replicate writes series number i, from 0, and returns the measurement and the state of its last row.
 func (s *simulation) replicate(ctx context.Context, m *catalog.Model, i int) (steps int, last []float64, err error) {
 	built, _ := m.Build(m.Values()) // The count is the model's own.
+	text, _ := m.Text.WithParameters(m.Values())
 	seed := s.Seed
 	if i > 0 {
 		seed = random.Derive(seed, uint64(i))
@@ -146,7 +150,7 @@ func (s *simulation) replicate(ctx context.Context, m *catalog.Model, i int) (st
 		return 0, nil, err
 	}
 	simulator.SetContext(ctx)
-	missing := slices.Repeat([]float64{math.NaN()}, len(m.Observed()))
+	missing, truth := slices.Repeat([]float64{math.NaN()}, len(m.Observed())), make([]float64, len(m.Text.Components()))
 	for ; steps < s.Steps || s.Steps == 0; steps++ {
 		row, err := s.next(steps)
 		if err == io.EOF && s.Steps == 0 {
@@ -169,13 +173,16 @@ func (s *simulation) replicate(ctx context.Context, m *catalog.Model, i int) (st
 			s.table.Int(i + 1)
 		}
 		s.table.Cell(cmp.Or(row.Label, strconv.Itoa(steps)))
-		for _, v := range slices.Concat(drawn.Values, state) {
+		for k := range truth {
+			text.(*lang.Model).Column(truth[k:k+1], state, k)
+		}
+		for _, v := range slices.Concat(drawn.Values, truth) {
 			s.table.Float(v)
 		}
 		if s.outerErr = s.table.EndRow(); s.outerErr != nil {
 			return 0, nil, s.outerErr
 		}
-		last = append(append(last[:0], drawn.Values[:len(missing)]...), state...)
+		last = append(append(last[:0], drawn.Values[:len(missing)]...), truth...)
 		if s.Progress != nil && s.Steps+i > 0 {
 			s.Progress("simulating", (float64(i)+float64(steps)/float64(cmp.Or(s.Steps, math.MaxInt)))/float64(max(s.Replicates, 1)))
 		}
@@ -207,18 +214,36 @@ func (o *Simulation) rows(m *catalog.Model) (timeName string, next func(step int
 		needs := m.Needs()
 		needs.Observed, o.Rows.By, o.Rows.Interval = nil, series.None, series.None // Each of its rows is wanted, and no other.
 		rows, err := series.New(o.Inputs, needs, o.Rows)
-		if timeName = "t"; err == nil && rows.HasTime() {
+		if timeName = "t"; err != nil {
+			return "", nil, err
+		} else if rows.HasTime() {
 			timeName = rows.TimeName()
 		}
-		return timeName, func(int) (series.Row, error) { return rows.Next() }, err
+		cover, _, err := m.Cover(rows, o.Rows)
+		return timeName, func(int) (series.Row, error) {
+			row, err := rows.Next()
+			if err == nil {
+				cover(&row)
+			}
+			return row, err
+		}, err
+	}
+	if m.Text.Version() > 1 {
+		o.DT = cmp.Or(o.DT, m.Text.Start())
 	}
 	o.Steps, o.DT = cmp.Or(o.Steps, 100), cmp.Or(o.DT, 1)
+	cover, first, err := m.Cover(nil, o.Rows)
+	if len(m.Text.Covariates()) > 0 {
+		first += m.Text.Start()
+	}
 	if inputs := m.Text.Inputs(); len(m.Inputs(0)) != len(inputs) {
 		return "", nil, usage.Errorf("%s reads the inputs %s; give a table of them with --inputs FILE", m.Name, strings.Join(inputs, ", "))
 	}
 	return "t", func(step int) (series.Row, error) {
 		// Fifteen digits hide the rounding in 3·0.1.
-		label := strconv.FormatFloat(float64(step)*o.DT, 'g', 15, 64)
-		return series.Row{Label: label, Time: float64(step) * o.DT, DT: o.DT * float64(min(step, 1)), Values: m.Inputs(step)}, nil
-	}, nil
+		row := series.Row{Time: first + float64(float64(step)*o.DT), DT: o.DT * float64(min(step, 1)), Values: m.Inputs(step)}
+		row.Label = strconv.FormatFloat(row.Time, 'g', 15, 64)
+		cover(&row)
+		return row, nil
+	}, err
 }

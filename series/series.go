@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/store"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/table"
@@ -27,6 +28,8 @@ type Row struct {
 	Optional float64   // the column of [Needs.Optional], or 0 if that has no positive number
 	Err      error     // why the row is taken as missing, under [Options.Skip]
 	Absent   bool      // the table lacks the row, which belongs before Line
+
+	Covariates []float64 // left for the caller to fill in: see lang.Row
 }
 
 // A Reader streams the rows of one series.
@@ -231,7 +234,7 @@ func (r *Reader) convert(p *position, e *entry) (Row, error) {
 	}
 	if r.options.Returns {
 		next.Price = store.Float(observed[0])
-		if observed[0] = 100 * (math.Log(observed[0]) - math.Log(float64(p.Price))); p.taken == 0 {
+		if observed[0] = 100 * (kernel.LogOf(observed[0]) - kernel.LogOf(float64(p.Price))); p.taken == 0 {
 			*p = next
 			return row, ErrNoRow
 		}

@@ -5,43 +5,16 @@
 package kernel
 
 //go:noescape
-func addBulk(dst, x, y []float64) int
-
-//go:noescape
-func subBulk(dst, x, y []float64) int
-
-//go:noescape
-func mulBulk(dst, x, y []float64) int
-
-//go:noescape
-func divBulk(dst, x, y []float64) int
-
-//go:noescape
-func sqrtBulk(dst, x []float64) int
-
-//go:noescape
-func fillBulk(dst []float64, a float64) int
-
-//go:noescape
-func affineBulk(dst, x []float64, a, b float64) int
-
-//go:noescape
-func combineBulk(dst, x, y []float64, a, b, c float64) int
-
-//go:noescape
-func parabolaBulk(dst, x []float64, centre, scale, peak float64) int
-
-//go:noescape
-func addParabolaBulk(dst, x []float64, centre, scale, peak float64) int
-
-//go:noescape
 func expBulk(dst, x []float64) int
 
 //go:noescape
 func decayBulk(dst, x []float64, a, b, c float64) int
 
 //go:noescape
-func logBulk(dst, x []float64) int
+func weightsBulk(dst, logw, soon []float64) int
+
+//go:noescape
+func rebaseBulk(dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int
 
 //go:noescape
 func maxBulk(x []float64, top *float64) int
@@ -50,16 +23,16 @@ func maxBulk(x []float64, top *float64) int
 func addMaxBulk(x, y []float64, top *float64) int
 
 //go:noescape
-func rebaseBulk(dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int
-
-//go:noescape
-func weightsBulk(dst, logw, soon []float64) int
-
-//go:noescape
 func sumBulk(x []float64, sum, bits *[8]float64) int
 
 //go:noescape
 func momentsBulk(x, w []float64, centre float64, first, second *[8]float64) int
+
+//go:noescape
+func allFiniteBulk(x []float64, zeros *[8]float64) int
+
+//go:noescape
+func quantizeBulk(dst []uint64, w []float64, scale float64, sum *[8]uint64) int
 
 //go:noescape
 func seedBulk(dst []uint64, key uint64) int
@@ -71,15 +44,6 @@ func uniformsBulk(dst []float64, state *[64]uint64) int
 func layersBulk(dst []float64, soon, alsoSoon uintptr, sliver, nextSliver *float64, state *[64]uint64, cubics *[4][32]float32, edges *[4096]float32, misses *[8]uint64) int
 
 //go:noescape
-func mixNeighboursBulk(x, z []float64, terms *[9][4]float64) int
-
-//go:noescape
-func mixPairsBulk(x, z []float64, terms *[9][4]float64) int
-
-//go:noescape
-func mixAllBulk(x, z []float64, terms *[9][4]float64) int
-
-//go:noescape
 func columnOf2Bulk(dst, rows []float64, column int) int
 
 //go:noescape
@@ -89,7 +53,16 @@ func columnOf4Bulk(dst, rows []float64, column int) int
 func paraboloidBulk(dst, rows []float64, width int, x, y, scale, peak float64) int
 
 //go:noescape
-func quantizeBulk(dst []uint64, w []float64, scale float64, sum *[8]uint64) int
+func split2Bulk(a, b, rows []float64, width int) int
+
+//go:noescape
+func join2Bulk(rows, a, b []float64, width int) int
+
+//go:noescape
+func split4Bulk(a, b, c, d, rows []float64, width int) int
+
+//go:noescape
+func join4Bulk(rows, a, b, c, d []float64, width int) int
 
 //go:noescape
 func markBulk(slots []int32, q []uint64, position *uint64, shift uint64, first int) int
@@ -104,4 +77,172 @@ func gather1Bulk(dst, src []uint64, from []int32) int
 func gather4Bulk(dst, src []uint64, from []int32) int
 
 //go:noescape
-func allFiniteBulk(x []float64, zeros *[8]float64) int
+func mixNeighboursBulk(x, z []float64, terms *[9][4]float64) int
+
+//go:noescape
+func mixPairsBulk(x, z []float64, terms *[9][4]float64) int
+
+//go:noescape
+func mixAllBulk(x, z []float64, terms *[9][4]float64) int
+
+//go:noescape
+func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int
+
+//go:noescape
+func siftBulk(inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64) int
+
+//go:noescape
+func walkBulk(dst, rest, mass, n, p []float64) int
+
+//go:noescape
+func addBulk(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func subBulk(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func mulBulk(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func divBulk(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func sqrtBulk(dst []float64, x []float64) int
+
+//go:noescape
+func absBulk(dst []float64, x []float64) int
+
+//go:noescape
+func fillBulk(dst []float64, a float64) int
+
+//go:noescape
+func affineBulk(dst []float64, x []float64, a float64, b float64) int
+
+//go:noescape
+func combineBulk(dst []float64, x []float64, y []float64, a float64, b float64, c float64) int
+
+//go:noescape
+func parabolaBulk(dst []float64, x []float64, centre float64, scale float64, peak float64) int
+
+//go:noescape
+func plusParabolaBulk(dst []float64, sum []float64, x []float64, centre float64, scale float64, peak float64) int
+
+//go:noescape
+func studentLogDensityBulk(dst []float64, z []float64, df []float64) int
+
+//go:noescape
+func uniformLogDensityBulk(dst []float64, x []float64, lower []float64, upper []float64) int
+
+//go:noescape
+func gammaLogDensityBulk(dst []float64, x []float64, shape []float64, rate []float64) int
+
+//go:noescape
+func betaLogDensityBulk(dst []float64, x []float64, alpha []float64, beta []float64) int
+
+//go:noescape
+func binomialLogMassBulk(dst []float64, k []float64, n []float64, p []float64) int
+
+//go:noescape
+func poissonLogMassBulk(dst []float64, k []float64, mean []float64) int
+
+//go:noescape
+func negativeBinomialLogMassBulk(dst []float64, k []float64, mean []float64, size []float64) int
+
+//go:noescape
+func logBulk(dst []float64, x []float64) int
+
+//go:noescape
+func log1pBulk(dst []float64, x []float64) int
+
+//go:noescape
+func log10Bulk(dst []float64, x []float64) int
+
+//go:noescape
+func expm1Bulk(dst []float64, x []float64) int
+
+//go:noescape
+func sinhBulk(dst []float64, x []float64) int
+
+//go:noescape
+func coshBulk(dst []float64, x []float64) int
+
+//go:noescape
+func tanhBulk(dst []float64, x []float64) int
+
+//go:noescape
+func powBulk(dst []float64, x []float64, y []float64) int
+
+//go:noescape
+func logGammaBulk(dst []float64, x []float64) int
+
+//go:noescape
+func normalCDFBulk(dst []float64, z []float64) int
+
+//go:noescape
+func logNormalCDFBulk(dst []float64, z []float64) int
+
+//go:noescape
+func normalQuantileBulk(dst []float64, p []float64) int
+
+//go:noescape
+func wrappedExcessBulk(dst []float64, r []float64, sd []float64) int
+
+//go:noescape
+func normalBelowBulk(dst []float64, x []float64, mean []float64, sd []float64) int
+
+//go:noescape
+func sineBulk(dst []float64, x []float64, ahead float64) int
+
+//go:noescape
+func tanBulk(dst []float64, x []float64) int
+
+//go:noescape
+func atan2Bulk(dst []float64, y []float64, x []float64) int
+
+//go:noescape
+func asinBulk(dst []float64, x []float64) int
+
+//go:noescape
+func acosBulk(dst []float64, x []float64) int
+
+//go:noescape
+func wrapBulk(dst []float64, angle []float64) int
+
+//go:noescape
+func modBulk(dst []float64, a []float64, b []float64) int
+
+//go:noescape
+func poissonTrialsBulk(n []float64, p []float64, mean []float64) int
+
+//go:noescape
+func binomialVarianceBulk(dst []float64, n []float64, p []float64) int
+
+//go:noescape
+func binomialsOfNormalsBulk(dst []float64, n []float64, p []float64, variance []float64, z []float64) int
+
+//go:noescape
+func walkStartBulk(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) int
+
+//go:noescape
+func gammaTryBulk(dst []float64, shape []float64, z []float64, u []float64) int
+
+//go:noescape
+func gammaShrinkBulk(dst []float64, shape []float64, u []float64) int
+
+//go:noescape
+func gammaShapeBulk(dst []float64, size []float64, mean []float64) int
+
+//go:noescape
+func studentBulk(dst []float64, z []float64, gamma []float64, shape []float64) int
+
+//go:noescape
+func insideBulk(dst []float64, x []float64, shape []float64, high float64) int
+
+//go:noescape
+func betweenBulk(dst []float64, u []float64, lower []float64, upper []float64) int
+
+//go:noescape
+func bernoulliBulk(dst []float64, u []float64, p []float64) int
+
+//go:noescape
+func stepsBulk(steps []Step, memory, scalars []float64, stride, length int) int

@@ -35,6 +35,7 @@ type Family struct {
 	quantile   func(p float64, a Args) float64
 	overBlock  blockDensity // optional
 	drawBlock  blockDraw    // optional
+	findsBad   bool         // drawBlock takes any arguments, and gives NaN for bad ones
 }
 
 // A Param is one argument of a family.
@@ -72,6 +73,7 @@ func (r *Range) Holds(v float64) bool {
 var Families = []*Family{
 	Normal, WrappedNormal, halfNormal, LogNormal, studentT, laplace, cauchy, uniform,
 	exponential, gamma, beta, Bernoulli, binomial, poisson, negBinomial,
+	invGamma, betaBinomial, roundedNormal,
 }
 
 // Find returns the family of that name, or nil.
