@@ -74,7 +74,6 @@ type entry struct {
 	picture Picture
 	extend  func(text *lang.Model) smc.Model[float64, lang.Row]
 	priors  []fit.Parameter     // equal to the text's, but stored fits depend on how these round
-	aliases map[string][]string // other names for its columns
 	scaled  bool                // every default comes from the data
 	prepare func(*Series) error // sets defaults from the first rows
 	review  func(*Series)       // warns of data that does not suit the model
@@ -85,10 +84,8 @@ var entries = []entry{
 	{name: "local-level", extend: addProposals(models.LocalLevel{}, scalar), scaled: true, prepare: scaleLocalLevel, picture: Picture{Measures: "level"}},
 	{name: "sv", extend: addVolatility, priors: models.SV{}.Parameters(), review: reviewReturns, picture: Picture{Omit: "logvar"}},
 	{name: "growth"},
-	{
-		name: "cv", extend: addProposals(models.CV{}, fixOf), priors: models.CV{}.Parameters(),
-		aliases: trackAliases, prepare: prepareTrack, picture: Picture{Track: true},
-	},
+	{name: "cv", extend: addProposals(models.CV{}, fixOf), priors: models.CV{}.Parameters(), prepare: prepareCV, picture: Picture{Track: true}},
+	{name: "gps", prepare: prepareGPS, picture: Picture{Track: true}},
 	{name: "bearings", priors: models.Bearings{}.Parameters(), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
 	{name: "sir", priors: models.SIR{}.Parameters(), review: reviewRates, picture: Picture{Measures: "i"}},
 	{name: "sv-t"}, {name: "ricker"}, {name: "seir"},

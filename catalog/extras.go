@@ -38,18 +38,27 @@ func addProposals[S, Y any](form fit.Parametric[S, Y], row func(lang.Row) Y) fun
 func scalar(y lang.Row) float64   { return y.Values[0] }
 func fixOf(y lang.Row) models.Fix { return models.Fix{DT: y.DT, X: y.Values[0], Y: y.Values[1]} }
 
+// at returns the model in Go with the accuracy that a row states.
+func (m *withProposals[S, Y]) at(y lang.Row) any {
+	if cv, ok := any(m.inGo).(models.CV); ok && y.Accuracy > 0 {
+		cv.ObsSD = y.Accuracy
+		return cv
+	}
+	return m.inGo
+}
+
 func (m *withProposals[S, Y]) states(x []float64) []S {
 	return unsafe.Slice((*S)(unsafe.Pointer(unsafe.SliceData(x))), len(x)/m.Width())
 }
 
 func (m *withProposals[S, Y]) ProposeInit(b *smc.Block, y lang.Row, x, out []float64) {
-	m.inGo.(smc.Proposer[S, Y]).ProposeInit(b, m.row(y), m.states(x), out)
+	m.at(y).(smc.Proposer[S, Y]).ProposeInit(b, m.row(y), m.states(x), out)
 }
 
 func (m *withProposals[S, Y]) Propose(b *smc.Block, y lang.Row, x, out []float64) {
-	m.inGo.(smc.Proposer[S, Y]).Propose(b, m.row(y), m.states(x), out)
+	m.at(y).(smc.Proposer[S, Y]).Propose(b, m.row(y), m.states(x), out)
 }
 
 func (m *withProposals[S, Y]) LookAhead(b *smc.Block, y lang.Row, x, out []float64) {
-	m.inGo.(smc.LookAheader[S, Y]).LookAhead(b, m.row(y), m.states(x), out)
+	m.at(y).(smc.LookAheader[S, Y]).LookAhead(b, m.row(y), m.states(x), out)
 }

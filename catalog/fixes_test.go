@@ -17,7 +17,7 @@ func TestSummariesInDegreesAreThoseOfTheProjectedPoints(t *testing.T) {
 		return smc.Summary{Mean: mean, SD: sd, Quantiles: []float64{mean - sd, mean + 2*sd}}
 	}
 	for _, origin := range []gps.Origin{{Lat: -45, Lon: 179.95}, {Lat: 74}} {
-		s := &Series{geography: &geography{origin: origin}}
+		s := &Series{located: true, geography: &geography{origin: origin}}
 		state := s.Locate([]smc.Summary{summary(900, 3), summary(400, 7)})
 		lat, lon := state[2], state[3]
 		east, north := origin.Meters(lat.Mean, lon.Mean)

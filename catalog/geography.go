@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,14 +12,10 @@ import (
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
-	"github.com/kish-smc/kish/table"
 )
 
-// trackAliases are other names for cv's columns.
-var trackAliases = map[string][]string{
-	"x": {"lon", "longitude", "lng", "long", "lon_deg", "longitude_deg", "gps_lon", "gps_longitude", "location-long", "east", "easting"},
-	"y": {"lat", "latitude", "lat_deg", "latitude_deg", "gps_lat", "gps_latitude", "location-lat", "north", "northing"},
-}
+// axes name those of a position, as [gps.Aliases] does.
+var axes = [2]string{"x", "y"}
 
 // geography turns a log's degrees into metres.
 type geography struct {
@@ -30,64 +25,50 @@ type geography struct {
 	origin           gps.Origin // NaN until the first fix
 }
 
-// findGeography returns nil unless the names of the two columns say that they are degrees.
-func findGeography(s *Series) (*geography, error) {
-	names := s.Rows.Columns()
+// findGeography sets none unless the names of the two columns say that they are degrees.
+func (s *Series) findGeography() error {
+	names := s.Rows.Columns()[:2]
 	g := &geography{Series: s, lat: slices.IndexFunc(names, gps.IsLatitude), lon: slices.IndexFunc(names, gps.IsLongitude)}
 	switch {
 	case g.lat < 0 && g.lon < 0:
-		return nil, nil
+		return nil
 	case g.lat < 0 || g.lon < 0 || g.lat == g.lon:
-		return nil, fmt.Errorf("%s: only one of the columns %s is named as degrees; give --column x=LONGITUDE --column y=LATITUDE, or two columns of metres",
-			s.Rows.Table().Name(), strings.Join(names, " and "))
+		return fmt.Errorf("%s: only one of the columns %s is named as degrees; give --column %s=LONGITUDE --column %s=LATITUDE, or two columns of metres",
+			s.Rows.Table().Name(), strings.Join(names, " and "), s.Observed()[0], s.Observed()[1])
 	}
 	g.origin = gps.Origin{Lat: math.NaN(), Lon: math.NaN()}
 	if s.Track.Origin != nil {
 		g.origin = *s.Track.Origin
 	}
-	g.trueLat, g.trueLon = g.truth("y", names[g.lat]), g.truth("x", names[g.lon])
+	g.trueLat, g.trueLon = g.truth(1, names[g.lat]), g.truth(0, names[g.lon])
 	if g.trueLat >= 0 && g.trueLon >= 0 {
-		s.Rows.RenameTruth(g.trueLat, "y")
-		s.Rows.RenameTruth(g.trueLon, "x")
+		s.Rows.RenameTruth(g.trueLat, s.Observed()[1])
+		s.Rows.RenameTruth(g.trueLon, s.Observed()[0])
 	}
-	s.Rows.Vet, s.geography = g.vet, g
+	s.Rows.Vet, s.geography, s.located = g.vet, g, s.placeInState()
 	if s.resumed {
-		return g, nil
+		return nil
 	}
 	var gaps []float64
 	for _, row := range s.head[1:min(len(s.head), unitRows)] {
 		gaps = append(gaps, row.DT)
 	}
 	if slices.Sort(gaps); len(gaps) == 0 {
-		return g, s.checkUnit(0)
+		return s.Rows.CheckSeconds(0)
 	}
-	return g, s.checkUnit(gaps[len(gaps)/2])
+	return s.Rows.CheckSeconds(gaps[len(gaps)/2])
 }
 
 // unitRows is how many rows show the usual time between fixes.
 const unitRows = 4
 
-var subsecondName = regexp.MustCompile(`(?i)(^|[^a-z])[munµ]s(ec)?([^a-z]|$)|milli|micro|nano|(?-i:[a-z][MUN][Ss]$)`)
-
-// checkUnit asks about bare numbers that are unlikely to be seconds, which the speeds and the
-// defaults of a log in degrees count in. Loggers often count milliseconds.
-func (s *Series) checkUnit(dt float64) error {
-	const fastInMilliseconds = 100 // 10 Hz
-	rows := s.Rows
-	if !rows.HasTime() || rows.Unit() != "" || s.options.Version1 || dt < fastInMilliseconds && !subsecondName.MatchString(rows.TimeName()) {
-		return nil
-	}
-	return fmt.Errorf("%s, column %s: the unit is %w, since the numbers may not be seconds; give --time-unit ms, us or s",
-		rows.Table().Name(), rows.TimeName(), table.ErrAmbiguous)
-}
-
 // truth finds the true degrees of an axis, unless the table has its true metres.
-func (g *geography) truth(axis, column string) int {
+func (g *geography) truth(axis int, column string) int {
 	data := g.Rows
-	if data.Truth(axis) >= 0 {
+	if data.Truth(g.Observed()[axis]) >= 0 {
 		return -1
 	}
-	return max(data.Truth(column), data.Truth(trackAliases[axis][0]))
+	return max(data.Truth(column), data.Truth(gps.Aliases()[axes[axis]][0]))
 }
 
 func (g *geography) vet(values []float64) error {
@@ -172,9 +153,9 @@ func lookLikeDegrees(fixes []models.Fix) bool {
 
 var degrees = []smc.Component{{Name: "lat", Derived: true}, {Name: "lon", Derived: true}}
 
-// Locate appends lat and lon to the summaries of a state, if the rows are in degrees.
+// Locate appends lat and lon to the summaries of a state, if the rows are in degrees and it starts with their position.
 func (s *Series) Locate(state []smc.Summary) []smc.Summary {
-	if s.geography == nil {
+	if !s.located {
 		return state
 	}
 	x, y := state[0], state[1]

@@ -17,6 +17,7 @@ func New(name string, text *lang.Model) *Model {
 	for _, p := range text.Parameters() {
 		m.Parameters = append(m.Parameters, Parameter{Parameter: p, From: ByDefault})
 	}
+	m.Picture.Track = m.placeInState() && m.Observed()[0] == "x" && m.Observed()[1] == "y"
 	return m
 }
 

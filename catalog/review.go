@@ -117,7 +117,7 @@ func (s *Series) review() {
 	case !s.Text.UsesTime() && s.Rows.Uneven():
 		s.options.Warn("uneven", "the rows are uneven, from %s to %s apart, but %s takes one step a row",
 			words.Short(least), s.Rows.WithUnit(most), s.Name)
-	case s.Text.UsesTime() && s.Rows.MedianDT() == 0:
+	case s.Text.UsesTime() && s.Rows.MedianDT() == 0 && s.Track.Rate == 0:
 		s.options.Warn("same time", "most rows have the same %s as the row before, so %s does not move between them; if that is wrong, see --time",
 			s.Rows.TimeName(), s.Name)
 	case s.Text.UsesTime() && s.Rows.HasDates() && s.options.TimeUnit == "" && s.Rows.Unit() == "seconds" && least >= wholeDay:

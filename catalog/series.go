@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kish-smc/kish/gps"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
@@ -28,6 +29,7 @@ type Series struct {
 	head      []series.Row // the first rows, as they were read
 	headErr   error        // what cut the head short
 	geography *geography   // nil unless the rows are in degrees
+	located   bool         // so are the first two components
 	knots     knots        // empty without covariates
 	pastKnots bool
 	resumed   bool
@@ -64,7 +66,7 @@ func (m *Model) Suit(rows *series.Reader, o series.Options, earlier *Track) (s *
 	default:
 		return nil, cmp.Or(s.headErr, rows.NoRows())
 	}
-	if err = cmp.Or(s.checkOwn(), s.findCovariates()); err == nil && m.prepare != nil {
+	if err = cmp.Or(s.checkOwn(), s.findCovariates(), s.findPosition()); err == nil && m.prepare != nil {
 		err = m.prepare(s)
 	}
 	if err == nil {
@@ -84,17 +86,21 @@ func (s *Series) warn(kind, format string, args ...any) {
 // Needs returns what the model reads from each row.
 func (m *Model) Needs() series.Needs {
 	timing := m.Text.Timing()
-	return series.Needs{
+	needs := series.Needs{
 		Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Covariates: m.Text.Covariates(), Aliases: m.otherNames(),
 		UsesTime: m.Text.UsesTime(), Dated: timing.Dated, Counts: timing.Counts, Driven: timing.Driven,
 	}
+	if m.Text.HasPosition() {
+		for k, axis := range axes {
+			needs.Aliases[needs.Observed[k]] = gps.Aliases()[axis]
+		}
+		needs.Optional, needs.Spelling = gps.AccuracyNames(), gps.ParseDegrees
+	}
+	return needs
 }
 
 // otherNames lets the column of an element such as cases[3] be cases_3, cases.3 or cases3.
 func (m *Model) otherNames() map[string][]string {
-	if m.aliases != nil {
-		return m.aliases
-	}
 	aliases, plain := map[string][]string{}, strings.NewReplacer("[", "_", ",", "_", "]", "")
 	for _, name := range slices.Concat(m.Observed(), m.Text.Inputs(), m.Text.Covariates()) {
 		if strings.Contains(name, "[") {
@@ -113,7 +119,7 @@ func (s *Series) setDefault(name string, value float64) {
 
 // Components is like [Model.Components], with those that [Series.Locate] adds.
 func (s *Series) Components() []smc.Component {
-	if s.geography == nil {
+	if !s.located {
 		return s.Model.Components()
 	}
 	return slices.Concat(s.Model.Components(), degrees)
@@ -121,14 +127,14 @@ func (s *Series) Components() []smc.Component {
 
 // Row returns a row as the model takes it.
 func Row(r series.Row) lang.Row {
-	return lang.Row{Time: r.Time, DT: r.DT, Values: r.Values, Covariates: r.Covariates}
+	return lang.Row{Time: r.Time, DT: r.DT, Values: r.Values, Covariates: r.Covariates, Accuracy: r.Optional}
 }
 
 // Next is like [series.Reader.Next], in the model's units.
 func (s *Series) Next() (series.Row, error) {
 	if s.geography != nil && !s.resumed && s.Rows.State().Rows <= unitRows {
 		if s.Rows.Wait(); s.Rows.State().Rows == unitRows || s.Rows.Done() {
-			if err := s.checkUnit(s.Rows.MedianDT()); err != nil {
+			if err := s.Rows.CheckSeconds(s.Rows.MedianDT()); err != nil {
 				return series.Row{}, err
 			}
 		}
@@ -168,6 +174,7 @@ func (s *Series) Trailing() ([]series.Row, error) {
 func (s *Series) Future(k int) series.Row {
 	row := s.Rows.Future(k)
 	s.cover(&row)
+	s.markUnplaced(&row)
 	return row
 }
 
@@ -176,6 +183,8 @@ func (s *Series) convert(row *series.Row) {
 	if s.geography != nil {
 		s.geography.project(row)
 	}
+	s.markUnplaced(row)
+	s.Track.spread(row)
 	// Time stands still in the empty rows that a receiver logs while it starts up. Otherwise
 	// the particles would scatter, and few would be left at the first fix.
 	if s.Track.Waiting {

@@ -25,8 +25,12 @@ func (s *surpriseWatch) collect(r *runner, e *Estimate) {
 	}
 	shortfall := present*s.typical - e.Report.LogLikelihood
 	if s.rows > 0 && shortfall > far+2*present && e.Report.Reliable {
+		cure := "--gate"
+		if r.data.Text.HasPosition() {
+			cure = "kish track or --gate"
+		}
 		r.Rows.Warn("surprise", "the measurement at %s is as unlikely as one %s standard deviations from its prediction; "+
-			"if it is wild, --gate leaves it out, and if not, the model allows too little noise there", r.data.Rows.Where(e.Row), words.Short(math.Round(math.Sqrt(2*shortfall))))
+			"if it is wild, %s leaves it out, and if not, the model allows too little noise there", r.data.Rows.Where(e.Row), words.Short(math.Round(math.Sqrt(2*shortfall))), cure)
 	}
 	if s.rows++; s.rows > 1 {
 		shortfall = min(shortfall, far)

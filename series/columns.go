@@ -50,6 +50,9 @@ func (s *source) choose() (err error) {
 }
 
 func (s *source) chooseOptional() (err error) {
+	if s.options.Version1 {
+		return nil
+	}
 	for _, name := range s.needs.Optional {
 		if given, ok := s.options.Columns[name]; ok && given != None {
 			s.optional, err = s.table.Column(given, "--column "+name)

@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ import (
 // month go by the calendar, and a series of weekdays leaves out the weekends.
 func (r *Reader) Future(k int) Row {
 	p, c := &r.state.position, &r.clock
-	row := Row{DT: r.MedianDT(), Values: r.emptyEntry(0).values[:len(r.columns)]}
+	row := Row{DT: cmp.Or(r.MedianDT(), r.Tick), Values: r.emptyEntry(0).values[:len(r.columns)]}
 	copy(row.Values[len(r.needs.Observed):], p.Inputs)
 	if !p.Timed {
 		row.Time = float64(p.steps - 1 + k)

@@ -36,6 +36,8 @@ type Row struct {
 type Reader struct {
 	// Vet, if set, may refuse a row's values, which then count as unreadable.
 	Vet func(values []float64) error
+	// Tick, if set, is the step of [Reader.Future] where most rows repeat the time before.
+	Tick float64
 	// Warn gets the warnings about its rows. At first it is [Options.Warn].
 	Warn func(kind, format string, args ...any)
 

@@ -15,7 +15,7 @@ type particle struct {
 }
 
 // switches is the text gps as a Go model that sees each fix before it draws the switches. The text
-// draws them blindly, and so needs a hundred times the particles.
+// draws them blindly, and so needs many more particles.
 type switches struct{}
 
 func (s switches) Init(b *smc.Block, r *row, x []particle) {

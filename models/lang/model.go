@@ -74,6 +74,9 @@ func (m *Model) Source() string { return m.shared.text }
 // Inputs names the columns that the model declares with input.
 func (m *Model) Inputs() []string { return slices.Clone(m.shared.checked.Inputs) }
 
+// HasPosition reports whether the model declares its first two observed columns as a position.
+func (m *Model) HasPosition() bool { return m.shared.file.Position != nil }
+
 // UsesTime reports whether the model reads time or dt.
 func (m *Model) UsesTime() bool { return m.shared.checked.UsesTime }
 
@@ -168,6 +171,7 @@ func (m *Model) run(task task, b *smc.Block, y Row, env *vm.Env) {
 func (m *Model) execute(program *vm.Program, width int, b *smc.Block, y Row, env *vm.Env) (int, error) {
 	env.Caller, env.Rand, env.Params, env.Particles = b, b.Rand(), m.values, len(env.State)/width
 	env.Step, env.Time, env.DT, env.Row = b.Step(), y.Time, y.DT, y.Values
+	env.Accuracy = y.Accuracy
 	env.Knots = vm.Knots{Width: 1 + len(m.shared.checked.Covariates), Numbers: y.Covariates}
 	if len(env.Row) == 0 {
 		env.Row = m.shared.missing

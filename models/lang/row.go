@@ -18,6 +18,9 @@ type Row struct {
 	// [Model.Covariates]. They must begin no later than the move to this row does. After the last line
 	// its values hold. All rows may share one table.
 	Covariates []float64
+	// Accuracy is what a model with a position reads by that name: the sd that the row states for
+	// each coordinate, 0 if it states none, and -1 if the row has no position.
+	Accuracy float64
 }
 
 // Rows makes rows at times 0, 1, 2, … from columns in the order of [Row.Values]. A column
@@ -41,20 +44,27 @@ func Rows(columns ...[]float64) []Row {
 }
 
 // MarshalBinary lets a saved filter hold the rows that a rescue could go back over. If there are
-// covariates, four last bytes count their numbers.
+// covariates, four further bytes count their numbers. Any accuracy comes last, with a byte that makes the length odd.
 func (r Row) MarshalBinary() ([]byte, error) {
 	data, err := binary.Append(nil, binary.LittleEndian, slices.Concat([]float64{r.Time, r.DT}, r.Values, r.Covariates))
 	if len(r.Covariates) > 0 {
 		data = binary.LittleEndian.AppendUint32(data, uint32(len(r.Covariates)))
+	}
+	if r.Accuracy != 0 {
+		data = append(binary.LittleEndian.AppendUint64(data, math.Float64bits(r.Accuracy)), 0)
 	}
 	return data, err
 }
 
 // UnmarshalBinary reads what [Row.MarshalBinary] wrote.
 func (r *Row) UnmarshalBinary(data []byte) error {
+	var accuracy float64
+	if n := len(data) - 9; n >= 0 && n%2 == 0 {
+		data, accuracy = data[:n], math.Float64frombits(binary.LittleEndian.Uint64(data[n:]))
+	}
 	numbers := make([]float64, max(len(data)/8, 2))
 	_, err := binary.Decode(data, binary.LittleEndian, numbers)
-	*r = Row{Time: numbers[0], DT: numbers[1], Values: numbers[2:]}
+	*r = Row{Time: numbers[0], DT: numbers[1], Values: numbers[2:], Accuracy: accuracy}
 	if len(data)%8 == 4 {
 		n := len(r.Values) - int(min(binary.LittleEndian.Uint32(data[len(data)-4:]), uint32(len(r.Values))))
 		r.Values, r.Covariates = r.Values[:n:n], r.Values[n:]

@@ -33,6 +33,9 @@ func (f *ModelFlags) DescribeData(w io.Writer, s *catalog.Series, steps, count i
 			parts = append(parts, name+" = "+column)
 		}
 	}
+	if column := rows.OptionalColumn(); column != "" {
+		parts = append(parts, "accuracy = "+column)
+	}
 	fmt.Fprintf(w, "Columns\t%s\n", Printable(strings.Join(Abridged(parts), ", ")))
 	if file, ok := s.Files()[catalog.Covariates]; ok {
 		fmt.Fprintf(w, "Covariates\t%s, from %s\n", strings.Join(Abridged(s.Text.Covariates()), ", "), Printable(file.Name))
@@ -61,6 +64,9 @@ func (f *ModelFlags) DataObject(s *catalog.Series) Object {
 	columns := Object{}
 	for i, name := range s.Needs().Names() {
 		columns[name] = s.Rows.Columns()[i]
+	}
+	if column := s.Rows.OptionalColumn(); column != "" {
+		columns["accuracy"] = column
 	}
 	clock := Object{"column": nil, "median_dt": s.Rows.MedianDT(), "unit": nil}
 	if s.Rows.HasTime() {

@@ -67,7 +67,7 @@ func (b *builder) declarations() {
 func (b *builder) checkFree(pos syntax.Pos, name string) {
 	if d, ok := b.declared[name]; ok {
 		b.fail(pos, "%s is already %s, on line %d; choose another name", name, described[d.Word], d.Name.Pos.Line)
-	} else if slices.Contains(builtIn, name) {
+	} else if slices.Contains(builtIn, name) || name == accuracy && b.file.Position != nil {
 		b.fail(pos, "%s is built in; choose another name", name)
 	}
 }

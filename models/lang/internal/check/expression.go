@@ -100,6 +100,8 @@ func (b *builder) read(pos syntax.Pos, e element) *ir.Node {
 	case name == "time":
 		b.UsesTime = true
 		return b.now(ir.Time, pos)
+	case name == accuracy && b.file.Position != nil:
+		return b.clock(ir.Accuracy, pos)
 	case name == "dt":
 		b.UsesTime = true
 		return b.now(ir.Interval, pos)

@@ -59,6 +59,7 @@ func (b *builder) sections() {
 	if b.run(b.file.Observe, nil, observeDT); len(b.Terms) == 0 {
 		b.fail(b.file.Observe.Pos, "observe weighs nothing; it needs a line such as: y ~ normal(x, 1)")
 	}
+	b.checkPosition()
 	b.reports()
 	b.remember()
 	for n := range b.inputs { // A row has the observed columns first, which are only now counted.

@@ -121,7 +121,7 @@ func (b *builder) remember() {
 func (b *builder) reports() {
 	var site *ir.Site
 	recorded := b.Substitution(func(n *ir.Node) *ir.Node {
-		if !slices.Contains([]ir.Kind{ir.Input, ir.Covariate, ir.StepNumber, ir.Time, ir.Interval}, n.Kind) {
+		if !slices.Contains([]ir.Kind{ir.Input, ir.Covariate, ir.StepNumber, ir.Time, ir.Interval, ir.Accuracy}, n.Kind) {
 			return nil
 		}
 		record := b.record(site)

@@ -23,6 +23,7 @@ const (
 	StepNumber             // t
 	Time                   // time
 	Interval               // dt
+	Accuracy               // of the row's position
 	Apply                  // Func of Args
 	Draw                   // from Family with Args
 	Remaining              // the passes of Loop that will follow this one; Args holds the count

@@ -13,7 +13,7 @@ import (
 // declarations has the words that may start a line outside the braces, by version.
 var declarations = [Version + 1][]string{
 	1: {"param", "input", "start", "init", "step", "observe"},
-	2: {"param", "input", "covariate", "data", "index", "let", "fn", "report", "start", "init", "step", "observe"},
+	2: {"param", "input", "covariate", "data", "index", "let", "fn", "report", "position", "start", "init", "step", "observe"},
 }
 
 const upgrade = "start the file with: version 2"

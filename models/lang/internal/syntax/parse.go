@@ -112,6 +112,12 @@ func (p *parser) declaration(file *File) {
 		p.fail(pos, "the model already has a start, on line %d", file.Start.Pos.Line)
 	case word == "start":
 		file.Start = p.expr()
+	case word == "position" && file.Position != nil:
+		p.fail(pos, "the model already has a position, on line %d", file.Position[0].Pos.Line)
+	case word == "position":
+		east := p.name("the column of metres east")
+		p.need(`"," and the column of metres north`, ",")
+		file.Position = []Name{east, p.name("the column of metres north")}
 	case section == nil:
 		for more := true; more; more = (Word(word) == Input || Word(word) == Covariate) && p.take(",") {
 			file.Declarations = append(file.Declarations, p.declared(Word(word)))

@@ -24,6 +24,7 @@ type Name struct {
 type File struct {
 	Version             int
 	Declarations        []*Declaration
+	Position            []Name // the observed columns that are metres east and north, if any are
 	Start               *Expr
 	Init, Step, Observe *Section
 }

@@ -26,6 +26,7 @@ type Env struct {
 
 	Step     int
 	Time, DT float64
+	Accuracy float64
 	Row      []float64 // the observed values, then the inputs
 	Knots    Knots
 
@@ -204,6 +205,8 @@ func (m *machine) load(in *instruction) *Fault {
 		v = m.Params[in.index]
 	case ir.StepNumber:
 		v = float64(m.Step)
+	case ir.Accuracy:
+		v = m.Accuracy
 	case ir.Observed:
 		v = m.Row[in.index]
 	case ir.Input:
