@@ -22,6 +22,10 @@ type Needs struct {
 	Observed, Inputs []string
 	Aliases          map[string][]string // other column names for those
 	Covariates       []string            // from another table, whose columns [Options.Columns] may name too
+	// Optional are the names of one further column, which a table need not have: see [Row.Optional].
+	Optional []string
+	// Spelling, if set, reads a cell of the named column that is not a plain number.
+	Spelling func(column, cell string) (float64, bool)
 
 	UsesTime bool // it reads the time or dt; otherwise it takes one step a row
 	Dated    bool // it reads the time itself
@@ -72,7 +76,7 @@ func (o Options) Check(needs Needs) error {
 		return usage.Errorf("--returns needs a model with one observed column, and %s has %d", needs.Model, len(needs.Observed))
 	}
 	for name, column := range o.Columns {
-		if names := append(needs.Names(), needs.Covariates...); !slices.Contains(names, name) {
+		if names := append(needs.Names(), needs.Covariates...); !slices.Contains(names, name) && !slices.Contains(needs.Optional, name) {
 			return fmt.Errorf("--column %s=%s: %w", name, column, usage.Unknown("name", name, names))
 		}
 	}

@@ -294,6 +294,8 @@ func (s *search) evaluate(ctx context.Context) error {
 		estimate = func(ctx context.Context, values []float64, e effort, seed uint64) (float64, error) {
 			return s.probeOwn(ctx, j, values, e, seed)
 		}
+	} else if probe >= 0 && e.anchor == nil {
+		estimate = s.probe
 	}
 	logLikelihood, err := estimate(ctx, values, e, s.seed(forEvaluating, s.Round<<32+len(final)))
 	if cancelled(err) {
@@ -304,6 +306,16 @@ func (s *search) evaluate(ctx context.Context) error {
 	}
 	s.Final, s.FinalAfter = append(final, logLikelihood), s.goal()
 	return nil
+}
+
+// probe first tries the particles of a pass. Most edges are so far below the passes that it needs no more.
+func (s *search) probe(ctx context.Context, values []float64, e effort, seed uint64) (float64, error) {
+	const farBelow = 50
+	rough, err := s.likelihood.estimate(ctx, values, s.effort(1), seed)
+	if rough < min(s.LogLikelihoods[s.passes()-1], slices.Min(s.final()[:s.plan.options.Replicates]))-farBelow && err == nil {
+		return rough, nil
+	}
+	return s.likelihood.estimate(ctx, values, e, seed)
 }
 
 func nearerEdge(box sampler.Axis, x float64) float64 {
