@@ -33,7 +33,13 @@ func arrayChart(run Run, elements []State) Chart {
 		if len(s.Data) > 0 {
 			layers = append(layers, Points{X: run.times(len(s.Data)), Y: s.Data, Color: shade})
 		}
-		layers = append(layers, run.means(s, name, shade)...)
+		means := run.means(s, name, shade)
+		if k > 0 && len(means) > 1 { // The first element has named the forecast, and marked its start.
+			ahead := means[1].(Line)
+			ahead.Name = ""
+			means = []Layer{means[0], ahead}
+		}
+		layers = append(layers, means...)
 	}
 	return Chart{X: timeAxis([]Run{run}), Y: Axis{Label: array}, Layers: layers}
 }

@@ -52,6 +52,17 @@ func TestWideStatesAreCutShortOpenly(t *testing.T) {
 	assert.Contains(t, textsOf(t, Filter(run)), "The first 12 of 30 states")
 }
 
+func TestALongArrayHasOnePanelAndOneKey(t *testing.T) {
+	run := smallRun()
+	run.States = slices.Repeat(run.States, 13)
+	for k := range run.States {
+		run.States[k].Name = fmt.Sprintf("S[%d]", k+1)
+	}
+	figure := States(run)
+	assert.Len(t, figure.Panels, 1)
+	assert.Len(t, slices.DeleteFunc(textsOf(t, figure), func(s string) bool { return s != "forecast" }), 1)
+}
+
 func TestOneCollapseShowsAmongManyRows(t *testing.T) {
 	run := Run{Particles: 1000, ESS: make([]float64, 100_000)}
 	for i := range run.ESS {
