@@ -87,6 +87,29 @@ func TestARealJumpIsFollowed(t *testing.T) {
 	}
 }
 
+func TestTwoWildFixesAtOnePlaceAreNoJump(t *testing.T) {
+	_, fixes := traffic.Drive(10, 120, 1, 3)
+	for _, i := range []int{30, 31, 60, 61, 90, 91} {
+		fixes[i].Y += 900
+	}
+	_, estimates := learnAndSmooth(t, fixes)
+	for i, e := range estimates {
+		assert.Equal(t, i >= 30 && i%30 < 2, e.Outlier > 0.5, "row %d", i)
+	}
+}
+
+func TestARowLoggedTwiceChangesNoNoise(t *testing.T) {
+	_, fixes := traffic.Drive(11, 40, 1, 3)
+	var doubled []track.Fix
+	for _, f := range fixes {
+		doubled = append(doubled, f, f)
+	}
+	want, _ := learnAndSmooth(t, fixes)
+	got, estimates := learnAndSmooth(t, doubled)
+	assert.Equal(t, want, got)
+	assert.True(t, math.IsNaN(estimates[1].Outlier))
+}
+
 func TestAQuietStartDoesNotSetTheNoise(t *testing.T) {
 	truth, moving := traffic.Drive(8, 200, 1, 3)
 	var fixes []track.Fix

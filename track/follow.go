@@ -21,6 +21,7 @@ type Follower struct {
 
 	filter  *smc.Filter[particle, *row]
 	row     row
+	last    Fix
 	started bool
 	weights []float64
 }
@@ -43,6 +44,11 @@ func (f *Follower) step(fix Fix) (ess float64, err error) {
 	if !(dt >= 0 && dt < 1e15) || math.Abs(fix.X) > 1e12 || math.Abs(fix.Y) > 1e12 {
 		return 0, fmt.Errorf("the fix at time %v is out of order or out of range; sort the fixes, and give metres and seconds", fix.Time)
 	}
+	if f.started && fix == f.last { // A row that is logged twice tells nothing new.
+		fix.X, fix.Y = math.NaN(), math.NaN()
+	} else {
+		f.last = fix
+	}
 	f.row, f.started = f.Model.row(fix, dt, !f.started), true
 	report, err := f.filter.Step(&f.row)
 	if err != nil {
@@ -62,7 +68,7 @@ func (f *Follower) Next(fix Fix) (Estimate, error) {
 	for i, p := range f.filter.Particles() {
 		sum.add(f.weights[i], &p.belief, &p)
 	}
-	return sum.estimate(fix, ess), nil
+	return sum.estimate(f.row.Fix, ess), nil
 }
 
 // LogLikelihood returns that of the fixes so far. Its exponential is unbiased.

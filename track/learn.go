@@ -10,7 +10,7 @@ import (
 // parameters that are given, and takes no fix to be better than leastSD unless the log says so.
 // Of more than 3,000 fixes it uses ten stretches, from the first fix to the last.
 func Learn(ctx context.Context, fixes []Fix, given map[string]float64, leastSD float64) (Model, error) {
-	fixes = slices.DeleteFunc(slices.Clone(fixes), func(f Fix) bool { return !f.present() })
+	fixes = slices.Compact(slices.DeleteFunc(slices.Clone(fixes), func(f Fix) bool { return !f.present() }))
 	m := DefaultModel()
 	if len(fixes) > 0 {
 		m.placeStart(fixes)
@@ -79,7 +79,9 @@ func (m *Model) placeStart(fixes []Fix) {
 			speeds = append(speeds, math.Hypot(f.X-fixes[i].X, f.Y-fixes[i].Y)/dt)
 		}
 	}
-	if len(speeds) > 0 {
+	if len(speeds) == 0 {
+		m.VelSD = 100 // It may be an aircraft.
+	} else {
 		m.VelSD = min(max(m.VelSD, median(speeds)), 1e4)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -106,33 +105,6 @@ func aliasesIn(t *table.Reader) map[string][]string {
 		}
 	}
 	return aliases
-}
-
-var identifierName = regexp.MustCompile(`^(id|name|mmsi|imo|icao(24)?|callsign|(ship|vessel|vehicle|car|taxi|truck|bus|aircraft|flight|drone|` +
-	`target|track|trip|device|animal|individual|tag)(id|name|code|no|number|localidentifier)?)$`)
-
-// findIdentifier prefers a column that explains why times repeat or go back. Vehicles that follow
-// each other show no such sign, so failing that it goes by the name, unless the values never repeat.
-func findIdentifier(t *table.Reader, needs series.Needs, o series.Options) (string, error) {
-	if !t.Live() {
-		if key, err := series.FindKey(t, needs, o); key != "" || err != nil {
-			return key, err
-		}
-	}
-	for k, c := range t.Columns() {
-		name := table.Fold(c.Name)
-		if !identifierName.MatchString(name) {
-			continue
-		}
-		cells := slices.DeleteFunc(t.Sample(k), func(cell string) bool { return cell == "" })
-		rows := len(cells)
-		slices.Sort(cells)
-		// A bare id may only number the rows, and a bare name may label a few of them.
-		if vague := name == "id" || name == "name"; rows > 0 && (!vague || rows == len(t.Sample(k)) && (rows == 1 || 2*len(slices.Compact(cells)) <= rows)) {
-			return c.Name, nil
-		}
-	}
-	return series.None, nil
 }
 
 // next returns the next usable line and whose it is, or io.EOF.

@@ -177,6 +177,7 @@ func TestBadLogsSayWhatToDo(t *testing.T) {
 		"t,lat,lon\n0,48,11\n1,north,11\n":                "--on-error skip",
 		"t,lat,lon\n0,0,0\n1,0,0\n":                       "no row with a time and a position",
 		"t,lat,lon\n1000,48,11\n2000,48,11\n3000,48,11\n": "--time-unit",
+		"t,x,y,track\n0,0,0,89.5\n1,9,0,90.5\n":           "a heading or an identifier",
 		"t,lat,x\n0,48,11\n":                              "--column x=LONGITUDE",
 		"t,ship,x,y\n0,a,1,1\n1,,1,1\n2,a,1,1\n":          "belongs to no track",
 	} {

@@ -75,11 +75,13 @@ const (
 // reaches is how many powers of ten a wild fix or a jump may be wider than a good fix.
 const reaches = 8
 
+const jumpsPerWild = 0.001
+
 func (m *Model) jumpChance(afterOutlier bool) float64 {
 	if afterOutlier {
 		return 0.1
 	}
-	return m.Wild / 1000
+	return m.Wild * jumpsPerWild
 }
 
 // A row is a fix, with all that the particles share in moving to it.

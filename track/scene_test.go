@@ -78,8 +78,8 @@ func TestLabelsSurviveACrossing(t *testing.T) {
 			require.Len(t, seen, 2)
 			assert.InDelta(t, y, seen[0].Y, 5, "scan %d", i)
 			assert.Equal(t, []int{1, 2}, []int{seen[0].Label, seen[1].Label})
-		} else if i > 53 {
-			assert.Empty(t, seen, "they have gone")
+		} else if i == 0 || i > 53 {
+			assert.Empty(t, seen, "scan %d", i)
 		}
 	}
 	_, err = tracker.Next(track.Scan{Time: 3})

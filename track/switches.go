@@ -156,6 +156,10 @@ func (switches) LookAhead(_ *smc.Block, r *row, x []particle, out []float64) {
 		clear(out)
 		return
 	}
+	// A second wild fix beside the first suits a jump, and only the third can tell. So a particle that
+	// took the last for wild is given the weight that one that jumped to it could have.
+	reach := r.model.VelSD * r.moves[cruising].lead
+	benefit := jumpsPerWild * density(0, reach*reach+r.variance)
 	for i := range x {
 		p := &x[i]
 		jump, wild := p.faultChances(r)
@@ -164,6 +168,9 @@ func (switches) LookAhead(_ *smc.Block, r *row, x []particle, out []float64) {
 		for mode := range turning {
 			miss, variance = p.miss(&r.moves[mode], &r.Fix)
 			guess += r.chance(p.mode, mode) * density(miss, variance+r.variance)
+		}
+		if p.wild > 0 {
+			guess = max(guess, benefit)
 		}
 		out[i] = math.Log(guess + 1e-300)
 	}

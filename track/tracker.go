@@ -93,12 +93,16 @@ func (t *Tracker) Next(scan Scan) (seen []Sighting, _ error) {
 		return nil, err
 	}
 	for _, g := range t.targets {
-		if 1-g.never-g.dead > confirmed {
-			if g.label == 0 {
-				t.labels++
-				g.label = t.labels
-			}
-			best := &g.alive[0]
+		if !(1-g.never-g.dead > confirmed) {
+			continue
+		}
+		// One detection never makes a track, though in a first scan each may be likelier true than false.
+		best := &g.alive[0]
+		if g.label == 0 && best.recent[0] >= 0 && max(best.recent[1], best.recent[2]) >= 0 {
+			t.labels++
+			g.label = t.labels
+		}
+		if g.label > 0 {
 			seen = append(seen, Sighting{best.estimate(scan.Time, t.ess), g.label, int(best.recent[0])})
 		}
 	}
