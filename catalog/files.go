@@ -121,8 +121,15 @@ func readArray(t *table.Reader, a lang.Array) (values []float64, _ error) {
 	if len(columns) != width {
 		return nil, fmt.Errorf("%s, but %s has %s of numbers, among %s", shape, t.Name(), words.Plural(len(columns), "column"), t.List())
 	}
-	rows := 0
+	rows, label := 0, 0
+	for slices.Contains(columns, label) {
+		label++
+	}
+	var across []int // for each row, the place of the column that has its label
 	for ; t.Next(); rows++ {
+		if total == width*width && label < len(t.Columns()) && rows < width {
+			across = append(across, slices.Index(columns, t.Find(t.Label(label))))
+		}
 		for _, k := range columns[:min(width, total-len(values))] {
 			v, err := t.Number(k)
 			if err != nil {
@@ -136,7 +143,30 @@ func readArray(t *table.Reader, a lang.Array) (values []float64, _ error) {
 	if t.Err() == nil && rows != total/width {
 		return nil, fmt.Errorf("%s, but %s has %s", shape, t.Name(), words.Plural(rows, "row"))
 	}
-	return values, t.Err()
+	return aligned(values, across), t.Err()
+}
+
+// aligned puts a square matrix's columns in the order of its rows, if they have the same labels.
+func aligned(values []float64, across []int) []float64 {
+	n := len(across)
+	if n*n != len(values) || slices.Contains(across, -1) || len(slices.Compact(slices.Sorted(slices.Values(across)))) < n {
+		return values
+	}
+	ordered := make([]float64, len(values))
+	for k := range ordered {
+		ordered[k] = values[k/n*n+across[k%n]]
+	}
+	return ordered
+}
+
+// spelt returns the parameter that a column's name stands for, in any letter case that leaves no doubt.
+func (m *Model) spelt(column string) string {
+	column = strings.TrimSpace(column)
+	alike := slices.DeleteFunc(m.ParameterNames(), func(name string) bool { return !strings.EqualFold(name, column) })
+	if len(alike) == 1 {
+		return alike[0]
+	}
+	return column
 }
 
 // SetFromTable takes parameters from a table that has a column for each. If by names a column,
@@ -148,6 +178,10 @@ func (m *Model) SetFromTable(file File, by string) error {
 		key, seen := -1, map[string]bool{}
 		if by != "" {
 			key = t.Find(by)
+		}
+		var names []string
+		for _, c := range t.Columns() {
+			names = append(names, m.spelt(c.Name))
 		}
 		for t.Next() {
 			suffix := ""
@@ -161,13 +195,13 @@ func (m *Model) SetFromTable(file File, by string) error {
 			}
 			seen[suffix] = true
 			for k, c := range t.Columns() {
-				if k == key || c.Index || c.Kind == table.Text && !slices.Contains(m.ParameterNames(), c.Name) {
+				if k == key || c.Index || c.Kind == table.Text && !slices.Contains(m.ParameterNames(), names[k]) {
 					continue
 				}
 				if v, err := t.Number(k); err != nil {
 					return err
 				} else if !math.IsNaN(v) {
-					values[strings.TrimSpace(c.Name)+suffix] = v
+					values[names[k]+suffix] = v
 				}
 			}
 		}
