@@ -37,7 +37,7 @@ var workloads = map[string]workload{
 		map[string]float64{"level_sd": 38.32884, "obs_sd": 122.87799}, -639.711716, 0.03},
 	"level":   {sd: 1e-7},                                   // its rows are made up, and its answer is its own error
 	"ring":    {data: peersDir + "sv.csv", to: 1, sd: 0.03}, // likewise
-	"sir":     {examplesDir + "sir.kish", "data/flu.csv", 1, 2, nil, -60.185819, 0.031},
+	"sir":     {examplesDir + "sir.kish", "data/flu.csv", 1, 2, map[string]float64{"substeps": 4}, -60.185819, 0.031},
 	"seir":    {epidemicsDir + "seir.kish", epidemicsDir + "seir.csv", 1, 2, nil, -1167, 0.15},
 	"measles": {epidemicsDir + "measles.kish", epidemicsDir + "measles.csv", 1, 7, nil, -3804.9, 0.4},
 	"dacca":   {epidemicsDir + "dacca.kish", epidemicsDir + "dacca.csv", 1, 6, nil, -3748.6, 0.2},
