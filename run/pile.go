@@ -3,6 +3,7 @@ package run
 import (
 	"math"
 
+	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/weighted"
@@ -82,8 +83,8 @@ func (p pile) moments() (mean, sd float64) {
 	// A circular sd gives the length of the mean unit vector, and those vectors mix.
 	lengths := make([]float64, len(p.sds))
 	for i, sd := range p.sds {
-		lengths[i] = max(math.Exp(-sd*sd/2), 1e-300)
+		lengths[i] = max(kernel.ExpOf(-sd*sd/2), 1e-300)
 	}
 	mean, between := weighted.CircularMean(p.means, lengths)
-	return mean, math.Sqrt(float64(between*between) - 2*math.Log(weighted.Mean(lengths, nil)))
+	return mean, math.Sqrt(float64(between*between) - float64(2*kernel.LogOf(weighted.Mean(lengths, nil))))
 }
