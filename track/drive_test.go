@@ -98,16 +98,17 @@ func TestTwoWildFixesAtOnePlaceAreNoJump(t *testing.T) {
 	}
 }
 
-func TestARowLoggedTwiceChangesNoNoise(t *testing.T) {
+func TestARowLoggedTwiceCountsOnce(t *testing.T) {
 	_, fixes := traffic.Drive(11, 40, 1, 3)
 	var doubled []track.Fix
 	for _, f := range fixes {
 		doubled = append(doubled, f, f)
 	}
-	want, _ := learnAndSmooth(t, fixes)
-	got, estimates := learnAndSmooth(t, doubled)
-	assert.Equal(t, want, got)
-	assert.True(t, math.IsNaN(estimates[1].Outlier))
+	_, want := learnAndSmooth(t, fixes)
+	_, got := learnAndSmooth(t, doubled)
+	for i, e := range got {
+		assert.Equal(t, want[i/2], e)
+	}
 }
 
 func TestAQuietStartDoesNotSetTheNoise(t *testing.T) {

@@ -21,7 +21,7 @@ type Follower struct {
 
 	filter  *smc.Filter[particle, *row]
 	row     row
-	last    Fix
+	last    Estimate
 	started bool
 	weights []float64
 }
@@ -44,11 +44,6 @@ func (f *Follower) step(fix Fix) (ess float64, err error) {
 	if !(dt >= 0 && dt < 1e15) || math.Abs(fix.X) > 1e12 || math.Abs(fix.Y) > 1e12 {
 		return 0, fmt.Errorf("the fix at time %v is out of order or out of range; sort the fixes, and give metres and seconds", fix.Time)
 	}
-	if f.started && fix == f.last { // A row that is logged twice tells nothing new.
-		fix.X, fix.Y = math.NaN(), math.NaN()
-	} else {
-		f.last = fix
-	}
 	f.row, f.started = f.Model.row(fix, dt, !f.started), true
 	report, err := f.filter.Step(&f.row)
 	if err != nil {
@@ -58,8 +53,11 @@ func (f *Follower) step(fix Fix) (ess float64, err error) {
 	return report.ESS / float64(f.filter.Len()), nil
 }
 
-// Next returns the estimate at a fix, given it and the earlier ones.
+// Next returns the estimate at a fix, given it and the earlier ones. One that is logged twice counts once.
 func (f *Follower) Next(fix Fix) (Estimate, error) {
+	if f.started && fix == f.row.Fix {
+		return f.last, nil
+	}
 	ess, err := f.step(fix)
 	if err != nil {
 		return Estimate{}, err
@@ -68,7 +66,8 @@ func (f *Follower) Next(fix Fix) (Estimate, error) {
 	for i, p := range f.filter.Particles() {
 		sum.add(f.weights[i], &p.belief, &p)
 	}
-	return sum.estimate(f.row.Fix, ess), nil
+	f.last = sum.estimate(fix, ess)
+	return f.last, nil
 }
 
 // LogLikelihood returns that of the fixes so far. Its exponential is unbiased.

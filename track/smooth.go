@@ -3,6 +3,7 @@ package track
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/kish-smc/kish/smc/random"
 )
@@ -21,11 +22,27 @@ type generation struct {
 	logw      []float64
 }
 
-// Smooth returns an estimate at each fix, given the later ones too. The fixes must be in order.
+// Smooth returns an estimate at each fix, given the later ones too. The fixes must be in order,
+// and one that is logged twice counts once.
 //
 // It draws paths of switches backwards, each with an information filter for the position and the
 // velocity (Lindsten, Bunch, Särkkä, Schön and Godsill 2016).
 func Smooth(ctx context.Context, m Model, fixes []Fix, o Options) ([]Estimate, error) {
+	distinct, err := smoothDistinct(ctx, m, slices.Compact(slices.Clone(fixes)), o)
+	if err != nil {
+		return nil, err
+	}
+	estimates := make([]Estimate, len(fixes))
+	for i, fix := range fixes {
+		if i > 0 && fix != fixes[i-1] {
+			distinct = distinct[1:]
+		}
+		estimates[i] = distinct[0]
+	}
+	return estimates, nil
+}
+
+func smoothDistinct(ctx context.Context, m Model, fixes []Fix, o Options) ([]Estimate, error) {
 	f, err := NewFollower(m, o)
 	if err != nil {
 		return nil, err
