@@ -48,7 +48,7 @@ func (l *Log) Run(ctx context.Context, s Settings) (r *Result, err error) {
 	default:
 		err = l.smooth(ctx, r, &s)
 	}
-	if err != nil && !(r.Filtered && ctx.Err() != nil) {
+	if err != nil && (!r.Filtered || ctx.Err() == nil) {
 		return nil, err
 	}
 	for _, t := range r.Tracks {

@@ -108,7 +108,7 @@ func (l *learner) guess(scale float64) Scene {
 	}
 	sd := scale * spacing / 70
 	return l.keepGiven(Scene{
-		Motion: Gliding{Q: sd * sd / 50 / math.Pow(l.usual, 3)}, Sensor: Position{sd}, VelSD: 3 * sd / l.usual,
+		Motion: Gliding{Q: sd * sd / 50 / (l.usual * l.usual * l.usual)}, Sensor: Position{sd}, VelSD: 3 * sd / l.usual,
 		Detection: 0.8, Survival: 0.98, Clutter: 0.8 * l.perScan, Births: l.perScan / 200,
 	})
 }

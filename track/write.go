@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -59,17 +60,17 @@ func (r *Result) WriteGeoJSON(w io.Writer) error {
 	}
 	out := bufio.NewWriter(w)
 	encoder, separator := json.NewEncoder(out), ""
-	out.WriteString(`{"type":"FeatureCollection","features":[` + "\n")
+	fmt.Fprint(out, `{"type":"FeatureCollection","features":[`+"\n")
 	for _, t := range r.Tracks {
 		for _, feature := range r.features(t) {
-			out.WriteString(separator)
+			fmt.Fprint(out, separator)
 			if err := encoder.Encode(feature); err != nil {
 				return err
 			}
 			separator = ","
 		}
 	}
-	out.WriteString("]}\n")
+	fmt.Fprint(out, "]}\n")
 	return out.Flush()
 }
 
@@ -136,7 +137,7 @@ func (r *Result) WriteGPX(w io.Writer) error {
 	}
 	decimal := func(v float64, decimals int) string { return strconv.FormatFloat(v, 'f', decimals, 64) }
 	out := bufio.NewWriter(w)
-	out.WriteString(xml.Header + `<gpx version="1.0" creator="kish" xmlns="http://www.topografix.com/GPX/1/0">` + "\n")
+	fmt.Fprint(out, xml.Header+`<gpx version="1.0" creator="kish" xmlns="http://www.topografix.com/GPX/1/0">`+"\n")
 	encoder := xml.NewEncoder(out)
 	encoder.Indent("", " ")
 	for _, t := range r.Tracks {
@@ -155,6 +156,6 @@ func (r *Result) WriteGPX(w io.Writer) error {
 			return err
 		}
 	}
-	out.WriteString("\n</gpx>\n")
+	fmt.Fprint(out, "\n</gpx>\n")
 	return out.Flush()
 }
