@@ -188,15 +188,26 @@ func (m *perturbed[S, Y]) move(b *smc.Block, y Y, x []cell[S], first bool) {
 // isOwn tells whether estimated parameter j is of the series in hand alone.
 func (m *perturbed[S, Y]) isOwn(j int) bool { return m.whole.free[m.estimated[j]] >= m.first }
 
+// ownStep spreads a pass's walk over the rows of the series in hand. A short series takes most of
+// it at its first row: steps as large as the noise would stand in for it, and drive a shared scale to 0.
+func (m *perturbed[S, Y]) ownStep(first bool) (sd float64) {
+	const fewestSteps = 400
+	rows := len(m.problem.parts[m.own.number].Data)
+	steps, share := max(rows, fewestSteps), 1
+	if first {
+		share += steps - rows
+	}
+	return m.sd * math.Sqrt(float64(share)/float64(steps))
+}
+
 // perturb takes one step of estimated parameter j's walk, and returns its values.
 func (m *perturbed[S, Y]) perturb(b *smc.Block, x []cell[S], j int, first bool) []float64 {
 	width := m.Width()
 	z := b.Scratch(len(x) / width)
-	rows, series := m.rows, len(m.problem.parts)
+	sd, series := m.sd/math.Sqrt(float64(m.rows)), len(m.problem.parts)
 	if m.isOwn(j) {
-		rows, series = len(m.problem.parts[m.own.number].Data), 1
+		sd, series = m.ownStep(first), 1
 	}
-	sd := m.sd / math.Sqrt(float64(rows))
 	if m.parameters[m.free[j]].Initial {
 		// Later rows cannot tell such values apart, so later steps would be pure noise.
 		if sd = 0; first {
