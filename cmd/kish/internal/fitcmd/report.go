@@ -33,10 +33,7 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	params, fixed := ui.Object{}, ui.Object{}
 	for _, p := range result.Parameters {
 		e, estimated := result.Estimate(p.Name)
-		declared, ok := s.Parameters[p.Name]
-		if !ok { // It is one series' own.
-			declared = s.Parameters[originalOf(p.Name, s)]
-		}
+		declared := s.declared(p.Name)
 		entry := ui.Object{
 			"mean": e.Value, "sd": e.SD, "mcse": e.MCSE, "q05": e.Q05, "q50": e.Q50, "q95": e.Q95,
 			"rhat": e.RHat, "ess": e.BulkESS, "ess_tail": e.TailESS, "prior": declared.Prior,
@@ -76,14 +73,14 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	return o
 }
 
-// originalOf returns the parameter of which NAME[KEY] is a series' own.
-func originalOf(name string, s fitSettings) string {
+// declared returns a parameter, or the one of which NAME[KEY] is a series' own.
+func (s fitSettings) declared(name string) fitParameter {
 	for at := range name {
 		if name[at] == '[' && s.Parameters[name[:at]].Each {
-			return name[:at]
+			return s.Parameters[name[:at]]
 		}
 	}
-	return name
+	return s.Parameters[name]
 }
 
 func (r *fitRun) groups() (groups []ui.Object) {
@@ -230,7 +227,7 @@ func (r *fitRun) describePosterior(w io.Writer, result *fit.Result) {
 	for _, e := range result.Estimates {
 		at := resolving(e.Value, e.SD)
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", e.Name, at(e.Value), figure("%.3g")(e.SD), at(e.Q05), at(e.Q95),
-			figure("%.3f")(e.RHat), whole(e.BulkESS), whole(e.TailESS), r.spec.Settings.Parameters[e.Name].Prior)
+			figure("%.3f")(e.RHat), whole(e.BulkESS), whole(e.TailESS), r.spec.Settings.declared(e.Name).Prior)
 	}
 }
 
@@ -253,7 +250,7 @@ func (r *fitRun) describeSearches(w io.Writer, result *fit.Result) {
 	fmt.Fprintf(w, "All starts\t%s\n", span(result.Searches, func(s fit.Search) float64 { return s.LogLikelihood }, figure("%.2f")))
 	fmt.Fprintln(w, "\nPARAMETER\tESTIMATE\tALL STARTS\tBOX")
 	for k, e := range result.Estimates {
-		box := result.Parameters[slices.Index(r.data.ParameterNames(), e.Name)].Box
+		box := result.Parameters[slices.IndexFunc(result.Parameters, func(p fit.Parameter) bool { return p.Name == e.Name })].Box
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s to %s\n", e.Name, words.Short(e.Value),
 			span(result.Searches, func(s fit.Search) float64 { return s.Values[k] }, words.Short), words.Short(box.Lower), words.Short(box.Upper))
 	}
