@@ -19,7 +19,8 @@ func (f *fitFlags) parameters(m *catalog.Model) (map[string]fitParameter, error)
 	var problem problem
 	named := len(f.estimate)+len(f.each)+len(f.priors) > 0
 	for _, p := range m.Parameters {
-		p.Fixed = named || p.Prior == nil || p.From == catalog.Given
+		givenToOne := slices.ContainsFunc(f.model.Params, func(text string) bool { return strings.HasPrefix(text, p.Name+"[") })
+		p.Fixed = named || p.Prior == nil || p.From == catalog.Given || givenToOne
 		problem.Parameters = append(problem.Parameters, p.Parameter)
 	}
 	// change goes through a parameter, or the elements of an array.

@@ -132,7 +132,7 @@ func (s fitSettings) restoreDefaults(m *catalog.Model, p problem) {
 	}
 	for _, series := range p.Series {
 		for name := range series.Own {
-			if value, ok := s.Groups[series.Name][name]; ok {
+			if value, ok := s.Groups[series.Name][name]; ok && !m.HasOwn(name) {
 				series.Own[name] = value
 			}
 		}
