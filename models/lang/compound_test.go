@@ -45,7 +45,7 @@ func TestCompoundDensities(t *testing.T) {
 		{"y[1..3] ~ multinomial(6, [1, 2, 5])", []float64{1, 2, 3}, math.Log(60 * 1 * 4 * 125 / math.Pow(8, 6))},
 		{"y[1..3] ~ multinomial(6, [1, 2, 5])", []float64{nan, 2, nan}, distuv.Binomial{N: 6, P: 0.25}.LogProb(2)},
 		{"y[1..3] ~ multinomial(6, [1, 2, 5])", []float64{5, 2, 3}, math.Inf(-1)},
-		{"a, b ~ exits(4, 0.5, 1, 2)", []float64{1, 2}, math.Log(12 * stay * math.Pow(1-stay, 3) * 4 / 27)},
+		{"a, b ~ exits(4, 0.5, 1, 2)", []float64{1, 2}, math.Log(12 * stay * (1 - stay) * (1 - stay) * (1 - stay) * 4 / 27)},
 		{"a, b ~ exits(4, 0.5, 0, 0)", []float64{0, 0}, 0},
 		// The determinant is 43, and the deviations (1, −2, 0) give 4·16 + 15 + 4·5 over that.
 		{three, []float64{2, 0, 3}, -(3*math.Log(2*math.Pi) + math.Log(43) + 99.0/43) / 2},
