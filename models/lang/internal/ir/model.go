@@ -37,8 +37,8 @@ type Array struct {
 
 // A Component is a state component or an observed column.
 type Component struct {
-	Name            string
-	Angle, Discrete bool
+	Name                     string
+	Angle, Degrees, Discrete bool
 	// Record is set for a state that only keeps what a row gave, and so needs no noise.
 	Record bool
 	// Filled is set for a column that later rows read. It is the state that holds the column's
