@@ -109,8 +109,8 @@ func (c *covariates) load(m *Model, t *table.Reader, rows *series.Reader, given 
 		if o.TimeUnit = rows.Unit(); t.Find(rows.TimeName()) >= 0 {
 			o.Time = rows.TimeName()
 		}
-		if rows.By() != "" && t.Find(rows.By()) >= 0 {
-			o.By = rows.By()
+		if keys, _ := series.Keys(t, given.By); keys != nil {
+			o.By = given.By
 		}
 	}
 	panel, err := series.Split(t, series.Needs{Model: m.Name, Observed: names, Aliases: m.otherNames(), UsesTime: true, Dated: true}, o)

@@ -13,6 +13,7 @@ import (
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
 	"github.com/kish-smc/kish/models/lang"
+	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/table"
 )
 
@@ -175,27 +176,25 @@ func (m *Model) SetFromTable(file File, by string) error {
 	values := map[string]float64{}
 	err := file.read(func(t *table.Reader) error {
 		clear(values)
-		key, seen := -1, map[string]bool{}
-		if by != "" {
-			key = t.Find(by)
-		}
+		keys, key := series.Keys(t, by)
+		seen := map[string]bool{}
 		var names []string
 		for _, c := range t.Columns() {
 			names = append(names, m.spelt(c.Name))
 		}
 		for t.Next() {
 			suffix := ""
-			if key >= 0 {
-				suffix = "[" + t.Label(key) + "]"
+			if keys != nil {
+				suffix = "[" + key() + "]"
 			}
-			if seen[suffix] && key < 0 {
+			if seen[suffix] && keys == nil {
 				return t.Errorf(-1, "a second row of parameters is for a second series; give --by, and this table that column too")
 			} else if seen[suffix] {
-				return t.Errorf(key, "this series already has a row")
+				return t.Errorf(keys[0], "this series already has a row")
 			}
 			seen[suffix] = true
 			for k, c := range t.Columns() {
-				if k == key || c.Index || c.Kind == table.Text && !slices.Contains(m.ParameterNames(), names[k]) {
+				if slices.Contains(keys, k) || c.Index || c.Kind == table.Text && !slices.Contains(m.ParameterNames(), names[k]) {
 					continue
 				}
 				if v, err := t.Number(k); err != nil {

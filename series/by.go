@@ -27,6 +27,16 @@ func (s *source) chooseKeys() error {
 	return nil
 }
 
+// Keys finds the columns of an [Options.By] in another table, and returns them with a function that
+// gives the key of its current row. There are no columns if the table lacks any.
+func Keys(t *table.Reader, by string) (columns []int, key func() string) {
+	s := &source{table: t, options: Options{By: by}}
+	if s.chooseKeys() != nil {
+		s.keyColumns = nil
+	}
+	return s.keyColumns, func() string { return s.keyOf(t) }
+}
+
 func (s *source) isKey(k int) bool { return slices.Contains(s.keyColumns, k) }
 
 func (s *source) by() string {
