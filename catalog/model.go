@@ -17,13 +17,14 @@ func New(name string, text *lang.Model) *Model {
 	for _, p := range text.Parameters() {
 		m.Parameters = append(m.Parameters, Parameter{Parameter: p, From: ByDefault})
 	}
+	m.Picture.Track = m.placeInState() && m.Observed()[0] == "x" && m.Observed()[1] == "y"
 	return m
 }
 
 // Clone returns a copy with parameters of its own.
 func (m *Model) Clone() *Model {
 	clone := *m
-	clone.Parameters = slices.Clone(m.Parameters)
+	clone.Parameters, clone.ownBorrowed = slices.Clone(m.Parameters), true
 	return &clone
 }
 
@@ -72,16 +73,6 @@ func (m *Model) Values() (values []float64) {
 		values = append(values, p.Value)
 	}
 	return values
-}
-
-// Set gives a parameter a value, which no default from the data then replaces.
-func (m *Model) Set(name string, value float64, from Origin) error {
-	if !slices.Contains(m.ParameterNames(), name) {
-		return usage.Unknown("parameter", name, m.ParameterNames())
-	}
-	p := m.parameter(name)
-	p.Value, p.From, p.Draws = value, from, nil
-	return nil
 }
 
 func (m *Model) parameter(name string) *Parameter {

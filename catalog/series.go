@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"github.com/kish-smc/kish/gps"
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/series"
 	"github.com/kish-smc/kish/smc"
@@ -27,6 +29,9 @@ type Series struct {
 	head      []series.Row // the first rows, as they were read
 	headErr   error        // what cut the head short
 	geography *geography   // nil unless the rows are in degrees
+	located   bool         // so are the first two components
+	knots     knots        // empty without covariates
+	pastKnots bool
 	resumed   bool
 	reviewed  bool
 }
@@ -44,7 +49,7 @@ func (m *Model) Read(t *table.Reader, o series.Options, earlier *Track) (*Series
 // Suit is like [Model.Read] for one of the series of series.Split, which was given the same
 // options. If it is one of many and gives no row, the error wraps series.ErrNoRow.
 func (m *Model) Suit(rows *series.Reader, o series.Options, earlier *Track) (s *Series, err error) {
-	s = &Series{Model: m.Clone(), Rows: rows, options: o, resumed: earlier != nil}
+	s = &Series{Model: m.For(rows.Key()), Rows: rows, options: o, resumed: earlier != nil}
 	if s.options.Warn = s.warn; s.resumed {
 		s.Track = *earlier
 	}
@@ -61,7 +66,7 @@ func (m *Model) Suit(rows *series.Reader, o series.Options, earlier *Track) (s *
 	default:
 		return nil, cmp.Or(s.headErr, rows.NoRows())
 	}
-	if m.prepare != nil {
+	if err = cmp.Or(s.checkOwn(), s.findCovariates(), s.findPosition()); err == nil && m.prepare != nil {
 		err = m.prepare(s)
 	}
 	if err == nil {
@@ -81,10 +86,28 @@ func (s *Series) warn(kind, format string, args ...any) {
 // Needs returns what the model reads from each row.
 func (m *Model) Needs() series.Needs {
 	timing := m.Text.Timing()
-	return series.Needs{
-		Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Aliases: m.aliases,
+	needs := series.Needs{
+		Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Covariates: m.Text.Covariates(), Aliases: m.otherNames(),
 		UsesTime: m.Text.UsesTime(), Dated: timing.Dated, Counts: timing.Counts, Driven: timing.Driven,
 	}
+	if m.Text.HasPosition() {
+		for k, axis := range axes {
+			needs.Aliases[needs.Observed[k]] = gps.Aliases()[axis]
+		}
+		needs.Optional, needs.Spelling = gps.AccuracyNames(), gps.ParseDegrees
+	}
+	return needs
+}
+
+// otherNames lets the column of an element such as cases[3] be cases_3, cases.3 or cases3.
+func (m *Model) otherNames() map[string][]string {
+	aliases, plain := map[string][]string{}, strings.NewReplacer("[", "_", ",", "_", "]", "")
+	for _, name := range slices.Concat(m.Observed(), m.Text.Inputs(), m.Text.Covariates()) {
+		if strings.Contains(name, "[") {
+			aliases[name] = []string{plain.Replace(name)}
+		}
+	}
+	return aliases
 }
 
 // setDefault gives a value from the data to a parameter that the user has not set.
@@ -96,20 +119,22 @@ func (s *Series) setDefault(name string, value float64) {
 
 // Components is like [Model.Components], with those that [Series.Locate] adds.
 func (s *Series) Components() []smc.Component {
-	if s.geography == nil {
+	if !s.located {
 		return s.Model.Components()
 	}
 	return slices.Concat(s.Model.Components(), degrees)
 }
 
 // Row returns a row as the model takes it.
-func Row(r series.Row) lang.Row { return lang.Row{Time: r.Time, DT: r.DT, Values: r.Values} }
+func Row(r series.Row) lang.Row {
+	return lang.Row{Time: r.Time, DT: r.DT, Values: r.Values, Covariates: r.Covariates, Accuracy: r.Optional}
+}
 
 // Next is like [series.Reader.Next], in the model's units.
 func (s *Series) Next() (series.Row, error) {
 	if s.geography != nil && !s.resumed && s.Rows.State().Rows <= unitRows {
 		if s.Rows.Wait(); s.Rows.State().Rows == unitRows || s.Rows.Done() {
-			if err := s.checkUnit(s.Rows.MedianDT()); err != nil {
+			if err := s.Rows.CheckSeconds(s.Rows.MedianDT()); err != nil {
 				return series.Row{}, err
 			}
 		}
@@ -117,7 +142,7 @@ func (s *Series) Next() (series.Row, error) {
 	row, err := s.Rows.Next()
 	if err == nil {
 		s.convert(&row)
-		if s.Rows.Table().Live() && s.Rows.State().Rows == headRows {
+		if s.Track.Covariates.Lines = s.knots.linesTo(row.Time); s.Rows.Table().Live() && s.Rows.State().Rows == headRows {
 			s.review()
 		}
 	}
@@ -145,10 +170,21 @@ func (s *Series) Trailing() ([]series.Row, error) {
 	return rows, err
 }
 
+// Future is like [series.Reader.Future], with the covariates.
+func (s *Series) Future(k int) series.Row {
+	row := s.Rows.Future(k)
+	s.cover(&row)
+	s.markUnplaced(&row)
+	return row
+}
+
 func (s *Series) convert(row *series.Row) {
+	s.cover(row)
 	if s.geography != nil {
 		s.geography.project(row)
 	}
+	s.markUnplaced(row)
+	s.Track.spread(row)
 	// Time stands still in the empty rows that a receiver logs while it starts up. Otherwise
 	// the particles would scatter, and few would be left at the first fix.
 	if s.Track.Waiting {

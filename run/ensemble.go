@@ -20,7 +20,7 @@ import (
 	"github.com/kish-smc/kish/smc/random"
 )
 
-// NoDraws, as the Draws of [Options] or [Simulation], takes the parameters' values as known.
+// NoDraws is the Draws of [Options] or [Simulation] that takes the parameters' values as known.
 const NoDraws = -1
 
 const defaultDraws = 200

@@ -28,12 +28,16 @@ type Row struct {
 	Optional float64   // the column of [Needs.Optional], or 0 if that has no positive number
 	Err      error     // why the row is taken as missing, under [Options.Skip]
 	Absent   bool      // the table lacks the row, which belongs before Line
+
+	Covariates []float64 // left for the caller to fill in: see lang.Row
 }
 
 // A Reader streams the rows of one series.
 type Reader struct {
 	// Vet, if set, may refuse a row's values, which then count as unreadable.
 	Vet func(values []float64) error
+	// Tick, if set, is the step of [Reader.Future] where most rows repeat the time before.
+	Tick float64
 	// Warn gets the warnings about its rows. At first it is [Options.Warn].
 	Warn func(kind, format string, args ...any)
 

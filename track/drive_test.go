@@ -87,6 +87,30 @@ func TestARealJumpIsFollowed(t *testing.T) {
 	}
 }
 
+func TestTwoWildFixesAtOnePlaceAreNoJump(t *testing.T) {
+	_, fixes := traffic.Drive(10, 120, 1, 3)
+	for _, i := range []int{30, 31, 60, 61, 90, 91} {
+		fixes[i].Y += 900
+	}
+	_, estimates := learnAndSmooth(t, fixes)
+	for i, e := range estimates {
+		assert.Equal(t, i >= 30 && i%30 < 2, e.Outlier > 0.5, "row %d", i)
+	}
+}
+
+func TestARowLoggedTwiceCountsOnce(t *testing.T) {
+	_, fixes := traffic.Drive(11, 40, 1, 3)
+	var doubled []track.Fix
+	for _, f := range fixes {
+		doubled = append(doubled, f, f)
+	}
+	_, want := learnAndSmooth(t, fixes)
+	_, got := learnAndSmooth(t, doubled)
+	for i, e := range got {
+		assert.Equal(t, want[i/2], e)
+	}
+}
+
 func TestAQuietStartDoesNotSetTheNoise(t *testing.T) {
 	truth, moving := traffic.Drive(8, 200, 1, 3)
 	var fixes []track.Fix

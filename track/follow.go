@@ -21,6 +21,7 @@ type Follower struct {
 
 	filter  *smc.Filter[particle, *row]
 	row     row
+	last    Estimate
 	started bool
 	weights []float64
 }
@@ -52,8 +53,11 @@ func (f *Follower) step(fix Fix) (ess float64, err error) {
 	return report.ESS / float64(f.filter.Len()), nil
 }
 
-// Next returns the estimate at a fix, given it and the earlier ones.
+// Next returns the estimate at a fix, given it and the earlier ones. One that is logged twice counts once.
 func (f *Follower) Next(fix Fix) (Estimate, error) {
+	if f.started && fix == f.row.Fix {
+		return f.last, nil
+	}
 	ess, err := f.step(fix)
 	if err != nil {
 		return Estimate{}, err
@@ -62,7 +66,8 @@ func (f *Follower) Next(fix Fix) (Estimate, error) {
 	for i, p := range f.filter.Particles() {
 		sum.add(f.weights[i], &p.belief, &p)
 	}
-	return sum.estimate(fix, ess), nil
+	f.last = sum.estimate(fix, ess)
+	return f.last, nil
 }
 
 // LogLikelihood returns that of the fixes so far. Its exponential is unbiased.

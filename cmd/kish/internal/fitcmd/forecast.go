@@ -26,6 +26,11 @@ func (r *fitRun) forecast(ctx context.Context, result *fit.Result, out fitOutput
 			_ = m.Set(p.Name, p.Value, catalog.FromFile) // The name is the model's own.
 		}
 	}
+	for key, own := range s.givenGroups() {
+		for name, value := range own {
+			_ = m.Set(name+"["+key+"]", value, catalog.FromFile) // Likewise.
+		}
+	}
 	if err := m.SetFit(result); err != nil {
 		return nil, err
 	}

@@ -33,11 +33,17 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	params, fixed := ui.Object{}, ui.Object{}
 	for _, p := range result.Parameters {
 		e, estimated := result.Estimate(p.Name)
+		declared := s.declared(p.Name)
 		entry := ui.Object{
 			"mean": e.Value, "sd": e.SD, "mcse": e.MCSE, "q05": e.Q05, "q50": e.Q50, "q95": e.Q95,
-			"rhat": e.RHat, "ess": e.BulkESS, "ess_tail": e.TailESS, "prior": s.Parameters[p.Name].Prior,
+			"rhat": e.RHat, "ess": e.BulkESS, "ess_tail": e.TailESS, "prior": declared.Prior,
 		}
 		switch {
+		case declared.Each && !estimated:
+		case declared.Own && !declared.Estimated:
+			for key, own := range s.Groups {
+				fixed[p.Name+"["+key+"]"] = own[p.Name]
+			}
 		case s.isOwn(p.Name): // --params must leave it to each series.
 		case !estimated:
 			fixed[p.Name] = p.Value
@@ -67,11 +73,23 @@ func (r *fitRun) object(result *fit.Result) ui.Object {
 	return o
 }
 
+// declared returns a parameter, or the one of which NAME[KEY] is a series' own.
+func (s fitSettings) declared(name string) fitParameter {
+	for at := range name {
+		if name[at] == '[' && s.Parameters[name[:at]].Each {
+			return s.Parameters[name[:at]]
+		}
+	}
+	return s.Parameters[name]
+}
+
 func (r *fitRun) groups() (groups []ui.Object) {
 	for _, m := range r.panel.Members {
 		fixed := ui.Object{}
 		for name, v := range r.spec.Settings.Groups[m.Rows.Key()] {
-			fixed[name] = v
+			if !r.spec.Settings.Parameters[name].Estimated {
+				fixed[name] = v
+			}
 		}
 		group := ui.Object{"group": m.Rows.Key(), "steps": len(m.Data), "fixed": fixed}
 		if groups = append(groups, group); m.Track.Origin != nil {
@@ -118,7 +136,7 @@ func (r *fitRun) describe(w io.Writer, result *fit.Result) {
 	r.flags.DescribeData(w, r.data, r.panel.Rows(), len(r.panel.Members))
 	r.flags.DescribeParams(w, "Fixed", slices.DeleteFunc(slices.Clone(r.data.Parameters), func(p catalog.Parameter) bool {
 		return s.Parameters[p.Name].Estimated || s.isOwn(p.Name)
-	}), slices.DeleteFunc(r.data.ParameterNames(), func(name string) bool { return !s.isOwn(name) })...)
+	}), slices.DeleteFunc(r.data.ParameterNames(), func(name string) bool { return !s.isOwn(name) || s.Parameters[name].Estimated })...)
 	if f := result.Failures; result.Method.Traits().Maximizes {
 		r.describeSearches(w, result)
 	} else {
@@ -209,7 +227,7 @@ func (r *fitRun) describePosterior(w io.Writer, result *fit.Result) {
 	for _, e := range result.Estimates {
 		at := resolving(e.Value, e.SD)
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", e.Name, at(e.Value), figure("%.3g")(e.SD), at(e.Q05), at(e.Q95),
-			figure("%.3f")(e.RHat), whole(e.BulkESS), whole(e.TailESS), r.spec.Settings.Parameters[e.Name].Prior)
+			figure("%.3f")(e.RHat), whole(e.BulkESS), whole(e.TailESS), r.spec.Settings.declared(e.Name).Prior)
 	}
 }
 
@@ -232,7 +250,7 @@ func (r *fitRun) describeSearches(w io.Writer, result *fit.Result) {
 	fmt.Fprintf(w, "All starts\t%s\n", span(result.Searches, func(s fit.Search) float64 { return s.LogLikelihood }, figure("%.2f")))
 	fmt.Fprintln(w, "\nPARAMETER\tESTIMATE\tALL STARTS\tBOX")
 	for k, e := range result.Estimates {
-		box := result.Parameters[slices.Index(r.data.ParameterNames(), e.Name)].Box
+		box := result.Parameters[slices.IndexFunc(result.Parameters, func(p fit.Parameter) bool { return p.Name == e.Name })].Box
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s to %s\n", e.Name, words.Short(e.Value),
 			span(result.Searches, func(s fit.Search) float64 { return s.Values[k] }, words.Short), words.Short(box.Lower), words.Short(box.Upper))
 	}

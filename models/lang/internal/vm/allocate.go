@@ -30,7 +30,7 @@ func (p *Program) allocate(writable bool) {
 	p.vectors = 1
 	for at := range p.code {
 		in := &p.code[at]
-		overlaps := in.code != draw && in.code != split // a draw may have to read its arguments twice
+		overlaps := in.code != draw && in.code != density && in.code != split // each may write before it has read all
 		if overlaps {
 			release(at)
 		}

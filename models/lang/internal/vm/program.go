@@ -53,6 +53,8 @@ const (
 	autoregress                    // dst ~ normal(args[1]·args[0] + args[2], args[3])
 	weigh                          // adds the log density of args[3] under family(args)
 	weighLogVariance               // the same, with the scale multiplied by exp(args[4]/2)
+	density                        // dst = the log density of args[3] under family(args)
+	interpolate                    // dst = covariate index at the time args[0]
 	addTerm                        // adds args[0]
 	checkFinite                    // of args[0]
 	storeState                     // component index = args[0]

@@ -26,7 +26,9 @@ type Env struct {
 
 	Step     int
 	Time, DT float64
+	Accuracy float64
 	Row      []float64 // the observed values, then the inputs
+	Knots    Knots
 
 	Particles     int       // at least 1
 	State, Target []float64 // particle after particle
@@ -154,6 +156,10 @@ func (m *machine) run(code []instruction) (fault *Fault) {
 			fault = m.autoregress(in)
 		case weigh, weighLogVariance:
 			fault = m.weigh(in)
+		case density:
+			fault = m.density(in)
+		case interpolate:
+			fault = m.interpolate(in)
 		case addTerm:
 			fault = m.addTerm(in)
 		case checkFinite:
@@ -199,6 +205,8 @@ func (m *machine) load(in *instruction) *Fault {
 		v = m.Params[in.index]
 	case ir.StepNumber:
 		v = float64(m.Step)
+	case ir.Accuracy:
+		v = m.Accuracy
 	case ir.Observed:
 		v = m.Row[in.index]
 	case ir.Input:
