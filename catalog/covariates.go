@@ -158,17 +158,23 @@ func withoutGaps(lines []series.Row, columns int) []series.Row {
 	return slices.DeleteFunc(lines, func(line series.Row) bool { return slices.ContainsFunc(line.Values, math.IsNaN) })
 }
 
+// linesFor counts those on which the values up to a time depend.
+func (k knots) linesFor(time float64) int {
+	end := k.linesTo(time)
+	for end < k.lines() && k.time(end) == time { // Two lines of one time are a jump.
+		end++
+	}
+	return end
+}
+
 // cover gives a row the lines that its move needs. It reports whether the row is past them all.
 func (k knots) cover(row *series.Row) (past bool) {
 	if k.lines() == 0 {
 		return false
 	}
-	first, end := 0, k.linesTo(row.Time) // A first row's move may start at any time before it.
+	first, end := 0, k.linesFor(row.Time) // A first row's move may start at any time before it.
 	if row.DT > 0 {
 		first = max(k.linesTo(row.Time-row.DT)-2, 0)
-	}
-	for end < k.lines() && k.time(end) == row.Time { // Two lines of one time are a jump.
-		end++
 	}
 	row.Covariates = k.numbers[first*k.width : end*k.width]
 	return row.Time-k.time(end-1) > 1e-6*row.DT

@@ -113,7 +113,7 @@ func readArray(t *table.Reader, a lang.Array) (values []float64, _ error) {
 	if len(a.Sizes) < 2 && (len(t.Sample(0)) > 1 || named >= 0) {
 		width = 1
 	}
-	if len(columns) == width+1 && (width > 1 || named < 0) {
+	if isLoneRow := len(a.Sizes) < 2 && width > 1; len(columns) == width+1 && (width > 1 || named < 0) && !isLoneRow {
 		columns = columns[1:]
 	} else if width == 1 && named >= 0 {
 		columns = []int{named}
@@ -173,26 +173,28 @@ func (m *Model) spelt(column string) string {
 // SetFromTable takes parameters from a table that has a column for each. If by names a column,
 // each row is for the series of that key; otherwise there is one row. An empty cell sets nothing.
 func (m *Model) SetFromTable(file File, by string) error {
-	values := map[string]float64{}
+	values := map[string]map[string]float64{} // by key
+	var found bool
 	err := file.read(func(t *table.Reader) error {
 		clear(values)
 		keys, key := series.Keys(t, by)
-		seen := map[string]bool{}
 		var names []string
 		for _, c := range t.Columns() {
 			names = append(names, m.spelt(c.Name))
 		}
 		for t.Next() {
-			suffix := ""
+			whose := ""
 			if keys != nil {
-				suffix = "[" + key() + "]"
+				if whose = key(); whose == "" {
+					return t.Errorf(keys[0], "the cell is empty, so the row belongs to no series; fill it in")
+				}
 			}
-			if seen[suffix] && keys == nil {
+			if values[whose] != nil && keys == nil {
 				return t.Errorf(-1, "a second row of parameters is for a second series; give --by, and this table that column too")
-			} else if seen[suffix] {
+			} else if values[whose] != nil {
 				return t.Errorf(keys[0], "this series already has a row")
 			}
-			seen[suffix] = true
+			values[whose] = map[string]float64{}
 			for k, c := range t.Columns() {
 				if slices.Contains(keys, k) || c.Index || c.Kind == table.Text && !slices.Contains(m.ParameterNames(), names[k]) {
 					continue
@@ -200,7 +202,7 @@ func (m *Model) SetFromTable(file File, by string) error {
 				if v, err := t.Number(k); err != nil {
 					return err
 				} else if !math.IsNaN(v) {
-					values[names[k]+suffix] = v
+					values[whose][names[k]], found = v, true
 				}
 			}
 		}
@@ -208,9 +210,18 @@ func (m *Model) SetFromTable(file File, by string) error {
 	})
 	if err != nil {
 		return err
-	} else if len(values) == 0 {
+	} else if !found {
 		return fmt.Errorf("%s holds no parameters; give it a column for each", file.Name)
-	} else if err := m.SetAll(values, FromFile); err != nil {
+	}
+	err = m.SetAll(values[""], FromFile)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		for _, name := range slices.Sorted(maps.Keys(values[key])) {
+			if key != "" && err == nil {
+				err = m.setFor(key, name, values[key][name], FromFile)
+			}
+		}
+	}
+	if err != nil {
 		return fmt.Errorf("%s is not a table of the parameters of %s: %w", file.Name, m.Name, err)
 	}
 	return nil

@@ -142,7 +142,7 @@ func (s *Series) Next() (series.Row, error) {
 	row, err := s.Rows.Next()
 	if err == nil {
 		s.convert(&row)
-		if s.Track.Covariates.Lines = s.knots.linesTo(row.Time); s.Rows.Table().Live() && s.Rows.State().Rows == headRows {
+		if s.Track.Covariates.Lines = s.knots.linesFor(row.Time); s.Rows.Table().Live() && s.Rows.State().Rows == headRows {
 			s.review()
 		}
 	}

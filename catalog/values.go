@@ -100,15 +100,23 @@ func (m *Model) setOwn(name string, value float64, from Origin, unknown error) e
 	if k < 0 {
 		return unknown
 	}
-	p := m.Parameters[k]
-	if m.Text.SetsSize(k) {
-		return usage.Errorf("%s sets a size, so all series must share it", p.Name)
+	return m.setFor(key, m.Parameters[k].Name, value, from)
+}
+
+// setFor is [Model.Set] for the series of one key.
+func (m *Model) setFor(key, name string, value float64, from Origin) error {
+	places, err := m.Find(name)
+	for _, k := range places {
+		p := m.Parameters[k]
+		if m.Text.SetsSize(k) {
+			return usage.Errorf("%s sets a size, so all series must share it", p.Name)
+		}
+		if p.Value, p.From, p.Draws = value, from, nil; m.ownToChange()[key] == nil {
+			m.own[key] = map[string]Parameter{}
+		}
+		m.own[key][p.Name], m.ownFromFile = p, m.ownFromFile || from == FromFile
 	}
-	if p.Value, p.From, p.Draws = value, from, nil; m.ownToChange()[key] == nil {
-		m.own[key] = map[string]Parameter{}
-	}
-	m.own[key][p.Name], m.ownFromFile = p, m.ownFromFile || from == FromFile
-	return nil
+	return err
 }
 
 // ownToChange copies the series' values only now, since every series has a clone of the model.

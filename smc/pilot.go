@@ -42,7 +42,7 @@ func newPilot[S, Y any](s *stretch[S, Y], f *Filter[S, Y], key uint64) *pilot[S,
 
 // learn returns the best guide that it finds, or nil, and the variance of its log weights.
 func (p *pilot[S, Y]) learn() (best *guide.Guide, lowest float64) {
-	const maxRounds, goodEnough, patience = 80, 0.25, 2
+	const maxRounds, goodEnough, patience, stalled = 80, 0.25, 2, 8
 	angles := make([]bool, len(p.axes))
 	for k, a := range p.axes {
 		angles[k] = a.angle
@@ -51,8 +51,12 @@ func (p *pilot[S, Y]) learn() (best *guide.Guide, lowest float64) {
 	var last *guide.Guide // before the latest step
 	var before score
 	lowest = math.Inf(1)
-	for round, idle, whole := 0, 0, false; round < maxRounds && idle < patience; round++ {
+	risen, rose := math.Inf(-1), 0 // the bound when it last gained, and the round
+	for round, idle, whole := 0, 0, false; round < maxRounds && idle < patience && round <= rose+stalled; round++ {
 		now, ok := p.sweep(g)
+		if ok && now.bound > risen+2 {
+			risen, rose = now.bound, round
+		}
 		if last != nil && (!ok || now.isBelow(before, p.size)) {
 			if whole = false; !g.Retreat(last) {
 				break

@@ -18,6 +18,7 @@ type rescuer[S, Y any] struct {
 	jitter   jitter[S, Y] // for constants that no try can help
 	lent     bool         // the caller has had the particles, whose checksum was lentSum
 	lentSum  uint32
+	share    float64          // of the budget, that the rescue in hand may reach
 	tries    [2]*Filter[S, Y] // the best so far, and the one under way
 	listener func([]Generation[S])
 	listened int // how many generations it wants
@@ -31,11 +32,14 @@ type rescueCounts struct {
 }
 
 const (
-	rescueBelow = 0.04 // the worth that calls for a guide, as a fraction of the particles
-	surgeBelow  = 0.01 // and for more particles
+	rescueBelow  = 0.04 // the worth that calls for a guide, as a fraction of the particles
+	surgeBelow   = 0.01 // and for more particles
+	shortStretch = 6    // rows, which a guide tries first
 
 	// Rescues may take as much work as filtering so many rows, and so many more for each row.
 	budgetRows, budgetPerRow = 6000, 4
+	// They get a share of that where little is to be gained.
+	frugalShare = 0.15
 )
 
 // restart forgets all before the filter's present state.
@@ -93,6 +97,9 @@ func (r *rescuer[S, Y]) rescue(f *Filter[S, Y], found exam) (exam, bool) {
 	if found.worth < found.ess/2 {
 		r.Proven = 0
 	}
+	if r.share = 1; Cause(f.health.Cause) != Sound || r.Failures > 0 && found.worth > f.needs(surgeBelow) && !found.unexplained {
+		r.share = frugalShare // The run has failed already; or guides have, and the particles will do.
+	}
 	best := try[S, Y]{exam: found}
 	enough := func(fraction float64) bool { return best.worth >= f.needs(fraction) && !best.unexplained }
 	consider := func(t try[S, Y]) {
@@ -100,7 +107,7 @@ func (r *rescuer[S, Y]) rescue(f *Filter[S, Y], found exam) (exam, bool) {
 			best, r.tries[0], r.tries[1] = t, t.Filter, r.tries[0]
 		}
 	}
-	if r.end() >= r.Rest {
+	if r.end() >= r.Rest && r.canSteer(f) {
 		plans := r.plans()
 		for k := 0; k < len(plans) && !enough(2.5*rescueBelow); k++ {
 			consider(r.guided(f, plans[k], found, k == len(plans)-1))
@@ -111,9 +118,13 @@ func (r *rescuer[S, Y]) rescue(f *Filter[S, Y], found exam) (exam, bool) {
 		}
 		r.Rest = r.end() + 1<<min(r.Failures, 6) - 1
 	}
+	// Where the ESS is ample, the variety was lost long ago, and more particles in the last rows cannot bring it back.
+	ample := found.ess > 4*f.needs(surgeBelow) && !found.unexplained
 	for _, surge := range []struct{ factor, rows int }{{8, 3}, {32, 8}, {128, 16}} {
-		if size := min(f.particles*surge.factor, f.maxParticles); !enough(surgeBelow) && size >= f.particles*surge.factor/4 {
-			consider(r.surge(f, size, surge.rows))
+		if size := min(f.particles*surge.factor, f.maxParticles); !ample && !enough(surgeBelow) && size >= f.particles*surge.factor/4 {
+			t := r.surge(f, size, surge.rows)
+			ample = t.Filter != nil && t.ess > 4*f.needs(surgeBelow) && !t.unexplained
+			consider(t)
 		}
 	}
 	if best.Filter == nil {
@@ -132,6 +143,20 @@ func (r *rescuer[S, Y]) rescue(f *Filter[S, Y], found exam) (exam, bool) {
 	return best.exam, true
 }
 
+// canSteer reports whether the latest moves, or the first, draw any noise that a guide can choose.
+func (r *rescuer[S, Y]) canSteer(f *Filter[S, Y]) bool {
+	s, width := &stretch[S, Y]{model: &f.model}, f.model.width
+	probe := make([]S, probeSize*width)
+	f.model.gather(probe, f.x, make([]int32, probeSize))
+	draws := func(e *entry[S, Y]) bool { return s.watchDraws(NewBlock(0), e, probe).draws > 0 }
+	for k := len(r.entries) - 1; k >= max(len(r.entries)-shortStretch, 0); k-- {
+		if draws(&r.entries[k]) {
+			return true
+		}
+	}
+	return r.hasStart() && draws(&r.entries[0])
+}
+
 // A plan is a stretch to guide: the last entries, or for 0 all, since an anchor or the first row.
 type plan[S any] struct {
 	from *anchor[S]
@@ -139,13 +164,12 @@ type plan[S any] struct {
 }
 
 func (r *rescuer[S, Y]) plans() (plans []plan[S]) {
-	const short = 6
 	if r.Deep && r.hasStart() {
 		return []plan[S]{{}}
 	}
 	for _, a := range r.anchors() {
-		if len(plans) == 0 && r.end()-r.number(a) > short {
-			plans = append(plans, plan[S]{a, short})
+		if len(plans) == 0 && r.end()-r.number(a) > shortStretch {
+			plans = append(plans, plan[S]{a, shortStretch})
 		}
 		plans = append(plans, plan[S]{a, 0})
 	}
@@ -176,7 +200,7 @@ func (r *rescuer[S, Y]) number(a *anchor[S]) int64 {
 // be redone, or if that and so many more rows of work would be over the budget.
 func (r *rescuer[S, Y]) begin(f *Filter[S, Y], a *anchor[S], more float64) (t try[S, Y], entries []entry[S, Y]) {
 	n := float64(f.particles)
-	if r.Work/n+float64(r.end()-r.number(a))+more > budgetRows+float64(budgetPerRow*float64(r.end())) {
+	if r.Work/n+float64(r.end()-r.number(a))+more > r.share*(budgetRows+float64(budgetPerRow*float64(r.end()))) {
 		return t, nil
 	}
 	r.tries[1] = f.understudy(r.tries[1], random.Derive(f.seed, forRescuing, uint64(f.updates), uint64(r.Work)))

@@ -29,7 +29,7 @@ type Settings struct {
 }
 
 // Run smooths each track of a file, and filters those of a live table as their rows come. If
-// a live table is interrupted, it returns what it has.
+// a live table is interrupted, it returns what it has; and so it does beside any other error.
 func (l *Log) Run(ctx context.Context, s Settings) (r *Result, err error) {
 	r = &Result{log: l, Filtered: l.table.Live()}
 	if l.detections {
@@ -48,7 +48,7 @@ func (l *Log) Run(ctx context.Context, s Settings) (r *Result, err error) {
 	default:
 		err = l.smooth(ctx, r, &s)
 	}
-	if err != nil && (!r.Filtered || ctx.Err() == nil) {
+	if err != nil && !r.Filtered {
 		return nil, err
 	}
 	for _, t := range r.Tracks {
@@ -58,8 +58,10 @@ func (l *Log) Run(ctx context.Context, s Settings) (r *Result, err error) {
 	}
 	if r.Fixes == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("%s has no row with a time and a position", l.table.Name()))
+	} else if ctx.Err() != nil {
+		err = nil
 	}
-	return r, nil
+	return r, err
 }
 
 // LeastSD is the least error, in metres, that is learnt for a receiver's fixes. Their errors

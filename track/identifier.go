@@ -32,7 +32,10 @@ func findIdentifier(t *table.Reader, needs series.Needs, o series.Options) (stri
 		rows := len(cells)
 		slices.Sort(cells)
 		// A bare id may only number the rows, and a bare name may label a few of them.
-		if vague := name == "id" || name == "name"; rows > 0 && (!vague || rows == len(t.Sample(k)) && (rows == 1 || 2*len(slices.Compact(cells)) <= rows)) {
+		switch vague := name == "id" || name == "name"; {
+		case vague && t.Live() && rows == 1:
+			return "", fmt.Errorf("%s, column %s is %w: it may name the tracks or only the rows; give --by %[2]s or --by none", t.Name(), c.Name, table.ErrAmbiguous)
+		case rows > 0 && (!vague || rows == len(t.Sample(k)) && (rows == 1 || 2*len(slices.Compact(cells)) <= rows)):
 			return c.Name, nil
 		}
 	}

@@ -117,3 +117,18 @@ func TestAMultivariateNormalStaysExact(t *testing.T) {
 	require.NoError(t, err)
 	assert.InDelta(t, logNormal(1, 0, 8)+logNormal(-2, 0.25, 5.5), f.LogLikelihood(), 1e-12)
 }
+
+func TestBadArgumentsOfBlocksAndJointLawsAreRefused(t *testing.T) {
+	for _, step := range []string{
+		"step { a, b ~ multinomial(10, [p + 1, p + 1]); x = a }",
+		"step { a, b ~ multinomial(10, [p, p]); x = a }",
+		"step { a, b ~ multi_normal([0, 0], [[1, p/2], [0, 1]]); x = a + b }",
+		"step every 2*p { x += dt }",
+	} {
+		f, err := smc.New(compile2(t, "param p = -1\ninit { x = 0 }\n"+step), 4, smc.WithBootstrap())
+		for i := 0; i < 2 && err == nil; i++ {
+			_, err = f.Step(lang.Row{DT: 1, Values: []float64{0}})
+		}
+		assert.Error(t, err, step)
+	}
+}

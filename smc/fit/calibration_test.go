@@ -22,8 +22,8 @@ func noJacobian(prior fit.Prior) fit.Prior {
 // calibrate is simulation-based calibration (Talts, Betancourt, Simpson, Vehtari and Gelman
 // 2018). If parameters come from the prior and data from the model, the rank of each parameter
 // among its posterior draws is uniform. It returns the smaller of two χ² tests' p-values.
-func calibrate[Y any](t *testing.T, method fit.Method, problem fit.Problem[float64, Y], given func(fit.Prior) fit.Prior) float64 {
-	const fits, bins, thin = 200, 5, 25
+func calibrate[Y any](t *testing.T, method fit.Method, problem fit.Problem[float64, Y], fits int, given func(fit.Prior) fit.Prior) float64 {
+	const bins, thin = 5, 25
 	priors := []distuv.LogNormal{{Mu: -0.5, Sigma: 0.8}, {Mu: 0.3, Sigma: 0.8}}
 	var counts [2][bins]float64
 	for seed := range uint64(fits) {
@@ -79,7 +79,7 @@ func shortWalk(t *testing.T) scalarProblem {
 
 func TestCalibration(t *testing.T) {
 	eachMethod(t, bayesian, func(t *testing.T, method fit.Method) {
-		assert.Greater(t, calibrate(t, method, shortWalk(t), unchanged), falseAlarm)
+		assert.Greater(t, calibrate(t, method, shortWalk(t), 200, unchanged), falseAlarm)
 	})
 }
 
@@ -99,11 +99,11 @@ func TestCalibrationOfEachLikelihood(t *testing.T) {
 			result := run(t, problem, tiny(fit.PMMH))
 			require.Equal(t, c.inference, result.Inference)
 			require.Equal(t, c.twisted, result.Chains[0].Twisted)
-			assert.Greater(t, calibrate(t, fit.PMMH, problem, unchanged), falseAlarm)
+			assert.Greater(t, calibrate(t, fit.PMMH, problem, 200, unchanged), falseAlarm)
 		})
 	}
 }
 
 func TestCalibrationFailsWithoutTheJacobian(t *testing.T) {
-	assert.Less(t, calibrate(t, fit.PMMH, shortWalk(t), noJacobian), falseAlarm)
+	assert.Less(t, calibrate(t, fit.PMMH, shortWalk(t), 200, noJacobian), falseAlarm)
 }

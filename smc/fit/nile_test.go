@@ -47,7 +47,7 @@ func TestIF2WithDefaultsFindsTheNilesMaximumAtTenSeeds(t *testing.T) {
 
 func TestCalibrationAtLength(t *testing.T) {
 	eachMethod(t, bayesian, func(t *testing.T, method fit.Method) {
-		p := calibrate(t, method, 600, unchanged)
+		p := calibrate(t, method, shortWalk(t), 600, unchanged)
 		assert.Greater(t, p, falseAlarm)
 		t.Log("p =", p)
 	})

@@ -144,6 +144,7 @@ func (m *perturbed[S, Y]) move(b *smc.Block, y Y, x []cell[S], first bool) {
 	n := len(x) / width
 	work := m.workspaces.Get().(*workspace[S])
 	defer m.workspaces.Put(work)
+	clear(work.columns) // Another series may have estimated what this one holds.
 	for j, k := range m.free {
 		work.columns[k] = m.perturb(b, x, j, first)
 	}
@@ -236,7 +237,7 @@ func (m *perturbed[S, Y]) perturb(b *smc.Block, x []cell[S], j int, first bool) 
 func (m *perturbed[S, Y]) moveSingly(b *smc.Block, y Y, work *workspace[S], first bool, out []float64) {
 	values := make([]float64, len(m.free))
 	for i := range out {
-		if math.IsInf(out[i], -1) { // its weight is 0 for good, and its state may never have been drawn
+		if !first && math.IsInf(out[i], -1) { // its weight is 0 for good, and its state may never have been drawn
 			continue
 		}
 		for j, k := range m.free {

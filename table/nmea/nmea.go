@@ -72,6 +72,7 @@ type rows struct {
 	started bool
 
 	open    bool
+	before  report        // the instant before, whose accuracy stands in for one that is yet to come
 	current report        // all that has been said of the latest instant
 	given   bool          // it has been queued
 	elapsed time.Duration // of that instant, since the log's first midnight
@@ -137,7 +138,7 @@ func (r *rows) take(next report) {
 	default:
 		r.give()
 		if r.live {
-			next.sd, next.hdop = cmp.Or(next.sd, r.current.sd), cmp.Or(next.hdop, r.current.hdop)
+			r.before = r.current
 		}
 		r.elapsed, r.current, r.given = r.elapsed+step, next, false
 	}
@@ -154,7 +155,9 @@ func (r *rows) take(next report) {
 
 func (r *rows) give() {
 	if r.current.placed && !r.given {
-		r.queue, r.given = append(r.queue, fix{r.current, r.elapsed}), true
+		f := fix{r.current, r.elapsed}
+		f.sd, f.hdop = cmp.Or(f.sd, r.before.sd), cmp.Or(f.hdop, r.before.hdop)
+		r.queue, r.given = append(r.queue, f), true
 	}
 }
 

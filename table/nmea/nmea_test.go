@@ -98,3 +98,14 @@ func TestRefusals(t *testing.T) {
 	_, _, err = read(night+strings.Repeat("x", 2<<20), false)
 	assert.ErrorContains(t, err, "line 10 is longer than the limit")
 }
+
+func TestALiveAccuracyLastsOneInstant(t *testing.T) {
+	gga := func(second string) string {
+		return "GPGGA,1200" + second + ",4807.038,N,01131.000,E,1,08,20,545.4,M,46.9,M,,"
+	}
+	rows, _, err := read(sentences(gga("00"), "GPGST,120000,0.01,0.01,0.01,0,0.01,0.01,0.01", gga("01"), gga("02"), gga("03")), true)
+	require.NoError(t, err)
+	last := func(row string) string { return row[strings.LastIndexAny(row, ", "):] }
+	assert.NotEqual(t, last(rows[0]), last(rows[1]))
+	assert.Equal(t, last(rows[0]), last(rows[2]))
+}

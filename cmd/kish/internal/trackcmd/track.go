@@ -2,6 +2,7 @@
 package trackcmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -176,15 +177,37 @@ func (f *flags) write(ctx context.Context, a *ui.App, log *track.Log, s track.Se
 	case !log.Degrees:
 		return nil, fmt.Errorf("--out %s: %w", f.out.Path, track.ErrNoDegrees)
 	}
-	r, err := log.Run(ctx, s)
-	if err != nil {
-		return nil, err
+	r, cause := log.Run(ctx, s)
+	if r == nil {
+		return nil, cause
 	}
 	write := map[string]func(io.Writer) error{"geojson": r.WriteGeoJSON, "gpx": r.WriteGPX}[format]
 	if a.TableOnStdout = f.out.Path == ui.Stdio; a.TableOnStdout {
-		return r, write(a.Stdout)
+		return r, cmp.Or(write(a.Stdout), cause)
 	}
-	return r, store.Write(f.out.Path, write)
+	out, err := store.Create(f.out.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer out.Discard()
+	if err := write(out); err != nil {
+		return nil, err
+	}
+	return r, f.commit(out, cause)
+}
+
+type output interface {
+	Replaces() bool
+	Divert() string
+	Commit() error
+}
+
+// commit keeps the rows of a stream that has failed, which cannot be read again, beside any old file.
+func (f *flags) commit(out output, cause error) error {
+	if cause != nil && out.Replaces() {
+		cause = fmt.Errorf("%w\n(%s is left as it was, and the rows so far are in %s)", cause, f.out.Path, out.Divert())
+	}
+	return cmp.Or(out.Commit(), cause)
 }
 
 func (f *flags) writeTable(ctx context.Context, a *ui.App, log *track.Log, s track.Settings, live bool) (*track.Result, error) {
@@ -200,8 +223,8 @@ func (f *flags) writeTable(ctx context.Context, a *ui.App, log *track.Log, s tra
 		return out.Flush()
 	}
 	r, err := log.Run(ctx, s)
-	if err != nil {
+	if r == nil {
 		return nil, err
 	}
-	return r, out.Commit()
+	return r, f.commit(out, err)
 }

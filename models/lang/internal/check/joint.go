@@ -31,7 +31,7 @@ func (b *builder) joint(s syntax.Statement, sample sampler) {
 		case "exits":
 			b.exits(e, site, elements, sample)
 		case "multinomial":
-			b.share(plain(dist.MultinomialShare, site, e.Args, b.expr(e.Args[0]), nil), b.sized(e.Args[1], len(elements)), nil, elements, sample)
+			b.multinomial(e, site, elements, sample)
 		default:
 			b.multiNormal(e, site, elements, sample)
 		}
@@ -76,6 +76,24 @@ func (b *builder) where(x, yes, no *ir.Node) *ir.Node {
 
 // nonzero returns a total that can be divided by. Where it is 0 so is each part.
 func (b *builder) nonzero(total *ir.Node) *ir.Node { return b.apply("+", total, b.Constant(1e-300)) }
+
+// unless returns NaN where a value is bad, for whatever takes it to refuse.
+func (b *builder) unless(bad, value *ir.Node) *ir.Node {
+	return b.apply("if", bad, b.Constant(math.NaN()), value)
+}
+
+func (b *builder) multinomial(e *syntax.Expr, site *ir.Site, elements []element, sample sampler) {
+	trials, weights, zero := b.expr(e.Args[0]), b.sized(e.Args[1], len(elements)), b.Constant(0)
+	if b.fault != nil {
+		return
+	}
+	weights = slices.Clone(weights)
+	lost := b.apply("and", b.apply("==", b.sum(weights), zero), b.apply(">", trials, zero))
+	for k, w := range weights {
+		weights[k] = b.unless(b.apply("or", lost, b.apply("<", w, zero)), w)
+	}
+	b.share(plain(dist.MultinomialShare, site, e.Args, trials, nil), weights, nil, elements, sample)
+}
 
 // exits is the Euler-multinomial distribution (Bretó, He, Ionides and King 2009): each of n leaves
 // within dt with probability 1 − exp(−dt·Σrate), by each way in proportion to its rate.
@@ -130,6 +148,12 @@ func (b *builder) multiNormal(e *syntax.Expr, site *ir.Site, elements []element,
 		// A singular covariance leaves rounding error, of either sign.
 		isSpent := b.apply("<=", b.Apply(op.Abs, c[i*n+i]), b.apply("*", whole[i*n+i], b.Constant(1e-12)))
 		variance := b.apply("if", isSpent, zero, c[i*n+i])
+		for j := range i { // The upper triangle is not read, so it must agree.
+			if below, above := whole[i*n+j], whole[j*n+i]; below != above {
+				miss := b.Apply(op.Abs, b.apply("-", below, above))
+				variance = b.unless(b.apply(">", miss, b.apply("*", b.Apply(op.Abs, below), b.Constant(1e-9))), variance)
+			}
+		}
 		x := sample(elements[i], plain(dist.Normal, site, e.Args, means[i], b.Apply(op.Sqrt, variance)))
 		for j := i + 1; j < n; j++ {
 			if below, above := whole[j*n+i], whole[i*n+j]; below.Kind == ir.Constant && above.Kind == ir.Constant &&
