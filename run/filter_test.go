@@ -2,7 +2,9 @@ package run_test
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/kish-smc/kish/internal/testkit"
 	"github.com/kish-smc/kish/run"
 	"github.com/kish-smc/kish/series"
+	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/random"
 	"github.com/kish-smc/kish/table"
 )
@@ -107,4 +110,22 @@ func TestASimulationStepsThroughAbsentRows(t *testing.T) {
 	assert.Equal(t, 4, s.Steps)
 	assert.Equal(t, 5.0, s.State[0].Mean)
 	assert.Equal(t, 9, strings.Count(out.String(), "\n"))
+}
+
+func TestReportsOfSolvedStatesAreSmoothed(t *testing.T) {
+	for _, step := range []string{"x ~ normal(x, 1)", "s ~ uniform(1, 1.0001); x ~ normal(x, s)"} {
+		m := withDraws(t, "version 2\ninit { x ~ normal(0, 1) }\nstep { "+step+" }\nobserve { y ~ normal(x, 1) }\nreport twice = 2*x", nil)
+		for _, lag := range []*int{nil, new(1)} {
+			var first []smc.Summary
+			warnedBy(t, m, "y\n1\n2\n", run.Options{Smooth: &run.Smoothing{Lag: lag}, Each: func(e run.Estimate) {
+				if first == nil {
+					first = slices.Clone(e.State)
+				}
+			}})
+			// The first state is normal, of mean 0.8 and variance 0.4.
+			sd := 2 * math.Sqrt(0.4)
+			testkit.WithinSE(t, 1.6, first[1].Mean, sd/100, "mean")
+			testkit.WithinSE(t, sd, first[1].SD, sd/141, "sd")
+		}
+	}
 }

@@ -46,6 +46,7 @@ func (s *source) choose() (err error) {
 	if err := s.chooseRest(); err != nil {
 		return err
 	}
+	s.chooseSuffixes()
 	return s.setClock()
 }
 

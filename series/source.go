@@ -19,8 +19,9 @@ type source struct {
 
 	key          int // the first column of Options.By, or -1
 	keyColumns   []int
-	columns      []int // observed, then inputs
-	optional     int   // the column of Needs.Optional, or -1
+	columns      []int    // observed, then inputs
+	optional     int      // the column of Needs.Optional, or -1
+	suffixes     [][2]int // a column, and that of its suffix
 	truths       []int
 	truthNames   []string
 	clock        clock
@@ -151,6 +152,9 @@ func (s *source) needsInputs(e *entry) bool {
 }
 
 func (s *source) float(t *table.Reader, k int) (float64, error) {
+	if v, ok := s.withSuffix(t, k); ok {
+		return v, nil
+	}
 	v, err := t.Float(k)
 	if err != nil && s.needs.Spelling != nil && t.RowErr() == nil {
 		if spelt, ok := s.needs.Spelling(t.Columns()[k].Name, t.Text(k)); ok {

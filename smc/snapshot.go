@@ -21,6 +21,8 @@ type Snapshot[S any] struct {
 
 	describer Describer[S]
 	mixture   *mixture // of a marginal model, whose Particles are draws from it
+	// redraw gives draws from the mixture for derived components, which have no formula.
+	redraw func() ([]S, []float64)
 }
 
 // Snapshot returns a copy of the filter's state. Taking one never changes later results.
@@ -38,14 +40,24 @@ func (f *Filter[S, Y]) SnapshotOf(x []S, w []float64, draws int) *Snapshot[S] {
 	if len(x) > 0 && f.model.marginal != nil {
 		s.mixture = f.model.mixtureOf(x, w)
 		if draws > 0 {
-			s.Particles, s.Weights = f.model.drawStates(nil, x, draws*len(w), f.drawingKey()), slices.Repeat(w, draws)
-			kernel.Affine(s.Weights, s.Weights, 1/float64(draws), 0)
+			s.Particles, s.Weights = f.model.drawEach(x, w, draws, f.drawingKey())
+		}
+		if slices.ContainsFunc(s.Components(), func(c Component) bool { return c.Derived }) {
+			model, x, draws, key := f.model, slices.Clone(x), max(f.particles/len(w), 1), f.drawingKey()
+			s.redraw = func() ([]S, []float64) { return model.drawEach(x, w, draws, key) }
 		}
 	} else if len(x) > 0 {
 		s.Particles, s.Weights = make([]S, len(x)), w
 		f.model.copy(s.Particles, x)
 	}
 	return s
+}
+
+// drawEach returns so many states from each marginal particle, and their weights.
+func (m *binding[S, Y]) drawEach(x []S, w []float64, draws int, key uint64) ([]S, []float64) {
+	weights := slices.Repeat(w, draws)
+	kernel.Affine(weights, weights, 1/float64(draws), 0)
+	return m.drawStates(nil, x, len(weights), key), weights
 }
 
 // Components names the columns.
@@ -70,13 +82,18 @@ func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
 	room := columns.Get().(*[]float64)
 	column := *room
 	defer func() { *room = column; columns.Put(room) }()
+	x, w := s.Particles, s.Weights
+	if x == nil && s.redraw != nil {
+		x, w = s.redraw()
+	}
 	for k := range dst {
-		if mix := s.mixture; mix != nil {
+		if mix := s.mixture; mix != nil && !dst[k].Derived {
 			column = append(column[:0], mix.means[k]...)
 			dst[k].fillMixture(column, mix.variances[k], mix.weights, levels)
 		} else {
-			column = s.Column(column, k)
-			dst[k].fill(column, s.Weights, levels)
+			column = num.Resize(column, len(w))
+			s.describer.Column(column, x, k)
+			dst[k].fill(column, w, levels)
 		}
 	}
 	return dst

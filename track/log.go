@@ -166,8 +166,10 @@ func (l *Log) all() (fleet []*vehicle, _ error) {
 		switch {
 		case err == io.EOF:
 			for _, v := range fleet {
+				v.entries = l.withoutStrays(v.entries)
 				sortByTime(v.entries)
 			}
+			l.warnOfDegrees(fleet)
 			return fleet, l.checkUnit(fleet)
 		case err != nil:
 			return nil, err

@@ -208,3 +208,20 @@ func TestTheShippedScans(t *testing.T) {
 	assert.Less(t, truth.GOSPA(found), 1.8*oracle)
 	assert.Len(t, r.Tracks, 12)
 }
+
+func TestHemispheresAndStrayTimes(t *testing.T) {
+	signed, lettered, stray := "t,lat,lon\n", "t,lat,N/S,lon,E/W\n", "t,lat,lon\n"
+	for i := range 12 {
+		time, lat := fmt.Sprintf("2025-01-01 00:00:%02d", i), 50+float64(i)/1e4
+		signed, lettered = signed+fmt.Sprintf("%s,-%v,-8\n", time, lat), lettered+fmt.Sprintf("%s,%v,S,8,W\n", time, lat)
+		if stray += fmt.Sprintf("%s,-%v,-8\n", time, lat); i == 5 {
+			stray += "1970-01-01 00:00:00,-50.0005,-8\n"
+		}
+	}
+	want := smoothed(t, signed)
+	for _, text := range []string{lettered, stray} {
+		got := smoothed(t, text)
+		assert.Equal(t, want.Origin, got.Origin)
+		assert.Equal(t, places(want.Tracks[0]), places(got.Tracks[0]))
+	}
+}

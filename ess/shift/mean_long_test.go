@@ -45,21 +45,21 @@ func TestStandardErrorsMatchTheSpread(t *testing.T) {
 		}
 		return linear(r, x, category)
 	}
-	for _, e := range []experiment{
-		{name: "schools", population: schools(t), n: 300, m: 3000},
-		{name: "schools, against a census", population: schools(t), n: 300, m: 3000, census: true},
-		{name: "a small target", population: shifted(2, 3, 0.3, linear), n: 1000, m: 100},
-		{name: "a small source", population: shifted(2, 3, 0.3, linear), n: 60, m: 600},
-		{name: "eight columns", population: shifted(8, 3, 0.2, linear), n: 300, m: 600},
-		{name: "30 categories", population: shifted(1, 30, 0.3, linear), n: 300, m: 1000},
-		{name: "a shift of one sd", population: shifted(1, 1, 1, linear), n: 500, m: 500},
-		{name: "an unrelated value", population: shifted(2, 3, 0.3, noise), n: 300, m: 600},
-		{name: "a yes or no", population: shifted(2, 3, 0.3, vote), n: 300, m: 600},
-		{name: "a quarter missing", population: shifted(2, 3, 0.3, gaps), n: 300, m: 600},
-		{name: "a penalty of 100", population: shifted(2, 3, 0.3, linear), n: 300, m: 600, options: shift.Options{Penalty: 100}},
+	for name, e := range map[string]experiment{
+		"schools":                   {population: schools(t), n: 300, m: 3000},
+		"schools, against a census": {population: schools(t), n: 300, m: 3000, census: true},
+		"a small target":            {population: shifted(2, 3, 0.3, linear), n: 1000, m: 100},
+		"a small source":            {population: shifted(2, 3, 0.3, linear), n: 60, m: 600},
+		"eight columns":             {population: shifted(8, 3, 0.2, linear), n: 300, m: 600},
+		"30 categories":             {population: shifted(1, 30, 0.3, linear), n: 300, m: 1000},
+		"a shift of one sd":         {population: shifted(1, 1, 1, linear), n: 500, m: 500},
+		"an unrelated value":        {population: shifted(2, 3, 0.3, noise), n: 300, m: 600},
+		"a yes or no":               {population: shifted(2, 3, 0.3, vote), n: 300, m: 600},
+		"a quarter missing":         {population: shifted(2, 3, 0.3, gaps), n: 300, m: 600},
+		"a penalty of 100":          {population: shifted(2, 3, 0.3, linear), n: 300, m: 600, options: shift.Options{Penalty: 100}},
 	} {
 		spread, se, known := e.run(t, runs)
-		t.Logf("%-26s spread %.4g, se %.4g (%.2f times), with the weights as known %.4g (%.2f times)", e.name, spread, se, se/spread, known, known/spread)
-		assert.InEpsilon(t, spread, se, 4/math.Sqrt(2*runs), e.name)
+		t.Logf("%-26s spread %.4g, se %.4g (%.2f times), with the weights as known %.4g (%.2f times)", name, spread, se, se/spread, known, known/spread)
+		assert.InEpsilon(t, spread, se, 4/math.Sqrt(2*runs), name)
 	}
 }

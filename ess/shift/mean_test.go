@@ -61,7 +61,6 @@ func schools(t *testing.T) population {
 
 // experiment is a way to draw both samples.
 type experiment struct {
-	name string
 	population
 	n, m    int
 	census  bool // the target is drawn once
