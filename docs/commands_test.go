@@ -107,7 +107,8 @@ func (s *session) runBlock(t *testing.T, b block) {
 		shell := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", line)
 		var stdout, stderr strings.Builder
 		shell.Dir, shell.Stdout, shell.Stderr = s.folder, &stdout, &stderr
-		shell.Env = append(slices.Clip(s.environment), setIf("FULL", long || b.shown != ""))
+		timed := s.page.name() == "performance.md" // Its figures need an idle machine.
+		shell.Env = append(slices.Clip(s.environment), setIf("FULL", long && !timed || b.shown != ""))
 		err := shell.Run()
 		out, errs := s.paths.Replace(stdout.String()), s.paths.Replace(stderr.String())
 		s.record(t, map[string]string{"command": line + "\n", "stdout": out, "stderr": errs})
