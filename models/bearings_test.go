@@ -35,7 +35,7 @@ func TestBearingsReference(t *testing.T) {
 	results := map[string][]float64{}
 	add := func(key string, v float64) { results[key] = append(results[key], v) }
 	for seed := range uint64(runs) {
-		filter, err := smc.New(model, 20_000, smc.WithSeed(seed))
+		filter, err := smc.New(model, 20_000, smc.WithSeed(seed), smc.WithBootstrap()) // as the reference was made
 		require.NoError(t, err)
 		var state []smc.Summary
 		var squares float64

@@ -128,7 +128,7 @@ func streamsInFlatMemory(t *testing.T, rows int) {
 		return text.Read(p)
 	})
 	var stderr strings.Builder
-	args := strings.Fields("filter local-level - -o - -n 100 --on-error skip -p x0=0 -p x0_sd=1 -p level_sd=1 -p obs_sd=1")
+	args := strings.Fields("filter local-level - -o - -n 100 --on-error skip --interval none -p x0=0 -p x0_sd=1 -p level_sd=1 -p obs_sd=1")
 	require.Zero(t, ui.Run(t.Context(), commands, args, stdin, io.Discard, &stderr))
 	assert.Contains(t, stderr.String(), words.Plural(rows, "row"))
 	t.Logf("live heap: %.0f bytes after 10,000 rows, and %.0f after %d", early, late, rows)

@@ -107,7 +107,11 @@ func (s *search) progress() (done, total int) {
 	if total = s.goal() + s.plan.options.Replicates; !s.state.Profile {
 		total += probesPerEdge * len(s.free)
 	}
-	return s.passes() + len(s.final()), total
+	done = s.passes() + len(s.final())
+	for _, a := range s.Earlier {
+		done, total = done+a.Work, total+a.Work
+	}
+	return done, total
 }
 
 func (s *search) effort(factor int) effort {

@@ -55,7 +55,7 @@ func (p *Plan) reportSearches(r *Result, units []*Unit) error {
 
 // present returns what the latest attempt has come to. Its likelihood is NaN until it is judged.
 func (s *search) present() attempt {
-	a := attempt{Round: s.Round, LogLikelihood: math.NaN(), SE: math.NaN()}
+	a := attempt{Round: s.Round, Work: s.passes() + len(s.final()), LogLikelihood: math.NaN(), SE: math.NaN()}
 	if s.Path != nil {
 		a.Values = s.estimate()
 	}

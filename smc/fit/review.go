@@ -9,7 +9,7 @@ import (
 
 // An attempt is what one search of a unit came to.
 type attempt struct {
-	Round             int
+	Round, Work       int // Work counts its passes and final filters.
 	Values            []float64
 	LogLikelihood, SE float64
 }
