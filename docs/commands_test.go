@@ -107,8 +107,9 @@ func (s *session) runBlock(t *testing.T, b block) {
 		shell := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", line)
 		var stdout, stderr strings.Builder
 		shell.Dir, shell.Stdout, shell.Stderr = s.folder, &stdout, &stderr
-		timed := s.page.name() == "performance.md" // Its figures need an idle machine.
-		shell.Env = append(slices.Clip(s.environment), setIf("FULL", long && !timed || b.shown != ""))
+		// Timings need an idle machine, and the DAX's fits are meant for a cluster.
+		short := s.page.name() == "performance.md" || strings.Contains(line, "fit sv data/dax.csv")
+		shell.Env = append(slices.Clip(s.environment), setIf("FULL", long && !short || b.shown != ""))
 		err := shell.Run()
 		out, errs := s.paths.Replace(stdout.String()), s.paths.Replace(stderr.String())
 		s.record(t, map[string]string{"command": line + "\n", "stdout": out, "stderr": errs})

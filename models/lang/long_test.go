@@ -64,7 +64,9 @@ func TestTextFormsMeetTheReferenceRMSEs(t *testing.T) {
 			}
 		}
 		for key, average := range averages {
-			testkit.WithinSE(t, testkit.Value(t, c.name, key), rmse(average), stat.StdErr(stat.StdDev(each[key], nil), replicates), c.name+" "+key)
+			const rounding = 1e-7 // of the reference, which is all the error of a model that is solved exactly
+			se := math.Hypot(stat.StdErr(stat.StdDev(each[key], nil), replicates), rounding)
+			testkit.WithinSE(t, testkit.Value(t, c.name, key), rmse(average), se, c.name+" "+key)
 		}
 	}
 }
@@ -123,7 +125,7 @@ func TestTheTextNileMeetsTheExactPosterior(t *testing.T) {
 	}
 }
 
-// Half a unit of log-likelihood below the maximum is one standard error of the estimate.
+// These likelihoods are exact, so the search should reach their tops.
 func TestIF2FindsTheReferenceMaximaOfTextForms(t *testing.T) {
 	for _, c := range []referenceCase{nile, nileGaps, track} {
 		problem, err := fit.NewProblem(c.load(t))
@@ -132,6 +134,6 @@ func TestIF2FindsTheReferenceMaximaOfTextForms(t *testing.T) {
 		require.NoError(t, err)
 		best := testkit.Value(t, c.name, "mle", "loglik")
 		t.Logf("%s: %.2f ± %.2f, against %.2f", c.name, result.LogLikelihood, result.LogLikelihoodSE, best)
-		assert.InDelta(t, best-0.25, result.LogLikelihood, 0.25+4*result.LogLikelihoodSE, c.name)
+		assert.InDelta(t, best, result.LogLikelihood, 1e-4, c.name)
 	}
 }

@@ -4,6 +4,7 @@ package fit_test
 
 import (
 	"math"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -51,15 +52,13 @@ func TestGridMeetsTheReference(t *testing.T) {
 }
 
 func TestIF2WithDefaultsFindsTheDAXsMaximum(t *testing.T) {
-	problem, err := fit.NewProblem(models.DefaultSV(), data.DAX())
+	text, err := os.ReadFile("../../models/lang/examples/sv.kish")
 	require.NoError(t, err)
-	result := run(t, problem, fit.Options{Method: fit.IF2})
+	problem := textProblem(t, string(text), data.DAX())
+	result := run(t, problem, fit.Options{Method: fit.IF2, Chains: 1})
 	e := result.Estimates
 	exact := gridLogLikelihood(models.SV{Mu: e[0].Value, Rho: e[1].Value, Sigma: e[2].Value}, data.DAX())
 	assert.InDelta(t, testkit.Value(t, "dax", "mle", "loglik"), exact, 1)
 	assert.Less(t, result.LogLikelihoodSE, 0.3)
 	t.Logf("%.2f ± %.2f, where the exact value is %.2f; %v", result.LogLikelihood, result.LogLikelihoodSE, exact, result.Warnings)
-	for _, s := range result.Searches {
-		t.Logf("%.4f: %.2f", s.Values, gridLogLikelihood(models.SV{Mu: s.Values[0], Rho: s.Values[1], Sigma: s.Values[2]}, data.DAX()))
-	}
 }

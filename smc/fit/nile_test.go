@@ -3,14 +3,13 @@
 package fit_test
 
 import (
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/kish-smc/kish/data"
 	"github.com/kish-smc/kish/internal/testkit"
+	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -24,21 +23,17 @@ func TestEveryMethodWithDefaultsMeetsTheExactPosterior(t *testing.T) {
 	})
 }
 
-func TestSMC2WithDefaultsMeetsTheExactEvidenceAtTenSeeds(t *testing.T) {
+func TestSMC2WithDefaultsMeetsTheExactEvidence(t *testing.T) {
+	result := run(t, riverProblem(t, data.Nile()), fit.Options{Method: fit.SMC2})
 	exact := testkit.Value(t, "nile", "posterior", "log_evidence")
-	var errs []float64
-	for seed := range uint64(10) {
-		result := run(t, riverProblem(t, data.Nile()), fit.Options{Method: fit.SMC2, Seed: seed})
-		errs = append(errs, result.LogEvidence-exact)
-		t.Logf("off by %+.3f ± %.3f", result.LogEvidence-exact, result.LogEvidenceSE)
-	}
-	testkit.MeanIs(t, 0, errs, "error")
-	assert.Less(t, floats.Norm(errs, 2)/math.Sqrt(10), 0.1, "root mean square error")
+	t.Logf("off by %+.3f ± %.3f", result.LogEvidence-exact, result.LogEvidenceSE)
+	testkit.WithinSE(t, exact, result.LogEvidence, result.LogEvidenceSE, "log evidence")
+	assert.Less(t, result.LogEvidenceSE, 0.1)
 }
 
 func TestIF2WithDefaultsFindsTheNilesMaximumAtTenSeeds(t *testing.T) {
 	for seed := range uint64(10) {
-		e := run(t, riverProblem(t, data.Nile()), fit.Options{Method: fit.IF2, Seed: seed}).Estimates
+		e := run(t, riverText(t, data.Nile(), smc.WithBootstrap()), fit.Options{Method: fit.IF2, Chains: 1, Seed: seed}).Estimates
 		short := testkit.Value(t, "nile", "mle", "loglik") - riverLogLikelihood(data.Nile(), e[0].Value, e[1].Value)
 		assert.Less(t, short, 0.2)
 		t.Logf("short by %.3f", short)

@@ -191,7 +191,7 @@ func (r *fitRun) workOn(ctx context.Context, number, workers int, every time.Dur
 	saved := time.Now()
 	r.watchers[unit.Index()] = func(unit *fit.Unit) {
 		watch(unit)
-		if saveErr == nil && time.Since(saved) >= every {
+		if saveErr == nil && time.Since(saved) >= every && !unit.Done() { // The last save follows.
 			// A checkpoint that another program has open can wait for the next time.
 			if err := claim.Save(unit.Save); err != nil && !errors.Is(err, store.ErrInUse) {
 				saveErr = err
