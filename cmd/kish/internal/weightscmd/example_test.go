@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kish-smc/kish/cmd/kish/internal/weightscmd"
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
+	"github.com/kish-smc/kish/cmd/kish/internal/weightscmd"
 )
 
 func Example() {
