@@ -115,8 +115,12 @@ func (s *Series) review() {
 	least, most := s.Rows.RangeDT()
 	switch {
 	case !s.Text.UsesTime() && s.Rows.Uneven():
+		hint := ""
+		if least == 0 && s.Rows.By() != "" {
+			hint = "; if it takes a further column to tell the series apart, list that too in --by"
+		}
 		s.options.Warn("uneven", "the rows are uneven, from %s to %s apart, but %s takes one step a row%s",
-			words.Short(least), s.Rows.WithUnit(most), s.Name, map[bool]string{true: "; if it takes a further column to tell the series apart, list that too in --by"}[least == 0 && s.Rows.By() != ""])
+			words.Short(least), s.Rows.WithUnit(most), s.Name, hint)
 	case s.Text.UsesTime() && s.Rows.MedianDT() == 0 && s.Track.Rate == 0:
 		s.options.Warn("same time", "most rows have the same %s as the row before, so %s does not move between them; if that is wrong, see --time",
 			s.Rows.TimeName(), s.Name)

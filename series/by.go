@@ -45,17 +45,16 @@ func (s *source) by() string {
 
 // keyOf returns that of t's current row, or "" if any of its cells is empty.
 func (s *source) keyOf(t *table.Reader) string {
-	if slices.ContainsFunc(s.keyColumns, func(k int) bool { return t.Label(k) == "" }) {
-		return ""
-	}
 	return s.joinKeys(t.Label)
 }
 
-// joinKeys quotes the parts that could be mistaken for several.
+// joinKeys quotes the parts that could be mistaken for several. It returns "" if any is empty.
 func (s *source) joinKeys(part func(column int) string) string {
 	parts := make([]string, len(s.keyColumns))
 	for i, k := range s.keyColumns {
-		if parts[i] = part(k); len(parts) > 1 && strings.ContainsAny(parts[i], `/"`) {
+		if parts[i] = part(k); parts[i] == "" {
+			return ""
+		} else if len(parts) > 1 && strings.ContainsAny(parts[i], `/"`) {
 			parts[i] = strconv.Quote(parts[i])
 		}
 	}

@@ -86,7 +86,7 @@ func (s *source) byName(name string) (int, error) {
 		candidates = slices.Concat(priceNames, candidates)
 	}
 	for _, candidate := range candidates {
-		switch ks := slices.DeleteFunc(s.matches(candidate), func(k int) bool { return s.isKey(k) }); {
+		switch ks := slices.DeleteFunc(s.matches(candidate), s.isKey); {
 		case len(ks) == 1:
 			return ks[0], nil
 		case len(ks) > 1:

@@ -31,9 +31,11 @@ func newProfile(name string, points []ProfilePoint, estimate ProfilePoint) *Prof
 	if at, taken := slices.BinarySearchFunc(usable, estimate, byValue); !taken && !math.IsNaN(estimate.LogLikelihood) {
 		usable = slices.Insert(usable, at, estimate)
 	}
-	c := smoothCurve(nearTop(usable))
+	var c curve
 	if !math.IsNaN(estimate.LogLikelihood) && !slices.ContainsFunc(usable, func(p ProfilePoint) bool { return p.LogLikelihoodSE != 0 }) {
 		c = exactCurve(usable)
+	} else {
+		c = smoothCurve(nearTop(usable))
 	}
 	const steps = 1000
 	first, last := c.span.Lower, c.span.Upper
