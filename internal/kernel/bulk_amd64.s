@@ -6,7 +6,7 @@
 
 // func expBulk(dst []float64, x []float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·expBulk(SB), NOSPLIT, $64-56
+TEXT ·expBulk(SB), NOSPLIT, $128-56
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -61,10 +61,6 @@ x8_1:
 	VFNMADD231PD Z11, Z23, Z15
 	VFNMADD231PD Z11, Z24, Z16
 	VFNMADD231PD Z11, Z25, Z17
-	VPERMI2PD    Z3, Z2, Z18
-	VPERMI2PD    Z3, Z2, Z19
-	VPERMI2PD    Z3, Z2, Z20
-	VPERMI2PD    Z3, Z2, Z21
 	VMOVUPD      Z4, Z26
 	VMOVUPD      Z4, Z27
 	VMOVUPD      Z4, Z28
@@ -89,6 +85,10 @@ x8_1:
 	VFMADD213PD  Z9, Z15, Z27
 	VFMADD213PD  Z9, Z16, Z28
 	VFMADD213PD  Z9, Z17, Z29
+	VPERMI2PD    Z3, Z2, Z18
+	VPERMI2PD    Z3, Z2, Z19
+	VPERMI2PD    Z3, Z2, Z20
+	VPERMI2PD    Z3, Z2, Z21
 	VMULPD       Z14, Z18, Z14
 	VMULPD       Z15, Z19, Z15
 	VMULPD       Z16, Z20, Z16
@@ -122,13 +122,13 @@ x8_3:
 	VSUBPD       Z1, Z15, Z16
 	VFNMADD231PD Z10, Z16, Z14
 	VFNMADD231PD Z11, Z16, Z14
-	VPERMI2PD    Z3, Z2, Z15
 	VMOVUPD      Z4, Z17
 	VFMADD213PD  Z5, Z14, Z17
 	VFMADD213PD  Z6, Z14, Z17
 	VFMADD213PD  Z7, Z14, Z17
 	VFMADD213PD  Z8, Z14, Z17
 	VFMADD213PD  Z9, Z14, Z17
+	VPERMI2PD    Z3, Z2, Z15
 	VMULPD       Z14, Z15, Z14
 	VFMADD231PD  Z14, Z17, Z15
 	VSCALEFPD    Z16, Z15, Z14
@@ -144,11 +144,368 @@ avx2:
 	MOVQ dst_base+0(FP), DX
 	MOVQ x_base+24(FP), BX
 	LEAQ ·weightTable+0(SB), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), DI
+	CMPQ AX, DI
 	JG   x4_6
 
 x4_5:
+	VMOVUPD      (BX)(AX*8), Y0
+	VMOVUPD      32(BX)(AX*8), Y1
+	VMOVUPD      64(BX)(AX*8), Y2
+	VMOVUPD      96(BX)(AX*8), Y3
+	VMOVUPD      ·literals+320(SB), Y4
+	VANDPD       Y4, Y0, Y5
+	VANDPD       Y4, Y1, Y6
+	VANDPD       Y4, Y2, Y7
+	VANDPD       Y4, Y3, Y4
+	VMOVUPD      ·literals+352(SB), Y9
+	VCMPPD       $0x0e, Y9, Y5, Y5
+	VCMPPD       $0x0e, Y9, Y6, Y6
+	VCMPPD       $0x0e, Y9, Y7, Y7
+	VCMPPD       $0x0e, Y9, Y4, Y4
+	VORPD        Y7, Y5, Y5
+	VORPD        Y4, Y6, Y4
+	VORPD        Y4, Y5, Y4
+	VTESTPD      Y4, Y4
+	JNZ          x4_7
+	VMOVUPD      ·literals+0(SB), Y4
+	VMOVUPD      ·literals+32(SB), Y5
+	VMOVUPD      Y5, Y6
+	VMOVUPD      Y5, Y7
+	VMOVUPD      Y5, Y9
+	VMOVUPD      Y5, Y5
+	VFMADD231PD  Y4, Y0, Y6
+	VFMADD231PD  Y4, Y1, Y7
+	VFMADD231PD  Y4, Y2, Y9
+	VFMADD231PD  Y4, Y3, Y5
+	VMOVUPD      Y6, (SP)
+	VMOVUPD      Y7, 32(SP)
+	VMOVUPD      Y9, 64(SP)
+	VMOVUPD      Y5, 96(SP)
+	VMOVUPD      ·literals+32(SB), Y4
+	VSUBPD       Y4, Y6, Y6
+	VSUBPD       Y4, Y7, Y7
+	VSUBPD       Y4, Y9, Y9
+	VSUBPD       Y4, Y5, Y4
+	VMOVUPD      ·literals+256(SB), Y5
+	VFNMADD231PD Y5, Y6, Y0
+	VFNMADD231PD Y5, Y7, Y1
+	VFNMADD231PD Y5, Y9, Y2
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      ·literals+288(SB), Y5
+	VFNMADD231PD Y5, Y6, Y0
+	VFNMADD231PD Y5, Y7, Y1
+	VFNMADD231PD Y5, Y9, Y2
+	VFNMADD231PD Y5, Y4, Y3
+	VMOVUPD      ·literals+64(SB), Y7
+	VMOVUPD      Y7, Y4
+	VMOVUPD      Y7, Y5
+	VMOVUPD      Y7, Y6
+	VMOVUPD      Y7, Y7
+	VMOVUPD      ·literals+96(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VMOVUPD      ·literals+128(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VMOVUPD      ·literals+160(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VMOVUPD      ·literals+192(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VMOVUPD      ·literals+224(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VMOVUPD      (SP), Y9
+	VPSLLQ       $0x30, Y9, Y9
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X10
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X10, X10
+	VINSERTF128  $0x01, X10, Y8, Y10
+	VPADDQ       Y9, Y10, Y9
+	VMULPD       Y0, Y9, Y0
+	VFMADD231PD  Y0, Y4, Y9
+	VMOVUPD      32(SP), Y0
+	VPSLLQ       $0x30, Y0, Y0
+	MOVL         32(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         40(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         48(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X4
+	MOVL         56(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X4, X4
+	VINSERTF128  $0x01, X4, Y8, Y4
+	VPADDQ       Y0, Y4, Y0
+	VMULPD       Y1, Y0, Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VMOVUPD      64(SP), Y1
+	VPSLLQ       $0x30, Y1, Y1
+	MOVL         64(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         72(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         80(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X4
+	MOVL         88(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X4, X4
+	VINSERTF128  $0x01, X4, Y8, Y4
+	VPADDQ       Y1, Y4, Y1
+	VMULPD       Y2, Y1, Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      96(SP), Y2
+	VPSLLQ       $0x30, Y2, Y2
+	MOVL         96(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         104(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         112(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X4
+	MOVL         120(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X4, X4
+	VINSERTF128  $0x01, X4, Y8, Y4
+	VPADDQ       Y2, Y4, Y2
+	VMULPD       Y3, Y2, Y3
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      Y9, (DX)(AX*8)
+	VMOVUPD      Y0, 32(DX)(AX*8)
+	VMOVUPD      Y1, 64(DX)(AX*8)
+	VMOVUPD      Y2, 96(DX)(AX*8)
+	JMP          x4_8
+
+x4_7:
+	VMOVUPD      ·literals+512(SB), Y0
+	VMAXPD       (BX)(AX*8), Y0, Y0
+	VMOVUPD      ·literals+544(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      ·literals+32(SB), Y1
+	VFMADD231PD  ·literals+0(SB), Y0, Y1
+	VMOVUPD      Y1, (SP)
+	VSUBPD       ·literals+32(SB), Y1, Y1
+	VFNMADD231PD ·literals+256(SB), Y1, Y0
+	VFNMADD231PD ·literals+288(SB), Y1, Y0
+	VMOVUPD      (SP), Y1
+	VPSRLQ       $0x04, Y1, Y1
+	VPADDQ       ·literals+608(SB), Y1, Y1
+	VMOVUPD      ·literals+384(SB), Y2
+	VANDPD       (SP), Y2, Y2
+	VMOVUPD      Y2, (SP)
+	VMOVUPD      ·literals+64(SB), Y2
+	VFMADD213PD  ·literals+96(SB), Y0, Y2
+	VFMADD213PD  ·literals+128(SB), Y0, Y2
+	VFMADD213PD  ·literals+160(SB), Y0, Y2
+	VFMADD213PD  ·literals+192(SB), Y0, Y2
+	VFMADD213PD  ·literals+224(SB), Y0, Y2
+	VMOVUPD      (SP), Y3
+	VPSLLQ       $0x30, Y3, Y3
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X4
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X4, X4
+	VINSERTF128  $0x01, X4, Y8, Y4
+	VPADDQ       Y3, Y4, Y3
+	VMULPD       Y0, Y3, Y0
+	VFMADD231PD  Y0, Y2, Y3
+	VPSRLQ       $0x01, Y1, Y0
+	VPSLLQ       $0x34, Y0, Y2
+	VMULPD       Y2, Y3, Y2
+	VPSUBQ       Y0, Y1, Y0
+	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPD      ·literals+512(SB), Y1
+	VMAXPD       32(BX)(AX*8), Y1, Y1
+	VMOVUPD      ·literals+544(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      ·literals+32(SB), Y2
+	VFMADD231PD  ·literals+0(SB), Y1, Y2
+	VMOVUPD      Y2, (SP)
+	VSUBPD       ·literals+32(SB), Y2, Y2
+	VFNMADD231PD ·literals+256(SB), Y2, Y1
+	VFNMADD231PD ·literals+288(SB), Y2, Y1
+	VMOVUPD      (SP), Y2
+	VPSRLQ       $0x04, Y2, Y2
+	VPADDQ       ·literals+608(SB), Y2, Y2
+	VMOVUPD      ·literals+384(SB), Y3
+	VANDPD       (SP), Y3, Y3
+	VMOVUPD      Y3, (SP)
+	VMOVUPD      ·literals+64(SB), Y3
+	VFMADD213PD  ·literals+96(SB), Y1, Y3
+	VFMADD213PD  ·literals+128(SB), Y1, Y3
+	VFMADD213PD  ·literals+160(SB), Y1, Y3
+	VFMADD213PD  ·literals+192(SB), Y1, Y3
+	VFMADD213PD  ·literals+224(SB), Y1, Y3
+	VMOVUPD      (SP), Y4
+	VPSLLQ       $0x30, Y4, Y4
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X5
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X5, X5
+	VINSERTF128  $0x01, X5, Y8, Y5
+	VPADDQ       Y4, Y5, Y4
+	VMULPD       Y1, Y4, Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VPSRLQ       $0x01, Y2, Y1
+	VPSLLQ       $0x34, Y1, Y3
+	VMULPD       Y3, Y4, Y3
+	VPSUBQ       Y1, Y2, Y1
+	VPSLLQ       $0x34, Y1, Y1
+	VMULPD       Y1, Y3, Y1
+	VMOVUPD      ·literals+512(SB), Y2
+	VMAXPD       64(BX)(AX*8), Y2, Y2
+	VMOVUPD      ·literals+544(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VMOVUPD      ·literals+32(SB), Y3
+	VFMADD231PD  ·literals+0(SB), Y2, Y3
+	VMOVUPD      Y3, (SP)
+	VSUBPD       ·literals+32(SB), Y3, Y3
+	VFNMADD231PD ·literals+256(SB), Y3, Y2
+	VFNMADD231PD ·literals+288(SB), Y3, Y2
+	VMOVUPD      (SP), Y3
+	VPSRLQ       $0x04, Y3, Y3
+	VPADDQ       ·literals+608(SB), Y3, Y3
+	VMOVUPD      ·literals+384(SB), Y4
+	VANDPD       (SP), Y4, Y4
+	VMOVUPD      Y4, (SP)
+	VMOVUPD      ·literals+64(SB), Y4
+	VFMADD213PD  ·literals+96(SB), Y2, Y4
+	VFMADD213PD  ·literals+128(SB), Y2, Y4
+	VFMADD213PD  ·literals+160(SB), Y2, Y4
+	VFMADD213PD  ·literals+192(SB), Y2, Y4
+	VFMADD213PD  ·literals+224(SB), Y2, Y4
+	VMOVUPD      (SP), Y5
+	VPSLLQ       $0x30, Y5, Y5
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X6
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X6, X6
+	VINSERTF128  $0x01, X6, Y8, Y6
+	VPADDQ       Y5, Y6, Y5
+	VMULPD       Y2, Y5, Y2
+	VFMADD231PD  Y2, Y4, Y5
+	VPSRLQ       $0x01, Y3, Y2
+	VPSLLQ       $0x34, Y2, Y4
+	VMULPD       Y4, Y5, Y4
+	VPSUBQ       Y2, Y3, Y2
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y4, Y2
+	VMOVUPD      ·literals+512(SB), Y3
+	VMAXPD       96(BX)(AX*8), Y3, Y3
+	VMOVUPD      ·literals+544(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VMOVUPD      ·literals+32(SB), Y4
+	VFMADD231PD  ·literals+0(SB), Y3, Y4
+	VMOVUPD      Y4, (SP)
+	VSUBPD       ·literals+32(SB), Y4, Y4
+	VFNMADD231PD ·literals+256(SB), Y4, Y3
+	VFNMADD231PD ·literals+288(SB), Y4, Y3
+	VMOVUPD      (SP), Y4
+	VPSRLQ       $0x04, Y4, Y4
+	VPADDQ       ·literals+608(SB), Y4, Y4
+	VMOVUPD      ·literals+384(SB), Y5
+	VANDPD       (SP), Y5, Y5
+	VMOVUPD      Y5, (SP)
+	VMOVUPD      ·literals+64(SB), Y5
+	VFMADD213PD  ·literals+96(SB), Y3, Y5
+	VFMADD213PD  ·literals+128(SB), Y3, Y5
+	VFMADD213PD  ·literals+160(SB), Y3, Y5
+	VFMADD213PD  ·literals+192(SB), Y3, Y5
+	VFMADD213PD  ·literals+224(SB), Y3, Y5
+	VMOVUPD      (SP), Y6
+	VPSLLQ       $0x30, Y6, Y6
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X7
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X7, X7
+	VINSERTF128  $0x01, X7, Y8, Y7
+	VPADDQ       Y6, Y7, Y6
+	VMULPD       Y3, Y6, Y3
+	VFMADD231PD  Y3, Y5, Y6
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y5
+	VMULPD       Y5, Y6, Y5
+	VPSUBQ       Y3, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VMOVUPD      Y0, (DX)(AX*8)
+	VMOVUPD      Y1, 32(DX)(AX*8)
+	VMOVUPD      Y2, 64(DX)(AX*8)
+	VMOVUPD      Y3, 96(DX)(AX*8)
+
+x4_8:
+	ADDQ $0x10, AX
+	CMPQ AX, DI
+	JLE  x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD      (BX)(AX*8), Y0
 	VMOVUPD      32(BX)(AX*8), Y1
 	VANDPD       ·literals+320(SB), Y0, Y2
@@ -157,161 +514,173 @@ x4_5:
 	VCMPPD       $0x0e, ·literals+352(SB), Y3, Y3
 	VORPD        Y3, Y2, Y2
 	VTESTPD      Y2, Y2
-	JNZ          x4_7
+	JNZ          x4_11
 	VMOVUPD      ·literals+32(SB), Y2
 	VMOVUPD      ·literals+32(SB), Y3
 	VFMADD231PD  ·literals+0(SB), Y0, Y2
 	VFMADD231PD  ·literals+0(SB), Y1, Y3
-	VSUBPD       ·literals+32(SB), Y2, Y5
-	VSUBPD       ·literals+32(SB), Y3, Y6
-	VFNMADD231PD ·literals+256(SB), Y5, Y0
-	VFNMADD231PD ·literals+256(SB), Y6, Y1
-	VFNMADD231PD ·literals+288(SB), Y5, Y0
-	VFNMADD231PD ·literals+288(SB), Y6, Y1
-	VPSLLQ       $0x30, Y2, Y5
-	VPSLLQ       $0x30, Y3, Y6
 	VMOVUPD      Y2, (SP)
-	MOVL         (SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X4
-	MOVL         8(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X4, X4
-	MOVL         16(SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X2
-	MOVL         24(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X2, X2
-	VINSERTF128  $0x01, X2, Y4, Y2
 	VMOVUPD      Y3, 32(SP)
-	MOVL         32(SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X4
-	MOVL         40(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X4, X4
-	MOVL         48(SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X3
-	MOVL         56(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X3, X3
-	VINSERTF128  $0x01, X3, Y4, Y3
-	VPADDQ       Y5, Y2, Y2
-	VPADDQ       Y6, Y3, Y3
-	VMOVUPD      ·literals+64(SB), Y5
-	VMOVUPD      ·literals+64(SB), Y6
-	VFMADD213PD  ·literals+96(SB), Y0, Y5
-	VFMADD213PD  ·literals+96(SB), Y1, Y6
-	VFMADD213PD  ·literals+128(SB), Y0, Y5
-	VFMADD213PD  ·literals+128(SB), Y1, Y6
-	VFMADD213PD  ·literals+160(SB), Y0, Y5
-	VFMADD213PD  ·literals+160(SB), Y1, Y6
-	VFMADD213PD  ·literals+192(SB), Y0, Y5
-	VFMADD213PD  ·literals+192(SB), Y1, Y6
-	VFMADD213PD  ·literals+224(SB), Y0, Y5
-	VFMADD213PD  ·literals+224(SB), Y1, Y6
-	VMULPD       Y0, Y2, Y0
-	VMULPD       Y1, Y3, Y1
-	VFMADD231PD  Y0, Y5, Y2
-	VFMADD231PD  Y1, Y6, Y3
-	VMOVUPD      Y2, (DX)(AX*8)
-	VMOVUPD      Y3, 32(DX)(AX*8)
-	JMP          x4_8
-
-x4_7:
-	VMOVUPD      ·literals+512(SB), Y0
-	VMAXPD       (BX)(AX*8), Y0, Y1
-	VMAXPD       32(BX)(AX*8), Y0, Y0
-	VMOVUPD      ·literals+544(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VMINPD       Y0, Y2, Y0
-	VMOVUPD      ·literals+32(SB), Y2
-	VMOVUPD      ·literals+32(SB), Y3
-	VFMADD231PD  ·literals+0(SB), Y1, Y2
-	VFMADD231PD  ·literals+0(SB), Y0, Y3
-	VSUBPD       ·literals+32(SB), Y2, Y5
-	VSUBPD       ·literals+32(SB), Y3, Y6
-	VFNMADD231PD ·literals+256(SB), Y5, Y1
-	VFNMADD231PD ·literals+256(SB), Y6, Y0
-	VFNMADD231PD ·literals+288(SB), Y5, Y1
-	VFNMADD231PD ·literals+288(SB), Y6, Y0
-	VANDPD       ·literals+384(SB), Y2, Y5
-	VANDPD       ·literals+384(SB), Y3, Y6
-	VPSLLQ       $0x30, Y5, Y7
-	VPSLLQ       $0x30, Y6, Y8
-	VMOVUPD      Y5, (SP)
+	VSUBPD       ·literals+32(SB), Y2, Y2
+	VSUBPD       ·literals+32(SB), Y3, Y3
+	VFNMADD231PD ·literals+256(SB), Y2, Y0
+	VFNMADD231PD ·literals+256(SB), Y3, Y1
+	VFNMADD231PD ·literals+288(SB), Y2, Y0
+	VFNMADD231PD ·literals+288(SB), Y3, Y1
+	VMOVUPD      ·literals+64(SB), Y2
+	VMOVUPD      ·literals+64(SB), Y3
+	VFMADD213PD  ·literals+96(SB), Y0, Y2
+	VFMADD213PD  ·literals+96(SB), Y1, Y3
+	VFMADD213PD  ·literals+128(SB), Y0, Y2
+	VFMADD213PD  ·literals+128(SB), Y1, Y3
+	VFMADD213PD  ·literals+160(SB), Y0, Y2
+	VFMADD213PD  ·literals+160(SB), Y1, Y3
+	VFMADD213PD  ·literals+192(SB), Y0, Y2
+	VFMADD213PD  ·literals+192(SB), Y1, Y3
+	VFMADD213PD  ·literals+224(SB), Y0, Y2
+	VFMADD213PD  ·literals+224(SB), Y1, Y3
+	VMOVUPD      (SP), Y4
+	VPSLLQ       $0x30, Y4, Y4
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X4
+	VMOVSD       (SI)(DI*8), X8
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X4, X4
+	VMOVHPD      (SI)(DI*8), X8, X8
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
 	VMOVSD       (SI)(DI*8), X5
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
 	VMOVHPD      (SI)(DI*8), X5, X5
-	VINSERTF128  $0x01, X5, Y4, Y5
-	VMOVUPD      Y6, 32(SP)
+	VINSERTF128  $0x01, X5, Y8, Y5
+	VPADDQ       Y4, Y5, Y4
+	VMULPD       Y0, Y4, Y0
+	VFMADD231PD  Y0, Y2, Y4
+	VMOVUPD      32(SP), Y0
+	VPSLLQ       $0x30, Y0, Y0
 	MOVL         32(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X4
+	VMOVSD       (SI)(DI*8), X8
 	MOVL         40(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X4, X4
+	VMOVHPD      (SI)(DI*8), X8, X8
 	MOVL         48(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X6
+	VMOVSD       (SI)(DI*8), X2
 	MOVL         56(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X6, X6
-	VINSERTF128  $0x01, X6, Y4, Y6
-	VPADDQ       Y7, Y5, Y5
-	VPADDQ       Y8, Y6, Y6
-	VMOVUPD      ·literals+64(SB), Y7
-	VMOVUPD      ·literals+64(SB), Y8
-	VFMADD213PD  ·literals+96(SB), Y1, Y7
-	VFMADD213PD  ·literals+96(SB), Y0, Y8
-	VFMADD213PD  ·literals+128(SB), Y1, Y7
-	VFMADD213PD  ·literals+128(SB), Y0, Y8
-	VFMADD213PD  ·literals+160(SB), Y1, Y7
-	VFMADD213PD  ·literals+160(SB), Y0, Y8
-	VFMADD213PD  ·literals+192(SB), Y1, Y7
-	VFMADD213PD  ·literals+192(SB), Y0, Y8
-	VFMADD213PD  ·literals+224(SB), Y1, Y7
-	VFMADD213PD  ·literals+224(SB), Y0, Y8
-	VMULPD       Y1, Y5, Y1
-	VMULPD       Y0, Y6, Y0
-	VFMADD231PD  Y1, Y7, Y5
-	VFMADD231PD  Y0, Y8, Y6
-	VPSRLQ       $0x04, Y2, Y0
-	VPSRLQ       $0x04, Y3, Y1
-	VPADDQ       ·literals+608(SB), Y0, Y0
+	VMOVHPD      (SI)(DI*8), X2, X2
+	VINSERTF128  $0x01, X2, Y8, Y2
+	VPADDQ       Y0, Y2, Y0
+	VMULPD       Y1, Y0, Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VMOVUPD      Y4, (DX)(AX*8)
+	VMOVUPD      Y0, 32(DX)(AX*8)
+	JMP          x4_12
+
+x4_11:
+	VMOVUPD      ·literals+512(SB), Y0
+	VMAXPD       (BX)(AX*8), Y0, Y0
+	VMOVUPD      ·literals+544(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      ·literals+32(SB), Y1
+	VFMADD231PD  ·literals+0(SB), Y0, Y1
+	VMOVUPD      Y1, (SP)
+	VSUBPD       ·literals+32(SB), Y1, Y1
+	VFNMADD231PD ·literals+256(SB), Y1, Y0
+	VFNMADD231PD ·literals+288(SB), Y1, Y0
+	VMOVUPD      (SP), Y1
+	VPSRLQ       $0x04, Y1, Y1
 	VPADDQ       ·literals+608(SB), Y1, Y1
-	VPSRLQ       $0x01, Y0, Y2
-	VPSRLQ       $0x01, Y1, Y3
-	VPSLLQ       $0x34, Y2, Y7
-	VPSLLQ       $0x34, Y3, Y8
-	VMULPD       Y7, Y5, Y5
-	VMULPD       Y8, Y6, Y6
-	VPSUBQ       Y2, Y0, Y0
-	VPSUBQ       Y3, Y1, Y1
+	VMOVUPD      ·literals+384(SB), Y2
+	VANDPD       (SP), Y2, Y2
+	VMOVUPD      Y2, (SP)
+	VMOVUPD      ·literals+64(SB), Y2
+	VFMADD213PD  ·literals+96(SB), Y0, Y2
+	VFMADD213PD  ·literals+128(SB), Y0, Y2
+	VFMADD213PD  ·literals+160(SB), Y0, Y2
+	VFMADD213PD  ·literals+192(SB), Y0, Y2
+	VFMADD213PD  ·literals+224(SB), Y0, Y2
+	VMOVUPD      (SP), Y3
+	VPSLLQ       $0x30, Y3, Y3
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X8
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X8, X8
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X4
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X4, X4
+	VINSERTF128  $0x01, X4, Y8, Y4
+	VPADDQ       Y3, Y4, Y3
+	VMULPD       Y0, Y3, Y0
+	VFMADD231PD  Y0, Y2, Y3
+	VPSRLQ       $0x01, Y1, Y0
+	VPSLLQ       $0x34, Y0, Y2
+	VMULPD       Y2, Y3, Y2
+	VPSUBQ       Y0, Y1, Y0
 	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y0, Y2, Y0
+	VMOVUPD      ·literals+512(SB), Y1
+	VMAXPD       32(BX)(AX*8), Y1, Y1
+	VMOVUPD      ·literals+544(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VMOVUPD      ·literals+32(SB), Y2
+	VFMADD231PD  ·literals+0(SB), Y1, Y2
+	VMOVUPD      Y2, (SP)
+	VSUBPD       ·literals+32(SB), Y2, Y2
+	VFNMADD231PD ·literals+256(SB), Y2, Y1
+	VFNMADD231PD ·literals+288(SB), Y2, Y1
+	VMOVUPD      (SP), Y2
+	VPSRLQ       $0x04, Y2, Y2
+	VPADDQ       ·literals+608(SB), Y2, Y2
+	VMOVUPD      ·literals+384(SB), Y3
+	VANDPD       (SP), Y3, Y3
+	VMOVUPD      Y3, (SP)
+	VMOVUPD      ·literals+64(SB), Y3
+	VFMADD213PD  ·literals+96(SB), Y1, Y3
+	VFMADD213PD  ·literals+128(SB), Y1, Y3
+	VFMADD213PD  ·literals+160(SB), Y1, Y3
+	VFMADD213PD  ·literals+192(SB), Y1, Y3
+	VFMADD213PD  ·literals+224(SB), Y1, Y3
+	VMOVUPD      (SP), Y4
+	VPSLLQ       $0x30, Y4, Y4
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X8
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X8, X8
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X5
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X5, X5
+	VINSERTF128  $0x01, X5, Y8, Y5
+	VPADDQ       Y4, Y5, Y4
+	VMULPD       Y1, Y4, Y1
+	VFMADD231PD  Y1, Y3, Y4
+	VPSRLQ       $0x01, Y2, Y1
+	VPSLLQ       $0x34, Y1, Y3
+	VMULPD       Y3, Y4, Y3
+	VPSUBQ       Y1, Y2, Y1
 	VPSLLQ       $0x34, Y1, Y1
-	VMULPD       Y0, Y5, Y0
-	VMULPD       Y1, Y6, Y1
+	VMULPD       Y1, Y3, Y1
 	VMOVUPD      Y0, (DX)(AX*8)
 	VMOVUPD      Y1, 32(DX)(AX*8)
 
-x4_8:
+x4_12:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
-	JLE  x4_5
+	JLE  x4_9
 
-x4_6:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -321,7 +690,7 @@ done:
 
 // func decayBulk(dst []float64, x []float64, a float64, b float64, c float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·decayBulk(SB), NOSPLIT, $64-80
+TEXT ·decayBulk(SB), NOSPLIT, $128-80
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -372,9 +741,6 @@ x8_1:
 	VFNMADD231PD Z11, Z23, Z17
 	VFNMADD231PD Z11, Z24, Z18
 	VFNMADD231PD Z11, Z25, Z19
-	VPERMI2PD    Z3, Z2, Z20
-	VPERMI2PD    Z3, Z2, Z21
-	VPERMI2PD    Z3, Z2, Z22
 	VMOVUPD      Z4, Z26
 	VMOVUPD      Z4, Z27
 	VMOVUPD      Z4, Z28
@@ -393,6 +759,9 @@ x8_1:
 	VFMADD213PD  Z9, Z17, Z26
 	VFMADD213PD  Z9, Z18, Z27
 	VFMADD213PD  Z9, Z19, Z28
+	VPERMI2PD    Z3, Z2, Z20
+	VPERMI2PD    Z3, Z2, Z21
+	VPERMI2PD    Z3, Z2, Z22
 	VMULPD       Z17, Z20, Z17
 	VMULPD       Z18, Z21, Z18
 	VMULPD       Z19, Z22, Z19
@@ -428,13 +797,13 @@ x8_3:
 	VSUBPD       Z1, Z18, Z19
 	VFNMSUB231PD Z10, Z19, Z17
 	VFNMADD231PD Z11, Z19, Z17
-	VPERMI2PD    Z3, Z2, Z18
 	VMOVUPD      Z4, Z20
 	VFMADD213PD  Z5, Z17, Z20
 	VFMADD213PD  Z6, Z17, Z20
 	VFMADD213PD  Z7, Z17, Z20
 	VFMADD213PD  Z8, Z17, Z20
 	VFMADD213PD  Z9, Z17, Z20
+	VPERMI2PD    Z3, Z2, Z18
 	VMULPD       Z17, Z18, Z17
 	VFMADD231PD  Z17, Z20, Z18
 	VSCALEFPD    Z19, Z18, Z17
@@ -455,11 +824,384 @@ avx2:
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	VBROADCASTSD c+64(FP), Y2
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), DI
+	CMPQ         AX, DI
 	JG           x4_6
 
 x4_5:
+	VMOVUPD      (BX)(AX*8), Y3
+	VMOVUPD      32(BX)(AX*8), Y4
+	VMOVUPD      64(BX)(AX*8), Y5
+	VMOVUPD      96(BX)(AX*8), Y6
+	VMOVUPD      ·literals+320(SB), Y7
+	VANDPD       Y7, Y3, Y8
+	VANDPD       Y7, Y4, Y9
+	VANDPD       Y7, Y5, Y10
+	VANDPD       Y7, Y6, Y7
+	VMOVUPD      ·literals+352(SB), Y12
+	VCMPPD       $0x0e, Y12, Y8, Y8
+	VCMPPD       $0x0e, Y12, Y9, Y9
+	VCMPPD       $0x0e, Y12, Y10, Y10
+	VCMPPD       $0x0e, Y12, Y7, Y7
+	VORPD        Y10, Y8, Y8
+	VORPD        Y7, Y9, Y7
+	VORPD        Y7, Y8, Y7
+	VTESTPD      Y7, Y7
+	JNZ          x4_7
+	VMOVUPD      ·literals+640(SB), Y7
+	VMOVUPD      ·literals+32(SB), Y8
+	VMOVUPD      Y8, Y9
+	VMOVUPD      Y8, Y10
+	VMOVUPD      Y8, Y12
+	VMOVUPD      Y8, Y8
+	VFMADD231PD  Y7, Y3, Y9
+	VFMADD231PD  Y7, Y4, Y10
+	VFMADD231PD  Y7, Y5, Y12
+	VFMADD231PD  Y7, Y6, Y8
+	VMOVUPD      Y9, (SP)
+	VMOVUPD      Y10, 32(SP)
+	VMOVUPD      Y12, 64(SP)
+	VMOVUPD      Y8, 96(SP)
+	VMOVUPD      ·literals+32(SB), Y7
+	VSUBPD       Y7, Y9, Y9
+	VSUBPD       Y7, Y10, Y10
+	VSUBPD       Y7, Y12, Y12
+	VSUBPD       Y7, Y8, Y7
+	VMOVUPD      ·literals+256(SB), Y8
+	VFNMSUB231PD Y8, Y9, Y3
+	VFNMSUB231PD Y8, Y10, Y4
+	VFNMSUB231PD Y8, Y12, Y5
+	VFNMSUB231PD Y8, Y7, Y6
+	VMOVUPD      ·literals+288(SB), Y8
+	VFNMADD231PD Y8, Y9, Y3
+	VFNMADD231PD Y8, Y10, Y4
+	VFNMADD231PD Y8, Y12, Y5
+	VFNMADD231PD Y8, Y7, Y6
+	VMOVUPD      ·literals+64(SB), Y10
+	VMOVUPD      Y10, Y7
+	VMOVUPD      Y10, Y8
+	VMOVUPD      Y10, Y9
+	VMOVUPD      Y10, Y10
+	VMOVUPD      ·literals+96(SB), Y12
+	VFMADD213PD  Y12, Y3, Y7
+	VFMADD213PD  Y12, Y4, Y8
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VMOVUPD      ·literals+128(SB), Y12
+	VFMADD213PD  Y12, Y3, Y7
+	VFMADD213PD  Y12, Y4, Y8
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VMOVUPD      ·literals+160(SB), Y12
+	VFMADD213PD  Y12, Y3, Y7
+	VFMADD213PD  Y12, Y4, Y8
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VMOVUPD      ·literals+192(SB), Y12
+	VFMADD213PD  Y12, Y3, Y7
+	VFMADD213PD  Y12, Y4, Y8
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VMOVUPD      ·literals+224(SB), Y12
+	VFMADD213PD  Y12, Y3, Y7
+	VFMADD213PD  Y12, Y4, Y8
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y6, Y10
+	VMOVUPD      (SP), Y12
+	VPSLLQ       $0x30, Y12, Y12
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X13
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X13, X13
+	VINSERTF128  $0x01, X13, Y11, Y13
+	VPADDQ       Y12, Y13, Y12
+	VMULPD       Y3, Y12, Y3
+	VFMADD231PD  Y3, Y7, Y12
+	VMOVUPD      32(SP), Y3
+	VPSLLQ       $0x30, Y3, Y3
+	MOVL         32(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         40(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         48(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X7
+	MOVL         56(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X7, X7
+	VINSERTF128  $0x01, X7, Y11, Y7
+	VPADDQ       Y3, Y7, Y3
+	VMULPD       Y4, Y3, Y4
+	VFMADD231PD  Y4, Y8, Y3
+	VMOVUPD      64(SP), Y4
+	VPSLLQ       $0x30, Y4, Y4
+	MOVL         64(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         72(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         80(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X7
+	MOVL         88(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X7, X7
+	VINSERTF128  $0x01, X7, Y11, Y7
+	VPADDQ       Y4, Y7, Y4
+	VMULPD       Y5, Y4, Y5
+	VFMADD231PD  Y5, Y9, Y4
+	VMOVUPD      96(SP), Y5
+	VPSLLQ       $0x30, Y5, Y5
+	MOVL         96(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         104(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         112(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X7
+	MOVL         120(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X7, X7
+	VINSERTF128  $0x01, X7, Y11, Y7
+	VPADDQ       Y5, Y7, Y5
+	VMULPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y10, Y5
+	VFMADD213PD  Y2, Y0, Y12
+	VFMADD213PD  Y2, Y0, Y3
+	VFMADD213PD  Y2, Y0, Y4
+	VFMADD213PD  Y2, Y0, Y5
+	VFMADD231PD  (BX)(AX*8), Y1, Y12
+	VFMADD231PD  32(BX)(AX*8), Y1, Y3
+	VFMADD231PD  64(BX)(AX*8), Y1, Y4
+	VFMADD231PD  96(BX)(AX*8), Y1, Y5
+	VMOVUPD      Y12, (DX)(AX*8)
+	VMOVUPD      Y3, 32(DX)(AX*8)
+	VMOVUPD      Y4, 64(DX)(AX*8)
+	VMOVUPD      Y5, 96(DX)(AX*8)
+	JMP          x4_8
+
+x4_7:
+	VMOVUPD      ·literals+672(SB), Y3
+	VMAXPD       (BX)(AX*8), Y3, Y3
+	VMOVUPD      ·literals+704(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VMOVUPD      ·literals+32(SB), Y4
+	VFMADD231PD  ·literals+640(SB), Y3, Y4
+	VMOVUPD      Y4, (SP)
+	VSUBPD       ·literals+32(SB), Y4, Y4
+	VFNMSUB231PD ·literals+256(SB), Y4, Y3
+	VFNMADD231PD ·literals+288(SB), Y4, Y3
+	VMOVUPD      (SP), Y4
+	VPSRLQ       $0x04, Y4, Y4
+	VPADDQ       ·literals+608(SB), Y4, Y4
+	VMOVUPD      ·literals+384(SB), Y5
+	VANDPD       (SP), Y5, Y5
+	VMOVUPD      Y5, (SP)
+	VMOVUPD      ·literals+64(SB), Y5
+	VFMADD213PD  ·literals+96(SB), Y3, Y5
+	VFMADD213PD  ·literals+128(SB), Y3, Y5
+	VFMADD213PD  ·literals+160(SB), Y3, Y5
+	VFMADD213PD  ·literals+192(SB), Y3, Y5
+	VFMADD213PD  ·literals+224(SB), Y3, Y5
+	VMOVUPD      (SP), Y6
+	VPSLLQ       $0x30, Y6, Y6
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X7
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X7, X7
+	VINSERTF128  $0x01, X7, Y11, Y7
+	VPADDQ       Y6, Y7, Y6
+	VMULPD       Y3, Y6, Y3
+	VFMADD231PD  Y3, Y5, Y6
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y5
+	VMULPD       Y5, Y6, Y5
+	VPSUBQ       Y3, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VMOVUPD      ·literals+672(SB), Y4
+	VMAXPD       32(BX)(AX*8), Y4, Y4
+	VMOVUPD      ·literals+704(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VMOVUPD      ·literals+32(SB), Y5
+	VFMADD231PD  ·literals+640(SB), Y4, Y5
+	VMOVUPD      Y5, (SP)
+	VSUBPD       ·literals+32(SB), Y5, Y5
+	VFNMSUB231PD ·literals+256(SB), Y5, Y4
+	VFNMADD231PD ·literals+288(SB), Y5, Y4
+	VMOVUPD      (SP), Y5
+	VPSRLQ       $0x04, Y5, Y5
+	VPADDQ       ·literals+608(SB), Y5, Y5
+	VMOVUPD      ·literals+384(SB), Y6
+	VANDPD       (SP), Y6, Y6
+	VMOVUPD      Y6, (SP)
+	VMOVUPD      ·literals+64(SB), Y6
+	VFMADD213PD  ·literals+96(SB), Y4, Y6
+	VFMADD213PD  ·literals+128(SB), Y4, Y6
+	VFMADD213PD  ·literals+160(SB), Y4, Y6
+	VFMADD213PD  ·literals+192(SB), Y4, Y6
+	VFMADD213PD  ·literals+224(SB), Y4, Y6
+	VMOVUPD      (SP), Y7
+	VPSLLQ       $0x30, Y7, Y7
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	VINSERTF128  $0x01, X8, Y11, Y8
+	VPADDQ       Y7, Y8, Y7
+	VMULPD       Y4, Y7, Y4
+	VFMADD231PD  Y4, Y6, Y7
+	VPSRLQ       $0x01, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y6
+	VMULPD       Y6, Y7, Y6
+	VPSUBQ       Y4, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y6, Y4
+	VMOVUPD      ·literals+672(SB), Y5
+	VMAXPD       64(BX)(AX*8), Y5, Y5
+	VMOVUPD      ·literals+704(SB), Y6
+	VMINPD       Y5, Y6, Y5
+	VMOVUPD      ·literals+32(SB), Y6
+	VFMADD231PD  ·literals+640(SB), Y5, Y6
+	VMOVUPD      Y6, (SP)
+	VSUBPD       ·literals+32(SB), Y6, Y6
+	VFNMSUB231PD ·literals+256(SB), Y6, Y5
+	VFNMADD231PD ·literals+288(SB), Y6, Y5
+	VMOVUPD      (SP), Y6
+	VPSRLQ       $0x04, Y6, Y6
+	VPADDQ       ·literals+608(SB), Y6, Y6
+	VMOVUPD      ·literals+384(SB), Y7
+	VANDPD       (SP), Y7, Y7
+	VMOVUPD      Y7, (SP)
+	VMOVUPD      ·literals+64(SB), Y7
+	VFMADD213PD  ·literals+96(SB), Y5, Y7
+	VFMADD213PD  ·literals+128(SB), Y5, Y7
+	VFMADD213PD  ·literals+160(SB), Y5, Y7
+	VFMADD213PD  ·literals+192(SB), Y5, Y7
+	VFMADD213PD  ·literals+224(SB), Y5, Y7
+	VMOVUPD      (SP), Y8
+	VPSLLQ       $0x30, Y8, Y8
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X9
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X9, X9
+	VINSERTF128  $0x01, X9, Y11, Y9
+	VPADDQ       Y8, Y9, Y8
+	VMULPD       Y5, Y8, Y5
+	VFMADD231PD  Y5, Y7, Y8
+	VPSRLQ       $0x01, Y6, Y5
+	VPSLLQ       $0x34, Y5, Y7
+	VMULPD       Y7, Y8, Y7
+	VPSUBQ       Y5, Y6, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VMOVUPD      ·literals+672(SB), Y6
+	VMAXPD       96(BX)(AX*8), Y6, Y6
+	VMOVUPD      ·literals+704(SB), Y7
+	VMINPD       Y6, Y7, Y6
+	VMOVUPD      ·literals+32(SB), Y7
+	VFMADD231PD  ·literals+640(SB), Y6, Y7
+	VMOVUPD      Y7, (SP)
+	VSUBPD       ·literals+32(SB), Y7, Y7
+	VFNMSUB231PD ·literals+256(SB), Y7, Y6
+	VFNMADD231PD ·literals+288(SB), Y7, Y6
+	VMOVUPD      (SP), Y7
+	VPSRLQ       $0x04, Y7, Y7
+	VPADDQ       ·literals+608(SB), Y7, Y7
+	VMOVUPD      ·literals+384(SB), Y8
+	VANDPD       (SP), Y8, Y8
+	VMOVUPD      Y8, (SP)
+	VMOVUPD      ·literals+64(SB), Y8
+	VFMADD213PD  ·literals+96(SB), Y6, Y8
+	VFMADD213PD  ·literals+128(SB), Y6, Y8
+	VFMADD213PD  ·literals+160(SB), Y6, Y8
+	VFMADD213PD  ·literals+192(SB), Y6, Y8
+	VFMADD213PD  ·literals+224(SB), Y6, Y8
+	VMOVUPD      (SP), Y9
+	VPSLLQ       $0x30, Y9, Y9
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X10
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X10, X10
+	VINSERTF128  $0x01, X10, Y11, Y10
+	VPADDQ       Y9, Y10, Y9
+	VMULPD       Y6, Y9, Y6
+	VFMADD231PD  Y6, Y8, Y9
+	VPSRLQ       $0x01, Y7, Y6
+	VPSLLQ       $0x34, Y6, Y8
+	VMULPD       Y8, Y9, Y8
+	VPSUBQ       Y6, Y7, Y6
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VFMADD213PD  Y2, Y0, Y3
+	VFMADD213PD  Y2, Y0, Y4
+	VFMADD213PD  Y2, Y0, Y5
+	VFMADD213PD  Y2, Y0, Y6
+	VFMADD231PD  (BX)(AX*8), Y1, Y3
+	VFMADD231PD  32(BX)(AX*8), Y1, Y4
+	VFMADD231PD  64(BX)(AX*8), Y1, Y5
+	VFMADD231PD  96(BX)(AX*8), Y1, Y6
+	VMOVUPD      Y3, (DX)(AX*8)
+	VMOVUPD      Y4, 32(DX)(AX*8)
+	VMOVUPD      Y5, 64(DX)(AX*8)
+	VMOVUPD      Y6, 96(DX)(AX*8)
+
+x4_8:
+	ADDQ $0x10, AX
+	CMPQ AX, DI
+	JLE  x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD      (BX)(AX*8), Y3
 	VMOVUPD      32(BX)(AX*8), Y4
 	VANDPD       ·literals+320(SB), Y3, Y5
@@ -468,156 +1210,168 @@ x4_5:
 	VCMPPD       $0x0e, ·literals+352(SB), Y6, Y6
 	VORPD        Y6, Y5, Y5
 	VTESTPD      Y5, Y5
-	JNZ          x4_7
+	JNZ          x4_11
 	VMOVUPD      ·literals+32(SB), Y5
 	VMOVUPD      ·literals+32(SB), Y6
 	VFMADD231PD  ·literals+640(SB), Y3, Y5
 	VFMADD231PD  ·literals+640(SB), Y4, Y6
-	VSUBPD       ·literals+32(SB), Y5, Y8
-	VSUBPD       ·literals+32(SB), Y6, Y9
-	VFNMSUB231PD ·literals+256(SB), Y8, Y3
-	VFNMSUB231PD ·literals+256(SB), Y9, Y4
-	VFNMADD231PD ·literals+288(SB), Y8, Y3
-	VFNMADD231PD ·literals+288(SB), Y9, Y4
-	VPSLLQ       $0x30, Y5, Y8
-	VPSLLQ       $0x30, Y6, Y9
 	VMOVUPD      Y5, (SP)
-	MOVL         (SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X7
-	MOVL         8(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X7, X7
-	MOVL         16(SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X5
-	MOVL         24(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X5, X5
-	VINSERTF128  $0x01, X5, Y7, Y5
 	VMOVUPD      Y6, 32(SP)
-	MOVL         32(SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X7
-	MOVL         40(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X7, X7
-	MOVL         48(SP), DI
-	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X6
-	MOVL         56(SP), DI
-	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X6, X6
-	VINSERTF128  $0x01, X6, Y7, Y6
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y9, Y6, Y6
-	VMOVUPD      ·literals+64(SB), Y8
-	VMOVUPD      ·literals+64(SB), Y9
-	VFMADD213PD  ·literals+96(SB), Y3, Y8
-	VFMADD213PD  ·literals+96(SB), Y4, Y9
-	VFMADD213PD  ·literals+128(SB), Y3, Y8
-	VFMADD213PD  ·literals+128(SB), Y4, Y9
-	VFMADD213PD  ·literals+160(SB), Y3, Y8
-	VFMADD213PD  ·literals+160(SB), Y4, Y9
-	VFMADD213PD  ·literals+192(SB), Y3, Y8
-	VFMADD213PD  ·literals+192(SB), Y4, Y9
-	VFMADD213PD  ·literals+224(SB), Y3, Y8
-	VFMADD213PD  ·literals+224(SB), Y4, Y9
-	VMULPD       Y3, Y5, Y3
-	VMULPD       Y4, Y6, Y4
-	VFMADD231PD  Y3, Y8, Y5
-	VFMADD231PD  Y4, Y9, Y6
-	VFMADD213PD  Y2, Y0, Y5
-	VFMADD213PD  Y2, Y0, Y6
-	VFMADD231PD  (BX)(AX*8), Y1, Y5
-	VFMADD231PD  32(BX)(AX*8), Y1, Y6
-	VMOVUPD      Y5, (DX)(AX*8)
-	VMOVUPD      Y6, 32(DX)(AX*8)
-	JMP          x4_8
-
-x4_7:
-	VMOVUPD      ·literals+672(SB), Y3
-	VMAXPD       (BX)(AX*8), Y3, Y4
-	VMAXPD       32(BX)(AX*8), Y3, Y3
-	VMOVUPD      ·literals+704(SB), Y5
-	VMINPD       Y4, Y5, Y4
-	VMINPD       Y3, Y5, Y3
-	VMOVUPD      ·literals+32(SB), Y5
-	VMOVUPD      ·literals+32(SB), Y6
-	VFMADD231PD  ·literals+640(SB), Y4, Y5
-	VFMADD231PD  ·literals+640(SB), Y3, Y6
-	VSUBPD       ·literals+32(SB), Y5, Y8
-	VSUBPD       ·literals+32(SB), Y6, Y9
-	VFNMSUB231PD ·literals+256(SB), Y8, Y4
-	VFNMSUB231PD ·literals+256(SB), Y9, Y3
-	VFNMADD231PD ·literals+288(SB), Y8, Y4
-	VFNMADD231PD ·literals+288(SB), Y9, Y3
-	VANDPD       ·literals+384(SB), Y5, Y8
-	VANDPD       ·literals+384(SB), Y6, Y9
-	VPSLLQ       $0x30, Y8, Y10
-	VPSLLQ       $0x30, Y9, Y11
-	VMOVUPD      Y8, (SP)
+	VSUBPD       ·literals+32(SB), Y5, Y5
+	VSUBPD       ·literals+32(SB), Y6, Y6
+	VFNMSUB231PD ·literals+256(SB), Y5, Y3
+	VFNMSUB231PD ·literals+256(SB), Y6, Y4
+	VFNMADD231PD ·literals+288(SB), Y5, Y3
+	VFNMADD231PD ·literals+288(SB), Y6, Y4
+	VMOVUPD      ·literals+64(SB), Y5
+	VMOVUPD      ·literals+64(SB), Y6
+	VFMADD213PD  ·literals+96(SB), Y3, Y5
+	VFMADD213PD  ·literals+96(SB), Y4, Y6
+	VFMADD213PD  ·literals+128(SB), Y3, Y5
+	VFMADD213PD  ·literals+128(SB), Y4, Y6
+	VFMADD213PD  ·literals+160(SB), Y3, Y5
+	VFMADD213PD  ·literals+160(SB), Y4, Y6
+	VFMADD213PD  ·literals+192(SB), Y3, Y5
+	VFMADD213PD  ·literals+192(SB), Y4, Y6
+	VFMADD213PD  ·literals+224(SB), Y3, Y5
+	VFMADD213PD  ·literals+224(SB), Y4, Y6
+	VMOVUPD      (SP), Y7
+	VPSLLQ       $0x30, Y7, Y7
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X7
+	VMOVSD       (SI)(DI*8), X11
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X7, X7
+	VMOVHPD      (SI)(DI*8), X11, X11
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
 	VMOVSD       (SI)(DI*8), X8
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
 	VMOVHPD      (SI)(DI*8), X8, X8
-	VINSERTF128  $0x01, X8, Y7, Y8
-	VMOVUPD      Y9, 32(SP)
+	VINSERTF128  $0x01, X8, Y11, Y8
+	VPADDQ       Y7, Y8, Y7
+	VMULPD       Y3, Y7, Y3
+	VFMADD231PD  Y3, Y5, Y7
+	VMOVUPD      32(SP), Y3
+	VPSLLQ       $0x30, Y3, Y3
 	MOVL         32(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X7
+	VMOVSD       (SI)(DI*8), X11
 	MOVL         40(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X7, X7
+	VMOVHPD      (SI)(DI*8), X11, X11
 	MOVL         48(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X9
+	VMOVSD       (SI)(DI*8), X5
 	MOVL         56(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X9, X9
-	VINSERTF128  $0x01, X9, Y7, Y9
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y11, Y9, Y9
-	VMOVUPD      ·literals+64(SB), Y10
-	VMOVUPD      ·literals+64(SB), Y11
-	VFMADD213PD  ·literals+96(SB), Y4, Y10
-	VFMADD213PD  ·literals+96(SB), Y3, Y11
-	VFMADD213PD  ·literals+128(SB), Y4, Y10
-	VFMADD213PD  ·literals+128(SB), Y3, Y11
-	VFMADD213PD  ·literals+160(SB), Y4, Y10
-	VFMADD213PD  ·literals+160(SB), Y3, Y11
-	VFMADD213PD  ·literals+192(SB), Y4, Y10
-	VFMADD213PD  ·literals+192(SB), Y3, Y11
-	VFMADD213PD  ·literals+224(SB), Y4, Y10
-	VFMADD213PD  ·literals+224(SB), Y3, Y11
-	VMULPD       Y4, Y8, Y4
-	VMULPD       Y3, Y9, Y3
-	VFMADD231PD  Y4, Y10, Y8
-	VFMADD231PD  Y3, Y11, Y9
-	VPSRLQ       $0x04, Y5, Y3
-	VPSRLQ       $0x04, Y6, Y4
-	VPADDQ       ·literals+608(SB), Y3, Y3
+	VMOVHPD      (SI)(DI*8), X5, X5
+	VINSERTF128  $0x01, X5, Y11, Y5
+	VPADDQ       Y3, Y5, Y3
+	VMULPD       Y4, Y3, Y4
+	VFMADD231PD  Y4, Y6, Y3
+	VFMADD213PD  Y2, Y0, Y7
+	VFMADD213PD  Y2, Y0, Y3
+	VFMADD231PD  (BX)(AX*8), Y1, Y7
+	VFMADD231PD  32(BX)(AX*8), Y1, Y3
+	VMOVUPD      Y7, (DX)(AX*8)
+	VMOVUPD      Y3, 32(DX)(AX*8)
+	JMP          x4_12
+
+x4_11:
+	VMOVUPD      ·literals+672(SB), Y3
+	VMAXPD       (BX)(AX*8), Y3, Y3
+	VMOVUPD      ·literals+704(SB), Y4
+	VMINPD       Y3, Y4, Y3
+	VMOVUPD      ·literals+32(SB), Y4
+	VFMADD231PD  ·literals+640(SB), Y3, Y4
+	VMOVUPD      Y4, (SP)
+	VSUBPD       ·literals+32(SB), Y4, Y4
+	VFNMSUB231PD ·literals+256(SB), Y4, Y3
+	VFNMADD231PD ·literals+288(SB), Y4, Y3
+	VMOVUPD      (SP), Y4
+	VPSRLQ       $0x04, Y4, Y4
 	VPADDQ       ·literals+608(SB), Y4, Y4
-	VPSRLQ       $0x01, Y3, Y5
-	VPSRLQ       $0x01, Y4, Y6
-	VPSLLQ       $0x34, Y5, Y10
-	VPSLLQ       $0x34, Y6, Y11
-	VMULPD       Y10, Y8, Y8
-	VMULPD       Y11, Y9, Y9
-	VPSUBQ       Y5, Y3, Y3
-	VPSUBQ       Y6, Y4, Y4
+	VMOVUPD      ·literals+384(SB), Y5
+	VANDPD       (SP), Y5, Y5
+	VMOVUPD      Y5, (SP)
+	VMOVUPD      ·literals+64(SB), Y5
+	VFMADD213PD  ·literals+96(SB), Y3, Y5
+	VFMADD213PD  ·literals+128(SB), Y3, Y5
+	VFMADD213PD  ·literals+160(SB), Y3, Y5
+	VFMADD213PD  ·literals+192(SB), Y3, Y5
+	VFMADD213PD  ·literals+224(SB), Y3, Y5
+	VMOVUPD      (SP), Y6
+	VPSLLQ       $0x30, Y6, Y6
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X11
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X11, X11
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X7
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X7, X7
+	VINSERTF128  $0x01, X7, Y11, Y7
+	VPADDQ       Y6, Y7, Y6
+	VMULPD       Y3, Y6, Y3
+	VFMADD231PD  Y3, Y5, Y6
+	VPSRLQ       $0x01, Y4, Y3
+	VPSLLQ       $0x34, Y3, Y5
+	VMULPD       Y5, Y6, Y5
+	VPSUBQ       Y3, Y4, Y3
 	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VMOVUPD      ·literals+672(SB), Y4
+	VMAXPD       32(BX)(AX*8), Y4, Y4
+	VMOVUPD      ·literals+704(SB), Y5
+	VMINPD       Y4, Y5, Y4
+	VMOVUPD      ·literals+32(SB), Y5
+	VFMADD231PD  ·literals+640(SB), Y4, Y5
+	VMOVUPD      Y5, (SP)
+	VSUBPD       ·literals+32(SB), Y5, Y5
+	VFNMSUB231PD ·literals+256(SB), Y5, Y4
+	VFNMADD231PD ·literals+288(SB), Y5, Y4
+	VMOVUPD      (SP), Y5
+	VPSRLQ       $0x04, Y5, Y5
+	VPADDQ       ·literals+608(SB), Y5, Y5
+	VMOVUPD      ·literals+384(SB), Y6
+	VANDPD       (SP), Y6, Y6
+	VMOVUPD      Y6, (SP)
+	VMOVUPD      ·literals+64(SB), Y6
+	VFMADD213PD  ·literals+96(SB), Y4, Y6
+	VFMADD213PD  ·literals+128(SB), Y4, Y6
+	VFMADD213PD  ·literals+160(SB), Y4, Y6
+	VFMADD213PD  ·literals+192(SB), Y4, Y6
+	VFMADD213PD  ·literals+224(SB), Y4, Y6
+	VMOVUPD      (SP), Y7
+	VPSLLQ       $0x30, Y7, Y7
+	MOVL         (SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X11
+	MOVL         8(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X11, X11
+	MOVL         16(SP), DI
+	ANDL         $0x0f, DI
+	VMOVSD       (SI)(DI*8), X8
+	MOVL         24(SP), DI
+	ANDL         $0x0f, DI
+	VMOVHPD      (SI)(DI*8), X8, X8
+	VINSERTF128  $0x01, X8, Y11, Y8
+	VPADDQ       Y7, Y8, Y7
+	VMULPD       Y4, Y7, Y4
+	VFMADD231PD  Y4, Y6, Y7
+	VPSRLQ       $0x01, Y5, Y4
+	VPSLLQ       $0x34, Y4, Y6
+	VMULPD       Y6, Y7, Y6
+	VPSUBQ       Y4, Y5, Y4
 	VPSLLQ       $0x34, Y4, Y4
-	VMULPD       Y3, Y8, Y3
-	VMULPD       Y4, Y9, Y4
+	VMULPD       Y4, Y6, Y4
 	VFMADD213PD  Y2, Y0, Y3
 	VFMADD213PD  Y2, Y0, Y4
 	VFMADD231PD  (BX)(AX*8), Y1, Y3
@@ -625,12 +1379,12 @@ x4_7:
 	VMOVUPD      Y3, (DX)(AX*8)
 	VMOVUPD      Y4, 32(DX)(AX*8)
 
-x4_8:
+x4_12:
 	ADDQ $0x08, AX
 	CMPQ AX, CX
-	JLE  x4_5
+	JLE  x4_9
 
-x4_6:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -640,7 +1394,7 @@ done:
 
 // func weightsBulk(dst []float64, logw []float64, soon []float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3, MMX+
-TEXT ·weightsBulk(SB), NOSPLIT, $64-80
+TEXT ·weightsBulk(SB), NOSPLIT, $128-80
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -690,18 +1444,6 @@ x8_1:
 	VFNMADD231PD Z11, Z21, Z13
 	VFNMADD231PD Z11, Z22, Z14
 	VFNMADD231PD Z11, Z23, Z15
-	VPSLLQ       $0x30, Z16, Z20
-	VPSLLQ       $0x30, Z17, Z21
-	VPSLLQ       $0x30, Z18, Z22
-	VPSLLQ       $0x30, Z19, Z23
-	VPERMI2PD    Z3, Z2, Z16
-	VPERMI2PD    Z3, Z2, Z17
-	VPERMI2PD    Z3, Z2, Z18
-	VPERMI2PD    Z3, Z2, Z19
-	VPADDQ       Z20, Z16, Z16
-	VPADDQ       Z21, Z17, Z17
-	VPADDQ       Z22, Z18, Z18
-	VPADDQ       Z23, Z19, Z19
 	VMOVUPD      Z4, Z20
 	VMOVUPD      Z4, Z21
 	VMOVUPD      Z4, Z22
@@ -726,6 +1468,18 @@ x8_1:
 	VFMADD213PD  Z9, Z13, Z21
 	VFMADD213PD  Z9, Z14, Z22
 	VFMADD213PD  Z9, Z15, Z23
+	VPSLLQ       $0x30, Z16, Z24
+	VPSLLQ       $0x30, Z17, Z25
+	VPSLLQ       $0x30, Z18, Z26
+	VPSLLQ       $0x30, Z19, Z27
+	VPERMI2PD    Z3, Z2, Z16
+	VPERMI2PD    Z3, Z2, Z17
+	VPERMI2PD    Z3, Z2, Z18
+	VPERMI2PD    Z3, Z2, Z19
+	VPADDQ       Z24, Z16, Z16
+	VPADDQ       Z25, Z17, Z17
+	VPADDQ       Z26, Z18, Z18
+	VPADDQ       Z27, Z19, Z19
 	VMULPD       Z12, Z16, Z12
 	VMULPD       Z13, Z17, Z13
 	VMULPD       Z14, Z18, Z14
@@ -754,15 +1508,15 @@ x8_3:
 	VFMADD231PD  Z0, Z12, Z13
 	VSUBPD       Z1, Z13, Z14
 	VFNMADD231PD Z11, Z14, Z12
-	VPSLLQ       $0x30, Z13, Z14
-	VPERMI2PD    Z3, Z2, Z13
-	VPADDQ       Z14, Z13, Z13
 	VMOVUPD      Z4, Z14
 	VFMADD213PD  Z5, Z12, Z14
 	VFMADD213PD  Z6, Z12, Z14
 	VFMADD213PD  Z7, Z12, Z14
 	VFMADD213PD  Z8, Z12, Z14
 	VFMADD213PD  Z9, Z12, Z14
+	VPSLLQ       $0x30, Z13, Z15
+	VPERMI2PD    Z3, Z2, Z13
+	VPADDQ       Z15, Z13, Z13
 	VMULPD       Z12, Z13, Z12
 	VFMADD231PD  Z12, Z14, Z13
 	VMOVUPD      Z13, (DX)(AX*8)
@@ -778,78 +1532,227 @@ avx2:
 	MOVQ logw_base+24(FP), BX
 	MOVQ soon_base+48(FP), SI
 	LEAQ ·weightTable+0(SB), DI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), R8
+	CMPQ AX, R8
 	JG   x4_6
 
 x4_5:
 	PREFETCHT1   (SI)(AX*8)
+	PREFETCHT1   64(SI)(AX*8)
 	VMOVUPD      ·literals+736(SB), Y0
 	VMAXPD       (BX)(AX*8), Y0, Y1
-	VMAXPD       32(BX)(AX*8), Y0, Y0
-	VMOVUPD      ·literals+32(SB), Y3
-	VMOVUPD      ·literals+32(SB), Y4
-	VFMADD231PD  ·literals+0(SB), Y1, Y3
-	VFMADD231PD  ·literals+0(SB), Y0, Y4
-	VSUBPD       ·literals+32(SB), Y3, Y5
-	VSUBPD       ·literals+32(SB), Y4, Y6
-	VFNMADD231PD ·literals+768(SB), Y5, Y1
-	VFNMADD231PD ·literals+768(SB), Y6, Y0
-	VPSLLQ       $0x30, Y3, Y5
-	VPSLLQ       $0x30, Y4, Y6
-	VMOVUPD      Y3, (SP)
-	MOVL         (SP), R8
-	ANDL         $0x0f, R8
-	VMOVSD       (DI)(R8*8), X2
-	MOVL         8(SP), R8
-	ANDL         $0x0f, R8
-	VMOVHPD      (DI)(R8*8), X2, X2
-	MOVL         16(SP), R8
-	ANDL         $0x0f, R8
-	VMOVSD       (DI)(R8*8), X3
-	MOVL         24(SP), R8
-	ANDL         $0x0f, R8
-	VMOVHPD      (DI)(R8*8), X3, X3
-	VINSERTF128  $0x01, X3, Y2, Y3
-	VMOVUPD      Y4, 32(SP)
-	MOVL         32(SP), R8
-	ANDL         $0x0f, R8
-	VMOVSD       (DI)(R8*8), X2
-	MOVL         40(SP), R8
-	ANDL         $0x0f, R8
-	VMOVHPD      (DI)(R8*8), X2, X2
-	MOVL         48(SP), R8
-	ANDL         $0x0f, R8
-	VMOVSD       (DI)(R8*8), X4
-	MOVL         56(SP), R8
-	ANDL         $0x0f, R8
-	VMOVHPD      (DI)(R8*8), X4, X4
-	VINSERTF128  $0x01, X4, Y2, Y4
-	VPADDQ       Y5, Y3, Y3
-	VPADDQ       Y6, Y4, Y4
-	VMOVUPD      ·literals+64(SB), Y5
-	VMOVUPD      ·literals+64(SB), Y6
-	VFMADD213PD  ·literals+96(SB), Y1, Y5
-	VFMADD213PD  ·literals+96(SB), Y0, Y6
-	VFMADD213PD  ·literals+128(SB), Y1, Y5
-	VFMADD213PD  ·literals+128(SB), Y0, Y6
-	VFMADD213PD  ·literals+160(SB), Y1, Y5
-	VFMADD213PD  ·literals+160(SB), Y0, Y6
-	VFMADD213PD  ·literals+192(SB), Y1, Y5
-	VFMADD213PD  ·literals+192(SB), Y0, Y6
-	VFMADD213PD  ·literals+224(SB), Y1, Y5
-	VFMADD213PD  ·literals+224(SB), Y0, Y6
-	VMULPD       Y1, Y3, Y1
-	VMULPD       Y0, Y4, Y0
-	VFMADD231PD  Y1, Y5, Y3
-	VFMADD231PD  Y0, Y6, Y4
-	VMOVUPD      Y3, (DX)(AX*8)
-	VMOVUPD      Y4, 32(DX)(AX*8)
-	ADDQ         $0x08, AX
-	CMPQ         AX, CX
+	VMAXPD       32(BX)(AX*8), Y0, Y2
+	VMAXPD       64(BX)(AX*8), Y0, Y3
+	VMAXPD       96(BX)(AX*8), Y0, Y0
+	VMOVUPD      ·literals+0(SB), Y5
+	VMOVUPD      ·literals+32(SB), Y6
+	VMOVUPD      Y6, Y7
+	VMOVUPD      Y6, Y8
+	VMOVUPD      Y6, Y9
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y5, Y1, Y7
+	VFMADD231PD  Y5, Y2, Y8
+	VFMADD231PD  Y5, Y3, Y9
+	VFMADD231PD  Y5, Y0, Y6
+	VMOVUPD      Y7, (SP)
+	VMOVUPD      Y8, 32(SP)
+	VMOVUPD      Y9, 64(SP)
+	VMOVUPD      Y6, 96(SP)
+	VMOVUPD      ·literals+32(SB), Y5
+	VSUBPD       Y5, Y7, Y7
+	VSUBPD       Y5, Y8, Y8
+	VSUBPD       Y5, Y9, Y9
+	VSUBPD       Y5, Y6, Y5
+	VMOVUPD      ·literals+768(SB), Y6
+	VFNMADD231PD Y6, Y7, Y1
+	VFNMADD231PD Y6, Y8, Y2
+	VFNMADD231PD Y6, Y9, Y3
+	VFNMADD231PD Y6, Y5, Y0
+	VMOVUPD      ·literals+64(SB), Y8
+	VMOVUPD      Y8, Y5
+	VMOVUPD      Y8, Y6
+	VMOVUPD      Y8, Y7
+	VMOVUPD      Y8, Y8
+	VMOVUPD      ·literals+96(SB), Y9
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y0, Y8
+	VMOVUPD      ·literals+128(SB), Y9
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y0, Y8
+	VMOVUPD      ·literals+160(SB), Y9
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y0, Y8
+	VMOVUPD      ·literals+192(SB), Y9
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y0, Y8
+	VMOVUPD      ·literals+224(SB), Y9
+	VFMADD213PD  Y9, Y1, Y5
+	VFMADD213PD  Y9, Y2, Y6
+	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y0, Y8
+	VMOVUPD      (SP), Y9
+	VPSLLQ       $0x30, Y9, Y9
+	MOVL         (SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X4
+	MOVL         8(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X4, X4
+	MOVL         16(SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X10
+	MOVL         24(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X10, X10
+	VINSERTF128  $0x01, X10, Y4, Y10
+	VPADDQ       Y9, Y10, Y9
+	VMULPD       Y1, Y9, Y1
+	VFMADD231PD  Y1, Y5, Y9
+	VMOVUPD      32(SP), Y1
+	VPSLLQ       $0x30, Y1, Y1
+	MOVL         32(SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X4
+	MOVL         40(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X4, X4
+	MOVL         48(SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X5
+	MOVL         56(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y5
+	VPADDQ       Y1, Y5, Y1
+	VMULPD       Y2, Y1, Y2
+	VFMADD231PD  Y2, Y6, Y1
+	VMOVUPD      64(SP), Y2
+	VPSLLQ       $0x30, Y2, Y2
+	MOVL         64(SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X4
+	MOVL         72(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X4, X4
+	MOVL         80(SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X5
+	MOVL         88(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y5
+	VPADDQ       Y2, Y5, Y2
+	VMULPD       Y3, Y2, Y3
+	VFMADD231PD  Y3, Y7, Y2
+	VMOVUPD      96(SP), Y3
+	VPSLLQ       $0x30, Y3, Y3
+	MOVL         96(SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X4
+	MOVL         104(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X4, X4
+	MOVL         112(SP), R9
+	ANDL         $0x0f, R9
+	VMOVSD       (DI)(R9*8), X5
+	MOVL         120(SP), R9
+	ANDL         $0x0f, R9
+	VMOVHPD      (DI)(R9*8), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y5
+	VPADDQ       Y3, Y5, Y3
+	VMULPD       Y0, Y3, Y0
+	VFMADD231PD  Y0, Y8, Y3
+	VMOVUPD      Y9, (DX)(AX*8)
+	VMOVUPD      Y1, 32(DX)(AX*8)
+	VMOVUPD      Y2, 64(DX)(AX*8)
+	VMOVUPD      Y3, 96(DX)(AX*8)
+	ADDQ         $0x10, AX
+	CMPQ         AX, R8
 	JLE          x4_5
 
 x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	PREFETCHT1   (SI)(AX*8)
+	VMOVUPD      ·literals+736(SB), Y0
+	VMAXPD       (BX)(AX*8), Y0, Y1
+	VMAXPD       32(BX)(AX*8), Y0, Y0
+	VMOVUPD      ·literals+32(SB), Y2
+	VMOVUPD      ·literals+32(SB), Y3
+	VFMADD231PD  ·literals+0(SB), Y1, Y2
+	VFMADD231PD  ·literals+0(SB), Y0, Y3
+	VMOVUPD      Y2, (SP)
+	VMOVUPD      Y3, 32(SP)
+	VSUBPD       ·literals+32(SB), Y2, Y2
+	VSUBPD       ·literals+32(SB), Y3, Y3
+	VFNMADD231PD ·literals+768(SB), Y2, Y1
+	VFNMADD231PD ·literals+768(SB), Y3, Y0
+	VMOVUPD      ·literals+64(SB), Y2
+	VMOVUPD      ·literals+64(SB), Y3
+	VFMADD213PD  ·literals+96(SB), Y1, Y2
+	VFMADD213PD  ·literals+96(SB), Y0, Y3
+	VFMADD213PD  ·literals+128(SB), Y1, Y2
+	VFMADD213PD  ·literals+128(SB), Y0, Y3
+	VFMADD213PD  ·literals+160(SB), Y1, Y2
+	VFMADD213PD  ·literals+160(SB), Y0, Y3
+	VFMADD213PD  ·literals+192(SB), Y1, Y2
+	VFMADD213PD  ·literals+192(SB), Y0, Y3
+	VFMADD213PD  ·literals+224(SB), Y1, Y2
+	VFMADD213PD  ·literals+224(SB), Y0, Y3
+	VMOVUPD      (SP), Y5
+	VPSLLQ       $0x30, Y5, Y5
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X4
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X4, X4
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X6
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X6, X6
+	VINSERTF128  $0x01, X6, Y4, Y6
+	VPADDQ       Y5, Y6, Y5
+	VMULPD       Y1, Y5, Y1
+	VFMADD231PD  Y1, Y2, Y5
+	VMOVUPD      32(SP), Y1
+	VPSLLQ       $0x30, Y1, Y1
+	MOVL         32(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X4
+	MOVL         40(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X4, X4
+	MOVL         48(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (DI)(R8*8), X2
+	MOVL         56(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (DI)(R8*8), X2, X2
+	VINSERTF128  $0x01, X2, Y4, Y2
+	VPADDQ       Y1, Y2, Y1
+	VMULPD       Y0, Y1, Y0
+	VFMADD231PD  Y0, Y3, Y1
+	VMOVUPD      Y5, (DX)(AX*8)
+	VMOVUPD      Y1, 32(DX)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x4_7
+
+x4_8:
 leave:
 	VZEROUPPER
 
@@ -859,7 +1762,7 @@ done:
 
 // func rebaseBulk(dst []float64, logw []float64, soon uintptr, alsoSoon uintptr, top float64, sum *[8]float64, squares *[8]float64) int
 // Requires: AVX, AVX2, AVX512F, FMA3, MMX+
-TEXT ·rebaseBulk(SB), NOSPLIT, $64-96
+TEXT ·rebaseBulk(SB), NOSPLIT, $128-96
 	XORQ         AX, AX
 	MOVQ         dst_len+8(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -931,18 +1834,6 @@ x8_1:
 	VFNMADD231PD Z14, Z24, Z16
 	VFNMADD231PD Z14, Z25, Z17
 	VFNMADD231PD Z14, Z26, Z18
-	VPSLLQ       $0x30, Z19, Z23
-	VPSLLQ       $0x30, Z20, Z24
-	VPSLLQ       $0x30, Z21, Z25
-	VPSLLQ       $0x30, Z22, Z26
-	VPERMI2PD    Z6, Z5, Z19
-	VPERMI2PD    Z6, Z5, Z20
-	VPERMI2PD    Z6, Z5, Z21
-	VPERMI2PD    Z6, Z5, Z22
-	VPADDQ       Z23, Z19, Z19
-	VPADDQ       Z24, Z20, Z20
-	VPADDQ       Z25, Z21, Z21
-	VPADDQ       Z26, Z22, Z22
 	VMOVUPD      Z7, Z23
 	VMOVUPD      Z7, Z24
 	VMOVUPD      Z7, Z25
@@ -967,6 +1858,18 @@ x8_1:
 	VFMADD213PD  Z12, Z16, Z24
 	VFMADD213PD  Z12, Z17, Z25
 	VFMADD213PD  Z12, Z18, Z26
+	VPSLLQ       $0x30, Z19, Z27
+	VPSLLQ       $0x30, Z20, Z28
+	VPSLLQ       $0x30, Z21, Z29
+	VPSLLQ       $0x30, Z22, Z30
+	VPERMI2PD    Z6, Z5, Z19
+	VPERMI2PD    Z6, Z5, Z20
+	VPERMI2PD    Z6, Z5, Z21
+	VPERMI2PD    Z6, Z5, Z22
+	VPADDQ       Z27, Z19, Z19
+	VPADDQ       Z28, Z20, Z20
+	VPADDQ       Z29, Z21, Z21
+	VPADDQ       Z30, Z22, Z22
 	VMULPD       Z15, Z19, Z15
 	VMULPD       Z16, Z20, Z16
 	VMULPD       Z17, Z21, Z17
@@ -1003,15 +1906,15 @@ x8_3:
 	VFMADD231PD  Z3, Z15, Z16
 	VSUBPD       Z4, Z16, Z17
 	VFNMADD231PD Z14, Z17, Z15
-	VPSLLQ       $0x30, Z16, Z17
-	VPERMI2PD    Z6, Z5, Z16
-	VPADDQ       Z17, Z16, Z16
 	VMOVUPD      Z7, Z17
 	VFMADD213PD  Z8, Z15, Z17
 	VFMADD213PD  Z9, Z15, Z17
 	VFMADD213PD  Z10, Z15, Z17
 	VFMADD213PD  Z11, Z15, Z17
 	VFMADD213PD  Z12, Z15, Z17
+	VPSLLQ       $0x30, Z16, Z18
+	VPERMI2PD    Z6, Z5, Z16
+	VPADDQ       Z18, Z16, Z16
 	VMULPD       Z15, Z16, Z15
 	VFMADD231PD  Z15, Z17, Z16
 	VADDPD       Z1, Z16, Z1
@@ -1038,11 +1941,176 @@ avx2:
 	VMOVUPD      (R9), Y3
 	VMOVUPD      32(R9), Y4
 	LEAQ         ·weightTable+0(SB), R10
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), R11
+	CMPQ         AX, R11
 	JG           x4_6
 
 x4_5:
+	VMOVUPD      (BX)(AX*8), Y5
+	VMOVUPD      32(BX)(AX*8), Y6
+	VMOVUPD      64(BX)(AX*8), Y7
+	VMOVUPD      96(BX)(AX*8), Y8
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y6, Y6
+	VSUBPD       Y0, Y7, Y7
+	VSUBPD       Y0, Y8, Y8
+	VMOVUPD      Y5, (DX)(AX*8)
+	VMOVUPD      Y6, 32(DX)(AX*8)
+	VMOVUPD      Y7, 64(DX)(AX*8)
+	VMOVUPD      Y8, 96(DX)(AX*8)
+	PREFETCHT1   (SI)(AX*8)
+	PREFETCHT1   64(SI)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	PREFETCHT1   64(DI)(AX*8)
+	VMOVUPD      ·literals+736(SB), Y10
+	VMAXPD       Y5, Y10, Y5
+	VMAXPD       Y6, Y10, Y6
+	VMAXPD       Y7, Y10, Y7
+	VMAXPD       Y8, Y10, Y8
+	VMOVUPD      ·literals+0(SB), Y10
+	VMOVUPD      ·literals+32(SB), Y11
+	VMOVUPD      Y11, Y12
+	VMOVUPD      Y11, Y13
+	VMOVUPD      Y11, Y14
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  Y10, Y5, Y12
+	VFMADD231PD  Y10, Y6, Y13
+	VFMADD231PD  Y10, Y7, Y14
+	VFMADD231PD  Y10, Y8, Y11
+	VMOVUPD      Y12, (SP)
+	VMOVUPD      Y13, 32(SP)
+	VMOVUPD      Y14, 64(SP)
+	VMOVUPD      Y11, 96(SP)
+	VMOVUPD      ·literals+32(SB), Y10
+	VSUBPD       Y10, Y12, Y12
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y14, Y14
+	VSUBPD       Y10, Y11, Y10
+	VMOVUPD      ·literals+768(SB), Y11
+	VFNMADD231PD Y11, Y12, Y5
+	VFNMADD231PD Y11, Y13, Y6
+	VFNMADD231PD Y11, Y14, Y7
+	VFNMADD231PD Y11, Y10, Y8
+	VMOVUPD      ·literals+64(SB), Y13
+	VMOVUPD      Y13, Y10
+	VMOVUPD      Y13, Y11
+	VMOVUPD      Y13, Y12
+	VMOVUPD      Y13, Y13
+	VMOVUPD      ·literals+96(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+128(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+160(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+192(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+224(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      (SP), Y14
+	VPSLLQ       $0x30, Y14, Y14
+	MOVL         (SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X9
+	MOVL         8(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X9, X9
+	MOVL         16(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X15
+	MOVL         24(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X15, X15
+	VINSERTF128  $0x01, X15, Y9, Y15
+	VPADDQ       Y14, Y15, Y14
+	VMULPD       Y5, Y14, Y5
+	VFMADD231PD  Y5, Y10, Y14
+	VMOVUPD      32(SP), Y5
+	VPSLLQ       $0x30, Y5, Y5
+	MOVL         32(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X9
+	MOVL         40(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X9, X9
+	MOVL         48(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X10
+	MOVL         56(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y10
+	VPADDQ       Y5, Y10, Y5
+	VMULPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y11, Y5
+	VMOVUPD      64(SP), Y6
+	VPSLLQ       $0x30, Y6, Y6
+	MOVL         64(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X9
+	MOVL         72(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X9, X9
+	MOVL         80(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X10
+	MOVL         88(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y10
+	VPADDQ       Y6, Y10, Y6
+	VMULPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y12, Y6
+	VMOVUPD      96(SP), Y7
+	VPSLLQ       $0x30, Y7, Y7
+	MOVL         96(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X9
+	MOVL         104(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X9, X9
+	MOVL         112(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R10)(R12*8), X10
+	MOVL         120(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R10)(R12*8), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y10
+	VPADDQ       Y7, Y10, Y7
+	VMULPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y13, Y7
+	VADDPD       Y1, Y14, Y1
+	VADDPD       Y2, Y5, Y2
+	VADDPD       Y1, Y6, Y1
+	VADDPD       Y2, Y7, Y2
+	VFMADD231PD  Y14, Y14, Y3
+	VFMADD231PD  Y5, Y5, Y4
+	VFMADD231PD  Y6, Y6, Y3
+	VFMADD231PD  Y7, Y7, Y4
+	ADDQ         $0x10, AX
+	CMPQ         AX, R11
+	JLE          x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD      (BX)(AX*8), Y5
 	VMOVUPD      32(BX)(AX*8), Y6
 	VSUBPD       Y0, Y5, Y5
@@ -1051,74 +2119,76 @@ x4_5:
 	VMOVUPD      Y6, 32(DX)(AX*8)
 	PREFETCHT1   (SI)(AX*8)
 	PREFETCHT1   (DI)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y8
-	VMAXPD       Y5, Y8, Y5
-	VMAXPD       Y6, Y8, Y6
+	VMOVUPD      ·literals+736(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMAXPD       Y6, Y7, Y6
+	VMOVUPD      ·literals+32(SB), Y7
 	VMOVUPD      ·literals+32(SB), Y8
-	VMOVUPD      ·literals+32(SB), Y9
-	VFMADD231PD  ·literals+0(SB), Y5, Y8
-	VFMADD231PD  ·literals+0(SB), Y6, Y9
-	VSUBPD       ·literals+32(SB), Y8, Y10
-	VSUBPD       ·literals+32(SB), Y9, Y11
-	VFNMADD231PD ·literals+768(SB), Y10, Y5
-	VFNMADD231PD ·literals+768(SB), Y11, Y6
-	VPSLLQ       $0x30, Y8, Y10
-	VPSLLQ       $0x30, Y9, Y11
-	VMOVUPD      Y8, (SP)
+	VFMADD231PD  ·literals+0(SB), Y5, Y7
+	VFMADD231PD  ·literals+0(SB), Y6, Y8
+	VMOVUPD      Y7, (SP)
+	VMOVUPD      Y8, 32(SP)
+	VSUBPD       ·literals+32(SB), Y7, Y7
+	VSUBPD       ·literals+32(SB), Y8, Y8
+	VFNMADD231PD ·literals+768(SB), Y7, Y5
+	VFNMADD231PD ·literals+768(SB), Y8, Y6
+	VMOVUPD      ·literals+64(SB), Y7
+	VMOVUPD      ·literals+64(SB), Y8
+	VFMADD213PD  ·literals+96(SB), Y5, Y7
+	VFMADD213PD  ·literals+96(SB), Y6, Y8
+	VFMADD213PD  ·literals+128(SB), Y5, Y7
+	VFMADD213PD  ·literals+128(SB), Y6, Y8
+	VFMADD213PD  ·literals+160(SB), Y5, Y7
+	VFMADD213PD  ·literals+160(SB), Y6, Y8
+	VFMADD213PD  ·literals+192(SB), Y5, Y7
+	VFMADD213PD  ·literals+192(SB), Y6, Y8
+	VFMADD213PD  ·literals+224(SB), Y5, Y7
+	VFMADD213PD  ·literals+224(SB), Y6, Y8
+	VMOVUPD      (SP), Y10
+	VPSLLQ       $0x30, Y10, Y10
 	MOVL         (SP), R11
 	ANDL         $0x0f, R11
-	VMOVSD       (R10)(R11*8), X7
+	VMOVSD       (R10)(R11*8), X9
 	MOVL         8(SP), R11
 	ANDL         $0x0f, R11
-	VMOVHPD      (R10)(R11*8), X7, X7
+	VMOVHPD      (R10)(R11*8), X9, X9
 	MOVL         16(SP), R11
 	ANDL         $0x0f, R11
-	VMOVSD       (R10)(R11*8), X8
+	VMOVSD       (R10)(R11*8), X11
 	MOVL         24(SP), R11
 	ANDL         $0x0f, R11
-	VMOVHPD      (R10)(R11*8), X8, X8
-	VINSERTF128  $0x01, X8, Y7, Y8
-	VMOVUPD      Y9, 32(SP)
+	VMOVHPD      (R10)(R11*8), X11, X11
+	VINSERTF128  $0x01, X11, Y9, Y11
+	VPADDQ       Y10, Y11, Y10
+	VMULPD       Y5, Y10, Y5
+	VFMADD231PD  Y5, Y7, Y10
+	VMOVUPD      32(SP), Y5
+	VPSLLQ       $0x30, Y5, Y5
 	MOVL         32(SP), R11
 	ANDL         $0x0f, R11
-	VMOVSD       (R10)(R11*8), X7
+	VMOVSD       (R10)(R11*8), X9
 	MOVL         40(SP), R11
 	ANDL         $0x0f, R11
-	VMOVHPD      (R10)(R11*8), X7, X7
+	VMOVHPD      (R10)(R11*8), X9, X9
 	MOVL         48(SP), R11
 	ANDL         $0x0f, R11
-	VMOVSD       (R10)(R11*8), X9
+	VMOVSD       (R10)(R11*8), X7
 	MOVL         56(SP), R11
 	ANDL         $0x0f, R11
-	VMOVHPD      (R10)(R11*8), X9, X9
-	VINSERTF128  $0x01, X9, Y7, Y9
-	VPADDQ       Y10, Y8, Y8
-	VPADDQ       Y11, Y9, Y9
-	VMOVUPD      ·literals+64(SB), Y10
-	VMOVUPD      ·literals+64(SB), Y11
-	VFMADD213PD  ·literals+96(SB), Y5, Y10
-	VFMADD213PD  ·literals+96(SB), Y6, Y11
-	VFMADD213PD  ·literals+128(SB), Y5, Y10
-	VFMADD213PD  ·literals+128(SB), Y6, Y11
-	VFMADD213PD  ·literals+160(SB), Y5, Y10
-	VFMADD213PD  ·literals+160(SB), Y6, Y11
-	VFMADD213PD  ·literals+192(SB), Y5, Y10
-	VFMADD213PD  ·literals+192(SB), Y6, Y11
-	VFMADD213PD  ·literals+224(SB), Y5, Y10
-	VFMADD213PD  ·literals+224(SB), Y6, Y11
-	VMULPD       Y5, Y8, Y5
-	VMULPD       Y6, Y9, Y6
-	VFMADD231PD  Y5, Y10, Y8
-	VFMADD231PD  Y6, Y11, Y9
-	VADDPD       Y1, Y8, Y1
-	VADDPD       Y2, Y9, Y2
-	VFMADD231PD  Y8, Y8, Y3
-	VFMADD231PD  Y9, Y9, Y4
+	VMOVHPD      (R10)(R11*8), X7, X7
+	VINSERTF128  $0x01, X7, Y9, Y7
+	VPADDQ       Y5, Y7, Y5
+	VMULPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y8, Y5
+	VADDPD       Y1, Y10, Y1
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y10, Y10, Y3
+	VFMADD231PD  Y5, Y5, Y4
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_5
+	JLE          x4_7
 
-x4_6:
+x4_8:
 	VMOVUPD Y1, (R8)
 	VMOVUPD Y2, 32(R8)
 	VMOVUPD Y3, (R9)
@@ -1193,20 +2263,38 @@ avx2:
 	MOVQ         x_base+0(FP), DX
 	MOVQ         top+24(FP), BX
 	VBROADCASTSD (BX), Y0
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), SI
+	CMPQ         AX, SI
 	JG           x4_6
 
 x4_5:
+	VMOVUPD (DX)(AX*8), Y1
+	VMOVUPD 32(DX)(AX*8), Y2
+	VMOVUPD 64(DX)(AX*8), Y3
+	VMOVUPD 96(DX)(AX*8), Y4
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y4, Y2, Y2
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $0x10, AX
+	CMPQ    AX, SI
+	JLE     x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD (DX)(AX*8), Y1
 	VMOVUPD 32(DX)(AX*8), Y2
 	VMAXPD  Y2, Y1, Y1
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_5
+	JLE     x4_7
 
-x4_6:
+x4_8:
 	VPERMPD $0x4e, Y0, Y1
 	VMAXPD  Y1, Y0, Y0
 	VPERMPD $0xb1, Y0, Y1
@@ -1302,11 +2390,37 @@ avx2:
 	MOVQ         y_base+24(FP), BX
 	MOVQ         top+48(FP), SI
 	VBROADCASTSD (SI), Y0
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), DI
+	CMPQ         AX, DI
 	JG           x4_6
 
 x4_5:
+	VMOVUPD (DX)(AX*8), Y1
+	VMOVUPD 32(DX)(AX*8), Y2
+	VMOVUPD 64(DX)(AX*8), Y3
+	VMOVUPD 96(DX)(AX*8), Y4
+	VADDPD  (BX)(AX*8), Y1, Y1
+	VADDPD  32(BX)(AX*8), Y2, Y2
+	VADDPD  64(BX)(AX*8), Y3, Y3
+	VADDPD  96(BX)(AX*8), Y4, Y4
+	VMOVUPD Y1, (DX)(AX*8)
+	VMOVUPD Y2, 32(DX)(AX*8)
+	VMOVUPD Y3, 64(DX)(AX*8)
+	VMOVUPD Y4, 96(DX)(AX*8)
+	VMAXPD  Y3, Y1, Y1
+	VMAXPD  Y4, Y2, Y2
+	VMAXPD  Y2, Y1, Y1
+	VMAXPD  Y1, Y0, Y0
+	ADDQ    $0x10, AX
+	CMPQ    AX, DI
+	JLE     x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD (DX)(AX*8), Y1
 	VMOVUPD 32(DX)(AX*8), Y2
 	VADDPD  (BX)(AX*8), Y1, Y1
@@ -1317,9 +2431,9 @@ x4_5:
 	VMAXPD  Y1, Y0, Y0
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_5
+	JLE     x4_7
 
-x4_6:
+x4_8:
 	VPERMPD $0x4e, Y0, Y1
 	VMAXPD  Y1, Y0, Y0
 	VPERMPD $0xb1, Y0, Y1
@@ -1393,11 +2507,33 @@ avx2:
 	MOVQ    bits+32(FP), SI
 	VMOVUPD (SI), Y2
 	VMOVUPD 32(SI), Y3
-	LEAQ    -8(CX), CX
-	CMPQ    AX, CX
+	LEAQ    -16(CX), DI
+	CMPQ    AX, DI
 	JG      x4_6
 
 x4_5:
+	VMOVUPD (DX)(AX*8), Y4
+	VMOVUPD 32(DX)(AX*8), Y5
+	VMOVUPD 64(DX)(AX*8), Y6
+	VMOVUPD 96(DX)(AX*8), Y7
+	VADDPD  Y0, Y4, Y0
+	VADDPD  Y1, Y5, Y1
+	VADDPD  Y0, Y6, Y0
+	VADDPD  Y1, Y7, Y1
+	VORPD   Y2, Y4, Y2
+	VORPD   Y3, Y5, Y3
+	VORPD   Y2, Y6, Y2
+	VORPD   Y3, Y7, Y3
+	ADDQ    $0x10, AX
+	CMPQ    AX, DI
+	JLE     x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD (DX)(AX*8), Y4
 	VMOVUPD 32(DX)(AX*8), Y5
 	VADDPD  Y0, Y4, Y0
@@ -1406,9 +2542,9 @@ x4_5:
 	VORPD   Y3, Y5, Y3
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_5
+	JLE     x4_7
 
-x4_6:
+x4_8:
 	VMOVUPD Y0, (BX)
 	VMOVUPD Y1, 32(BX)
 	VMOVUPD Y2, (SI)
@@ -1495,11 +2631,41 @@ avx2:
 	MOVQ         second+64(FP), DI
 	VMOVUPD      (DI), Y3
 	VMOVUPD      32(DI), Y4
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), R8
+	CMPQ         AX, R8
 	JG           x4_6
 
 x4_5:
+	VMOVUPD     (DX)(AX*8), Y5
+	VMOVUPD     32(DX)(AX*8), Y6
+	VMOVUPD     64(DX)(AX*8), Y7
+	VMOVUPD     96(DX)(AX*8), Y8
+	VSUBPD      Y0, Y5, Y5
+	VSUBPD      Y0, Y6, Y6
+	VSUBPD      Y0, Y7, Y7
+	VSUBPD      Y0, Y8, Y8
+	VMULPD      (BX)(AX*8), Y5, Y9
+	VMULPD      32(BX)(AX*8), Y6, Y10
+	VMULPD      64(BX)(AX*8), Y7, Y11
+	VMULPD      96(BX)(AX*8), Y8, Y12
+	VADDPD      Y1, Y9, Y1
+	VADDPD      Y2, Y10, Y2
+	VADDPD      Y1, Y11, Y1
+	VADDPD      Y2, Y12, Y2
+	VFMADD231PD Y5, Y9, Y3
+	VFMADD231PD Y6, Y10, Y4
+	VFMADD231PD Y7, Y11, Y3
+	VFMADD231PD Y8, Y12, Y4
+	ADDQ        $0x10, AX
+	CMPQ        AX, R8
+	JLE         x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD     (DX)(AX*8), Y5
 	VMOVUPD     32(DX)(AX*8), Y6
 	VSUBPD      Y0, Y5, Y5
@@ -1512,9 +2678,9 @@ x4_5:
 	VFMADD231PD Y6, Y8, Y4
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_5
+	JLE         x4_7
 
-x4_6:
+x4_8:
 	VMOVUPD Y1, (SI)
 	VMOVUPD Y2, 32(SI)
 	VMOVUPD Y3, (DI)
@@ -1581,11 +2747,33 @@ avx2:
 	MOVQ    zeros+24(FP), BX
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
-	LEAQ    -8(CX), CX
-	CMPQ    AX, CX
+	LEAQ    -16(CX), SI
+	CMPQ    AX, SI
 	JG      x4_6
 
 x4_5:
+	VMOVUPD (DX)(AX*8), Y2
+	VMOVUPD 32(DX)(AX*8), Y3
+	VMOVUPD 64(DX)(AX*8), Y4
+	VMOVUPD 96(DX)(AX*8), Y5
+	VSUBPD  Y2, Y2, Y2
+	VSUBPD  Y3, Y3, Y3
+	VSUBPD  Y4, Y4, Y4
+	VSUBPD  Y5, Y5, Y5
+	VORPD   Y0, Y2, Y0
+	VORPD   Y1, Y3, Y1
+	VORPD   Y0, Y4, Y0
+	VORPD   Y1, Y5, Y1
+	ADDQ    $0x10, AX
+	CMPQ    AX, SI
+	JLE     x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD (DX)(AX*8), Y2
 	VMOVUPD 32(DX)(AX*8), Y3
 	VSUBPD  Y2, Y2, Y2
@@ -1594,9 +2782,9 @@ x4_5:
 	VORPD   Y1, Y3, Y1
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_5
+	JLE     x4_7
 
-x4_6:
+x4_8:
 	VMOVUPD Y0, (BX)
 	VMOVUPD Y1, 32(BX)
 
@@ -1676,11 +2864,43 @@ avx2:
 	MOVQ         sum+56(FP), SI
 	VMOVUPD      (SI), Y1
 	VMOVUPD      32(SI), Y2
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), DI
+	CMPQ         AX, DI
 	JG           x4_6
 
 x4_5:
+	VMOVUPD     (BX)(AX*8), Y3
+	VMOVUPD     32(BX)(AX*8), Y4
+	VMOVUPD     64(BX)(AX*8), Y5
+	VMOVUPD     96(BX)(AX*8), Y6
+	VMOVUPD     ·literals+800(SB), Y7
+	VFMADD213PD Y7, Y0, Y3
+	VFMADD213PD Y7, Y0, Y4
+	VFMADD213PD Y7, Y0, Y5
+	VFMADD213PD Y7, Y0, Y6
+	VMOVUPD     ·literals+800(SB), Y7
+	VXORPD      Y7, Y3, Y3
+	VXORPD      Y7, Y4, Y4
+	VXORPD      Y7, Y5, Y5
+	VXORPD      Y7, Y6, Y6
+	VMOVUPD     Y3, (DX)(AX*8)
+	VMOVUPD     Y4, 32(DX)(AX*8)
+	VMOVUPD     Y5, 64(DX)(AX*8)
+	VMOVUPD     Y6, 96(DX)(AX*8)
+	VPADDQ      Y1, Y3, Y1
+	VPADDQ      Y2, Y4, Y2
+	VPADDQ      Y1, Y5, Y1
+	VPADDQ      Y2, Y6, Y2
+	ADDQ        $0x10, AX
+	CMPQ        AX, DI
+	JLE         x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD     (BX)(AX*8), Y3
 	VMOVUPD     32(BX)(AX*8), Y4
 	VFMADD213PD ·literals+800(SB), Y0, Y3
@@ -1693,9 +2913,9 @@ x4_5:
 	VPADDQ      Y2, Y4, Y2
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_5
+	JLE         x4_7
 
-x4_6:
+x4_8:
 	VMOVUPD Y1, (SI)
 	VMOVUPD Y2, 32(SI)
 
@@ -2416,7 +3636,7 @@ x4_7:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -128(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2438,7 +3658,7 @@ x4_7:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -96(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2472,7 +3692,7 @@ x4_8:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -128(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2494,7 +3714,7 @@ x4_8:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -96(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2607,7 +3827,7 @@ x4_9:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -64(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2629,7 +3849,7 @@ x4_9:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -32(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2663,7 +3883,7 @@ x4_10:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -64(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2685,7 +3905,7 @@ x4_10:
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -32(DX)(AX*8), Y9
 	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
-	VPSRLQ     $0x20, Y9, Y9
+	VPSHUFB    k2<>+0(SB), Y9, Y9
 	VXORPD     ·literals+1088(SB), Y9, Y9
 	VSUBPD     ·literals+1120(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
@@ -2725,6 +3945,12 @@ DATA k1<>+48(SB)/8, $0x0000001a00000018
 DATA k1<>+56(SB)/8, $0x0000001e0000001c
 GLOBL k1<>(SB), RODATA|NOPTR, $64
 
+DATA k2<>+0(SB)/8, $0x8080808007060504
+DATA k2<>+8(SB)/8, $0x808080800f0e0d0c
+DATA k2<>+16(SB)/8, $0x8080808007060504
+DATA k2<>+24(SB)/8, $0x808080800f0e0d0c
+GLOBL k2<>(SB), RODATA|NOPTR, $32
+
 // func columnOf2Bulk(dst []float64, rows []float64, column int) int
 // Requires: AVX, AVX512F
 TEXT ·columnOf2Bulk(SB), NOSPLIT, $0-64
@@ -2736,7 +3962,7 @@ TEXT ·columnOf2Bulk(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         rows_base+24(FP), BX
 	VBROADCASTSD column+48(FP), Z0
-	VPADDQ       k2<>+0(SB), Z0, Z0
+	VPADDQ       k3<>+0(SB), Z0, Z0
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
@@ -2761,15 +3987,15 @@ done:
 	MOVQ AX, ret+56(FP)
 	RET
 
-DATA k2<>+0(SB)/8, $0x0000000000000000
-DATA k2<>+8(SB)/8, $0x0000000000000002
-DATA k2<>+16(SB)/8, $0x0000000000000004
-DATA k2<>+24(SB)/8, $0x0000000000000006
-DATA k2<>+32(SB)/8, $0x0000000000000008
-DATA k2<>+40(SB)/8, $0x000000000000000a
-DATA k2<>+48(SB)/8, $0x000000000000000c
-DATA k2<>+56(SB)/8, $0x000000000000000e
-GLOBL k2<>(SB), RODATA|NOPTR, $64
+DATA k3<>+0(SB)/8, $0x0000000000000000
+DATA k3<>+8(SB)/8, $0x0000000000000002
+DATA k3<>+16(SB)/8, $0x0000000000000004
+DATA k3<>+24(SB)/8, $0x0000000000000006
+DATA k3<>+32(SB)/8, $0x0000000000000008
+DATA k3<>+40(SB)/8, $0x000000000000000a
+DATA k3<>+48(SB)/8, $0x000000000000000c
+DATA k3<>+56(SB)/8, $0x000000000000000e
+GLOBL k3<>(SB), RODATA|NOPTR, $64
 
 // func columnOf4Bulk(dst []float64, rows []float64, column int) int
 // Requires: AVX, AVX512F
@@ -2782,7 +4008,7 @@ TEXT ·columnOf4Bulk(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         rows_base+24(FP), BX
 	VBROADCASTSD column+48(FP), Z0
-	VPADDQ       k3<>+0(SB), Z0, Z0
+	VPADDQ       k4<>+0(SB), Z0, Z0
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
@@ -2810,15 +4036,15 @@ done:
 	MOVQ AX, ret+56(FP)
 	RET
 
-DATA k3<>+0(SB)/8, $0x0000000000000000
-DATA k3<>+8(SB)/8, $0x0000000000000004
-DATA k3<>+16(SB)/8, $0x0000000000000008
-DATA k3<>+24(SB)/8, $0x000000000000000c
-DATA k3<>+32(SB)/8, $0x0000000000000000
-DATA k3<>+40(SB)/8, $0x0000000000000004
-DATA k3<>+48(SB)/8, $0x0000000000000008
-DATA k3<>+56(SB)/8, $0x000000000000000c
-GLOBL k3<>(SB), RODATA|NOPTR, $64
+DATA k4<>+0(SB)/8, $0x0000000000000000
+DATA k4<>+8(SB)/8, $0x0000000000000004
+DATA k4<>+16(SB)/8, $0x0000000000000008
+DATA k4<>+24(SB)/8, $0x000000000000000c
+DATA k4<>+32(SB)/8, $0x0000000000000000
+DATA k4<>+40(SB)/8, $0x0000000000000004
+DATA k4<>+48(SB)/8, $0x0000000000000008
+DATA k4<>+56(SB)/8, $0x000000000000000c
+GLOBL k4<>(SB), RODATA|NOPTR, $64
 
 // func paraboloidBulk(dst []float64, rows []float64, width int, x float64, y float64, scale float64, peak float64) int
 // Requires: AVX, AVX512DQ, AVX512F, FMA3
@@ -2835,7 +4061,7 @@ TEXT ·paraboloidBulk(SB), NOSPLIT, $0-96
 	VBROADCASTSD y+64(FP), Z1
 	VBROADCASTSD scale+72(FP), Z2
 	VBROADCASTSD peak+80(FP), Z3
-	VMOVUPD      k4<>+0(SB), Z4
+	VMOVUPD      k5<>+0(SB), Z4
 	CMPQ         SI, $0x04
 	JNE          x8_1
 	LEAQ         -8(CX), DI
@@ -2938,15 +4164,15 @@ done:
 	MOVQ AX, ret+88(FP)
 	RET
 
-DATA k4<>+0(SB)/8, $0x0000000000000000
-DATA k4<>+8(SB)/8, $0x0000000000000004
-DATA k4<>+16(SB)/8, $0x0000000000000008
-DATA k4<>+24(SB)/8, $0x000000000000000c
-DATA k4<>+32(SB)/8, $0x0000000000000001
-DATA k4<>+40(SB)/8, $0x0000000000000005
-DATA k4<>+48(SB)/8, $0x0000000000000009
-DATA k4<>+56(SB)/8, $0x000000000000000d
-GLOBL k4<>(SB), RODATA|NOPTR, $64
+DATA k5<>+0(SB)/8, $0x0000000000000000
+DATA k5<>+8(SB)/8, $0x0000000000000004
+DATA k5<>+16(SB)/8, $0x0000000000000008
+DATA k5<>+24(SB)/8, $0x000000000000000c
+DATA k5<>+32(SB)/8, $0x0000000000000001
+DATA k5<>+40(SB)/8, $0x0000000000000005
+DATA k5<>+48(SB)/8, $0x0000000000000009
+DATA k5<>+56(SB)/8, $0x000000000000000d
+GLOBL k5<>(SB), RODATA|NOPTR, $64
 
 // func split2Bulk(a []float64, b []float64, rows []float64, width int) int
 // Requires: AVX
@@ -3152,8 +4378,8 @@ TEXT ·join4Bulk(SB), NOSPLIT, $0-136
 	MOVQ    b_base+48(FP), BX
 	MOVQ    c_base+72(FP), SI
 	MOVQ    d_base+96(FP), DI
-	VMOVUPD k5<>+0(SB), Z0
-	VMOVUPD k6<>+0(SB), Z1
+	VMOVUPD k6<>+0(SB), Z0
+	VMOVUPD k7<>+0(SB), Z1
 	MOVQ    rows_base+0(FP), R8
 	MOVQ    width+120(FP), R9
 	SHLQ    $0x03, R9
@@ -3202,25 +4428,25 @@ done:
 	MOVQ AX, ret+128(FP)
 	RET
 
-DATA k5<>+0(SB)/8, $0x0000000000000000
-DATA k5<>+8(SB)/8, $0x0000000000000001
-DATA k5<>+16(SB)/8, $0x0000000000000008
-DATA k5<>+24(SB)/8, $0x0000000000000009
-DATA k5<>+32(SB)/8, $0x0000000000000002
-DATA k5<>+40(SB)/8, $0x0000000000000003
-DATA k5<>+48(SB)/8, $0x000000000000000a
-DATA k5<>+56(SB)/8, $0x000000000000000b
-GLOBL k5<>(SB), RODATA|NOPTR, $64
-
-DATA k6<>+0(SB)/8, $0x0000000000000004
-DATA k6<>+8(SB)/8, $0x0000000000000005
-DATA k6<>+16(SB)/8, $0x000000000000000c
-DATA k6<>+24(SB)/8, $0x000000000000000d
-DATA k6<>+32(SB)/8, $0x0000000000000006
-DATA k6<>+40(SB)/8, $0x0000000000000007
-DATA k6<>+48(SB)/8, $0x000000000000000e
-DATA k6<>+56(SB)/8, $0x000000000000000f
+DATA k6<>+0(SB)/8, $0x0000000000000000
+DATA k6<>+8(SB)/8, $0x0000000000000001
+DATA k6<>+16(SB)/8, $0x0000000000000008
+DATA k6<>+24(SB)/8, $0x0000000000000009
+DATA k6<>+32(SB)/8, $0x0000000000000002
+DATA k6<>+40(SB)/8, $0x0000000000000003
+DATA k6<>+48(SB)/8, $0x000000000000000a
+DATA k6<>+56(SB)/8, $0x000000000000000b
 GLOBL k6<>(SB), RODATA|NOPTR, $64
+
+DATA k7<>+0(SB)/8, $0x0000000000000004
+DATA k7<>+8(SB)/8, $0x0000000000000005
+DATA k7<>+16(SB)/8, $0x000000000000000c
+DATA k7<>+24(SB)/8, $0x000000000000000d
+DATA k7<>+32(SB)/8, $0x0000000000000006
+DATA k7<>+40(SB)/8, $0x0000000000000007
+DATA k7<>+48(SB)/8, $0x000000000000000e
+DATA k7<>+56(SB)/8, $0x000000000000000f
+GLOBL k7<>(SB), RODATA|NOPTR, $64
 
 // func markBulk(slots []int32, q []uint64, position *uint64, shift uint64, first int) int
 // Requires: AVX, BMI2
@@ -3722,11 +4948,66 @@ avx2:
 	MOVQ terms+48(FP), R8
 	MOVQ terms+48(FP), R9
 	MOVQ terms+48(FP), R10
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), R11
+	CMPQ AX, R11
 	JG   x4_6
 
 x4_5:
+	VMOVUPD     (SI), Y3
+	VMOVUPD     Y3, Y0
+	VMOVUPD     Y3, Y1
+	VMOVUPD     Y3, Y2
+	VMOVUPD     Y3, Y3
+	VMOVUPD     (DX)(AX*8), Y4
+	VMOVUPD     32(DX)(AX*8), Y5
+	VMOVUPD     64(DX)(AX*8), Y6
+	VMOVUPD     96(DX)(AX*8), Y7
+	VMOVUPD     32(DI), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VPERMPD     $0xb1, Y4, Y4
+	VPERMPD     $0xb1, Y5, Y5
+	VPERMPD     $0xb1, Y6, Y6
+	VPERMPD     $0xb1, Y7, Y7
+	VMOVUPD     64(R9), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VMOVUPD     (BX)(AX*8), Y4
+	VMOVUPD     32(BX)(AX*8), Y5
+	VMOVUPD     64(BX)(AX*8), Y6
+	VMOVUPD     96(BX)(AX*8), Y7
+	VMOVUPD     160(R8), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VPERMPD     $0xb1, Y4, Y4
+	VPERMPD     $0xb1, Y5, Y5
+	VPERMPD     $0xb1, Y6, Y6
+	VPERMPD     $0xb1, Y7, Y7
+	VMOVUPD     192(R10), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VMOVUPD     Y0, (DX)(AX*8)
+	VMOVUPD     Y1, 32(DX)(AX*8)
+	VMOVUPD     Y2, 64(DX)(AX*8)
+	VMOVUPD     Y3, 96(DX)(AX*8)
+	ADDQ        $0x10, AX
+	CMPQ        AX, R11
+	JLE         x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD     (SI), Y0
 	VMOVUPD     (SI), Y1
 	VMOVUPD     (DX)(AX*8), Y2
@@ -3749,9 +5030,9 @@ x4_5:
 	VMOVUPD     Y1, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_5
+	JLE         x4_7
 
-x4_6:
+x4_8:
 leave:
 	VZEROUPPER
 
@@ -3859,11 +5140,66 @@ avx2:
 	MOVQ terms+48(FP), R8
 	MOVQ terms+48(FP), R9
 	MOVQ terms+48(FP), R10
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), R11
+	CMPQ AX, R11
 	JG   x4_6
 
 x4_5:
+	VMOVUPD     (SI), Y3
+	VMOVUPD     Y3, Y0
+	VMOVUPD     Y3, Y1
+	VMOVUPD     Y3, Y2
+	VMOVUPD     Y3, Y3
+	VMOVUPD     (DX)(AX*8), Y4
+	VMOVUPD     32(DX)(AX*8), Y5
+	VMOVUPD     64(DX)(AX*8), Y6
+	VMOVUPD     96(DX)(AX*8), Y7
+	VMOVUPD     32(DI), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VPERMPD     $0x4e, Y4, Y4
+	VPERMPD     $0x4e, Y5, Y5
+	VPERMPD     $0x4e, Y6, Y6
+	VPERMPD     $0x4e, Y7, Y7
+	VMOVUPD     96(R9), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VMOVUPD     (BX)(AX*8), Y4
+	VMOVUPD     32(BX)(AX*8), Y5
+	VMOVUPD     64(BX)(AX*8), Y6
+	VMOVUPD     96(BX)(AX*8), Y7
+	VMOVUPD     160(R8), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VPERMPD     $0x4e, Y4, Y4
+	VPERMPD     $0x4e, Y5, Y5
+	VPERMPD     $0x4e, Y6, Y6
+	VPERMPD     $0x4e, Y7, Y7
+	VMOVUPD     224(R10), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VMOVUPD     Y0, (DX)(AX*8)
+	VMOVUPD     Y1, 32(DX)(AX*8)
+	VMOVUPD     Y2, 64(DX)(AX*8)
+	VMOVUPD     Y3, 96(DX)(AX*8)
+	ADDQ        $0x10, AX
+	CMPQ        AX, R11
+	JLE         x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD     (SI), Y0
 	VMOVUPD     (SI), Y1
 	VMOVUPD     (DX)(AX*8), Y2
@@ -3886,9 +5222,9 @@ x4_5:
 	VMOVUPD     Y1, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_5
+	JLE         x4_7
 
-x4_6:
+x4_8:
 leave:
 	VZEROUPPER
 
@@ -4048,11 +5384,102 @@ avx2:
 	MOVQ terms+48(FP), R12
 	MOVQ terms+48(FP), R13
 	MOVQ terms+48(FP), R14
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), R15
+	CMPQ AX, R15
 	JG   x4_6
 
 x4_5:
+	VMOVUPD     (SI), Y3
+	VMOVUPD     Y3, Y0
+	VMOVUPD     Y3, Y1
+	VMOVUPD     Y3, Y2
+	VMOVUPD     Y3, Y3
+	VMOVUPD     (DX)(AX*8), Y4
+	VMOVUPD     32(DX)(AX*8), Y5
+	VMOVUPD     64(DX)(AX*8), Y6
+	VMOVUPD     96(DX)(AX*8), Y7
+	VMOVUPD     32(DI), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VPERMPD     $0xb1, Y4, Y8
+	VPERMPD     $0xb1, Y5, Y9
+	VPERMPD     $0xb1, Y6, Y10
+	VPERMPD     $0xb1, Y7, Y11
+	VMOVUPD     64(R9), Y12
+	VFMADD231PD Y12, Y8, Y0
+	VFMADD231PD Y12, Y9, Y1
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y3
+	VPERMPD     $0x4e, Y4, Y8
+	VPERMPD     $0x4e, Y5, Y9
+	VPERMPD     $0x4e, Y6, Y10
+	VPERMPD     $0x4e, Y7, Y11
+	VMOVUPD     96(R11), Y12
+	VFMADD231PD Y12, Y8, Y0
+	VFMADD231PD Y12, Y9, Y1
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y3
+	VPERMPD     $0x1b, Y4, Y4
+	VPERMPD     $0x1b, Y5, Y5
+	VPERMPD     $0x1b, Y6, Y6
+	VPERMPD     $0x1b, Y7, Y7
+	VMOVUPD     128(R13), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VMOVUPD     (BX)(AX*8), Y4
+	VMOVUPD     32(BX)(AX*8), Y5
+	VMOVUPD     64(BX)(AX*8), Y6
+	VMOVUPD     96(BX)(AX*8), Y7
+	VMOVUPD     160(R8), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VPERMPD     $0xb1, Y4, Y8
+	VPERMPD     $0xb1, Y5, Y9
+	VPERMPD     $0xb1, Y6, Y10
+	VPERMPD     $0xb1, Y7, Y11
+	VMOVUPD     192(R10), Y12
+	VFMADD231PD Y12, Y8, Y0
+	VFMADD231PD Y12, Y9, Y1
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y3
+	VPERMPD     $0x4e, Y4, Y8
+	VPERMPD     $0x4e, Y5, Y9
+	VPERMPD     $0x4e, Y6, Y10
+	VPERMPD     $0x4e, Y7, Y11
+	VMOVUPD     224(R12), Y12
+	VFMADD231PD Y12, Y8, Y0
+	VFMADD231PD Y12, Y9, Y1
+	VFMADD231PD Y12, Y10, Y2
+	VFMADD231PD Y12, Y11, Y3
+	VPERMPD     $0x1b, Y4, Y4
+	VPERMPD     $0x1b, Y5, Y5
+	VPERMPD     $0x1b, Y6, Y6
+	VPERMPD     $0x1b, Y7, Y7
+	VMOVUPD     256(R14), Y8
+	VFMADD231PD Y8, Y4, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y8, Y6, Y2
+	VFMADD231PD Y8, Y7, Y3
+	VMOVUPD     Y0, (DX)(AX*8)
+	VMOVUPD     Y1, 32(DX)(AX*8)
+	VMOVUPD     Y2, 64(DX)(AX*8)
+	VMOVUPD     Y3, 96(DX)(AX*8)
+	ADDQ        $0x10, AX
+	CMPQ        AX, R15
+	JLE         x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
 	VMOVUPD     (SI), Y0
 	VMOVUPD     (SI), Y1
 	VMOVUPD     (DX)(AX*8), Y2
@@ -4091,9 +5518,9 @@ x4_5:
 	VMOVUPD     Y1, 32(DX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_5
+	JLE         x4_7
 
-x4_6:
+x4_8:
 leave:
 	VZEROUPPER
 
@@ -4654,11 +6081,33 @@ avx2:
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
 	MOVQ dst_base+0(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), DI
+	CMPQ AX, DI
 	JG   x4_8
 
 x4_7:
+	VMOVUPD (BX)(AX*8), Y0
+	VMOVUPD 32(BX)(AX*8), Y1
+	VMOVUPD 64(BX)(AX*8), Y2
+	VMOVUPD 96(BX)(AX*8), Y3
+	VADDPD  (DX)(AX*8), Y0, Y0
+	VADDPD  32(DX)(AX*8), Y1, Y1
+	VADDPD  64(DX)(AX*8), Y2, Y2
+	VADDPD  96(DX)(AX*8), Y3, Y3
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	VMOVUPD Y2, 64(SI)(AX*8)
+	VMOVUPD Y3, 96(SI)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, DI
+	JLE     x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD (BX)(AX*8), Y0
 	VMOVUPD 32(BX)(AX*8), Y1
 	VADDPD  (DX)(AX*8), Y0, Y0
@@ -4667,9 +6116,9 @@ x4_7:
 	VMOVUPD Y1, 32(SI)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_7
+	JLE     x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -4734,11 +6183,33 @@ avx2:
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
 	MOVQ dst_base+0(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), DI
+	CMPQ AX, DI
 	JG   x4_8
 
 x4_7:
+	VMOVUPD (DX)(AX*8), Y0
+	VMOVUPD 32(DX)(AX*8), Y1
+	VMOVUPD 64(DX)(AX*8), Y2
+	VMOVUPD 96(DX)(AX*8), Y3
+	VSUBPD  (BX)(AX*8), Y0, Y0
+	VSUBPD  32(BX)(AX*8), Y1, Y1
+	VSUBPD  64(BX)(AX*8), Y2, Y2
+	VSUBPD  96(BX)(AX*8), Y3, Y3
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	VMOVUPD Y2, 64(SI)(AX*8)
+	VMOVUPD Y3, 96(SI)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, DI
+	JLE     x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD (DX)(AX*8), Y0
 	VMOVUPD 32(DX)(AX*8), Y1
 	VSUBPD  (BX)(AX*8), Y0, Y0
@@ -4747,9 +6218,9 @@ x4_7:
 	VMOVUPD Y1, 32(SI)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_7
+	JLE     x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -4814,11 +6285,33 @@ avx2:
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
 	MOVQ dst_base+0(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), DI
+	CMPQ AX, DI
 	JG   x4_8
 
 x4_7:
+	VMOVUPD (BX)(AX*8), Y0
+	VMOVUPD 32(BX)(AX*8), Y1
+	VMOVUPD 64(BX)(AX*8), Y2
+	VMOVUPD 96(BX)(AX*8), Y3
+	VMULPD  (DX)(AX*8), Y0, Y0
+	VMULPD  32(DX)(AX*8), Y1, Y1
+	VMULPD  64(DX)(AX*8), Y2, Y2
+	VMULPD  96(DX)(AX*8), Y3, Y3
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	VMOVUPD Y2, 64(SI)(AX*8)
+	VMOVUPD Y3, 96(SI)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, DI
+	JLE     x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD (BX)(AX*8), Y0
 	VMOVUPD 32(BX)(AX*8), Y1
 	VMULPD  (DX)(AX*8), Y0, Y0
@@ -4827,9 +6320,9 @@ x4_7:
 	VMOVUPD Y1, 32(SI)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_7
+	JLE     x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -4894,11 +6387,33 @@ avx2:
 	MOVQ x_base+24(FP), DX
 	MOVQ y_base+48(FP), BX
 	MOVQ dst_base+0(FP), SI
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), DI
+	CMPQ AX, DI
 	JG   x4_8
 
 x4_7:
+	VMOVUPD (DX)(AX*8), Y0
+	VMOVUPD 32(DX)(AX*8), Y1
+	VMOVUPD 64(DX)(AX*8), Y2
+	VMOVUPD 96(DX)(AX*8), Y3
+	VDIVPD  (BX)(AX*8), Y0, Y0
+	VDIVPD  32(BX)(AX*8), Y1, Y1
+	VDIVPD  64(BX)(AX*8), Y2, Y2
+	VDIVPD  96(BX)(AX*8), Y3, Y3
+	VMOVUPD Y0, (SI)(AX*8)
+	VMOVUPD Y1, 32(SI)(AX*8)
+	VMOVUPD Y2, 64(SI)(AX*8)
+	VMOVUPD Y3, 96(SI)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, DI
+	JLE     x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD (DX)(AX*8), Y0
 	VMOVUPD 32(DX)(AX*8), Y1
 	VDIVPD  (BX)(AX*8), Y0, Y0
@@ -4907,9 +6422,9 @@ x4_7:
 	VMOVUPD Y1, 32(SI)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_7
+	JLE     x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -4967,20 +6482,38 @@ x8_5:
 avx2:
 	MOVQ x_base+24(FP), DX
 	MOVQ dst_base+0(FP), BX
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), SI
+	CMPQ AX, SI
 	JG   x4_8
 
 x4_7:
+	VSQRTPD (DX)(AX*8), Y0
+	VSQRTPD 32(DX)(AX*8), Y1
+	VSQRTPD 64(DX)(AX*8), Y2
+	VSQRTPD 96(DX)(AX*8), Y3
+	VMOVUPD Y0, (BX)(AX*8)
+	VMOVUPD Y1, 32(BX)(AX*8)
+	VMOVUPD Y2, 64(BX)(AX*8)
+	VMOVUPD Y3, 96(BX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, SI
+	JLE     x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VSQRTPD (DX)(AX*8), Y0
 	VSQRTPD 32(DX)(AX*8), Y1
 	VMOVUPD Y0, (BX)(AX*8)
 	VMOVUPD Y1, 32(BX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_7
+	JLE     x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -5038,11 +6571,30 @@ x8_5:
 avx2:
 	MOVQ x_base+24(FP), DX
 	MOVQ dst_base+0(FP), BX
-	LEAQ -8(CX), CX
-	CMPQ AX, CX
+	LEAQ -16(CX), SI
+	CMPQ AX, SI
 	JG   x4_8
 
 x4_7:
+	VMOVUPD ·literals+320(SB), Y0
+	VANDPD  (DX)(AX*8), Y0, Y1
+	VANDPD  32(DX)(AX*8), Y0, Y2
+	VANDPD  64(DX)(AX*8), Y0, Y3
+	VANDPD  96(DX)(AX*8), Y0, Y0
+	VMOVUPD Y1, (BX)(AX*8)
+	VMOVUPD Y2, 32(BX)(AX*8)
+	VMOVUPD Y3, 64(BX)(AX*8)
+	VMOVUPD Y0, 96(BX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, SI
+	JLE     x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD ·literals+320(SB), Y0
 	VANDPD  (DX)(AX*8), Y0, Y1
 	VANDPD  32(DX)(AX*8), Y0, Y0
@@ -5050,9 +6602,9 @@ x4_7:
 	VMOVUPD Y0, 32(BX)(AX*8)
 	ADDQ    $0x08, AX
 	CMPQ    AX, CX
-	JLE     x4_7
+	JLE     x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -5100,18 +6652,32 @@ x8_5:
 avx2:
 	VBROADCASTSD a+24(FP), Y0
 	MOVQ         dst_base+0(FP), DX
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), BX
+	CMPQ         AX, BX
 	JG           x4_8
 
 x4_7:
 	VMOVUPD Y0, (DX)(AX*8)
 	VMOVUPD Y0, 32(DX)(AX*8)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
+	VMOVUPD Y0, 64(DX)(AX*8)
+	VMOVUPD Y0, 96(DX)(AX*8)
+	ADDQ    $0x10, AX
+	CMPQ    AX, BX
 	JLE     x4_7
 
 x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
+	VMOVUPD Y0, (DX)(AX*8)
+	VMOVUPD Y0, 32(DX)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x4_9
+
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -5173,11 +6739,33 @@ avx2:
 	VBROADCASTSD a+48(FP), Y0
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         dst_base+0(FP), BX
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), SI
+	CMPQ         AX, SI
 	JG           x4_8
 
 x4_7:
+	VMOVUPD     Y1, Y2
+	VMOVUPD     Y1, Y3
+	VMOVUPD     Y1, Y4
+	VMOVUPD     Y1, Y5
+	VFMADD231PD (DX)(AX*8), Y0, Y2
+	VFMADD231PD 32(DX)(AX*8), Y0, Y3
+	VFMADD231PD 64(DX)(AX*8), Y0, Y4
+	VFMADD231PD 96(DX)(AX*8), Y0, Y5
+	VMOVUPD     Y2, (BX)(AX*8)
+	VMOVUPD     Y3, 32(BX)(AX*8)
+	VMOVUPD     Y4, 64(BX)(AX*8)
+	VMOVUPD     Y5, 96(BX)(AX*8)
+	ADDQ        $0x10, AX
+	CMPQ        AX, SI
+	JLE         x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD     Y1, Y2
 	VMOVUPD     Y1, Y3
 	VFMADD231PD (DX)(AX*8), Y0, Y2
@@ -5186,9 +6774,9 @@ x4_7:
 	VMOVUPD     Y3, 32(BX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_7
+	JLE         x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -5264,11 +6852,37 @@ avx2:
 	VBROADCASTSD b+80(FP), Y1
 	VBROADCASTSD c+88(FP), Y2
 	MOVQ         dst_base+0(FP), SI
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), DI
+	CMPQ         AX, DI
 	JG           x4_8
 
 x4_7:
+	VMOVUPD     Y2, Y3
+	VMOVUPD     Y2, Y4
+	VMOVUPD     Y2, Y5
+	VMOVUPD     Y2, Y6
+	VFMADD231PD (BX)(AX*8), Y1, Y3
+	VFMADD231PD 32(BX)(AX*8), Y1, Y4
+	VFMADD231PD 64(BX)(AX*8), Y1, Y5
+	VFMADD231PD 96(BX)(AX*8), Y1, Y6
+	VFMADD231PD (DX)(AX*8), Y0, Y3
+	VFMADD231PD 32(DX)(AX*8), Y0, Y4
+	VFMADD231PD 64(DX)(AX*8), Y0, Y5
+	VFMADD231PD 96(DX)(AX*8), Y0, Y6
+	VMOVUPD     Y3, (SI)(AX*8)
+	VMOVUPD     Y4, 32(SI)(AX*8)
+	VMOVUPD     Y5, 64(SI)(AX*8)
+	VMOVUPD     Y6, 96(SI)(AX*8)
+	ADDQ        $0x10, AX
+	CMPQ        AX, DI
+	JLE         x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VMOVUPD     Y2, Y3
 	VMOVUPD     Y2, Y4
 	VFMADD231PD (BX)(AX*8), Y1, Y3
@@ -5279,9 +6893,9 @@ x4_7:
 	VMOVUPD     Y4, 32(SI)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
-	JLE         x4_7
+	JLE         x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -5355,11 +6969,37 @@ avx2:
 	VBROADCASTSD scale+56(FP), Y1
 	VBROADCASTSD peak+64(FP), Y2
 	MOVQ         dst_base+0(FP), BX
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), SI
+	CMPQ         AX, SI
 	JG           x4_8
 
 x4_7:
+	VSUBPD       (DX)(AX*8), Y0, Y3
+	VSUBPD       32(DX)(AX*8), Y0, Y4
+	VSUBPD       64(DX)(AX*8), Y0, Y5
+	VSUBPD       96(DX)(AX*8), Y0, Y6
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VFNMADD213PD Y2, Y3, Y3
+	VFNMADD213PD Y2, Y4, Y4
+	VFNMADD213PD Y2, Y5, Y5
+	VFNMADD213PD Y2, Y6, Y6
+	VMOVUPD      Y3, (BX)(AX*8)
+	VMOVUPD      Y4, 32(BX)(AX*8)
+	VMOVUPD      Y5, 64(BX)(AX*8)
+	VMOVUPD      Y6, 96(BX)(AX*8)
+	ADDQ         $0x10, AX
+	CMPQ         AX, SI
+	JLE          x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VSUBPD       (DX)(AX*8), Y0, Y3
 	VSUBPD       32(DX)(AX*8), Y0, Y4
 	VMULPD       Y1, Y3, Y3
@@ -5370,9 +7010,9 @@ x4_7:
 	VMOVUPD      Y4, 32(BX)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_7
+	JLE          x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 
@@ -5458,11 +7098,41 @@ avx2:
 	VBROADCASTSD scale+80(FP), Y1
 	VBROADCASTSD peak+88(FP), Y2
 	MOVQ         dst_base+0(FP), SI
-	LEAQ         -8(CX), CX
-	CMPQ         AX, CX
+	LEAQ         -16(CX), DI
+	CMPQ         AX, DI
 	JG           x4_8
 
 x4_7:
+	VSUBPD       (BX)(AX*8), Y0, Y3
+	VSUBPD       32(BX)(AX*8), Y0, Y4
+	VSUBPD       64(BX)(AX*8), Y0, Y5
+	VSUBPD       96(BX)(AX*8), Y0, Y6
+	VMULPD       Y1, Y3, Y3
+	VMULPD       Y1, Y4, Y4
+	VMULPD       Y1, Y5, Y5
+	VMULPD       Y1, Y6, Y6
+	VFNMADD213PD Y2, Y3, Y3
+	VFNMADD213PD Y2, Y4, Y4
+	VFNMADD213PD Y2, Y5, Y5
+	VFNMADD213PD Y2, Y6, Y6
+	VADDPD       (DX)(AX*8), Y3, Y3
+	VADDPD       32(DX)(AX*8), Y4, Y4
+	VADDPD       64(DX)(AX*8), Y5, Y5
+	VADDPD       96(DX)(AX*8), Y6, Y6
+	VMOVUPD      Y3, (SI)(AX*8)
+	VMOVUPD      Y4, 32(SI)(AX*8)
+	VMOVUPD      Y5, 64(SI)(AX*8)
+	VMOVUPD      Y6, 96(SI)(AX*8)
+	ADDQ         $0x10, AX
+	CMPQ         AX, DI
+	JLE          x4_7
+
+x4_8:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_10
+
+x4_9:
 	VSUBPD       (BX)(AX*8), Y0, Y3
 	VSUBPD       32(BX)(AX*8), Y0, Y4
 	VMULPD       Y1, Y3, Y3
@@ -5475,9 +7145,9 @@ x4_7:
 	VMOVUPD      Y4, 32(SI)(AX*8)
 	ADDQ         $0x08, AX
 	CMPQ         AX, CX
-	JLE          x4_7
+	JLE          x4_9
 
-x4_8:
+x4_10:
 leave:
 	VZEROUPPER
 

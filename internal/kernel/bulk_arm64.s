@@ -23,317 +23,350 @@ TEXT ·expBulk(SB), NOSPLIT, $0-56
 x1:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F0, F1)
-	FLDPQ 32(R16), (F2, F3)
-	FMOVQ 320(R21), F4
-	WORD $0x4e241c05 // and v5, v0, v4
-	WORD $0x4e241c26 // and v6, v1, v4
-	WORD $0x4e241c47 // and v7, v2, v4
-	WORD $0x4e241c64 // and v4, v3, v4
-	FMOVQ 352(R21), F8
-	WORD $0x6ee8e4a5 // fcmgt v5, v5, v8
-	WORD $0x6ee8e4c6 // fcmgt v6, v6, v8
-	WORD $0x6ee8e4e7 // fcmgt v7, v7, v8
-	WORD $0x6ee8e484 // fcmgt v4, v4, v8
-	WORD $0x4ea71ca5 // orr v5, v5, v7
-	WORD $0x4ea41cc4 // orr v4, v6, v4
-	WORD $0x4ea41ca4 // orr v4, v5, v4
-	WORD $0x6ea4a484 // umaxp.4s v4, v4, v4
-	FMOVD F4, R16
+	FMOVQ 320(R21), F2
+	WORD $0x4e221c03 // and v3, v0, v2
+	WORD $0x4e221c22 // and v2, v1, v2
+	FMOVQ 352(R21), F4
+	WORD $0x6ee4e463 // fcmgt v3, v3, v4
+	WORD $0x6ee4e442 // fcmgt v2, v2, v4
+	WORD $0x4ea21c62 // orr v2, v3, v2
+	WORD $0x6ea2a442 // umaxp.4s v2, v2, v2
+	FMOVD F2, R16
 	CBNZ R16, x3
+	FMOVQ 32(R21), F2
+	WORD $0x4ea21c43 // mov v3, v2
+	FMOVQ 0(R21), F4
+	WORD $0x4e64cc03 // fmla v3, v0, v4
+	WORD $0x4e64cc22 // fmla v2, v1, v4
 	FMOVQ 32(R21), F4
-	WORD $0x4ea41c85 // mov v5, v4
-	WORD $0x4ea41c86 // mov v6, v4
-	WORD $0x4ea41c87 // mov v7, v4
-	FMOVQ 0(R21), F8
-	WORD $0x4e68cc05 // fmla v5, v0, v8
-	WORD $0x4e68cc26 // fmla v6, v1, v8
-	WORD $0x4e68cc47 // fmla v7, v2, v8
-	WORD $0x4e68cc64 // fmla v4, v3, v8
-	FMOVQ 32(R21), F8
-	WORD $0x4ee8d4a9 // fsub v9, v5, v8
-	WORD $0x4ee8d4ca // fsub v10, v6, v8
-	WORD $0x4ee8d4eb // fsub v11, v7, v8
-	WORD $0x4ee8d488 // fsub v8, v4, v8
-	FMOVQ 256(R21), F12
-	WORD $0x4eeccd20 // fmls v0, v9, v12
-	WORD $0x4eeccd41 // fmls v1, v10, v12
-	WORD $0x4eeccd62 // fmls v2, v11, v12
-	WORD $0x4eeccd03 // fmls v3, v8, v12
-	FMOVQ 288(R21), F12
-	WORD $0x4eeccd20 // fmls v0, v9, v12
-	WORD $0x4eeccd41 // fmls v1, v10, v12
-	WORD $0x4eeccd62 // fmls v2, v11, v12
-	WORD $0x4eeccd03 // fmls v3, v8, v12
-	WORD $0x4f7054a8 // shl #48 v8, v5
-	WORD $0x4f7054c9 // shl #48 v9, v6
-	WORD $0x4f7054ea // shl #48 v10, v7
-	WORD $0x4f70548b // shl #48 v11, v4
-	FMOVQ 384(R21), F12
-	WORD $0x4e2c1ca5 // and v5, v5, v12
-	WORD $0x4e2c1cc6 // and v6, v6, v12
-	WORD $0x4e2c1ce7 // and v7, v7, v12
-	WORD $0x4e2c1c84 // and v4, v4, v12
-	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
-	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
-	WORD $0x4e8728e7 // trn1.4s v7, v7, v7
-	WORD $0x4e842884 // trn1.4s v4, v4, v4
-	FMOVQ 416(R21), F12
-	WORD $0x4eac9ca5 // mul.4s v5, v5, v12
-	WORD $0x4eac9cc6 // mul.4s v6, v6, v12
-	WORD $0x4eac9ce7 // mul.4s v7, v7, v12
-	WORD $0x4eac9c84 // mul.4s v4, v4, v12
-	FMOVQ 448(R21), F12
-	WORD $0x4eac1ca5 // orr v5, v5, v12
-	WORD $0x4eac1cc6 // orr v6, v6, v12
-	WORD $0x4eac1ce7 // orr v7, v7, v12
-	WORD $0x4eac1c84 // orr v4, v4, v12
-	WORD $0x4e05630c // tbl of v24, v12 by v5
-	WORD $0x4e06630d // tbl of v24, v13 by v6
-	WORD $0x4e07630e // tbl of v24, v14 by v7
-	WORD $0x4e04630f // tbl of v24, v15 by v4
-	FMOVQ 480(R21), F16
-	WORD $0x6e301ca5 // eor v5, v5, v16
-	WORD $0x6e301cc6 // eor v6, v6, v16
-	WORD $0x6e301ce7 // eor v7, v7, v16
-	WORD $0x6e301c84 // eor v4, v4, v16
-	WORD $0x4e05738c // tbx of v28, v12 by v5
-	WORD $0x4e06738d // tbx of v28, v13 by v6
-	WORD $0x4e07738e // tbx of v28, v14 by v7
-	WORD $0x4e04738f // tbx of v28, v15 by v4
-	WORD $0x4ee88588 // add v8, v12, v8
-	WORD $0x4ee985a9 // add v9, v13, v9
-	WORD $0x4eea85ca // add v10, v14, v10
-	WORD $0x4eeb85eb // add v11, v15, v11
+	WORD $0x4ee4d465 // fsub v5, v3, v4
+	WORD $0x4ee4d444 // fsub v4, v2, v4
+	FMOVQ 256(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
+	FMOVQ 288(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
 	FMOVQ 64(R21), F4
 	WORD $0x4ea41c85 // mov v5, v4
-	WORD $0x4ea41c86 // mov v6, v4
-	WORD $0x4ea41c87 // mov v7, v4
-	FMOVQ 96(R21), F12
-	WORD $0x4eac1d8d // mov v13, v12
-	WORD $0x4eac1d8e // mov v14, v12
-	WORD $0x4eac1d8f // mov v15, v12
-	WORD $0x4e60ccad // fmla v13, v5, v0
-	WORD $0x4e61ccce // fmla v14, v6, v1
-	WORD $0x4e62ccef // fmla v15, v7, v2
-	WORD $0x4e63cc8c // fmla v12, v4, v3
+	FMOVQ 96(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e61cc86 // fmla v6, v4, v1
 	FMOVQ 128(R21), F4
 	WORD $0x4ea41c85 // mov v5, v4
-	WORD $0x4ea41c86 // mov v6, v4
-	WORD $0x4ea41c87 // mov v7, v4
-	WORD $0x4e60cda5 // fmla v5, v13, v0
-	WORD $0x4e61cdc6 // fmla v6, v14, v1
-	WORD $0x4e62cde7 // fmla v7, v15, v2
-	WORD $0x4e63cd84 // fmla v4, v12, v3
-	FMOVQ 160(R21), F12
-	WORD $0x4eac1d8d // mov v13, v12
-	WORD $0x4eac1d8e // mov v14, v12
-	WORD $0x4eac1d8f // mov v15, v12
-	WORD $0x4e60ccad // fmla v13, v5, v0
-	WORD $0x4e61ccce // fmla v14, v6, v1
-	WORD $0x4e62ccef // fmla v15, v7, v2
-	WORD $0x4e63cc8c // fmla v12, v4, v3
+	WORD $0x4e60cce5 // fmla v5, v7, v0
+	WORD $0x4e61ccc4 // fmla v4, v6, v1
+	FMOVQ 160(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e61cc86 // fmla v6, v4, v1
 	FMOVQ 192(R21), F4
 	WORD $0x4ea41c85 // mov v5, v4
-	WORD $0x4ea41c86 // mov v6, v4
-	WORD $0x4ea41c87 // mov v7, v4
-	WORD $0x4e60cda5 // fmla v5, v13, v0
-	WORD $0x4e61cdc6 // fmla v6, v14, v1
-	WORD $0x4e62cde7 // fmla v7, v15, v2
-	WORD $0x4e63cd84 // fmla v4, v12, v3
-	FMOVQ 224(R21), F12
-	WORD $0x4eac1d8d // mov v13, v12
-	WORD $0x4eac1d8e // mov v14, v12
-	WORD $0x4eac1d8f // mov v15, v12
-	WORD $0x4e60ccad // fmla v13, v5, v0
-	WORD $0x4e61ccce // fmla v14, v6, v1
-	WORD $0x4e62ccef // fmla v15, v7, v2
-	WORD $0x4e63cc8c // fmla v12, v4, v3
-	WORD $0x6e60dd00 // fmul v0, v8, v0
-	WORD $0x6e61dd21 // fmul v1, v9, v1
-	WORD $0x6e62dd42 // fmul v2, v10, v2
-	WORD $0x6e63dd63 // fmul v3, v11, v3
-	WORD $0x4e60cda8 // fmla v8, v13, v0
-	WORD $0x4e61cdc9 // fmla v9, v14, v1
-	WORD $0x4e62cdea // fmla v10, v15, v2
-	WORD $0x4e63cd8b // fmla v11, v12, v3
+	WORD $0x4e60cce5 // fmla v5, v7, v0
+	WORD $0x4e61ccc4 // fmla v4, v6, v1
+	FMOVQ 224(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e61cc86 // fmla v6, v4, v1
+	WORD $0x4f705464 // shl #48 v4, v3
+	WORD $0x4f705445 // shl #48 v5, v2
+	FMOVQ 384(R21), F8
+	WORD $0x4e281c63 // and v3, v3, v8
+	WORD $0x4e281c42 // and v2, v2, v8
+	WORD $0x4e832863 // trn1.4s v3, v3, v3
+	WORD $0x4e822842 // trn1.4s v2, v2, v2
+	FMOVQ 416(R21), F8
+	WORD $0x4ea89c63 // mul.4s v3, v3, v8
+	WORD $0x4ea89c42 // mul.4s v2, v2, v8
+	FMOVQ 448(R21), F8
+	WORD $0x4ea81c63 // orr v3, v3, v8
+	WORD $0x4ea81c42 // orr v2, v2, v8
+	WORD $0x4e036308 // tbl of v24, v8 by v3
+	WORD $0x4e026309 // tbl of v24, v9 by v2
+	FMOVQ 480(R21), F10
+	WORD $0x6e2a1c63 // eor v3, v3, v10
+	WORD $0x6e2a1c42 // eor v2, v2, v10
+	WORD $0x4e037388 // tbx of v28, v8 by v3
+	WORD $0x4e027389 // tbx of v28, v9 by v2
+	WORD $0x4ee48504 // add v4, v8, v4
+	WORD $0x4ee58525 // add v5, v9, v5
+	WORD $0x6e60dc80 // fmul v0, v4, v0
+	WORD $0x6e61dca1 // fmul v1, v5, v1
+	WORD $0x4e60cce4 // fmla v4, v7, v0
+	WORD $0x4e61ccc5 // fmla v5, v6, v1
 	ADD R19<<3, R0, R16
-	FSTPQ (F8, F9), 0(R16)
-	FSTPQ (F10, F11), 32(R16)
+	FSTPQ (F4, F5), 0(R16)
 	B x4
 
 x3:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F0, F1)
-	FLDPQ 32(R16), (F2, F3)
-	FMOVQ 512(R21), F4
-	WORD $0x4e64f400 // fmax v0, v0, v4
-	WORD $0x4e64f421 // fmax v1, v1, v4
-	WORD $0x4e64f442 // fmax v2, v2, v4
-	WORD $0x4e64f463 // fmax v3, v3, v4
-	FMOVQ 544(R21), F4
-	WORD $0x4ee4f400 // fmin v0, v0, v4
-	WORD $0x4ee4f421 // fmin v1, v1, v4
-	WORD $0x4ee4f442 // fmin v2, v2, v4
-	WORD $0x4ee4f463 // fmin v3, v3, v4
+	FMOVQ 512(R21), F2
+	WORD $0x4e62f400 // fmax v0, v0, v2
+	WORD $0x4e62f421 // fmax v1, v1, v2
+	FMOVQ 544(R21), F2
+	WORD $0x4ee2f400 // fmin v0, v0, v2
+	WORD $0x4ee2f421 // fmin v1, v1, v2
+	FMOVQ 32(R21), F2
+	WORD $0x4ea21c43 // mov v3, v2
+	FMOVQ 0(R21), F4
+	WORD $0x4e64cc03 // fmla v3, v0, v4
+	WORD $0x4e64cc22 // fmla v2, v1, v4
 	FMOVQ 32(R21), F4
-	WORD $0x4ea41c85 // mov v5, v4
-	WORD $0x4ea41c86 // mov v6, v4
-	WORD $0x4ea41c87 // mov v7, v4
-	FMOVQ 0(R21), F8
-	WORD $0x4e68cc05 // fmla v5, v0, v8
-	WORD $0x4e68cc26 // fmla v6, v1, v8
-	WORD $0x4e68cc47 // fmla v7, v2, v8
-	WORD $0x4e68cc64 // fmla v4, v3, v8
-	FMOVQ 32(R21), F8
-	WORD $0x4ee8d4a9 // fsub v9, v5, v8
-	WORD $0x4ee8d4ca // fsub v10, v6, v8
-	WORD $0x4ee8d4eb // fsub v11, v7, v8
-	WORD $0x4ee8d488 // fsub v8, v4, v8
-	FMOVQ 256(R21), F12
-	WORD $0x4eeccd20 // fmls v0, v9, v12
-	WORD $0x4eeccd41 // fmls v1, v10, v12
-	WORD $0x4eeccd62 // fmls v2, v11, v12
-	WORD $0x4eeccd03 // fmls v3, v8, v12
-	FMOVQ 288(R21), F12
-	WORD $0x4eeccd20 // fmls v0, v9, v12
-	WORD $0x4eeccd41 // fmls v1, v10, v12
-	WORD $0x4eeccd62 // fmls v2, v11, v12
-	WORD $0x4eeccd03 // fmls v3, v8, v12
-	FMOVQ 384(R21), F8
-	WORD $0x4e281ca9 // and v9, v5, v8
-	WORD $0x4e281cca // and v10, v6, v8
-	WORD $0x4e281ceb // and v11, v7, v8
-	WORD $0x4e281c88 // and v8, v4, v8
-	WORD $0x4f70552c // shl #48 v12, v9
-	WORD $0x4f70554d // shl #48 v13, v10
-	WORD $0x4f70556e // shl #48 v14, v11
-	WORD $0x4f70550f // shl #48 v15, v8
-	FMOVQ 384(R21), F16
-	WORD $0x4e301d29 // and v9, v9, v16
-	WORD $0x4e301d4a // and v10, v10, v16
-	WORD $0x4e301d6b // and v11, v11, v16
-	WORD $0x4e301d08 // and v8, v8, v16
-	WORD $0x4e892929 // trn1.4s v9, v9, v9
-	WORD $0x4e8a294a // trn1.4s v10, v10, v10
-	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	WORD $0x4e882908 // trn1.4s v8, v8, v8
-	FMOVQ 416(R21), F16
-	WORD $0x4eb09d29 // mul.4s v9, v9, v16
-	WORD $0x4eb09d4a // mul.4s v10, v10, v16
-	WORD $0x4eb09d6b // mul.4s v11, v11, v16
-	WORD $0x4eb09d08 // mul.4s v8, v8, v16
-	FMOVQ 448(R21), F16
-	WORD $0x4eb01d29 // orr v9, v9, v16
-	WORD $0x4eb01d4a // orr v10, v10, v16
-	WORD $0x4eb01d6b // orr v11, v11, v16
-	WORD $0x4eb01d08 // orr v8, v8, v16
-	WORD $0x4e096310 // tbl of v24, v16 by v9
-	WORD $0x4e0a6311 // tbl of v24, v17 by v10
-	WORD $0x4e0b6312 // tbl of v24, v18 by v11
-	WORD $0x4e086313 // tbl of v24, v19 by v8
-	FMOVQ 480(R21), F20
-	WORD $0x6e341d29 // eor v9, v9, v20
-	WORD $0x6e341d4a // eor v10, v10, v20
-	WORD $0x6e341d6b // eor v11, v11, v20
-	WORD $0x6e341d08 // eor v8, v8, v20
-	WORD $0x4e097390 // tbx of v28, v16 by v9
-	WORD $0x4e0a7391 // tbx of v28, v17 by v10
-	WORD $0x4e0b7392 // tbx of v28, v18 by v11
-	WORD $0x4e087393 // tbx of v28, v19 by v8
-	WORD $0x4eec860c // add v12, v16, v12
-	WORD $0x4eed862d // add v13, v17, v13
-	WORD $0x4eee864e // add v14, v18, v14
-	WORD $0x4eef866f // add v15, v19, v15
-	FMOVQ 64(R21), F8
+	WORD $0x4ee4d465 // fsub v5, v3, v4
+	WORD $0x4ee4d444 // fsub v4, v2, v4
+	FMOVQ 256(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
+	FMOVQ 288(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
+	WORD $0x6f7c0464 // ushr #4 v4, v3
+	WORD $0x6f7c0445 // ushr #4 v5, v2
+	FMOVQ 608(R21), F6
+	WORD $0x4ee68484 // add v4, v4, v6
+	WORD $0x4ee684a5 // add v5, v5, v6
+	FMOVQ 384(R21), F6
+	WORD $0x4e261c63 // and v3, v3, v6
+	WORD $0x4e261c42 // and v2, v2, v6
+	FMOVQ 64(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	FMOVQ 96(R21), F8
 	WORD $0x4ea81d09 // mov v9, v8
-	WORD $0x4ea81d0a // mov v10, v8
-	WORD $0x4ea81d0b // mov v11, v8
-	FMOVQ 96(R21), F16
-	WORD $0x4eb01e11 // mov v17, v16
-	WORD $0x4eb01e12 // mov v18, v16
-	WORD $0x4eb01e13 // mov v19, v16
-	WORD $0x4e60cd31 // fmla v17, v9, v0
-	WORD $0x4e61cd52 // fmla v18, v10, v1
-	WORD $0x4e62cd73 // fmla v19, v11, v2
-	WORD $0x4e63cd10 // fmla v16, v8, v3
-	FMOVQ 128(R21), F8
+	WORD $0x4e60cce9 // fmla v9, v7, v0
+	WORD $0x4e61ccc8 // fmla v8, v6, v1
+	FMOVQ 128(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cd27 // fmla v7, v9, v0
+	WORD $0x4e61cd06 // fmla v6, v8, v1
+	FMOVQ 160(R21), F8
 	WORD $0x4ea81d09 // mov v9, v8
-	WORD $0x4ea81d0a // mov v10, v8
-	WORD $0x4ea81d0b // mov v11, v8
-	WORD $0x4e60ce29 // fmla v9, v17, v0
-	WORD $0x4e61ce4a // fmla v10, v18, v1
-	WORD $0x4e62ce6b // fmla v11, v19, v2
-	WORD $0x4e63ce08 // fmla v8, v16, v3
-	FMOVQ 160(R21), F16
-	WORD $0x4eb01e11 // mov v17, v16
-	WORD $0x4eb01e12 // mov v18, v16
-	WORD $0x4eb01e13 // mov v19, v16
-	WORD $0x4e60cd31 // fmla v17, v9, v0
-	WORD $0x4e61cd52 // fmla v18, v10, v1
-	WORD $0x4e62cd73 // fmla v19, v11, v2
-	WORD $0x4e63cd10 // fmla v16, v8, v3
-	FMOVQ 192(R21), F8
+	WORD $0x4e60cce9 // fmla v9, v7, v0
+	WORD $0x4e61ccc8 // fmla v8, v6, v1
+	FMOVQ 192(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cd27 // fmla v7, v9, v0
+	WORD $0x4e61cd06 // fmla v6, v8, v1
+	FMOVQ 224(R21), F8
 	WORD $0x4ea81d09 // mov v9, v8
-	WORD $0x4ea81d0a // mov v10, v8
-	WORD $0x4ea81d0b // mov v11, v8
-	WORD $0x4e60ce29 // fmla v9, v17, v0
-	WORD $0x4e61ce4a // fmla v10, v18, v1
-	WORD $0x4e62ce6b // fmla v11, v19, v2
-	WORD $0x4e63ce08 // fmla v8, v16, v3
-	FMOVQ 224(R21), F16
-	WORD $0x4eb01e11 // mov v17, v16
-	WORD $0x4eb01e12 // mov v18, v16
-	WORD $0x4eb01e13 // mov v19, v16
-	WORD $0x4e60cd31 // fmla v17, v9, v0
-	WORD $0x4e61cd52 // fmla v18, v10, v1
-	WORD $0x4e62cd73 // fmla v19, v11, v2
-	WORD $0x4e63cd10 // fmla v16, v8, v3
-	WORD $0x6e60dd80 // fmul v0, v12, v0
-	WORD $0x6e61dda1 // fmul v1, v13, v1
-	WORD $0x6e62ddc2 // fmul v2, v14, v2
-	WORD $0x6e63dde3 // fmul v3, v15, v3
-	WORD $0x4e60ce2c // fmla v12, v17, v0
-	WORD $0x4e61ce4d // fmla v13, v18, v1
-	WORD $0x4e62ce6e // fmla v14, v19, v2
-	WORD $0x4e63ce0f // fmla v15, v16, v3
-	WORD $0x6f7c04a5 // ushr #4 v5, v5
-	WORD $0x6f7c04c6 // ushr #4 v6, v6
-	WORD $0x6f7c04e7 // ushr #4 v7, v7
-	WORD $0x6f7c0484 // ushr #4 v4, v4
-	FMOVQ 608(R21), F0
-	WORD $0x4ee084a5 // add v5, v5, v0
-	WORD $0x4ee084c6 // add v6, v6, v0
-	WORD $0x4ee084e7 // add v7, v7, v0
-	WORD $0x4ee08480 // add v0, v4, v0
+	WORD $0x4e60cce9 // fmla v9, v7, v0
+	WORD $0x4e61ccc8 // fmla v8, v6, v1
+	WORD $0x4f705466 // shl #48 v6, v3
+	WORD $0x4f705447 // shl #48 v7, v2
+	FMOVQ 384(R21), F10
+	WORD $0x4e2a1c63 // and v3, v3, v10
+	WORD $0x4e2a1c42 // and v2, v2, v10
+	WORD $0x4e832863 // trn1.4s v3, v3, v3
+	WORD $0x4e822842 // trn1.4s v2, v2, v2
+	FMOVQ 416(R21), F10
+	WORD $0x4eaa9c63 // mul.4s v3, v3, v10
+	WORD $0x4eaa9c42 // mul.4s v2, v2, v10
+	FMOVQ 448(R21), F10
+	WORD $0x4eaa1c63 // orr v3, v3, v10
+	WORD $0x4eaa1c42 // orr v2, v2, v10
+	WORD $0x4e03630a // tbl of v24, v10 by v3
+	WORD $0x4e02630b // tbl of v24, v11 by v2
+	FMOVQ 480(R21), F12
+	WORD $0x6e2c1c63 // eor v3, v3, v12
+	WORD $0x6e2c1c42 // eor v2, v2, v12
+	WORD $0x4e03738a // tbx of v28, v10 by v3
+	WORD $0x4e02738b // tbx of v28, v11 by v2
+	WORD $0x4ee68546 // add v6, v10, v6
+	WORD $0x4ee78567 // add v7, v11, v7
+	WORD $0x6e60dcc0 // fmul v0, v6, v0
+	WORD $0x6e61dce1 // fmul v1, v7, v1
+	WORD $0x4e60cd26 // fmla v6, v9, v0
+	WORD $0x4e61cd07 // fmla v7, v8, v1
+	WORD $0x6f7f0480 // ushr #1 v0, v4
 	WORD $0x6f7f04a1 // ushr #1 v1, v5
-	WORD $0x6f7f04c2 // ushr #1 v2, v6
-	WORD $0x6f7f04e3 // ushr #1 v3, v7
-	WORD $0x6f7f0404 // ushr #1 v4, v0
-	WORD $0x4f745428 // shl #52 v8, v1
-	WORD $0x4f745449 // shl #52 v9, v2
-	WORD $0x4f74546a // shl #52 v10, v3
-	WORD $0x4f74548b // shl #52 v11, v4
-	WORD $0x6e68dd88 // fmul v8, v12, v8
-	WORD $0x6e69dda9 // fmul v9, v13, v9
-	WORD $0x6e6addca // fmul v10, v14, v10
-	WORD $0x6e6bddeb // fmul v11, v15, v11
+	WORD $0x4f745402 // shl #52 v2, v0
+	WORD $0x4f745423 // shl #52 v3, v1
+	WORD $0x6e62dcc2 // fmul v2, v6, v2
+	WORD $0x6e63dce3 // fmul v3, v7, v3
+	WORD $0x6ee08480 // sub v0, v4, v0
 	WORD $0x6ee184a1 // sub v1, v5, v1
-	WORD $0x6ee284c2 // sub v2, v6, v2
-	WORD $0x6ee384e3 // sub v3, v7, v3
-	WORD $0x6ee48400 // sub v0, v0, v4
-	WORD $0x4f745421 // shl #52 v1, v1
-	WORD $0x4f745442 // shl #52 v2, v2
-	WORD $0x4f745463 // shl #52 v3, v3
 	WORD $0x4f745400 // shl #52 v0, v0
-	WORD $0x6e61dd01 // fmul v1, v8, v1
-	WORD $0x6e62dd22 // fmul v2, v9, v2
-	WORD $0x6e63dd43 // fmul v3, v10, v3
-	WORD $0x6e60dd60 // fmul v0, v11, v0
+	WORD $0x4f745421 // shl #52 v1, v1
+	WORD $0x6e60dc40 // fmul v0, v2, v0
+	WORD $0x6e61dc61 // fmul v1, v3, v1
 	ADD R19<<3, R0, R16
-	FSTPQ (F1, F2), 0(R16)
-	FSTPQ (F3, F0), 32(R16)
+	FSTPQ (F0, F1), 0(R16)
 
 x4:
+	ADD R19<<3, R1, R16
+	FLDPQ 32(R16), (F0, F1)
+	FMOVQ 320(R21), F2
+	WORD $0x4e221c03 // and v3, v0, v2
+	WORD $0x4e221c22 // and v2, v1, v2
+	FMOVQ 352(R21), F4
+	WORD $0x6ee4e463 // fcmgt v3, v3, v4
+	WORD $0x6ee4e442 // fcmgt v2, v2, v4
+	WORD $0x4ea21c62 // orr v2, v3, v2
+	WORD $0x6ea2a442 // umaxp.4s v2, v2, v2
+	FMOVD F2, R16
+	CBNZ R16, x5
+	FMOVQ 32(R21), F2
+	WORD $0x4ea21c43 // mov v3, v2
+	FMOVQ 0(R21), F4
+	WORD $0x4e64cc03 // fmla v3, v0, v4
+	WORD $0x4e64cc22 // fmla v2, v1, v4
+	FMOVQ 32(R21), F4
+	WORD $0x4ee4d465 // fsub v5, v3, v4
+	WORD $0x4ee4d444 // fsub v4, v2, v4
+	FMOVQ 256(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
+	FMOVQ 288(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
+	FMOVQ 64(R21), F4
+	WORD $0x4ea41c85 // mov v5, v4
+	FMOVQ 96(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e61cc86 // fmla v6, v4, v1
+	FMOVQ 128(R21), F4
+	WORD $0x4ea41c85 // mov v5, v4
+	WORD $0x4e60cce5 // fmla v5, v7, v0
+	WORD $0x4e61ccc4 // fmla v4, v6, v1
+	FMOVQ 160(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e61cc86 // fmla v6, v4, v1
+	FMOVQ 192(R21), F4
+	WORD $0x4ea41c85 // mov v5, v4
+	WORD $0x4e60cce5 // fmla v5, v7, v0
+	WORD $0x4e61ccc4 // fmla v4, v6, v1
+	FMOVQ 224(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cca7 // fmla v7, v5, v0
+	WORD $0x4e61cc86 // fmla v6, v4, v1
+	WORD $0x4f705464 // shl #48 v4, v3
+	WORD $0x4f705445 // shl #48 v5, v2
+	FMOVQ 384(R21), F8
+	WORD $0x4e281c63 // and v3, v3, v8
+	WORD $0x4e281c42 // and v2, v2, v8
+	WORD $0x4e832863 // trn1.4s v3, v3, v3
+	WORD $0x4e822842 // trn1.4s v2, v2, v2
+	FMOVQ 416(R21), F8
+	WORD $0x4ea89c63 // mul.4s v3, v3, v8
+	WORD $0x4ea89c42 // mul.4s v2, v2, v8
+	FMOVQ 448(R21), F8
+	WORD $0x4ea81c63 // orr v3, v3, v8
+	WORD $0x4ea81c42 // orr v2, v2, v8
+	WORD $0x4e036308 // tbl of v24, v8 by v3
+	WORD $0x4e026309 // tbl of v24, v9 by v2
+	FMOVQ 480(R21), F10
+	WORD $0x6e2a1c63 // eor v3, v3, v10
+	WORD $0x6e2a1c42 // eor v2, v2, v10
+	WORD $0x4e037388 // tbx of v28, v8 by v3
+	WORD $0x4e027389 // tbx of v28, v9 by v2
+	WORD $0x4ee48504 // add v4, v8, v4
+	WORD $0x4ee58525 // add v5, v9, v5
+	WORD $0x6e60dc80 // fmul v0, v4, v0
+	WORD $0x6e61dca1 // fmul v1, v5, v1
+	WORD $0x4e60cce4 // fmla v4, v7, v0
+	WORD $0x4e61ccc5 // fmla v5, v6, v1
+	ADD R19<<3, R0, R16
+	FSTPQ (F4, F5), 32(R16)
+	B x6
+
+x5:
+	ADD R19<<3, R1, R16
+	FLDPQ 32(R16), (F0, F1)
+	FMOVQ 512(R21), F2
+	WORD $0x4e62f400 // fmax v0, v0, v2
+	WORD $0x4e62f421 // fmax v1, v1, v2
+	FMOVQ 544(R21), F2
+	WORD $0x4ee2f400 // fmin v0, v0, v2
+	WORD $0x4ee2f421 // fmin v1, v1, v2
+	FMOVQ 32(R21), F2
+	WORD $0x4ea21c43 // mov v3, v2
+	FMOVQ 0(R21), F4
+	WORD $0x4e64cc03 // fmla v3, v0, v4
+	WORD $0x4e64cc22 // fmla v2, v1, v4
+	FMOVQ 32(R21), F4
+	WORD $0x4ee4d465 // fsub v5, v3, v4
+	WORD $0x4ee4d444 // fsub v4, v2, v4
+	FMOVQ 256(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
+	FMOVQ 288(R21), F6
+	WORD $0x4ee6cca0 // fmls v0, v5, v6
+	WORD $0x4ee6cc81 // fmls v1, v4, v6
+	WORD $0x6f7c0464 // ushr #4 v4, v3
+	WORD $0x6f7c0445 // ushr #4 v5, v2
+	FMOVQ 608(R21), F6
+	WORD $0x4ee68484 // add v4, v4, v6
+	WORD $0x4ee684a5 // add v5, v5, v6
+	FMOVQ 384(R21), F6
+	WORD $0x4e261c63 // and v3, v3, v6
+	WORD $0x4e261c42 // and v2, v2, v6
+	FMOVQ 64(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	FMOVQ 96(R21), F8
+	WORD $0x4ea81d09 // mov v9, v8
+	WORD $0x4e60cce9 // fmla v9, v7, v0
+	WORD $0x4e61ccc8 // fmla v8, v6, v1
+	FMOVQ 128(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cd27 // fmla v7, v9, v0
+	WORD $0x4e61cd06 // fmla v6, v8, v1
+	FMOVQ 160(R21), F8
+	WORD $0x4ea81d09 // mov v9, v8
+	WORD $0x4e60cce9 // fmla v9, v7, v0
+	WORD $0x4e61ccc8 // fmla v8, v6, v1
+	FMOVQ 192(R21), F6
+	WORD $0x4ea61cc7 // mov v7, v6
+	WORD $0x4e60cd27 // fmla v7, v9, v0
+	WORD $0x4e61cd06 // fmla v6, v8, v1
+	FMOVQ 224(R21), F8
+	WORD $0x4ea81d09 // mov v9, v8
+	WORD $0x4e60cce9 // fmla v9, v7, v0
+	WORD $0x4e61ccc8 // fmla v8, v6, v1
+	WORD $0x4f705466 // shl #48 v6, v3
+	WORD $0x4f705447 // shl #48 v7, v2
+	FMOVQ 384(R21), F10
+	WORD $0x4e2a1c63 // and v3, v3, v10
+	WORD $0x4e2a1c42 // and v2, v2, v10
+	WORD $0x4e832863 // trn1.4s v3, v3, v3
+	WORD $0x4e822842 // trn1.4s v2, v2, v2
+	FMOVQ 416(R21), F10
+	WORD $0x4eaa9c63 // mul.4s v3, v3, v10
+	WORD $0x4eaa9c42 // mul.4s v2, v2, v10
+	FMOVQ 448(R21), F10
+	WORD $0x4eaa1c63 // orr v3, v3, v10
+	WORD $0x4eaa1c42 // orr v2, v2, v10
+	WORD $0x4e03630a // tbl of v24, v10 by v3
+	WORD $0x4e02630b // tbl of v24, v11 by v2
+	FMOVQ 480(R21), F12
+	WORD $0x6e2c1c63 // eor v3, v3, v12
+	WORD $0x6e2c1c42 // eor v2, v2, v12
+	WORD $0x4e03738a // tbx of v28, v10 by v3
+	WORD $0x4e02738b // tbx of v28, v11 by v2
+	WORD $0x4ee68546 // add v6, v10, v6
+	WORD $0x4ee78567 // add v7, v11, v7
+	WORD $0x6e60dcc0 // fmul v0, v6, v0
+	WORD $0x6e61dce1 // fmul v1, v7, v1
+	WORD $0x4e60cd26 // fmla v6, v9, v0
+	WORD $0x4e61cd07 // fmla v7, v8, v1
+	WORD $0x6f7f0480 // ushr #1 v0, v4
+	WORD $0x6f7f04a1 // ushr #1 v1, v5
+	WORD $0x4f745402 // shl #52 v2, v0
+	WORD $0x4f745423 // shl #52 v3, v1
+	WORD $0x6e62dcc2 // fmul v2, v6, v2
+	WORD $0x6e63dce3 // fmul v3, v7, v3
+	WORD $0x6ee08480 // sub v0, v4, v0
+	WORD $0x6ee184a1 // sub v1, v5, v1
+	WORD $0x4f745400 // shl #52 v0, v0
+	WORD $0x4f745421 // shl #52 v1, v1
+	WORD $0x6e60dc40 // fmul v0, v2, v0
+	WORD $0x6e61dc61 // fmul v1, v3, v1
+	ADD R19<<3, R0, R16
+	FSTPQ (F0, F1), 32(R16)
+
+x6:
 	ADD $8, R19
 	CMP R2, R19
 	BLE x1
@@ -369,355 +402,390 @@ TEXT ·decayBulk(SB), NOSPLIT, $0-80
 x1:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F3, F4)
-	FLDPQ 32(R16), (F5, F6)
-	FMOVQ 320(R21), F7
-	WORD $0x4e271c68 // and v8, v3, v7
-	WORD $0x4e271c89 // and v9, v4, v7
-	WORD $0x4e271caa // and v10, v5, v7
-	WORD $0x4e271cc7 // and v7, v6, v7
-	FMOVQ 352(R21), F11
-	WORD $0x6eebe508 // fcmgt v8, v8, v11
-	WORD $0x6eebe529 // fcmgt v9, v9, v11
-	WORD $0x6eebe54a // fcmgt v10, v10, v11
-	WORD $0x6eebe4e7 // fcmgt v7, v7, v11
-	WORD $0x4eaa1d08 // orr v8, v8, v10
-	WORD $0x4ea71d27 // orr v7, v9, v7
-	WORD $0x4ea71d07 // orr v7, v8, v7
-	WORD $0x6ea7a4e7 // umaxp.4s v7, v7, v7
-	FMOVD F7, R16
+	FMOVQ 320(R21), F5
+	WORD $0x4e251c66 // and v6, v3, v5
+	WORD $0x4e251c85 // and v5, v4, v5
+	FMOVQ 352(R21), F7
+	WORD $0x6ee7e4c6 // fcmgt v6, v6, v7
+	WORD $0x6ee7e4a5 // fcmgt v5, v5, v7
+	WORD $0x4ea51cc5 // orr v5, v6, v5
+	WORD $0x6ea5a4a5 // umaxp.4s v5, v5, v5
+	FMOVD F5, R16
 	CBNZ R16, x3
+	FMOVQ 32(R21), F5
+	WORD $0x4ea51ca6 // mov v6, v5
+	FMOVQ 640(R21), F7
+	WORD $0x4e67cc66 // fmla v6, v3, v7
+	WORD $0x4e67cc85 // fmla v5, v4, v7
 	FMOVQ 32(R21), F7
-	WORD $0x4ea71ce8 // mov v8, v7
-	WORD $0x4ea71ce9 // mov v9, v7
-	WORD $0x4ea71cea // mov v10, v7
-	FMOVQ 640(R21), F11
-	WORD $0x4e6bcc68 // fmla v8, v3, v11
-	WORD $0x4e6bcc89 // fmla v9, v4, v11
-	WORD $0x4e6bccaa // fmla v10, v5, v11
-	WORD $0x4e6bccc7 // fmla v7, v6, v11
-	FMOVQ 32(R21), F11
-	WORD $0x4eebd50c // fsub v12, v8, v11
-	WORD $0x4eebd52d // fsub v13, v9, v11
-	WORD $0x4eebd54e // fsub v14, v10, v11
-	WORD $0x4eebd4eb // fsub v11, v7, v11
+	WORD $0x4ee7d4c8 // fsub v8, v6, v7
+	WORD $0x4ee7d4a7 // fsub v7, v5, v7
 	WORD $0x6ee0f863 // fneg v3, v3
 	WORD $0x6ee0f884 // fneg v4, v4
-	WORD $0x6ee0f8a5 // fneg v5, v5
-	WORD $0x6ee0f8c6 // fneg v6, v6
-	FMOVQ 256(R21), F15
-	WORD $0x4eefcd83 // fmls v3, v12, v15
-	WORD $0x4eefcda4 // fmls v4, v13, v15
-	WORD $0x4eefcdc5 // fmls v5, v14, v15
-	WORD $0x4eefcd66 // fmls v6, v11, v15
-	FMOVQ 288(R21), F15
-	WORD $0x4eefcd83 // fmls v3, v12, v15
-	WORD $0x4eefcda4 // fmls v4, v13, v15
-	WORD $0x4eefcdc5 // fmls v5, v14, v15
-	WORD $0x4eefcd66 // fmls v6, v11, v15
-	WORD $0x4f70550b // shl #48 v11, v8
-	WORD $0x4f70552c // shl #48 v12, v9
-	WORD $0x4f70554d // shl #48 v13, v10
-	WORD $0x4f7054ee // shl #48 v14, v7
-	FMOVQ 384(R21), F15
-	WORD $0x4e2f1d08 // and v8, v8, v15
-	WORD $0x4e2f1d29 // and v9, v9, v15
-	WORD $0x4e2f1d4a // and v10, v10, v15
-	WORD $0x4e2f1ce7 // and v7, v7, v15
-	WORD $0x4e882908 // trn1.4s v8, v8, v8
-	WORD $0x4e892929 // trn1.4s v9, v9, v9
-	WORD $0x4e8a294a // trn1.4s v10, v10, v10
-	WORD $0x4e8728e7 // trn1.4s v7, v7, v7
-	FMOVQ 416(R21), F15
-	WORD $0x4eaf9d08 // mul.4s v8, v8, v15
-	WORD $0x4eaf9d29 // mul.4s v9, v9, v15
-	WORD $0x4eaf9d4a // mul.4s v10, v10, v15
-	WORD $0x4eaf9ce7 // mul.4s v7, v7, v15
-	FMOVQ 448(R21), F15
-	WORD $0x4eaf1d08 // orr v8, v8, v15
-	WORD $0x4eaf1d29 // orr v9, v9, v15
-	WORD $0x4eaf1d4a // orr v10, v10, v15
-	WORD $0x4eaf1ce7 // orr v7, v7, v15
-	WORD $0x4e08630f // tbl of v24, v15 by v8
-	WORD $0x4e096310 // tbl of v24, v16 by v9
-	WORD $0x4e0a6311 // tbl of v24, v17 by v10
-	WORD $0x4e076312 // tbl of v24, v18 by v7
-	FMOVQ 480(R21), F19
-	WORD $0x6e331d08 // eor v8, v8, v19
-	WORD $0x6e331d29 // eor v9, v9, v19
-	WORD $0x6e331d4a // eor v10, v10, v19
-	WORD $0x6e331ce7 // eor v7, v7, v19
-	WORD $0x4e08738f // tbx of v28, v15 by v8
-	WORD $0x4e097390 // tbx of v28, v16 by v9
-	WORD $0x4e0a7391 // tbx of v28, v17 by v10
-	WORD $0x4e077392 // tbx of v28, v18 by v7
-	WORD $0x4eeb85eb // add v11, v15, v11
-	WORD $0x4eec860c // add v12, v16, v12
-	WORD $0x4eed862d // add v13, v17, v13
-	WORD $0x4eee864e // add v14, v18, v14
+	FMOVQ 256(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
+	FMOVQ 288(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
 	FMOVQ 64(R21), F7
 	WORD $0x4ea71ce8 // mov v8, v7
-	WORD $0x4ea71ce9 // mov v9, v7
-	WORD $0x4ea71cea // mov v10, v7
-	FMOVQ 96(R21), F15
-	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4eaf1df1 // mov v17, v15
-	WORD $0x4eaf1df2 // mov v18, v15
-	WORD $0x4e63cd10 // fmla v16, v8, v3
-	WORD $0x4e64cd31 // fmla v17, v9, v4
-	WORD $0x4e65cd52 // fmla v18, v10, v5
-	WORD $0x4e66ccef // fmla v15, v7, v6
+	FMOVQ 96(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd0a // fmla v10, v8, v3
+	WORD $0x4e64cce9 // fmla v9, v7, v4
 	FMOVQ 128(R21), F7
 	WORD $0x4ea71ce8 // mov v8, v7
-	WORD $0x4ea71ce9 // mov v9, v7
-	WORD $0x4ea71cea // mov v10, v7
-	WORD $0x4e63ce08 // fmla v8, v16, v3
-	WORD $0x4e64ce29 // fmla v9, v17, v4
-	WORD $0x4e65ce4a // fmla v10, v18, v5
-	WORD $0x4e66cde7 // fmla v7, v15, v6
-	FMOVQ 160(R21), F15
-	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4eaf1df1 // mov v17, v15
-	WORD $0x4eaf1df2 // mov v18, v15
-	WORD $0x4e63cd10 // fmla v16, v8, v3
-	WORD $0x4e64cd31 // fmla v17, v9, v4
-	WORD $0x4e65cd52 // fmla v18, v10, v5
-	WORD $0x4e66ccef // fmla v15, v7, v6
+	WORD $0x4e63cd48 // fmla v8, v10, v3
+	WORD $0x4e64cd27 // fmla v7, v9, v4
+	FMOVQ 160(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd0a // fmla v10, v8, v3
+	WORD $0x4e64cce9 // fmla v9, v7, v4
 	FMOVQ 192(R21), F7
 	WORD $0x4ea71ce8 // mov v8, v7
-	WORD $0x4ea71ce9 // mov v9, v7
-	WORD $0x4ea71cea // mov v10, v7
-	WORD $0x4e63ce08 // fmla v8, v16, v3
-	WORD $0x4e64ce29 // fmla v9, v17, v4
-	WORD $0x4e65ce4a // fmla v10, v18, v5
-	WORD $0x4e66cde7 // fmla v7, v15, v6
-	FMOVQ 224(R21), F15
-	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4eaf1df1 // mov v17, v15
-	WORD $0x4eaf1df2 // mov v18, v15
-	WORD $0x4e63cd10 // fmla v16, v8, v3
-	WORD $0x4e64cd31 // fmla v17, v9, v4
-	WORD $0x4e65cd52 // fmla v18, v10, v5
-	WORD $0x4e66ccef // fmla v15, v7, v6
-	WORD $0x6e63dd63 // fmul v3, v11, v3
-	WORD $0x6e64dd84 // fmul v4, v12, v4
-	WORD $0x6e65dda5 // fmul v5, v13, v5
-	WORD $0x6e66ddc6 // fmul v6, v14, v6
-	WORD $0x4e63ce0b // fmla v11, v16, v3
-	WORD $0x4e64ce2c // fmla v12, v17, v4
-	WORD $0x4e65ce4d // fmla v13, v18, v5
-	WORD $0x4e66cdee // fmla v14, v15, v6
+	WORD $0x4e63cd48 // fmla v8, v10, v3
+	WORD $0x4e64cd27 // fmla v7, v9, v4
+	FMOVQ 224(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd0a // fmla v10, v8, v3
+	WORD $0x4e64cce9 // fmla v9, v7, v4
+	WORD $0x4f7054c7 // shl #48 v7, v6
+	WORD $0x4f7054a8 // shl #48 v8, v5
+	FMOVQ 384(R21), F11
+	WORD $0x4e2b1cc6 // and v6, v6, v11
+	WORD $0x4e2b1ca5 // and v5, v5, v11
+	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
+	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
+	FMOVQ 416(R21), F11
+	WORD $0x4eab9cc6 // mul.4s v6, v6, v11
+	WORD $0x4eab9ca5 // mul.4s v5, v5, v11
+	FMOVQ 448(R21), F11
+	WORD $0x4eab1cc6 // orr v6, v6, v11
+	WORD $0x4eab1ca5 // orr v5, v5, v11
+	WORD $0x4e06630b // tbl of v24, v11 by v6
+	WORD $0x4e05630c // tbl of v24, v12 by v5
+	FMOVQ 480(R21), F13
+	WORD $0x6e2d1cc6 // eor v6, v6, v13
+	WORD $0x6e2d1ca5 // eor v5, v5, v13
+	WORD $0x4e06738b // tbx of v28, v11 by v6
+	WORD $0x4e05738c // tbx of v28, v12 by v5
+	WORD $0x4ee78567 // add v7, v11, v7
+	WORD $0x4ee88588 // add v8, v12, v8
+	WORD $0x6e63dce3 // fmul v3, v7, v3
+	WORD $0x6e64dd04 // fmul v4, v8, v4
+	WORD $0x4e63cd47 // fmla v7, v10, v3
+	WORD $0x4e64cd28 // fmla v8, v9, v4
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F3, F4)
-	FLDPQ 32(R16), (F5, F6)
-	WORD $0x4ea21c47 // mov v7, v2
-	WORD $0x4ea21c48 // mov v8, v2
-	WORD $0x4ea21c49 // mov v9, v2
-	WORD $0x4ea21c4a // mov v10, v2
-	WORD $0x4e60cd67 // fmla v7, v11, v0
-	WORD $0x4e60cd88 // fmla v8, v12, v0
-	WORD $0x4e60cda9 // fmla v9, v13, v0
-	WORD $0x4e60cdca // fmla v10, v14, v0
-	WORD $0x4e63cc27 // fmla v7, v1, v3
-	WORD $0x4e64cc28 // fmla v8, v1, v4
-	WORD $0x4e65cc29 // fmla v9, v1, v5
-	WORD $0x4e66cc2a // fmla v10, v1, v6
+	WORD $0x4ea21c45 // mov v5, v2
+	WORD $0x4ea21c46 // mov v6, v2
+	WORD $0x4e60cce5 // fmla v5, v7, v0
+	WORD $0x4e60cd06 // fmla v6, v8, v0
+	WORD $0x4e63cc25 // fmla v5, v1, v3
+	WORD $0x4e64cc26 // fmla v6, v1, v4
 	ADD R19<<3, R0, R16
-	FSTPQ (F7, F8), 0(R16)
-	FSTPQ (F9, F10), 32(R16)
+	FSTPQ (F5, F6), 0(R16)
 	B x4
 
 x3:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F3, F4)
-	FLDPQ 32(R16), (F5, F6)
-	FMOVQ 672(R21), F7
-	WORD $0x4e67f463 // fmax v3, v3, v7
-	WORD $0x4e67f484 // fmax v4, v4, v7
-	WORD $0x4e67f4a5 // fmax v5, v5, v7
-	WORD $0x4e67f4c6 // fmax v6, v6, v7
-	FMOVQ 704(R21), F7
-	WORD $0x4ee7f463 // fmin v3, v3, v7
-	WORD $0x4ee7f484 // fmin v4, v4, v7
-	WORD $0x4ee7f4a5 // fmin v5, v5, v7
-	WORD $0x4ee7f4c6 // fmin v6, v6, v7
+	FMOVQ 672(R21), F5
+	WORD $0x4e65f463 // fmax v3, v3, v5
+	WORD $0x4e65f484 // fmax v4, v4, v5
+	FMOVQ 704(R21), F5
+	WORD $0x4ee5f463 // fmin v3, v3, v5
+	WORD $0x4ee5f484 // fmin v4, v4, v5
+	FMOVQ 32(R21), F5
+	WORD $0x4ea51ca6 // mov v6, v5
+	FMOVQ 640(R21), F7
+	WORD $0x4e67cc66 // fmla v6, v3, v7
+	WORD $0x4e67cc85 // fmla v5, v4, v7
 	FMOVQ 32(R21), F7
-	WORD $0x4ea71ce8 // mov v8, v7
-	WORD $0x4ea71ce9 // mov v9, v7
-	WORD $0x4ea71cea // mov v10, v7
-	FMOVQ 640(R21), F11
-	WORD $0x4e6bcc68 // fmla v8, v3, v11
-	WORD $0x4e6bcc89 // fmla v9, v4, v11
-	WORD $0x4e6bccaa // fmla v10, v5, v11
-	WORD $0x4e6bccc7 // fmla v7, v6, v11
-	FMOVQ 32(R21), F11
-	WORD $0x4eebd50c // fsub v12, v8, v11
-	WORD $0x4eebd52d // fsub v13, v9, v11
-	WORD $0x4eebd54e // fsub v14, v10, v11
-	WORD $0x4eebd4eb // fsub v11, v7, v11
+	WORD $0x4ee7d4c8 // fsub v8, v6, v7
+	WORD $0x4ee7d4a7 // fsub v7, v5, v7
 	WORD $0x6ee0f863 // fneg v3, v3
 	WORD $0x6ee0f884 // fneg v4, v4
-	WORD $0x6ee0f8a5 // fneg v5, v5
-	WORD $0x6ee0f8c6 // fneg v6, v6
-	FMOVQ 256(R21), F15
-	WORD $0x4eefcd83 // fmls v3, v12, v15
-	WORD $0x4eefcda4 // fmls v4, v13, v15
-	WORD $0x4eefcdc5 // fmls v5, v14, v15
-	WORD $0x4eefcd66 // fmls v6, v11, v15
-	FMOVQ 288(R21), F15
-	WORD $0x4eefcd83 // fmls v3, v12, v15
-	WORD $0x4eefcda4 // fmls v4, v13, v15
-	WORD $0x4eefcdc5 // fmls v5, v14, v15
-	WORD $0x4eefcd66 // fmls v6, v11, v15
-	FMOVQ 384(R21), F11
-	WORD $0x4e2b1d0c // and v12, v8, v11
-	WORD $0x4e2b1d2d // and v13, v9, v11
-	WORD $0x4e2b1d4e // and v14, v10, v11
-	WORD $0x4e2b1ceb // and v11, v7, v11
-	WORD $0x4f70558f // shl #48 v15, v12
-	WORD $0x4f7055b0 // shl #48 v16, v13
-	WORD $0x4f7055d1 // shl #48 v17, v14
-	WORD $0x4f705572 // shl #48 v18, v11
-	FMOVQ 384(R21), F19
-	WORD $0x4e331d8c // and v12, v12, v19
-	WORD $0x4e331dad // and v13, v13, v19
-	WORD $0x4e331dce // and v14, v14, v19
-	WORD $0x4e331d6b // and v11, v11, v19
-	WORD $0x4e8c298c // trn1.4s v12, v12, v12
-	WORD $0x4e8d29ad // trn1.4s v13, v13, v13
-	WORD $0x4e8e29ce // trn1.4s v14, v14, v14
-	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	FMOVQ 416(R21), F19
-	WORD $0x4eb39d8c // mul.4s v12, v12, v19
-	WORD $0x4eb39dad // mul.4s v13, v13, v19
-	WORD $0x4eb39dce // mul.4s v14, v14, v19
-	WORD $0x4eb39d6b // mul.4s v11, v11, v19
-	FMOVQ 448(R21), F19
-	WORD $0x4eb31d8c // orr v12, v12, v19
-	WORD $0x4eb31dad // orr v13, v13, v19
-	WORD $0x4eb31dce // orr v14, v14, v19
-	WORD $0x4eb31d6b // orr v11, v11, v19
-	WORD $0x4e0c6313 // tbl of v24, v19 by v12
-	WORD $0x4e0d6314 // tbl of v24, v20 by v13
-	WORD $0x4e0e6315 // tbl of v24, v21 by v14
-	WORD $0x4e0b6316 // tbl of v24, v22 by v11
-	FMOVQ 480(R21), F23
-	WORD $0x6e371d8c // eor v12, v12, v23
-	WORD $0x6e371dad // eor v13, v13, v23
-	WORD $0x6e371dce // eor v14, v14, v23
-	WORD $0x6e371d6b // eor v11, v11, v23
-	WORD $0x4e0c7393 // tbx of v28, v19 by v12
-	WORD $0x4e0d7394 // tbx of v28, v20 by v13
-	WORD $0x4e0e7395 // tbx of v28, v21 by v14
-	WORD $0x4e0b7396 // tbx of v28, v22 by v11
-	WORD $0x4eef866f // add v15, v19, v15
-	WORD $0x4ef08690 // add v16, v20, v16
-	WORD $0x4ef186b1 // add v17, v21, v17
-	WORD $0x4ef286d2 // add v18, v22, v18
-	FMOVQ 64(R21), F11
+	FMOVQ 256(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
+	FMOVQ 288(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
+	WORD $0x6f7c04c7 // ushr #4 v7, v6
+	WORD $0x6f7c04a8 // ushr #4 v8, v5
+	FMOVQ 608(R21), F9
+	WORD $0x4ee984e7 // add v7, v7, v9
+	WORD $0x4ee98508 // add v8, v8, v9
+	FMOVQ 384(R21), F9
+	WORD $0x4e291cc6 // and v6, v6, v9
+	WORD $0x4e291ca5 // and v5, v5, v9
+	FMOVQ 64(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	FMOVQ 96(R21), F11
 	WORD $0x4eab1d6c // mov v12, v11
-	WORD $0x4eab1d6d // mov v13, v11
-	WORD $0x4eab1d6e // mov v14, v11
-	FMOVQ 96(R21), F19
-	WORD $0x4eb31e74 // mov v20, v19
-	WORD $0x4eb31e75 // mov v21, v19
-	WORD $0x4eb31e76 // mov v22, v19
-	WORD $0x4e63cd94 // fmla v20, v12, v3
-	WORD $0x4e64cdb5 // fmla v21, v13, v4
-	WORD $0x4e65cdd6 // fmla v22, v14, v5
-	WORD $0x4e66cd73 // fmla v19, v11, v6
-	FMOVQ 128(R21), F11
+	WORD $0x4e63cd4c // fmla v12, v10, v3
+	WORD $0x4e64cd2b // fmla v11, v9, v4
+	FMOVQ 128(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd8a // fmla v10, v12, v3
+	WORD $0x4e64cd69 // fmla v9, v11, v4
+	FMOVQ 160(R21), F11
 	WORD $0x4eab1d6c // mov v12, v11
-	WORD $0x4eab1d6d // mov v13, v11
-	WORD $0x4eab1d6e // mov v14, v11
-	WORD $0x4e63ce8c // fmla v12, v20, v3
-	WORD $0x4e64cead // fmla v13, v21, v4
-	WORD $0x4e65cece // fmla v14, v22, v5
-	WORD $0x4e66ce6b // fmla v11, v19, v6
-	FMOVQ 160(R21), F19
-	WORD $0x4eb31e74 // mov v20, v19
-	WORD $0x4eb31e75 // mov v21, v19
-	WORD $0x4eb31e76 // mov v22, v19
-	WORD $0x4e63cd94 // fmla v20, v12, v3
-	WORD $0x4e64cdb5 // fmla v21, v13, v4
-	WORD $0x4e65cdd6 // fmla v22, v14, v5
-	WORD $0x4e66cd73 // fmla v19, v11, v6
-	FMOVQ 192(R21), F11
+	WORD $0x4e63cd4c // fmla v12, v10, v3
+	WORD $0x4e64cd2b // fmla v11, v9, v4
+	FMOVQ 192(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd8a // fmla v10, v12, v3
+	WORD $0x4e64cd69 // fmla v9, v11, v4
+	FMOVQ 224(R21), F11
 	WORD $0x4eab1d6c // mov v12, v11
-	WORD $0x4eab1d6d // mov v13, v11
-	WORD $0x4eab1d6e // mov v14, v11
-	WORD $0x4e63ce8c // fmla v12, v20, v3
-	WORD $0x4e64cead // fmla v13, v21, v4
-	WORD $0x4e65cece // fmla v14, v22, v5
-	WORD $0x4e66ce6b // fmla v11, v19, v6
-	FMOVQ 224(R21), F19
-	WORD $0x4eb31e74 // mov v20, v19
-	WORD $0x4eb31e75 // mov v21, v19
-	WORD $0x4eb31e76 // mov v22, v19
-	WORD $0x4e63cd94 // fmla v20, v12, v3
-	WORD $0x4e64cdb5 // fmla v21, v13, v4
-	WORD $0x4e65cdd6 // fmla v22, v14, v5
-	WORD $0x4e66cd73 // fmla v19, v11, v6
-	WORD $0x6e63dde3 // fmul v3, v15, v3
-	WORD $0x6e64de04 // fmul v4, v16, v4
-	WORD $0x6e65de25 // fmul v5, v17, v5
-	WORD $0x6e66de46 // fmul v6, v18, v6
-	WORD $0x4e63ce8f // fmla v15, v20, v3
-	WORD $0x4e64ceb0 // fmla v16, v21, v4
-	WORD $0x4e65ced1 // fmla v17, v22, v5
-	WORD $0x4e66ce72 // fmla v18, v19, v6
-	WORD $0x6f7c0508 // ushr #4 v8, v8
-	WORD $0x6f7c0529 // ushr #4 v9, v9
-	WORD $0x6f7c054a // ushr #4 v10, v10
-	WORD $0x6f7c04e7 // ushr #4 v7, v7
-	FMOVQ 608(R21), F3
-	WORD $0x4ee38508 // add v8, v8, v3
-	WORD $0x4ee38529 // add v9, v9, v3
-	WORD $0x4ee3854a // add v10, v10, v3
-	WORD $0x4ee384e3 // add v3, v7, v3
+	WORD $0x4e63cd4c // fmla v12, v10, v3
+	WORD $0x4e64cd2b // fmla v11, v9, v4
+	WORD $0x4f7054c9 // shl #48 v9, v6
+	WORD $0x4f7054aa // shl #48 v10, v5
+	FMOVQ 384(R21), F13
+	WORD $0x4e2d1cc6 // and v6, v6, v13
+	WORD $0x4e2d1ca5 // and v5, v5, v13
+	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
+	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
+	FMOVQ 416(R21), F13
+	WORD $0x4ead9cc6 // mul.4s v6, v6, v13
+	WORD $0x4ead9ca5 // mul.4s v5, v5, v13
+	FMOVQ 448(R21), F13
+	WORD $0x4ead1cc6 // orr v6, v6, v13
+	WORD $0x4ead1ca5 // orr v5, v5, v13
+	WORD $0x4e06630d // tbl of v24, v13 by v6
+	WORD $0x4e05630e // tbl of v24, v14 by v5
+	FMOVQ 480(R21), F15
+	WORD $0x6e2f1cc6 // eor v6, v6, v15
+	WORD $0x6e2f1ca5 // eor v5, v5, v15
+	WORD $0x4e06738d // tbx of v28, v13 by v6
+	WORD $0x4e05738e // tbx of v28, v14 by v5
+	WORD $0x4ee985a9 // add v9, v13, v9
+	WORD $0x4eea85ca // add v10, v14, v10
+	WORD $0x6e63dd23 // fmul v3, v9, v3
+	WORD $0x6e64dd44 // fmul v4, v10, v4
+	WORD $0x4e63cd89 // fmla v9, v12, v3
+	WORD $0x4e64cd6a // fmla v10, v11, v4
+	WORD $0x6f7f04e3 // ushr #1 v3, v7
 	WORD $0x6f7f0504 // ushr #1 v4, v8
-	WORD $0x6f7f0525 // ushr #1 v5, v9
-	WORD $0x6f7f0546 // ushr #1 v6, v10
-	WORD $0x6f7f0467 // ushr #1 v7, v3
-	WORD $0x4f74548b // shl #52 v11, v4
-	WORD $0x4f7454ac // shl #52 v12, v5
-	WORD $0x4f7454cd // shl #52 v13, v6
-	WORD $0x4f7454ee // shl #52 v14, v7
-	WORD $0x6e6bddeb // fmul v11, v15, v11
-	WORD $0x6e6cde0c // fmul v12, v16, v12
-	WORD $0x6e6dde2d // fmul v13, v17, v13
-	WORD $0x6e6ede4e // fmul v14, v18, v14
+	WORD $0x4f745465 // shl #52 v5, v3
+	WORD $0x4f745486 // shl #52 v6, v4
+	WORD $0x6e65dd25 // fmul v5, v9, v5
+	WORD $0x6e66dd46 // fmul v6, v10, v6
+	WORD $0x6ee384e3 // sub v3, v7, v3
 	WORD $0x6ee48504 // sub v4, v8, v4
-	WORD $0x6ee58525 // sub v5, v9, v5
-	WORD $0x6ee68546 // sub v6, v10, v6
-	WORD $0x6ee78463 // sub v3, v3, v7
-	WORD $0x4f745484 // shl #52 v4, v4
-	WORD $0x4f7454a5 // shl #52 v5, v5
-	WORD $0x4f7454c6 // shl #52 v6, v6
 	WORD $0x4f745463 // shl #52 v3, v3
-	WORD $0x6e64dd64 // fmul v4, v11, v4
-	WORD $0x6e65dd85 // fmul v5, v12, v5
-	WORD $0x6e66dda6 // fmul v6, v13, v6
-	WORD $0x6e63ddc3 // fmul v3, v14, v3
+	WORD $0x4f745484 // shl #52 v4, v4
+	WORD $0x6e63dca3 // fmul v3, v5, v3
+	WORD $0x6e64dcc4 // fmul v4, v6, v4
 	ADD R19<<3, R1, R16
-	FLDPQ 0(R16), (F7, F8)
-	FLDPQ 32(R16), (F9, F10)
-	WORD $0x4ea21c4b // mov v11, v2
-	WORD $0x4ea21c4c // mov v12, v2
-	WORD $0x4ea21c4d // mov v13, v2
-	WORD $0x4ea21c4e // mov v14, v2
-	WORD $0x4e60cc8b // fmla v11, v4, v0
-	WORD $0x4e60ccac // fmla v12, v5, v0
-	WORD $0x4e60cccd // fmla v13, v6, v0
-	WORD $0x4e60cc6e // fmla v14, v3, v0
-	WORD $0x4e67cc2b // fmla v11, v1, v7
-	WORD $0x4e68cc2c // fmla v12, v1, v8
-	WORD $0x4e69cc2d // fmla v13, v1, v9
-	WORD $0x4e6acc2e // fmla v14, v1, v10
+	FLDPQ 0(R16), (F5, F6)
+	WORD $0x4ea21c47 // mov v7, v2
+	WORD $0x4ea21c48 // mov v8, v2
+	WORD $0x4e60cc67 // fmla v7, v3, v0
+	WORD $0x4e60cc88 // fmla v8, v4, v0
+	WORD $0x4e65cc27 // fmla v7, v1, v5
+	WORD $0x4e66cc28 // fmla v8, v1, v6
 	ADD R19<<3, R0, R16
-	FSTPQ (F11, F12), 0(R16)
-	FSTPQ (F13, F14), 32(R16)
+	FSTPQ (F7, F8), 0(R16)
 
 x4:
+	ADD R19<<3, R1, R16
+	FLDPQ 32(R16), (F3, F4)
+	FMOVQ 320(R21), F5
+	WORD $0x4e251c66 // and v6, v3, v5
+	WORD $0x4e251c85 // and v5, v4, v5
+	FMOVQ 352(R21), F7
+	WORD $0x6ee7e4c6 // fcmgt v6, v6, v7
+	WORD $0x6ee7e4a5 // fcmgt v5, v5, v7
+	WORD $0x4ea51cc5 // orr v5, v6, v5
+	WORD $0x6ea5a4a5 // umaxp.4s v5, v5, v5
+	FMOVD F5, R16
+	CBNZ R16, x5
+	FMOVQ 32(R21), F5
+	WORD $0x4ea51ca6 // mov v6, v5
+	FMOVQ 640(R21), F7
+	WORD $0x4e67cc66 // fmla v6, v3, v7
+	WORD $0x4e67cc85 // fmla v5, v4, v7
+	FMOVQ 32(R21), F7
+	WORD $0x4ee7d4c8 // fsub v8, v6, v7
+	WORD $0x4ee7d4a7 // fsub v7, v5, v7
+	WORD $0x6ee0f863 // fneg v3, v3
+	WORD $0x6ee0f884 // fneg v4, v4
+	FMOVQ 256(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
+	FMOVQ 288(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
+	FMOVQ 64(R21), F7
+	WORD $0x4ea71ce8 // mov v8, v7
+	FMOVQ 96(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd0a // fmla v10, v8, v3
+	WORD $0x4e64cce9 // fmla v9, v7, v4
+	FMOVQ 128(R21), F7
+	WORD $0x4ea71ce8 // mov v8, v7
+	WORD $0x4e63cd48 // fmla v8, v10, v3
+	WORD $0x4e64cd27 // fmla v7, v9, v4
+	FMOVQ 160(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd0a // fmla v10, v8, v3
+	WORD $0x4e64cce9 // fmla v9, v7, v4
+	FMOVQ 192(R21), F7
+	WORD $0x4ea71ce8 // mov v8, v7
+	WORD $0x4e63cd48 // fmla v8, v10, v3
+	WORD $0x4e64cd27 // fmla v7, v9, v4
+	FMOVQ 224(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd0a // fmla v10, v8, v3
+	WORD $0x4e64cce9 // fmla v9, v7, v4
+	WORD $0x4f7054c7 // shl #48 v7, v6
+	WORD $0x4f7054a8 // shl #48 v8, v5
+	FMOVQ 384(R21), F11
+	WORD $0x4e2b1cc6 // and v6, v6, v11
+	WORD $0x4e2b1ca5 // and v5, v5, v11
+	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
+	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
+	FMOVQ 416(R21), F11
+	WORD $0x4eab9cc6 // mul.4s v6, v6, v11
+	WORD $0x4eab9ca5 // mul.4s v5, v5, v11
+	FMOVQ 448(R21), F11
+	WORD $0x4eab1cc6 // orr v6, v6, v11
+	WORD $0x4eab1ca5 // orr v5, v5, v11
+	WORD $0x4e06630b // tbl of v24, v11 by v6
+	WORD $0x4e05630c // tbl of v24, v12 by v5
+	FMOVQ 480(R21), F13
+	WORD $0x6e2d1cc6 // eor v6, v6, v13
+	WORD $0x6e2d1ca5 // eor v5, v5, v13
+	WORD $0x4e06738b // tbx of v28, v11 by v6
+	WORD $0x4e05738c // tbx of v28, v12 by v5
+	WORD $0x4ee78567 // add v7, v11, v7
+	WORD $0x4ee88588 // add v8, v12, v8
+	WORD $0x6e63dce3 // fmul v3, v7, v3
+	WORD $0x6e64dd04 // fmul v4, v8, v4
+	WORD $0x4e63cd47 // fmla v7, v10, v3
+	WORD $0x4e64cd28 // fmla v8, v9, v4
+	ADD R19<<3, R1, R16
+	FLDPQ 32(R16), (F3, F4)
+	WORD $0x4ea21c45 // mov v5, v2
+	WORD $0x4ea21c46 // mov v6, v2
+	WORD $0x4e60cce5 // fmla v5, v7, v0
+	WORD $0x4e60cd06 // fmla v6, v8, v0
+	WORD $0x4e63cc25 // fmla v5, v1, v3
+	WORD $0x4e64cc26 // fmla v6, v1, v4
+	ADD R19<<3, R0, R16
+	FSTPQ (F5, F6), 32(R16)
+	B x6
+
+x5:
+	ADD R19<<3, R1, R16
+	FLDPQ 32(R16), (F3, F4)
+	FMOVQ 672(R21), F5
+	WORD $0x4e65f463 // fmax v3, v3, v5
+	WORD $0x4e65f484 // fmax v4, v4, v5
+	FMOVQ 704(R21), F5
+	WORD $0x4ee5f463 // fmin v3, v3, v5
+	WORD $0x4ee5f484 // fmin v4, v4, v5
+	FMOVQ 32(R21), F5
+	WORD $0x4ea51ca6 // mov v6, v5
+	FMOVQ 640(R21), F7
+	WORD $0x4e67cc66 // fmla v6, v3, v7
+	WORD $0x4e67cc85 // fmla v5, v4, v7
+	FMOVQ 32(R21), F7
+	WORD $0x4ee7d4c8 // fsub v8, v6, v7
+	WORD $0x4ee7d4a7 // fsub v7, v5, v7
+	WORD $0x6ee0f863 // fneg v3, v3
+	WORD $0x6ee0f884 // fneg v4, v4
+	FMOVQ 256(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
+	FMOVQ 288(R21), F9
+	WORD $0x4ee9cd03 // fmls v3, v8, v9
+	WORD $0x4ee9cce4 // fmls v4, v7, v9
+	WORD $0x6f7c04c7 // ushr #4 v7, v6
+	WORD $0x6f7c04a8 // ushr #4 v8, v5
+	FMOVQ 608(R21), F9
+	WORD $0x4ee984e7 // add v7, v7, v9
+	WORD $0x4ee98508 // add v8, v8, v9
+	FMOVQ 384(R21), F9
+	WORD $0x4e291cc6 // and v6, v6, v9
+	WORD $0x4e291ca5 // and v5, v5, v9
+	FMOVQ 64(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	FMOVQ 96(R21), F11
+	WORD $0x4eab1d6c // mov v12, v11
+	WORD $0x4e63cd4c // fmla v12, v10, v3
+	WORD $0x4e64cd2b // fmla v11, v9, v4
+	FMOVQ 128(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd8a // fmla v10, v12, v3
+	WORD $0x4e64cd69 // fmla v9, v11, v4
+	FMOVQ 160(R21), F11
+	WORD $0x4eab1d6c // mov v12, v11
+	WORD $0x4e63cd4c // fmla v12, v10, v3
+	WORD $0x4e64cd2b // fmla v11, v9, v4
+	FMOVQ 192(R21), F9
+	WORD $0x4ea91d2a // mov v10, v9
+	WORD $0x4e63cd8a // fmla v10, v12, v3
+	WORD $0x4e64cd69 // fmla v9, v11, v4
+	FMOVQ 224(R21), F11
+	WORD $0x4eab1d6c // mov v12, v11
+	WORD $0x4e63cd4c // fmla v12, v10, v3
+	WORD $0x4e64cd2b // fmla v11, v9, v4
+	WORD $0x4f7054c9 // shl #48 v9, v6
+	WORD $0x4f7054aa // shl #48 v10, v5
+	FMOVQ 384(R21), F13
+	WORD $0x4e2d1cc6 // and v6, v6, v13
+	WORD $0x4e2d1ca5 // and v5, v5, v13
+	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
+	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
+	FMOVQ 416(R21), F13
+	WORD $0x4ead9cc6 // mul.4s v6, v6, v13
+	WORD $0x4ead9ca5 // mul.4s v5, v5, v13
+	FMOVQ 448(R21), F13
+	WORD $0x4ead1cc6 // orr v6, v6, v13
+	WORD $0x4ead1ca5 // orr v5, v5, v13
+	WORD $0x4e06630d // tbl of v24, v13 by v6
+	WORD $0x4e05630e // tbl of v24, v14 by v5
+	FMOVQ 480(R21), F15
+	WORD $0x6e2f1cc6 // eor v6, v6, v15
+	WORD $0x6e2f1ca5 // eor v5, v5, v15
+	WORD $0x4e06738d // tbx of v28, v13 by v6
+	WORD $0x4e05738e // tbx of v28, v14 by v5
+	WORD $0x4ee985a9 // add v9, v13, v9
+	WORD $0x4eea85ca // add v10, v14, v10
+	WORD $0x6e63dd23 // fmul v3, v9, v3
+	WORD $0x6e64dd44 // fmul v4, v10, v4
+	WORD $0x4e63cd89 // fmla v9, v12, v3
+	WORD $0x4e64cd6a // fmla v10, v11, v4
+	WORD $0x6f7f04e3 // ushr #1 v3, v7
+	WORD $0x6f7f0504 // ushr #1 v4, v8
+	WORD $0x4f745465 // shl #52 v5, v3
+	WORD $0x4f745486 // shl #52 v6, v4
+	WORD $0x6e65dd25 // fmul v5, v9, v5
+	WORD $0x6e66dd46 // fmul v6, v10, v6
+	WORD $0x6ee384e3 // sub v3, v7, v3
+	WORD $0x6ee48504 // sub v4, v8, v4
+	WORD $0x4f745463 // shl #52 v3, v3
+	WORD $0x4f745484 // shl #52 v4, v4
+	WORD $0x6e63dca3 // fmul v3, v5, v3
+	WORD $0x6e64dcc4 // fmul v4, v6, v4
+	ADD R19<<3, R1, R16
+	FLDPQ 32(R16), (F5, F6)
+	WORD $0x4ea21c47 // mov v7, v2
+	WORD $0x4ea21c48 // mov v8, v2
+	WORD $0x4e60cc67 // fmla v7, v3, v0
+	WORD $0x4e60cc88 // fmla v8, v4, v0
+	WORD $0x4e65cc27 // fmla v7, v1, v5
+	WORD $0x4e66cc28 // fmla v8, v1, v6
+	ADD R19<<3, R0, R16
+	FSTPQ (F7, F8), 32(R16)
+
+x6:
 	ADD $8, R19
 	CMP R5, R19
 	BLE x1
@@ -735,16 +803,16 @@ TEXT ·weightsBulk(SB), NOSPLIT, $0-80
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 224(R21), F0
-	FMOVQ 192(R21), F1
-	FMOVQ 160(R21), F2
-	FMOVQ 128(R21), F3
-	FMOVQ 96(R21), F4
-	FMOVQ 64(R21), F5
-	FMOVQ 480(R21), F6
-	FMOVQ 448(R21), F7
-	FMOVQ 416(R21), F8
-	FMOVQ 384(R21), F9
+	FMOVQ 480(R21), F0
+	FMOVQ 448(R21), F1
+	FMOVQ 416(R21), F2
+	FMOVQ 384(R21), F3
+	FMOVQ 224(R21), F4
+	FMOVQ 192(R21), F5
+	FMOVQ 160(R21), F6
+	FMOVQ 128(R21), F7
+	FMOVQ 96(R21), F8
+	FMOVQ 64(R21), F9
 	FMOVQ 768(R21), F10
 	FMOVQ 0(R21), F11
 	FMOVQ 32(R21), F12
@@ -771,46 +839,46 @@ x1:
 	WORD $0x4eecd633 // fsub v19, v17, v12
 	WORD $0x4eeace4e // fmls v14, v18, v10
 	WORD $0x4eeace6f // fmls v15, v19, v10
-	WORD $0x4f705612 // shl #48 v18, v16
-	WORD $0x4f705633 // shl #48 v19, v17
-	WORD $0x4e291e10 // and v16, v16, v9
-	WORD $0x4e291e31 // and v17, v17, v9
-	WORD $0x4e902a10 // trn1.4s v16, v16, v16
-	WORD $0x4e912a31 // trn1.4s v17, v17, v17
-	WORD $0x4ea89e10 // mul.4s v16, v16, v8
-	WORD $0x4ea89e31 // mul.4s v17, v17, v8
-	WORD $0x4ea71e10 // orr v16, v16, v7
-	WORD $0x4ea71e31 // orr v17, v17, v7
-	WORD $0x4e106314 // tbl of v24, v20 by v16
-	WORD $0x4e116315 // tbl of v24, v21 by v17
-	WORD $0x6e261e10 // eor v16, v16, v6
-	WORD $0x6e261e31 // eor v17, v17, v6
-	WORD $0x4e107394 // tbx of v28, v20 by v16
-	WORD $0x4e117395 // tbx of v28, v21 by v17
-	WORD $0x4ef28692 // add v18, v20, v18
-	WORD $0x4ef386b3 // add v19, v21, v19
-	WORD $0x4ea51cb0 // mov v16, v5
-	WORD $0x4ea51cb1 // mov v17, v5
+	WORD $0x4ea91d32 // mov v18, v9
+	WORD $0x4ea91d33 // mov v19, v9
+	WORD $0x4ea81d14 // mov v20, v8
+	WORD $0x4ea81d15 // mov v21, v8
+	WORD $0x4e6ece54 // fmla v20, v18, v14
+	WORD $0x4e6fce75 // fmla v21, v19, v15
+	WORD $0x4ea71cf2 // mov v18, v7
+	WORD $0x4ea71cf3 // mov v19, v7
+	WORD $0x4e6ece92 // fmla v18, v20, v14
+	WORD $0x4e6fceb3 // fmla v19, v21, v15
+	WORD $0x4ea61cd4 // mov v20, v6
+	WORD $0x4ea61cd5 // mov v21, v6
+	WORD $0x4e6ece54 // fmla v20, v18, v14
+	WORD $0x4e6fce75 // fmla v21, v19, v15
+	WORD $0x4ea51cb2 // mov v18, v5
+	WORD $0x4ea51cb3 // mov v19, v5
+	WORD $0x4e6ece92 // fmla v18, v20, v14
+	WORD $0x4e6fceb3 // fmla v19, v21, v15
 	WORD $0x4ea41c94 // mov v20, v4
 	WORD $0x4ea41c95 // mov v21, v4
-	WORD $0x4e6ece14 // fmla v20, v16, v14
-	WORD $0x4e6fce35 // fmla v21, v17, v15
-	WORD $0x4ea31c70 // mov v16, v3
-	WORD $0x4ea31c71 // mov v17, v3
-	WORD $0x4e6ece90 // fmla v16, v20, v14
-	WORD $0x4e6fceb1 // fmla v17, v21, v15
-	WORD $0x4ea21c54 // mov v20, v2
-	WORD $0x4ea21c55 // mov v21, v2
-	WORD $0x4e6ece14 // fmla v20, v16, v14
-	WORD $0x4e6fce35 // fmla v21, v17, v15
-	WORD $0x4ea11c30 // mov v16, v1
-	WORD $0x4ea11c31 // mov v17, v1
-	WORD $0x4e6ece90 // fmla v16, v20, v14
-	WORD $0x4e6fceb1 // fmla v17, v21, v15
-	WORD $0x4ea01c14 // mov v20, v0
-	WORD $0x4ea01c15 // mov v21, v0
-	WORD $0x4e6ece14 // fmla v20, v16, v14
-	WORD $0x4e6fce35 // fmla v21, v17, v15
+	WORD $0x4e6ece54 // fmla v20, v18, v14
+	WORD $0x4e6fce75 // fmla v21, v19, v15
+	WORD $0x4f705612 // shl #48 v18, v16
+	WORD $0x4f705633 // shl #48 v19, v17
+	WORD $0x4e231e10 // and v16, v16, v3
+	WORD $0x4e231e31 // and v17, v17, v3
+	WORD $0x4e902a10 // trn1.4s v16, v16, v16
+	WORD $0x4e912a31 // trn1.4s v17, v17, v17
+	WORD $0x4ea29e10 // mul.4s v16, v16, v2
+	WORD $0x4ea29e31 // mul.4s v17, v17, v2
+	WORD $0x4ea11e10 // orr v16, v16, v1
+	WORD $0x4ea11e31 // orr v17, v17, v1
+	WORD $0x4e106316 // tbl of v24, v22 by v16
+	WORD $0x4e116317 // tbl of v24, v23 by v17
+	WORD $0x6e201e10 // eor v16, v16, v0
+	WORD $0x6e201e31 // eor v17, v17, v0
+	WORD $0x4e107396 // tbx of v28, v22 by v16
+	WORD $0x4e117397 // tbx of v28, v23 by v17
+	WORD $0x4ef286d2 // add v18, v22, v18
+	WORD $0x4ef386f3 // add v19, v23, v19
 	WORD $0x6e6ede4e // fmul v14, v18, v14
 	WORD $0x6e6fde6f // fmul v15, v19, v15
 	WORD $0x4e6ece92 // fmla v18, v20, v14
@@ -829,46 +897,46 @@ x1:
 	WORD $0x4eecd633 // fsub v19, v17, v12
 	WORD $0x4eeace4e // fmls v14, v18, v10
 	WORD $0x4eeace6f // fmls v15, v19, v10
-	WORD $0x4f705612 // shl #48 v18, v16
-	WORD $0x4f705633 // shl #48 v19, v17
-	WORD $0x4e291e10 // and v16, v16, v9
-	WORD $0x4e291e31 // and v17, v17, v9
-	WORD $0x4e902a10 // trn1.4s v16, v16, v16
-	WORD $0x4e912a31 // trn1.4s v17, v17, v17
-	WORD $0x4ea89e10 // mul.4s v16, v16, v8
-	WORD $0x4ea89e31 // mul.4s v17, v17, v8
-	WORD $0x4ea71e10 // orr v16, v16, v7
-	WORD $0x4ea71e31 // orr v17, v17, v7
-	WORD $0x4e106314 // tbl of v24, v20 by v16
-	WORD $0x4e116315 // tbl of v24, v21 by v17
-	WORD $0x6e261e10 // eor v16, v16, v6
-	WORD $0x6e261e31 // eor v17, v17, v6
-	WORD $0x4e107394 // tbx of v28, v20 by v16
-	WORD $0x4e117395 // tbx of v28, v21 by v17
-	WORD $0x4ef28692 // add v18, v20, v18
-	WORD $0x4ef386b3 // add v19, v21, v19
-	WORD $0x4ea51cb0 // mov v16, v5
-	WORD $0x4ea51cb1 // mov v17, v5
+	WORD $0x4ea91d32 // mov v18, v9
+	WORD $0x4ea91d33 // mov v19, v9
+	WORD $0x4ea81d14 // mov v20, v8
+	WORD $0x4ea81d15 // mov v21, v8
+	WORD $0x4e6ece54 // fmla v20, v18, v14
+	WORD $0x4e6fce75 // fmla v21, v19, v15
+	WORD $0x4ea71cf2 // mov v18, v7
+	WORD $0x4ea71cf3 // mov v19, v7
+	WORD $0x4e6ece92 // fmla v18, v20, v14
+	WORD $0x4e6fceb3 // fmla v19, v21, v15
+	WORD $0x4ea61cd4 // mov v20, v6
+	WORD $0x4ea61cd5 // mov v21, v6
+	WORD $0x4e6ece54 // fmla v20, v18, v14
+	WORD $0x4e6fce75 // fmla v21, v19, v15
+	WORD $0x4ea51cb2 // mov v18, v5
+	WORD $0x4ea51cb3 // mov v19, v5
+	WORD $0x4e6ece92 // fmla v18, v20, v14
+	WORD $0x4e6fceb3 // fmla v19, v21, v15
 	WORD $0x4ea41c94 // mov v20, v4
 	WORD $0x4ea41c95 // mov v21, v4
-	WORD $0x4e6ece14 // fmla v20, v16, v14
-	WORD $0x4e6fce35 // fmla v21, v17, v15
-	WORD $0x4ea31c70 // mov v16, v3
-	WORD $0x4ea31c71 // mov v17, v3
-	WORD $0x4e6ece90 // fmla v16, v20, v14
-	WORD $0x4e6fceb1 // fmla v17, v21, v15
-	WORD $0x4ea21c54 // mov v20, v2
-	WORD $0x4ea21c55 // mov v21, v2
-	WORD $0x4e6ece14 // fmla v20, v16, v14
-	WORD $0x4e6fce35 // fmla v21, v17, v15
-	WORD $0x4ea11c30 // mov v16, v1
-	WORD $0x4ea11c31 // mov v17, v1
-	WORD $0x4e6ece90 // fmla v16, v20, v14
-	WORD $0x4e6fceb1 // fmla v17, v21, v15
-	WORD $0x4ea01c14 // mov v20, v0
-	WORD $0x4ea01c15 // mov v21, v0
-	WORD $0x4e6ece14 // fmla v20, v16, v14
-	WORD $0x4e6fce35 // fmla v21, v17, v15
+	WORD $0x4e6ece54 // fmla v20, v18, v14
+	WORD $0x4e6fce75 // fmla v21, v19, v15
+	WORD $0x4f705612 // shl #48 v18, v16
+	WORD $0x4f705633 // shl #48 v19, v17
+	WORD $0x4e231e10 // and v16, v16, v3
+	WORD $0x4e231e31 // and v17, v17, v3
+	WORD $0x4e902a10 // trn1.4s v16, v16, v16
+	WORD $0x4e912a31 // trn1.4s v17, v17, v17
+	WORD $0x4ea29e10 // mul.4s v16, v16, v2
+	WORD $0x4ea29e31 // mul.4s v17, v17, v2
+	WORD $0x4ea11e10 // orr v16, v16, v1
+	WORD $0x4ea11e31 // orr v17, v17, v1
+	WORD $0x4e106316 // tbl of v24, v22 by v16
+	WORD $0x4e116317 // tbl of v24, v23 by v17
+	WORD $0x6e201e10 // eor v16, v16, v0
+	WORD $0x6e201e31 // eor v17, v17, v0
+	WORD $0x4e107396 // tbx of v28, v22 by v16
+	WORD $0x4e117397 // tbx of v28, v23 by v17
+	WORD $0x4ef286d2 // add v18, v22, v18
+	WORD $0x4ef386f3 // add v19, v23, v19
 	WORD $0x6e6ede4e // fmul v14, v18, v14
 	WORD $0x6e6fde6f // fmul v15, v19, v15
 	WORD $0x4e6ece92 // fmla v18, v20, v14
@@ -930,50 +998,50 @@ x1:
 	FMOVQ 768(R21), F15
 	WORD $0x4eefcdc9 // fmls v9, v14, v15
 	WORD $0x4eefcdaa // fmls v10, v13, v15
-	WORD $0x4f70558d // shl #48 v13, v12
-	WORD $0x4f70556e // shl #48 v14, v11
-	FMOVQ 384(R21), F15
-	WORD $0x4e2f1d8c // and v12, v12, v15
-	WORD $0x4e2f1d6b // and v11, v11, v15
-	WORD $0x4e8c298c // trn1.4s v12, v12, v12
-	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	FMOVQ 416(R21), F15
-	WORD $0x4eaf9d8c // mul.4s v12, v12, v15
-	WORD $0x4eaf9d6b // mul.4s v11, v11, v15
-	FMOVQ 448(R21), F15
-	WORD $0x4eaf1d8c // orr v12, v12, v15
-	WORD $0x4eaf1d6b // orr v11, v11, v15
-	WORD $0x4e0c630f // tbl of v24, v15 by v12
-	WORD $0x4e0b6310 // tbl of v24, v16 by v11
-	FMOVQ 480(R21), F17
-	WORD $0x6e311d8c // eor v12, v12, v17
-	WORD $0x6e311d6b // eor v11, v11, v17
-	WORD $0x4e0c738f // tbx of v28, v15 by v12
-	WORD $0x4e0b7390 // tbx of v28, v16 by v11
-	WORD $0x4eed85ed // add v13, v15, v13
-	WORD $0x4eee860e // add v14, v16, v14
-	FMOVQ 64(R21), F11
-	WORD $0x4eab1d6c // mov v12, v11
+	FMOVQ 64(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
 	FMOVQ 96(R21), F15
 	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4e69cd90 // fmla v16, v12, v9
-	WORD $0x4e6acd6f // fmla v15, v11, v10
-	FMOVQ 128(R21), F11
-	WORD $0x4eab1d6c // mov v12, v11
-	WORD $0x4e69ce0c // fmla v12, v16, v9
-	WORD $0x4e6acdeb // fmla v11, v15, v10
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 128(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
 	FMOVQ 160(R21), F15
 	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4e69cd90 // fmla v16, v12, v9
-	WORD $0x4e6acd6f // fmla v15, v11, v10
-	FMOVQ 192(R21), F11
-	WORD $0x4eab1d6c // mov v12, v11
-	WORD $0x4e69ce0c // fmla v12, v16, v9
-	WORD $0x4e6acdeb // fmla v11, v15, v10
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 192(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
 	FMOVQ 224(R21), F15
 	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4e69cd90 // fmla v16, v12, v9
-	WORD $0x4e6acd6f // fmla v15, v11, v10
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	WORD $0x4f70558d // shl #48 v13, v12
+	WORD $0x4f70556e // shl #48 v14, v11
+	FMOVQ 384(R21), F17
+	WORD $0x4e311d8c // and v12, v12, v17
+	WORD $0x4e311d6b // and v11, v11, v17
+	WORD $0x4e8c298c // trn1.4s v12, v12, v12
+	WORD $0x4e8b296b // trn1.4s v11, v11, v11
+	FMOVQ 416(R21), F17
+	WORD $0x4eb19d8c // mul.4s v12, v12, v17
+	WORD $0x4eb19d6b // mul.4s v11, v11, v17
+	FMOVQ 448(R21), F17
+	WORD $0x4eb11d8c // orr v12, v12, v17
+	WORD $0x4eb11d6b // orr v11, v11, v17
+	WORD $0x4e0c6311 // tbl of v24, v17 by v12
+	WORD $0x4e0b6312 // tbl of v24, v18 by v11
+	FMOVQ 480(R21), F19
+	WORD $0x6e331d8c // eor v12, v12, v19
+	WORD $0x6e331d6b // eor v11, v11, v19
+	WORD $0x4e0c7391 // tbx of v28, v17 by v12
+	WORD $0x4e0b7392 // tbx of v28, v18 by v11
+	WORD $0x4eed862d // add v13, v17, v13
+	WORD $0x4eee864e // add v14, v18, v14
 	WORD $0x6e69dda9 // fmul v9, v13, v9
 	WORD $0x6e6addca // fmul v10, v14, v10
 	WORD $0x4e69ce0d // fmla v13, v16, v9
@@ -1002,50 +1070,50 @@ x1:
 	FMOVQ 768(R21), F15
 	WORD $0x4eefcdc9 // fmls v9, v14, v15
 	WORD $0x4eefcdaa // fmls v10, v13, v15
-	WORD $0x4f70558d // shl #48 v13, v12
-	WORD $0x4f70556e // shl #48 v14, v11
-	FMOVQ 384(R21), F15
-	WORD $0x4e2f1d8c // and v12, v12, v15
-	WORD $0x4e2f1d6b // and v11, v11, v15
-	WORD $0x4e8c298c // trn1.4s v12, v12, v12
-	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	FMOVQ 416(R21), F15
-	WORD $0x4eaf9d8c // mul.4s v12, v12, v15
-	WORD $0x4eaf9d6b // mul.4s v11, v11, v15
-	FMOVQ 448(R21), F15
-	WORD $0x4eaf1d8c // orr v12, v12, v15
-	WORD $0x4eaf1d6b // orr v11, v11, v15
-	WORD $0x4e0c630f // tbl of v24, v15 by v12
-	WORD $0x4e0b6310 // tbl of v24, v16 by v11
-	FMOVQ 480(R21), F17
-	WORD $0x6e311d8c // eor v12, v12, v17
-	WORD $0x6e311d6b // eor v11, v11, v17
-	WORD $0x4e0c738f // tbx of v28, v15 by v12
-	WORD $0x4e0b7390 // tbx of v28, v16 by v11
-	WORD $0x4eed85ed // add v13, v15, v13
-	WORD $0x4eee860e // add v14, v16, v14
-	FMOVQ 64(R21), F11
-	WORD $0x4eab1d6c // mov v12, v11
+	FMOVQ 64(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
 	FMOVQ 96(R21), F15
 	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4e69cd90 // fmla v16, v12, v9
-	WORD $0x4e6acd6f // fmla v15, v11, v10
-	FMOVQ 128(R21), F11
-	WORD $0x4eab1d6c // mov v12, v11
-	WORD $0x4e69ce0c // fmla v12, v16, v9
-	WORD $0x4e6acdeb // fmla v11, v15, v10
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 128(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
 	FMOVQ 160(R21), F15
 	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4e69cd90 // fmla v16, v12, v9
-	WORD $0x4e6acd6f // fmla v15, v11, v10
-	FMOVQ 192(R21), F11
-	WORD $0x4eab1d6c // mov v12, v11
-	WORD $0x4e69ce0c // fmla v12, v16, v9
-	WORD $0x4e6acdeb // fmla v11, v15, v10
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 192(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
 	FMOVQ 224(R21), F15
 	WORD $0x4eaf1df0 // mov v16, v15
-	WORD $0x4e69cd90 // fmla v16, v12, v9
-	WORD $0x4e6acd6f // fmla v15, v11, v10
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	WORD $0x4f70558d // shl #48 v13, v12
+	WORD $0x4f70556e // shl #48 v14, v11
+	FMOVQ 384(R21), F17
+	WORD $0x4e311d8c // and v12, v12, v17
+	WORD $0x4e311d6b // and v11, v11, v17
+	WORD $0x4e8c298c // trn1.4s v12, v12, v12
+	WORD $0x4e8b296b // trn1.4s v11, v11, v11
+	FMOVQ 416(R21), F17
+	WORD $0x4eb19d8c // mul.4s v12, v12, v17
+	WORD $0x4eb19d6b // mul.4s v11, v11, v17
+	FMOVQ 448(R21), F17
+	WORD $0x4eb11d8c // orr v12, v12, v17
+	WORD $0x4eb11d6b // orr v11, v11, v17
+	WORD $0x4e0c6311 // tbl of v24, v17 by v12
+	WORD $0x4e0b6312 // tbl of v24, v18 by v11
+	FMOVQ 480(R21), F19
+	WORD $0x6e331d8c // eor v12, v12, v19
+	WORD $0x6e331d6b // eor v11, v11, v19
+	WORD $0x4e0c7391 // tbx of v28, v17 by v12
+	WORD $0x4e0b7392 // tbx of v28, v18 by v11
+	WORD $0x4eed862d // add v13, v17, v13
+	WORD $0x4eee864e // add v14, v18, v14
 	WORD $0x6e69dda9 // fmul v9, v13, v9
 	WORD $0x6e6addca // fmul v10, v14, v10
 	WORD $0x4e69ce0d // fmla v13, v16, v9

@@ -62,8 +62,10 @@ func (g *Generator) Seed(key uint64) {
 // that are derived from the same one.
 func (g *Generator) seedLanes() {
 	if !g.lanesSeeded {
-		for i := seedBulk(g.lanes[:], ^g.key); i < len(g.lanes); i++ {
-			g.lanes[i] = Hash(^g.key, uint64(i))
+		if seedBulk(g.lanes[:], ^g.key) == 0 {
+			for i, key := 0, ^g.key; i < len(g.lanes); i, key = i+2, key+golden+golden {
+				g.lanes[i], g.lanes[i+1] = Hash(key, 0), Hash(key, 1)
+			}
 		}
 		g.lanesSeeded = true
 	}

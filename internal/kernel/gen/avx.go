@@ -115,10 +115,10 @@ func (m *avx) with(vectors int, body func()) {
 func (m *avx) sweep(body func()) { m.repeat(m.lanes(), body) }
 
 func (m *avx) loop(vectors int, body func()) {
-	if m.wide {
-		m.vectors = vectors
-		m.repeat(8*vectors, body)
+	if m.vectors = vectors; !m.wide {
+		m.vectors = 4
 	}
+	m.repeat(m.vectors*m.lanes(), body)
 	m.vectors = 8 / m.lanes()
 	m.repeat(8, body)
 	m.vectors = 1
@@ -203,6 +203,14 @@ func (m *avx) bits(v uint64) bundle {
 }
 
 func (m *avx) constant(v float64) bundle { return m.bits(math.Float64bits(v)) }
+
+// once loads a constant for the whole of a long bundle, since AVX2 is short of loads too.
+func (m *avx) once(a bundle) bundle {
+	if m.wide || m.vectors <= 2 || len(a) > 1 {
+		return a
+	}
+	return m.inRegisters(a)
+}
 
 // each emits an instruction for every position, and returns the fresh destinations.
 func (m *avx) each(emit func(k int, dst Op)) bundle {

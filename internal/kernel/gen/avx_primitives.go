@@ -43,7 +43,7 @@ func (m *avx) inRegisters(a bundle) bundle {
 
 func (m *avx) fresh(a bundle) bundle {
 	copied := m.each(func(int, Op) {})
-	m.assign(copied, a)
+	m.assign(copied, m.once(a))
 	return copied
 }
 
@@ -60,7 +60,7 @@ func (m *avx) assign(to, from bundle) {
 }
 
 func (m *avx) binary(p primitive, a, b bundle) bundle {
-	switch {
+	switch a, b = m.once(a), m.once(b); {
 	case p == minimum: // the two orders differ for NaN and for zeros, and OR settles both
 		return m.binary(or, m.binary(atMost, a, b), m.binary(atMost, b, a))
 	case p == maximum:
@@ -120,6 +120,7 @@ func (m *avx) multiplyAdd(a, b, c term) bundle {
 		{true, false}:  {x86.VFNMADD231PD, x86.VFNMADD213PD, x86.VFNMADD132PD},
 		{true, true}:   {x86.VFNMSUB231PD, x86.VFNMSUB213PD, x86.VFNMSUB132PD},
 	}[[2]bool{a.negated != b.negated, c.negated}]
+	a.bundle, b.bundle, c.bundle = m.once(a.bundle), m.once(b.bundle), m.once(c.bundle)
 	inMemory := func(t term) bool { return IsMem(t.bundle[0]) }
 	free := func(t term) bool { return t.spent && !inMemory(t) && len(t.bundle) == m.vectors }
 	if inMemory(a) || free(b) {
@@ -160,7 +161,7 @@ func (m *avx) compare(a bundle, relation token.Token, b bundle, negated bool) ma
 	if negated {
 		predicate ^= 4
 	}
-	a = m.inRegisters(a)
+	a, b = m.inRegisters(a), m.once(b)
 	return m.eachMask(func(k int, dst Op) { m.emit(x86.VCMPPD, Imm(predicate), b.at(k), a.at(k), dst) })
 }
 

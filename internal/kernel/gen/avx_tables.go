@@ -51,22 +51,45 @@ func (m *avx) quad(name string, k int) bundle {
 	return m.each(func(_ int, dst Op) { VBROADCASTF64X4(at, dst) })
 }
 
+func (m *avx) parker() func(a bundle) bundle {
+	if m.wide {
+		return whole
+	}
+	room := AllocLocal(128)
+	return func(a bundle) (parked bundle) {
+		for k := range a {
+			parked = append(parked, room.Offset(32*k))
+			VMOVUPD(a[k], parked[k])
+		}
+		return parked
+	}
+}
+
+func (m *avx) inTurn(emit func(part func(bundle) bundle) bundle) (all bundle) {
+	if m.wide {
+		return emit(whole)
+	}
+	for k := range m.vectors {
+		m.with(1, func() { all = append(all, emit(func(a bundle) bundle { return bundle{a.at(k)} })...) })
+	}
+	return all
+}
+
 // lookup avoids gathers, which are slow on many processors. AVX-512 permutes. AVX2 would need four
-// permutes across halves, so it stores the indices and loads each word, beside the arithmetic.
+// permutes across halves, so it loads each word, beside the arithmetic.
 func (m *avx) lookup(name string) func(j bundle) bundle {
 	table := global(name)
 	if m.wide {
 		low, high := m.move(bundle{table}), m.move(bundle{table.Offset(64)})
 		return func(j bundle) bundle { return m.fuse(VPERMI2PD, j, low, high) }
 	}
-	base, room := GP64(), AllocLocal(64)
+	base := GP64()
 	LEAQ(table, base)
 	return func(j bundle) bundle {
 		return m.each(func(k int, dst Op) {
-			VMOVUPD(j[k], room.Offset(32*k))
 			entry := func(lane int) Mem {
 				index := GP64()
-				MOVL(room.Offset(32*k+8*lane), index.As32())
+				MOVL(j[k].(Mem).Offset(8*lane), index.As32())
 				ANDL(Imm(15), index.As32())
 				return Mem{Base: base, Index: index, Scale: 8}
 			}

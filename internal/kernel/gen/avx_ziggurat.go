@@ -165,9 +165,10 @@ func loadEdges(table reg.Register, words Mem) reg.VecVirtual {
 }
 
 // toFloat converts signed words with AVX2, rounding once: it sums the two halves, each made
-// exact by an exponent of its own.
+// exact by an exponent of its own. A shuffle takes the high half, as the generator keeps the shifter busy.
 func (m *avx) toFloat(x bundle) bundle {
+	const down, next = 0x8080808007060504, 0x08080808
 	low := m.each(func(k int, dst Op) { VPBLENDD(Imm(0xaa), m.constant(0x1p52)[0], x[k], dst) })
-	high := m.op(VXORPD, m.shift(VPSRLQ, x, 32), m.constant(0x1p84+0x1p63))
+	high := m.op(VXORPD, m.op(VPSHUFB, x, bundle{words(down, down+next, down, down+next)}), m.constant(0x1p84+0x1p63))
 	return m.op(VADDPD, m.op(VSUBPD, high, m.constant(0x1p84+0x1p63+0x1p52)), low)
 }

@@ -16,7 +16,7 @@ type machine interface {
 	with(vectors int, body func())
 	// repeat emits body in a loop that advances by step elements while that many are left.
 	repeat(step int, body func())
-	// loop emits body over all whole groups of eight elements, on at most so many vectors at a time.
+	// loop emits body over all whole groups of eight elements, on so many vectors at a time with AVX-512.
 	loop(vectors int, body func())
 	// sweep is loop for a long body, which it emits only once.
 	sweep(body func())
@@ -37,7 +37,11 @@ type machine interface {
 	accumulator(name string) accumulator
 	// quad repeats element k of an array of [4]float64 along a bundle.
 	quad(name string, k int) bundle
-	// lookup reads a table of 16 words by the low four bits, and may overwrite its argument.
+	// parker returns what moves a bundle to the stack, if registers are few. Each call uses the same room.
+	parker() func(a bundle) bundle
+	// inTurn emits code for each vector of a bundle if registers are few, and else for all at once.
+	inTurn(emit func(part func(bundle) bundle) bundle) bundle
+	// lookup reads a table of 16 words by the low four bits of a parked bundle, which it may overwrite.
 	lookup(table string) func(j bundle) bundle
 
 	inRegisters(a bundle) bundle
@@ -82,6 +86,8 @@ func kernel(name, params, counted string, body func(m machine)) {
 type bundle []Op
 
 func (b bundle) at(k int) Op { return b[k%len(b)] }
+
+func whole(b bundle) bundle { return b }
 
 // A mask says of each lane whether a condition holds.
 type mask = bundle

@@ -139,6 +139,10 @@ func (m *neon) largest(values func() bundle) {
 	m.line("FMOVD F%d, ("+home+")", m.binary(maximum, top, m.swapped(top, 1))[0])
 }
 
+func (m *neon) parker() func(a bundle) bundle { return whole }
+
+func (m *neon) inTurn(emit func(part func(bundle) bundle) bundle) bundle { return emit(whole) }
+
 // lookup keeps the table in the last eight registers, and reads it as two of 64 bytes.
 func (m *neon) lookup(table string) func(j bundle) bundle {
 	m.reserved = 8

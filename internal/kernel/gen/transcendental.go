@@ -67,11 +67,11 @@ type series struct {
 	sign           float64
 	log2e, shifter bundle
 	coefficients   []bundle
-	table          func(j bundle) bundle
+	table, park    func(bundle) bundle
 }
 
 func newSeries(m machine, sign float64, table string) *series {
-	s := &series{machine: m, sign: sign, log2e: m.constant(sign * math.Log2E), shifter: m.constant(weightShifter), table: m.lookup(table)}
+	s := &series{machine: m, sign: sign, log2e: m.constant(sign * math.Log2E), shifter: m.constant(weightShifter), table: m.lookup(table), park: m.parker()}
 	for _, c := range expSeries {
 		s.coefficients = append(s.coefficients, m.constant(c))
 	}
@@ -81,7 +81,7 @@ func newSeries(m machine, sign float64, table string) *series {
 // sixteenths rounds the exponent of 2 to k, whose count of sixteenths is in the low bits of shifted.
 func (s *series) sixteenths(x bundle) (shifted, k bundle) {
 	shifted = s.multiplyAdd(kept(x), kept(s.log2e), kept(s.shifter))
-	return shifted, s.binary(subtract, shifted, s.shifter)
+	return s.park(shifted), s.binary(subtract, shifted, s.shifter)
 }
 
 // rest returns sign·x − k·(hi + lo), and overwrites x.
@@ -90,13 +90,16 @@ func (s *series) rest(x, k, hi, lo bundle) bundle {
 	return s.multiplyAdd(kept(k).minus(), kept(lo), spent(r))
 }
 
-// times returns power·eʳ.
-func (s *series) times(power, r bundle) bundle {
+// times returns power(shifted)·eʳ. The table comes last, so that the polynomials have the registers.
+func (s *series) times(power func(bundle) bundle, shifted, r bundle) bundle {
 	p := s.fresh(s.coefficients[0])
 	for _, c := range s.coefficients[1:] {
 		p = s.multiplyAdd(spent(p), kept(r), kept(c))
 	}
-	return s.multiplyAdd(spent(p), kept(s.binary(multiply, power, r)), spent(power))
+	return s.inTurn(func(part func(bundle) bundle) bundle {
+		factor := power(part(shifted))
+		return s.multiplyAdd(spent(part(p)), kept(s.binary(multiply, factor, part(r))), spent(factor))
+	})
 }
 
 // power returns 2ᵏ from weightTable, where that is a normal number.
@@ -112,7 +115,7 @@ func (s *series) weight() func(logw bundle) bundle {
 		x := s.binary(atLeast, logw, lowest)
 		shifted, k := s.sixteenths(x)
 		r := s.multiplyAdd(kept(k).minus(), kept(ln2), spent(x))
-		return s.times(s.power(shifted), r)
+		return s.times(s.power, shifted, r)
 	}
 }
 
@@ -133,7 +136,7 @@ func exponential(m machine, sign float64) func(x column, finish func(bundle)) {
 			x := clamp(from.here(), low, high)
 			shifted, k := s.sixteenths(x)
 			r := s.rest(x, k, hi, lo)
-			finish(wide.scale(s.times(s.table(shifted), r), k))
+			finish(wide.scale(s.times(s.table, shifted, r), k))
 		}
 	}
 	return func(from column, finish func(bundle)) {
@@ -141,18 +144,21 @@ func exponential(m machine, sign float64) func(x column, finish func(bundle)) {
 		m.jumpIf(true, m.compare(m.binary(and, x, literal(1<<63-1)), token.GTR, number(600), false), rare)
 		shifted, k := s.sixteenths(x)
 		r := s.rest(x, k, hi, lo)
-		finish(s.times(s.power(shifted), r))
+		finish(s.times(s.power, shifted, r))
 		m.jump(done)
 
 		m.place(rare)
-		x = clamp(from.here(), number(low), number(high))
-		shifted, k = s.sixteenths(x)
-		r = s.rest(x, k, hi, lo)
-		p := s.times(s.power(m.binary(and, shifted, literal(15))), r)
-		whole := m.binary(addWords, m.shiftWords(shifted, -4), literal(2*1023))
-		half := m.shiftWords(whole, -1)
-		p = m.binary(multiply, p, m.shiftWords(half, 52))
-		finish(m.binary(multiply, p, m.shiftWords(m.binary(subtractWords, whole, half), 52)))
+		all := from.here()
+		finish(m.inTurn(func(part func(bundle) bundle) bundle {
+			x := clamp(part(all), number(low), number(high))
+			shifted, k := s.sixteenths(x)
+			r := s.rest(x, k, hi, lo)
+			biased := m.binary(addWords, m.shiftWords(shifted, -4), literal(2*1023))
+			p := s.times(s.power, s.park(m.binary(and, shifted, literal(15))), r)
+			half := m.shiftWords(biased, -1)
+			p = m.binary(multiply, p, m.shiftWords(half, 52))
+			return m.binary(multiply, p, m.shiftWords(m.binary(subtractWords, biased, half), 52))
+		}))
 		m.place(done)
 	}
 }
