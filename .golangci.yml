@@ -30,7 +30,7 @@ linters:
             - { pkg: github.com/spf13/cobra, desc: only the command parses flags }
         # What each layer may import of the project. A name stands for all that starts with it.
         foundations:
-          files: ["**/internal/{draw,gauss,kernel,memory,num,parallel,store,usage,words}/**", "!$test"]
+          files: ["**/internal/{draw,gauss,kernel,memory,num,parallel,store,summary,usage,words}/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: github.com/kish-smc/kish, desc: &upward imports point down the layers of docs/architecture.md }]
           allow:

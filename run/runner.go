@@ -194,7 +194,7 @@ func (r *runner) newFilter(built model, filters int) (*filter, error) {
 	return f, err
 }
 
-const perParticle = 20 + 40 // the filter's weights and ancestors; the scratch of summaries
+const perParticle = 28 + 40 // the filter's weights and ancestors; the scratch of summaries
 
 // filterBytes returns about how much memory the filters of a series hold.
 func (r *runner) filterBytes(built model) float64 {

@@ -74,7 +74,10 @@ func newSmoother(r *runner) (*smoother, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.Step, s.at = fixed.Step, withESS(fixed.Estimate)
+		s.Step, s.at = fixed.Step, func(row int) (summarizer, float64) {
+			state := fixed.Estimate(row)
+			return state, state.ESS
+		}
 		return s, s.reserve(fixed.Bytes() / int64(*s.Lag+1))
 	}
 	var err error
@@ -98,13 +101,6 @@ func newSmoother(r *runner) (*smoother, error) {
 		histories = histories * int64(r.job.sample.Particles) / int64(r.Particles)
 	}
 	return s, s.reserve(histories + int64(len(r.ensemble.state))*pileBytes(n) + 8*int64(n))
-}
-
-func withESS(at func(row int) *smc.Snapshot[float64]) hindsight {
-	return func(row int) (summarizer, float64) {
-		state := at(row)
-		return state, state.ESS
-	}
 }
 
 // reserve says how much memory the history will take, and refuses too much.
@@ -227,7 +223,7 @@ func (s *smoother) finish(ctx context.Context) (err error) {
 			return err
 		}
 		room := new(smc.Snapshot[float64])
-		s.at = withESS(func(row int) *smc.Snapshot[float64] { return paths.EstimateIn(room, row) })
+		s.at = func(row int) (summarizer, float64) { return pathsAt{paths, row, room}, paths.ESS(row) }
 	}
 	if err := s.releaseAll(ctx); err != nil {
 		return err
@@ -235,6 +231,17 @@ func (s *smoother) finish(ctx context.Context) (err error) {
 	last, _ := s.at(r.recorded - 1)
 	r.result.State = r.data.Locate(last.Summarize(nil, levels...))
 	return nil
+}
+
+// pathsAt gathers a row's states only if they are summarised.
+type pathsAt struct {
+	paths *smooth.Paths[float64]
+	row   int
+	room  *smc.Snapshot[float64]
+}
+
+func (p pathsAt) Summarize(dst []smc.Summary, levels ...float64) []smc.Summary {
+	return p.paths.EstimateIn(p.room, p.row).Summarize(dst, levels...)
 }
 
 // leastPaths is the ESS below which a row's smoothed estimate cannot be believed.

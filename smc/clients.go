@@ -26,6 +26,7 @@ func (f *Filter[S, Y]) Particles() []S {
 // Weights returns the weights, which add up to 1, in dst.
 func (f *Filter[S, Y]) Weights(dst []float64) []float64 {
 	if f.model.exact == nil {
+		f.keeper.wanted = true
 		return f.w.plain(dst)
 	}
 	dst = num.Resize(dst, f.Len())

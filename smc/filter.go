@@ -32,6 +32,7 @@ type Filter[S, Y any] struct {
 
 	x, spareX []S
 	w, spareW weights
+	keeper    keeper
 	ancestors []int32 // of the last move that resampled
 
 	reference reference[S]

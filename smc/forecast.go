@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/summary"
 	"github.com/kish-smc/kish/smc/random"
 )
 
@@ -54,7 +55,7 @@ func (f *Filter[S, Y]) predictMeasurement(scratch *[]float64, y Y, levels []floa
 	if b := f.checkingBlock(f.step); m.exact != nil {
 		if mean, sd := b.Scratch(len(summaries)), b.Scratch(len(summaries)); m.exact.Predict(b, y, f.x, mean, sd) {
 			for k := range summaries {
-				summaries[k].fillMixture(mean[k:k+1], []float64{sd[k] * sd[k]}, []float64{1}, levels)
+				summaries[k].fillMixture(mean[k:k+1], []float64{sd[k] * sd[k]}, summary.Check(nil, 1), levels)
 			}
 			return summaries, failure{-1, b.err}.at(f.step, false)
 		}
@@ -64,7 +65,7 @@ func (f *Filter[S, Y]) predictMeasurement(scratch *[]float64, y Y, levels []floa
 		return nil, err
 	}
 	for k := range summaries {
-		summaries[k].fill((*scratch)[k*n:][:n], f.plain, levels)
+		summaries[k].fill((*scratch)[k*n:][:n], summary.Check(f.plain, n), levels)
 	}
 	return summaries, nil
 }

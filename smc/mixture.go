@@ -4,17 +4,19 @@ import (
 	"math"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/summary"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
 // fillMixture summarises normal distributions with the given means, variances and weights.
-func (s *Summary) fillMixture(means, variances, w, levels []float64) {
+func (s *Summary) fillMixture(means, variances []float64, w summary.Weights, levels []float64) {
 	if variances == nil {
 		s.fill(means, w, levels)
 		return
 	}
-	mean, spread := weighted.MeanVariance(means, w)
-	s.Mean, s.SD, s.Quantiles = mean, math.Sqrt(spread+weighted.Mean(variances, w)), s.Quantiles[:0]
+	mean, spread := w.MeanVariance(means)
+	inner, _ := w.MeanVariance(variances)
+	s.Mean, s.SD, s.Quantiles = mean, math.Sqrt(spread+inner), s.Quantiles[:0]
 	if len(levels) == 0 {
 		return
 	}
@@ -22,9 +24,9 @@ func (s *Summary) fillMixture(means, variances, w, levels []float64) {
 	const most = 256
 	var centers, sds [most]float64
 	n := min(len(means)*len(means), most)
-	for k, i, reached := 0, 0, w[0]; k < n; k++ {
-		for ; reached*float64(n) < float64(k)+0.5 && i+1 < len(w); i++ {
-			reached += w[i+1]
+	for k, i, reached := 0, 0, w.At(0); k < n; k++ {
+		for ; reached*float64(n) < float64(k)+0.5 && i+1 < len(means); i++ {
+			reached += w.At(i + 1)
 		}
 		centers[k], sds[k] = means[i], math.Sqrt(variances[i])
 	}
@@ -79,12 +81,12 @@ func mixtureQuantile(centers, sds []float64, level, mean, sd float64) float64 {
 // A mixture is a marginal model's particles, as columns.
 type mixture struct {
 	means, variances [][]float64
-	weights          []float64
+	weights          summary.Weights
 }
 
 func (m *binding[S, Y]) mixtureOf(x []S, w []float64) *mixture {
 	n := len(w)
-	all, mix := make([]float64, n*m.wholeWidth), &mixture{weights: w}
+	all, mix := make([]float64, n*m.wholeWidth), &mixture{weights: summary.Check(w, n)}
 	m.marginal.Variances(NewBlock(0), x, all)
 	for k := range m.wholeWidth {
 		mix.means, mix.variances = append(mix.means, make([]float64, n)), append(mix.variances, unlessZero(all[k*n:][:n]))

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kish-smc/kish/internal/draw"
-	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/resample"
 	"github.com/kish-smc/kish/smc/random"
@@ -67,10 +66,7 @@ func (f *Filter[S, Y]) spawn(scheme draw.Scheme, n int, w *weights, key uint64) 
 // parentWeights returns a block's weights relative to its largest.
 func (f *Filter[S, Y]) parentWeights(wk *worker, block, next int) (first int, w []float64) {
 	first, end := f.parents.span(block)
-	soon, _ := f.parents.span(next)
-	w = wk.increments(end - first)
-	kernel.Weights(w, f.parents.logw[first:end], f.parents.logw[soon:])
-	return first, w
+	return first, f.parents.ofBlock(wk.increments(end-first), block, next)
 }
 
 func (f *Filter[S, Y]) tallyBlock(wk *worker, block, next int) {

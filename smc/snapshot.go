@@ -6,6 +6,7 @@ import (
 
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/summary"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
@@ -86,6 +87,7 @@ func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
 	if x == nil && s.redraw != nil {
 		x, w = s.redraw()
 	}
+	checked := summary.Check(w, len(w))
 	for k := range dst {
 		if mix := s.mixture; mix != nil && !dst[k].Derived {
 			column = append(column[:0], mix.means[k]...)
@@ -93,7 +95,7 @@ func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
 		} else {
 			column = num.Resize(column, len(w))
 			s.describer.Column(column, x, k)
-			dst[k].fill(column, w, levels)
+			dst[k].fill(column, checked, levels)
 		}
 	}
 	return dst

@@ -106,6 +106,7 @@ func (f *Filter[S, Y]) try(planned outcome) outcome {
 // reweigh runs a job that fills the spare weights, and finishes them.
 func (f *Filter[S, Y]) reweigh(p partition, do job[S, Y]) (result outcome) {
 	f.spareW.resize(p)
+	f.keeper.pass(&f.w, &f.spareW)
 	if result.moved, result.weighed = f.run(p, do); result.moved.err == nil && result.weighed.err == nil {
 		if result.logTotal = f.spareW.combine(); math.IsInf(result.logTotal, -1) {
 			result.weighed.note(-1, errUnexplained)
@@ -151,6 +152,7 @@ func (f *Filter[S, Y]) commit(result outcome) (Report, error) {
 // report ends an update, whether or not it succeeded.
 func (f *Filter[S, Y]) report(increment float64) Report {
 	f.updates++
+	f.keeper.wanted = false
 	injected := f.injection.fraction()
 	f.due = f.isDue(&f.w) || injected > 0
 	return Report{

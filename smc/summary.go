@@ -5,6 +5,7 @@ import (
 
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
+	"github.com/kish-smc/kish/internal/summary"
 	"github.com/kish-smc/kish/smc/weighted"
 )
 
@@ -21,6 +22,7 @@ type estimates[S any] struct {
 	describer Describer[S] // found at first use
 	summaries []Summary
 	levels    []float64
+	checked   summary.Weights
 	variances []float64 // of a marginal model, a column for each component
 	exams     []exam
 }
@@ -41,6 +43,7 @@ func (f *Filter[S, Y]) Summarize(dst []Summary, levels ...float64) []Summary {
 	dst = named(dst, f.describe().Components())
 	f.summaries, f.levels = dst, append(f.levels[:0], levels...)
 	f.prepareSummaries()
+	f.checked, f.keeper.wanted = summary.Check(f.spareW.logw, f.w.n), true
 	f.runOn(f.hire(f.w.blocks()), len(dst), f.jobs.summarize)
 	if f.model.marginal != nil {
 		f.summarizeDerived(dst)
@@ -59,7 +62,7 @@ func (f *Filter[S, Y]) summarizeDerived(summaries []Summary) {
 			x, column, f.plain = f.Particles(), make([]float64, f.Len()), f.Weights(f.plain)
 		}
 		f.describer.Column(column, x, k)
-		summaries[k].fill(column, f.plain, f.levels)
+		summaries[k].fill(column, summary.Check(f.plain, len(column)), f.levels)
 	}
 }
 
@@ -95,8 +98,16 @@ func (f *Filter[S, Y]) summarizeComponent(wk *worker, k, _ int) {
 		return
 	}
 	wk.column = num.Resize(wk.column, f.w.n)
-	f.model.column(f.describer, wk.column, f.x, k)
-	f.summaries[k].fillMixture(wk.column, f.ownVariances(k), f.spareW.logw, f.levels)
+	f.column(wk.column, k)
+	f.summaries[k].fillMixture(wk.column, f.ownVariances(k), f.checked, f.levels)
+}
+
+// column goes by blocks, so that a component that takes several passes stays in the cache.
+func (f *Filter[S, Y]) column(dst []float64, k int) {
+	for block := range f.w.blocks() {
+		first, end := f.w.span(block)
+		f.model.column(f.describer, dst[first:end], f.states(block), k)
+	}
 }
 
 func named(dst []Summary, components []Component) []Summary {
@@ -108,13 +119,13 @@ func named(dst []Summary, components []Component) []Summary {
 }
 
 // fill may overwrite x.
-func (s *Summary) fill(x, w, levels []float64) {
+func (s *Summary) fill(x []float64, w summary.Weights, levels []float64) {
 	before := *s
 	if s.Angle || s.Degrees {
 		if s.Degrees {
 			kernel.Affine(x, x, 1/num.Degrees, 0)
 		}
-		s.Mean, s.SD = weighted.CircularMean(x, w)
+		s.Mean, s.SD = weighted.CircularMean(x, w.Each())
 		for i, angle := range x {
 			if math.Abs(angle-s.Mean) > math.Pi {
 				x[i] = s.Mean + num.Wrap(angle-s.Mean)
@@ -124,27 +135,27 @@ func (s *Summary) fill(x, w, levels []float64) {
 			s.Mean, s.SD = num.ToBearings(s.Mean, x), s.SD*num.Degrees
 		}
 	} else {
-		mean, variance := weighted.MeanVariance(x, w)
+		mean, variance := w.MeanVariance(x)
 		s.Mean, s.SD = mean, math.Sqrt(variance)
 	}
-	var room [8]weighted.Bracket
+	var room [8]summary.Bracket
 	switch {
 	case len(levels) == 0:
 		s.Quantiles = s.Quantiles[:0]
 	case len(x) >= 2048 && len(before.Quantiles) == len(levels) && len(levels) <= len(room) && before.SD > 0 && !s.Discrete:
-		s.Quantiles = weighted.QuantilesNear(s.Quantiles, x, w, s.expect(room[:0], &before, len(x)), levels...)
+		s.Quantiles = w.QuantilesNear(s.Quantiles, x, levels, s.expect(room[:0], &before, len(x)))
 	default:
-		s.Quantiles = weighted.Quantiles(s.Quantiles, x, w, levels...)
+		s.Quantiles = w.Quantiles(s.Quantiles, x, levels)
 	}
 }
 
 // expect brackets the quantiles of n particles, on the guess that the distribution has moved and
 // stretched since the summary before, but kept its shape. The tails are the less certain.
-func (s *Summary) expect(brackets []weighted.Bracket, before *Summary, n int) []weighted.Bracket {
+func (s *Summary) expect(brackets []summary.Bracket, before *Summary, n int) []summary.Bracket {
 	for _, q := range before.Quantiles {
 		z := (q - before.Mean) / before.SD
 		reach := float64(math.FMA(math.Abs(z), 0.8, 1) * (0.02 + 5/math.Sqrt(float64(n))))
-		brackets = append(brackets, weighted.Bracket{Low: math.FMA(z-reach, s.SD, s.Mean), High: math.FMA(z+reach, s.SD, s.Mean)})
+		brackets = append(brackets, summary.Bracket{Low: math.FMA(z-reach, s.SD, s.Mean), High: math.FMA(z+reach, s.SD, s.Mean)})
 	}
 	return brackets
 }

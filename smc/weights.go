@@ -24,6 +24,7 @@ func (p partition) span(block int) (first, end int) {
 type weights struct {
 	partition
 	logw          []float64
+	relative      []float64 // exp(logw), or nil if it was not kept
 	offsets       []float64 // the largest is 0
 	factors       []float64 // exp(offsets)
 	sums, squares []float64 // of exp(logw) in each block
@@ -32,7 +33,7 @@ type weights struct {
 }
 
 func (w *weights) resize(p partition) {
-	if w.partition == p {
+	if w.relative = nil; w.partition == p {
 		return
 	}
 	blocks := p.blocks()
@@ -88,8 +89,12 @@ func (w *weights) setBlock(block, next int, increments []float64, prior *weights
 		top, offset = kernel.AddMax(increments, prior.logw[first:end]), prior.offsets[block]
 		ahead = unsafe.Pointer(&prior.logw[soon])
 	}
+	var relative []float64
+	if w.relative != nil {
+		relative = w.relative[first:end]
+	}
 	w.offsets[block] = offset + top
-	w.sums[block], w.squares[block] = kernel.Rebase(w.logw[first:end], increments, top, ahead, unsafe.Pointer(&w.logw[soon]))
+	w.sums[block], w.squares[block] = kernel.Rebase(w.logw[first:end], relative, increments, top, ahead, unsafe.Pointer(&w.logw[soon]))
 	if !math.IsNaN(w.sums[block]) {
 		return -1
 	}
@@ -97,6 +102,7 @@ func (w *weights) setBlock(block, next int, increments []float64, prior *weights
 		return first + i
 	}
 	kernel.Fill(w.logw[first:end], math.Inf(-1)) // the whole block is impossible
+	kernel.Weights(relative, w.logw[first:end], nil)
 	w.sums[block], w.squares[block] = 0, 0
 	return -1
 }
@@ -130,12 +136,24 @@ func (w *weights) logNormalized(dst []float64, block int) []float64 {
 	return dst
 }
 
+// ofBlock returns a block's weights relative to its largest, in room unless they were kept.
+func (w *weights) ofBlock(room []float64, block, next int) []float64 {
+	first, end := w.span(block)
+	if w.relative != nil {
+		return w.relative[first:end]
+	}
+	soon, _ := w.span(next)
+	kernel.Weights(room, w.logw[first:end], w.logw[soon:])
+	return room
+}
+
 // normalized writes one block's normalised weights to its part of dst.
 func (w *weights) normalized(dst []float64, block int) {
-	if first, end := w.span(block); w.equal {
-		kernel.Fill(dst[first:end], 1/float64(w.n))
+	first, end := w.span(block)
+	if dst = dst[first:end]; w.equal {
+		kernel.Fill(dst, 1/float64(w.n))
 	} else {
-		kernel.Exp(dst[first:end], w.logNormalized(dst, block))
+		kernel.ScaleWeights(dst, w.ofBlock(dst, block, block), kernel.ExpOf(w.offsets[block]-w.logTotal))
 	}
 }
 
@@ -146,4 +164,19 @@ func (w *weights) plain(dst []float64) []float64 {
 		w.normalized(dst, block)
 	}
 	return dst
+}
+
+// A keeper has a step keep its weights' exponentials for a caller that read the last ones, since
+// such a caller reads them at every row. That never changes a result.
+type keeper struct {
+	room   []float64
+	wanted bool
+}
+
+// pass hands the room from the weights that have it to those about to be made.
+func (k *keeper) pass(from, to *weights) {
+	if k.wanted {
+		k.room = num.Resize(k.room, to.n)
+		from.relative, to.relative = nil, k.room
+	}
 }

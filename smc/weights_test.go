@@ -37,6 +37,30 @@ func TestAZeroWeightIsLegal(t *testing.T) {
 	assert.Zero(t, f.Weights(nil)[1])
 }
 
+func TestReadingTheWeightsChangesNothing(t *testing.T) {
+	const n = 2500
+	for _, threshold := range []float64{0, 0.5} {
+		r := rand.New(rand.NewPCG(1, 2))
+		read := mustFilter(t, scripted{}, n, smc.WithThreshold(threshold), smc.WithBlockSize(n))
+		var rows [][]float64
+		for row := range 12 {
+			logs := make([]float64, n)
+			for i := range logs {
+				logs[i] = r.NormFloat64() / 2
+			}
+			logs[row] = math.Inf(-1)
+			rows = append(rows, logs)
+			if mustRun(t, read, logs); row%5 == 3 {
+				_, err := read.Update(slices.Repeat([]float64{math.Inf(-1)}, n))
+				require.ErrorIs(t, err, smc.ErrZeroWeights)
+			}
+			unread := mustFilter(t, scripted{}, n, smc.WithThreshold(threshold), smc.WithBlockSize(n))
+			mustRun(t, unread, rows...)
+			require.True(t, slices.Equal(unread.Weights(nil), read.Weights(nil)), "row %d", row)
+		}
+	}
+}
+
 // numbered returns a filter of several blocks whose particles are 0, 1, 2, …
 func numbered(t *testing.T, n int, options ...smc.Option) *smc.Filter[int, []float64] {
 	f := mustFilter(t, scripted{}, n, append(options, smc.WithBlockSize(40))...)

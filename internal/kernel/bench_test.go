@@ -27,7 +27,7 @@ func BenchmarkKernels(b *testing.B) {
 		{"lgamma", func() { LogGamma(dst, positive) }},
 		{"normal CDF", func() { NormalCDF(dst, x) }},
 		{"decay", func() { Decay(dst, x, -1, -0.5, 1) }},
-		{"rebase", func() { Rebase(dst, logw, 0, unsafe.Pointer(&x[0]), unsafe.Pointer(&x[0])) }},
+		{"rebase", func() { Rebase(dst, nil, logw, 0, unsafe.Pointer(&x[0]), unsafe.Pointer(&x[0])) }},
 		{"combine", func() { Combine(dst, x, logw, 1, 2, 3) }},
 	} {
 		for _, path := range Paths() {

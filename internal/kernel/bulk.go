@@ -478,6 +478,14 @@ func Bernoulli(dst []float64, u []float64, p []float64) {
 	}
 }
 
+// ScaleWeights does [scaledWeightOf] for each element.
+func ScaleWeights(dst []float64, w []float64, scale float64) {
+	w = w[:len(dst):len(w)]
+	for i := scaleWeightsBulk(dst, w, scale); i < len(dst); i++ {
+		dst[i] = scaledWeightOf(w[i], scale)
+	}
+}
+
 // Each opcode does the function of the same name in steps.go.
 const (
 	StepMix             Opcode = 0
@@ -1014,6 +1022,7 @@ var literals = [...][4]uint64{
 	{0x3f40000000000000, 0x3f40000000000000, 0x3f40000000000000, 0x3f40000000000000},
 	{0x4008000000000000, 0x4008000000000000, 0x4008000000000000, 0x4008000000000000},
 	{0x7e37e43c8800759c, 0x7e37e43c8800759c, 0x7e37e43c8800759c, 0x7e37e43c8800759c},
+	{0x2060c27fa028b0ef, 0x2060c27fa028b0ef, 0x2060c27fa028b0ef, 0x2060c27fa028b0ef},
 	{0x3fdfffffffffffff, 0x3fdfffffffffffff, 0x3fdfffffffffffff, 0x3fdfffffffffffff},
 	{0x3eb0c6f7a0b5ed8d, 0x3eb0c6f7a0b5ed8d, 0x3eb0c6f7a0b5ed8d, 0x3eb0c6f7a0b5ed8d},
 }

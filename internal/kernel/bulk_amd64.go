@@ -17,6 +17,9 @@ func weightsBulk(dst, logw, soon []float64) int
 func rebaseBulk(dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int
 
 //go:noescape
+func rebaseAndKeepBulk(dst, kept, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int
+
+//go:noescape
 func maxBulk(x []float64, top *float64) int
 
 //go:noescape
@@ -89,7 +92,7 @@ func mixAllBulk(x, z []float64, terms *[9][4]float64) int
 func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int
 
 //go:noescape
-func siftBulk(inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64) int
+func siftBulk(inside *[512]uint16, x, w []float64, low, high float64, found *int, sums *[8]float64) int
 
 //go:noescape
 func walkBulk(dst, rest, mass, n, p []float64) int
@@ -243,6 +246,9 @@ func betweenBulk(dst []float64, u []float64, lower []float64, upper []float64) i
 
 //go:noescape
 func bernoulliBulk(dst []float64, u []float64, p []float64) int
+
+//go:noescape
+func scaleWeightsBulk(dst []float64, w []float64, scale float64) int
 
 //go:noescape
 func stepsBulk(steps []Step, memory, scalars []float64, stride, length int) int

@@ -2201,6 +2201,460 @@ done:
 	MOVQ AX, ret+88(FP)
 	RET
 
+// func rebaseAndKeepBulk(dst []float64, kept []float64, logw []float64, soon uintptr, alsoSoon uintptr, top float64, sum *[8]float64, squares *[8]float64) int
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
+TEXT ·rebaseAndKeepBulk(SB), NOSPLIT, $128-120
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         kept_base+24(FP), DX
+	MOVQ         dst_base+0(FP), BX
+	MOVQ         logw_base+48(FP), SI
+	VBROADCASTSD top+88(FP), Z0
+	MOVQ         soon+72(FP), DI
+	MOVQ         alsoSoon+80(FP), R8
+	MOVQ         sum+96(FP), R9
+	VMOVUPD      (R9), Z1
+	MOVQ         squares+104(FP), R10
+	VMOVUPD      (R10), Z2
+	VBROADCASTSD ·literals+0(SB), Z3
+	VBROADCASTSD ·literals+32(SB), Z4
+	VMOVUPD      ·weightTable+0(SB), Z5
+	VMOVUPD      ·weightTable+64(SB), Z6
+	VBROADCASTSD ·literals+64(SB), Z7
+	VBROADCASTSD ·literals+96(SB), Z8
+	VBROADCASTSD ·literals+128(SB), Z9
+	VBROADCASTSD ·literals+160(SB), Z10
+	VBROADCASTSD ·literals+192(SB), Z11
+	VBROADCASTSD ·literals+224(SB), Z12
+	VBROADCASTSD ·literals+736(SB), Z13
+	VBROADCASTSD ·literals+768(SB), Z14
+	LEAQ         -32(CX), R11
+	CMPQ         AX, R11
+	JG           x8_2
+
+x8_1:
+	VMOVUPD      (SI)(AX*8), Z15
+	VMOVUPD      64(SI)(AX*8), Z16
+	VMOVUPD      128(SI)(AX*8), Z17
+	VMOVUPD      192(SI)(AX*8), Z18
+	VSUBPD       Z0, Z15, Z15
+	VSUBPD       Z0, Z16, Z16
+	VSUBPD       Z0, Z17, Z17
+	VSUBPD       Z0, Z18, Z18
+	VMOVUPD      Z15, (BX)(AX*8)
+	VMOVUPD      Z16, 64(BX)(AX*8)
+	VMOVUPD      Z17, 128(BX)(AX*8)
+	VMOVUPD      Z18, 192(BX)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	PREFETCHT1   64(DI)(AX*8)
+	PREFETCHT1   128(DI)(AX*8)
+	PREFETCHT1   192(DI)(AX*8)
+	PREFETCHT1   (R8)(AX*8)
+	PREFETCHT1   64(R8)(AX*8)
+	PREFETCHT1   128(R8)(AX*8)
+	PREFETCHT1   192(R8)(AX*8)
+	VMAXPD       Z15, Z13, Z15
+	VMAXPD       Z16, Z13, Z16
+	VMAXPD       Z17, Z13, Z17
+	VMAXPD       Z18, Z13, Z18
+	VMOVUPD      Z4, Z19
+	VMOVUPD      Z4, Z20
+	VMOVUPD      Z4, Z21
+	VMOVUPD      Z4, Z22
+	VFMADD231PD  Z3, Z15, Z19
+	VFMADD231PD  Z3, Z16, Z20
+	VFMADD231PD  Z3, Z17, Z21
+	VFMADD231PD  Z3, Z18, Z22
+	VSUBPD       Z4, Z19, Z23
+	VSUBPD       Z4, Z20, Z24
+	VSUBPD       Z4, Z21, Z25
+	VSUBPD       Z4, Z22, Z26
+	VFNMADD231PD Z14, Z23, Z15
+	VFNMADD231PD Z14, Z24, Z16
+	VFNMADD231PD Z14, Z25, Z17
+	VFNMADD231PD Z14, Z26, Z18
+	VMOVUPD      Z7, Z23
+	VMOVUPD      Z7, Z24
+	VMOVUPD      Z7, Z25
+	VMOVUPD      Z7, Z26
+	VFMADD213PD  Z8, Z15, Z23
+	VFMADD213PD  Z8, Z16, Z24
+	VFMADD213PD  Z8, Z17, Z25
+	VFMADD213PD  Z8, Z18, Z26
+	VFMADD213PD  Z9, Z15, Z23
+	VFMADD213PD  Z9, Z16, Z24
+	VFMADD213PD  Z9, Z17, Z25
+	VFMADD213PD  Z9, Z18, Z26
+	VFMADD213PD  Z10, Z15, Z23
+	VFMADD213PD  Z10, Z16, Z24
+	VFMADD213PD  Z10, Z17, Z25
+	VFMADD213PD  Z10, Z18, Z26
+	VFMADD213PD  Z11, Z15, Z23
+	VFMADD213PD  Z11, Z16, Z24
+	VFMADD213PD  Z11, Z17, Z25
+	VFMADD213PD  Z11, Z18, Z26
+	VFMADD213PD  Z12, Z15, Z23
+	VFMADD213PD  Z12, Z16, Z24
+	VFMADD213PD  Z12, Z17, Z25
+	VFMADD213PD  Z12, Z18, Z26
+	VPSLLQ       $0x30, Z19, Z27
+	VPSLLQ       $0x30, Z20, Z28
+	VPSLLQ       $0x30, Z21, Z29
+	VPSLLQ       $0x30, Z22, Z30
+	VPERMI2PD    Z6, Z5, Z19
+	VPERMI2PD    Z6, Z5, Z20
+	VPERMI2PD    Z6, Z5, Z21
+	VPERMI2PD    Z6, Z5, Z22
+	VPADDQ       Z27, Z19, Z19
+	VPADDQ       Z28, Z20, Z20
+	VPADDQ       Z29, Z21, Z21
+	VPADDQ       Z30, Z22, Z22
+	VMULPD       Z15, Z19, Z15
+	VMULPD       Z16, Z20, Z16
+	VMULPD       Z17, Z21, Z17
+	VMULPD       Z18, Z22, Z18
+	VFMADD231PD  Z15, Z23, Z19
+	VFMADD231PD  Z16, Z24, Z20
+	VFMADD231PD  Z17, Z25, Z21
+	VFMADD231PD  Z18, Z26, Z22
+	VMOVUPD      Z19, (DX)(AX*8)
+	VMOVUPD      Z20, 64(DX)(AX*8)
+	VMOVUPD      Z21, 128(DX)(AX*8)
+	VMOVUPD      Z22, 192(DX)(AX*8)
+	VADDPD       Z1, Z19, Z1
+	VADDPD       Z1, Z20, Z1
+	VADDPD       Z1, Z21, Z1
+	VADDPD       Z1, Z22, Z1
+	VFMADD231PD  Z19, Z19, Z2
+	VFMADD231PD  Z20, Z20, Z2
+	VFMADD231PD  Z21, Z21, Z2
+	VFMADD231PD  Z22, Z22, Z2
+	ADDQ         $0x20, AX
+	CMPQ         AX, R11
+	JLE          x8_1
+
+x8_2:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD      (SI)(AX*8), Z15
+	VSUBPD       Z0, Z15, Z15
+	VMOVUPD      Z15, (BX)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	PREFETCHT1   (R8)(AX*8)
+	VMAXPD       Z15, Z13, Z15
+	VMOVUPD      Z4, Z16
+	VFMADD231PD  Z3, Z15, Z16
+	VSUBPD       Z4, Z16, Z17
+	VFNMADD231PD Z14, Z17, Z15
+	VMOVUPD      Z7, Z17
+	VFMADD213PD  Z8, Z15, Z17
+	VFMADD213PD  Z9, Z15, Z17
+	VFMADD213PD  Z10, Z15, Z17
+	VFMADD213PD  Z11, Z15, Z17
+	VFMADD213PD  Z12, Z15, Z17
+	VPSLLQ       $0x30, Z16, Z18
+	VPERMI2PD    Z6, Z5, Z16
+	VPADDQ       Z18, Z16, Z16
+	VMULPD       Z15, Z16, Z15
+	VFMADD231PD  Z15, Z17, Z16
+	VMOVUPD      Z16, (DX)(AX*8)
+	VADDPD       Z1, Z16, Z1
+	VFMADD231PD  Z16, Z16, Z2
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_3
+
+x8_4:
+	VMOVUPD Z1, (R9)
+	VMOVUPD Z2, (R10)
+	JMP     leave
+
+avx2:
+	MOVQ         kept_base+24(FP), DX
+	MOVQ         dst_base+0(FP), BX
+	MOVQ         logw_base+48(FP), SI
+	VBROADCASTSD top+88(FP), Y0
+	MOVQ         soon+72(FP), DI
+	MOVQ         alsoSoon+80(FP), R8
+	MOVQ         sum+96(FP), R9
+	VMOVUPD      (R9), Y1
+	VMOVUPD      32(R9), Y2
+	MOVQ         squares+104(FP), R10
+	VMOVUPD      (R10), Y3
+	VMOVUPD      32(R10), Y4
+	LEAQ         ·weightTable+0(SB), R11
+	LEAQ         -16(CX), R12
+	CMPQ         AX, R12
+	JG           x4_6
+
+x4_5:
+	VMOVUPD      (SI)(AX*8), Y5
+	VMOVUPD      32(SI)(AX*8), Y6
+	VMOVUPD      64(SI)(AX*8), Y7
+	VMOVUPD      96(SI)(AX*8), Y8
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y6, Y6
+	VSUBPD       Y0, Y7, Y7
+	VSUBPD       Y0, Y8, Y8
+	VMOVUPD      Y5, (BX)(AX*8)
+	VMOVUPD      Y6, 32(BX)(AX*8)
+	VMOVUPD      Y7, 64(BX)(AX*8)
+	VMOVUPD      Y8, 96(BX)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	PREFETCHT1   64(DI)(AX*8)
+	PREFETCHT1   (R8)(AX*8)
+	PREFETCHT1   64(R8)(AX*8)
+	VMOVUPD      ·literals+736(SB), Y10
+	VMAXPD       Y5, Y10, Y5
+	VMAXPD       Y6, Y10, Y6
+	VMAXPD       Y7, Y10, Y7
+	VMAXPD       Y8, Y10, Y8
+	VMOVUPD      ·literals+0(SB), Y10
+	VMOVUPD      ·literals+32(SB), Y11
+	VMOVUPD      Y11, Y12
+	VMOVUPD      Y11, Y13
+	VMOVUPD      Y11, Y14
+	VMOVUPD      Y11, Y11
+	VFMADD231PD  Y10, Y5, Y12
+	VFMADD231PD  Y10, Y6, Y13
+	VFMADD231PD  Y10, Y7, Y14
+	VFMADD231PD  Y10, Y8, Y11
+	VMOVUPD      Y12, (SP)
+	VMOVUPD      Y13, 32(SP)
+	VMOVUPD      Y14, 64(SP)
+	VMOVUPD      Y11, 96(SP)
+	VMOVUPD      ·literals+32(SB), Y10
+	VSUBPD       Y10, Y12, Y12
+	VSUBPD       Y10, Y13, Y13
+	VSUBPD       Y10, Y14, Y14
+	VSUBPD       Y10, Y11, Y10
+	VMOVUPD      ·literals+768(SB), Y11
+	VFNMADD231PD Y11, Y12, Y5
+	VFNMADD231PD Y11, Y13, Y6
+	VFNMADD231PD Y11, Y14, Y7
+	VFNMADD231PD Y11, Y10, Y8
+	VMOVUPD      ·literals+64(SB), Y13
+	VMOVUPD      Y13, Y10
+	VMOVUPD      Y13, Y11
+	VMOVUPD      Y13, Y12
+	VMOVUPD      Y13, Y13
+	VMOVUPD      ·literals+96(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+128(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+160(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+192(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      ·literals+224(SB), Y14
+	VFMADD213PD  Y14, Y5, Y10
+	VFMADD213PD  Y14, Y6, Y11
+	VFMADD213PD  Y14, Y7, Y12
+	VFMADD213PD  Y14, Y8, Y13
+	VMOVUPD      (SP), Y14
+	VPSLLQ       $0x30, Y14, Y14
+	MOVL         (SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X9
+	MOVL         8(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X9, X9
+	MOVL         16(SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X15
+	MOVL         24(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X15, X15
+	VINSERTF128  $0x01, X15, Y9, Y15
+	VPADDQ       Y14, Y15, Y14
+	VMULPD       Y5, Y14, Y5
+	VFMADD231PD  Y5, Y10, Y14
+	VMOVUPD      32(SP), Y5
+	VPSLLQ       $0x30, Y5, Y5
+	MOVL         32(SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X9
+	MOVL         40(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X9, X9
+	MOVL         48(SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X10
+	MOVL         56(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y10
+	VPADDQ       Y5, Y10, Y5
+	VMULPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y11, Y5
+	VMOVUPD      64(SP), Y6
+	VPSLLQ       $0x30, Y6, Y6
+	MOVL         64(SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X9
+	MOVL         72(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X9, X9
+	MOVL         80(SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X10
+	MOVL         88(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y10
+	VPADDQ       Y6, Y10, Y6
+	VMULPD       Y7, Y6, Y7
+	VFMADD231PD  Y7, Y12, Y6
+	VMOVUPD      96(SP), Y7
+	VPSLLQ       $0x30, Y7, Y7
+	MOVL         96(SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X9
+	MOVL         104(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X9, X9
+	MOVL         112(SP), R13
+	ANDL         $0x0f, R13
+	VMOVSD       (R11)(R13*8), X10
+	MOVL         120(SP), R13
+	ANDL         $0x0f, R13
+	VMOVHPD      (R11)(R13*8), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y10
+	VPADDQ       Y7, Y10, Y7
+	VMULPD       Y8, Y7, Y8
+	VFMADD231PD  Y8, Y13, Y7
+	VMOVUPD      Y14, (DX)(AX*8)
+	VMOVUPD      Y5, 32(DX)(AX*8)
+	VMOVUPD      Y6, 64(DX)(AX*8)
+	VMOVUPD      Y7, 96(DX)(AX*8)
+	VADDPD       Y1, Y14, Y1
+	VADDPD       Y2, Y5, Y2
+	VADDPD       Y1, Y6, Y1
+	VADDPD       Y2, Y7, Y2
+	VFMADD231PD  Y14, Y14, Y3
+	VFMADD231PD  Y5, Y5, Y4
+	VFMADD231PD  Y6, Y6, Y3
+	VFMADD231PD  Y7, Y7, Y4
+	ADDQ         $0x10, AX
+	CMPQ         AX, R12
+	JLE          x4_5
+
+x4_6:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD      (SI)(AX*8), Y5
+	VMOVUPD      32(SI)(AX*8), Y6
+	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y6, Y6
+	VMOVUPD      Y5, (BX)(AX*8)
+	VMOVUPD      Y6, 32(BX)(AX*8)
+	PREFETCHT1   (DI)(AX*8)
+	PREFETCHT1   (R8)(AX*8)
+	VMOVUPD      ·literals+736(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VMAXPD       Y6, Y7, Y6
+	VMOVUPD      ·literals+32(SB), Y7
+	VMOVUPD      ·literals+32(SB), Y8
+	VFMADD231PD  ·literals+0(SB), Y5, Y7
+	VFMADD231PD  ·literals+0(SB), Y6, Y8
+	VMOVUPD      Y7, (SP)
+	VMOVUPD      Y8, 32(SP)
+	VSUBPD       ·literals+32(SB), Y7, Y7
+	VSUBPD       ·literals+32(SB), Y8, Y8
+	VFNMADD231PD ·literals+768(SB), Y7, Y5
+	VFNMADD231PD ·literals+768(SB), Y8, Y6
+	VMOVUPD      ·literals+64(SB), Y7
+	VMOVUPD      ·literals+64(SB), Y8
+	VFMADD213PD  ·literals+96(SB), Y5, Y7
+	VFMADD213PD  ·literals+96(SB), Y6, Y8
+	VFMADD213PD  ·literals+128(SB), Y5, Y7
+	VFMADD213PD  ·literals+128(SB), Y6, Y8
+	VFMADD213PD  ·literals+160(SB), Y5, Y7
+	VFMADD213PD  ·literals+160(SB), Y6, Y8
+	VFMADD213PD  ·literals+192(SB), Y5, Y7
+	VFMADD213PD  ·literals+192(SB), Y6, Y8
+	VFMADD213PD  ·literals+224(SB), Y5, Y7
+	VFMADD213PD  ·literals+224(SB), Y6, Y8
+	VMOVUPD      (SP), Y10
+	VPSLLQ       $0x30, Y10, Y10
+	MOVL         (SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R11)(R12*8), X9
+	MOVL         8(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R11)(R12*8), X9, X9
+	MOVL         16(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R11)(R12*8), X11
+	MOVL         24(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R11)(R12*8), X11, X11
+	VINSERTF128  $0x01, X11, Y9, Y11
+	VPADDQ       Y10, Y11, Y10
+	VMULPD       Y5, Y10, Y5
+	VFMADD231PD  Y5, Y7, Y10
+	VMOVUPD      32(SP), Y5
+	VPSLLQ       $0x30, Y5, Y5
+	MOVL         32(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R11)(R12*8), X9
+	MOVL         40(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R11)(R12*8), X9, X9
+	MOVL         48(SP), R12
+	ANDL         $0x0f, R12
+	VMOVSD       (R11)(R12*8), X7
+	MOVL         56(SP), R12
+	ANDL         $0x0f, R12
+	VMOVHPD      (R11)(R12*8), X7, X7
+	VINSERTF128  $0x01, X7, Y9, Y7
+	VPADDQ       Y5, Y7, Y5
+	VMULPD       Y6, Y5, Y6
+	VFMADD231PD  Y6, Y8, Y5
+	VMOVUPD      Y10, (DX)(AX*8)
+	VMOVUPD      Y5, 32(DX)(AX*8)
+	VADDPD       Y1, Y10, Y1
+	VADDPD       Y2, Y5, Y2
+	VFMADD231PD  Y10, Y10, Y3
+	VFMADD231PD  Y5, Y5, Y4
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x4_7
+
+x4_8:
+	VMOVUPD Y1, (R9)
+	VMOVUPD Y2, 32(R9)
+	VMOVUPD Y3, (R10)
+	VMOVUPD Y4, 32(R10)
+
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+112(FP)
+	RET
+
 // func maxBulk(x []float64, top *float64) int
 // Requires: AVX, AVX2, AVX512F
 TEXT ·maxBulk(SB), NOSPLIT, $0-40
@@ -5602,9 +6056,9 @@ done:
 	MOVQ AX, ret+72(FP)
 	RET
 
-// func siftBulk(inside *[8]uint64, x []float64, w []float64, low float64, high float64, sums *[8]float64) int
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·siftBulk(SB), NOSPLIT, $0-88
+// func siftBulk(inside *[512]uint16, x []float64, w []float64, low float64, high float64, found *int, sums *[8]float64) int
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·siftBulk(SB), NOSPLIT, $0-96
 	XORQ         AX, AX
 	MOVQ         x_len+16(FP), CX
 	CMPB         ·active+0(SB), $0x01
@@ -5614,30 +6068,48 @@ TEXT ·siftBulk(SB), NOSPLIT, $0-88
 	MOVQ         w_base+32(FP), BX
 	VBROADCASTSD low+56(FP), Z0
 	VBROADCASTSD high+64(FP), Z1
-	MOVQ         sums+72(FP), SI
+	MOVQ         sums+80(FP), SI
 	VMOVUPD      (SI), Z2
-	VBROADCASTSD ·literals+576(SB), Z3
 	MOVQ         inside+0(FP), DI
+	MOVQ         found+72(FP), R8
+	LEAQ         ·setLanes+0(SB), R9
+	XORQ         R10, R10
+	XORQ         R11, R11
+	MOVQ         $0x0004000400040004, R12
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
 
 x8_1:
-	VMOVUPD   (DX)(AX*8), Z4
-	VCMPPD    $0x05, Z0, Z4, K1
-	VMOVUPD   (BX)(AX*8), Z5
-	VBLENDMPD Z3, Z5, K1, Z5
-	VADDPD    Z2, Z5, Z2
-	VCMPPD    $0x0a, Z1, Z4, K2
-	KANDB     K2, K1, K1
-	KMOVB     K1, (DI)
-	INCQ      DI
+	VMOVUPD   (DX)(AX*8), Z3
+	VCMPPD    $0x01, Z0, Z3, K1
+	VMOVUPD.Z (BX)(AX*8), K1, Z4
+	VADDPD    Z2, Z4, Z2
+	VCMPPD    $0x0a, Z1, Z3, K2
+	KXORB     K2, K1, K1
+	KMOVB     K1, R14
+	MOVQ      R14, R13
+	ANDQ      $0x0f, R13
+	SHRQ      $0x04, R14
+	MOVQ      (R9)(R13*8), R15
+	ADDQ      R11, R15
+	MOVQ      R15, (DI)(R10*2)
+	POPCNTL   R13, R13
+	ADDQ      R13, R10
+	ADDQ      R12, R11
+	MOVQ      (R9)(R14*8), R13
+	ADDQ      R11, R13
+	MOVQ      R13, (DI)(R10*2)
+	POPCNTL   R14, R14
+	ADDQ      R14, R10
+	ADDQ      R12, R11
 	ADDQ      $0x08, AX
 	CMPQ      AX, CX
 	JLE       x8_1
 
 x8_2:
 	VMOVUPD Z2, (SI)
+	MOVQ    R10, (R8)
 	JMP     leave
 
 avx2:
@@ -5645,36 +6117,46 @@ avx2:
 	MOVQ         w_base+32(FP), BX
 	VBROADCASTSD low+56(FP), Y0
 	VBROADCASTSD high+64(FP), Y1
-	MOVQ         sums+72(FP), SI
+	MOVQ         sums+80(FP), SI
 	VMOVUPD      (SI), Y2
 	VMOVUPD      32(SI), Y3
-	VMOVUPD      ·literals+576(SB), Y4
 	MOVQ         inside+0(FP), DI
+	MOVQ         found+72(FP), R8
+	LEAQ         ·setLanes+0(SB), R9
+	XORQ         R10, R10
+	XORQ         R11, R11
+	MOVQ         $0x0004000400040004, R12
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x4_4
 
 x4_3:
-	VMOVUPD   (DX)(AX*8), Y5
-	VMOVUPD   32(DX)(AX*8), Y6
-	VCMPPD    $0x05, Y0, Y5, Y7
-	VCMPPD    $0x05, Y0, Y6, Y8
-	VMOVUPD   (BX)(AX*8), Y9
-	VMOVUPD   32(BX)(AX*8), Y10
-	VBLENDVPD Y7, Y4, Y9, Y9
-	VBLENDVPD Y8, Y4, Y10, Y10
-	VADDPD    Y2, Y9, Y2
-	VADDPD    Y3, Y10, Y3
+	VMOVUPD   (DX)(AX*8), Y4
+	VMOVUPD   32(DX)(AX*8), Y5
+	VCMPPD    $0x01, Y0, Y4, Y6
+	VCMPPD    $0x01, Y0, Y5, Y7
+	VANDPD    (BX)(AX*8), Y6, Y8
+	VANDPD    32(BX)(AX*8), Y7, Y9
+	VADDPD    Y2, Y8, Y2
+	VADDPD    Y3, Y9, Y3
+	VCMPPD    $0x0a, Y1, Y4, Y4
 	VCMPPD    $0x0a, Y1, Y5, Y5
-	VCMPPD    $0x0a, Y1, Y6, Y6
-	VANDPD    Y5, Y7, Y5
-	VANDPD    Y6, Y8, Y6
-	VMOVMSKPD Y5, R8
-	VMOVMSKPD Y6, R9
-	SHLL      $0x04, R9
-	ORL       R9, R8
-	MOVB      R8, (DI)
-	INCQ      DI
+	VXORPD    Y4, Y6, Y4
+	VXORPD    Y5, Y7, Y5
+	VMOVMSKPD Y4, R13
+	VMOVMSKPD Y5, R14
+	MOVQ      (R9)(R13*8), R15
+	ADDQ      R11, R15
+	MOVQ      R15, (DI)(R10*2)
+	POPCNTL   R13, R13
+	ADDQ      R13, R10
+	ADDQ      R12, R11
+	MOVQ      (R9)(R14*8), R13
+	ADDQ      R11, R13
+	MOVQ      R13, (DI)(R10*2)
+	POPCNTL   R14, R14
+	ADDQ      R14, R10
+	ADDQ      R12, R11
 	ADDQ      $0x08, AX
 	CMPQ      AX, CX
 	JLE       x4_3
@@ -5682,12 +6164,13 @@ x4_3:
 x4_4:
 	VMOVUPD Y2, (SI)
 	VMOVUPD Y3, 32(SI)
+	MOVQ    R10, (R8)
 
 leave:
 	VZEROUPPER
 
 done:
-	MOVQ AX, ret+80(FP)
+	MOVQ AX, ret+88(FP)
 	RET
 
 // func walkBulk(dst []float64, rest []float64, mass []float64, n []float64, p []float64) int
@@ -18895,6 +19378,126 @@ done:
 	MOVQ AX, ret+72(FP)
 	RET
 
+// func scaleWeightsBulk(dst []float64, w []float64, scale float64) int
+// Requires: AVX, AVX512F
+TEXT ·scaleWeightsBulk(SB), NOSPLIT, $0-64
+	XORQ         AX, AX
+	MOVQ         dst_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         w_base+24(FP), DX
+	VBROADCASTSD scale+48(FP), Z0
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -32(CX), SI
+	CMPQ         AX, SI
+	JG           x8_4
+
+x8_3:
+	VMOVUPD        (DX)(AX*8), Z1
+	VMOVUPD        64(DX)(AX*8), Z2
+	VMOVUPD        128(DX)(AX*8), Z3
+	VMOVUPD        192(DX)(AX*8), Z4
+	VMULPD         Z0, Z1, Z5
+	VMULPD         Z0, Z2, Z6
+	VMULPD         Z0, Z3, Z7
+	VMULPD         Z0, Z4, Z8
+	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z1, K1
+	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z2, K2
+	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z3, K3
+	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z4, K4
+	VBLENDMPD.BCST ·literals+576(SB), Z5, K1, Z1
+	VBLENDMPD.BCST ·literals+576(SB), Z6, K2, Z2
+	VBLENDMPD.BCST ·literals+576(SB), Z7, K3, Z3
+	VBLENDMPD.BCST ·literals+576(SB), Z8, K4, Z4
+	VMOVUPD        Z1, (BX)(AX*8)
+	VMOVUPD        Z2, 64(BX)(AX*8)
+	VMOVUPD        Z3, 128(BX)(AX*8)
+	VMOVUPD        Z4, 192(BX)(AX*8)
+	ADDQ           $0x20, AX
+	CMPQ           AX, SI
+	JLE            x8_3
+
+x8_4:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_6
+
+x8_5:
+	VMOVUPD        (DX)(AX*8), Z1
+	VMULPD         Z0, Z1, Z2
+	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z1, K1
+	VBLENDMPD.BCST ·literals+576(SB), Z2, K1, Z1
+	VMOVUPD        Z1, (BX)(AX*8)
+	ADDQ           $0x08, AX
+	CMPQ           AX, CX
+	JLE            x8_5
+
+x8_6:
+	JMP leave
+
+avx2:
+	MOVQ         w_base+24(FP), DX
+	VBROADCASTSD scale+48(FP), Y0
+	MOVQ         dst_base+0(FP), BX
+	LEAQ         -16(CX), SI
+	CMPQ         AX, SI
+	JG           x4_10
+
+x4_9:
+	VMULPD    (DX)(AX*8), Y0, Y1
+	VMULPD    32(DX)(AX*8), Y0, Y2
+	VMULPD    64(DX)(AX*8), Y0, Y3
+	VMULPD    96(DX)(AX*8), Y0, Y4
+	VMOVUPD   (DX)(AX*8), Y5
+	VMOVUPD   32(DX)(AX*8), Y6
+	VMOVUPD   64(DX)(AX*8), Y7
+	VMOVUPD   96(DX)(AX*8), Y8
+	VMOVUPD   ·literals+8096(SB), Y9
+	VCMPPD    $0x01, Y9, Y5, Y5
+	VCMPPD    $0x01, Y9, Y6, Y6
+	VCMPPD    $0x01, Y9, Y7, Y7
+	VCMPPD    $0x01, Y9, Y8, Y8
+	VBLENDVPD Y5, ·literals+576(SB), Y1, Y1
+	VBLENDVPD Y6, ·literals+576(SB), Y2, Y2
+	VBLENDVPD Y7, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y8, ·literals+576(SB), Y4, Y4
+	VMOVUPD   Y1, (BX)(AX*8)
+	VMOVUPD   Y2, 32(BX)(AX*8)
+	VMOVUPD   Y3, 64(BX)(AX*8)
+	VMOVUPD   Y4, 96(BX)(AX*8)
+	ADDQ      $0x10, AX
+	CMPQ      AX, SI
+	JLE       x4_9
+
+x4_10:
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x4_12
+
+x4_11:
+	VMULPD    (DX)(AX*8), Y0, Y1
+	VMULPD    32(DX)(AX*8), Y0, Y2
+	VMOVUPD   (DX)(AX*8), Y3
+	VMOVUPD   32(DX)(AX*8), Y4
+	VCMPPD    $0x01, ·literals+8096(SB), Y3, Y3
+	VCMPPD    $0x01, ·literals+8096(SB), Y4, Y4
+	VBLENDVPD Y3, ·literals+576(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+576(SB), Y2, Y2
+	VMOVUPD   Y1, (BX)(AX*8)
+	VMOVUPD   Y2, 32(BX)(AX*8)
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JLE       x4_11
+
+x4_12:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+56(FP)
+	RET
+
 // func stepsBulk(steps []byte, memory []float64, scalars []float64, stride int, length int) int
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·stepsBulk(SB), NOSPLIT, $0-96
@@ -20022,14 +20625,14 @@ x8_100:
 x8_112:
 	VMOVUPD      (R10)(CX*8), Z0
 	VBROADCASTSD ·literals+320(SB), Z1
-	VANDPD.BCST  ·literals+8096(SB), Z1, Z1
+	VANDPD.BCST  ·literals+8128(SB), Z1, Z1
 	VANDPD.BCST  ·literals+3072(SB), Z0, Z2
 	VORPD        Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
 	VSUBPD       Z1, Z0, Z2
 	VANDPD.BCST  ·literals+320(SB), Z2, Z2
-	VCMPPD.BCST  $0x01, ·literals+8128(SB), Z2, K1
+	VCMPPD.BCST  $0x01, ·literals+8160(SB), Z2, K1
 	VBLENDMPD    Z1, Z0, K1, Z0
 	VMOVUPD      Z0, (R11)(CX*8)
 	ADDQ         $0x08, CX
@@ -20103,7 +20706,7 @@ x8_116:
 x8_118:
 	VMOVUPD      (R10)(CX*8), Z0
 	VBROADCASTSD ·literals+320(SB), Z1
-	VANDPD.BCST  ·literals+8096(SB), Z1, Z1
+	VANDPD.BCST  ·literals+8128(SB), Z1, Z1
 	VANDPD.BCST  ·literals+3072(SB), Z0, Z2
 	VORPD        Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z0
@@ -21214,7 +21817,7 @@ x4_218:
 
 x4_230:
 	VMOVUPD   ·literals+320(SB), Y0
-	VANDPD    ·literals+8096(SB), Y0, Y0
+	VANDPD    ·literals+8128(SB), Y0, Y0
 	VMOVUPD   ·literals+3072(SB), Y1
 	VANDPD    (R10)(CX*8), Y1, Y1
 	VORPD     Y1, Y0, Y0
@@ -21223,7 +21826,7 @@ x4_230:
 	VMOVUPD   (R10)(CX*8), Y1
 	VSUBPD    Y0, Y1, Y1
 	VANDPD    ·literals+320(SB), Y1, Y1
-	VCMPPD    $0x01, ·literals+8128(SB), Y1, Y1
+	VCMPPD    $0x01, ·literals+8160(SB), Y1, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (R11)(CX*8)
@@ -21294,7 +21897,7 @@ x4_234:
 
 x4_236:
 	VMOVUPD  ·literals+320(SB), Y0
-	VANDPD   ·literals+8096(SB), Y0, Y0
+	VANDPD   ·literals+8128(SB), Y0, Y0
 	VMOVUPD  ·literals+3072(SB), Y1
 	VANDPD   (R10)(CX*8), Y1, Y1
 	VORPD    Y1, Y0, Y0

@@ -1136,6 +1136,194 @@ done:
 	MOVD R19, ret+88(FP)
 	RET
 
+// func rebaseAndKeepBulk(dst, kept, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int
+TEXT ·rebaseAndKeepBulk(SB), NOSPLIT, $0-120
+	MOVD ZR, R19
+	MOVBU ·active(SB), R16
+	CBZ R16, done
+	MOVD dst_len+8(FP), R20
+	MOVD $·literals(SB), R21
+	MOVD kept_base+24(FP), R0
+	MOVD dst_base+0(FP), R1
+	MOVD logw_base+48(FP), R2
+	MOVD top+88(FP), R3
+	VDUP R3, V0.D2
+	MOVD sum+96(FP), R4
+	FLDPQ 0(R4), (F1, F2)
+	FLDPQ 32(R4), (F3, F4)
+	MOVD squares+104(FP), R5
+	FLDPQ 0(R5), (F5, F6)
+	FLDPQ 32(R5), (F7, F8)
+	MOVD $·weightTable(SB), R16
+	VLD1.P 64(R16), [V24.B16, V25.B16, V26.B16, V27.B16]
+	VLD1 (R16), [V28.B16, V29.B16, V30.B16, V31.B16]
+	SUB $8, R20, R6
+	CMP R6, R19
+	BGT x2
+
+x1:
+	ADD R19<<3, R2, R16
+	FLDPQ 0(R16), (F9, F10)
+	WORD $0x4ee0d529 // fsub v9, v9, v0
+	WORD $0x4ee0d54a // fsub v10, v10, v0
+	ADD R19<<3, R1, R16
+	FSTPQ (F9, F10), 0(R16)
+	FMOVQ 736(R21), F11
+	WORD $0x4e6bf529 // fmax v9, v9, v11
+	WORD $0x4e6bf54a // fmax v10, v10, v11
+	FMOVQ 32(R21), F11
+	WORD $0x4eab1d6c // mov v12, v11
+	FMOVQ 0(R21), F13
+	WORD $0x4e6dcd2c // fmla v12, v9, v13
+	WORD $0x4e6dcd4b // fmla v11, v10, v13
+	FMOVQ 32(R21), F13
+	WORD $0x4eedd58e // fsub v14, v12, v13
+	WORD $0x4eedd56d // fsub v13, v11, v13
+	FMOVQ 768(R21), F15
+	WORD $0x4eefcdc9 // fmls v9, v14, v15
+	WORD $0x4eefcdaa // fmls v10, v13, v15
+	FMOVQ 64(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	FMOVQ 96(R21), F15
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 128(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
+	FMOVQ 160(R21), F15
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 192(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
+	FMOVQ 224(R21), F15
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	WORD $0x4f70558d // shl #48 v13, v12
+	WORD $0x4f70556e // shl #48 v14, v11
+	FMOVQ 384(R21), F17
+	WORD $0x4e311d8c // and v12, v12, v17
+	WORD $0x4e311d6b // and v11, v11, v17
+	WORD $0x4e8c298c // trn1.4s v12, v12, v12
+	WORD $0x4e8b296b // trn1.4s v11, v11, v11
+	FMOVQ 416(R21), F17
+	WORD $0x4eb19d8c // mul.4s v12, v12, v17
+	WORD $0x4eb19d6b // mul.4s v11, v11, v17
+	FMOVQ 448(R21), F17
+	WORD $0x4eb11d8c // orr v12, v12, v17
+	WORD $0x4eb11d6b // orr v11, v11, v17
+	WORD $0x4e0c6311 // tbl of v24, v17 by v12
+	WORD $0x4e0b6312 // tbl of v24, v18 by v11
+	FMOVQ 480(R21), F19
+	WORD $0x6e331d8c // eor v12, v12, v19
+	WORD $0x6e331d6b // eor v11, v11, v19
+	WORD $0x4e0c7391 // tbx of v28, v17 by v12
+	WORD $0x4e0b7392 // tbx of v28, v18 by v11
+	WORD $0x4eed862d // add v13, v17, v13
+	WORD $0x4eee864e // add v14, v18, v14
+	WORD $0x6e69dda9 // fmul v9, v13, v9
+	WORD $0x6e6addca // fmul v10, v14, v10
+	WORD $0x4e69ce0d // fmla v13, v16, v9
+	WORD $0x4e6acdee // fmla v14, v15, v10
+	ADD R19<<3, R0, R16
+	FSTPQ (F13, F14), 0(R16)
+	WORD $0x4e6dd421 // fadd v1, v1, v13
+	WORD $0x4e6ed442 // fadd v2, v2, v14
+	WORD $0x4e6dcda5 // fmla v5, v13, v13
+	WORD $0x4e6ecdc6 // fmla v6, v14, v14
+	ADD R19<<3, R2, R16
+	FLDPQ 32(R16), (F9, F10)
+	WORD $0x4ee0d529 // fsub v9, v9, v0
+	WORD $0x4ee0d54a // fsub v10, v10, v0
+	ADD R19<<3, R1, R16
+	FSTPQ (F9, F10), 32(R16)
+	FMOVQ 736(R21), F11
+	WORD $0x4e6bf529 // fmax v9, v9, v11
+	WORD $0x4e6bf54a // fmax v10, v10, v11
+	FMOVQ 32(R21), F11
+	WORD $0x4eab1d6c // mov v12, v11
+	FMOVQ 0(R21), F13
+	WORD $0x4e6dcd2c // fmla v12, v9, v13
+	WORD $0x4e6dcd4b // fmla v11, v10, v13
+	FMOVQ 32(R21), F13
+	WORD $0x4eedd58e // fsub v14, v12, v13
+	WORD $0x4eedd56d // fsub v13, v11, v13
+	FMOVQ 768(R21), F15
+	WORD $0x4eefcdc9 // fmls v9, v14, v15
+	WORD $0x4eefcdaa // fmls v10, v13, v15
+	FMOVQ 64(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	FMOVQ 96(R21), F15
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 128(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
+	FMOVQ 160(R21), F15
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	FMOVQ 192(R21), F13
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e69ce0e // fmla v14, v16, v9
+	WORD $0x4e6acded // fmla v13, v15, v10
+	FMOVQ 224(R21), F15
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e69cdd0 // fmla v16, v14, v9
+	WORD $0x4e6acdaf // fmla v15, v13, v10
+	WORD $0x4f70558d // shl #48 v13, v12
+	WORD $0x4f70556e // shl #48 v14, v11
+	FMOVQ 384(R21), F17
+	WORD $0x4e311d8c // and v12, v12, v17
+	WORD $0x4e311d6b // and v11, v11, v17
+	WORD $0x4e8c298c // trn1.4s v12, v12, v12
+	WORD $0x4e8b296b // trn1.4s v11, v11, v11
+	FMOVQ 416(R21), F17
+	WORD $0x4eb19d8c // mul.4s v12, v12, v17
+	WORD $0x4eb19d6b // mul.4s v11, v11, v17
+	FMOVQ 448(R21), F17
+	WORD $0x4eb11d8c // orr v12, v12, v17
+	WORD $0x4eb11d6b // orr v11, v11, v17
+	WORD $0x4e0c6311 // tbl of v24, v17 by v12
+	WORD $0x4e0b6312 // tbl of v24, v18 by v11
+	FMOVQ 480(R21), F19
+	WORD $0x6e331d8c // eor v12, v12, v19
+	WORD $0x6e331d6b // eor v11, v11, v19
+	WORD $0x4e0c7391 // tbx of v28, v17 by v12
+	WORD $0x4e0b7392 // tbx of v28, v18 by v11
+	WORD $0x4eed862d // add v13, v17, v13
+	WORD $0x4eee864e // add v14, v18, v14
+	WORD $0x6e69dda9 // fmul v9, v13, v9
+	WORD $0x6e6addca // fmul v10, v14, v10
+	WORD $0x4e69ce0d // fmla v13, v16, v9
+	WORD $0x4e6acdee // fmla v14, v15, v10
+	ADD R19<<3, R0, R16
+	FSTPQ (F13, F14), 32(R16)
+	WORD $0x4e6dd463 // fadd v3, v3, v13
+	WORD $0x4e6ed484 // fadd v4, v4, v14
+	WORD $0x4e6dcda7 // fmla v7, v13, v13
+	WORD $0x4e6ecdc8 // fmla v8, v14, v14
+	ADD $8, R19
+	CMP R6, R19
+	BLE x1
+
+x2:
+	FSTPQ (F1, F2), 0(R4)
+	FSTPQ (F3, F4), 32(R4)
+	FSTPQ (F5, F6), 0(R5)
+	FSTPQ (F7, F8), 32(R5)
+
+done:
+	MOVD R19, ret+112(FP)
+	RET
+
 // func maxBulk(x []float64, top *float64) int
 TEXT ·maxBulk(SB), NOSPLIT, $0-40
 	MOVD ZR, R19
@@ -2223,94 +2411,103 @@ done:
 	MOVD R19, ret+72(FP)
 	RET
 
-// func siftBulk(inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64) int
-TEXT ·siftBulk(SB), NOSPLIT, $0-88
+// func siftBulk(inside *[512]uint16, x, w []float64, low, high float64, found *int, sums *[8]float64) int
+TEXT ·siftBulk(SB), NOSPLIT, $0-96
 	MOVD ZR, R19
 	MOVBU ·active(SB), R16
 	CBZ R16, done
 	MOVD x_len+16(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 576(R21), F0
 	MOVD x_base+8(FP), R0
 	MOVD w_base+32(FP), R1
 	MOVD low+56(FP), R2
-	VDUP R2, V1.D2
+	VDUP R2, V0.D2
 	MOVD high+64(FP), R3
-	VDUP R3, V2.D2
-	MOVD sums+72(FP), R4
-	FLDPQ 0(R4), (F3, F4)
-	FLDPQ 32(R4), (F5, F6)
+	VDUP R3, V1.D2
+	MOVD sums+80(FP), R4
+	FLDPQ 0(R4), (F2, F3)
+	FLDPQ 32(R4), (F4, F5)
 	MOVD inside+0(FP), R5
-	SUB $8, R20, R6
-	CMP R6, R19
+	MOVD found+72(FP), R6
+	MOVD ZR, R7
+	SUB $8, R20, R8
+	CMP R8, R19
 	BGT x2
 
 x1:
 	ADD R19<<3, R0, R16
-	FLDPQ 0(R16), (F7, F8)
-	FLDPQ 32(R16), (F9, F10)
-	WORD $0x6ee7e42b // fcmgt v11, v1, v7
-	WORD $0x6ee8e42c // fcmgt v12, v1, v8
-	WORD $0x6ee9e42d // fcmgt v13, v1, v9
-	WORD $0x6eeae42e // fcmgt v14, v1, v10
-	WORD $0x6e20596b // not v11, v11
-	WORD $0x6e20598c // not v12, v12
-	WORD $0x6e2059ad // not v13, v13
-	WORD $0x6e2059ce // not v14, v14
+	FLDPQ 0(R16), (F6, F7)
+	FLDPQ 32(R16), (F8, F9)
+	WORD $0x6ee6e40a // fcmgt v10, v0, v6
+	WORD $0x6ee7e40b // fcmgt v11, v0, v7
+	WORD $0x6ee8e40c // fcmgt v12, v0, v8
+	WORD $0x6ee9e40d // fcmgt v13, v0, v9
 	ADD R19<<3, R1, R16
-	FLDPQ 0(R16), (F15, F16)
-	FLDPQ 32(R16), (F17, F18)
-	WORD $0x4eab1d73 // mov v19, v11
-	WORD $0x4eac1d94 // mov v20, v12
-	WORD $0x4ead1db5 // mov v21, v13
-	WORD $0x4eae1dd6 // mov v22, v14
-	WORD $0x6e6f1c13 // bsl v19, v0, v15
-	WORD $0x6e701c14 // bsl v20, v0, v16
-	WORD $0x6e711c15 // bsl v21, v0, v17
-	WORD $0x6e721c16 // bsl v22, v0, v18
-	WORD $0x4e73d463 // fadd v3, v3, v19
-	WORD $0x4e74d484 // fadd v4, v4, v20
-	WORD $0x4e75d4a5 // fadd v5, v5, v21
-	WORD $0x4e76d4c6 // fadd v6, v6, v22
-	WORD $0x6ee2e4e7 // fcmgt v7, v7, v2
-	WORD $0x6ee2e508 // fcmgt v8, v8, v2
-	WORD $0x6ee2e529 // fcmgt v9, v9, v2
-	WORD $0x6ee2e54a // fcmgt v10, v10, v2
+	FLDPQ 0(R16), (F14, F15)
+	FLDPQ 32(R16), (F16, F17)
+	WORD $0x4e2e1d4e // and v14, v10, v14
+	WORD $0x4e2f1d6f // and v15, v11, v15
+	WORD $0x4e301d90 // and v16, v12, v16
+	WORD $0x4e311db1 // and v17, v13, v17
+	WORD $0x4e6ed442 // fadd v2, v2, v14
+	WORD $0x4e6fd463 // fadd v3, v3, v15
+	WORD $0x4e70d484 // fadd v4, v4, v16
+	WORD $0x4e71d4a5 // fadd v5, v5, v17
+	WORD $0x6ee1e4c6 // fcmgt v6, v6, v1
+	WORD $0x6ee1e4e7 // fcmgt v7, v7, v1
+	WORD $0x6ee1e508 // fcmgt v8, v8, v1
+	WORD $0x6ee1e529 // fcmgt v9, v9, v1
+	WORD $0x6e2058c6 // not v6, v6
 	WORD $0x6e2058e7 // not v7, v7
 	WORD $0x6e205908 // not v8, v8
 	WORD $0x6e205929 // not v9, v9
-	WORD $0x6e20594a // not v10, v10
-	WORD $0x4e271d67 // and v7, v11, v7
-	WORD $0x4e281d88 // and v8, v12, v8
-	WORD $0x4e291da9 // and v9, v13, v9
-	WORD $0x4e2a1dca // and v10, v14, v10
+	WORD $0x6e261d46 // eor v6, v10, v6
+	WORD $0x6e271d67 // eor v7, v11, v7
+	WORD $0x6e281d88 // eor v8, v12, v8
+	WORD $0x6e291da9 // eor v9, v13, v9
+	VMOV V6.D[0], R16
+	ADD $0, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
+	VMOV V6.D[1], R16
+	ADD $1, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
 	VMOV V7.D[0], R16
-	BFI $0, R16, $1, R17
+	ADD $2, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
 	VMOV V7.D[1], R16
-	BFI $1, R16, $1, R17
+	ADD $3, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
 	VMOV V8.D[0], R16
-	BFI $2, R16, $1, R17
+	ADD $4, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
 	VMOV V8.D[1], R16
-	BFI $3, R16, $1, R17
+	ADD $5, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
 	VMOV V9.D[0], R16
-	BFI $4, R16, $1, R17
+	ADD $6, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
 	VMOV V9.D[1], R16
-	BFI $5, R16, $1, R17
-	VMOV V10.D[0], R16
-	BFI $6, R16, $1, R17
-	VMOV V10.D[1], R16
-	BFI $7, R16, $1, R17
-	MOVB.P R17, 1(R5)
+	ADD $7, R19, R17
+	MOVH R17, (R5)(R7<<1)
+	SUB R16, R7
 	ADD $8, R19
-	CMP R6, R19
+	CMP R8, R19
 	BLE x1
 
 x2:
-	FSTPQ (F3, F4), 0(R4)
-	FSTPQ (F5, F6), 32(R4)
+	FSTPQ (F2, F3), 0(R4)
+	FSTPQ (F4, F5), 32(R4)
+	MOVD R7, (R6)
 
 done:
-	MOVD R19, ret+80(FP)
+	MOVD R19, ret+88(FP)
 	RET
 
 // func walkBulk(dst, rest, mass, n, p []float64) int
@@ -15872,6 +16069,54 @@ done:
 	MOVD R19, ret+72(FP)
 	RET
 
+// func scaleWeightsBulk(dst []float64, w []float64, scale float64) int
+TEXT ·scaleWeightsBulk(SB), NOSPLIT, $0-64
+	MOVD ZR, R19
+	MOVBU ·active(SB), R16
+	CBZ R16, done
+	MOVD dst_len+8(FP), R20
+	MOVD $·literals(SB), R21
+	FMOVQ 576(R21), F0
+	FMOVQ 8096(R21), F1
+	MOVD w_base+24(FP), R0
+	MOVD scale+48(FP), R1
+	VDUP R1, V2.D2
+	MOVD dst_base+0(FP), R2
+	SUB $8, R20, R3
+	CMP R3, R19
+	BGT x4
+
+x3:
+	ADD R19<<3, R0, R16
+	FLDPQ 0(R16), (F3, F4)
+	FLDPQ 32(R16), (F5, F6)
+	WORD $0x6e62dc67 // fmul v7, v3, v2
+	WORD $0x6e62dc88 // fmul v8, v4, v2
+	WORD $0x6e62dca9 // fmul v9, v5, v2
+	WORD $0x6e62dcca // fmul v10, v6, v2
+	WORD $0x6ee3e423 // fcmgt v3, v1, v3
+	WORD $0x6ee4e424 // fcmgt v4, v1, v4
+	WORD $0x6ee5e425 // fcmgt v5, v1, v5
+	WORD $0x6ee6e426 // fcmgt v6, v1, v6
+	WORD $0x6e671c03 // bsl v3, v0, v7
+	WORD $0x6e681c04 // bsl v4, v0, v8
+	WORD $0x6e691c05 // bsl v5, v0, v9
+	WORD $0x6e6a1c06 // bsl v6, v0, v10
+	ADD R19<<3, R2, R16
+	FSTPQ (F3, F4), 0(R16)
+	FSTPQ (F5, F6), 32(R16)
+	ADD $8, R19
+	CMP R3, R19
+	BLE x3
+
+x4:
+
+x1:
+
+done:
+	MOVD R19, ret+56(FP)
+	RET
+
 // func stepsBulk(steps []Step, memory, scalars []float64, stride, length int) int
 TEXT ·stepsBulk(SB), NOSPLIT, $0-96
 	MOVD ZR, R19
@@ -15879,8 +16124,8 @@ TEXT ·stepsBulk(SB), NOSPLIT, $0-96
 	CBZ R16, done
 	MOVD steps_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 8128(R21), F0
-	FMOVQ 8096(R21), F1
+	FMOVQ 8160(R21), F0
+	FMOVQ 8128(R21), F1
 	FMOVQ 3072(R21), F2
 	FMOVQ 320(R21), F3
 	FMOVQ 928(R21), F4

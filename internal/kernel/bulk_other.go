@@ -14,6 +14,10 @@ func rebaseBulk(dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, s
 	return 0
 }
 
+func rebaseAndKeepBulk(dst, kept, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64) int {
+	return 0
+}
+
 func maxBulk(x []float64, top *float64) int { return 0 }
 
 func addMaxBulk(x, y []float64, top *float64) int { return 0 }
@@ -64,7 +68,9 @@ func mixAllBulk(x, z []float64, terms *[9][4]float64) int { return 0 }
 
 func belowBulk(positions []int, x []float64, limit float64, found *int, lanes *[8]int) int { return 0 }
 
-func siftBulk(inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64) int { return 0 }
+func siftBulk(inside *[512]uint16, x, w []float64, low, high float64, found *int, sums *[8]float64) int {
+	return 0
+}
 
 func walkBulk(dst, rest, mass, n, p []float64) int { return 0 }
 
@@ -181,5 +187,7 @@ func insideBulk(dst []float64, x []float64, shape []float64, high float64) int {
 func betweenBulk(dst []float64, u []float64, lower []float64, upper []float64) int { return 0 }
 
 func bernoulliBulk(dst []float64, u []float64, p []float64) int { return 0 }
+
+func scaleWeightsBulk(dst []float64, w []float64, scale float64) int { return 0 }
 
 func stepsBulk(steps []Step, memory, scalars []float64, stride, length int) int { return 0 }

@@ -139,18 +139,23 @@ var elementwise = map[string]trial{
 	"mixPairs":    mixTrial(4, func(row, column int) bool { return (row^column)&1 == 0 }),
 	"mixAll":      mixTrial(4, func(_, _ int) bool { return true }),
 	"rebase": func(_ *rand.Rand, x, y []float64) []float64 {
-		sum, squares := Rebase(x, negative(y), 0.5, nil, nil)
+		sum, squares := Rebase(x, nil, negative(y), 0.5, nil, nil)
 		return []float64{sum, squares}
+	},
+	"rebaseAndKeep": func(_ *rand.Rand, x, y []float64) []float64 {
+		kept := make([]float64, len(x))
+		sum, squares := Rebase(x, kept, negative(y), 0.5, nil, nil)
+		ScaleWeights(y, kept, 0.3)
+		return append(kept, sum, squares)
 	},
 	"sum": func(_ *rand.Rand, x, _ []float64) []float64 {
 		sum, signed := Sum(x)
 		return []float64{sum, map[bool]float64{true: 1}[signed]}
 	},
 	"sift": func(_ *rand.Rand, x, y []float64) (out []float64) {
-		var inside [Chunk / 64]uint64
-		below := Sift(&inside, x, y, -0.5, 1)
-		for _, word := range inside {
-			out = append(out, float64(word>>32), float64(uint32(word)))
+		inside, below := Sift(new([Chunk]uint16), x, y, -0.5, 1)
+		for _, i := range inside {
+			out = append(out, float64(i))
 		}
 		return append(out, below)
 	},

@@ -17,6 +17,18 @@ var packOrders = func() (orders [16][8]uint8) {
 	return orders
 }()
 
+// setLanes[mask] lists the lanes themselves.
+//
+//nolint:unused // read by the assembly
+var setLanes = func() (lanes [16][4]uint16) {
+	for mask, order := range packOrders {
+		for k := range lanes[mask] {
+			lanes[mask][k] = uint16(order[2*k] / 2)
+		}
+	}
+	return lanes
+}()
+
 var firstLanes = [8]int{0, 1, 2, 3, 4, 5, 6, 7}
 
 // Below lists, in room as long as x, where x is NaN or below the limit.
@@ -31,13 +43,13 @@ func Below(room []int, x []float64, limit float64) []int {
 	return room[:found]
 }
 
-// Sift sets bit i of inside if x[i] is NaN or in [low, high], and returns the sum of w where
-// x < low. It takes up to Chunk elements.
-func Sift(inside *[Chunk / 64]uint64, x, w []float64, low, high float64) (below float64) {
-	*inside, w = [Chunk / 64]uint64{}, w[:len(x):len(w)]
-	_ = inside[max(len(x)-1, 0)/64]
+// Sift lists, in room, where x is NaN or in [low, high], and sums w where x < low. It takes up to
+// Chunk elements, and low must not exceed high.
+func Sift(room *[Chunk]uint16, x, w []float64, low, high float64) (inside []uint16, below float64) {
+	w, inside = w[:len(x):len(w)], room[:len(x)]
 	var sums lanes
-	for i := siftBulk(inside, x, w, low, high, &sums); i < len(x); i++ {
+	var found int
+	for i := siftBulk(room, x, w, low, high, &found, &sums); i < len(x); i++ {
 		var under, over uint64 // a branch could not be predicted
 		if x[i] < low {
 			under = 1
@@ -45,8 +57,9 @@ func Sift(inside *[Chunk / 64]uint64, x, w []float64, low, high float64) (below 
 		if x[i] > high {
 			over = 1
 		}
-		inside[i/64] |= (1 ^ (under | over)) << (i % 64)
+		inside[found] = uint16(i)
+		found += int(1 ^ (under | over))
 		sums[i&7] += math.Float64frombits(math.Float64bits(w[i]) & -under)
 	}
-	return total(&sums)
+	return inside[:found], total(&sums)
 }

@@ -33,14 +33,33 @@ func Weights(dst, logw, soon []float64) {
 	}
 }
 
-// Rebase sets dst = logw − top, and returns the sum and the sum of squares of its
-// [Weights]. They are NaN if any of dst is. No element of logw may exceed top.
-func Rebase(dst, logw []float64, top float64, soon, alsoSoon unsafe.Pointer) (sum, squares float64) {
+// scaledWeightOf makes a weight at the floor 0.
+//
+//kish:vector ScaleWeights unrolled
+func scaledWeightOf(w float64, scale shared) float64 {
+	if w < 1e-152 {
+		return 0
+	}
+	return w * scale
+}
+
+// Rebase sets dst = logw − top, and returns the sum and the sum of squares of its [Weights], which it
+// puts in kept unless that is nil. The sums are NaN if any of dst is. No element of logw may exceed top.
+func Rebase(dst, kept, logw []float64, top float64, soon, alsoSoon unsafe.Pointer) (sum, squares float64) {
 	logw = logw[:len(dst):len(logw)]
 	var s, q lanes
-	for i := rebaseBulk(dst, logw, uintptr(soon), uintptr(alsoSoon), top, &s, &q); i < len(dst); i += 64 {
+	var i int
+	if kept == nil {
+		i = rebaseBulk(dst, logw, uintptr(soon), uintptr(alsoSoon), top, &s, &q)
+	} else {
+		i = rebaseAndKeepBulk(dst, kept[:len(dst):len(kept)], logw, uintptr(soon), uintptr(alsoSoon), top, &s, &q)
+	}
+	for ; i < len(dst); i += 64 {
 		var room [64]float64
 		w := room[:min(len(room), len(dst)-i)]
+		if kept != nil {
+			w = kept[i:][:len(w)]
+		}
 		for k := range w {
 			dst[i+k] = logw[i+k] - top
 		}

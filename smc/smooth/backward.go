@@ -30,7 +30,8 @@ const (
 // is already such a draw, so Metropolis steps from it need no burn-in, and serve only to
 // part the paths that have merged. They propose j with probability wⱼ, and accept it with
 // probability p(x′ | xⱼ)/p(x′ | xᵢ). One step's proposals are spread evenly over the paths, from
-// a random start, so that each block of paths reads one stretch of memory.
+// a random start, so that each block of paths reads one stretch of memory. So are its uniform draws,
+// which all blocks share. Each path's own draws are still uniform and independent.
 type backwardPass[S, Y any] struct {
 	*History[S, Y]
 	frames  []*frame[S]
@@ -39,6 +40,7 @@ type backwardPass[S, Y any] struct {
 	walkers []*walker[S]
 	blocks  []blockResult
 	moves   int
+	bars    [][]float64 // for each move, the logs of a block's uniform draws, twice over
 }
 
 type blockResult struct {
@@ -48,11 +50,11 @@ type blockResult struct {
 
 // A walker is one goroutine's scratch memory.
 type walker[S any] struct {
-	block                               *smc.Block
-	from, to                            []S
-	proposals                           [blockSize]int32
-	current, proposed, uniforms, ratios [blockSize]float64
-	accepted                            [blockSize]int
+	block                      *smc.Block
+	from, to                   []S
+	proposals                  [blockSize]int32
+	current, proposed, margins [blockSize]float64
+	accepted                   [blockSize]int
 }
 
 func newBackwardPass[S, Y any](h *History[S, Y], frames []*frame[S]) *backwardPass[S, Y] {
@@ -108,8 +110,13 @@ func distinct(picks, counts []int32) float64 {
 // row its own.
 func (p *backwardPass[S, Y]) stepBack(row int, later []int32) ([]int32, error) {
 	picks, next := later, min(row+1, len(p.frames)-1)
-	if next > row {
+	if next > row && p.frames[next].unmoved {
+		picks = slices.Clone(later)
+	} else if next > row {
 		picks = gather(nil, p.frames[next].parents, later, 1)
+	}
+	if next > row && p.densities != nil {
+		p.setBars(row, min(len(picks), blockSize))
 	}
 	p.pool.Run(len(p.walkers), len(p.blocks), func(worker, block, _ int) {
 		first, end := block*blockSize, min((block+1)*blockSize, len(picks))
@@ -145,26 +152,39 @@ func (p *backwardPass[S, Y]) stepBack(row int, later []int32) ([]int32, error) {
 	return picks, nil
 }
 
+// setBars puts one uniform draw in each of n equal strata. A block reads them from a random place on.
+func (p *backwardPass[S, Y]) setBars(row, n int) {
+	p.bars = num.Resize(p.bars, p.moves)
+	for move := range p.bars {
+		bars, shift := num.Resize(p.bars[move], 2*n), kernel.Unit(random.Derive(p.options.Seed, forBars, uint64(row), uint64(move)))
+		for i := range n {
+			bars[i] = float64(i) + shift
+		}
+		vec.Affine(bars[:n], bars[:n], 1/float64(n), 0)
+		vec.Log(bars[:n], bars[:n])
+		copy(bars[n:], bars[:n])
+		p.bars[move] = bars
+	}
+}
+
 // metropolis moves a block of paths at one row, and counts the accepted proposals.
 func (p *backwardPass[S, Y]) metropolis(w *walker[S], row, first int, picks []int32, to []S) (accepted int, err error) {
 	n, resampled := len(picks), p.frames[row].picks
-	proposals, current, proposed, u := w.proposals[:n], w.current[:n], w.proposed[:n], w.uniforms[:n]
-	ratios := w.ratios[:n]
+	proposals, current, proposed, margins := w.proposals[:n], w.current[:n], w.proposed[:n], w.margins[:n]
 	if err := p.logDensities(current, w, row, picks, to); err != nil {
 		return 0, err
 	}
-	for move := range p.moves {
+	for move, bars := range p.bars {
 		start, _ := bits.Mul64(random.Derive(p.options.Seed, forProposals, uint64(row), uint64(move)), uint64(len(resampled)))
 		deal(proposals, resampled, int(start), first, p.options.Paths, w.block.Rand().Uint64())
 		if err := p.logDensities(proposed, w, row, proposals, to); err != nil {
 			return 0, err
 		}
-		w.block.Rand().FillUniform(u)
-		vec.Sub(ratios, proposed, current)
-		vec.Exp(ratios, ratios) // cheaper than the log of u
-		vec.Sub(u, u, ratios)
-		for _, i := range kernel.Below(w.accepted[:], u, 0) {
-			if u[i] < 0 { // and not NaN, from two impossible moves
+		place, _ := bits.Mul64(w.block.Rand().Uint64(), uint64(len(bars)/2))
+		vec.Sub(margins, current, proposed)
+		vec.Add(margins, margins, bars[place:][:n])
+		for _, i := range kernel.Below(w.accepted[:], margins, 0) {
+			if margins[i] < 0 { // and not NaN, from two impossible moves
 				picks[i], current[i] = proposals[i], proposed[i]
 				accepted++
 			}
@@ -180,10 +200,10 @@ func deal(hands, pile []int32, start, first, paths int, factor uint64) {
 	size, mask := uint64(len(pile)), uint64(1)<<bits.Len(uint(len(hands)-1))-1
 	gap := size << point / uint64(paths)
 	base := (uint64(start) + uint64(first)*gap>>point) % size
-	if paths == len(pile) && base+mask < size {
-		window, at := pile[base:][:mask+1], uint64(0)
+	if paths == len(pile) && len(hands) == blockSize && base+mask < size {
+		window, at := (*[blockSize]int32)(pile[base:]), uint64(0)
 		for i := range hands {
-			hands[i], at = window[at&mask], at+(factor|1)
+			hands[i], at = window[at%blockSize], at+(factor|1)
 		}
 		return
 	}

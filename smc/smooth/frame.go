@@ -15,6 +15,8 @@ type frame[S any] struct {
 	step      int // the filter's own count
 	particles []S
 	parents   []int32 // each particle's index in the frame before
+	unmoved   bool    // the parents are 0, 1, 2, …, in memory that frames share
+	room      []int32 // for other parents
 	picks     []int32 // indices of particles; History and FixedLag say which
 }
 
@@ -27,6 +29,7 @@ type recorder[S, Y any] struct {
 	cloner            smc.Cloner[S] // nil if a plain copy will do
 	width, wholeWidth int
 	indices           []int
+	unmoved           []int32
 	redone            []smc.Generation[S] // by the latest step
 	failed            error               // of a move, which leaves the filter out of step with the frames
 }
@@ -45,6 +48,7 @@ func (r *recorder[S, Y]) start(f *smc.Filter[S, Y], rows int) {
 // step filters a row, and stores it in dst unless the filter cannot go on.
 func (r *recorder[S, Y]) step(dst *frame[S], y Y) (report smc.Report, stored bool, err error) {
 	r.redone = nil
+	wasDue := r.filter.ResamplingDue()
 	report, err = r.filter.Step(y)
 	if failure, ok := errors.AsType[*smc.StepError](err); err != nil && (!ok || failure.Fatal) {
 		r.failed = err
@@ -52,10 +56,22 @@ func (r *recorder[S, Y]) step(dst *frame[S], y Y) (report smc.Report, stored boo
 	}
 	r.copyParticles(dst)
 	if dst.step = report.Step; !r.exact {
-		r.indices = r.filter.Ancestors(r.indices)
-		dst.parents = narrow(dst.parents, r.indices)
+		r.copyParents(dst, wasDue || report.Resampled || report.Rescued)
 	}
 	return report, true, err
+}
+
+func (r *recorder[S, Y]) copyParents(dst *frame[S], mayHaveResampled bool) {
+	if mayHaveResampled {
+		r.indices = r.filter.Ancestors(r.indices)
+		dst.room = narrow(dst.room, r.indices)
+		dst.parents, dst.unmoved = dst.room, false
+		return
+	}
+	if len(r.unmoved) != r.filter.Len() {
+		r.unmoved = identity(nil, r.filter.Len())
+	}
+	dst.parents, dst.unmoved = r.unmoved, true
 }
 
 func (r *recorder[S, Y]) copyParticles(dst *frame[S]) {

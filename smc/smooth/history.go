@@ -21,6 +21,7 @@ const (
 	forOrder
 	forMoves
 	forProposals
+	forBars
 )
 
 // A History stores every row that a filter sees, to draw paths through them afterwards.
@@ -35,8 +36,6 @@ type History[S, Y any] struct {
 	bytes     int64
 	weights   []float64
 	sampler   draw.Sampler
-	// Frames that did not resample share unmoved, which is 0, 1, 2, …, and leave their room for the next.
-	unmoved, spare []int32
 
 	logLikelihood float64 // after the latest step
 	updated       bool    // the filter has had measurements that are not in rows
@@ -108,24 +107,14 @@ func (h *History[S, Y]) Step(y Y) (smc.Report, error) {
 		h.weights = h.filter.Weights(h.weights)
 		h.frames[last].picks = h.resample(h.weights, len(h.weights), forPicks, last)
 	}
-	next := &frame[S]{parents: h.spare}
+	next := new(frame[S])
 	report, stored, err := h.step(next, y)
 	if stored {
-		h.share(next)
 		h.frames, h.rows, h.weighed = append(h.frames, next), append(h.rows, y), append(h.weighed, err == nil && !report.Gated)
 		h.bytes, h.logLikelihood = h.bytes+h.Bytes(1), h.filter.LogLikelihood()
 		h.replace()
 	}
 	return report, err
-}
-
-func (h *History[S, Y]) share(f *frame[S]) {
-	if len(h.unmoved) != len(f.parents) {
-		h.unmoved = identity(nil, len(f.parents))
-	}
-	if h.spare = nil; slices.Equal(f.parents, h.unmoved) {
-		h.spare, f.parents = f.parents, h.unmoved
-	}
 }
 
 // catchUp brings the last frame up to date with any further Update. It reports whether there is one.

@@ -27,6 +27,14 @@ func (p *Paths[S]) Rows() int { return max(len(p.ess), len(p.estimates)) }
 // Method returns Exact, Backward or Ancestral, whichever drew the paths.
 func (p *Paths[S]) Method() Method { return p.method }
 
+// ESS returns that of [Paths.At], without copying any state.
+func (p *Paths[S]) ESS(row int) float64 {
+	if p.method == Exact {
+		return p.estimates[row].ESS
+	}
+	return p.ess[row]
+}
+
 // At returns the state of every path at one row, to summarise or plot. Its ESS counts paths
 // that share a particle as one heavier path; where it is small, so is the evidence behind
 // the estimate. If the method is Exact, so is its Summarize. It panics unless 0 ≤ row < Rows.

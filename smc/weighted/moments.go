@@ -8,9 +8,9 @@ package weighted
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kish-smc/kish/internal/kernel"
+	"github.com/kish-smc/kish/internal/summary"
 )
 
 // Mean returns Σw·x/Σw. Between two modes it may lie where no particle is, which
@@ -28,78 +28,31 @@ func Variance(x, w []float64) float64 {
 
 // MeanVariance returns [Mean] and [Variance] for the cost of one.
 func MeanVariance(x, w []float64) (mean, variance float64) {
-	w, total := checked(w, len(x))
-	mean, variance = moments(x, w, total)
-	if math.IsNaN(variance) && slices.Contains(w, 0) {
-		// 0·Inf is NaN, so try again without the values that do not count.
-		mean, variance = moments(counted(x, w), counted(w, w), total)
-	}
-	return mean, variance
-}
-
-// moments is the corrected two-pass algorithm: E[x²] − E[x]² fails for x = [1e9, 1e9+1]. The
-// first pass stops early if that leads to within a standard deviation of the mean.
-func moments(x, w []float64, total float64) (mean, variance float64) {
-	about := func(center float64) (mean, variance float64) {
-		first, second := sumsAbout(center, x, w)
-		shift := first / total
-		return center + shift, max(second/total-float64(shift*shift), 0)
-	}
-	if len(x) > 2*chunk {
-		some := ones
-		if w != nil {
-			some = w[:chunk]
-		}
-		weight, _ := kernel.Sum(some)
-		sum, _ := kernel.Moments(x[:chunk], some, 0)
-		guess := sum / weight
-		if mean, variance = about(guess); (mean-guess)*(mean-guess) <= variance && variance <= math.MaxFloat64 {
-			return mean, variance
-		}
-	}
-	if mean, _ = about(0); math.IsInf(mean, 0) {
-		return mean, math.NaN()
-	}
-	return about(mean)
-}
-
-const chunk = 512
-
-var ones = slices.Repeat([]float64{1}, chunk)
-
-// sumsAbout returns Σw·(x − center) and Σw·(x − center)².
-func sumsAbout(center float64, x, w []float64) (first, second float64) {
-	if w != nil {
-		return kernel.Moments(x, w, center)
-	}
-	for part := range slices.Chunk(x, chunk) {
-		a, b := kernel.Moments(part, ones, center)
-		first, second = first+a, second+b
-	}
-	return first, second
+	return summary.Check(w, len(x)).MeanVariance(x)
 }
 
 // Covariance returns Σw·(x − mean of x)·(y − mean of y)/Σw.
 func Covariance(x, y, w []float64) float64 {
-	requireLength(y, len(x))
-	w, total := checked(w, len(x))
-	meanX, meanY := Mean(x, w), Mean(y, w)
+	summary.RequireLength(y, len(x))
+	weights := summary.Check(w, len(x))
+	meanX, _ := weights.MeanVariance(x)
+	meanY, _ := weights.MeanVariance(y)
 	var sum float64
 	for i := range x {
-		if weight := at(w, i); weight != 0 {
+		if weight := weights.At(i); weight != 0 {
 			sum += float64(weight * (x[i] - meanX) * (y[i] - meanY))
 		}
 	}
-	return sum / total
+	return sum / weights.Total
 }
 
 // CircularMean returns the mean direction of angles in radians, in [−π, π], and their
 // circular standard deviation √(−2·ln R), where R is the length of the mean unit vector.
 // For angles that lie close together that is their ordinary standard deviation.
 func CircularMean(x, w []float64) (mean, sd float64) {
-	w, total := checked(w, len(x))
-	if math.IsNaN(total) {
-		return total, total
+	weights := summary.Check(w, len(x))
+	if math.IsNaN(weights.Total) {
+		return math.NaN(), math.NaN()
 	}
 	var sines, cosines, sum float64
 	var sin, cos [128]float64
@@ -108,7 +61,7 @@ func CircularMean(x, w []float64) (mean, sd float64) {
 		kernel.Sine(sin[:len(angles)], angles, 0)
 		kernel.Sine(cos[:len(angles)], angles, 1)
 		for i := range angles {
-			if weight := at(w, start+i); weight != 0 {
+			if weight := weights.At(start + i); weight != 0 {
 				sines += float64(weight * sin[i])
 				cosines += float64(weight * cos[i])
 				sum += weight // in the same order, so that rounding largely cancels in R

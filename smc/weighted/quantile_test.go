@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kish-smc/kish/internal/summary"
 )
 
 var shapes = []string{"normal", "ties", "constant", "outliers", "spread", "sorted", "tiny", "zero weights"}
@@ -45,11 +47,16 @@ func cloud(shape string, n int) (x, w []float64) {
 }
 
 func bySorting(x, w []float64, levels ...float64) (quantiles []float64) {
+	type point struct{ x, w float64 }
 	var points []point
 	var total float64
 	for i := range x {
-		if at(w, i) > 0 {
-			points, total = append(points, point{x[i], at(w, i)}), total+at(w, i)
+		weight := 1.0
+		if w != nil {
+			weight = w[i]
+		}
+		if weight > 0 {
+			points, total = append(points, point{x[i], weight}), total+weight
 		}
 	}
 	slices.SortFunc(points, func(a, b point) int { return cmp.Compare(a.x, b.x) })
@@ -127,15 +134,15 @@ func TestBracketsNeverChangeAQuantile(t *testing.T) {
 			}
 			levels := levels[:3+trial%20/9]
 			want := Quantiles(nil, x, w, levels...)
-			var brackets []Bracket
+			var brackets []summary.Bracket
 			for k, level := range levels { // wide, narrow, just the value, or beside it
 				reach := []float64{1, 0.02, 0, -0.01}[r.IntN(2+trial%3)]
 				ends := Quantiles(nil, x, w, max(level-reach, 0), min(level+math.Abs(reach)*r.Float64(), 1))
-				if brackets = append(brackets, Bracket{ends[0], ends[1]}); math.IsNaN(want[k]) {
-					brackets[k] = Bracket{-2, 2}
+				if brackets = append(brackets, summary.Bracket{Low: ends[0], High: ends[1]}); math.IsNaN(want[k]) {
+					brackets[k] = summary.Bracket{Low: -2, High: 2}
 				}
 			}
-			require.Equal(t, fmt.Sprint(want), fmt.Sprint(QuantilesNear(nil, x, w, brackets, levels...)), "%s, trial %d", shape, trial)
+			require.Equal(t, fmt.Sprint(want), fmt.Sprint(summary.Check(w, len(x)).QuantilesNear(nil, x, levels, brackets)), "%s, trial %d", shape, trial)
 		}
 	}
 }

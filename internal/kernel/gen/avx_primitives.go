@@ -169,7 +169,7 @@ func (m *avx) join(p primitive, a, b mask) mask {
 	if !m.wide {
 		return m.binary(p, a, b)
 	}
-	instruction := map[primitive]func(a, b, dst Op){and: KANDB, or: KORB}[p]
+	instruction := map[primitive]func(a, b, dst Op){and: KANDB, or: KORB, xor: KXORB}[p]
 	return m.eachMask(func(k int, dst Op) { instruction(b[k], a[k], dst) })
 }
 
@@ -177,6 +177,13 @@ func (m *avx) choose(where mask, yes, no bundle) bundle {
 	chosen := m.each(func(int, Op) {})
 	m.chooseInto(chosen, where, yes, no)
 	return chosen
+}
+
+func (m *avx) only(where mask, a bundle) bundle {
+	if !m.wide {
+		return m.binary(and, where, a)
+	}
+	return m.each(func(k int, dst Op) { VMOVUPD_Z(a[k], where[k], dst) })
 }
 
 func (m *avx) chooseInto(dst bundle, where mask, yes, no bundle) {
@@ -242,19 +249,36 @@ func (m *avx) packer(name, length string) (pack func(where mask, values bundle),
 	return pack, func() { MOVQ(count, home) }
 }
 
-func (m *avx) noter(name string) func(where mask) {
-	next := Load(Param(name), GP64())
-	return func(where mask) {
-		if m.wide {
-			KMOVB(where[0], Mem{Base: next})
-		} else {
-			low, high := GP32(), GP32()
-			VMOVMSKPD(where[0], low)
-			VMOVMSKPD(where[1], high)
-			SHLL(Imm(4), high)
-			ORL(high, low)
-			MOVB(low.As8(), Mem{Base: next})
-		}
-		INCQ(next)
+// noter leaves the work to the integer units, which are idle, four lanes at a time.
+func (m *avx) noter(list, length string) (note func(where mask), finish func()) {
+	next, home := Load(Param(list), GP64()), Mem{Base: Load(Param(length), GP64())}
+	table, count, firsts, stride := GP64(), GP64(), GP64(), GP64()
+	LEAQ(global("setLanes"), table)
+	XORQ(count, count)
+	XORQ(firsts, firsts)
+	MOVQ(U64(0x0004000400040004), stride)
+	noteFour := func(bits reg.GPVirtual) {
+		positions := GP64()
+		MOVQ(Mem{Base: table, Index: bits, Scale: 8}, positions)
+		ADDQ(firsts, positions)
+		MOVQ(positions, Mem{Base: next, Index: count, Scale: 2})
+		POPCNTL(bits.As32(), bits.As32())
+		ADDQ(bits, count)
+		ADDQ(stride, firsts)
 	}
+	note = func(where mask) {
+		low, high := GP64(), GP64()
+		if m.wide {
+			KMOVB(where[0], high.As32())
+			MOVQ(high, low)
+			ANDQ(Imm(15), low)
+			SHRQ(Imm(4), high)
+		} else {
+			VMOVMSKPD(where[0], low.As32())
+			VMOVMSKPD(where[1], high.As32())
+		}
+		noteFour(low)
+		noteFour(high)
+	}
+	return note, func() { MOVQ(count, home) }
 }

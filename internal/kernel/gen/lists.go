@@ -16,18 +16,20 @@ func listKernels() {
 		})
 		finish()
 	})
-	kernel("sift", "inside *[8]uint64, x, w []float64, low, high float64, sums *[8]float64", "x", func(m machine) {
+	kernel("sift", "inside *[512]uint16, x, w []float64, low, high float64, found *int, sums *[8]float64", "x", func(m machine) {
 		x, w, low, high := m.column("x"), m.column("w"), m.scalar("low"), m.scalar("high")
-		sums, zero, note := m.accumulator("sums"), m.inRegisters(number(0)), m.noter("inside")
+		sums := m.accumulator("sums")
+		note, finish := m.noter("inside", "found")
 		m.with(8/m.lanes(), func() {
 			m.repeat(8, func() {
 				values := x.load()
-				reached := m.compare(values, token.LSS, low, true)
-				sums.take(add, m.choose(reached, zero, w.load()))
-				note(m.join(and, reached, m.compare(values, token.GTR, high, true)))
+				under := m.compare(values, token.LSS, low, false)
+				sums.take(add, m.only(under, w.here()))
+				note(m.join(xor, under, m.compare(values, token.GTR, high, true)))
 			})
 		})
 		sums.save()
+		finish()
 	})
 	kernel("walk", "dst, rest, mass, n, p []float64", "dst", func(m machine) {
 		vectors := max(m.lanes()/2, 2)

@@ -60,9 +60,11 @@ type machine interface {
 	swapped(a bundle, d int) bundle
 	// compare is Go's comparison or, if negated, its opposite, which holds for NaN.
 	compare(a bundle, relation token.Token, b bundle, negated bool) mask
-	// join takes the primitive and, or or.
+	// join takes the primitive and, or or xor.
 	join(p primitive, a, b mask) mask
 	choose(where mask, yes, no bundle) bundle
+	// only is 0 where the mask does not hold.
+	only(where mask, a bundle) bundle
 	chooseInto(dst bundle, where mask, yes, no bundle)
 
 	// largest keeps, in the argument top, the largest of it and of what values emits in a loop.
@@ -70,8 +72,8 @@ type machine interface {
 	// packer returns what appends the lanes of a mask to a list, whose length is in the other
 	// argument. It may write a whole vector, so the list needs room to spare.
 	packer(list, length string) (pack func(where mask, values bundle), finish func())
-	// noter returns what appends a mask of eight lanes to an array, as a byte.
-	noter(name string) func(where mask)
+	// noter is packer for the positions of eight lanes, as 16-bit numbers, in a list that starts empty.
+	noter(list, length string) (note func(where mask), finish func())
 }
 
 // kernel defines nameBulk, which handles a prefix of the slice called counted and returns

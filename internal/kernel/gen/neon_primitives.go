@@ -113,6 +113,8 @@ func (m *neon) choose(where mask, yes, no bundle) bundle {
 	return m.into(selectBits, m.fresh(where), yes, no)
 }
 
+func (m *neon) only(where mask, a bundle) bundle { return m.binary(and, where, a) }
+
 // chooseInto is only ever asked to keep dst where the mask does not hold.
 func (m *neon) chooseInto(dst bundle, where mask, yes, _ bundle) { m.into(insertIf, dst, yes, where) }
 
@@ -189,10 +191,14 @@ func (m *neon) packer(name, length string) (pack func(where mask, values bundle)
 	}, func() { m.line("MOVD " + count + ", (" + home + ")") }
 }
 
-func (m *neon) noter(name string) func(where mask) {
-	next := m.argument(name)
+func (m *neon) noter(name, length string) (note func(where mask), finish func()) {
+	list, home, count := m.argument(name), m.argument(length), m.general()
+	m.line("MOVD ZR, " + count)
 	return func(where mask) {
-		m.eachLane(where, func(lane int) { m.line(fmt.Sprintf("BFI $%d, %s, $1, %s", lane, scratch, otherScratch)) })
-		m.line("MOVB.P " + otherScratch + ", 1(" + next + ")")
-	}
+		m.eachLane(where, func(lane int) {
+			m.line(fmt.Sprintf("ADD $%d, %s, %s", lane, m.i, otherScratch))
+			m.line(fmt.Sprintf("MOVH %s, (%s)(%s<<1)", otherScratch, list, count))
+			m.line("SUB " + scratch + ", " + count)
+		})
+	}, func() { m.line("MOVD " + count + ", (" + home + ")") }
 }

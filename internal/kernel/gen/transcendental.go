@@ -42,23 +42,28 @@ func transcendentalKernels() {
 			dst.store(weight(logw.here()))
 		})
 	})
-	kernel("rebase", "dst, logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64", "dst", func(m machine) {
-		dst, logw, top := m.column("dst"), m.column("logw"), m.scalar("top")
-		prefetch, alsoPrefetch := m.prefetcher("soon"), m.prefetcher("alsoSoon")
-		sum, squares := m.accumulator("sum"), m.accumulator("squares")
-		weight := newSeries(m, 1, "weightTable").weight()
-		m.loop(4, func() {
-			x := m.binary(subtract, logw.load(), top)
-			dst.store(x)
-			prefetch()
-			alsoPrefetch()
-			w := weight(x)
-			sum.take(add, w)
-			squares.takeProducts(w, w)
-		})
-		sum.save()
-		squares.save()
+	const rest = "logw []float64, soon, alsoSoon uintptr, top float64, sum, squares *[8]float64"
+	kernel("rebase", "dst, "+rest, "dst", func(m machine) { rebase(m, func(bundle) {}) })
+	kernel("rebaseAndKeep", "dst, kept, "+rest, "dst", func(m machine) { rebase(m, m.column("kept").store) })
+}
+
+func rebase(m machine, keep func(weights bundle)) {
+	dst, logw, top := m.column("dst"), m.column("logw"), m.scalar("top")
+	prefetch, alsoPrefetch := m.prefetcher("soon"), m.prefetcher("alsoSoon")
+	sum, squares := m.accumulator("sum"), m.accumulator("squares")
+	weight := newSeries(m, 1, "weightTable").weight()
+	m.loop(4, func() {
+		x := m.binary(subtract, logw.load(), top)
+		dst.store(x)
+		prefetch()
+		alsoPrefetch()
+		w := weight(x)
+		keep(w)
+		sum.take(add, w)
+		squares.takeProducts(w, w)
 	})
+	sum.save()
+	squares.save()
 }
 
 // A series has the constants that all forms of e^(sign·x) share.
