@@ -8,7 +8,7 @@ import (
 	"github.com/kish-smc/kish/internal/num"
 )
 
-// A Bracket is where a quantile is expected to lie. Low must not exceed High.
+// A Bracket is where a quantile is expected to lie.
 type Bracket struct{ Low, High float64 }
 
 // QuantilesNear is [Weights.Quantiles] with a bracket for each level, such as the row before suggests.
@@ -52,7 +52,7 @@ func (s *selector) sift(x, w []float64, brackets []Bracket) {
 			weights = w[start:]
 		}
 		for k, bracket := range brackets {
-			inside, below := kernel.Sift(&room, values, weights, bracket.Low, bracket.High)
+			inside, below := kernel.Sift(&room, values, weights, bracket.Low, max(bracket.Low, bracket.High))
 			s.sieves[k].below += below
 			s.sieves[k].keep(values, weights, inside)
 		}
