@@ -26,8 +26,8 @@ TEXT ·expBulk(SB), NOSPLIT, $128-56
 	VBROADCASTSD ·literals+224(SB), Z9
 	VBROADCASTSD ·literals+256(SB), Z10
 	VBROADCASTSD ·literals+288(SB), Z11
-	VBROADCASTSD ·literals+512(SB), Z12
-	VBROADCASTSD ·literals+544(SB), Z13
+	VBROADCASTSD ·literals+480(SB), Z12
+	VBROADCASTSD ·literals+512(SB), Z13
 	LEAQ         -32(CX), SI
 	CMPQ         AX, SI
 	JG           x8_2
@@ -153,95 +153,87 @@ x4_5:
 	VMOVUPD      32(BX)(AX*8), Y1
 	VMOVUPD      64(BX)(AX*8), Y2
 	VMOVUPD      96(BX)(AX*8), Y3
-	VMOVUPD      ·literals+320(SB), Y4
-	VANDPD       Y4, Y0, Y5
-	VANDPD       Y4, Y1, Y6
-	VANDPD       Y4, Y2, Y7
-	VANDPD       Y4, Y3, Y4
-	VMOVUPD      ·literals+352(SB), Y9
-	VCMPPD       $0x0e, Y9, Y5, Y5
-	VCMPPD       $0x0e, Y9, Y6, Y6
-	VCMPPD       $0x0e, Y9, Y7, Y7
-	VCMPPD       $0x0e, Y9, Y4, Y4
-	VORPD        Y7, Y5, Y5
-	VORPD        Y4, Y6, Y4
-	VORPD        Y4, Y5, Y4
+	VMULPD       Y0, Y0, Y4
+	VFMADD231PD  Y1, Y1, Y4
+	VFMADD231PD  Y2, Y2, Y4
+	VFMADD231PD  Y3, Y3, Y4
+	VCMPPD       $0x06, ·literals+320(SB), Y4, Y4
 	VTESTPD      Y4, Y4
 	JNZ          x4_7
 	VMOVUPD      ·literals+0(SB), Y4
-	VMOVUPD      ·literals+32(SB), Y5
-	VMOVUPD      Y5, Y6
-	VMOVUPD      Y5, Y7
-	VMOVUPD      Y5, Y9
-	VMOVUPD      Y5, Y5
-	VFMADD231PD  Y4, Y0, Y6
-	VFMADD231PD  Y4, Y1, Y7
+	VMOVUPD      ·literals+32(SB), Y6
+	VMOVUPD      Y6, Y7
+	VMOVUPD      Y6, Y8
+	VMOVUPD      Y6, Y9
+	VMOVUPD      Y6, Y6
+	VFMADD231PD  Y4, Y0, Y7
+	VFMADD231PD  Y4, Y1, Y8
 	VFMADD231PD  Y4, Y2, Y9
-	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPD      Y6, (SP)
-	VMOVUPD      Y7, 32(SP)
+	VFMADD231PD  Y4, Y3, Y6
+	VMOVUPD      Y7, (SP)
+	VMOVUPD      Y8, 32(SP)
 	VMOVUPD      Y9, 64(SP)
-	VMOVUPD      Y5, 96(SP)
+	VMOVUPD      Y6, 96(SP)
 	VMOVUPD      ·literals+32(SB), Y4
-	VSUBPD       Y4, Y6, Y6
 	VSUBPD       Y4, Y7, Y7
+	VSUBPD       Y4, Y8, Y8
 	VSUBPD       Y4, Y9, Y9
-	VSUBPD       Y4, Y5, Y4
-	VMOVUPD      ·literals+256(SB), Y5
-	VFNMADD231PD Y5, Y6, Y0
-	VFNMADD231PD Y5, Y7, Y1
-	VFNMADD231PD Y5, Y9, Y2
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      ·literals+288(SB), Y5
-	VFNMADD231PD Y5, Y6, Y0
-	VFNMADD231PD Y5, Y7, Y1
-	VFNMADD231PD Y5, Y9, Y2
-	VFNMADD231PD Y5, Y4, Y3
-	VMOVUPD      ·literals+64(SB), Y7
-	VMOVUPD      Y7, Y4
-	VMOVUPD      Y7, Y5
-	VMOVUPD      Y7, Y6
-	VMOVUPD      Y7, Y7
+	VSUBPD       Y4, Y6, Y4
+	VMOVUPD      ·literals+256(SB), Y6
+	VFNMADD231PD Y6, Y7, Y0
+	VFNMADD231PD Y6, Y8, Y1
+	VFNMADD231PD Y6, Y9, Y2
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      ·literals+288(SB), Y6
+	VFNMADD231PD Y6, Y7, Y0
+	VFNMADD231PD Y6, Y8, Y1
+	VFNMADD231PD Y6, Y9, Y2
+	VFNMADD231PD Y6, Y4, Y3
+	VMOVUPD      ·literals+64(SB), Y8
+	VMOVUPD      Y8, Y4
+	VMOVUPD      Y8, Y6
+	VMOVUPD      Y8, Y7
+	VMOVUPD      Y8, Y8
 	VMOVUPD      ·literals+96(SB), Y9
 	VFMADD213PD  Y9, Y0, Y4
-	VFMADD213PD  Y9, Y1, Y5
-	VFMADD213PD  Y9, Y2, Y6
-	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y7
+	VFMADD213PD  Y9, Y3, Y8
 	VMOVUPD      ·literals+128(SB), Y9
 	VFMADD213PD  Y9, Y0, Y4
-	VFMADD213PD  Y9, Y1, Y5
-	VFMADD213PD  Y9, Y2, Y6
-	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y7
+	VFMADD213PD  Y9, Y3, Y8
 	VMOVUPD      ·literals+160(SB), Y9
 	VFMADD213PD  Y9, Y0, Y4
-	VFMADD213PD  Y9, Y1, Y5
-	VFMADD213PD  Y9, Y2, Y6
-	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y7
+	VFMADD213PD  Y9, Y3, Y8
 	VMOVUPD      ·literals+192(SB), Y9
 	VFMADD213PD  Y9, Y0, Y4
-	VFMADD213PD  Y9, Y1, Y5
-	VFMADD213PD  Y9, Y2, Y6
-	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y7
+	VFMADD213PD  Y9, Y3, Y8
 	VMOVUPD      ·literals+224(SB), Y9
 	VFMADD213PD  Y9, Y0, Y4
-	VFMADD213PD  Y9, Y1, Y5
-	VFMADD213PD  Y9, Y2, Y6
-	VFMADD213PD  Y9, Y3, Y7
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y7
+	VFMADD213PD  Y9, Y3, Y8
 	VMOVUPD      (SP), Y9
 	VPSLLQ       $0x30, Y9, Y9
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X10
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X10, X10
-	VINSERTF128  $0x01, X10, Y8, Y10
+	VINSERTF128  $0x01, X10, Y5, Y10
 	VPADDQ       Y9, Y10, Y9
 	VMULPD       Y0, Y9, Y0
 	VFMADD231PD  Y0, Y4, Y9
@@ -249,56 +241,56 @@ x4_5:
 	VPSLLQ       $0x30, Y0, Y0
 	MOVL         32(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         40(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         48(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X4
 	MOVL         56(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X4, X4
-	VINSERTF128  $0x01, X4, Y8, Y4
+	VINSERTF128  $0x01, X4, Y5, Y4
 	VPADDQ       Y0, Y4, Y0
 	VMULPD       Y1, Y0, Y1
-	VFMADD231PD  Y1, Y5, Y0
+	VFMADD231PD  Y1, Y6, Y0
 	VMOVUPD      64(SP), Y1
 	VPSLLQ       $0x30, Y1, Y1
 	MOVL         64(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         72(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         80(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X4
 	MOVL         88(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X4, X4
-	VINSERTF128  $0x01, X4, Y8, Y4
+	VINSERTF128  $0x01, X4, Y5, Y4
 	VPADDQ       Y1, Y4, Y1
 	VMULPD       Y2, Y1, Y2
-	VFMADD231PD  Y2, Y6, Y1
+	VFMADD231PD  Y2, Y7, Y1
 	VMOVUPD      96(SP), Y2
 	VPSLLQ       $0x30, Y2, Y2
 	MOVL         96(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         104(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         112(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X4
 	MOVL         120(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X4, X4
-	VINSERTF128  $0x01, X4, Y8, Y4
+	VINSERTF128  $0x01, X4, Y5, Y4
 	VPADDQ       Y2, Y4, Y2
 	VMULPD       Y3, Y2, Y3
-	VFMADD231PD  Y3, Y7, Y2
+	VFMADD231PD  Y3, Y8, Y2
 	VMOVUPD      Y9, (DX)(AX*8)
 	VMOVUPD      Y0, 32(DX)(AX*8)
 	VMOVUPD      Y1, 64(DX)(AX*8)
@@ -306,9 +298,9 @@ x4_5:
 	JMP          x4_8
 
 x4_7:
-	VMOVUPD      ·literals+512(SB), Y0
+	VMOVUPD      ·literals+480(SB), Y0
 	VMAXPD       (BX)(AX*8), Y0, Y0
-	VMOVUPD      ·literals+544(SB), Y1
+	VMOVUPD      ·literals+512(SB), Y1
 	VMINPD       Y0, Y1, Y0
 	VMOVUPD      ·literals+32(SB), Y1
 	VFMADD231PD  ·literals+0(SB), Y0, Y1
@@ -318,8 +310,8 @@ x4_7:
 	VFNMADD231PD ·literals+288(SB), Y1, Y0
 	VMOVUPD      (SP), Y1
 	VPSRLQ       $0x04, Y1, Y1
-	VPADDQ       ·literals+608(SB), Y1, Y1
-	VMOVUPD      ·literals+384(SB), Y2
+	VPADDQ       ·literals+576(SB), Y1, Y1
+	VMOVUPD      ·literals+352(SB), Y2
 	VANDPD       (SP), Y2, Y2
 	VMOVUPD      Y2, (SP)
 	VMOVUPD      ·literals+64(SB), Y2
@@ -332,17 +324,17 @@ x4_7:
 	VPSLLQ       $0x30, Y3, Y3
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X4
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X4, X4
-	VINSERTF128  $0x01, X4, Y8, Y4
+	VINSERTF128  $0x01, X4, Y5, Y4
 	VPADDQ       Y3, Y4, Y3
 	VMULPD       Y0, Y3, Y0
 	VFMADD231PD  Y0, Y2, Y3
@@ -352,9 +344,9 @@ x4_7:
 	VPSUBQ       Y0, Y1, Y0
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y2, Y0
-	VMOVUPD      ·literals+512(SB), Y1
+	VMOVUPD      ·literals+480(SB), Y1
 	VMAXPD       32(BX)(AX*8), Y1, Y1
-	VMOVUPD      ·literals+544(SB), Y2
+	VMOVUPD      ·literals+512(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	VMOVUPD      ·literals+32(SB), Y2
 	VFMADD231PD  ·literals+0(SB), Y1, Y2
@@ -364,8 +356,8 @@ x4_7:
 	VFNMADD231PD ·literals+288(SB), Y2, Y1
 	VMOVUPD      (SP), Y2
 	VPSRLQ       $0x04, Y2, Y2
-	VPADDQ       ·literals+608(SB), Y2, Y2
-	VMOVUPD      ·literals+384(SB), Y3
+	VPADDQ       ·literals+576(SB), Y2, Y2
+	VMOVUPD      ·literals+352(SB), Y3
 	VANDPD       (SP), Y3, Y3
 	VMOVUPD      Y3, (SP)
 	VMOVUPD      ·literals+64(SB), Y3
@@ -378,18 +370,18 @@ x4_7:
 	VPSLLQ       $0x30, Y4, Y4
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X5
+	VMOVSD       (SI)(R8*8), X6
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X5, X5
-	VINSERTF128  $0x01, X5, Y8, Y5
-	VPADDQ       Y4, Y5, Y4
+	VMOVHPD      (SI)(R8*8), X6, X6
+	VINSERTF128  $0x01, X6, Y5, Y6
+	VPADDQ       Y4, Y6, Y4
 	VMULPD       Y1, Y4, Y1
 	VFMADD231PD  Y1, Y3, Y4
 	VPSRLQ       $0x01, Y2, Y1
@@ -398,9 +390,9 @@ x4_7:
 	VPSUBQ       Y1, Y2, Y1
 	VPSLLQ       $0x34, Y1, Y1
 	VMULPD       Y1, Y3, Y1
-	VMOVUPD      ·literals+512(SB), Y2
+	VMOVUPD      ·literals+480(SB), Y2
 	VMAXPD       64(BX)(AX*8), Y2, Y2
-	VMOVUPD      ·literals+544(SB), Y3
+	VMOVUPD      ·literals+512(SB), Y3
 	VMINPD       Y2, Y3, Y2
 	VMOVUPD      ·literals+32(SB), Y3
 	VFMADD231PD  ·literals+0(SB), Y2, Y3
@@ -410,8 +402,8 @@ x4_7:
 	VFNMADD231PD ·literals+288(SB), Y3, Y2
 	VMOVUPD      (SP), Y3
 	VPSRLQ       $0x04, Y3, Y3
-	VPADDQ       ·literals+608(SB), Y3, Y3
-	VMOVUPD      ·literals+384(SB), Y4
+	VPADDQ       ·literals+576(SB), Y3, Y3
+	VMOVUPD      ·literals+352(SB), Y4
 	VANDPD       (SP), Y4, Y4
 	VMOVUPD      Y4, (SP)
 	VMOVUPD      ·literals+64(SB), Y4
@@ -420,33 +412,33 @@ x4_7:
 	VFMADD213PD  ·literals+160(SB), Y2, Y4
 	VFMADD213PD  ·literals+192(SB), Y2, Y4
 	VFMADD213PD  ·literals+224(SB), Y2, Y4
-	VMOVUPD      (SP), Y5
-	VPSLLQ       $0x30, Y5, Y5
+	VMOVUPD      (SP), Y6
+	VPSLLQ       $0x30, Y6, Y6
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X6
+	VMOVSD       (SI)(R8*8), X7
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X6, X6
-	VINSERTF128  $0x01, X6, Y8, Y6
-	VPADDQ       Y5, Y6, Y5
-	VMULPD       Y2, Y5, Y2
-	VFMADD231PD  Y2, Y4, Y5
+	VMOVHPD      (SI)(R8*8), X7, X7
+	VINSERTF128  $0x01, X7, Y5, Y7
+	VPADDQ       Y6, Y7, Y6
+	VMULPD       Y2, Y6, Y2
+	VFMADD231PD  Y2, Y4, Y6
 	VPSRLQ       $0x01, Y3, Y2
 	VPSLLQ       $0x34, Y2, Y4
-	VMULPD       Y4, Y5, Y4
+	VMULPD       Y4, Y6, Y4
 	VPSUBQ       Y2, Y3, Y2
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y4, Y2
-	VMOVUPD      ·literals+512(SB), Y3
+	VMOVUPD      ·literals+480(SB), Y3
 	VMAXPD       96(BX)(AX*8), Y3, Y3
-	VMOVUPD      ·literals+544(SB), Y4
+	VMOVUPD      ·literals+512(SB), Y4
 	VMINPD       Y3, Y4, Y3
 	VMOVUPD      ·literals+32(SB), Y4
 	VFMADD231PD  ·literals+0(SB), Y3, Y4
@@ -456,40 +448,40 @@ x4_7:
 	VFNMADD231PD ·literals+288(SB), Y4, Y3
 	VMOVUPD      (SP), Y4
 	VPSRLQ       $0x04, Y4, Y4
-	VPADDQ       ·literals+608(SB), Y4, Y4
-	VMOVUPD      ·literals+384(SB), Y5
-	VANDPD       (SP), Y5, Y5
-	VMOVUPD      Y5, (SP)
-	VMOVUPD      ·literals+64(SB), Y5
-	VFMADD213PD  ·literals+96(SB), Y3, Y5
-	VFMADD213PD  ·literals+128(SB), Y3, Y5
-	VFMADD213PD  ·literals+160(SB), Y3, Y5
-	VFMADD213PD  ·literals+192(SB), Y3, Y5
-	VFMADD213PD  ·literals+224(SB), Y3, Y5
-	VMOVUPD      (SP), Y6
-	VPSLLQ       $0x30, Y6, Y6
+	VPADDQ       ·literals+576(SB), Y4, Y4
+	VMOVUPD      ·literals+352(SB), Y6
+	VANDPD       (SP), Y6, Y6
+	VMOVUPD      Y6, (SP)
+	VMOVUPD      ·literals+64(SB), Y6
+	VFMADD213PD  ·literals+96(SB), Y3, Y6
+	VFMADD213PD  ·literals+128(SB), Y3, Y6
+	VFMADD213PD  ·literals+160(SB), Y3, Y6
+	VFMADD213PD  ·literals+192(SB), Y3, Y6
+	VFMADD213PD  ·literals+224(SB), Y3, Y6
+	VMOVUPD      (SP), Y7
+	VPSLLQ       $0x30, Y7, Y7
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X5
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
+	VMOVHPD      (SI)(R8*8), X5, X5
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X7
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X7, X7
-	VINSERTF128  $0x01, X7, Y8, Y7
-	VPADDQ       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y3
-	VFMADD231PD  Y3, Y5, Y6
+	VMOVHPD      (SI)(R8*8), X8, X8
+	VINSERTF128  $0x01, X8, Y5, Y8
+	VPADDQ       Y7, Y8, Y7
+	VMULPD       Y3, Y7, Y3
+	VFMADD231PD  Y3, Y6, Y7
 	VPSRLQ       $0x01, Y4, Y3
-	VPSLLQ       $0x34, Y3, Y5
-	VMULPD       Y5, Y6, Y5
+	VPSLLQ       $0x34, Y3, Y6
+	VMULPD       Y6, Y7, Y6
 	VPSUBQ       Y3, Y4, Y3
 	VPSLLQ       $0x34, Y3, Y3
-	VMULPD       Y3, Y5, Y3
+	VMULPD       Y3, Y6, Y3
 	VMOVUPD      Y0, (DX)(AX*8)
 	VMOVUPD      Y1, 32(DX)(AX*8)
 	VMOVUPD      Y2, 64(DX)(AX*8)
@@ -508,11 +500,9 @@ x4_6:
 x4_9:
 	VMOVUPD      (BX)(AX*8), Y0
 	VMOVUPD      32(BX)(AX*8), Y1
-	VANDPD       ·literals+320(SB), Y0, Y2
-	VANDPD       ·literals+320(SB), Y1, Y3
-	VCMPPD       $0x0e, ·literals+352(SB), Y2, Y2
-	VCMPPD       $0x0e, ·literals+352(SB), Y3, Y3
-	VORPD        Y3, Y2, Y2
+	VMULPD       Y0, Y0, Y2
+	VFMADD231PD  Y1, Y1, Y2
+	VCMPPD       $0x06, ·literals+320(SB), Y2, Y2
 	VTESTPD      Y2, Y2
 	JNZ          x4_11
 	VMOVUPD      ·literals+32(SB), Y2
@@ -543,35 +533,35 @@ x4_9:
 	VPSLLQ       $0x30, Y4, Y4
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X8
+	VMOVSD       (SI)(DI*8), X5
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X8, X8
+	VMOVHPD      (SI)(DI*8), X5, X5
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X5
+	VMOVSD       (SI)(DI*8), X6
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X5, X5
-	VINSERTF128  $0x01, X5, Y8, Y5
-	VPADDQ       Y4, Y5, Y4
+	VMOVHPD      (SI)(DI*8), X6, X6
+	VINSERTF128  $0x01, X6, Y5, Y6
+	VPADDQ       Y4, Y6, Y4
 	VMULPD       Y0, Y4, Y0
 	VFMADD231PD  Y0, Y2, Y4
 	VMOVUPD      32(SP), Y0
 	VPSLLQ       $0x30, Y0, Y0
 	MOVL         32(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X8
+	VMOVSD       (SI)(DI*8), X5
 	MOVL         40(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X8, X8
+	VMOVHPD      (SI)(DI*8), X5, X5
 	MOVL         48(SP), DI
 	ANDL         $0x0f, DI
 	VMOVSD       (SI)(DI*8), X2
 	MOVL         56(SP), DI
 	ANDL         $0x0f, DI
 	VMOVHPD      (SI)(DI*8), X2, X2
-	VINSERTF128  $0x01, X2, Y8, Y2
+	VINSERTF128  $0x01, X2, Y5, Y2
 	VPADDQ       Y0, Y2, Y0
 	VMULPD       Y1, Y0, Y1
 	VFMADD231PD  Y1, Y3, Y0
@@ -580,9 +570,9 @@ x4_9:
 	JMP          x4_12
 
 x4_11:
-	VMOVUPD      ·literals+512(SB), Y0
+	VMOVUPD      ·literals+480(SB), Y0
 	VMAXPD       (BX)(AX*8), Y0, Y0
-	VMOVUPD      ·literals+544(SB), Y1
+	VMOVUPD      ·literals+512(SB), Y1
 	VMINPD       Y0, Y1, Y0
 	VMOVUPD      ·literals+32(SB), Y1
 	VFMADD231PD  ·literals+0(SB), Y0, Y1
@@ -592,8 +582,8 @@ x4_11:
 	VFNMADD231PD ·literals+288(SB), Y1, Y0
 	VMOVUPD      (SP), Y1
 	VPSRLQ       $0x04, Y1, Y1
-	VPADDQ       ·literals+608(SB), Y1, Y1
-	VMOVUPD      ·literals+384(SB), Y2
+	VPADDQ       ·literals+576(SB), Y1, Y1
+	VMOVUPD      ·literals+352(SB), Y2
 	VANDPD       (SP), Y2, Y2
 	VMOVUPD      Y2, (SP)
 	VMOVUPD      ·literals+64(SB), Y2
@@ -606,17 +596,17 @@ x4_11:
 	VPSLLQ       $0x30, Y3, Y3
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X8
+	VMOVSD       (SI)(DI*8), X5
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X8, X8
+	VMOVHPD      (SI)(DI*8), X5, X5
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
 	VMOVSD       (SI)(DI*8), X4
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
 	VMOVHPD      (SI)(DI*8), X4, X4
-	VINSERTF128  $0x01, X4, Y8, Y4
+	VINSERTF128  $0x01, X4, Y5, Y4
 	VPADDQ       Y3, Y4, Y3
 	VMULPD       Y0, Y3, Y0
 	VFMADD231PD  Y0, Y2, Y3
@@ -626,9 +616,9 @@ x4_11:
 	VPSUBQ       Y0, Y1, Y0
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y2, Y0
-	VMOVUPD      ·literals+512(SB), Y1
+	VMOVUPD      ·literals+480(SB), Y1
 	VMAXPD       32(BX)(AX*8), Y1, Y1
-	VMOVUPD      ·literals+544(SB), Y2
+	VMOVUPD      ·literals+512(SB), Y2
 	VMINPD       Y1, Y2, Y1
 	VMOVUPD      ·literals+32(SB), Y2
 	VFMADD231PD  ·literals+0(SB), Y1, Y2
@@ -638,8 +628,8 @@ x4_11:
 	VFNMADD231PD ·literals+288(SB), Y2, Y1
 	VMOVUPD      (SP), Y2
 	VPSRLQ       $0x04, Y2, Y2
-	VPADDQ       ·literals+608(SB), Y2, Y2
-	VMOVUPD      ·literals+384(SB), Y3
+	VPADDQ       ·literals+576(SB), Y2, Y2
+	VMOVUPD      ·literals+352(SB), Y3
 	VANDPD       (SP), Y3, Y3
 	VMOVUPD      Y3, (SP)
 	VMOVUPD      ·literals+64(SB), Y3
@@ -652,18 +642,18 @@ x4_11:
 	VPSLLQ       $0x30, Y4, Y4
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X8
+	VMOVSD       (SI)(DI*8), X5
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X8, X8
+	VMOVHPD      (SI)(DI*8), X5, X5
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X5
+	VMOVSD       (SI)(DI*8), X6
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X5, X5
-	VINSERTF128  $0x01, X5, Y8, Y5
-	VPADDQ       Y4, Y5, Y4
+	VMOVHPD      (SI)(DI*8), X6, X6
+	VINSERTF128  $0x01, X6, Y5, Y6
+	VPADDQ       Y4, Y6, Y4
 	VMULPD       Y1, Y4, Y1
 	VFMADD231PD  Y1, Y3, Y4
 	VPSRLQ       $0x01, Y2, Y1
@@ -698,7 +688,7 @@ TEXT ·decayBulk(SB), NOSPLIT, $128-80
 	JE           avx2
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         x_base+24(FP), BX
-	VBROADCASTSD ·literals+640(SB), Z0
+	VBROADCASTSD ·literals+608(SB), Z0
 	VBROADCASTSD ·literals+32(SB), Z1
 	VMOVUPD      ·expTable+0(SB), Z2
 	VMOVUPD      ·expTable+64(SB), Z3
@@ -710,8 +700,8 @@ TEXT ·decayBulk(SB), NOSPLIT, $128-80
 	VBROADCASTSD ·literals+224(SB), Z9
 	VBROADCASTSD ·literals+256(SB), Z10
 	VBROADCASTSD ·literals+288(SB), Z11
-	VBROADCASTSD ·literals+672(SB), Z12
-	VBROADCASTSD ·literals+704(SB), Z13
+	VBROADCASTSD ·literals+640(SB), Z12
+	VBROADCASTSD ·literals+672(SB), Z13
 	VBROADCASTSD a+48(FP), Z14
 	VBROADCASTSD b+56(FP), Z15
 	VBROADCASTSD c+64(FP), Z16
@@ -833,95 +823,87 @@ x4_5:
 	VMOVUPD      32(BX)(AX*8), Y4
 	VMOVUPD      64(BX)(AX*8), Y5
 	VMOVUPD      96(BX)(AX*8), Y6
-	VMOVUPD      ·literals+320(SB), Y7
-	VANDPD       Y7, Y3, Y8
-	VANDPD       Y7, Y4, Y9
-	VANDPD       Y7, Y5, Y10
-	VANDPD       Y7, Y6, Y7
-	VMOVUPD      ·literals+352(SB), Y12
-	VCMPPD       $0x0e, Y12, Y8, Y8
-	VCMPPD       $0x0e, Y12, Y9, Y9
-	VCMPPD       $0x0e, Y12, Y10, Y10
-	VCMPPD       $0x0e, Y12, Y7, Y7
-	VORPD        Y10, Y8, Y8
-	VORPD        Y7, Y9, Y7
-	VORPD        Y7, Y8, Y7
+	VMULPD       Y3, Y3, Y7
+	VFMADD231PD  Y4, Y4, Y7
+	VFMADD231PD  Y5, Y5, Y7
+	VFMADD231PD  Y6, Y6, Y7
+	VCMPPD       $0x06, ·literals+320(SB), Y7, Y7
 	VTESTPD      Y7, Y7
 	JNZ          x4_7
-	VMOVUPD      ·literals+640(SB), Y7
-	VMOVUPD      ·literals+32(SB), Y8
-	VMOVUPD      Y8, Y9
-	VMOVUPD      Y8, Y10
-	VMOVUPD      Y8, Y12
-	VMOVUPD      Y8, Y8
-	VFMADD231PD  Y7, Y3, Y9
-	VFMADD231PD  Y7, Y4, Y10
+	VMOVUPD      ·literals+608(SB), Y7
+	VMOVUPD      ·literals+32(SB), Y9
+	VMOVUPD      Y9, Y10
+	VMOVUPD      Y9, Y11
+	VMOVUPD      Y9, Y12
+	VMOVUPD      Y9, Y9
+	VFMADD231PD  Y7, Y3, Y10
+	VFMADD231PD  Y7, Y4, Y11
 	VFMADD231PD  Y7, Y5, Y12
-	VFMADD231PD  Y7, Y6, Y8
-	VMOVUPD      Y9, (SP)
-	VMOVUPD      Y10, 32(SP)
+	VFMADD231PD  Y7, Y6, Y9
+	VMOVUPD      Y10, (SP)
+	VMOVUPD      Y11, 32(SP)
 	VMOVUPD      Y12, 64(SP)
-	VMOVUPD      Y8, 96(SP)
+	VMOVUPD      Y9, 96(SP)
 	VMOVUPD      ·literals+32(SB), Y7
-	VSUBPD       Y7, Y9, Y9
 	VSUBPD       Y7, Y10, Y10
+	VSUBPD       Y7, Y11, Y11
 	VSUBPD       Y7, Y12, Y12
-	VSUBPD       Y7, Y8, Y7
-	VMOVUPD      ·literals+256(SB), Y8
-	VFNMSUB231PD Y8, Y9, Y3
-	VFNMSUB231PD Y8, Y10, Y4
-	VFNMSUB231PD Y8, Y12, Y5
-	VFNMSUB231PD Y8, Y7, Y6
-	VMOVUPD      ·literals+288(SB), Y8
-	VFNMADD231PD Y8, Y9, Y3
-	VFNMADD231PD Y8, Y10, Y4
-	VFNMADD231PD Y8, Y12, Y5
-	VFNMADD231PD Y8, Y7, Y6
-	VMOVUPD      ·literals+64(SB), Y10
-	VMOVUPD      Y10, Y7
-	VMOVUPD      Y10, Y8
-	VMOVUPD      Y10, Y9
-	VMOVUPD      Y10, Y10
+	VSUBPD       Y7, Y9, Y7
+	VMOVUPD      ·literals+256(SB), Y9
+	VFNMSUB231PD Y9, Y10, Y3
+	VFNMSUB231PD Y9, Y11, Y4
+	VFNMSUB231PD Y9, Y12, Y5
+	VFNMSUB231PD Y9, Y7, Y6
+	VMOVUPD      ·literals+288(SB), Y9
+	VFNMADD231PD Y9, Y10, Y3
+	VFNMADD231PD Y9, Y11, Y4
+	VFNMADD231PD Y9, Y12, Y5
+	VFNMADD231PD Y9, Y7, Y6
+	VMOVUPD      ·literals+64(SB), Y11
+	VMOVUPD      Y11, Y7
+	VMOVUPD      Y11, Y9
+	VMOVUPD      Y11, Y10
+	VMOVUPD      Y11, Y11
 	VMOVUPD      ·literals+96(SB), Y12
 	VFMADD213PD  Y12, Y3, Y7
-	VFMADD213PD  Y12, Y4, Y8
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
 	VMOVUPD      ·literals+128(SB), Y12
 	VFMADD213PD  Y12, Y3, Y7
-	VFMADD213PD  Y12, Y4, Y8
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
 	VMOVUPD      ·literals+160(SB), Y12
 	VFMADD213PD  Y12, Y3, Y7
-	VFMADD213PD  Y12, Y4, Y8
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
 	VMOVUPD      ·literals+192(SB), Y12
 	VFMADD213PD  Y12, Y3, Y7
-	VFMADD213PD  Y12, Y4, Y8
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
 	VMOVUPD      ·literals+224(SB), Y12
 	VFMADD213PD  Y12, Y3, Y7
-	VFMADD213PD  Y12, Y4, Y8
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y6, Y10
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
 	VMOVUPD      (SP), Y12
 	VPSLLQ       $0x30, Y12, Y12
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
+	VMOVHPD      (SI)(R8*8), X8, X8
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X13
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X13, X13
-	VINSERTF128  $0x01, X13, Y11, Y13
+	VINSERTF128  $0x01, X13, Y8, Y13
 	VPADDQ       Y12, Y13, Y12
 	VMULPD       Y3, Y12, Y3
 	VFMADD231PD  Y3, Y7, Y12
@@ -929,56 +911,56 @@ x4_5:
 	VPSLLQ       $0x30, Y3, Y3
 	MOVL         32(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         40(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
+	VMOVHPD      (SI)(R8*8), X8, X8
 	MOVL         48(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X7
 	MOVL         56(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X7, X7
-	VINSERTF128  $0x01, X7, Y11, Y7
+	VINSERTF128  $0x01, X7, Y8, Y7
 	VPADDQ       Y3, Y7, Y3
 	VMULPD       Y4, Y3, Y4
-	VFMADD231PD  Y4, Y8, Y3
+	VFMADD231PD  Y4, Y9, Y3
 	VMOVUPD      64(SP), Y4
 	VPSLLQ       $0x30, Y4, Y4
 	MOVL         64(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         72(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
+	VMOVHPD      (SI)(R8*8), X8, X8
 	MOVL         80(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X7
 	MOVL         88(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X7, X7
-	VINSERTF128  $0x01, X7, Y11, Y7
+	VINSERTF128  $0x01, X7, Y8, Y7
 	VPADDQ       Y4, Y7, Y4
 	VMULPD       Y5, Y4, Y5
-	VFMADD231PD  Y5, Y9, Y4
+	VFMADD231PD  Y5, Y10, Y4
 	VMOVUPD      96(SP), Y5
 	VPSLLQ       $0x30, Y5, Y5
 	MOVL         96(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         104(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
+	VMOVHPD      (SI)(R8*8), X8, X8
 	MOVL         112(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X7
 	MOVL         120(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X7, X7
-	VINSERTF128  $0x01, X7, Y11, Y7
+	VINSERTF128  $0x01, X7, Y8, Y7
 	VPADDQ       Y5, Y7, Y5
 	VMULPD       Y6, Y5, Y6
-	VFMADD231PD  Y6, Y10, Y5
+	VFMADD231PD  Y6, Y11, Y5
 	VFMADD213PD  Y2, Y0, Y12
 	VFMADD213PD  Y2, Y0, Y3
 	VFMADD213PD  Y2, Y0, Y4
@@ -994,20 +976,20 @@ x4_5:
 	JMP          x4_8
 
 x4_7:
-	VMOVUPD      ·literals+672(SB), Y3
+	VMOVUPD      ·literals+640(SB), Y3
 	VMAXPD       (BX)(AX*8), Y3, Y3
-	VMOVUPD      ·literals+704(SB), Y4
+	VMOVUPD      ·literals+672(SB), Y4
 	VMINPD       Y3, Y4, Y3
 	VMOVUPD      ·literals+32(SB), Y4
-	VFMADD231PD  ·literals+640(SB), Y3, Y4
+	VFMADD231PD  ·literals+608(SB), Y3, Y4
 	VMOVUPD      Y4, (SP)
 	VSUBPD       ·literals+32(SB), Y4, Y4
 	VFNMSUB231PD ·literals+256(SB), Y4, Y3
 	VFNMADD231PD ·literals+288(SB), Y4, Y3
 	VMOVUPD      (SP), Y4
 	VPSRLQ       $0x04, Y4, Y4
-	VPADDQ       ·literals+608(SB), Y4, Y4
-	VMOVUPD      ·literals+384(SB), Y5
+	VPADDQ       ·literals+576(SB), Y4, Y4
+	VMOVUPD      ·literals+352(SB), Y5
 	VANDPD       (SP), Y5, Y5
 	VMOVUPD      Y5, (SP)
 	VMOVUPD      ·literals+64(SB), Y5
@@ -1020,17 +1002,17 @@ x4_7:
 	VPSLLQ       $0x30, Y6, Y6
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
+	VMOVHPD      (SI)(R8*8), X8, X8
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X7
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X7, X7
-	VINSERTF128  $0x01, X7, Y11, Y7
+	VINSERTF128  $0x01, X7, Y8, Y7
 	VPADDQ       Y6, Y7, Y6
 	VMULPD       Y3, Y6, Y3
 	VFMADD231PD  Y3, Y5, Y6
@@ -1040,20 +1022,20 @@ x4_7:
 	VPSUBQ       Y3, Y4, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y5, Y3
-	VMOVUPD      ·literals+672(SB), Y4
+	VMOVUPD      ·literals+640(SB), Y4
 	VMAXPD       32(BX)(AX*8), Y4, Y4
-	VMOVUPD      ·literals+704(SB), Y5
+	VMOVUPD      ·literals+672(SB), Y5
 	VMINPD       Y4, Y5, Y4
 	VMOVUPD      ·literals+32(SB), Y5
-	VFMADD231PD  ·literals+640(SB), Y4, Y5
+	VFMADD231PD  ·literals+608(SB), Y4, Y5
 	VMOVUPD      Y5, (SP)
 	VSUBPD       ·literals+32(SB), Y5, Y5
 	VFNMSUB231PD ·literals+256(SB), Y5, Y4
 	VFNMADD231PD ·literals+288(SB), Y5, Y4
 	VMOVUPD      (SP), Y5
 	VPSRLQ       $0x04, Y5, Y5
-	VPADDQ       ·literals+608(SB), Y5, Y5
-	VMOVUPD      ·literals+384(SB), Y6
+	VPADDQ       ·literals+576(SB), Y5, Y5
+	VMOVUPD      ·literals+352(SB), Y6
 	VANDPD       (SP), Y6, Y6
 	VMOVUPD      Y6, (SP)
 	VMOVUPD      ·literals+64(SB), Y6
@@ -1066,18 +1048,18 @@ x4_7:
 	VPSLLQ       $0x30, Y7, Y7
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
+	VMOVHPD      (SI)(R8*8), X8, X8
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X8
+	VMOVSD       (SI)(R8*8), X9
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X8, X8
-	VINSERTF128  $0x01, X8, Y11, Y8
-	VPADDQ       Y7, Y8, Y7
+	VMOVHPD      (SI)(R8*8), X9, X9
+	VINSERTF128  $0x01, X9, Y8, Y9
+	VPADDQ       Y7, Y9, Y7
 	VMULPD       Y4, Y7, Y4
 	VFMADD231PD  Y4, Y6, Y7
 	VPSRLQ       $0x01, Y5, Y4
@@ -1086,20 +1068,20 @@ x4_7:
 	VPSUBQ       Y4, Y5, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y6, Y4
-	VMOVUPD      ·literals+672(SB), Y5
+	VMOVUPD      ·literals+640(SB), Y5
 	VMAXPD       64(BX)(AX*8), Y5, Y5
-	VMOVUPD      ·literals+704(SB), Y6
+	VMOVUPD      ·literals+672(SB), Y6
 	VMINPD       Y5, Y6, Y5
 	VMOVUPD      ·literals+32(SB), Y6
-	VFMADD231PD  ·literals+640(SB), Y5, Y6
+	VFMADD231PD  ·literals+608(SB), Y5, Y6
 	VMOVUPD      Y6, (SP)
 	VSUBPD       ·literals+32(SB), Y6, Y6
 	VFNMSUB231PD ·literals+256(SB), Y6, Y5
 	VFNMADD231PD ·literals+288(SB), Y6, Y5
 	VMOVUPD      (SP), Y6
 	VPSRLQ       $0x04, Y6, Y6
-	VPADDQ       ·literals+608(SB), Y6, Y6
-	VMOVUPD      ·literals+384(SB), Y7
+	VPADDQ       ·literals+576(SB), Y6, Y6
+	VMOVUPD      ·literals+352(SB), Y7
 	VANDPD       (SP), Y7, Y7
 	VMOVUPD      Y7, (SP)
 	VMOVUPD      ·literals+64(SB), Y7
@@ -1108,76 +1090,76 @@ x4_7:
 	VFMADD213PD  ·literals+160(SB), Y5, Y7
 	VFMADD213PD  ·literals+192(SB), Y5, Y7
 	VFMADD213PD  ·literals+224(SB), Y5, Y7
-	VMOVUPD      (SP), Y8
-	VPSLLQ       $0x30, Y8, Y8
-	MOVL         (SP), R8
-	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
-	MOVL         8(SP), R8
-	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
-	MOVL         16(SP), R8
-	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X9
-	MOVL         24(SP), R8
-	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X9, X9
-	VINSERTF128  $0x01, X9, Y11, Y9
-	VPADDQ       Y8, Y9, Y8
-	VMULPD       Y5, Y8, Y5
-	VFMADD231PD  Y5, Y7, Y8
-	VPSRLQ       $0x01, Y6, Y5
-	VPSLLQ       $0x34, Y5, Y7
-	VMULPD       Y7, Y8, Y7
-	VPSUBQ       Y5, Y6, Y5
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y7, Y5
-	VMOVUPD      ·literals+672(SB), Y6
-	VMAXPD       96(BX)(AX*8), Y6, Y6
-	VMOVUPD      ·literals+704(SB), Y7
-	VMINPD       Y6, Y7, Y6
-	VMOVUPD      ·literals+32(SB), Y7
-	VFMADD231PD  ·literals+640(SB), Y6, Y7
-	VMOVUPD      Y7, (SP)
-	VSUBPD       ·literals+32(SB), Y7, Y7
-	VFNMSUB231PD ·literals+256(SB), Y7, Y6
-	VFNMADD231PD ·literals+288(SB), Y7, Y6
-	VMOVUPD      (SP), Y7
-	VPSRLQ       $0x04, Y7, Y7
-	VPADDQ       ·literals+608(SB), Y7, Y7
-	VMOVUPD      ·literals+384(SB), Y8
-	VANDPD       (SP), Y8, Y8
-	VMOVUPD      Y8, (SP)
-	VMOVUPD      ·literals+64(SB), Y8
-	VFMADD213PD  ·literals+96(SB), Y6, Y8
-	VFMADD213PD  ·literals+128(SB), Y6, Y8
-	VFMADD213PD  ·literals+160(SB), Y6, Y8
-	VFMADD213PD  ·literals+192(SB), Y6, Y8
-	VFMADD213PD  ·literals+224(SB), Y6, Y8
 	VMOVUPD      (SP), Y9
 	VPSLLQ       $0x30, Y9, Y9
 	MOVL         (SP), R8
 	ANDL         $0x0f, R8
-	VMOVSD       (SI)(R8*8), X11
+	VMOVSD       (SI)(R8*8), X8
 	MOVL         8(SP), R8
 	ANDL         $0x0f, R8
-	VMOVHPD      (SI)(R8*8), X11, X11
+	VMOVHPD      (SI)(R8*8), X8, X8
 	MOVL         16(SP), R8
 	ANDL         $0x0f, R8
 	VMOVSD       (SI)(R8*8), X10
 	MOVL         24(SP), R8
 	ANDL         $0x0f, R8
 	VMOVHPD      (SI)(R8*8), X10, X10
-	VINSERTF128  $0x01, X10, Y11, Y10
+	VINSERTF128  $0x01, X10, Y8, Y10
 	VPADDQ       Y9, Y10, Y9
-	VMULPD       Y6, Y9, Y6
-	VFMADD231PD  Y6, Y8, Y9
+	VMULPD       Y5, Y9, Y5
+	VFMADD231PD  Y5, Y7, Y9
+	VPSRLQ       $0x01, Y6, Y5
+	VPSLLQ       $0x34, Y5, Y7
+	VMULPD       Y7, Y9, Y7
+	VPSUBQ       Y5, Y6, Y5
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VMOVUPD      ·literals+640(SB), Y6
+	VMAXPD       96(BX)(AX*8), Y6, Y6
+	VMOVUPD      ·literals+672(SB), Y7
+	VMINPD       Y6, Y7, Y6
+	VMOVUPD      ·literals+32(SB), Y7
+	VFMADD231PD  ·literals+608(SB), Y6, Y7
+	VMOVUPD      Y7, (SP)
+	VSUBPD       ·literals+32(SB), Y7, Y7
+	VFNMSUB231PD ·literals+256(SB), Y7, Y6
+	VFNMADD231PD ·literals+288(SB), Y7, Y6
+	VMOVUPD      (SP), Y7
+	VPSRLQ       $0x04, Y7, Y7
+	VPADDQ       ·literals+576(SB), Y7, Y7
+	VMOVUPD      ·literals+352(SB), Y9
+	VANDPD       (SP), Y9, Y9
+	VMOVUPD      Y9, (SP)
+	VMOVUPD      ·literals+64(SB), Y9
+	VFMADD213PD  ·literals+96(SB), Y6, Y9
+	VFMADD213PD  ·literals+128(SB), Y6, Y9
+	VFMADD213PD  ·literals+160(SB), Y6, Y9
+	VFMADD213PD  ·literals+192(SB), Y6, Y9
+	VFMADD213PD  ·literals+224(SB), Y6, Y9
+	VMOVUPD      (SP), Y10
+	VPSLLQ       $0x30, Y10, Y10
+	MOVL         (SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X8
+	MOVL         8(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X8, X8
+	MOVL         16(SP), R8
+	ANDL         $0x0f, R8
+	VMOVSD       (SI)(R8*8), X11
+	MOVL         24(SP), R8
+	ANDL         $0x0f, R8
+	VMOVHPD      (SI)(R8*8), X11, X11
+	VINSERTF128  $0x01, X11, Y8, Y11
+	VPADDQ       Y10, Y11, Y10
+	VMULPD       Y6, Y10, Y6
+	VFMADD231PD  Y6, Y9, Y10
 	VPSRLQ       $0x01, Y7, Y6
-	VPSLLQ       $0x34, Y6, Y8
-	VMULPD       Y8, Y9, Y8
+	VPSLLQ       $0x34, Y6, Y9
+	VMULPD       Y9, Y10, Y9
 	VPSUBQ       Y6, Y7, Y6
 	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y8, Y6
+	VMULPD       Y6, Y9, Y6
 	VFMADD213PD  Y2, Y0, Y3
 	VFMADD213PD  Y2, Y0, Y4
 	VFMADD213PD  Y2, Y0, Y5
@@ -1204,17 +1186,15 @@ x4_6:
 x4_9:
 	VMOVUPD      (BX)(AX*8), Y3
 	VMOVUPD      32(BX)(AX*8), Y4
-	VANDPD       ·literals+320(SB), Y3, Y5
-	VANDPD       ·literals+320(SB), Y4, Y6
-	VCMPPD       $0x0e, ·literals+352(SB), Y5, Y5
-	VCMPPD       $0x0e, ·literals+352(SB), Y6, Y6
-	VORPD        Y6, Y5, Y5
+	VMULPD       Y3, Y3, Y5
+	VFMADD231PD  Y4, Y4, Y5
+	VCMPPD       $0x06, ·literals+320(SB), Y5, Y5
 	VTESTPD      Y5, Y5
 	JNZ          x4_11
 	VMOVUPD      ·literals+32(SB), Y5
 	VMOVUPD      ·literals+32(SB), Y6
-	VFMADD231PD  ·literals+640(SB), Y3, Y5
-	VFMADD231PD  ·literals+640(SB), Y4, Y6
+	VFMADD231PD  ·literals+608(SB), Y3, Y5
+	VFMADD231PD  ·literals+608(SB), Y4, Y6
 	VMOVUPD      Y5, (SP)
 	VMOVUPD      Y6, 32(SP)
 	VSUBPD       ·literals+32(SB), Y5, Y5
@@ -1239,35 +1219,35 @@ x4_9:
 	VPSLLQ       $0x30, Y7, Y7
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X11
+	VMOVSD       (SI)(DI*8), X8
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X11, X11
+	VMOVHPD      (SI)(DI*8), X8, X8
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X8
+	VMOVSD       (SI)(DI*8), X9
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X8, X8
-	VINSERTF128  $0x01, X8, Y11, Y8
-	VPADDQ       Y7, Y8, Y7
+	VMOVHPD      (SI)(DI*8), X9, X9
+	VINSERTF128  $0x01, X9, Y8, Y9
+	VPADDQ       Y7, Y9, Y7
 	VMULPD       Y3, Y7, Y3
 	VFMADD231PD  Y3, Y5, Y7
 	VMOVUPD      32(SP), Y3
 	VPSLLQ       $0x30, Y3, Y3
 	MOVL         32(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X11
+	VMOVSD       (SI)(DI*8), X8
 	MOVL         40(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X11, X11
+	VMOVHPD      (SI)(DI*8), X8, X8
 	MOVL         48(SP), DI
 	ANDL         $0x0f, DI
 	VMOVSD       (SI)(DI*8), X5
 	MOVL         56(SP), DI
 	ANDL         $0x0f, DI
 	VMOVHPD      (SI)(DI*8), X5, X5
-	VINSERTF128  $0x01, X5, Y11, Y5
+	VINSERTF128  $0x01, X5, Y8, Y5
 	VPADDQ       Y3, Y5, Y3
 	VMULPD       Y4, Y3, Y4
 	VFMADD231PD  Y4, Y6, Y3
@@ -1280,20 +1260,20 @@ x4_9:
 	JMP          x4_12
 
 x4_11:
-	VMOVUPD      ·literals+672(SB), Y3
+	VMOVUPD      ·literals+640(SB), Y3
 	VMAXPD       (BX)(AX*8), Y3, Y3
-	VMOVUPD      ·literals+704(SB), Y4
+	VMOVUPD      ·literals+672(SB), Y4
 	VMINPD       Y3, Y4, Y3
 	VMOVUPD      ·literals+32(SB), Y4
-	VFMADD231PD  ·literals+640(SB), Y3, Y4
+	VFMADD231PD  ·literals+608(SB), Y3, Y4
 	VMOVUPD      Y4, (SP)
 	VSUBPD       ·literals+32(SB), Y4, Y4
 	VFNMSUB231PD ·literals+256(SB), Y4, Y3
 	VFNMADD231PD ·literals+288(SB), Y4, Y3
 	VMOVUPD      (SP), Y4
 	VPSRLQ       $0x04, Y4, Y4
-	VPADDQ       ·literals+608(SB), Y4, Y4
-	VMOVUPD      ·literals+384(SB), Y5
+	VPADDQ       ·literals+576(SB), Y4, Y4
+	VMOVUPD      ·literals+352(SB), Y5
 	VANDPD       (SP), Y5, Y5
 	VMOVUPD      Y5, (SP)
 	VMOVUPD      ·literals+64(SB), Y5
@@ -1306,17 +1286,17 @@ x4_11:
 	VPSLLQ       $0x30, Y6, Y6
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X11
+	VMOVSD       (SI)(DI*8), X8
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X11, X11
+	VMOVHPD      (SI)(DI*8), X8, X8
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
 	VMOVSD       (SI)(DI*8), X7
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
 	VMOVHPD      (SI)(DI*8), X7, X7
-	VINSERTF128  $0x01, X7, Y11, Y7
+	VINSERTF128  $0x01, X7, Y8, Y7
 	VPADDQ       Y6, Y7, Y6
 	VMULPD       Y3, Y6, Y3
 	VFMADD231PD  Y3, Y5, Y6
@@ -1326,20 +1306,20 @@ x4_11:
 	VPSUBQ       Y3, Y4, Y3
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y5, Y3
-	VMOVUPD      ·literals+672(SB), Y4
+	VMOVUPD      ·literals+640(SB), Y4
 	VMAXPD       32(BX)(AX*8), Y4, Y4
-	VMOVUPD      ·literals+704(SB), Y5
+	VMOVUPD      ·literals+672(SB), Y5
 	VMINPD       Y4, Y5, Y4
 	VMOVUPD      ·literals+32(SB), Y5
-	VFMADD231PD  ·literals+640(SB), Y4, Y5
+	VFMADD231PD  ·literals+608(SB), Y4, Y5
 	VMOVUPD      Y5, (SP)
 	VSUBPD       ·literals+32(SB), Y5, Y5
 	VFNMSUB231PD ·literals+256(SB), Y5, Y4
 	VFNMADD231PD ·literals+288(SB), Y5, Y4
 	VMOVUPD      (SP), Y5
 	VPSRLQ       $0x04, Y5, Y5
-	VPADDQ       ·literals+608(SB), Y5, Y5
-	VMOVUPD      ·literals+384(SB), Y6
+	VPADDQ       ·literals+576(SB), Y5, Y5
+	VMOVUPD      ·literals+352(SB), Y6
 	VANDPD       (SP), Y6, Y6
 	VMOVUPD      Y6, (SP)
 	VMOVUPD      ·literals+64(SB), Y6
@@ -1352,18 +1332,18 @@ x4_11:
 	VPSLLQ       $0x30, Y7, Y7
 	MOVL         (SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X11
+	VMOVSD       (SI)(DI*8), X8
 	MOVL         8(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X11, X11
+	VMOVHPD      (SI)(DI*8), X8, X8
 	MOVL         16(SP), DI
 	ANDL         $0x0f, DI
-	VMOVSD       (SI)(DI*8), X8
+	VMOVSD       (SI)(DI*8), X9
 	MOVL         24(SP), DI
 	ANDL         $0x0f, DI
-	VMOVHPD      (SI)(DI*8), X8, X8
-	VINSERTF128  $0x01, X8, Y11, Y8
-	VPADDQ       Y7, Y8, Y7
+	VMOVHPD      (SI)(DI*8), X9, X9
+	VINSERTF128  $0x01, X9, Y8, Y9
+	VPADDQ       Y7, Y9, Y7
 	VMULPD       Y4, Y7, Y4
 	VFMADD231PD  Y4, Y6, Y7
 	VPSRLQ       $0x01, Y5, Y4
@@ -1413,8 +1393,8 @@ TEXT ·weightsBulk(SB), NOSPLIT, $128-80
 	VBROADCASTSD ·literals+160(SB), Z7
 	VBROADCASTSD ·literals+192(SB), Z8
 	VBROADCASTSD ·literals+224(SB), Z9
-	VBROADCASTSD ·literals+736(SB), Z10
-	VBROADCASTSD ·literals+768(SB), Z11
+	VBROADCASTSD ·literals+704(SB), Z10
+	VBROADCASTSD ·literals+736(SB), Z11
 	LEAQ         -32(CX), DI
 	CMPQ         AX, DI
 	JG           x8_2
@@ -1539,7 +1519,7 @@ avx2:
 x4_5:
 	PREFETCHT1   (SI)(AX*8)
 	PREFETCHT1   64(SI)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y0
+	VMOVUPD      ·literals+704(SB), Y0
 	VMAXPD       (BX)(AX*8), Y0, Y1
 	VMAXPD       32(BX)(AX*8), Y0, Y2
 	VMAXPD       64(BX)(AX*8), Y0, Y3
@@ -1563,7 +1543,7 @@ x4_5:
 	VSUBPD       Y5, Y8, Y8
 	VSUBPD       Y5, Y9, Y9
 	VSUBPD       Y5, Y6, Y5
-	VMOVUPD      ·literals+768(SB), Y6
+	VMOVUPD      ·literals+736(SB), Y6
 	VFNMADD231PD Y6, Y7, Y1
 	VFNMADD231PD Y6, Y8, Y2
 	VFNMADD231PD Y6, Y9, Y3
@@ -1685,7 +1665,7 @@ x4_6:
 
 x4_7:
 	PREFETCHT1   (SI)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y0
+	VMOVUPD      ·literals+704(SB), Y0
 	VMAXPD       (BX)(AX*8), Y0, Y1
 	VMAXPD       32(BX)(AX*8), Y0, Y0
 	VMOVUPD      ·literals+32(SB), Y2
@@ -1696,8 +1676,8 @@ x4_7:
 	VMOVUPD      Y3, 32(SP)
 	VSUBPD       ·literals+32(SB), Y2, Y2
 	VSUBPD       ·literals+32(SB), Y3, Y3
-	VFNMADD231PD ·literals+768(SB), Y2, Y1
-	VFNMADD231PD ·literals+768(SB), Y3, Y0
+	VFNMADD231PD ·literals+736(SB), Y2, Y1
+	VFNMADD231PD ·literals+736(SB), Y3, Y0
 	VMOVUPD      ·literals+64(SB), Y2
 	VMOVUPD      ·literals+64(SB), Y3
 	VFMADD213PD  ·literals+96(SB), Y1, Y2
@@ -1787,8 +1767,8 @@ TEXT ·rebaseBulk(SB), NOSPLIT, $128-96
 	VBROADCASTSD ·literals+160(SB), Z10
 	VBROADCASTSD ·literals+192(SB), Z11
 	VBROADCASTSD ·literals+224(SB), Z12
-	VBROADCASTSD ·literals+736(SB), Z13
-	VBROADCASTSD ·literals+768(SB), Z14
+	VBROADCASTSD ·literals+704(SB), Z13
+	VBROADCASTSD ·literals+736(SB), Z14
 	LEAQ         -32(CX), R10
 	CMPQ         AX, R10
 	JG           x8_2
@@ -1962,7 +1942,7 @@ x4_5:
 	PREFETCHT1   64(SI)(AX*8)
 	PREFETCHT1   (DI)(AX*8)
 	PREFETCHT1   64(DI)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y10
+	VMOVUPD      ·literals+704(SB), Y10
 	VMAXPD       Y5, Y10, Y5
 	VMAXPD       Y6, Y10, Y6
 	VMAXPD       Y7, Y10, Y7
@@ -1986,7 +1966,7 @@ x4_5:
 	VSUBPD       Y10, Y13, Y13
 	VSUBPD       Y10, Y14, Y14
 	VSUBPD       Y10, Y11, Y10
-	VMOVUPD      ·literals+768(SB), Y11
+	VMOVUPD      ·literals+736(SB), Y11
 	VFNMADD231PD Y11, Y12, Y5
 	VFNMADD231PD Y11, Y13, Y6
 	VFNMADD231PD Y11, Y14, Y7
@@ -2119,7 +2099,7 @@ x4_7:
 	VMOVUPD      Y6, 32(DX)(AX*8)
 	PREFETCHT1   (SI)(AX*8)
 	PREFETCHT1   (DI)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y7
+	VMOVUPD      ·literals+704(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMOVUPD      ·literals+32(SB), Y7
@@ -2130,8 +2110,8 @@ x4_7:
 	VMOVUPD      Y8, 32(SP)
 	VSUBPD       ·literals+32(SB), Y7, Y7
 	VSUBPD       ·literals+32(SB), Y8, Y8
-	VFNMADD231PD ·literals+768(SB), Y7, Y5
-	VFNMADD231PD ·literals+768(SB), Y8, Y6
+	VFNMADD231PD ·literals+736(SB), Y7, Y5
+	VFNMADD231PD ·literals+736(SB), Y8, Y6
 	VMOVUPD      ·literals+64(SB), Y7
 	VMOVUPD      ·literals+64(SB), Y8
 	VFMADD213PD  ·literals+96(SB), Y5, Y7
@@ -2229,8 +2209,8 @@ TEXT ·rebaseAndKeepBulk(SB), NOSPLIT, $128-120
 	VBROADCASTSD ·literals+160(SB), Z10
 	VBROADCASTSD ·literals+192(SB), Z11
 	VBROADCASTSD ·literals+224(SB), Z12
-	VBROADCASTSD ·literals+736(SB), Z13
-	VBROADCASTSD ·literals+768(SB), Z14
+	VBROADCASTSD ·literals+704(SB), Z13
+	VBROADCASTSD ·literals+736(SB), Z14
 	LEAQ         -32(CX), R11
 	CMPQ         AX, R11
 	JG           x8_2
@@ -2410,7 +2390,7 @@ x4_5:
 	PREFETCHT1   64(DI)(AX*8)
 	PREFETCHT1   (R8)(AX*8)
 	PREFETCHT1   64(R8)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y10
+	VMOVUPD      ·literals+704(SB), Y10
 	VMAXPD       Y5, Y10, Y5
 	VMAXPD       Y6, Y10, Y6
 	VMAXPD       Y7, Y10, Y7
@@ -2434,7 +2414,7 @@ x4_5:
 	VSUBPD       Y10, Y13, Y13
 	VSUBPD       Y10, Y14, Y14
 	VSUBPD       Y10, Y11, Y10
-	VMOVUPD      ·literals+768(SB), Y11
+	VMOVUPD      ·literals+736(SB), Y11
 	VFNMADD231PD Y11, Y12, Y5
 	VFNMADD231PD Y11, Y13, Y6
 	VFNMADD231PD Y11, Y14, Y7
@@ -2571,7 +2551,7 @@ x4_7:
 	VMOVUPD      Y6, 32(BX)(AX*8)
 	PREFETCHT1   (DI)(AX*8)
 	PREFETCHT1   (R8)(AX*8)
-	VMOVUPD      ·literals+736(SB), Y7
+	VMOVUPD      ·literals+704(SB), Y7
 	VMAXPD       Y5, Y7, Y5
 	VMAXPD       Y6, Y7, Y6
 	VMOVUPD      ·literals+32(SB), Y7
@@ -2582,8 +2562,8 @@ x4_7:
 	VMOVUPD      Y8, 32(SP)
 	VSUBPD       ·literals+32(SB), Y7, Y7
 	VSUBPD       ·literals+32(SB), Y8, Y8
-	VFNMADD231PD ·literals+768(SB), Y7, Y5
-	VFNMADD231PD ·literals+768(SB), Y8, Y6
+	VFNMADD231PD ·literals+736(SB), Y7, Y5
+	VFNMADD231PD ·literals+736(SB), Y8, Y6
 	VMOVUPD      ·literals+64(SB), Y7
 	VMOVUPD      ·literals+64(SB), Y8
 	VFMADD213PD  ·literals+96(SB), Y5, Y7
@@ -3150,34 +3130,31 @@ done:
 // func allFiniteBulk(x []float64, zeros *[8]float64) int
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·allFiniteBulk(SB), NOSPLIT, $0-40
-	XORQ    AX, AX
-	MOVQ    x_len+8(FP), CX
-	CMPB    ·active+0(SB), $0x01
-	JB      done
-	JE      avx2
-	MOVQ    x_base+0(FP), DX
-	MOVQ    zeros+24(FP), BX
-	VMOVUPD (BX), Z0
-	LEAQ    -32(CX), SI
-	CMPQ    AX, SI
-	JG      x8_2
+	XORQ         AX, AX
+	MOVQ         x_len+8(FP), CX
+	CMPB         ·active+0(SB), $0x01
+	JB           done
+	JE           avx2
+	MOVQ         x_base+0(FP), DX
+	MOVQ         zeros+24(FP), BX
+	VMOVUPD      (BX), Z0
+	VBROADCASTSD ·literals+544(SB), Z1
+	LEAQ         -32(CX), SI
+	CMPQ         AX, SI
+	JG           x8_2
 
 x8_1:
-	VMOVUPD (DX)(AX*8), Z1
-	VMOVUPD 64(DX)(AX*8), Z2
-	VMOVUPD 128(DX)(AX*8), Z3
-	VMOVUPD 192(DX)(AX*8), Z4
-	VSUBPD  Z1, Z1, Z1
-	VSUBPD  Z2, Z2, Z2
-	VSUBPD  Z3, Z3, Z3
-	VSUBPD  Z4, Z4, Z4
-	VORPD   Z0, Z1, Z0
-	VORPD   Z0, Z2, Z0
-	VORPD   Z0, Z3, Z0
-	VORPD   Z0, Z4, Z0
-	ADDQ    $0x20, AX
-	CMPQ    AX, SI
-	JLE     x8_1
+	VMULPD (DX)(AX*8), Z1, Z2
+	VMULPD 64(DX)(AX*8), Z1, Z3
+	VMULPD 128(DX)(AX*8), Z1, Z4
+	VMULPD 192(DX)(AX*8), Z1, Z5
+	VORPD  Z0, Z2, Z0
+	VORPD  Z0, Z3, Z0
+	VORPD  Z0, Z4, Z0
+	VORPD  Z0, Z5, Z0
+	ADDQ   $0x20, AX
+	CMPQ   AX, SI
+	JLE    x8_1
 
 x8_2:
 	LEAQ -8(CX), CX
@@ -3185,12 +3162,11 @@ x8_2:
 	JG   x8_4
 
 x8_3:
-	VMOVUPD (DX)(AX*8), Z1
-	VSUBPD  Z1, Z1, Z1
-	VORPD   Z0, Z1, Z0
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x8_3
+	VMULPD (DX)(AX*8), Z1, Z2
+	VORPD  Z0, Z2, Z0
+	ADDQ   $0x08, AX
+	CMPQ   AX, CX
+	JLE    x8_3
 
 x8_4:
 	VMOVUPD Z0, (BX)
@@ -3201,26 +3177,23 @@ avx2:
 	MOVQ    zeros+24(FP), BX
 	VMOVUPD (BX), Y0
 	VMOVUPD 32(BX), Y1
+	VMOVUPD ·literals+544(SB), Y2
 	LEAQ    -16(CX), SI
 	CMPQ    AX, SI
 	JG      x4_6
 
 x4_5:
-	VMOVUPD (DX)(AX*8), Y2
-	VMOVUPD 32(DX)(AX*8), Y3
-	VMOVUPD 64(DX)(AX*8), Y4
-	VMOVUPD 96(DX)(AX*8), Y5
-	VSUBPD  Y2, Y2, Y2
-	VSUBPD  Y3, Y3, Y3
-	VSUBPD  Y4, Y4, Y4
-	VSUBPD  Y5, Y5, Y5
-	VORPD   Y0, Y2, Y0
-	VORPD   Y1, Y3, Y1
-	VORPD   Y0, Y4, Y0
-	VORPD   Y1, Y5, Y1
-	ADDQ    $0x10, AX
-	CMPQ    AX, SI
-	JLE     x4_5
+	VMULPD (DX)(AX*8), Y2, Y3
+	VMULPD 32(DX)(AX*8), Y2, Y4
+	VMULPD 64(DX)(AX*8), Y2, Y5
+	VMULPD 96(DX)(AX*8), Y2, Y6
+	VORPD  Y0, Y3, Y0
+	VORPD  Y1, Y4, Y1
+	VORPD  Y0, Y5, Y0
+	VORPD  Y1, Y6, Y1
+	ADDQ   $0x10, AX
+	CMPQ   AX, SI
+	JLE    x4_5
 
 x4_6:
 	LEAQ -8(CX), CX
@@ -3228,15 +3201,13 @@ x4_6:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD (DX)(AX*8), Y2
-	VMOVUPD 32(DX)(AX*8), Y3
-	VSUBPD  Y2, Y2, Y2
-	VSUBPD  Y3, Y3, Y3
-	VORPD   Y0, Y2, Y0
-	VORPD   Y1, Y3, Y1
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JLE     x4_7
+	VMULPD (DX)(AX*8), Y2, Y3
+	VMULPD 32(DX)(AX*8), Y2, Y4
+	VORPD  Y0, Y3, Y0
+	VORPD  Y1, Y4, Y1
+	ADDQ   $0x08, AX
+	CMPQ   AX, CX
+	JLE    x4_7
 
 x4_8:
 	VMOVUPD Y0, (BX)
@@ -3260,7 +3231,7 @@ TEXT ·quantizeBulk(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         w_base+24(FP), BX
 	VBROADCASTSD scale+48(FP), Z0
-	VBROADCASTSD ·literals+800(SB), Z1
+	VBROADCASTSD ·literals+768(SB), Z1
 	MOVQ         sum+56(FP), SI
 	VMOVUPD      (SI), Z2
 	LEAQ         -32(CX), DI
@@ -3327,12 +3298,12 @@ x4_5:
 	VMOVUPD     32(BX)(AX*8), Y4
 	VMOVUPD     64(BX)(AX*8), Y5
 	VMOVUPD     96(BX)(AX*8), Y6
-	VMOVUPD     ·literals+800(SB), Y7
+	VMOVUPD     ·literals+768(SB), Y7
 	VFMADD213PD Y7, Y0, Y3
 	VFMADD213PD Y7, Y0, Y4
 	VFMADD213PD Y7, Y0, Y5
 	VFMADD213PD Y7, Y0, Y6
-	VMOVUPD     ·literals+800(SB), Y7
+	VMOVUPD     ·literals+768(SB), Y7
 	VXORPD      Y7, Y3, Y3
 	VXORPD      Y7, Y4, Y4
 	VXORPD      Y7, Y5, Y5
@@ -3357,10 +3328,10 @@ x4_6:
 x4_7:
 	VMOVUPD     (BX)(AX*8), Y3
 	VMOVUPD     32(BX)(AX*8), Y4
-	VFMADD213PD ·literals+800(SB), Y0, Y3
-	VFMADD213PD ·literals+800(SB), Y0, Y4
-	VXORPD      ·literals+800(SB), Y3, Y3
-	VXORPD      ·literals+800(SB), Y4, Y4
+	VFMADD213PD ·literals+768(SB), Y0, Y3
+	VFMADD213PD ·literals+768(SB), Y0, Y4
+	VXORPD      ·literals+768(SB), Y3, Y3
+	VXORPD      ·literals+768(SB), Y4, Y4
 	VMOVUPD     Y3, (DX)(AX*8)
 	VMOVUPD     Y4, 32(DX)(AX*8)
 	VPADDQ      Y1, Y3, Y1
@@ -3391,9 +3362,9 @@ TEXT ·seedBulk(SB), NOSPLIT, $0-40
 	MOVQ         dst_base+0(FP), DX
 	VBROADCASTSD key+24(FP), Z0
 	VPADDQ       k0<>+0(SB), Z0, Z0
-	VBROADCASTSD ·literals+832(SB), Z1
-	VBROADCASTSD ·literals+864(SB), Z2
-	VBROADCASTSD ·literals+896(SB), Z3
+	VBROADCASTSD ·literals+800(SB), Z1
+	VBROADCASTSD ·literals+832(SB), Z2
+	VBROADCASTSD ·literals+864(SB), Z3
 	LEAQ         -8(CX), CX
 	CMPQ         AX, CX
 	JG           x8_2
@@ -3442,8 +3413,8 @@ TEXT ·uniformsBulk(SB), NOSPLIT, $0-40
 	CMPB         ·active+0(SB), $0x01
 	JB           done
 	JE           avx2
-	VBROADCASTSD ·literals+928(SB), Z0
-	VBROADCASTSD ·literals+960(SB), Z1
+	VBROADCASTSD ·literals+896(SB), Z0
+	VBROADCASTSD ·literals+928(SB), Z1
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         state+24(FP), BX
 	VMOVUPD      (BX), Z2
@@ -3548,10 +3519,10 @@ x4_3:
 	VPOR    Y10, Y7, Y7
 	VPSRLQ  $0x0c, Y8, Y8
 	VPSRLQ  $0x0c, Y9, Y9
-	VORPD   ·literals+928(SB), Y8, Y8
-	VORPD   ·literals+928(SB), Y9, Y9
-	VSUBPD  ·literals+960(SB), Y8, Y8
-	VSUBPD  ·literals+960(SB), Y9, Y9
+	VORPD   ·literals+896(SB), Y8, Y8
+	VORPD   ·literals+896(SB), Y9, Y9
+	VSUBPD  ·literals+928(SB), Y8, Y8
+	VSUBPD  ·literals+928(SB), Y9, Y9
 	VMOVUPD Y8, (DX)(AX*8)
 	VMOVUPD Y9, 32(DX)(AX*8)
 	ADDQ    $0x10, AX
@@ -3612,10 +3583,10 @@ x4_5:
 	VPOR    Y10, Y7, Y7
 	VPSRLQ  $0x0c, Y8, Y8
 	VPSRLQ  $0x0c, Y9, Y9
-	VORPD   ·literals+928(SB), Y8, Y8
-	VORPD   ·literals+928(SB), Y9, Y9
-	VSUBPD  ·literals+960(SB), Y8, Y8
-	VSUBPD  ·literals+960(SB), Y9, Y9
+	VORPD   ·literals+896(SB), Y8, Y8
+	VORPD   ·literals+896(SB), Y9, Y9
+	VSUBPD  ·literals+928(SB), Y8, Y8
+	VSUBPD  ·literals+928(SB), Y9, Y9
 	VMOVUPD Y8, 64(DX)(AX*8)
 	VMOVUPD Y9, 96(DX)(AX*8)
 	ADDQ    $0x10, AX
@@ -3664,9 +3635,9 @@ TEXT ·layersBulk(SB), NOSPLIT, $0-96
 	VMOVUPD      192(R8), Z5
 	VMOVUPD      320(R8), Z6
 	VMOVUPD      448(R8), Z7
-	VBROADCASTSD ·literals+992(SB), Z9
-	VBROADCASTSD ·literals+1024(SB), Z10
-	VBROADCASTSD ·literals+1056(SB), Z11
+	VBROADCASTSD ·literals+960(SB), Z9
+	VBROADCASTSD ·literals+992(SB), Z10
+	VBROADCASTSD ·literals+1024(SB), Z11
 	MOVQ         cubics+64(FP), R9
 	VMOVUPD      (R9), Z14
 	VMOVUPD      64(R9), Z15
@@ -4089,10 +4060,10 @@ x4_7:
 	VMOVMSKPS  X8, R11
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -128(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -128(DX)(AX*8)
@@ -4111,10 +4082,10 @@ x4_7:
 	VMOVMSKPS  X8, R12
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -96(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -96(DX)(AX*8)
@@ -4145,10 +4116,10 @@ x4_8:
 	VMOVMSKPS  X8, R10
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -128(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -128(DX)(AX*8)
@@ -4167,10 +4138,10 @@ x4_8:
 	VMOVMSKPS  X8, R11
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -96(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -96(DX)(AX*8)
@@ -4280,10 +4251,10 @@ x4_9:
 	VMOVMSKPS  X8, R10
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -64(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -64(DX)(AX*8)
@@ -4302,10 +4273,10 @@ x4_9:
 	VMOVMSKPS  X8, R11
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -32(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -32(DX)(AX*8)
@@ -4336,10 +4307,10 @@ x4_10:
 	VMOVMSKPS  X8, CX
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -64(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -64(DX)(AX*8)
@@ -4358,10 +4329,10 @@ x4_10:
 	VMOVMSKPS  X8, R8
 	VCVTPS2PD  X8, Y8
 	VMOVUPD    -32(DX)(AX*8), Y9
-	VPBLENDD   $0xaa, ·literals+800(SB), Y9, Y10
+	VPBLENDD   $0xaa, ·literals+768(SB), Y9, Y10
 	VPSHUFB    k2<>+0(SB), Y9, Y9
-	VXORPD     ·literals+1088(SB), Y9, Y9
-	VSUBPD     ·literals+1120(SB), Y9, Y9
+	VXORPD     ·literals+1056(SB), Y9, Y9
+	VSUBPD     ·literals+1088(SB), Y9, Y9
 	VADDPD     Y10, Y9, Y9
 	VMULPD     Y9, Y8, Y8
 	VMOVUPD    Y8, -32(DX)(AX*8)
@@ -5030,10 +5001,10 @@ TEXT ·runningMaxBulk(SB), NOSPLIT, $0-32
 	JB           done
 	JE           avx2
 	MOVQ         x_base+0(FP), DX
-	VBROADCASTSD ·literals+576(SB), Z0
+	VBROADCASTSD ·literals+544(SB), Z0
 	VMOVUPD      Z0, Z0
 	VMOVUPD      Z0, Z1
-	VBROADCASTSD ·literals+1152(SB), Z2
+	VBROADCASTSD ·literals+1120(SB), Z2
 	VMOVUPD      Z2, Z2
 	LEAQ         -16(CX), CX
 	CMPQ         AX, CX
@@ -5062,9 +5033,9 @@ x8_2:
 
 avx2:
 	MOVQ    x_base+0(FP), DX
-	VMOVUPD ·literals+576(SB), Y0
+	VMOVUPD ·literals+544(SB), Y0
 	VMOVUPD Y0, Y0
-	VMOVUPD ·literals+1152(SB), Y1
+	VMOVUPD ·literals+1120(SB), Y1
 	LEAQ    -8(CX), CX
 	CMPQ    AX, CX
 	JG      x4_4
@@ -5992,7 +5963,7 @@ TEXT ·belowBulk(SB), NOSPLIT, $0-80
 	JE           avx2
 	MOVQ         x_base+24(FP), DX
 	VBROADCASTSD limit+48(FP), Z0
-	VBROADCASTSD ·literals+1216(SB), Z1
+	VBROADCASTSD ·literals+1184(SB), Z1
 	MOVQ         lanes+64(FP), BX
 	VMOVUPD      (BX), Z2
 	MOVQ         positions_base+0(FP), BX
@@ -6021,7 +5992,7 @@ x8_2:
 avx2:
 	MOVQ         x_base+24(FP), DX
 	VBROADCASTSD limit+48(FP), Y0
-	VMOVUPD      ·literals+1248(SB), Y1
+	VMOVUPD      ·literals+1216(SB), Y1
 	MOVQ         lanes+64(FP), BX
 	VMOVUPD      (BX), Y2
 	VMOVUPD      32(BX), Y3
@@ -6203,17 +6174,17 @@ x8_1:
 	VMOVUPD      64(DX)(AX*8), Z9
 	VMOVUPD      128(DX)(AX*8), Z10
 	VMOVUPD      192(DX)(AX*8), Z11
-	VBROADCASTSD ·literals+576(SB), Z12
-	VBROADCASTSD ·literals+576(SB), Z13
-	VBROADCASTSD ·literals+576(SB), Z14
-	VBROADCASTSD ·literals+576(SB), Z15
-	VBROADCASTSD ·literals+576(SB), Z16
+	VBROADCASTSD ·literals+544(SB), Z12
+	VBROADCASTSD ·literals+544(SB), Z13
+	VBROADCASTSD ·literals+544(SB), Z14
+	VBROADCASTSD ·literals+544(SB), Z15
+	VBROADCASTSD ·literals+544(SB), Z16
 
 x8_3:
-	VCMPPD.BCST $0x0d, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST $0x0d, ·literals+576(SB), Z1, K2
-	VCMPPD.BCST $0x0d, ·literals+576(SB), Z2, K3
-	VCMPPD.BCST $0x0d, ·literals+576(SB), Z3, K4
+	VCMPPD.BCST $0x0d, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST $0x0d, ·literals+544(SB), Z1, K2
+	VCMPPD.BCST $0x0d, ·literals+544(SB), Z2, K3
+	VCMPPD.BCST $0x0d, ·literals+544(SB), Z3, K4
 	KORB        K3, K1, K1
 	KORB        K4, K2, K2
 	KORB        K2, K1, K1
@@ -6239,7 +6210,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+928(SB), Z12, Z12
+	VADDPD.BCST ·literals+896(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -6264,7 +6235,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+928(SB), Z12, Z12
+	VADDPD.BCST ·literals+896(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -6289,7 +6260,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+928(SB), Z12, Z12
+	VADDPD.BCST ·literals+896(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -6314,7 +6285,7 @@ x8_3:
 	VMULPD      Z18, Z5, Z5
 	VMULPD      Z19, Z6, Z6
 	VMULPD      Z20, Z7, Z7
-	VADDPD.BCST ·literals+928(SB), Z12, Z12
+	VADDPD.BCST ·literals+896(SB), Z12, Z12
 	VFMSUB213PD Z4, Z12, Z0
 	VFMSUB213PD Z5, Z12, Z1
 	VFMSUB213PD Z6, Z12, Z2
@@ -6328,19 +6299,19 @@ x8_3:
 	VMOVUPD     Z14, Z14
 	VMOVUPD     Z15, Z15
 	VMOVUPD     Z16, Z16
-	VCMPPD.BCST $0x01, ·literals+1280(SB), Z12, K1
+	VCMPPD.BCST $0x01, ·literals+1248(SB), Z12, K1
 	KORTESTB    K1, K1
 	JNZ         x8_3
 
 x8_4:
-	VORPD.BCST     ·literals+800(SB), Z13, Z4
-	VORPD.BCST     ·literals+800(SB), Z14, Z5
-	VORPD.BCST     ·literals+800(SB), Z15, Z6
-	VORPD.BCST     ·literals+800(SB), Z16, Z7
-	VSUBPD.BCST    ·literals+800(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+800(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+800(SB), Z6, Z6
-	VSUBPD.BCST    ·literals+800(SB), Z7, Z7
+	VORPD.BCST     ·literals+768(SB), Z13, Z4
+	VORPD.BCST     ·literals+768(SB), Z14, Z5
+	VORPD.BCST     ·literals+768(SB), Z15, Z6
+	VORPD.BCST     ·literals+768(SB), Z16, Z7
+	VSUBPD.BCST    ·literals+768(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+768(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+768(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+768(SB), Z7, Z7
 	VSUBPD         Z4, Z12, Z4
 	VSUBPD         Z5, Z12, Z5
 	VSUBPD         Z6, Z12, Z6
@@ -6365,14 +6336,14 @@ x8_4:
 	VBLENDMPD      Z9, Z5, K2, Z5
 	VBLENDMPD      Z10, Z6, K3, Z6
 	VBLENDMPD      Z11, Z7, K4, Z7
-	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z1, K2
-	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z2, K3
-	VCMPPD.BCST    $0x0d, ·literals+576(SB), Z3, K4
-	VBLENDMPD.BCST ·literals+1312(SB), Z4, K1, Z0
-	VBLENDMPD.BCST ·literals+1312(SB), Z5, K2, Z1
-	VBLENDMPD.BCST ·literals+1312(SB), Z6, K3, Z2
-	VBLENDMPD.BCST ·literals+1312(SB), Z7, K4, Z3
+	VCMPPD.BCST    $0x0d, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST    $0x0d, ·literals+544(SB), Z1, K2
+	VCMPPD.BCST    $0x0d, ·literals+544(SB), Z2, K3
+	VCMPPD.BCST    $0x0d, ·literals+544(SB), Z3, K4
+	VBLENDMPD.BCST ·literals+1280(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+1280(SB), Z5, K2, Z1
+	VBLENDMPD.BCST ·literals+1280(SB), Z6, K3, Z2
+	VBLENDMPD.BCST ·literals+1280(SB), Z7, K4, Z3
 	VMOVUPD        Z0, (DX)(AX*8)
 	VMOVUPD        Z1, 64(DX)(AX*8)
 	VMOVUPD        Z2, 128(DX)(AX*8)
@@ -6401,13 +6372,13 @@ x4_5:
 	VMOVUPD 32(R8)(AX*8), Y3
 	VMOVUPD (DX)(AX*8), Y4
 	VMOVUPD 32(DX)(AX*8), Y5
-	VMOVUPD ·literals+576(SB), Y6
-	VMOVUPD ·literals+576(SB), Y7
-	VMOVUPD ·literals+576(SB), Y8
+	VMOVUPD ·literals+544(SB), Y6
+	VMOVUPD ·literals+544(SB), Y7
+	VMOVUPD ·literals+544(SB), Y8
 
 x4_7:
-	VCMPPD      $0x0d, ·literals+576(SB), Y0, Y9
-	VCMPPD      $0x0d, ·literals+576(SB), Y1, Y10
+	VCMPPD      $0x0d, ·literals+544(SB), Y0, Y9
+	VCMPPD      $0x0d, ·literals+544(SB), Y1, Y10
 	VORPD       Y10, Y9, Y9
 	VTESTPD     Y9, Y9
 	JZ          x4_8
@@ -6421,7 +6392,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+896(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VPSRLQ      $0x3f, Y0, Y9
@@ -6434,7 +6405,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+896(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VPSRLQ      $0x3f, Y0, Y9
@@ -6447,7 +6418,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+896(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VPSRLQ      $0x3f, Y0, Y9
@@ -6460,7 +6431,7 @@ x4_7:
 	VMULPD      Y5, Y10, Y10
 	VMULPD      Y9, Y2, Y2
 	VMULPD      Y10, Y3, Y3
-	VADDPD      ·literals+928(SB), Y6, Y6
+	VADDPD      ·literals+896(SB), Y6, Y6
 	VFMSUB213PD Y2, Y6, Y0
 	VFMSUB213PD Y3, Y6, Y1
 	VMOVUPD     Y6, Y6
@@ -6468,15 +6439,15 @@ x4_7:
 	VMOVUPD     Y3, Y3
 	VMOVUPD     Y7, Y7
 	VMOVUPD     Y8, Y8
-	VCMPPD      $0x01, ·literals+1280(SB), Y6, Y9
+	VCMPPD      $0x01, ·literals+1248(SB), Y6, Y9
 	VTESTPD     Y9, Y9
 	JNZ         x4_7
 
 x4_8:
-	VORPD     ·literals+800(SB), Y7, Y2
-	VORPD     ·literals+800(SB), Y8, Y3
-	VSUBPD    ·literals+800(SB), Y2, Y2
-	VSUBPD    ·literals+800(SB), Y3, Y3
+	VORPD     ·literals+768(SB), Y7, Y2
+	VORPD     ·literals+768(SB), Y8, Y3
+	VSUBPD    ·literals+768(SB), Y2, Y2
+	VSUBPD    ·literals+768(SB), Y3, Y3
 	VSUBPD    Y2, Y6, Y2
 	VSUBPD    Y3, Y6, Y3
 	VMOVUPD   (SI)(AX*8), Y4
@@ -6489,10 +6460,10 @@ x4_8:
 	VSUBPD    Y3, Y7, Y7
 	VBLENDVPD Y4, Y6, Y2, Y2
 	VBLENDVPD Y5, Y7, Y3, Y3
-	VCMPPD    $0x0d, ·literals+576(SB), Y0, Y0
-	VCMPPD    $0x0d, ·literals+576(SB), Y1, Y1
-	VBLENDVPD Y0, ·literals+1312(SB), Y2, Y0
-	VBLENDVPD Y1, ·literals+1312(SB), Y3, Y1
+	VCMPPD    $0x0d, ·literals+544(SB), Y0, Y0
+	VCMPPD    $0x0d, ·literals+544(SB), Y1, Y1
+	VBLENDVPD Y0, ·literals+1280(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+1280(SB), Y3, Y1
 	VMOVUPD   Y0, (DX)(AX*8)
 	VMOVUPD   Y1, 32(DX)(AX*8)
 	ADDQ      $0x08, AX
@@ -7023,10 +6994,10 @@ x8_2:
 	VMOVUPD     64(DX)(AX*8), Z1
 	VMOVUPD     128(DX)(AX*8), Z2
 	VMOVUPD     192(DX)(AX*8), Z3
-	VANDPD.BCST ·literals+320(SB), Z0, Z0
-	VANDPD.BCST ·literals+320(SB), Z1, Z1
-	VANDPD.BCST ·literals+320(SB), Z2, Z2
-	VANDPD.BCST ·literals+320(SB), Z3, Z3
+	VANDPD.BCST ·literals+1312(SB), Z0, Z0
+	VANDPD.BCST ·literals+1312(SB), Z1, Z1
+	VANDPD.BCST ·literals+1312(SB), Z2, Z2
+	VANDPD.BCST ·literals+1312(SB), Z3, Z3
 	VMOVUPD     Z0, (BX)(AX*8)
 	VMOVUPD     Z1, 64(BX)(AX*8)
 	VMOVUPD     Z2, 128(BX)(AX*8)
@@ -7042,7 +7013,7 @@ x8_3:
 
 x8_4:
 	VMOVUPD     (DX)(AX*8), Z0
-	VANDPD.BCST ·literals+320(SB), Z0, Z0
+	VANDPD.BCST ·literals+1312(SB), Z0, Z0
 	VMOVUPD     Z0, (BX)(AX*8)
 	ADDQ        $0x08, AX
 	CMPQ        AX, CX
@@ -7059,7 +7030,7 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD ·literals+320(SB), Y0
+	VMOVUPD ·literals+1312(SB), Y0
 	VANDPD  (DX)(AX*8), Y0, Y1
 	VANDPD  32(DX)(AX*8), Y0, Y2
 	VANDPD  64(DX)(AX*8), Y0, Y3
@@ -7078,7 +7049,7 @@ x4_8:
 	JG   x4_10
 
 x4_9:
-	VMOVUPD ·literals+320(SB), Y0
+	VMOVUPD ·literals+1312(SB), Y0
 	VANDPD  (DX)(AX*8), Y0, Y1
 	VANDPD  32(DX)(AX*8), Y0, Y0
 	VMOVUPD Y1, (BX)(AX*8)
@@ -7658,11 +7629,11 @@ x8_33:
 	VMOVUPD        (BX)(AX*8), Z1
 	VPADDQ.BCST    ·literals+1344(SB), Z1, Z2
 	VPSRLQ         $0x34, Z2, Z3
-	VORPD.BCST     ·literals+800(SB), Z3, Z3
+	VORPD.BCST     ·literals+768(SB), Z3, Z3
 	VSUBPD.BCST    ·literals+1376(SB), Z3, Z3
 	VANDPD.BCST    ·literals+1408(SB), Z2, Z2
 	VPADDQ.BCST    ·literals+1440(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+928(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+896(SB), Z2, Z2
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K2
 	KORB           K2, K1, K1
@@ -7671,19 +7642,19 @@ x8_33:
 	VMULPD.BCST    ·literals+1536(SB), Z1, Z4
 	VPADDQ.BCST    ·literals+1344(SB), Z4, Z4
 	VPSRLQ         $0x34, Z4, Z5
-	VORPD.BCST     ·literals+800(SB), Z5, Z5
+	VORPD.BCST     ·literals+768(SB), Z5, Z5
 	VSUBPD.BCST    ·literals+1376(SB), Z5, Z5
 	VANDPD.BCST    ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST    ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+896(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1568(SB), Z5, Z5
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z1, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z1, Z6
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K2, Z4
 	VBLENDMPD      Z6, Z5, K2, Z5
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z1, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z5, K2, Z5
 	VBLENDMPD      Z4, Z2, K1, Z2
 	VBLENDMPD      Z5, Z3, K1, Z3
@@ -7715,19 +7686,19 @@ x8_4:
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
 	VBROADCASTSD     ·literals+192(SB), Z5
 	VDIVPD           Z3, Z5, Z5
-	VADDPD.BCST      ·literals+928(SB), Z5, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z7
+	VADDPD.BCST      ·literals+896(SB), Z5, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z7
 	VSUBPD           Z7, Z5, Z7
 	VDIVPD           Z6, Z7, Z7
 	VCMPPD           $0x04, Z7, Z7, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z7, K1, Z7
+	VBLENDMPD.BCST   ·literals+544(SB), Z7, K1, Z7
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
 	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K2
 	KORB             K2, K1, K1
@@ -7736,19 +7707,19 @@ x8_4:
 	VMULPD.BCST      ·literals+1536(SB), Z6, Z10
 	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
 	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
 	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
 	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z6, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z6, Z12
-	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+544(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z6, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z11
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z11, Z9, K1, Z9
@@ -7776,16 +7747,16 @@ x8_8:
 	VSUBPD           Z10, Z8, Z8
 	VFMADD231PD.BCST ·literals+256(SB), Z9, Z8
 	VADDPD           Z7, Z8, Z7
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z6, K1
 	VBLENDMPD        Z5, Z7, K1, Z5
 	VADDPD.BCST      ·literals+192(SB), Z3, Z6
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K2
 	KORB             K2, K1, K1
@@ -7794,19 +7765,19 @@ x8_8:
 	VMULPD.BCST      ·literals+1536(SB), Z6, Z9
 	VPADDQ.BCST      ·literals+1344(SB), Z9, Z9
 	VPSRLQ           $0x34, Z9, Z10
-	VORPD.BCST       ·literals+800(SB), Z10, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
 	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
 	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
 	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1568(SB), Z10, Z10
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z6, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z6, Z11
-	VBLENDMPD.BCST   ·literals+576(SB), Z9, K2, Z9
+	VBLENDMPD.BCST   ·literals+544(SB), Z9, K2, Z9
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z6, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z10, K2, Z6
 	VBLENDMPD        Z9, Z7, K1, Z7
 	VBLENDMPD        Z6, Z8, K1, Z8
@@ -7833,11 +7804,11 @@ x8_12:
 	VSUBPD           Z10, Z11, Z6
 	VSUBPD           Z6, Z7, Z6
 	VFMADD231PD.BCST ·literals+256(SB), Z8, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+192(SB), Z3, Z7
-	VBROADCASTSD     ·literals+928(SB), Z8
+	VBROADCASTSD     ·literals+896(SB), Z8
 	VDIVPD           Z7, Z8, Z7
-	VBROADCASTSD     ·literals+928(SB), Z8
+	VBROADCASTSD     ·literals+896(SB), Z8
 	VDIVPD           Z3, Z8, Z8
 	VSUBPD           Z8, Z7, Z7
 	VDIVPD.BCST      ·literals+2048(SB), Z7, Z7
@@ -7853,7 +7824,7 @@ x8_12:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z4, Z5
-	VBROADCASTSD     ·literals+928(SB), Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
 	VDIVPD           Z4, Z6, Z6
 	VMULPD           Z6, Z6, Z8
 	VMULPD           Z8, Z8, Z9
@@ -7895,29 +7866,29 @@ x8_12:
 	VFMADD231PD      Z9, Z11, Z10
 	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z10
 	VMULPD           Z10, Z9, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z12
 	VCMPPD           $0x0e, Z12, Z11, K3
-	VMULPD.BCST      ·literals+928(SB), Z11, Z12
-	VBROADCASTSD     ·literals+928(SB), Z13
+	VMULPD.BCST      ·literals+896(SB), Z11, Z12
+	VBROADCASTSD     ·literals+896(SB), Z13
 	VBLENDMPD        Z12, Z13, K3, Z12
-	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z9
 	VCMPPD           $0x0e, Z9, Z11, K3
 	VMULPD           Z11, Z12, Z9
 	VBLENDMPD        Z9, Z12, K3, Z9
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z4, K3
-	VBROADCASTSD     ·literals+928(SB), Z11
+	VBROADCASTSD     ·literals+896(SB), Z11
 	VBLENDMPD.BCST   ·literals+3040(SB), Z11, K3, Z11
 	VBLENDMPD        Z4, Z9, K3, Z9
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z4, K3
@@ -7930,11 +7901,11 @@ x8_12:
 x8_19:
 	VPADDQ.BCST      ·literals+1344(SB), Z8, Z4
 	VPSRLQ           $0x34, Z4, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
 	VADDPD.BCST      ·literals+1632(SB), Z4, Z9
 	VDIVPD           Z9, Z4, Z9
 	VMULPD           Z9, Z9, Z10
@@ -7963,7 +7934,7 @@ x8_19:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VBROADCASTSD     ·literals+896(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z8
 	VMULPD           Z8, Z8, Z9
@@ -8005,29 +7976,29 @@ x8_19:
 	VFMADD231PD      Z9, Z11, Z10
 	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z10
 	VMULPD           Z10, Z9, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z12
 	VCMPPD           $0x0e, Z12, Z11, K3
-	VMULPD.BCST      ·literals+928(SB), Z11, Z12
-	VBROADCASTSD     ·literals+928(SB), Z13
+	VMULPD.BCST      ·literals+896(SB), Z11, Z12
+	VBROADCASTSD     ·literals+896(SB), Z13
 	VBLENDMPD        Z12, Z13, K3, Z12
-	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
 	VCMPPD           $0x0e, Z13, Z11, K3
 	VMULPD           Z11, Z12, Z13
 	VBLENDMPD        Z13, Z12, K3, Z12
-	VSUBPD.BCST      ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
 	VADDPD.BCST      ·literals+3008(SB), Z9, Z9
 	VCMPPD           $0x0e, Z9, Z11, K3
 	VMULPD           Z11, Z12, Z9
 	VBLENDMPD        Z9, Z12, K3, Z9
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K3
-	VBROADCASTSD     ·literals+928(SB), Z11
+	VBROADCASTSD     ·literals+896(SB), Z11
 	VBLENDMPD.BCST   ·literals+3040(SB), Z11, K3, Z11
 	VBLENDMPD        Z3, Z9, K3, Z9
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K3
@@ -8040,11 +8011,11 @@ x8_19:
 x8_26:
 	VPADDQ.BCST      ·literals+1344(SB), Z8, Z3
 	VPSRLQ           $0x34, Z3, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VADDPD.BCST      ·literals+1632(SB), Z3, Z9
 	VDIVPD           Z9, Z3, Z9
 	VMULPD           Z9, Z9, Z10
@@ -8072,23 +8043,23 @@ x8_26:
 
 x8_27:
 	VFMADD231PD.BCST ·literals+2016(SB), Z2, Z7
-	VADDPD.BCST      ·literals+928(SB), Z1, Z2
+	VADDPD.BCST      ·literals+896(SB), Z1, Z2
 	VMULPD.BCST      ·literals+2016(SB), Z2, Z2
 	VMULPD           Z0, Z0, Z0
 	VDIVPD           Z1, Z0, Z0
-	VADDPD.BCST      ·literals+928(SB), Z0, Z1
-	VSUBPD.BCST      ·literals+928(SB), Z1, Z3
+	VADDPD.BCST      ·literals+896(SB), Z0, Z1
+	VSUBPD.BCST      ·literals+896(SB), Z1, Z3
 	VSUBPD           Z3, Z0, Z3
 	VDIVPD           Z1, Z3, Z3
 	VCMPPD           $0x04, Z3, Z3, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z3, K1, Z3
+	VBLENDMPD.BCST   ·literals+544(SB), Z3, K1, Z3
 	VPADDQ.BCST      ·literals+1344(SB), Z1, Z4
 	VPSRLQ           $0x34, Z4, Z5
-	VORPD.BCST       ·literals+800(SB), Z5, Z5
+	VORPD.BCST       ·literals+768(SB), Z5, Z5
 	VSUBPD.BCST      ·literals+1376(SB), Z5, Z5
 	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z1, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K2
 	KORB             K2, K1, K1
@@ -8097,19 +8068,19 @@ x8_27:
 	VMULPD.BCST      ·literals+1536(SB), Z1, Z6
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
 	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z1, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z1, Z9
-	VBLENDMPD.BCST   ·literals+576(SB), Z6, K2, Z6
+	VBLENDMPD.BCST   ·literals+544(SB), Z6, K2, Z6
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z1, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z8
 	VBLENDMPD        Z6, Z4, K1, Z4
 	VBLENDMPD        Z8, Z5, K1, Z5
@@ -8137,7 +8108,7 @@ x8_31:
 	VSUBPD           Z6, Z4, Z4
 	VFMADD231PD.BCST ·literals+256(SB), Z5, Z4
 	VADDPD           Z3, Z4, Z3
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z1, K1
 	VBLENDMPD        Z0, Z3, K1, Z0
 	VFMADD231PD      Z2, Z0, Z7
 	VMOVUPD          Z7, (SI)(AX*8)
@@ -8161,11 +8132,11 @@ x4_67:
 	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (BX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+800(SB), Y1, Y1
+	VORPD     ·literals+768(SB), Y1, Y1
 	VSUBPD    ·literals+1376(SB), Y1, Y1
 	VANDPD    ·literals+1408(SB), Y0, Y0
 	VPADDQ    ·literals+1440(SB), Y0, Y0
-	VSUBPD    ·literals+928(SB), Y0, Y0
+	VSUBPD    ·literals+896(SB), Y0, Y0
 	VMOVUPD   (BX)(AX*8), Y2
 	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (BX)(AX*8), Y3
@@ -8177,22 +8148,22 @@ x4_67:
 	VMULPD    (BX)(AX*8), Y3, Y3
 	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+800(SB), Y4, Y4
+	VORPD     ·literals+768(SB), Y4, Y4
 	VSUBPD    ·literals+1376(SB), Y4, Y4
 	VANDPD    ·literals+1408(SB), Y3, Y3
 	VPADDQ    ·literals+1440(SB), Y3, Y3
-	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+896(SB), Y3, Y3
 	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+544(SB), Y5, Y5
 	VMOVUPD   (BX)(AX*8), Y6
 	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (BX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+544(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y5
 	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
@@ -8225,19 +8196,19 @@ x4_38:
 	VSUBPD      ·literals+192(SB), Y1, Y2
 	VMOVUPD     ·literals+192(SB), Y3
 	VDIVPD      Y1, Y3, Y3
-	VADDPD      ·literals+928(SB), Y3, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y5
+	VADDPD      ·literals+896(SB), Y3, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y5
 	VSUBPD      Y5, Y3, Y5
 	VDIVPD      Y4, Y5, Y5
 	VCMPPD      $0x04, Y5, Y5, Y6
-	VBLENDVPD   Y6, ·literals+576(SB), Y5, Y5
+	VBLENDVPD   Y6, ·literals+544(SB), Y5, Y5
 	VPADDQ      ·literals+1344(SB), Y4, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y6, Y6
 	VPADDQ      ·literals+1440(SB), Y6, Y6
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y8
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD       Y9, Y8, Y8
@@ -8246,19 +8217,19 @@ x4_38:
 	VMULPD      ·literals+1536(SB), Y4, Y9
 	VPADDQ      ·literals+1344(SB), Y9, Y9
 	VPSRLQ      $0x34, Y9, Y10
-	VORPD       ·literals+800(SB), Y10, Y10
+	VORPD       ·literals+768(SB), Y10, Y10
 	VSUBPD      ·literals+1376(SB), Y10, Y10
 	VANDPD      ·literals+1408(SB), Y9, Y9
 	VPADDQ      ·literals+1440(SB), Y9, Y9
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VSUBPD      ·literals+1568(SB), Y10, Y10
-	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y11
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD       Y12, Y11, Y11
 	VSQRTPD     Y4, Y12
-	VBLENDVPD   Y11, ·literals+576(SB), Y9, Y9
+	VBLENDVPD   Y11, ·literals+544(SB), Y9, Y9
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VCMPPD      $0x00, ·literals+576(SB), Y4, Y11
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y11
 	VBLENDVPD   Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VBLENDVPD   Y8, Y10, Y7, Y7
@@ -8286,16 +8257,16 @@ x4_42:
 	VSUBPD      Y8, Y6, Y6
 	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+896(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
 	VADDPD      ·literals+192(SB), Y1, Y4
 	VPADDQ      ·literals+1344(SB), Y4, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y5, Y5
 	VPADDQ      ·literals+1440(SB), Y5, Y5
-	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
 	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
 	VORPD       Y8, Y7, Y7
@@ -8304,19 +8275,19 @@ x4_42:
 	VMULPD      ·literals+1536(SB), Y4, Y8
 	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+800(SB), Y9, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
 	VSUBPD      ·literals+1376(SB), Y9, Y9
 	VANDPD      ·literals+1408(SB), Y8, Y8
 	VPADDQ      ·literals+1440(SB), Y8, Y8
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VSUBPD      ·literals+1568(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y10
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y10
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y4, Y11
-	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+576(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y4
 	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y4, Y6, Y6
@@ -8343,11 +8314,11 @@ x4_46:
 	VSUBPD      Y8, Y9, Y4
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD ·literals+256(SB), Y6, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
 	VADDPD      ·literals+192(SB), Y1, Y5
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y5, Y6, Y5
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y1, Y6, Y6
 	VSUBPD      Y6, Y5, Y5
 	VDIVPD      ·literals+2048(SB), Y5, Y5
@@ -8363,7 +8334,7 @@ x4_46:
 	VTESTPD     Y4, Y4
 	JNZ         x4_35
 	VSUBPD      ·literals+192(SB), Y3, Y4
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y3, Y6, Y6
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y7, Y7, Y8
@@ -8405,29 +8376,29 @@ x4_46:
 	VFMADD231PD Y9, Y11, Y10
 	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+928(SB), Y3, Y11
+	VSUBPD      ·literals+896(SB), Y3, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+928(SB), Y11, Y13
-	VMOVUPD     ·literals+928(SB), Y14
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
 	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y3, Y9, Y9
 	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
@@ -8440,11 +8411,11 @@ x4_46:
 x4_53:
 	VPADDQ      ·literals+1344(SB), Y8, Y3
 	VPSRLQ      $0x34, Y3, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y3, Y3
 	VPADDQ      ·literals+1440(SB), Y3, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
 	VADDPD      ·literals+1632(SB), Y3, Y8
 	VDIVPD      Y8, Y3, Y8
 	VMULPD      Y8, Y8, Y9
@@ -8473,7 +8444,7 @@ x4_53:
 	VTESTPD     Y3, Y3
 	JNZ         x4_35
 	VSUBPD      ·literals+192(SB), Y1, Y3
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y7, Y7, Y8
@@ -8515,29 +8486,29 @@ x4_53:
 	VFMADD231PD Y9, Y11, Y10
 	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+928(SB), Y1, Y11
+	VSUBPD      ·literals+896(SB), Y1, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+928(SB), Y11, Y13
-	VMOVUPD     ·literals+928(SB), Y14
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
 	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y1, Y9, Y9
 	VCMPPD      $0x02, ·literals+192(SB), Y1, Y11
@@ -8550,11 +8521,11 @@ x4_53:
 x4_60:
 	VPADDQ      ·literals+1344(SB), Y8, Y1
 	VPSRLQ      $0x34, Y1, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y1, Y1
 	VPADDQ      ·literals+1440(SB), Y1, Y1
-	VSUBPD      ·literals+928(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
 	VADDPD      ·literals+1632(SB), Y1, Y8
 	VDIVPD      Y8, Y1, Y8
 	VMULPD      Y8, Y8, Y9
@@ -8582,25 +8553,25 @@ x4_60:
 
 x4_61:
 	VFMADD231PD ·literals+2016(SB), Y0, Y5
-	VMOVUPD     ·literals+928(SB), Y0
+	VMOVUPD     ·literals+896(SB), Y0
 	VADDPD      (BX)(AX*8), Y0, Y0
 	VMULPD      ·literals+2016(SB), Y0, Y0
 	VMOVUPD     (DX)(AX*8), Y1
 	VMULPD      (DX)(AX*8), Y1, Y1
 	VDIVPD      (BX)(AX*8), Y1, Y1
-	VADDPD      ·literals+928(SB), Y1, Y2
-	VSUBPD      ·literals+928(SB), Y2, Y3
+	VADDPD      ·literals+896(SB), Y1, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y3
 	VSUBPD      Y3, Y1, Y3
 	VDIVPD      Y2, Y3, Y3
 	VCMPPD      $0x04, Y3, Y3, Y4
-	VBLENDVPD   Y4, ·literals+576(SB), Y3, Y3
+	VBLENDVPD   Y4, ·literals+544(SB), Y3, Y3
 	VPADDQ      ·literals+1344(SB), Y2, Y4
 	VPSRLQ      $0x34, Y4, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y4, Y4
 	VPADDQ      ·literals+1440(SB), Y4, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
 	VCMPPD      $0x09, ·literals+1472(SB), Y2, Y7
 	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y8
 	VORPD       Y8, Y7, Y7
@@ -8609,19 +8580,19 @@ x4_61:
 	VMULPD      ·literals+1536(SB), Y2, Y8
 	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+800(SB), Y9, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
 	VSUBPD      ·literals+1376(SB), Y9, Y9
 	VANDPD      ·literals+1408(SB), Y8, Y8
 	VPADDQ      ·literals+1440(SB), Y8, Y8
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VSUBPD      ·literals+1568(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+576(SB), Y2, Y10
+	VCMPPD      $0x0a, ·literals+544(SB), Y2, Y10
 	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y2, Y11
-	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y10
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y10
 	VBLENDVPD   Y10, ·literals+1600(SB), Y9, Y9
 	VBLENDVPD   Y7, Y8, Y4, Y4
 	VBLENDVPD   Y7, Y9, Y6, Y6
@@ -8649,7 +8620,7 @@ x4_65:
 	VSUBPD      Y7, Y4, Y4
 	VFMADD231PD ·literals+256(SB), Y6, Y4
 	VADDPD      Y3, Y4, Y3
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VCMPPD      $0x00, ·literals+896(SB), Y2, Y2
 	VBLENDVPD   Y2, Y1, Y3, Y1
 	VFMADD231PD Y0, Y1, Y5
 	VMOVUPD     Y5, (SI)(AX*8)
@@ -8695,11 +8666,11 @@ x8_6:
 	VSUBPD         Z1, Z2, Z1
 	VPADDQ.BCST    ·literals+1344(SB), Z1, Z2
 	VPSRLQ         $0x34, Z2, Z3
-	VORPD.BCST     ·literals+800(SB), Z3, Z3
+	VORPD.BCST     ·literals+768(SB), Z3, Z3
 	VSUBPD.BCST    ·literals+1376(SB), Z3, Z3
 	VANDPD.BCST    ·literals+1408(SB), Z2, Z2
 	VPADDQ.BCST    ·literals+1440(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+928(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+896(SB), Z2, Z2
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
@@ -8708,19 +8679,19 @@ x8_6:
 	VMULPD.BCST    ·literals+1536(SB), Z1, Z4
 	VPADDQ.BCST    ·literals+1344(SB), Z4, Z4
 	VPSRLQ         $0x34, Z4, Z5
-	VORPD.BCST     ·literals+800(SB), Z5, Z5
+	VORPD.BCST     ·literals+768(SB), Z5, Z5
 	VSUBPD.BCST    ·literals+1376(SB), Z5, Z5
 	VANDPD.BCST    ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST    ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+896(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1568(SB), Z5, Z5
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K3
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z1, K3
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K4
 	KORB           K4, K3, K3
 	VSQRTPD        Z1, Z6
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K3, Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K3, Z4
 	VBLENDMPD      Z6, Z5, K3, Z5
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K3
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z1, K3
 	VBLENDMPD.BCST ·literals+1600(SB), Z5, K3, Z1
 	VBLENDMPD      Z4, Z2, K2, Z2
 	VBLENDMPD      Z1, Z3, K2, Z3
@@ -8781,11 +8752,11 @@ x4_13:
 	VSUBPD    (BX)(AX*8), Y2, Y2
 	VPADDQ    ·literals+1344(SB), Y2, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+800(SB), Y4, Y4
+	VORPD     ·literals+768(SB), Y4, Y4
 	VSUBPD    ·literals+1376(SB), Y4, Y4
 	VANDPD    ·literals+1408(SB), Y3, Y3
 	VPADDQ    ·literals+1440(SB), Y3, Y3
-	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+896(SB), Y3, Y3
 	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y5
 	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y6
 	VORPD     Y6, Y5, Y5
@@ -8794,19 +8765,19 @@ x4_13:
 	VMULPD    ·literals+1536(SB), Y2, Y6
 	VPADDQ    ·literals+1344(SB), Y6, Y6
 	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+800(SB), Y7, Y7
+	VORPD     ·literals+768(SB), Y7, Y7
 	VSUBPD    ·literals+1376(SB), Y7, Y7
 	VANDPD    ·literals+1408(SB), Y6, Y6
 	VPADDQ    ·literals+1440(SB), Y6, Y6
-	VSUBPD    ·literals+928(SB), Y6, Y6
+	VSUBPD    ·literals+896(SB), Y6, Y6
 	VSUBPD    ·literals+1568(SB), Y7, Y7
-	VCMPPD    $0x0a, ·literals+576(SB), Y2, Y8
+	VCMPPD    $0x0a, ·literals+544(SB), Y2, Y8
 	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y9
 	VORPD     Y9, Y8, Y8
 	VSQRTPD   Y2, Y9
-	VBLENDVPD Y8, ·literals+576(SB), Y6, Y6
+	VBLENDVPD Y8, ·literals+544(SB), Y6, Y6
 	VBLENDVPD Y8, Y9, Y7, Y7
-	VCMPPD    $0x00, ·literals+576(SB), Y2, Y2
+	VCMPPD    $0x00, ·literals+544(SB), Y2, Y2
 	VBLENDVPD Y2, ·literals+1600(SB), Y7, Y2
 	VBLENDVPD Y5, Y6, Y3, Y3
 	VBLENDVPD Y5, Y2, Y4, Y4
@@ -8872,11 +8843,11 @@ x8_18:
 	VMOVUPD        (SI)(AX*8), Z2
 	VPADDQ.BCST    ·literals+1344(SB), Z2, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VORPD.BCST     ·literals+768(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
 	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+896(SB), Z3, Z3
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z2, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K2
 	KORB           K2, K1, K1
@@ -8885,19 +8856,19 @@ x8_18:
 	VMULPD.BCST    ·literals+1536(SB), Z2, Z5
 	VPADDQ.BCST    ·literals+1344(SB), Z5, Z5
 	VPSRLQ         $0x34, Z5, Z6
-	VORPD.BCST     ·literals+800(SB), Z6, Z6
+	VORPD.BCST     ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST    ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST    ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST    ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+896(SB), Z5, Z5
 	VSUBPD.BCST    ·literals+1568(SB), Z6, Z6
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z2, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z2, Z7
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K2, Z5
 	VBLENDMPD      Z7, Z6, K2, Z6
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z2, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z6, K2, Z6
 	VBLENDMPD      Z5, Z3, K1, Z3
 	VBLENDMPD      Z6, Z4, K1, Z4
@@ -8930,7 +8901,7 @@ x8_4:
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z1, Z4
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VBROADCASTSD     ·literals+896(SB), Z5
 	VDIVPD           Z1, Z5, Z5
 	VMULPD           Z5, Z5, Z6
 	VMULPD           Z6, Z6, Z7
@@ -8972,29 +8943,29 @@ x8_4:
 	VFMADD231PD      Z7, Z9, Z8
 	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z8
 	VMULPD           Z8, Z7, Z8
-	VSUBPD.BCST      ·literals+928(SB), Z1, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z1, Z9
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z10
 	VCMPPD           $0x0e, Z10, Z9, K2
-	VMULPD.BCST      ·literals+928(SB), Z9, Z10
-	VBROADCASTSD     ·literals+928(SB), Z11
+	VMULPD.BCST      ·literals+896(SB), Z9, Z10
+	VBROADCASTSD     ·literals+896(SB), Z11
 	VBLENDMPD        Z10, Z11, K2, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z9, K2
 	VMULPD           Z9, Z10, Z11
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z9, K2
 	VMULPD           Z9, Z10, Z11
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z7
 	VCMPPD           $0x0e, Z7, Z9, K2
 	VMULPD           Z9, Z10, Z7
 	VBLENDMPD        Z7, Z10, K2, Z7
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z1, K2
-	VBROADCASTSD     ·literals+928(SB), Z9
+	VBROADCASTSD     ·literals+896(SB), Z9
 	VBLENDMPD.BCST   ·literals+3040(SB), Z9, K2, Z9
 	VBLENDMPD        Z1, Z7, K2, Z7
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z1, K2
@@ -9008,11 +8979,11 @@ x8_4:
 x8_11:
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
 	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+1632(SB), Z6, Z8
 	VDIVPD           Z8, Z6, Z8
 	VMULPD           Z8, Z8, Z9
@@ -9036,14 +9007,14 @@ x8_11:
 	VFMADD231PD.BCST ·literals+256(SB), Z7, Z6
 	VFMADD231PD      Z4, Z6, Z5
 	VFMSUB231PD      Z1, Z3, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z1, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z1, Z3
 	VPADDQ.BCST      ·literals+1344(SB), Z0, Z4
 	VPSRLQ           $0x34, Z4, Z6
-	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VORPD.BCST       ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z0, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K2
 	KORB             K2, K1, K1
@@ -9052,19 +9023,19 @@ x8_11:
 	VMULPD.BCST      ·literals+1536(SB), Z0, Z7
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z0, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z0, Z9
-	VBLENDMPD.BCST   ·literals+576(SB), Z7, K2, Z7
+	VBLENDMPD.BCST   ·literals+544(SB), Z7, K2, Z7
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z8
 	VBLENDMPD        Z7, Z4, K1, Z4
 	VBLENDMPD        Z8, Z6, K1, Z6
@@ -9092,14 +9063,14 @@ x8_14:
 	VSUBPD           Z7, Z4, Z4
 	VFMADD231PD.BCST ·literals+256(SB), Z6, Z4
 	VMULPD           Z4, Z3, Z4
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z3, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z3
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z3, K1
+	VBLENDMPD.BCST   ·literals+544(SB), Z4, K1, Z3
 	VADDPD           Z3, Z5, Z3
 	VFNMADD231PD     Z0, Z2, Z3
-	VCMPPD.BCST      $0x01, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST      $0x01, ·literals+544(SB), Z0, K1
 	VBLENDMPD.BCST   ·literals+1600(SB), Z3, K1, Z0
-	VCMPPD.BCST      $0x01, ·literals+576(SB), Z1, K1
-	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+544(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+1280(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -9122,11 +9093,11 @@ x4_37:
 	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (SI)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+800(SB), Y1, Y1
+	VORPD     ·literals+768(SB), Y1, Y1
 	VSUBPD    ·literals+1376(SB), Y1, Y1
 	VANDPD    ·literals+1408(SB), Y0, Y0
 	VPADDQ    ·literals+1440(SB), Y0, Y0
-	VSUBPD    ·literals+928(SB), Y0, Y0
+	VSUBPD    ·literals+896(SB), Y0, Y0
 	VMOVUPD   (SI)(AX*8), Y2
 	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (SI)(AX*8), Y3
@@ -9138,22 +9109,22 @@ x4_37:
 	VMULPD    (SI)(AX*8), Y3, Y3
 	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+800(SB), Y4, Y4
+	VORPD     ·literals+768(SB), Y4, Y4
 	VSUBPD    ·literals+1376(SB), Y4, Y4
 	VANDPD    ·literals+1408(SB), Y3, Y3
 	VPADDQ    ·literals+1440(SB), Y3, Y3
-	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+896(SB), Y3, Y3
 	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (SI)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+544(SB), Y5, Y5
 	VMOVUPD   (SI)(AX*8), Y6
 	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (SI)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+544(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (SI)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y5
 	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
@@ -9189,7 +9160,7 @@ x4_23:
 	JNZ         x4_20
 	VMOVUPD     (BX)(AX*8), Y1
 	VSUBPD      ·literals+192(SB), Y1, Y1
-	VMOVUPD     ·literals+928(SB), Y2
+	VMOVUPD     ·literals+896(SB), Y2
 	VDIVPD      (BX)(AX*8), Y2, Y2
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y3, Y3, Y4
@@ -9234,30 +9205,30 @@ x4_23:
 	VFMADD213PD ·literals+2400(SB), Y5, Y6
 	VMULPD      Y6, Y5, Y6
 	VMOVUPD     (BX)(AX*8), Y7
-	VSUBPD      ·literals+928(SB), Y7, Y7
+	VSUBPD      ·literals+896(SB), Y7, Y7
 	VADDPD      ·literals+3008(SB), Y5, Y8
 	VCMPPD      $0x0e, Y8, Y7, Y8
-	VMULPD      ·literals+928(SB), Y7, Y9
-	VMOVUPD     ·literals+928(SB), Y10
+	VMULPD      ·literals+896(SB), Y7, Y9
+	VMOVUPD     ·literals+896(SB), Y10
 	VBLENDVPD   Y8, Y9, Y10, Y8
-	VSUBPD      ·literals+928(SB), Y7, Y7
+	VSUBPD      ·literals+896(SB), Y7, Y7
 	VADDPD      ·literals+3008(SB), Y5, Y9
 	VCMPPD      $0x0e, Y9, Y7, Y9
 	VMULPD      Y7, Y8, Y10
 	VBLENDVPD   Y9, Y10, Y8, Y8
-	VSUBPD      ·literals+928(SB), Y7, Y7
+	VSUBPD      ·literals+896(SB), Y7, Y7
 	VADDPD      ·literals+3008(SB), Y5, Y9
 	VCMPPD      $0x0e, Y9, Y7, Y9
 	VMULPD      Y7, Y8, Y10
 	VBLENDVPD   Y9, Y10, Y8, Y8
-	VSUBPD      ·literals+928(SB), Y7, Y7
+	VSUBPD      ·literals+896(SB), Y7, Y7
 	VADDPD      ·literals+3008(SB), Y5, Y5
 	VCMPPD      $0x0e, Y5, Y7, Y5
 	VMULPD      Y7, Y8, Y7
 	VBLENDVPD   Y5, Y7, Y8, Y5
 	VMOVUPD     (BX)(AX*8), Y7
 	VCMPPD      $0x01, ·literals+3008(SB), Y7, Y7
-	VMOVUPD     ·literals+928(SB), Y8
+	VMOVUPD     ·literals+896(SB), Y8
 	VBLENDVPD   Y7, ·literals+3040(SB), Y8, Y8
 	VBLENDVPD   Y7, (BX)(AX*8), Y5, Y5
 	VMOVUPD     (BX)(AX*8), Y7
@@ -9273,11 +9244,11 @@ x4_23:
 x4_30:
 	VPADDQ      ·literals+1344(SB), Y4, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+800(SB), Y4, Y4
+	VORPD       ·literals+768(SB), Y4, Y4
 	VSUBPD      ·literals+1376(SB), Y4, Y4
 	VANDPD      ·literals+1408(SB), Y3, Y3
 	VPADDQ      ·literals+1440(SB), Y3, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
 	VADDPD      ·literals+1632(SB), Y3, Y5
 	VDIVPD      Y5, Y3, Y5
 	VMULPD      Y5, Y5, Y6
@@ -9302,15 +9273,15 @@ x4_30:
 	VFMADD231PD Y1, Y3, Y2
 	VFMSUB231PD (BX)(AX*8), Y0, Y2
 	VMOVUPD     (BX)(AX*8), Y0
-	VSUBPD      ·literals+928(SB), Y0, Y0
+	VSUBPD      ·literals+896(SB), Y0, Y0
 	VMOVUPD     ·literals+1344(SB), Y1
 	VPADDQ      (DX)(AX*8), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y3
-	VORPD       ·literals+800(SB), Y3, Y3
+	VORPD       ·literals+768(SB), Y3, Y3
 	VSUBPD      ·literals+1376(SB), Y3, Y3
 	VANDPD      ·literals+1408(SB), Y1, Y1
 	VPADDQ      ·literals+1440(SB), Y1, Y1
-	VSUBPD      ·literals+928(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y4
 	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y4
 	VMOVUPD     (DX)(AX*8), Y5
@@ -9322,22 +9293,22 @@ x4_30:
 	VMULPD      (DX)(AX*8), Y5, Y5
 	VPADDQ      ·literals+1344(SB), Y5, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y5, Y5
 	VPADDQ      ·literals+1440(SB), Y5, Y5
-	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
 	VSUBPD      ·literals+1568(SB), Y6, Y6
 	VMOVUPD     (DX)(AX*8), Y7
-	VCMPPD      $0x0a, ·literals+576(SB), Y7, Y7
+	VCMPPD      $0x0a, ·literals+544(SB), Y7, Y7
 	VMOVUPD     (DX)(AX*8), Y8
 	VCMPPD      $0x06, ·literals+1504(SB), Y8, Y8
 	VORPD       Y8, Y7, Y7
 	VSQRTPD     (DX)(AX*8), Y8
-	VBLENDVPD   Y7, ·literals+576(SB), Y5, Y5
+	VBLENDVPD   Y7, ·literals+544(SB), Y5, Y5
 	VBLENDVPD   Y7, Y8, Y6, Y6
 	VMOVUPD     (DX)(AX*8), Y7
-	VCMPPD      $0x00, ·literals+576(SB), Y7, Y7
+	VCMPPD      $0x00, ·literals+544(SB), Y7, Y7
 	VBLENDVPD   Y7, ·literals+1600(SB), Y6, Y6
 	VBLENDVPD   Y4, Y5, Y1, Y1
 	VBLENDVPD   Y4, Y6, Y3, Y3
@@ -9365,17 +9336,17 @@ x4_33:
 	VSUBPD       Y4, Y1, Y1
 	VFMADD231PD  ·literals+256(SB), Y3, Y1
 	VMULPD       Y1, Y0, Y1
-	VCMPPD       $0x00, ·literals+576(SB), Y0, Y0
-	VBLENDVPD    Y0, ·literals+576(SB), Y1, Y0
+	VCMPPD       $0x00, ·literals+544(SB), Y0, Y0
+	VBLENDVPD    Y0, ·literals+544(SB), Y1, Y0
 	VADDPD       Y0, Y2, Y0
 	VMOVUPD      (DX)(AX*8), Y1
 	VFNMADD231PD (SI)(AX*8), Y1, Y0
 	VMOVUPD      (DX)(AX*8), Y1
-	VCMPPD       $0x01, ·literals+576(SB), Y1, Y1
+	VCMPPD       $0x01, ·literals+544(SB), Y1, Y1
 	VBLENDVPD    Y1, ·literals+1600(SB), Y0, Y0
 	VMOVUPD      (BX)(AX*8), Y1
-	VCMPPD       $0x01, ·literals+576(SB), Y1, Y1
-	VBLENDVPD    Y1, ·literals+1312(SB), Y0, Y0
+	VCMPPD       $0x01, ·literals+544(SB), Y1, Y1
+	VBLENDVPD    Y1, ·literals+1280(SB), Y0, Y0
 	VMOVUPD      Y0, (DI)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -9421,19 +9392,19 @@ x8_44:
 	VXORPD.BCST    ·literals+3072(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+192(SB), Z4, Z5
 	VDIVPD         Z4, Z3, Z6
-	VADDPD.BCST    ·literals+928(SB), Z6, Z7
-	VSUBPD.BCST    ·literals+928(SB), Z7, Z8
+	VADDPD.BCST    ·literals+896(SB), Z6, Z7
+	VSUBPD.BCST    ·literals+896(SB), Z7, Z8
 	VSUBPD         Z8, Z6, Z8
 	VDIVPD         Z7, Z8, Z8
 	VCMPPD         $0x04, Z8, Z8, K1
-	VBLENDMPD.BCST ·literals+576(SB), Z8, K1, Z8
+	VBLENDMPD.BCST ·literals+544(SB), Z8, K1, Z8
 	VPADDQ.BCST    ·literals+1344(SB), Z7, Z9
 	VPSRLQ         $0x34, Z9, Z10
-	VORPD.BCST     ·literals+800(SB), Z10, Z10
+	VORPD.BCST     ·literals+768(SB), Z10, Z10
 	VSUBPD.BCST    ·literals+1376(SB), Z10, Z10
 	VANDPD.BCST    ·literals+1408(SB), Z9, Z9
 	VPADDQ.BCST    ·literals+1440(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+896(SB), Z9, Z9
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z7, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K2
 	KORB           K2, K1, K1
@@ -9442,19 +9413,19 @@ x8_44:
 	VMULPD.BCST    ·literals+1536(SB), Z7, Z11
 	VPADDQ.BCST    ·literals+1344(SB), Z11, Z11
 	VPSRLQ         $0x34, Z11, Z12
-	VORPD.BCST     ·literals+800(SB), Z12, Z12
+	VORPD.BCST     ·literals+768(SB), Z12, Z12
 	VSUBPD.BCST    ·literals+1376(SB), Z12, Z12
 	VANDPD.BCST    ·literals+1408(SB), Z11, Z11
 	VPADDQ.BCST    ·literals+1440(SB), Z11, Z11
-	VSUBPD.BCST    ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+896(SB), Z11, Z11
 	VSUBPD.BCST    ·literals+1568(SB), Z12, Z12
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z7, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z7, Z13
-	VBLENDMPD.BCST ·literals+576(SB), Z11, K2, Z11
+	VBLENDMPD.BCST ·literals+544(SB), Z11, K2, Z11
 	VBLENDMPD      Z13, Z12, K2, Z12
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z7, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z12, K2, Z12
 	VBLENDMPD      Z11, Z9, K1, Z9
 	VBLENDMPD      Z12, Z10, K1, Z10
@@ -9482,16 +9453,16 @@ x8_5:
 	VSUBPD           Z11, Z9, Z9
 	VFMADD231PD.BCST ·literals+256(SB), Z10, Z9
 	VADDPD           Z8, Z9, Z8
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z7, K1
 	VBLENDMPD        Z6, Z8, K1, Z6
 	VADDPD           Z3, Z4, Z7
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
 	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z7, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K2
 	KORB             K2, K1, K1
@@ -9500,19 +9471,19 @@ x8_5:
 	VMULPD.BCST      ·literals+1536(SB), Z7, Z10
 	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
 	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
 	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
 	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z7, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z7, Z12
-	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+544(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z7, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z7, Z9, K1, Z9
@@ -9539,11 +9510,11 @@ x8_9:
 	VSUBPD           Z11, Z12, Z7
 	VSUBPD           Z7, Z8, Z7
 	VFMADD231PD.BCST ·literals+256(SB), Z9, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VADDPD           Z3, Z4, Z8
-	VBROADCASTSD     ·literals+928(SB), Z9
+	VBROADCASTSD     ·literals+896(SB), Z9
 	VDIVPD           Z8, Z9, Z8
-	VBROADCASTSD     ·literals+928(SB), Z9
+	VBROADCASTSD     ·literals+896(SB), Z9
 	VDIVPD           Z4, Z9, Z9
 	VSUBPD           Z9, Z8, Z8
 	VDIVPD.BCST      ·literals+2048(SB), Z8, Z8
@@ -9559,7 +9530,7 @@ x8_9:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z5, Z6
-	VBROADCASTSD     ·literals+928(SB), Z7
+	VBROADCASTSD     ·literals+896(SB), Z7
 	VDIVPD           Z5, Z7, Z7
 	VMULPD           Z7, Z7, Z9
 	VMULPD           Z9, Z9, Z10
@@ -9601,29 +9572,29 @@ x8_9:
 	VFMADD231PD      Z10, Z12, Z11
 	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+928(SB), Z12, Z13
-	VBROADCASTSD     ·literals+928(SB), Z14
+	VMULPD.BCST      ·literals+896(SB), Z12, Z13
+	VBROADCASTSD     ·literals+896(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z5, K3
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z5, Z10, K3, Z10
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z5, K3
@@ -9636,11 +9607,11 @@ x8_9:
 x8_16:
 	VPADDQ.BCST      ·literals+1344(SB), Z9, Z5
 	VPSRLQ           $0x34, Z5, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
 	VADDPD.BCST      ·literals+1632(SB), Z5, Z10
 	VDIVPD           Z10, Z5, Z10
 	VMULPD           Z10, Z10, Z11
@@ -9669,7 +9640,7 @@ x8_16:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z4, Z5
-	VBROADCASTSD     ·literals+928(SB), Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
 	VDIVPD           Z4, Z6, Z6
 	VMULPD           Z6, Z6, Z9
 	VMULPD           Z9, Z9, Z10
@@ -9711,29 +9682,29 @@ x8_16:
 	VFMADD231PD      Z10, Z12, Z11
 	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+928(SB), Z12, Z13
-	VBROADCASTSD     ·literals+928(SB), Z14
+	VMULPD.BCST      ·literals+896(SB), Z12, Z13
+	VBROADCASTSD     ·literals+896(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z4, K3
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z4, Z10, K3, Z10
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z4, K3
@@ -9746,11 +9717,11 @@ x8_16:
 x8_23:
 	VPADDQ.BCST      ·literals+1344(SB), Z9, Z4
 	VPSRLQ           $0x34, Z4, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
 	VADDPD.BCST      ·literals+1632(SB), Z4, Z10
 	VDIVPD           Z10, Z4, Z10
 	VMULPD           Z10, Z10, Z11
@@ -9783,7 +9754,7 @@ x8_24:
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VBROADCASTSD     ·literals+896(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z6
 	VMULPD           Z6, Z6, Z7
@@ -9825,29 +9796,29 @@ x8_24:
 	VFMADD231PD      Z7, Z10, Z9
 	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z9
 	VMULPD           Z9, Z7, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z10, K2
-	VMULPD.BCST      ·literals+928(SB), Z10, Z11
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VMULPD.BCST      ·literals+896(SB), Z10, Z11
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD        Z11, Z12, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z7
 	VCMPPD           $0x0e, Z7, Z10, K2
 	VMULPD           Z10, Z11, Z7
 	VBLENDMPD        Z7, Z11, K2, Z7
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K2
-	VBROADCASTSD     ·literals+928(SB), Z10
+	VBROADCASTSD     ·literals+896(SB), Z10
 	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K2, Z10
 	VBLENDMPD        Z3, Z7, K2, Z7
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K2
@@ -9861,11 +9832,11 @@ x8_24:
 x8_31:
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
 	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+1632(SB), Z6, Z9
 	VDIVPD           Z9, Z6, Z9
 	VMULPD           Z9, Z9, Z10
@@ -9889,14 +9860,14 @@ x8_31:
 	VFMADD231PD.BCST ·literals+256(SB), Z7, Z6
 	VFMADD231PD      Z4, Z6, Z5
 	VSUBPD           Z5, Z8, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+896(SB), Z1, Z1
 	VPADDQ.BCST      ·literals+1344(SB), Z0, Z5
 	VPSRLQ           $0x34, Z5, Z6
-	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VORPD.BCST       ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z0, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K2
 	KORB             K2, K1, K1
@@ -9905,19 +9876,19 @@ x8_31:
 	VMULPD.BCST      ·literals+1536(SB), Z0, Z7
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z0, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z0, Z9
-	VBLENDMPD.BCST   ·literals+576(SB), Z7, K2, Z7
+	VBLENDMPD.BCST   ·literals+544(SB), Z7, K2, Z7
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z8
 	VBLENDMPD        Z7, Z5, K1, Z5
 	VBLENDMPD        Z8, Z6, K1, Z6
@@ -9945,24 +9916,24 @@ x8_34:
 	VSUBPD           Z7, Z5, Z5
 	VFMADD231PD.BCST ·literals+256(SB), Z6, Z5
 	VMULPD           Z5, Z1, Z5
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z5, K1, Z1
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z1, K1
+	VBLENDMPD.BCST   ·literals+544(SB), Z5, K1, Z1
 	VADDPD           Z1, Z4, Z1
-	VSUBPD.BCST      ·literals+928(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+896(SB), Z2, Z2
 	VXORPD.BCST      ·literals+3072(SB), Z0, Z4
-	VADDPD.BCST      ·literals+928(SB), Z4, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z6
+	VADDPD.BCST      ·literals+896(SB), Z4, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z6
 	VSUBPD           Z6, Z4, Z6
 	VDIVPD           Z5, Z6, Z6
 	VCMPPD           $0x04, Z6, Z6, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
+	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VPADDQ.BCST      ·literals+1344(SB), Z5, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K2
 	KORB             K2, K1, K1
@@ -9971,19 +9942,19 @@ x8_34:
 	VMULPD.BCST      ·literals+1536(SB), Z5, Z9
 	VPADDQ.BCST      ·literals+1344(SB), Z9, Z9
 	VPSRLQ           $0x34, Z9, Z10
-	VORPD.BCST       ·literals+800(SB), Z10, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
 	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
 	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
 	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1568(SB), Z10, Z10
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z5, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z5, Z11
-	VBLENDMPD.BCST   ·literals+576(SB), Z9, K2, Z9
+	VBLENDMPD.BCST   ·literals+544(SB), Z9, K2, Z9
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z5, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z10, K2, Z10
 	VBLENDMPD        Z9, Z7, K1, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
@@ -10011,18 +9982,18 @@ x8_39:
 	VSUBPD           Z9, Z7, Z7
 	VFMADD231PD.BCST ·literals+256(SB), Z8, Z7
 	VADDPD           Z6, Z7, Z6
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z5, K1
 	VBLENDMPD        Z4, Z6, K1, Z4
 	VMULPD           Z4, Z2, Z4
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z2, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z2, K1
+	VBLENDMPD.BCST   ·literals+544(SB), Z4, K1, Z2
 	VADDPD           Z2, Z1, Z1
-	VCMPPD.BCST      $0x01, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST      $0x0e, ·literals+928(SB), Z0, K2
+	VCMPPD.BCST      $0x01, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST      $0x0e, ·literals+896(SB), Z0, K2
 	KORB             K2, K1, K1
 	VBLENDMPD.BCST   ·literals+1600(SB), Z1, K1, Z0
-	VCMPPD.BCST      $0x01, ·literals+576(SB), Z3, K1
-	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
+	VCMPPD.BCST      $0x01, ·literals+544(SB), Z3, K1
+	VBLENDMPD.BCST   ·literals+1280(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -10057,19 +10028,19 @@ x4_89:
 	VXORPD    ·literals+3072(SB), Y1, Y1
 	VSUBPD    ·literals+192(SB), Y1, Y2
 	VDIVPD    Y1, Y0, Y3
-	VADDPD    ·literals+928(SB), Y3, Y4
-	VSUBPD    ·literals+928(SB), Y4, Y5
+	VADDPD    ·literals+896(SB), Y3, Y4
+	VSUBPD    ·literals+896(SB), Y4, Y5
 	VSUBPD    Y5, Y3, Y5
 	VDIVPD    Y4, Y5, Y5
 	VCMPPD    $0x04, Y5, Y5, Y6
-	VBLENDVPD Y6, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y6, ·literals+544(SB), Y5, Y5
 	VPADDQ    ·literals+1344(SB), Y4, Y6
 	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+800(SB), Y7, Y7
+	VORPD     ·literals+768(SB), Y7, Y7
 	VSUBPD    ·literals+1376(SB), Y7, Y7
 	VANDPD    ·literals+1408(SB), Y6, Y6
 	VPADDQ    ·literals+1440(SB), Y6, Y6
-	VSUBPD    ·literals+928(SB), Y6, Y6
+	VSUBPD    ·literals+896(SB), Y6, Y6
 	VCMPPD    $0x09, ·literals+1472(SB), Y4, Y8
 	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD     Y9, Y8, Y8
@@ -10078,19 +10049,19 @@ x4_89:
 	VMULPD    ·literals+1536(SB), Y4, Y9
 	VPADDQ    ·literals+1344(SB), Y9, Y9
 	VPSRLQ    $0x34, Y9, Y10
-	VORPD     ·literals+800(SB), Y10, Y10
+	VORPD     ·literals+768(SB), Y10, Y10
 	VSUBPD    ·literals+1376(SB), Y10, Y10
 	VANDPD    ·literals+1408(SB), Y9, Y9
 	VPADDQ    ·literals+1440(SB), Y9, Y9
-	VSUBPD    ·literals+928(SB), Y9, Y9
+	VSUBPD    ·literals+896(SB), Y9, Y9
 	VSUBPD    ·literals+1568(SB), Y10, Y10
-	VCMPPD    $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD    $0x0a, ·literals+544(SB), Y4, Y11
 	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD     Y12, Y11, Y11
 	VSQRTPD   Y4, Y12
-	VBLENDVPD Y11, ·literals+576(SB), Y9, Y9
+	VBLENDVPD Y11, ·literals+544(SB), Y9, Y9
 	VBLENDVPD Y11, Y12, Y10, Y10
-	VCMPPD    $0x00, ·literals+576(SB), Y4, Y11
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y11
 	VBLENDVPD Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VBLENDVPD Y8, Y10, Y7, Y7
@@ -10118,16 +10089,16 @@ x4_50:
 	VSUBPD      Y8, Y6, Y6
 	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+896(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
 	VADDPD      Y0, Y1, Y4
 	VPADDQ      ·literals+1344(SB), Y4, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y5, Y5
 	VPADDQ      ·literals+1440(SB), Y5, Y5
-	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
 	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
 	VORPD       Y8, Y7, Y7
@@ -10136,19 +10107,19 @@ x4_50:
 	VMULPD      ·literals+1536(SB), Y4, Y8
 	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+800(SB), Y9, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
 	VSUBPD      ·literals+1376(SB), Y9, Y9
 	VANDPD      ·literals+1408(SB), Y8, Y8
 	VPADDQ      ·literals+1440(SB), Y8, Y8
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VSUBPD      ·literals+1568(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y10
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y10
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y4, Y11
-	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+576(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y4
 	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y4, Y6, Y6
@@ -10175,11 +10146,11 @@ x4_54:
 	VSUBPD      Y8, Y9, Y4
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD ·literals+256(SB), Y6, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
 	VADDPD      Y0, Y1, Y5
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y5, Y6, Y5
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y1, Y6, Y6
 	VSUBPD      Y6, Y5, Y5
 	VDIVPD      ·literals+2048(SB), Y5, Y5
@@ -10195,7 +10166,7 @@ x4_54:
 	VTESTPD     Y4, Y4
 	JNZ         x4_46
 	VSUBPD      ·literals+192(SB), Y3, Y4
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y3, Y6, Y6
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y7, Y7, Y8
@@ -10237,29 +10208,29 @@ x4_54:
 	VFMADD231PD Y9, Y11, Y10
 	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+928(SB), Y3, Y11
+	VSUBPD      ·literals+896(SB), Y3, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+928(SB), Y11, Y13
-	VMOVUPD     ·literals+928(SB), Y14
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
 	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y3, Y9, Y9
 	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
@@ -10272,11 +10243,11 @@ x4_54:
 x4_61:
 	VPADDQ      ·literals+1344(SB), Y8, Y3
 	VPSRLQ      $0x34, Y3, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y3, Y3
 	VPADDQ      ·literals+1440(SB), Y3, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
 	VADDPD      ·literals+1632(SB), Y3, Y8
 	VDIVPD      Y8, Y3, Y8
 	VMULPD      Y8, Y8, Y9
@@ -10305,7 +10276,7 @@ x4_61:
 	VTESTPD     Y3, Y3
 	JNZ         x4_46
 	VSUBPD      ·literals+192(SB), Y1, Y3
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y7, Y7, Y8
@@ -10347,29 +10318,29 @@ x4_61:
 	VFMADD231PD Y9, Y11, Y10
 	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+928(SB), Y1, Y11
+	VSUBPD      ·literals+896(SB), Y1, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+928(SB), Y11, Y13
-	VMOVUPD     ·literals+928(SB), Y14
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
 	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y1, Y9, Y9
 	VCMPPD      $0x02, ·literals+192(SB), Y1, Y11
@@ -10382,11 +10353,11 @@ x4_61:
 x4_68:
 	VPADDQ      ·literals+1344(SB), Y8, Y1
 	VPSRLQ      $0x34, Y1, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y1, Y1
 	VPADDQ      ·literals+1440(SB), Y1, Y1
-	VSUBPD      ·literals+928(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
 	VADDPD      ·literals+1632(SB), Y1, Y8
 	VDIVPD      Y8, Y1, Y8
 	VMULPD      Y8, Y8, Y9
@@ -10419,7 +10390,7 @@ x4_69:
 	VTESTPD     Y1, Y1
 	JNZ         x4_46
 	VSUBPD      ·literals+192(SB), Y0, Y1
-	VMOVUPD     ·literals+928(SB), Y2
+	VMOVUPD     ·literals+896(SB), Y2
 	VDIVPD      Y0, Y2, Y2
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y3, Y3, Y4
@@ -10461,29 +10432,29 @@ x4_69:
 	VFMADD231PD Y6, Y8, Y7
 	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+928(SB), Y0, Y8
+	VSUBPD      ·literals+896(SB), Y0, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+928(SB), Y8, Y10
-	VMOVUPD     ·literals+928(SB), Y11
+	VMULPD      ·literals+896(SB), Y8, Y10
+	VMOVUPD     ·literals+896(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
 	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
-	VMOVUPD     ·literals+928(SB), Y9
+	VMOVUPD     ·literals+896(SB), Y9
 	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
 	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
@@ -10497,11 +10468,11 @@ x4_69:
 x4_76:
 	VPADDQ      ·literals+1344(SB), Y4, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+800(SB), Y4, Y4
+	VORPD       ·literals+768(SB), Y4, Y4
 	VSUBPD      ·literals+1376(SB), Y4, Y4
 	VANDPD      ·literals+1408(SB), Y3, Y3
 	VPADDQ      ·literals+1440(SB), Y3, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
 	VADDPD      ·literals+1632(SB), Y3, Y6
 	VDIVPD      Y6, Y3, Y6
 	VMULPD      Y6, Y6, Y7
@@ -10526,15 +10497,15 @@ x4_76:
 	VFMADD231PD Y1, Y3, Y2
 	VSUBPD      Y2, Y5, Y1
 	VMOVUPD     (BX)(AX*8), Y2
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VMOVUPD     ·literals+1344(SB), Y3
 	VPADDQ      (DX)(AX*8), Y3, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+800(SB), Y4, Y4
+	VORPD       ·literals+768(SB), Y4, Y4
 	VSUBPD      ·literals+1376(SB), Y4, Y4
 	VANDPD      ·literals+1408(SB), Y3, Y3
 	VPADDQ      ·literals+1440(SB), Y3, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
 	VMOVUPD     (DX)(AX*8), Y5
 	VCMPPD      $0x09, ·literals+1472(SB), Y5, Y5
 	VMOVUPD     (DX)(AX*8), Y6
@@ -10546,22 +10517,22 @@ x4_76:
 	VMULPD      (DX)(AX*8), Y6, Y6
 	VPADDQ      ·literals+1344(SB), Y6, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y6, Y6
 	VPADDQ      ·literals+1440(SB), Y6, Y6
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VSUBPD      ·literals+1568(SB), Y7, Y7
 	VMOVUPD     (DX)(AX*8), Y8
-	VCMPPD      $0x0a, ·literals+576(SB), Y8, Y8
+	VCMPPD      $0x0a, ·literals+544(SB), Y8, Y8
 	VMOVUPD     (DX)(AX*8), Y9
 	VCMPPD      $0x06, ·literals+1504(SB), Y9, Y9
 	VORPD       Y9, Y8, Y8
 	VSQRTPD     (DX)(AX*8), Y9
-	VBLENDVPD   Y8, ·literals+576(SB), Y6, Y6
+	VBLENDVPD   Y8, ·literals+544(SB), Y6, Y6
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVUPD     (DX)(AX*8), Y8
-	VCMPPD      $0x00, ·literals+576(SB), Y8, Y8
+	VCMPPD      $0x00, ·literals+544(SB), Y8, Y8
 	VBLENDVPD   Y8, ·literals+1600(SB), Y7, Y7
 	VBLENDVPD   Y5, Y6, Y3, Y3
 	VBLENDVPD   Y5, Y7, Y4, Y4
@@ -10589,26 +10560,26 @@ x4_79:
 	VSUBPD      Y5, Y3, Y3
 	VFMADD231PD ·literals+256(SB), Y4, Y3
 	VMULPD      Y3, Y2, Y3
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+576(SB), Y3, Y2
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+544(SB), Y3, Y2
 	VADDPD      Y2, Y1, Y1
 	VMOVUPD     (SI)(AX*8), Y2
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VMOVUPD     ·literals+3072(SB), Y3
 	VXORPD      (DX)(AX*8), Y3, Y3
-	VADDPD      ·literals+928(SB), Y3, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y5
+	VADDPD      ·literals+896(SB), Y3, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y5
 	VSUBPD      Y5, Y3, Y5
 	VDIVPD      Y4, Y5, Y5
 	VCMPPD      $0x04, Y5, Y5, Y6
-	VBLENDVPD   Y6, ·literals+576(SB), Y5, Y5
+	VBLENDVPD   Y6, ·literals+544(SB), Y5, Y5
 	VPADDQ      ·literals+1344(SB), Y4, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y6, Y6
 	VPADDQ      ·literals+1440(SB), Y6, Y6
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y8
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD       Y9, Y8, Y8
@@ -10617,19 +10588,19 @@ x4_79:
 	VMULPD      ·literals+1536(SB), Y4, Y9
 	VPADDQ      ·literals+1344(SB), Y9, Y9
 	VPSRLQ      $0x34, Y9, Y10
-	VORPD       ·literals+800(SB), Y10, Y10
+	VORPD       ·literals+768(SB), Y10, Y10
 	VSUBPD      ·literals+1376(SB), Y10, Y10
 	VANDPD      ·literals+1408(SB), Y9, Y9
 	VPADDQ      ·literals+1440(SB), Y9, Y9
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VSUBPD      ·literals+1568(SB), Y10, Y10
-	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y11
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD       Y12, Y11, Y11
 	VSQRTPD     Y4, Y12
-	VBLENDVPD   Y11, ·literals+576(SB), Y9, Y9
+	VBLENDVPD   Y11, ·literals+544(SB), Y9, Y9
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VCMPPD      $0x00, ·literals+576(SB), Y4, Y11
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y11
 	VBLENDVPD   Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VBLENDVPD   Y8, Y10, Y7, Y7
@@ -10657,20 +10628,20 @@ x4_84:
 	VSUBPD      Y8, Y6, Y6
 	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+896(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
 	VMULPD      Y3, Y2, Y3
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+576(SB), Y3, Y2
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+544(SB), Y3, Y2
 	VADDPD      Y2, Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
-	VCMPPD      $0x01, ·literals+576(SB), Y2, Y2
+	VCMPPD      $0x01, ·literals+544(SB), Y2, Y2
 	VMOVUPD     (DX)(AX*8), Y3
-	VCMPPD      $0x0e, ·literals+928(SB), Y3, Y3
+	VCMPPD      $0x0e, ·literals+896(SB), Y3, Y3
 	VORPD       Y3, Y2, Y2
 	VBLENDVPD   Y2, ·literals+1600(SB), Y1, Y1
-	VCMPPD      $0x01, ·literals+576(SB), Y0, Y0
-	VBLENDVPD   Y0, ·literals+1312(SB), Y1, Y0
+	VCMPPD      $0x01, ·literals+544(SB), Y0, Y0
+	VBLENDVPD   Y0, ·literals+1280(SB), Y1, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -10709,22 +10680,22 @@ x8_46:
 	VSUBPD         Z3, Z1, Z4
 	VMINPD         Z3, Z4, Z3
 	VSUBPD         Z3, Z1, Z4
-	VADDPD.BCST    ·literals+928(SB), Z4, Z4
+	VADDPD.BCST    ·literals+896(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+192(SB), Z4, Z5
 	VDIVPD         Z4, Z3, Z6
-	VADDPD.BCST    ·literals+928(SB), Z6, Z7
-	VSUBPD.BCST    ·literals+928(SB), Z7, Z8
+	VADDPD.BCST    ·literals+896(SB), Z6, Z7
+	VSUBPD.BCST    ·literals+896(SB), Z7, Z8
 	VSUBPD         Z8, Z6, Z8
 	VDIVPD         Z7, Z8, Z8
 	VCMPPD         $0x04, Z8, Z8, K1
-	VBLENDMPD.BCST ·literals+576(SB), Z8, K1, Z8
+	VBLENDMPD.BCST ·literals+544(SB), Z8, K1, Z8
 	VPADDQ.BCST    ·literals+1344(SB), Z7, Z9
 	VPSRLQ         $0x34, Z9, Z10
-	VORPD.BCST     ·literals+800(SB), Z10, Z10
+	VORPD.BCST     ·literals+768(SB), Z10, Z10
 	VSUBPD.BCST    ·literals+1376(SB), Z10, Z10
 	VANDPD.BCST    ·literals+1408(SB), Z9, Z9
 	VPADDQ.BCST    ·literals+1440(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+896(SB), Z9, Z9
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z7, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K2
 	KORB           K2, K1, K1
@@ -10733,19 +10704,19 @@ x8_46:
 	VMULPD.BCST    ·literals+1536(SB), Z7, Z11
 	VPADDQ.BCST    ·literals+1344(SB), Z11, Z11
 	VPSRLQ         $0x34, Z11, Z12
-	VORPD.BCST     ·literals+800(SB), Z12, Z12
+	VORPD.BCST     ·literals+768(SB), Z12, Z12
 	VSUBPD.BCST    ·literals+1376(SB), Z12, Z12
 	VANDPD.BCST    ·literals+1408(SB), Z11, Z11
 	VPADDQ.BCST    ·literals+1440(SB), Z11, Z11
-	VSUBPD.BCST    ·literals+928(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+896(SB), Z11, Z11
 	VSUBPD.BCST    ·literals+1568(SB), Z12, Z12
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z7, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z7, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z7, Z13
-	VBLENDMPD.BCST ·literals+576(SB), Z11, K2, Z11
+	VBLENDMPD.BCST ·literals+544(SB), Z11, K2, Z11
 	VBLENDMPD      Z13, Z12, K2, Z12
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z7, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z12, K2, Z12
 	VBLENDMPD      Z11, Z9, K1, Z9
 	VBLENDMPD      Z12, Z10, K1, Z10
@@ -10773,16 +10744,16 @@ x8_5:
 	VSUBPD           Z11, Z9, Z9
 	VFMADD231PD.BCST ·literals+256(SB), Z10, Z9
 	VADDPD           Z8, Z9, Z8
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z7, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z7, K1
 	VBLENDMPD        Z6, Z8, K1, Z6
 	VADDPD           Z3, Z4, Z7
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
 	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z7, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K2
 	KORB             K2, K1, K1
@@ -10791,19 +10762,19 @@ x8_5:
 	VMULPD.BCST      ·literals+1536(SB), Z7, Z10
 	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
 	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
 	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
 	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z7, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z7, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z7, Z12
-	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+544(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z7, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z7, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z7, Z9, K1, Z9
@@ -10830,11 +10801,11 @@ x8_9:
 	VSUBPD           Z11, Z12, Z7
 	VSUBPD           Z7, Z8, Z7
 	VFMADD231PD.BCST ·literals+256(SB), Z9, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VADDPD           Z3, Z4, Z8
-	VBROADCASTSD     ·literals+928(SB), Z9
+	VBROADCASTSD     ·literals+896(SB), Z9
 	VDIVPD           Z8, Z9, Z8
-	VBROADCASTSD     ·literals+928(SB), Z9
+	VBROADCASTSD     ·literals+896(SB), Z9
 	VDIVPD           Z4, Z9, Z9
 	VSUBPD           Z9, Z8, Z8
 	VDIVPD.BCST      ·literals+2048(SB), Z8, Z8
@@ -10850,7 +10821,7 @@ x8_9:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z5, Z6
-	VBROADCASTSD     ·literals+928(SB), Z7
+	VBROADCASTSD     ·literals+896(SB), Z7
 	VDIVPD           Z5, Z7, Z7
 	VMULPD           Z7, Z7, Z9
 	VMULPD           Z9, Z9, Z10
@@ -10892,29 +10863,29 @@ x8_9:
 	VFMADD231PD      Z10, Z12, Z11
 	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+928(SB), Z12, Z13
-	VBROADCASTSD     ·literals+928(SB), Z14
+	VMULPD.BCST      ·literals+896(SB), Z12, Z13
+	VBROADCASTSD     ·literals+896(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z5, K3
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z5, Z10, K3, Z10
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z5, K3
@@ -10927,11 +10898,11 @@ x8_9:
 x8_16:
 	VPADDQ.BCST      ·literals+1344(SB), Z9, Z5
 	VPSRLQ           $0x34, Z5, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
 	VADDPD.BCST      ·literals+1632(SB), Z5, Z10
 	VDIVPD           Z10, Z5, Z10
 	VMULPD           Z10, Z10, Z11
@@ -10960,7 +10931,7 @@ x8_16:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z4, Z5
-	VBROADCASTSD     ·literals+928(SB), Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
 	VDIVPD           Z4, Z6, Z6
 	VMULPD           Z6, Z6, Z9
 	VMULPD           Z9, Z9, Z10
@@ -11002,29 +10973,29 @@ x8_16:
 	VFMADD231PD      Z10, Z12, Z11
 	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
 	VMULPD           Z11, Z10, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
 	VCMPPD           $0x0e, Z13, Z12, K3
-	VMULPD.BCST      ·literals+928(SB), Z12, Z13
-	VBROADCASTSD     ·literals+928(SB), Z14
+	VMULPD.BCST      ·literals+896(SB), Z12, Z13
+	VBROADCASTSD     ·literals+896(SB), Z14
 	VBLENDMPD        Z13, Z14, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
 	VCMPPD           $0x0e, Z14, Z12, K3
 	VMULPD           Z12, Z13, Z14
 	VBLENDMPD        Z14, Z13, K3, Z13
-	VSUBPD.BCST      ·literals+928(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
 	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
 	VCMPPD           $0x0e, Z10, Z12, K3
 	VMULPD           Z12, Z13, Z10
 	VBLENDMPD        Z10, Z13, K3, Z10
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z4, K3
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
 	VBLENDMPD        Z4, Z10, K3, Z10
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z4, K3
@@ -11037,11 +11008,11 @@ x8_16:
 x8_23:
 	VPADDQ.BCST      ·literals+1344(SB), Z9, Z4
 	VPSRLQ           $0x34, Z4, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
 	VADDPD.BCST      ·literals+1632(SB), Z4, Z10
 	VDIVPD           Z10, Z4, Z10
 	VMULPD           Z10, Z10, Z11
@@ -11068,14 +11039,14 @@ x8_23:
 	VBLENDMPD        Z4, Z8, K1, Z8
 
 x8_24:
-	VADDPD.BCST      ·literals+928(SB), Z3, Z3
+	VADDPD.BCST      ·literals+896(SB), Z3, Z3
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K1
 	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VBROADCASTSD     ·literals+896(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z6
 	VMULPD           Z6, Z6, Z7
@@ -11117,29 +11088,29 @@ x8_24:
 	VFMADD231PD      Z7, Z10, Z9
 	VFMADD213PD.BCST ·literals+2400(SB), Z7, Z9
 	VMULPD           Z9, Z7, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z11
 	VCMPPD           $0x0e, Z11, Z10, K2
-	VMULPD.BCST      ·literals+928(SB), Z10, Z11
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VMULPD.BCST      ·literals+896(SB), Z10, Z11
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD        Z11, Z12, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z7, Z7
 	VCMPPD           $0x0e, Z7, Z10, K2
 	VMULPD           Z10, Z11, Z7
 	VBLENDMPD        Z7, Z11, K2, Z7
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K2
-	VBROADCASTSD     ·literals+928(SB), Z10
+	VBROADCASTSD     ·literals+896(SB), Z10
 	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K2, Z10
 	VBLENDMPD        Z3, Z7, K2, Z7
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K2
@@ -11152,11 +11123,11 @@ x8_24:
 x8_31:
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z3
 	VPSRLQ           $0x34, Z3, Z6
-	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VORPD.BCST       ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VADDPD.BCST      ·literals+1632(SB), Z3, Z7
 	VDIVPD           Z7, Z3, Z7
 	VMULPD           Z7, Z7, Z9
@@ -11182,11 +11153,11 @@ x8_31:
 	VSUBPD           Z5, Z8, Z3
 	VPADDQ.BCST      ·literals+1344(SB), Z2, Z4
 	VPSRLQ           $0x34, Z4, Z5
-	VORPD.BCST       ·literals+800(SB), Z5, Z5
+	VORPD.BCST       ·literals+768(SB), Z5, Z5
 	VSUBPD.BCST      ·literals+1376(SB), Z5, Z5
 	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z2, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z2, K2
 	KORB             K2, K1, K1
@@ -11195,19 +11166,19 @@ x8_31:
 	VMULPD.BCST      ·literals+1536(SB), Z2, Z6
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
 	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VSUBPD.BCST      ·literals+1568(SB), Z7, Z7
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z2, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z2, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z2, Z8
-	VBLENDMPD.BCST   ·literals+576(SB), Z6, K2, Z6
+	VBLENDMPD.BCST   ·literals+544(SB), Z6, K2, Z6
 	VBLENDMPD        Z8, Z7, K2, Z7
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z2, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z7, K2, Z7
 	VBLENDMPD        Z6, Z4, K1, Z4
 	VBLENDMPD        Z7, Z5, K1, Z5
@@ -11235,24 +11206,24 @@ x8_34:
 	VSUBPD           Z6, Z4, Z4
 	VFMADD231PD.BCST ·literals+256(SB), Z5, Z4
 	VMULPD           Z4, Z0, Z4
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z4
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+544(SB), Z4, K1, Z4
 	VADDPD           Z4, Z3, Z3
 	VSUBPD           Z0, Z1, Z4
 	VXORPD.BCST      ·literals+3072(SB), Z2, Z5
-	VADDPD.BCST      ·literals+928(SB), Z5, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z7
+	VADDPD.BCST      ·literals+896(SB), Z5, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z7
 	VSUBPD           Z7, Z5, Z7
 	VDIVPD           Z6, Z7, Z7
 	VCMPPD           $0x04, Z7, Z7, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z7, K1, Z7
+	VBLENDMPD.BCST   ·literals+544(SB), Z7, K1, Z7
 	VPADDQ.BCST      ·literals+1344(SB), Z6, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
 	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K2
 	KORB             K2, K1, K1
@@ -11261,19 +11232,19 @@ x8_34:
 	VMULPD.BCST      ·literals+1536(SB), Z6, Z10
 	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
 	VPSRLQ           $0x34, Z10, Z11
-	VORPD.BCST       ·literals+800(SB), Z11, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
 	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
 	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
 	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VSUBPD.BCST      ·literals+1568(SB), Z11, Z11
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z6, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z6, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z6, Z12
-	VBLENDMPD.BCST   ·literals+576(SB), Z10, K2, Z10
+	VBLENDMPD.BCST   ·literals+544(SB), Z10, K2, Z10
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z6, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z6, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z11, K2, Z11
 	VBLENDMPD        Z10, Z8, K1, Z8
 	VBLENDMPD        Z11, Z9, K1, Z9
@@ -11301,39 +11272,39 @@ x8_39:
 	VSUBPD           Z10, Z8, Z8
 	VFMADD231PD.BCST ·literals+256(SB), Z9, Z8
 	VADDPD           Z7, Z8, Z7
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z6, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z6, K1
 	VBLENDMPD        Z5, Z7, K1, Z5
 	VMULPD           Z5, Z4, Z5
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z4, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z5, K1, Z4
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z4, K1
+	VBLENDMPD.BCST   ·literals+544(SB), Z5, K1, Z4
 	VADDPD           Z4, Z3, Z3
 	VSUBPD           Z0, Z1, Z4
 	VRNDSCALEPD      $0x0b, Z0, Z5
-	VANDPD.BCST      ·literals+320(SB), Z5, Z5
+	VANDPD.BCST      ·literals+1312(SB), Z5, Z5
 	VSUBPD           Z0, Z5, Z0
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z0, K1
 	VBROADCASTSD     ·literals+1600(SB), Z0
 	VBLENDMPD        Z3, Z0, K1, Z0
 	VRNDSCALEPD      $0x0b, Z4, Z3
-	VANDPD.BCST      ·literals+320(SB), Z3, Z3
+	VANDPD.BCST      ·literals+1312(SB), Z3, Z3
 	VSUBPD           Z4, Z3, Z3
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z3, K1
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z3, K1
 	VBROADCASTSD     ·literals+1600(SB), Z3
 	VBLENDMPD        Z0, Z3, K1, Z0
-	VBROADCASTSD     ·literals+928(SB), Z3
+	VBROADCASTSD     ·literals+896(SB), Z3
 	VSUBPD           Z2, Z3, Z3
 	VMULPD           Z3, Z2, Z2
-	VCMPPD.BCST      $0x0d, ·literals+576(SB), Z2, K1
+	VCMPPD.BCST      $0x0d, ·literals+544(SB), Z2, K1
 	VRNDSCALEPD      $0x0b, Z1, Z3
-	VANDPD.BCST      ·literals+320(SB), Z3, Z3
+	VANDPD.BCST      ·literals+1312(SB), Z3, Z3
 	VSUBPD           Z1, Z3, Z3
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z3, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z3, K2
 	KANDB            K2, K1, K1
 	VMULPD           Z2, Z1, Z1
 	VBROADCASTSD     ·literals+3104(SB), Z2
 	VBLENDMPD        Z1, Z2, K1, Z1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K1
-	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
+	VBLENDMPD.BCST   ·literals+1280(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -11360,22 +11331,22 @@ x4_93:
 	VMINPD    Y0, Y1, Y0
 	VMOVUPD   (BX)(AX*8), Y1
 	VSUBPD    Y0, Y1, Y1
-	VADDPD    ·literals+928(SB), Y1, Y1
+	VADDPD    ·literals+896(SB), Y1, Y1
 	VSUBPD    ·literals+192(SB), Y1, Y2
 	VDIVPD    Y1, Y0, Y3
-	VADDPD    ·literals+928(SB), Y3, Y4
-	VSUBPD    ·literals+928(SB), Y4, Y5
+	VADDPD    ·literals+896(SB), Y3, Y4
+	VSUBPD    ·literals+896(SB), Y4, Y5
 	VSUBPD    Y5, Y3, Y5
 	VDIVPD    Y4, Y5, Y5
 	VCMPPD    $0x04, Y5, Y5, Y6
-	VBLENDVPD Y6, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y6, ·literals+544(SB), Y5, Y5
 	VPADDQ    ·literals+1344(SB), Y4, Y6
 	VPSRLQ    $0x34, Y6, Y7
-	VORPD     ·literals+800(SB), Y7, Y7
+	VORPD     ·literals+768(SB), Y7, Y7
 	VSUBPD    ·literals+1376(SB), Y7, Y7
 	VANDPD    ·literals+1408(SB), Y6, Y6
 	VPADDQ    ·literals+1440(SB), Y6, Y6
-	VSUBPD    ·literals+928(SB), Y6, Y6
+	VSUBPD    ·literals+896(SB), Y6, Y6
 	VCMPPD    $0x09, ·literals+1472(SB), Y4, Y8
 	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y9
 	VORPD     Y9, Y8, Y8
@@ -11384,19 +11355,19 @@ x4_93:
 	VMULPD    ·literals+1536(SB), Y4, Y9
 	VPADDQ    ·literals+1344(SB), Y9, Y9
 	VPSRLQ    $0x34, Y9, Y10
-	VORPD     ·literals+800(SB), Y10, Y10
+	VORPD     ·literals+768(SB), Y10, Y10
 	VSUBPD    ·literals+1376(SB), Y10, Y10
 	VANDPD    ·literals+1408(SB), Y9, Y9
 	VPADDQ    ·literals+1440(SB), Y9, Y9
-	VSUBPD    ·literals+928(SB), Y9, Y9
+	VSUBPD    ·literals+896(SB), Y9, Y9
 	VSUBPD    ·literals+1568(SB), Y10, Y10
-	VCMPPD    $0x0a, ·literals+576(SB), Y4, Y11
+	VCMPPD    $0x0a, ·literals+544(SB), Y4, Y11
 	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y12
 	VORPD     Y12, Y11, Y11
 	VSQRTPD   Y4, Y12
-	VBLENDVPD Y11, ·literals+576(SB), Y9, Y9
+	VBLENDVPD Y11, ·literals+544(SB), Y9, Y9
 	VBLENDVPD Y11, Y12, Y10, Y10
-	VCMPPD    $0x00, ·literals+576(SB), Y4, Y11
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y11
 	VBLENDVPD Y11, ·literals+1600(SB), Y10, Y10
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VBLENDVPD Y8, Y10, Y7, Y7
@@ -11424,16 +11395,16 @@ x4_52:
 	VSUBPD      Y8, Y6, Y6
 	VFMADD231PD ·literals+256(SB), Y7, Y6
 	VADDPD      Y5, Y6, Y5
-	VCMPPD      $0x00, ·literals+928(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+896(SB), Y4, Y4
 	VBLENDVPD   Y4, Y3, Y5, Y3
 	VADDPD      Y0, Y1, Y4
 	VPADDQ      ·literals+1344(SB), Y4, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y5, Y5
 	VPADDQ      ·literals+1440(SB), Y5, Y5
-	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
 	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
 	VORPD       Y8, Y7, Y7
@@ -11442,19 +11413,19 @@ x4_52:
 	VMULPD      ·literals+1536(SB), Y4, Y8
 	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+800(SB), Y9, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
 	VSUBPD      ·literals+1376(SB), Y9, Y9
 	VANDPD      ·literals+1408(SB), Y8, Y8
 	VPADDQ      ·literals+1440(SB), Y8, Y8
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VSUBPD      ·literals+1568(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+576(SB), Y4, Y10
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y10
 	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y4, Y11
-	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+576(SB), Y4, Y4
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y4
 	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y4, Y6, Y6
@@ -11481,11 +11452,11 @@ x4_56:
 	VSUBPD      Y8, Y9, Y4
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD ·literals+256(SB), Y6, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
 	VADDPD      Y0, Y1, Y5
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y5, Y6, Y5
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y1, Y6, Y6
 	VSUBPD      Y6, Y5, Y5
 	VDIVPD      ·literals+2048(SB), Y5, Y5
@@ -11501,7 +11472,7 @@ x4_56:
 	VTESTPD     Y4, Y4
 	JNZ         x4_48
 	VSUBPD      ·literals+192(SB), Y3, Y4
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VDIVPD      Y3, Y6, Y6
 	VMULPD      Y6, Y6, Y7
 	VMULPD      Y7, Y7, Y8
@@ -11543,29 +11514,29 @@ x4_56:
 	VFMADD231PD Y9, Y11, Y10
 	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+928(SB), Y3, Y11
+	VSUBPD      ·literals+896(SB), Y3, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+928(SB), Y11, Y13
-	VMOVUPD     ·literals+928(SB), Y14
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
 	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y3, Y9, Y9
 	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
@@ -11578,11 +11549,11 @@ x4_56:
 x4_63:
 	VPADDQ      ·literals+1344(SB), Y8, Y3
 	VPSRLQ      $0x34, Y3, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y3, Y3
 	VPADDQ      ·literals+1440(SB), Y3, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
 	VADDPD      ·literals+1632(SB), Y3, Y8
 	VDIVPD      Y8, Y3, Y8
 	VMULPD      Y8, Y8, Y9
@@ -11611,7 +11582,7 @@ x4_63:
 	VTESTPD     Y3, Y3
 	JNZ         x4_48
 	VSUBPD      ·literals+192(SB), Y1, Y3
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y7, Y7, Y8
@@ -11653,29 +11624,29 @@ x4_63:
 	VFMADD231PD Y9, Y11, Y10
 	VFMADD213PD ·literals+2400(SB), Y9, Y10
 	VMULPD      Y10, Y9, Y10
-	VSUBPD      ·literals+928(SB), Y1, Y11
+	VSUBPD      ·literals+896(SB), Y1, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y12
 	VCMPPD      $0x0e, Y12, Y11, Y12
-	VMULPD      ·literals+928(SB), Y11, Y13
-	VMOVUPD     ·literals+928(SB), Y14
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
 	VBLENDVPD   Y12, Y13, Y14, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y13
 	VCMPPD      $0x0e, Y13, Y11, Y13
 	VMULPD      Y11, Y12, Y14
 	VBLENDVPD   Y13, Y14, Y12, Y12
-	VSUBPD      ·literals+928(SB), Y11, Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
 	VADDPD      ·literals+3008(SB), Y9, Y9
 	VCMPPD      $0x0e, Y9, Y11, Y9
 	VMULPD      Y11, Y12, Y11
 	VBLENDVPD   Y9, Y11, Y12, Y9
 	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
 	VBLENDVPD   Y11, Y1, Y9, Y9
 	VCMPPD      $0x02, ·literals+192(SB), Y1, Y11
@@ -11688,11 +11659,11 @@ x4_63:
 x4_70:
 	VPADDQ      ·literals+1344(SB), Y8, Y1
 	VPSRLQ      $0x34, Y1, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y1, Y1
 	VPADDQ      ·literals+1440(SB), Y1, Y1
-	VSUBPD      ·literals+928(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
 	VADDPD      ·literals+1632(SB), Y1, Y8
 	VDIVPD      Y8, Y1, Y8
 	VMULPD      Y8, Y8, Y9
@@ -11719,14 +11690,14 @@ x4_70:
 	VBLENDVPD   Y2, Y1, Y5, Y5
 
 x4_71:
-	VADDPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+896(SB), Y0, Y0
 	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y1
 	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y2
 	VORPD       Y2, Y1, Y1
 	VTESTPD     Y1, Y1
 	JNZ         x4_48
 	VSUBPD      ·literals+192(SB), Y0, Y1
-	VMOVUPD     ·literals+928(SB), Y2
+	VMOVUPD     ·literals+896(SB), Y2
 	VDIVPD      Y0, Y2, Y2
 	VMULPD      Y2, Y2, Y3
 	VMULPD      Y3, Y3, Y4
@@ -11768,29 +11739,29 @@ x4_71:
 	VFMADD231PD Y6, Y8, Y7
 	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+928(SB), Y0, Y8
+	VSUBPD      ·literals+896(SB), Y0, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+928(SB), Y8, Y10
-	VMOVUPD     ·literals+928(SB), Y11
+	VMULPD      ·literals+896(SB), Y8, Y10
+	VMOVUPD     ·literals+896(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
 	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
-	VMOVUPD     ·literals+928(SB), Y9
+	VMOVUPD     ·literals+896(SB), Y9
 	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
 	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
@@ -11803,11 +11774,11 @@ x4_71:
 x4_78:
 	VPADDQ      ·literals+1344(SB), Y4, Y0
 	VPSRLQ      $0x34, Y0, Y3
-	VORPD       ·literals+800(SB), Y3, Y3
+	VORPD       ·literals+768(SB), Y3, Y3
 	VSUBPD      ·literals+1376(SB), Y3, Y3
 	VANDPD      ·literals+1408(SB), Y0, Y0
 	VPADDQ      ·literals+1440(SB), Y0, Y0
-	VSUBPD      ·literals+928(SB), Y0, Y0
+	VSUBPD      ·literals+896(SB), Y0, Y0
 	VADDPD      ·literals+1632(SB), Y0, Y4
 	VDIVPD      Y4, Y0, Y4
 	VMULPD      Y4, Y4, Y6
@@ -11834,11 +11805,11 @@ x4_78:
 	VMOVUPD     ·literals+1344(SB), Y1
 	VPADDQ      (SI)(AX*8), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y2
-	VORPD       ·literals+800(SB), Y2, Y2
+	VORPD       ·literals+768(SB), Y2, Y2
 	VSUBPD      ·literals+1376(SB), Y2, Y2
 	VANDPD      ·literals+1408(SB), Y1, Y1
 	VPADDQ      ·literals+1440(SB), Y1, Y1
-	VSUBPD      ·literals+928(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
 	VMOVUPD     (SI)(AX*8), Y3
 	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y3
 	VMOVUPD     (SI)(AX*8), Y4
@@ -11850,22 +11821,22 @@ x4_78:
 	VMULPD      (SI)(AX*8), Y4, Y4
 	VPADDQ      ·literals+1344(SB), Y4, Y4
 	VPSRLQ      $0x34, Y4, Y5
-	VORPD       ·literals+800(SB), Y5, Y5
+	VORPD       ·literals+768(SB), Y5, Y5
 	VSUBPD      ·literals+1376(SB), Y5, Y5
 	VANDPD      ·literals+1408(SB), Y4, Y4
 	VPADDQ      ·literals+1440(SB), Y4, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
 	VSUBPD      ·literals+1568(SB), Y5, Y5
 	VMOVUPD     (SI)(AX*8), Y6
-	VCMPPD      $0x0a, ·literals+576(SB), Y6, Y6
+	VCMPPD      $0x0a, ·literals+544(SB), Y6, Y6
 	VMOVUPD     (SI)(AX*8), Y7
 	VCMPPD      $0x06, ·literals+1504(SB), Y7, Y7
 	VORPD       Y7, Y6, Y6
 	VSQRTPD     (SI)(AX*8), Y7
-	VBLENDVPD   Y6, ·literals+576(SB), Y4, Y4
+	VBLENDVPD   Y6, ·literals+544(SB), Y4, Y4
 	VBLENDVPD   Y6, Y7, Y5, Y5
 	VMOVUPD     (SI)(AX*8), Y6
-	VCMPPD      $0x00, ·literals+576(SB), Y6, Y6
+	VCMPPD      $0x00, ·literals+544(SB), Y6, Y6
 	VBLENDVPD   Y6, ·literals+1600(SB), Y5, Y5
 	VBLENDVPD   Y3, Y4, Y1, Y1
 	VBLENDVPD   Y3, Y5, Y2, Y2
@@ -11894,26 +11865,26 @@ x4_81:
 	VFMADD231PD ·literals+256(SB), Y2, Y1
 	VMULPD      (DX)(AX*8), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+576(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+544(SB), Y1, Y1
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VSUBPD      (DX)(AX*8), Y1, Y1
 	VMOVUPD     ·literals+3072(SB), Y2
 	VXORPD      (SI)(AX*8), Y2, Y2
-	VADDPD      ·literals+928(SB), Y2, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y4
+	VADDPD      ·literals+896(SB), Y2, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y4
 	VSUBPD      Y4, Y2, Y4
 	VDIVPD      Y3, Y4, Y4
 	VCMPPD      $0x04, Y4, Y4, Y5
-	VBLENDVPD   Y5, ·literals+576(SB), Y4, Y4
+	VBLENDVPD   Y5, ·literals+544(SB), Y4, Y4
 	VPADDQ      ·literals+1344(SB), Y3, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y5, Y5
 	VPADDQ      ·literals+1440(SB), Y5, Y5
-	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
 	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y7
 	VCMPPD      $0x06, ·literals+1504(SB), Y3, Y8
 	VORPD       Y8, Y7, Y7
@@ -11922,19 +11893,19 @@ x4_81:
 	VMULPD      ·literals+1536(SB), Y3, Y8
 	VPADDQ      ·literals+1344(SB), Y8, Y8
 	VPSRLQ      $0x34, Y8, Y9
-	VORPD       ·literals+800(SB), Y9, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
 	VSUBPD      ·literals+1376(SB), Y9, Y9
 	VANDPD      ·literals+1408(SB), Y8, Y8
 	VPADDQ      ·literals+1440(SB), Y8, Y8
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VSUBPD      ·literals+1568(SB), Y9, Y9
-	VCMPPD      $0x0a, ·literals+576(SB), Y3, Y10
+	VCMPPD      $0x0a, ·literals+544(SB), Y3, Y10
 	VCMPPD      $0x06, ·literals+1504(SB), Y3, Y11
 	VORPD       Y11, Y10, Y10
 	VSQRTPD     Y3, Y11
-	VBLENDVPD   Y10, ·literals+576(SB), Y8, Y8
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VCMPPD      $0x00, ·literals+576(SB), Y3, Y10
+	VCMPPD      $0x00, ·literals+544(SB), Y3, Y10
 	VBLENDVPD   Y10, ·literals+1600(SB), Y9, Y9
 	VBLENDVPD   Y7, Y8, Y5, Y5
 	VBLENDVPD   Y7, Y9, Y6, Y6
@@ -11962,40 +11933,40 @@ x4_86:
 	VSUBPD      Y7, Y5, Y5
 	VFMADD231PD ·literals+256(SB), Y6, Y5
 	VADDPD      Y4, Y5, Y4
-	VCMPPD      $0x00, ·literals+928(SB), Y3, Y3
+	VCMPPD      $0x00, ·literals+896(SB), Y3, Y3
 	VBLENDVPD   Y3, Y2, Y4, Y2
 	VMULPD      Y2, Y1, Y2
-	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
-	VBLENDVPD   Y1, ·literals+576(SB), Y2, Y1
+	VCMPPD      $0x00, ·literals+544(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+544(SB), Y2, Y1
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VSUBPD      (DX)(AX*8), Y1, Y1
 	VROUNDPD    $0x0b, (DX)(AX*8), Y2
-	VANDPD      ·literals+320(SB), Y2, Y2
+	VANDPD      ·literals+1312(SB), Y2, Y2
 	VSUBPD      (DX)(AX*8), Y2, Y2
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y2
 	VMOVUPD     ·literals+1600(SB), Y3
 	VBLENDVPD   Y2, Y0, Y3, Y0
 	VROUNDPD    $0x0b, Y1, Y2
-	VANDPD      ·literals+320(SB), Y2, Y2
+	VANDPD      ·literals+1312(SB), Y2, Y2
 	VSUBPD      Y1, Y2, Y1
-	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+544(SB), Y1, Y1
 	VMOVUPD     ·literals+1600(SB), Y2
 	VBLENDVPD   Y1, Y0, Y2, Y0
-	VMOVUPD     ·literals+928(SB), Y1
+	VMOVUPD     ·literals+896(SB), Y1
 	VSUBPD      (SI)(AX*8), Y1, Y1
 	VMULPD      (SI)(AX*8), Y1, Y1
-	VCMPPD      $0x0d, ·literals+576(SB), Y1, Y2
+	VCMPPD      $0x0d, ·literals+544(SB), Y1, Y2
 	VROUNDPD    $0x0b, (BX)(AX*8), Y3
-	VANDPD      ·literals+320(SB), Y3, Y3
+	VANDPD      ·literals+1312(SB), Y3, Y3
 	VSUBPD      (BX)(AX*8), Y3, Y3
-	VCMPPD      $0x00, ·literals+576(SB), Y3, Y3
+	VCMPPD      $0x00, ·literals+544(SB), Y3, Y3
 	VANDPD      Y3, Y2, Y2
 	VMULPD      (BX)(AX*8), Y1, Y1
 	VMOVUPD     ·literals+3104(SB), Y3
 	VBLENDVPD   Y2, Y1, Y3, Y1
 	VCMPPD      $0x06, ·literals+1504(SB), Y1, Y1
-	VBLENDVPD   Y1, ·literals+1312(SB), Y0, Y0
+	VBLENDVPD   Y1, ·literals+1280(SB), Y0, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -12030,11 +12001,11 @@ x8_13:
 	VMOVUPD        (BX)(AX*8), Z1
 	VPADDQ.BCST    ·literals+1344(SB), Z1, Z2
 	VPSRLQ         $0x34, Z2, Z3
-	VORPD.BCST     ·literals+800(SB), Z3, Z3
+	VORPD.BCST     ·literals+768(SB), Z3, Z3
 	VSUBPD.BCST    ·literals+1376(SB), Z3, Z3
 	VANDPD.BCST    ·literals+1408(SB), Z2, Z2
 	VPADDQ.BCST    ·literals+1440(SB), Z2, Z2
-	VSUBPD.BCST    ·literals+928(SB), Z2, Z2
+	VSUBPD.BCST    ·literals+896(SB), Z2, Z2
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K2
 	KORB           K2, K1, K1
@@ -12043,19 +12014,19 @@ x8_13:
 	VMULPD.BCST    ·literals+1536(SB), Z1, Z4
 	VPADDQ.BCST    ·literals+1344(SB), Z4, Z4
 	VPSRLQ         $0x34, Z4, Z5
-	VORPD.BCST     ·literals+800(SB), Z5, Z5
+	VORPD.BCST     ·literals+768(SB), Z5, Z5
 	VSUBPD.BCST    ·literals+1376(SB), Z5, Z5
 	VANDPD.BCST    ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST    ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST    ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST    ·literals+896(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1568(SB), Z5, Z5
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z1, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z1, Z6
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K2, Z4
 	VBLENDMPD      Z6, Z5, K2, Z5
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z1, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z5, K2, Z5
 	VBLENDMPD      Z4, Z2, K1, Z2
 	VBLENDMPD      Z5, Z3, K1, Z3
@@ -12083,14 +12054,14 @@ x8_4:
 	VSUBPD           Z4, Z2, Z2
 	VFMADD231PD.BCST ·literals+256(SB), Z3, Z2
 	VFMSUB231PD      Z0, Z2, Z1
-	VADDPD.BCST      ·literals+928(SB), Z0, Z2
+	VADDPD.BCST      ·literals+896(SB), Z0, Z2
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z2, K1
 	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z2, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z2, Z3
-	VBROADCASTSD     ·literals+928(SB), Z4
+	VBROADCASTSD     ·literals+896(SB), Z4
 	VDIVPD           Z2, Z4, Z4
 	VMULPD           Z4, Z4, Z5
 	VMULPD           Z5, Z5, Z6
@@ -12132,29 +12103,29 @@ x8_4:
 	VFMADD231PD      Z6, Z8, Z7
 	VFMADD213PD.BCST ·literals+2400(SB), Z6, Z7
 	VMULPD           Z7, Z6, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z2, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z2, Z8
 	VADDPD.BCST      ·literals+3008(SB), Z6, Z9
 	VCMPPD           $0x0e, Z9, Z8, K2
-	VMULPD.BCST      ·literals+928(SB), Z8, Z9
-	VBROADCASTSD     ·literals+928(SB), Z10
+	VMULPD.BCST      ·literals+896(SB), Z8, Z9
+	VBROADCASTSD     ·literals+896(SB), Z10
 	VBLENDMPD        Z9, Z10, K2, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VADDPD.BCST      ·literals+3008(SB), Z6, Z10
 	VCMPPD           $0x0e, Z10, Z8, K2
 	VMULPD           Z8, Z9, Z10
 	VBLENDMPD        Z10, Z9, K2, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VADDPD.BCST      ·literals+3008(SB), Z6, Z10
 	VCMPPD           $0x0e, Z10, Z8, K2
 	VMULPD           Z8, Z9, Z10
 	VBLENDMPD        Z10, Z9, K2, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VADDPD.BCST      ·literals+3008(SB), Z6, Z6
 	VCMPPD           $0x0e, Z6, Z8, K2
 	VMULPD           Z8, Z9, Z6
 	VBLENDMPD        Z6, Z9, K2, Z6
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z2, K2
-	VBROADCASTSD     ·literals+928(SB), Z8
+	VBROADCASTSD     ·literals+896(SB), Z8
 	VBLENDMPD.BCST   ·literals+3040(SB), Z8, K2, Z8
 	VBLENDMPD        Z2, Z6, K2, Z6
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z2, K2
@@ -12167,11 +12138,11 @@ x8_4:
 x8_11:
 	VPADDQ.BCST      ·literals+1344(SB), Z5, Z2
 	VPSRLQ           $0x34, Z2, Z5
-	VORPD.BCST       ·literals+800(SB), Z5, Z5
+	VORPD.BCST       ·literals+768(SB), Z5, Z5
 	VSUBPD.BCST      ·literals+1376(SB), Z5, Z5
 	VANDPD.BCST      ·literals+1408(SB), Z2, Z2
 	VPADDQ.BCST      ·literals+1440(SB), Z2, Z2
-	VSUBPD.BCST      ·literals+928(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+896(SB), Z2, Z2
 	VADDPD.BCST      ·literals+1632(SB), Z2, Z6
 	VDIVPD           Z6, Z2, Z6
 	VMULPD           Z6, Z6, Z7
@@ -12196,9 +12167,9 @@ x8_11:
 	VFMADD231PD      Z3, Z2, Z4
 	VSUBPD           Z4, Z1, Z1
 	VRNDSCALEPD      $0x0b, Z0, Z2
-	VANDPD.BCST      ·literals+320(SB), Z2, Z2
+	VANDPD.BCST      ·literals+1312(SB), Z2, Z2
 	VSUBPD           Z0, Z2, Z0
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z0, K1
 	VBROADCASTSD     ·literals+1600(SB), Z0
 	VBLENDMPD        Z1, Z0, K1, Z0
 	VMOVUPD          Z0, (SI)(AX*8)
@@ -12222,11 +12193,11 @@ x4_27:
 	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (BX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+800(SB), Y1, Y1
+	VORPD     ·literals+768(SB), Y1, Y1
 	VSUBPD    ·literals+1376(SB), Y1, Y1
 	VANDPD    ·literals+1408(SB), Y0, Y0
 	VPADDQ    ·literals+1440(SB), Y0, Y0
-	VSUBPD    ·literals+928(SB), Y0, Y0
+	VSUBPD    ·literals+896(SB), Y0, Y0
 	VMOVUPD   (BX)(AX*8), Y2
 	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (BX)(AX*8), Y3
@@ -12238,22 +12209,22 @@ x4_27:
 	VMULPD    (BX)(AX*8), Y3, Y3
 	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+800(SB), Y4, Y4
+	VORPD     ·literals+768(SB), Y4, Y4
 	VSUBPD    ·literals+1376(SB), Y4, Y4
 	VANDPD    ·literals+1408(SB), Y3, Y3
 	VPADDQ    ·literals+1440(SB), Y3, Y3
-	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+896(SB), Y3, Y3
 	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+544(SB), Y5, Y5
 	VMOVUPD   (BX)(AX*8), Y6
 	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (BX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+544(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (BX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y5
 	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
@@ -12282,7 +12253,7 @@ x4_18:
 	VFMADD231PD ·literals+256(SB), Y1, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VFMSUB231PD (DX)(AX*8), Y0, Y1
-	VMOVUPD     ·literals+928(SB), Y0
+	VMOVUPD     ·literals+896(SB), Y0
 	VADDPD      (DX)(AX*8), Y0, Y0
 	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y2
 	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y3
@@ -12290,7 +12261,7 @@ x4_18:
 	VTESTPD     Y2, Y2
 	JNZ         x4_15
 	VSUBPD      ·literals+192(SB), Y0, Y2
-	VMOVUPD     ·literals+928(SB), Y3
+	VMOVUPD     ·literals+896(SB), Y3
 	VDIVPD      Y0, Y3, Y3
 	VMULPD      Y3, Y3, Y4
 	VMULPD      Y4, Y4, Y5
@@ -12332,29 +12303,29 @@ x4_18:
 	VFMADD231PD Y6, Y8, Y7
 	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+928(SB), Y0, Y8
+	VSUBPD      ·literals+896(SB), Y0, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+928(SB), Y8, Y10
-	VMOVUPD     ·literals+928(SB), Y11
+	VMULPD      ·literals+896(SB), Y8, Y10
+	VMOVUPD     ·literals+896(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
 	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
-	VMOVUPD     ·literals+928(SB), Y9
+	VMOVUPD     ·literals+896(SB), Y9
 	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
 	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
@@ -12367,11 +12338,11 @@ x4_18:
 x4_25:
 	VPADDQ      ·literals+1344(SB), Y5, Y0
 	VPSRLQ      $0x34, Y0, Y4
-	VORPD       ·literals+800(SB), Y4, Y4
+	VORPD       ·literals+768(SB), Y4, Y4
 	VSUBPD      ·literals+1376(SB), Y4, Y4
 	VANDPD      ·literals+1408(SB), Y0, Y0
 	VPADDQ      ·literals+1440(SB), Y0, Y0
-	VSUBPD      ·literals+928(SB), Y0, Y0
+	VSUBPD      ·literals+896(SB), Y0, Y0
 	VADDPD      ·literals+1632(SB), Y0, Y5
 	VDIVPD      Y5, Y0, Y5
 	VMULPD      Y5, Y5, Y6
@@ -12396,9 +12367,9 @@ x4_25:
 	VFMADD231PD Y2, Y0, Y3
 	VSUBPD      Y3, Y1, Y0
 	VROUNDPD    $0x0b, (DX)(AX*8), Y1
-	VANDPD      ·literals+320(SB), Y1, Y1
+	VANDPD      ·literals+1312(SB), Y1, Y1
 	VSUBPD      (DX)(AX*8), Y1, Y1
-	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+544(SB), Y1, Y1
 	VMOVUPD     ·literals+1600(SB), Y2
 	VBLENDVPD   Y1, Y0, Y2, Y0
 	VMOVUPD     Y0, (SI)(AX*8)
@@ -12437,19 +12408,19 @@ x8_43:
 	VMOVUPD        (SI)(AX*8), Z2
 	VSUBPD.BCST    ·literals+192(SB), Z2, Z3
 	VDIVPD         Z2, Z0, Z4
-	VADDPD.BCST    ·literals+928(SB), Z4, Z5
-	VSUBPD.BCST    ·literals+928(SB), Z5, Z6
+	VADDPD.BCST    ·literals+896(SB), Z4, Z5
+	VSUBPD.BCST    ·literals+896(SB), Z5, Z6
 	VSUBPD         Z6, Z4, Z6
 	VDIVPD         Z5, Z6, Z6
 	VCMPPD         $0x04, Z6, Z6, K1
-	VBLENDMPD.BCST ·literals+576(SB), Z6, K1, Z6
+	VBLENDMPD.BCST ·literals+544(SB), Z6, K1, Z6
 	VPADDQ.BCST    ·literals+1344(SB), Z5, Z7
 	VPSRLQ         $0x34, Z7, Z8
-	VORPD.BCST     ·literals+800(SB), Z8, Z8
+	VORPD.BCST     ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST    ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST    ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST    ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST    ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST    ·literals+896(SB), Z7, Z7
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z5, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z5, K2
 	KORB           K2, K1, K1
@@ -12458,19 +12429,19 @@ x8_43:
 	VMULPD.BCST    ·literals+1536(SB), Z5, Z9
 	VPADDQ.BCST    ·literals+1344(SB), Z9, Z9
 	VPSRLQ         $0x34, Z9, Z10
-	VORPD.BCST     ·literals+800(SB), Z10, Z10
+	VORPD.BCST     ·literals+768(SB), Z10, Z10
 	VSUBPD.BCST    ·literals+1376(SB), Z10, Z10
 	VANDPD.BCST    ·literals+1408(SB), Z9, Z9
 	VPADDQ.BCST    ·literals+1440(SB), Z9, Z9
-	VSUBPD.BCST    ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST    ·literals+896(SB), Z9, Z9
 	VSUBPD.BCST    ·literals+1568(SB), Z10, Z10
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z5, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z5, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z5, Z11
-	VBLENDMPD.BCST ·literals+576(SB), Z9, K2, Z9
+	VBLENDMPD.BCST ·literals+544(SB), Z9, K2, Z9
 	VBLENDMPD      Z11, Z10, K2, Z10
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z5, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z10, K2, Z10
 	VBLENDMPD      Z9, Z7, K1, Z7
 	VBLENDMPD      Z10, Z8, K1, Z8
@@ -12498,16 +12469,16 @@ x8_5:
 	VSUBPD           Z9, Z7, Z7
 	VFMADD231PD.BCST ·literals+256(SB), Z8, Z7
 	VADDPD           Z6, Z7, Z6
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z5, K1
 	VBLENDMPD        Z4, Z6, K1, Z4
 	VADDPD           Z0, Z2, Z5
 	VPADDQ.BCST      ·literals+1344(SB), Z5, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
 	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K2
 	KORB             K2, K1, K1
@@ -12516,19 +12487,19 @@ x8_5:
 	VMULPD.BCST      ·literals+1536(SB), Z5, Z8
 	VPADDQ.BCST      ·literals+1344(SB), Z8, Z8
 	VPSRLQ           $0x34, Z8, Z9
-	VORPD.BCST       ·literals+800(SB), Z9, Z9
+	VORPD.BCST       ·literals+768(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1376(SB), Z9, Z9
 	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
 	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
-	VSUBPD.BCST      ·literals+928(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1568(SB), Z9, Z9
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z5, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z5, Z10
-	VBLENDMPD.BCST   ·literals+576(SB), Z8, K2, Z8
+	VBLENDMPD.BCST   ·literals+544(SB), Z8, K2, Z8
 	VBLENDMPD        Z10, Z9, K2, Z9
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z5, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z9, K2, Z5
 	VBLENDMPD        Z8, Z6, K1, Z6
 	VBLENDMPD        Z5, Z7, K1, Z7
@@ -12555,11 +12526,11 @@ x8_9:
 	VSUBPD           Z9, Z10, Z5
 	VSUBPD           Z5, Z6, Z5
 	VFMADD231PD.BCST ·literals+256(SB), Z7, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
 	VADDPD           Z0, Z2, Z6
-	VBROADCASTSD     ·literals+928(SB), Z7
+	VBROADCASTSD     ·literals+896(SB), Z7
 	VDIVPD           Z6, Z7, Z6
-	VBROADCASTSD     ·literals+928(SB), Z7
+	VBROADCASTSD     ·literals+896(SB), Z7
 	VDIVPD           Z2, Z7, Z7
 	VSUBPD           Z7, Z6, Z6
 	VDIVPD.BCST      ·literals+2048(SB), Z6, Z6
@@ -12575,7 +12546,7 @@ x8_9:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VBROADCASTSD     ·literals+896(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z7
 	VMULPD           Z7, Z7, Z8
@@ -12617,29 +12588,29 @@ x8_9:
 	VFMADD231PD      Z8, Z10, Z9
 	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z9
 	VMULPD           Z9, Z8, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z11
 	VCMPPD           $0x0e, Z11, Z10, K3
-	VMULPD.BCST      ·literals+928(SB), Z10, Z11
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VMULPD.BCST      ·literals+896(SB), Z10, Z11
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD        Z11, Z12, K3, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z8
 	VCMPPD           $0x0e, Z8, Z10, K3
 	VMULPD           Z10, Z11, Z8
 	VBLENDMPD        Z8, Z11, K3, Z8
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K3
-	VBROADCASTSD     ·literals+928(SB), Z10
+	VBROADCASTSD     ·literals+896(SB), Z10
 	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K3, Z10
 	VBLENDMPD        Z3, Z8, K3, Z8
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K3
@@ -12652,11 +12623,11 @@ x8_9:
 x8_16:
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z3
 	VPSRLQ           $0x34, Z3, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VADDPD.BCST      ·literals+1632(SB), Z3, Z8
 	VDIVPD           Z8, Z3, Z8
 	VMULPD           Z8, Z8, Z9
@@ -12685,7 +12656,7 @@ x8_16:
 	KORTESTB         K2, K2
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z2, Z3
-	VBROADCASTSD     ·literals+928(SB), Z4
+	VBROADCASTSD     ·literals+896(SB), Z4
 	VDIVPD           Z2, Z4, Z4
 	VMULPD           Z4, Z4, Z7
 	VMULPD           Z7, Z7, Z8
@@ -12727,29 +12698,29 @@ x8_16:
 	VFMADD231PD      Z8, Z10, Z9
 	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z9
 	VMULPD           Z9, Z8, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z2, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z2, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z11
 	VCMPPD           $0x0e, Z11, Z10, K3
-	VMULPD.BCST      ·literals+928(SB), Z10, Z11
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VMULPD.BCST      ·literals+896(SB), Z10, Z11
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD        Z11, Z12, K3, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K3
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K3, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z8
 	VCMPPD           $0x0e, Z8, Z10, K3
 	VMULPD           Z10, Z11, Z8
 	VBLENDMPD        Z8, Z11, K3, Z8
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z2, K3
-	VBROADCASTSD     ·literals+928(SB), Z10
+	VBROADCASTSD     ·literals+896(SB), Z10
 	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K3, Z10
 	VBLENDMPD        Z2, Z8, K3, Z8
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z2, K3
@@ -12763,11 +12734,11 @@ x8_16:
 x8_23:
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VADDPD.BCST      ·literals+1632(SB), Z7, Z9
 	VDIVPD           Z9, Z7, Z9
 	VMULPD           Z9, Z9, Z10
@@ -12794,14 +12765,14 @@ x8_23:
 	VBLENDMPD        Z3, Z6, K1, Z6
 
 x8_24:
-	VADDPD.BCST      ·literals+928(SB), Z0, Z3
+	VADDPD.BCST      ·literals+896(SB), Z0, Z3
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K1
 	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K2
 	KORB             K2, K1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VBROADCASTSD     ·literals+896(SB), Z5
 	VDIVPD           Z3, Z5, Z5
 	VMULPD           Z5, Z5, Z7
 	VMULPD           Z7, Z7, Z8
@@ -12843,29 +12814,29 @@ x8_24:
 	VFMADD231PD      Z8, Z10, Z9
 	VFMADD213PD.BCST ·literals+2400(SB), Z8, Z9
 	VMULPD           Z9, Z8, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z11
 	VCMPPD           $0x0e, Z11, Z10, K2
-	VMULPD.BCST      ·literals+928(SB), Z10, Z11
-	VBROADCASTSD     ·literals+928(SB), Z12
+	VMULPD.BCST      ·literals+896(SB), Z10, Z11
+	VBROADCASTSD     ·literals+896(SB), Z12
 	VBLENDMPD        Z11, Z12, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z12
 	VCMPPD           $0x0e, Z12, Z10, K2
 	VMULPD           Z10, Z11, Z12
 	VBLENDMPD        Z12, Z11, K2, Z11
-	VSUBPD.BCST      ·literals+928(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
 	VADDPD.BCST      ·literals+3008(SB), Z8, Z8
 	VCMPPD           $0x0e, Z8, Z10, K2
 	VMULPD           Z10, Z11, Z8
 	VBLENDMPD        Z8, Z11, K2, Z8
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K2
-	VBROADCASTSD     ·literals+928(SB), Z10
+	VBROADCASTSD     ·literals+896(SB), Z10
 	VBLENDMPD.BCST   ·literals+3040(SB), Z10, K2, Z10
 	VBLENDMPD        Z3, Z8, K2, Z8
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K2
@@ -12878,11 +12849,11 @@ x8_24:
 x8_31:
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z3
 	VPSRLQ           $0x34, Z3, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VADDPD.BCST      ·literals+1632(SB), Z3, Z8
 	VDIVPD           Z8, Z3, Z8
 	VMULPD           Z8, Z8, Z9
@@ -12910,11 +12881,11 @@ x8_31:
 	VDIVPD           Z4, Z1, Z4
 	VPADDQ.BCST      ·literals+1344(SB), Z4, Z5
 	VPSRLQ           $0x34, Z5, Z6
-	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VORPD.BCST       ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z4, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z4, K2
 	KORB             K2, K1, K1
@@ -12923,19 +12894,19 @@ x8_31:
 	VMULPD.BCST      ·literals+1536(SB), Z4, Z7
 	VPADDQ.BCST      ·literals+1344(SB), Z7, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1568(SB), Z8, Z8
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z4, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z4, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z4, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z4, Z9
-	VBLENDMPD.BCST   ·literals+576(SB), Z7, K2, Z7
+	VBLENDMPD.BCST   ·literals+544(SB), Z7, K2, Z7
 	VBLENDMPD        Z9, Z8, K2, Z8
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z4, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z4, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z8, K2, Z4
 	VBLENDMPD        Z7, Z5, K1, Z5
 	VBLENDMPD        Z4, Z6, K1, Z6
@@ -12963,23 +12934,23 @@ x8_34:
 	VSUBPD           Z4, Z5, Z4
 	VFMADD231PD.BCST ·literals+256(SB), Z6, Z4
 	VMULPD           Z4, Z0, Z4
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z4
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z0, K1
+	VBLENDMPD.BCST   ·literals+544(SB), Z4, K1, Z4
 	VADDPD           Z4, Z3, Z3
 	VDIVPD           Z2, Z1, Z4
-	VADDPD.BCST      ·literals+928(SB), Z4, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z6
+	VADDPD.BCST      ·literals+896(SB), Z4, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z6
 	VSUBPD           Z6, Z4, Z6
 	VDIVPD           Z5, Z6, Z6
 	VCMPPD           $0x04, Z6, Z6, K1
-	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
+	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VPADDQ.BCST      ·literals+1344(SB), Z5, Z7
 	VPSRLQ           $0x34, Z7, Z8
-	VORPD.BCST       ·literals+800(SB), Z8, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
 	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
 	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
 	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K1
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K2
 	KORB             K2, K1, K1
@@ -12988,19 +12959,19 @@ x8_34:
 	VMULPD.BCST      ·literals+1536(SB), Z5, Z9
 	VPADDQ.BCST      ·literals+1344(SB), Z9, Z9
 	VPSRLQ           $0x34, Z9, Z10
-	VORPD.BCST       ·literals+800(SB), Z10, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
 	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
 	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
 	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
-	VSUBPD.BCST      ·literals+928(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
 	VSUBPD.BCST      ·literals+1568(SB), Z10, Z10
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z5, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z5, K3
 	KORB             K3, K2, K2
 	VSQRTPD          Z5, Z11
-	VBLENDMPD.BCST   ·literals+576(SB), Z9, K2, Z9
+	VBLENDMPD.BCST   ·literals+544(SB), Z9, K2, Z9
 	VBLENDMPD        Z11, Z10, K2, Z10
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z5, K2
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z5, K2
 	VBLENDMPD.BCST   ·literals+1600(SB), Z10, K2, Z10
 	VBLENDMPD        Z9, Z7, K1, Z7
 	VBLENDMPD        Z10, Z8, K1, Z8
@@ -13028,19 +12999,19 @@ x8_39:
 	VSUBPD           Z9, Z7, Z7
 	VFMADD231PD.BCST ·literals+256(SB), Z8, Z7
 	VADDPD           Z6, Z7, Z6
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z5, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z5, K1
 	VBLENDMPD        Z4, Z6, K1, Z4
 	VFNMADD231PD     Z2, Z4, Z3
 	VRNDSCALEPD      $0x0b, Z0, Z4
-	VANDPD.BCST      ·literals+320(SB), Z4, Z4
+	VANDPD.BCST      ·literals+1312(SB), Z4, Z4
 	VSUBPD           Z0, Z4, Z0
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z0, K1
 	VBROADCASTSD     ·literals+1600(SB), Z0
 	VBLENDMPD        Z3, Z0, K1, Z0
-	VCMPPD.BCST      $0x09, ·literals+576(SB), Z1, K1
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST      $0x09, ·literals+544(SB), Z1, K1
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z2, K2
 	KORB             K2, K1, K1
-	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
+	VBLENDMPD.BCST   ·literals+1280(SB), Z0, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
 	ADDQ             $0x08, AX
 	CMPQ             AX, CX
@@ -13064,19 +13035,19 @@ x4_87:
 	VSUBPD    ·literals+192(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y1
 	VDIVPD    (SI)(AX*8), Y1, Y1
-	VADDPD    ·literals+928(SB), Y1, Y2
-	VSUBPD    ·literals+928(SB), Y2, Y3
+	VADDPD    ·literals+896(SB), Y1, Y2
+	VSUBPD    ·literals+896(SB), Y2, Y3
 	VSUBPD    Y3, Y1, Y3
 	VDIVPD    Y2, Y3, Y3
 	VCMPPD    $0x04, Y3, Y3, Y4
-	VBLENDVPD Y4, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y4, ·literals+544(SB), Y3, Y3
 	VPADDQ    ·literals+1344(SB), Y2, Y4
 	VPSRLQ    $0x34, Y4, Y5
-	VORPD     ·literals+800(SB), Y5, Y5
+	VORPD     ·literals+768(SB), Y5, Y5
 	VSUBPD    ·literals+1376(SB), Y5, Y5
 	VANDPD    ·literals+1408(SB), Y4, Y4
 	VPADDQ    ·literals+1440(SB), Y4, Y4
-	VSUBPD    ·literals+928(SB), Y4, Y4
+	VSUBPD    ·literals+896(SB), Y4, Y4
 	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y6
 	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y7
 	VORPD     Y7, Y6, Y6
@@ -13085,19 +13056,19 @@ x4_87:
 	VMULPD    ·literals+1536(SB), Y2, Y7
 	VPADDQ    ·literals+1344(SB), Y7, Y7
 	VPSRLQ    $0x34, Y7, Y8
-	VORPD     ·literals+800(SB), Y8, Y8
+	VORPD     ·literals+768(SB), Y8, Y8
 	VSUBPD    ·literals+1376(SB), Y8, Y8
 	VANDPD    ·literals+1408(SB), Y7, Y7
 	VPADDQ    ·literals+1440(SB), Y7, Y7
-	VSUBPD    ·literals+928(SB), Y7, Y7
+	VSUBPD    ·literals+896(SB), Y7, Y7
 	VSUBPD    ·literals+1568(SB), Y8, Y8
-	VCMPPD    $0x0a, ·literals+576(SB), Y2, Y9
+	VCMPPD    $0x0a, ·literals+544(SB), Y2, Y9
 	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y10
 	VORPD     Y10, Y9, Y9
 	VSQRTPD   Y2, Y10
-	VBLENDVPD Y9, ·literals+576(SB), Y7, Y7
+	VBLENDVPD Y9, ·literals+544(SB), Y7, Y7
 	VBLENDVPD Y9, Y10, Y8, Y8
-	VCMPPD    $0x00, ·literals+576(SB), Y2, Y9
+	VCMPPD    $0x00, ·literals+544(SB), Y2, Y9
 	VBLENDVPD Y9, ·literals+1600(SB), Y8, Y8
 	VBLENDVPD Y6, Y7, Y4, Y4
 	VBLENDVPD Y6, Y8, Y5, Y5
@@ -13125,17 +13096,17 @@ x4_49:
 	VSUBPD      Y6, Y4, Y4
 	VFMADD231PD ·literals+256(SB), Y5, Y4
 	VADDPD      Y3, Y4, Y3
-	VCMPPD      $0x00, ·literals+928(SB), Y2, Y2
+	VCMPPD      $0x00, ·literals+896(SB), Y2, Y2
 	VBLENDVPD   Y2, Y1, Y3, Y1
 	VMOVUPD     (DX)(AX*8), Y2
 	VADDPD      (SI)(AX*8), Y2, Y2
 	VPADDQ      ·literals+1344(SB), Y2, Y3
 	VPSRLQ      $0x34, Y3, Y4
-	VORPD       ·literals+800(SB), Y4, Y4
+	VORPD       ·literals+768(SB), Y4, Y4
 	VSUBPD      ·literals+1376(SB), Y4, Y4
 	VANDPD      ·literals+1408(SB), Y3, Y3
 	VPADDQ      ·literals+1440(SB), Y3, Y3
-	VSUBPD      ·literals+928(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
 	VCMPPD      $0x09, ·literals+1472(SB), Y2, Y5
 	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y6
 	VORPD       Y6, Y5, Y5
@@ -13144,19 +13115,19 @@ x4_49:
 	VMULPD      ·literals+1536(SB), Y2, Y6
 	VPADDQ      ·literals+1344(SB), Y6, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y6, Y6
 	VPADDQ      ·literals+1440(SB), Y6, Y6
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VSUBPD      ·literals+1568(SB), Y7, Y7
-	VCMPPD      $0x0a, ·literals+576(SB), Y2, Y8
+	VCMPPD      $0x0a, ·literals+544(SB), Y2, Y8
 	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y9
 	VORPD       Y9, Y8, Y8
 	VSQRTPD     Y2, Y9
-	VBLENDVPD   Y8, ·literals+576(SB), Y6, Y6
+	VBLENDVPD   Y8, ·literals+544(SB), Y6, Y6
 	VBLENDVPD   Y8, Y9, Y7, Y7
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y2
 	VBLENDVPD   Y2, ·literals+1600(SB), Y7, Y2
 	VBLENDVPD   Y5, Y6, Y3, Y3
 	VBLENDVPD   Y5, Y2, Y4, Y4
@@ -13183,12 +13154,12 @@ x4_53:
 	VSUBPD      Y6, Y7, Y2
 	VSUBPD      Y2, Y3, Y2
 	VFMADD231PD ·literals+256(SB), Y4, Y2
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VMOVUPD     (DX)(AX*8), Y3
 	VADDPD      (SI)(AX*8), Y3, Y3
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VDIVPD      Y3, Y4, Y3
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VDIVPD      (SI)(AX*8), Y4, Y4
 	VSUBPD      Y4, Y3, Y3
 	VDIVPD      ·literals+2048(SB), Y3, Y3
@@ -13206,7 +13177,7 @@ x4_53:
 	VTESTPD     Y2, Y2
 	JNZ         x4_45
 	VSUBPD      ·literals+192(SB), Y1, Y2
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VDIVPD      Y1, Y4, Y4
 	VMULPD      Y4, Y4, Y5
 	VMULPD      Y5, Y5, Y6
@@ -13248,29 +13219,29 @@ x4_53:
 	VFMADD231PD Y7, Y9, Y8
 	VFMADD213PD ·literals+2400(SB), Y7, Y8
 	VMULPD      Y8, Y7, Y8
-	VSUBPD      ·literals+928(SB), Y1, Y9
+	VSUBPD      ·literals+896(SB), Y1, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y10
 	VCMPPD      $0x0e, Y10, Y9, Y10
-	VMULPD      ·literals+928(SB), Y9, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMULPD      ·literals+896(SB), Y9, Y11
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y10, Y11, Y12, Y10
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y7
 	VCMPPD      $0x0e, Y7, Y9, Y7
 	VMULPD      Y9, Y10, Y9
 	VBLENDVPD   Y7, Y9, Y10, Y7
 	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y9
-	VMOVUPD     ·literals+928(SB), Y10
+	VMOVUPD     ·literals+896(SB), Y10
 	VBLENDVPD   Y9, ·literals+3040(SB), Y10, Y10
 	VBLENDVPD   Y9, Y1, Y7, Y7
 	VCMPPD      $0x02, ·literals+192(SB), Y1, Y9
@@ -13283,11 +13254,11 @@ x4_53:
 x4_60:
 	VPADDQ      ·literals+1344(SB), Y6, Y1
 	VPSRLQ      $0x34, Y1, Y5
-	VORPD       ·literals+800(SB), Y5, Y5
+	VORPD       ·literals+768(SB), Y5, Y5
 	VSUBPD      ·literals+1376(SB), Y5, Y5
 	VANDPD      ·literals+1408(SB), Y1, Y1
 	VPADDQ      ·literals+1440(SB), Y1, Y1
-	VSUBPD      ·literals+928(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
 	VADDPD      ·literals+1632(SB), Y1, Y6
 	VDIVPD      Y6, Y1, Y6
 	VMULPD      Y6, Y6, Y7
@@ -13319,7 +13290,7 @@ x4_60:
 	JNZ         x4_45
 	VMOVUPD     (SI)(AX*8), Y1
 	VSUBPD      ·literals+192(SB), Y1, Y1
-	VMOVUPD     ·literals+928(SB), Y2
+	VMOVUPD     ·literals+896(SB), Y2
 	VDIVPD      (SI)(AX*8), Y2, Y2
 	VMULPD      Y2, Y2, Y5
 	VMULPD      Y5, Y5, Y6
@@ -13364,30 +13335,30 @@ x4_60:
 	VFMADD213PD ·literals+2400(SB), Y7, Y8
 	VMULPD      Y8, Y7, Y8
 	VMOVUPD     (SI)(AX*8), Y9
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y10
 	VCMPPD      $0x0e, Y10, Y9, Y10
-	VMULPD      ·literals+928(SB), Y9, Y11
-	VMOVUPD     ·literals+928(SB), Y12
+	VMULPD      ·literals+896(SB), Y9, Y11
+	VMOVUPD     ·literals+896(SB), Y12
 	VBLENDVPD   Y10, Y11, Y12, Y10
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y11
 	VCMPPD      $0x0e, Y11, Y9, Y11
 	VMULPD      Y9, Y10, Y12
 	VBLENDVPD   Y11, Y12, Y10, Y10
-	VSUBPD      ·literals+928(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
 	VADDPD      ·literals+3008(SB), Y7, Y7
 	VCMPPD      $0x0e, Y7, Y9, Y7
 	VMULPD      Y9, Y10, Y9
 	VBLENDVPD   Y7, Y9, Y10, Y7
 	VMOVUPD     (SI)(AX*8), Y9
 	VCMPPD      $0x01, ·literals+3008(SB), Y9, Y9
-	VMOVUPD     ·literals+928(SB), Y10
+	VMOVUPD     ·literals+896(SB), Y10
 	VBLENDVPD   Y9, ·literals+3040(SB), Y10, Y10
 	VBLENDVPD   Y9, (SI)(AX*8), Y7, Y7
 	VMOVUPD     (SI)(AX*8), Y9
@@ -13403,11 +13374,11 @@ x4_60:
 x4_67:
 	VPADDQ      ·literals+1344(SB), Y6, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y5, Y5
 	VPADDQ      ·literals+1440(SB), Y5, Y5
-	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
 	VADDPD      ·literals+1632(SB), Y5, Y7
 	VDIVPD      Y7, Y5, Y7
 	VMULPD      Y7, Y7, Y8
@@ -13434,7 +13405,7 @@ x4_67:
 	VBLENDVPD   Y0, Y1, Y3, Y3
 
 x4_68:
-	VMOVUPD     ·literals+928(SB), Y0
+	VMOVUPD     ·literals+896(SB), Y0
 	VADDPD      (DX)(AX*8), Y0, Y0
 	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y1
 	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y2
@@ -13442,7 +13413,7 @@ x4_68:
 	VTESTPD     Y1, Y1
 	JNZ         x4_45
 	VSUBPD      ·literals+192(SB), Y0, Y1
-	VMOVUPD     ·literals+928(SB), Y2
+	VMOVUPD     ·literals+896(SB), Y2
 	VDIVPD      Y0, Y2, Y2
 	VMULPD      Y2, Y2, Y4
 	VMULPD      Y4, Y4, Y5
@@ -13484,29 +13455,29 @@ x4_68:
 	VFMADD231PD Y6, Y8, Y7
 	VFMADD213PD ·literals+2400(SB), Y6, Y7
 	VMULPD      Y7, Y6, Y7
-	VSUBPD      ·literals+928(SB), Y0, Y8
+	VSUBPD      ·literals+896(SB), Y0, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y9
 	VCMPPD      $0x0e, Y9, Y8, Y9
-	VMULPD      ·literals+928(SB), Y8, Y10
-	VMOVUPD     ·literals+928(SB), Y11
+	VMULPD      ·literals+896(SB), Y8, Y10
+	VMOVUPD     ·literals+896(SB), Y11
 	VBLENDVPD   Y9, Y10, Y11, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y10
 	VCMPPD      $0x0e, Y10, Y8, Y10
 	VMULPD      Y8, Y9, Y11
 	VBLENDVPD   Y10, Y11, Y9, Y9
-	VSUBPD      ·literals+928(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
 	VADDPD      ·literals+3008(SB), Y6, Y6
 	VCMPPD      $0x0e, Y6, Y8, Y6
 	VMULPD      Y8, Y9, Y8
 	VBLENDVPD   Y6, Y8, Y9, Y6
 	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y8
-	VMOVUPD     ·literals+928(SB), Y9
+	VMOVUPD     ·literals+896(SB), Y9
 	VBLENDVPD   Y8, ·literals+3040(SB), Y9, Y9
 	VBLENDVPD   Y8, Y0, Y6, Y6
 	VCMPPD      $0x02, ·literals+192(SB), Y0, Y8
@@ -13519,11 +13490,11 @@ x4_68:
 x4_75:
 	VPADDQ      ·literals+1344(SB), Y5, Y0
 	VPSRLQ      $0x34, Y0, Y4
-	VORPD       ·literals+800(SB), Y4, Y4
+	VORPD       ·literals+768(SB), Y4, Y4
 	VSUBPD      ·literals+1376(SB), Y4, Y4
 	VANDPD      ·literals+1408(SB), Y0, Y0
 	VPADDQ      ·literals+1440(SB), Y0, Y0
-	VSUBPD      ·literals+928(SB), Y0, Y0
+	VSUBPD      ·literals+896(SB), Y0, Y0
 	VADDPD      ·literals+1632(SB), Y0, Y5
 	VDIVPD      Y5, Y0, Y5
 	VMULPD      Y5, Y5, Y6
@@ -13553,11 +13524,11 @@ x4_75:
 	VDIVPD      Y1, Y2, Y1
 	VPADDQ      ·literals+1344(SB), Y1, Y2
 	VPSRLQ      $0x34, Y2, Y3
-	VORPD       ·literals+800(SB), Y3, Y3
+	VORPD       ·literals+768(SB), Y3, Y3
 	VSUBPD      ·literals+1376(SB), Y3, Y3
 	VANDPD      ·literals+1408(SB), Y2, Y2
 	VPADDQ      ·literals+1440(SB), Y2, Y2
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y4
 	VCMPPD      $0x06, ·literals+1504(SB), Y1, Y5
 	VORPD       Y5, Y4, Y4
@@ -13566,19 +13537,19 @@ x4_75:
 	VMULPD      ·literals+1536(SB), Y1, Y5
 	VPADDQ      ·literals+1344(SB), Y5, Y5
 	VPSRLQ      $0x34, Y5, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y5, Y5
 	VPADDQ      ·literals+1440(SB), Y5, Y5
-	VSUBPD      ·literals+928(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
 	VSUBPD      ·literals+1568(SB), Y6, Y6
-	VCMPPD      $0x0a, ·literals+576(SB), Y1, Y7
+	VCMPPD      $0x0a, ·literals+544(SB), Y1, Y7
 	VCMPPD      $0x06, ·literals+1504(SB), Y1, Y8
 	VORPD       Y8, Y7, Y7
 	VSQRTPD     Y1, Y8
-	VBLENDVPD   Y7, ·literals+576(SB), Y5, Y5
+	VBLENDVPD   Y7, ·literals+544(SB), Y5, Y5
 	VBLENDVPD   Y7, Y8, Y6, Y6
-	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+544(SB), Y1, Y1
 	VBLENDVPD   Y1, ·literals+1600(SB), Y6, Y1
 	VBLENDVPD   Y4, Y5, Y2, Y2
 	VBLENDVPD   Y4, Y1, Y3, Y3
@@ -13607,24 +13578,24 @@ x4_78:
 	VFMADD231PD ·literals+256(SB), Y3, Y1
 	VMULPD      (DX)(AX*8), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y2
-	VBLENDVPD   Y2, ·literals+576(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y2
+	VBLENDVPD   Y2, ·literals+544(SB), Y1, Y1
 	VADDPD      Y1, Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VDIVPD      (SI)(AX*8), Y1, Y1
-	VADDPD      ·literals+928(SB), Y1, Y2
-	VSUBPD      ·literals+928(SB), Y2, Y3
+	VADDPD      ·literals+896(SB), Y1, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y3
 	VSUBPD      Y3, Y1, Y3
 	VDIVPD      Y2, Y3, Y3
 	VCMPPD      $0x04, Y3, Y3, Y4
-	VBLENDVPD   Y4, ·literals+576(SB), Y3, Y3
+	VBLENDVPD   Y4, ·literals+544(SB), Y3, Y3
 	VPADDQ      ·literals+1344(SB), Y2, Y4
 	VPSRLQ      $0x34, Y4, Y5
-	VORPD       ·literals+800(SB), Y5, Y5
+	VORPD       ·literals+768(SB), Y5, Y5
 	VSUBPD      ·literals+1376(SB), Y5, Y5
 	VANDPD      ·literals+1408(SB), Y4, Y4
 	VPADDQ      ·literals+1440(SB), Y4, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
 	VCMPPD      $0x09, ·literals+1472(SB), Y2, Y6
 	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y7
 	VORPD       Y7, Y6, Y6
@@ -13633,19 +13604,19 @@ x4_78:
 	VMULPD      ·literals+1536(SB), Y2, Y7
 	VPADDQ      ·literals+1344(SB), Y7, Y7
 	VPSRLQ      $0x34, Y7, Y8
-	VORPD       ·literals+800(SB), Y8, Y8
+	VORPD       ·literals+768(SB), Y8, Y8
 	VSUBPD      ·literals+1376(SB), Y8, Y8
 	VANDPD      ·literals+1408(SB), Y7, Y7
 	VPADDQ      ·literals+1440(SB), Y7, Y7
-	VSUBPD      ·literals+928(SB), Y7, Y7
+	VSUBPD      ·literals+896(SB), Y7, Y7
 	VSUBPD      ·literals+1568(SB), Y8, Y8
-	VCMPPD      $0x0a, ·literals+576(SB), Y2, Y9
+	VCMPPD      $0x0a, ·literals+544(SB), Y2, Y9
 	VCMPPD      $0x06, ·literals+1504(SB), Y2, Y10
 	VORPD       Y10, Y9, Y9
 	VSQRTPD     Y2, Y10
-	VBLENDVPD   Y9, ·literals+576(SB), Y7, Y7
+	VBLENDVPD   Y9, ·literals+544(SB), Y7, Y7
 	VBLENDVPD   Y9, Y10, Y8, Y8
-	VCMPPD      $0x00, ·literals+576(SB), Y2, Y9
+	VCMPPD      $0x00, ·literals+544(SB), Y2, Y9
 	VBLENDVPD   Y9, ·literals+1600(SB), Y8, Y8
 	VBLENDVPD   Y6, Y7, Y4, Y4
 	VBLENDVPD   Y6, Y8, Y5, Y5
@@ -13673,21 +13644,21 @@ x4_83:
 	VSUBPD       Y6, Y4, Y4
 	VFMADD231PD  ·literals+256(SB), Y5, Y4
 	VADDPD       Y3, Y4, Y3
-	VCMPPD       $0x00, ·literals+928(SB), Y2, Y2
+	VCMPPD       $0x00, ·literals+896(SB), Y2, Y2
 	VBLENDVPD    Y2, Y1, Y3, Y1
 	VFNMADD231PD (SI)(AX*8), Y1, Y0
 	VROUNDPD     $0x0b, (DX)(AX*8), Y1
-	VANDPD       ·literals+320(SB), Y1, Y1
+	VANDPD       ·literals+1312(SB), Y1, Y1
 	VSUBPD       (DX)(AX*8), Y1, Y1
-	VCMPPD       $0x00, ·literals+576(SB), Y1, Y1
+	VCMPPD       $0x00, ·literals+544(SB), Y1, Y1
 	VMOVUPD      ·literals+1600(SB), Y2
 	VBLENDVPD    Y1, Y0, Y2, Y0
 	VMOVUPD      (BX)(AX*8), Y1
-	VCMPPD       $0x09, ·literals+576(SB), Y1, Y1
+	VCMPPD       $0x09, ·literals+544(SB), Y1, Y1
 	VMOVUPD      (SI)(AX*8), Y2
-	VCMPPD       $0x0a, ·literals+576(SB), Y2, Y2
+	VCMPPD       $0x0a, ·literals+544(SB), Y2, Y2
 	VORPD        Y2, Y1, Y1
-	VBLENDVPD    Y1, ·literals+1312(SB), Y0, Y0
+	VBLENDVPD    Y1, ·literals+1280(SB), Y0, Y0
 	VMOVUPD      Y0, (DI)(AX*8)
 	ADDQ         $0x04, AX
 	CMPQ         AX, CX
@@ -13720,11 +13691,11 @@ x8_5:
 	VMOVUPD        (DX)(AX*8), Z0
 	VPADDQ.BCST    ·literals+1344(SB), Z0, Z1
 	VPSRLQ         $0x34, Z1, Z2
-	VORPD.BCST     ·literals+800(SB), Z2, Z2
+	VORPD.BCST     ·literals+768(SB), Z2, Z2
 	VSUBPD.BCST    ·literals+1376(SB), Z2, Z2
 	VANDPD.BCST    ·literals+1408(SB), Z1, Z1
 	VPADDQ.BCST    ·literals+1440(SB), Z1, Z1
-	VSUBPD.BCST    ·literals+928(SB), Z1, Z1
+	VSUBPD.BCST    ·literals+896(SB), Z1, Z1
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z0, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K2
 	KORB           K2, K1, K1
@@ -13733,19 +13704,19 @@ x8_5:
 	VMULPD.BCST    ·literals+1536(SB), Z0, Z3
 	VPADDQ.BCST    ·literals+1344(SB), Z3, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VORPD.BCST     ·literals+768(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
 	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+896(SB), Z3, Z3
 	VSUBPD.BCST    ·literals+1568(SB), Z4, Z4
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z0, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z0, Z5
-	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z3, K2, Z3
 	VBLENDMPD      Z5, Z4, K2, Z4
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z4, K2, Z0
 	VBLENDMPD      Z3, Z1, K1, Z1
 	VBLENDMPD      Z0, Z2, K1, Z2
@@ -13791,11 +13762,11 @@ x4_11:
 	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (DX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+800(SB), Y1, Y1
+	VORPD     ·literals+768(SB), Y1, Y1
 	VSUBPD    ·literals+1376(SB), Y1, Y1
 	VANDPD    ·literals+1408(SB), Y0, Y0
 	VPADDQ    ·literals+1440(SB), Y0, Y0
-	VSUBPD    ·literals+928(SB), Y0, Y0
+	VSUBPD    ·literals+896(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y2
 	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (DX)(AX*8), Y3
@@ -13807,22 +13778,22 @@ x4_11:
 	VMULPD    (DX)(AX*8), Y3, Y3
 	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+800(SB), Y4, Y4
+	VORPD     ·literals+768(SB), Y4, Y4
 	VSUBPD    ·literals+1376(SB), Y4, Y4
 	VANDPD    ·literals+1408(SB), Y3, Y3
 	VPADDQ    ·literals+1440(SB), Y3, Y3
-	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+896(SB), Y3, Y3
 	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+544(SB), Y5, Y5
 	VMOVUPD   (DX)(AX*8), Y6
 	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (DX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+544(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y5
 	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
@@ -13878,19 +13849,19 @@ TEXT ·log1pBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
-	VADDPD.BCST    ·literals+928(SB), Z0, Z1
-	VSUBPD.BCST    ·literals+928(SB), Z1, Z2
+	VADDPD.BCST    ·literals+896(SB), Z0, Z1
+	VSUBPD.BCST    ·literals+896(SB), Z1, Z2
 	VSUBPD         Z2, Z0, Z2
 	VDIVPD         Z1, Z2, Z2
 	VCMPPD         $0x04, Z2, Z2, K1
-	VBLENDMPD.BCST ·literals+576(SB), Z2, K1, Z2
+	VBLENDMPD.BCST ·literals+544(SB), Z2, K1, Z2
 	VPADDQ.BCST    ·literals+1344(SB), Z1, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VORPD.BCST     ·literals+768(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
 	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+896(SB), Z3, Z3
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z1, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K2
 	KORB           K2, K1, K1
@@ -13899,19 +13870,19 @@ x8_7:
 	VMULPD.BCST    ·literals+1536(SB), Z1, Z5
 	VPADDQ.BCST    ·literals+1344(SB), Z5, Z5
 	VPSRLQ         $0x34, Z5, Z6
-	VORPD.BCST     ·literals+800(SB), Z6, Z6
+	VORPD.BCST     ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST    ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST    ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST    ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+896(SB), Z5, Z5
 	VSUBPD.BCST    ·literals+1568(SB), Z6, Z6
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z1, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z1, Z7
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K2, Z5
 	VBLENDMPD      Z7, Z6, K2, Z6
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z1, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z6, K2, Z6
 	VBLENDMPD      Z5, Z3, K1, Z3
 	VBLENDMPD      Z6, Z4, K1, Z4
@@ -13939,7 +13910,7 @@ x8_5:
 	VSUBPD           Z5, Z3, Z3
 	VFMADD231PD.BCST ·literals+256(SB), Z4, Z3
 	VADDPD           Z2, Z3, Z2
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z1, K1
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z1, K1
 	VBLENDMPD        Z0, Z2, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
 	ADDQ             $0x08, AX
@@ -13957,21 +13928,21 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD   ·literals+928(SB), Y0
+	VMOVUPD   ·literals+896(SB), Y0
 	VADDPD    (DX)(AX*8), Y0, Y0
-	VSUBPD    ·literals+928(SB), Y0, Y1
+	VSUBPD    ·literals+896(SB), Y0, Y1
 	VMOVUPD   (DX)(AX*8), Y2
 	VSUBPD    Y1, Y2, Y1
 	VDIVPD    Y0, Y1, Y1
 	VCMPPD    $0x04, Y1, Y1, Y2
-	VBLENDVPD Y2, ·literals+576(SB), Y1, Y1
+	VBLENDVPD Y2, ·literals+544(SB), Y1, Y1
 	VPADDQ    ·literals+1344(SB), Y0, Y2
 	VPSRLQ    $0x34, Y2, Y3
-	VORPD     ·literals+800(SB), Y3, Y3
+	VORPD     ·literals+768(SB), Y3, Y3
 	VSUBPD    ·literals+1376(SB), Y3, Y3
 	VANDPD    ·literals+1408(SB), Y2, Y2
 	VPADDQ    ·literals+1440(SB), Y2, Y2
-	VSUBPD    ·literals+928(SB), Y2, Y2
+	VSUBPD    ·literals+896(SB), Y2, Y2
 	VCMPPD    $0x09, ·literals+1472(SB), Y0, Y4
 	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y5
 	VORPD     Y5, Y4, Y4
@@ -13980,19 +13951,19 @@ x4_15:
 	VMULPD    ·literals+1536(SB), Y0, Y5
 	VPADDQ    ·literals+1344(SB), Y5, Y5
 	VPSRLQ    $0x34, Y5, Y6
-	VORPD     ·literals+800(SB), Y6, Y6
+	VORPD     ·literals+768(SB), Y6, Y6
 	VSUBPD    ·literals+1376(SB), Y6, Y6
 	VANDPD    ·literals+1408(SB), Y5, Y5
 	VPADDQ    ·literals+1440(SB), Y5, Y5
-	VSUBPD    ·literals+928(SB), Y5, Y5
+	VSUBPD    ·literals+896(SB), Y5, Y5
 	VSUBPD    ·literals+1568(SB), Y6, Y6
-	VCMPPD    $0x0a, ·literals+576(SB), Y0, Y7
+	VCMPPD    $0x0a, ·literals+544(SB), Y0, Y7
 	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y8
 	VORPD     Y8, Y7, Y7
 	VSQRTPD   Y0, Y8
-	VBLENDVPD Y7, ·literals+576(SB), Y5, Y5
+	VBLENDVPD Y7, ·literals+544(SB), Y5, Y5
 	VBLENDVPD Y7, Y8, Y6, Y6
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y7
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y7
 	VBLENDVPD Y7, ·literals+1600(SB), Y6, Y6
 	VBLENDVPD Y4, Y5, Y2, Y2
 	VBLENDVPD Y4, Y6, Y3, Y3
@@ -14020,7 +13991,7 @@ x4_13:
 	VSUBPD      Y4, Y2, Y2
 	VFMADD231PD ·literals+256(SB), Y3, Y2
 	VADDPD      Y1, Y2, Y1
-	VCMPPD      $0x00, ·literals+928(SB), Y0, Y0
+	VCMPPD      $0x00, ·literals+896(SB), Y0, Y0
 	VBLENDVPD   Y0, (DX)(AX*8), Y1, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
 	ADDQ        $0x04, AX
@@ -14053,11 +14024,11 @@ x8_6:
 	VMOVUPD        (DX)(AX*8), Z0
 	VPADDQ.BCST    ·literals+1344(SB), Z0, Z1
 	VPSRLQ         $0x34, Z1, Z2
-	VORPD.BCST     ·literals+800(SB), Z2, Z2
+	VORPD.BCST     ·literals+768(SB), Z2, Z2
 	VSUBPD.BCST    ·literals+1376(SB), Z2, Z2
 	VANDPD.BCST    ·literals+1408(SB), Z1, Z1
 	VPADDQ.BCST    ·literals+1440(SB), Z1, Z1
-	VSUBPD.BCST    ·literals+928(SB), Z1, Z1
+	VSUBPD.BCST    ·literals+896(SB), Z1, Z1
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z0, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K2
 	KORB           K2, K1, K1
@@ -14066,26 +14037,26 @@ x8_6:
 	VMULPD.BCST    ·literals+1536(SB), Z0, Z3
 	VPADDQ.BCST    ·literals+1344(SB), Z3, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VORPD.BCST     ·literals+768(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
 	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+896(SB), Z3, Z3
 	VSUBPD.BCST    ·literals+1568(SB), Z4, Z4
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z0, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z0, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z0, Z5
-	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z3, K2, Z3
 	VBLENDMPD      Z5, Z4, K2, Z4
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z4, K2, Z0
 	VBLENDMPD      Z3, Z1, K1, Z1
 	VBLENDMPD      Z0, Z2, K1, Z2
 
 x8_4:
 	VADDPD.BCST      ·literals+1632(SB), Z1, Z0
-	VBROADCASTSD     ·literals+928(SB), Z3
+	VBROADCASTSD     ·literals+896(SB), Z3
 	VDIVPD           Z0, Z3, Z3
 	VMULPD           Z3, Z1, Z4
 	VSUBPD.BCST      ·literals+1632(SB), Z0, Z5
@@ -14134,7 +14105,7 @@ x8_4:
 	VMULPD.BCST      ·literals+3488(SB), Z3, Z1
 	VFMADD231PD.BCST ·literals+3456(SB), Z0, Z1
 	VFMADD231PD.BCST ·literals+3456(SB), Z3, Z1
-	VANDPD.BCST      ·literals+320(SB), Z3, Z0
+	VANDPD.BCST      ·literals+1312(SB), Z3, Z0
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z0, K1
 	VBLENDMPD        Z3, Z1, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -14156,11 +14127,11 @@ x4_13:
 	VMOVUPD   ·literals+1344(SB), Y0
 	VPADDQ    (DX)(AX*8), Y0, Y0
 	VPSRLQ    $0x34, Y0, Y1
-	VORPD     ·literals+800(SB), Y1, Y1
+	VORPD     ·literals+768(SB), Y1, Y1
 	VSUBPD    ·literals+1376(SB), Y1, Y1
 	VANDPD    ·literals+1408(SB), Y0, Y0
 	VPADDQ    ·literals+1440(SB), Y0, Y0
-	VSUBPD    ·literals+928(SB), Y0, Y0
+	VSUBPD    ·literals+896(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y2
 	VCMPPD    $0x09, ·literals+1472(SB), Y2, Y2
 	VMOVUPD   (DX)(AX*8), Y3
@@ -14172,29 +14143,29 @@ x4_13:
 	VMULPD    (DX)(AX*8), Y3, Y3
 	VPADDQ    ·literals+1344(SB), Y3, Y3
 	VPSRLQ    $0x34, Y3, Y4
-	VORPD     ·literals+800(SB), Y4, Y4
+	VORPD     ·literals+768(SB), Y4, Y4
 	VSUBPD    ·literals+1376(SB), Y4, Y4
 	VANDPD    ·literals+1408(SB), Y3, Y3
 	VPADDQ    ·literals+1440(SB), Y3, Y3
-	VSUBPD    ·literals+928(SB), Y3, Y3
+	VSUBPD    ·literals+896(SB), Y3, Y3
 	VSUBPD    ·literals+1568(SB), Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x0a, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x0a, ·literals+544(SB), Y5, Y5
 	VMOVUPD   (DX)(AX*8), Y6
 	VCMPPD    $0x06, ·literals+1504(SB), Y6, Y6
 	VORPD     Y6, Y5, Y5
 	VSQRTPD   (DX)(AX*8), Y6
-	VBLENDVPD Y5, ·literals+576(SB), Y3, Y3
+	VBLENDVPD Y5, ·literals+544(SB), Y3, Y3
 	VBLENDVPD Y5, Y6, Y4, Y4
 	VMOVUPD   (DX)(AX*8), Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y5
 	VBLENDVPD Y5, ·literals+1600(SB), Y4, Y4
 	VBLENDVPD Y2, Y3, Y0, Y0
 	VBLENDVPD Y2, Y4, Y1, Y1
 
 x4_11:
 	VADDPD       ·literals+1632(SB), Y0, Y2
-	VMOVUPD      ·literals+928(SB), Y3
+	VMOVUPD      ·literals+896(SB), Y3
 	VDIVPD       Y2, Y3, Y3
 	VMULPD       Y3, Y0, Y4
 	VSUBPD       ·literals+1632(SB), Y2, Y5
@@ -14243,7 +14214,7 @@ x4_11:
 	VMULPD       ·literals+3488(SB), Y3, Y1
 	VFMADD231PD  ·literals+3456(SB), Y0, Y1
 	VFMADD231PD  ·literals+3456(SB), Y3, Y1
-	VANDPD       ·literals+320(SB), Y3, Y0
+	VANDPD       ·literals+1312(SB), Y3, Y0
 	VCMPPD       $0x06, ·literals+1504(SB), Y0, Y0
 	VBLENDVPD    Y0, Y3, Y1, Y0
 	VMOVUPD      Y0, (BX)(AX*8)
@@ -14275,14 +14246,14 @@ TEXT ·expm1Bulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VBROADCASTSD     ·literals+544(SB), Z1
+	VBROADCASTSD     ·literals+512(SB), Z1
 	VMINPD           Z0, Z1, Z1
 	VBROADCASTSD     ·literals+3520(SB), Z2
 	VMAXPD           Z1, Z2, Z1
 	VMULPD.BCST      ·literals+0(SB), Z1, Z2
 	VRNDSCALEPD      $0x08, Z2, Z2
 	VFMADD231PD.BCST ·literals+3424(SB), Z2, Z1
-	VBROADCASTSD     ·literals+576(SB), Z3
+	VBROADCASTSD     ·literals+544(SB), Z3
 	VFMADD231PD.BCST ·literals+3552(SB), Z2, Z3
 	VADDPD           Z3, Z1, Z4
 	VSUBPD           Z1, Z4, Z1
@@ -14303,14 +14274,14 @@ x8_3:
 	VFMADD213PD.BCST ·literals+192(SB), Z4, Z5
 	VFMADD231PD      Z4, Z1, Z1
 	VFMADD231PD      Z3, Z5, Z1
-	VSUBPD.BCST      ·literals+928(SB), Z2, Z2
+	VSUBPD.BCST      ·literals+896(SB), Z2, Z2
 	VADDPD.BCST      ·literals+3872(SB), Z2, Z2
 	VPSLLQ           $0x34, Z2, Z2
 	VSUBPD.BCST      ·literals+192(SB), Z2, Z3
 	VFMADD231PD      Z2, Z4, Z3
 	VFMADD231PD      Z2, Z1, Z3
 	VMULPD.BCST      ·literals+1632(SB), Z3, Z1
-	VANDPD.BCST      ·literals+320(SB), Z0, Z2
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z2
 	VCMPPD.BCST      $0x01, ·literals+3904(SB), Z2, K1
 	VBLENDMPD        Z0, Z1, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -14329,14 +14300,14 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+544(SB), Y0
+	VMOVUPD     ·literals+512(SB), Y0
 	VMINPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     ·literals+3520(SB), Y1
 	VMAXPD      Y0, Y1, Y0
 	VMULPD      ·literals+0(SB), Y0, Y1
 	VROUNDPD    $0x08, Y1, Y1
 	VFMADD231PD ·literals+3424(SB), Y1, Y0
-	VMOVUPD     ·literals+576(SB), Y2
+	VMOVUPD     ·literals+544(SB), Y2
 	VFMADD231PD ·literals+3552(SB), Y1, Y2
 	VADDPD      Y2, Y0, Y3
 	VSUBPD      Y0, Y3, Y0
@@ -14357,14 +14328,14 @@ x4_7:
 	VFMADD213PD ·literals+192(SB), Y3, Y4
 	VFMADD231PD Y3, Y0, Y0
 	VFMADD231PD Y2, Y4, Y0
-	VSUBPD      ·literals+928(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
 	VADDPD      ·literals+3872(SB), Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
 	VSUBPD      ·literals+192(SB), Y1, Y2
 	VFMADD231PD Y1, Y3, Y2
 	VFMADD231PD Y1, Y0, Y2
 	VMULPD      ·literals+1632(SB), Y2, Y0
-	VMOVUPD     ·literals+320(SB), Y1
+	VMOVUPD     ·literals+1312(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VCMPPD      $0x01, ·literals+3904(SB), Y1, Y1
 	VBLENDVPD   Y1, (DX)(AX*8), Y0, Y0
@@ -14397,15 +14368,15 @@ TEXT ·sinhBulk(SB), NOSPLIT, $0-56
 
 x8_4:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+320(SB), Z0, Z1
-	VBROADCASTSD     ·literals+544(SB), Z2
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z1
+	VBROADCASTSD     ·literals+512(SB), Z2
 	VMINPD           Z1, Z2, Z2
 	VBROADCASTSD     ·literals+3520(SB), Z3
 	VMAXPD           Z2, Z3, Z2
 	VMULPD.BCST      ·literals+0(SB), Z2, Z3
 	VRNDSCALEPD      $0x08, Z3, Z3
 	VFMADD231PD.BCST ·literals+3424(SB), Z3, Z2
-	VBROADCASTSD     ·literals+576(SB), Z4
+	VBROADCASTSD     ·literals+544(SB), Z4
 	VFMADD231PD.BCST ·literals+3552(SB), Z3, Z4
 	VADDPD           Z4, Z2, Z5
 	VSUBPD           Z2, Z5, Z2
@@ -14426,34 +14397,34 @@ x8_4:
 	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z4, Z6, Z2
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
 	VFMADD231PD      Z3, Z5, Z4
 	VFMADD231PD      Z3, Z2, Z4
 	VMULPD.BCST      ·literals+1632(SB), Z4, Z2
-	VANDPD.BCST      ·literals+320(SB), Z1, Z3
+	VANDPD.BCST      ·literals+1312(SB), Z1, Z3
 	VCMPPD.BCST      $0x01, ·literals+3904(SB), Z3, K1
 	VBLENDMPD        Z1, Z2, K1, Z1
-	VADDPD.BCST      ·literals+928(SB), Z1, Z2
+	VADDPD.BCST      ·literals+896(SB), Z1, Z2
 	VDIVPD           Z2, Z1, Z2
 	VADDPD           Z2, Z1, Z1
 	VMULPD.BCST      ·literals+192(SB), Z1, Z1
-	VANDPD.BCST      ·literals+320(SB), Z1, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z1, Z1
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z2
 	VORPD            Z2, Z1, Z1
-	VANDPD.BCST      ·literals+320(SB), Z0, Z2
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z2
 	VCMPPD.BCST      $0x0e, ·literals+3936(SB), Z2, K1
 	KORTESTB         K1, K1
 	JZ               x8_3
-	VANDPD.BCST      ·literals+320(SB), Z0, Z2
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z2
 	VBROADCASTSD     ·literals+3968(SB), Z3
 	VMINPD           Z2, Z3, Z2
 	VMULPD.BCST      ·literals+0(SB), Z2, Z3
 	VRNDSCALEPD      $0x08, Z3, Z3
 	VFMADD231PD.BCST ·literals+3424(SB), Z3, Z2
-	VBROADCASTSD     ·literals+576(SB), Z4
+	VBROADCASTSD     ·literals+544(SB), Z4
 	VFMADD231PD.BCST ·literals+3552(SB), Z3, Z4
 	VADDPD           Z4, Z2, Z5
 	VSUBPD           Z2, Z5, Z2
@@ -14475,7 +14446,7 @@ x8_4:
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z4, Z6, Z2
 	VADDPD           Z2, Z5, Z2
-	VADDPD.BCST      ·literals+928(SB), Z2, Z2
+	VADDPD.BCST      ·literals+896(SB), Z2, Z2
 	VSUBPD.BCST      ·literals+4000(SB), Z3, Z3
 	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
@@ -14484,7 +14455,7 @@ x8_4:
 	VBROADCASTSD     ·literals+4064(SB), Z3
 	VDIVPD           Z2, Z3, Z3
 	VADDPD           Z3, Z2, Z2
-	VANDPD.BCST      ·literals+320(SB), Z2, Z2
+	VANDPD.BCST      ·literals+1312(SB), Z2, Z2
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z2, Z0
 	VBLENDMPD        Z0, Z1, K1, Z1
@@ -14506,16 +14477,16 @@ avx2:
 	JG   x4_10
 
 x4_9:
-	VMOVUPD     ·literals+320(SB), Y0
+	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+544(SB), Y1
+	VMOVUPD     ·literals+512(SB), Y1
 	VMINPD      Y0, Y1, Y1
 	VMOVUPD     ·literals+3520(SB), Y2
 	VMAXPD      Y1, Y2, Y1
 	VMULPD      ·literals+0(SB), Y1, Y2
 	VROUNDPD    $0x08, Y2, Y2
 	VFMADD231PD ·literals+3424(SB), Y2, Y1
-	VMOVUPD     ·literals+576(SB), Y3
+	VMOVUPD     ·literals+544(SB), Y3
 	VFMADD231PD ·literals+3552(SB), Y2, Y3
 	VADDPD      Y3, Y1, Y4
 	VSUBPD      Y1, Y4, Y1
@@ -14536,37 +14507,37 @@ x4_9:
 	VFMADD213PD ·literals+192(SB), Y4, Y5
 	VFMADD231PD Y4, Y1, Y1
 	VFMADD231PD Y3, Y5, Y1
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VADDPD      ·literals+3872(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VSUBPD      ·literals+192(SB), Y2, Y3
 	VFMADD231PD Y2, Y4, Y3
 	VFMADD231PD Y2, Y1, Y3
 	VMULPD      ·literals+1632(SB), Y3, Y1
-	VANDPD      ·literals+320(SB), Y0, Y2
+	VANDPD      ·literals+1312(SB), Y0, Y2
 	VCMPPD      $0x01, ·literals+3904(SB), Y2, Y2
 	VBLENDVPD   Y2, Y0, Y1, Y0
-	VADDPD      ·literals+928(SB), Y0, Y1
+	VADDPD      ·literals+896(SB), Y0, Y1
 	VDIVPD      Y1, Y0, Y1
 	VADDPD      Y1, Y0, Y0
 	VMULPD      ·literals+192(SB), Y0, Y0
-	VANDPD      ·literals+320(SB), Y0, Y0
+	VANDPD      ·literals+1312(SB), Y0, Y0
 	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
-	VMOVUPD     ·literals+320(SB), Y1
+	VMOVUPD     ·literals+1312(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VCMPPD      $0x0e, ·literals+3936(SB), Y1, Y1
 	VTESTPD     Y1, Y1
 	JZ          x4_8
-	VMOVUPD     ·literals+320(SB), Y2
+	VMOVUPD     ·literals+1312(SB), Y2
 	VANDPD      (DX)(AX*8), Y2, Y2
 	VMOVUPD     ·literals+3968(SB), Y3
 	VMINPD      Y2, Y3, Y2
 	VMULPD      ·literals+0(SB), Y2, Y3
 	VROUNDPD    $0x08, Y3, Y3
 	VFMADD231PD ·literals+3424(SB), Y3, Y2
-	VMOVUPD     ·literals+576(SB), Y4
+	VMOVUPD     ·literals+544(SB), Y4
 	VFMADD231PD ·literals+3552(SB), Y3, Y4
 	VADDPD      Y4, Y2, Y5
 	VSUBPD      Y2, Y5, Y2
@@ -14588,7 +14559,7 @@ x4_9:
 	VFMADD231PD Y5, Y2, Y2
 	VFMADD231PD Y4, Y6, Y2
 	VADDPD      Y2, Y5, Y2
-	VADDPD      ·literals+928(SB), Y2, Y2
+	VADDPD      ·literals+896(SB), Y2, Y2
 	VSUBPD      ·literals+4000(SB), Y3, Y3
 	VADDPD      ·literals+3872(SB), Y3, Y3
 	VPSLLQ      $0x34, Y3, Y3
@@ -14597,7 +14568,7 @@ x4_9:
 	VMOVUPD     ·literals+4064(SB), Y3
 	VDIVPD      Y2, Y3, Y3
 	VADDPD      Y3, Y2, Y2
-	VANDPD      ·literals+320(SB), Y2, Y2
+	VANDPD      ·literals+1312(SB), Y2, Y2
 	VMOVUPD     ·literals+3072(SB), Y3
 	VANDPD      (DX)(AX*8), Y3, Y3
 	VORPD       Y3, Y2, Y2
@@ -14633,13 +14604,13 @@ TEXT ·coshBulk(SB), NOSPLIT, $0-56
 
 x8_2:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+320(SB), Z0, Z0
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z0
 	VBROADCASTSD     ·literals+3968(SB), Z1
 	VMINPD           Z0, Z1, Z0
 	VMULPD.BCST      ·literals+0(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
 	VFMADD231PD.BCST ·literals+3424(SB), Z1, Z0
-	VBROADCASTSD     ·literals+576(SB), Z2
+	VBROADCASTSD     ·literals+544(SB), Z2
 	VFMADD231PD.BCST ·literals+3552(SB), Z1, Z2
 	VADDPD           Z2, Z0, Z3
 	VSUBPD           Z0, Z3, Z0
@@ -14661,7 +14632,7 @@ x8_2:
 	VFMADD231PD      Z3, Z0, Z0
 	VFMADD231PD      Z2, Z4, Z0
 	VADDPD           Z0, Z3, Z0
-	VADDPD.BCST      ·literals+928(SB), Z0, Z0
+	VADDPD.BCST      ·literals+896(SB), Z0, Z0
 	VSUBPD.BCST      ·literals+4000(SB), Z1, Z1
 	VADDPD.BCST      ·literals+3872(SB), Z1, Z1
 	VPSLLQ           $0x34, Z1, Z1
@@ -14686,14 +14657,14 @@ avx2:
 	JG   x4_6
 
 x4_5:
-	VMOVUPD     ·literals+320(SB), Y0
+	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     ·literals+3968(SB), Y1
 	VMINPD      Y0, Y1, Y0
 	VMULPD      ·literals+0(SB), Y0, Y1
 	VROUNDPD    $0x08, Y1, Y1
 	VFMADD231PD ·literals+3424(SB), Y1, Y0
-	VMOVUPD     ·literals+576(SB), Y2
+	VMOVUPD     ·literals+544(SB), Y2
 	VFMADD231PD ·literals+3552(SB), Y1, Y2
 	VADDPD      Y2, Y0, Y3
 	VSUBPD      Y0, Y3, Y0
@@ -14715,7 +14686,7 @@ x4_5:
 	VFMADD231PD Y3, Y0, Y0
 	VFMADD231PD Y2, Y4, Y0
 	VADDPD      Y0, Y3, Y0
-	VADDPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+896(SB), Y0, Y0
 	VSUBPD      ·literals+4000(SB), Y1, Y1
 	VADDPD      ·literals+3872(SB), Y1, Y1
 	VPSLLQ      $0x34, Y1, Y1
@@ -14753,18 +14724,18 @@ TEXT ·tanhBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z1
 	VBROADCASTSD     ·literals+4096(SB), Z2
 	VMINPD           Z1, Z2, Z1
 	VMULPD.BCST      ·literals+1632(SB), Z1, Z1
-	VBROADCASTSD     ·literals+544(SB), Z2
+	VBROADCASTSD     ·literals+512(SB), Z2
 	VMINPD           Z1, Z2, Z2
 	VBROADCASTSD     ·literals+3520(SB), Z3
 	VMAXPD           Z2, Z3, Z2
 	VMULPD.BCST      ·literals+0(SB), Z2, Z3
 	VRNDSCALEPD      $0x08, Z3, Z3
 	VFMADD231PD.BCST ·literals+3424(SB), Z3, Z2
-	VBROADCASTSD     ·literals+576(SB), Z4
+	VBROADCASTSD     ·literals+544(SB), Z4
 	VFMADD231PD.BCST ·literals+3552(SB), Z3, Z4
 	VADDPD           Z4, Z2, Z5
 	VSUBPD           Z2, Z5, Z2
@@ -14785,19 +14756,19 @@ x8_3:
 	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z4, Z6, Z2
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VADDPD.BCST      ·literals+3872(SB), Z3, Z3
 	VPSLLQ           $0x34, Z3, Z3
 	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
 	VFMADD231PD      Z3, Z5, Z4
 	VFMADD231PD      Z3, Z2, Z4
 	VMULPD.BCST      ·literals+1632(SB), Z4, Z2
-	VANDPD.BCST      ·literals+320(SB), Z1, Z3
+	VANDPD.BCST      ·literals+1312(SB), Z1, Z3
 	VCMPPD.BCST      $0x01, ·literals+3904(SB), Z3, K1
 	VBLENDMPD        Z1, Z2, K1, Z1
 	VADDPD.BCST      ·literals+1632(SB), Z1, Z2
 	VDIVPD           Z2, Z1, Z1
-	VANDPD.BCST      ·literals+320(SB), Z1, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z1, Z1
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -14816,19 +14787,19 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+320(SB), Y0
+	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     ·literals+4096(SB), Y1
 	VMINPD      Y0, Y1, Y0
 	VMULPD      ·literals+1632(SB), Y0, Y0
-	VMOVUPD     ·literals+544(SB), Y1
+	VMOVUPD     ·literals+512(SB), Y1
 	VMINPD      Y0, Y1, Y1
 	VMOVUPD     ·literals+3520(SB), Y2
 	VMAXPD      Y1, Y2, Y1
 	VMULPD      ·literals+0(SB), Y1, Y2
 	VROUNDPD    $0x08, Y2, Y2
 	VFMADD231PD ·literals+3424(SB), Y2, Y1
-	VMOVUPD     ·literals+576(SB), Y3
+	VMOVUPD     ·literals+544(SB), Y3
 	VFMADD231PD ·literals+3552(SB), Y2, Y3
 	VADDPD      Y3, Y1, Y4
 	VSUBPD      Y1, Y4, Y1
@@ -14849,19 +14820,19 @@ x4_7:
 	VFMADD213PD ·literals+192(SB), Y4, Y5
 	VFMADD231PD Y4, Y1, Y1
 	VFMADD231PD Y3, Y5, Y1
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VADDPD      ·literals+3872(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VSUBPD      ·literals+192(SB), Y2, Y3
 	VFMADD231PD Y2, Y4, Y3
 	VFMADD231PD Y2, Y1, Y3
 	VMULPD      ·literals+1632(SB), Y3, Y1
-	VANDPD      ·literals+320(SB), Y0, Y2
+	VANDPD      ·literals+1312(SB), Y0, Y2
 	VCMPPD      $0x01, ·literals+3904(SB), Y2, Y2
 	VBLENDVPD   Y2, Y0, Y1, Y0
 	VADDPD      ·literals+1632(SB), Y0, Y1
 	VDIVPD      Y1, Y0, Y0
-	VANDPD      ·literals+320(SB), Y0, Y0
+	VANDPD      ·literals+1312(SB), Y0, Y0
 	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
@@ -14896,14 +14867,14 @@ TEXT ·powBulk(SB), NOSPLIT, $0-80
 x8_10:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VANDPD.BCST    ·literals+320(SB), Z0, Z2
+	VANDPD.BCST    ·literals+1312(SB), Z0, Z2
 	VPADDQ.BCST    ·literals+1344(SB), Z2, Z3
 	VPSRLQ         $0x34, Z3, Z4
-	VORPD.BCST     ·literals+800(SB), Z4, Z4
+	VORPD.BCST     ·literals+768(SB), Z4, Z4
 	VSUBPD.BCST    ·literals+1376(SB), Z4, Z4
 	VANDPD.BCST    ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST    ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST    ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST    ·literals+896(SB), Z3, Z3
 	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z2, K1
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K2
 	KORB           K2, K1, K1
@@ -14912,26 +14883,26 @@ x8_10:
 	VMULPD.BCST    ·literals+1536(SB), Z2, Z5
 	VPADDQ.BCST    ·literals+1344(SB), Z5, Z5
 	VPSRLQ         $0x34, Z5, Z6
-	VORPD.BCST     ·literals+800(SB), Z6, Z6
+	VORPD.BCST     ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST    ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST    ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST    ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST    ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST    ·literals+896(SB), Z5, Z5
 	VSUBPD.BCST    ·literals+1568(SB), Z6, Z6
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z2, K2
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z2, K3
 	KORB           K3, K2, K2
 	VSQRTPD        Z2, Z7
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K2, Z5
 	VBLENDMPD      Z7, Z6, K2, Z6
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z2, K2
 	VBLENDMPD.BCST ·literals+1600(SB), Z6, K2, Z2
 	VBLENDMPD      Z5, Z3, K1, Z3
 	VBLENDMPD      Z2, Z4, K1, Z4
 
 x8_4:
 	VADDPD.BCST      ·literals+1632(SB), Z3, Z2
-	VBROADCASTSD     ·literals+928(SB), Z5
+	VBROADCASTSD     ·literals+896(SB), Z5
 	VDIVPD           Z2, Z5, Z5
 	VMULPD           Z5, Z3, Z6
 	VSUBPD.BCST      ·literals+1632(SB), Z2, Z7
@@ -14983,10 +14954,10 @@ x8_4:
 	VADDPD           Z5, Z3, Z2
 	VSUBPD           Z3, Z2, Z4
 	VSUBPD           Z4, Z5, Z4
-	VANDPD.BCST      ·literals+320(SB), Z3, Z5
+	VANDPD.BCST      ·literals+1312(SB), Z3, Z5
 	VCMPPD.BCST      $0x05, ·literals+4128(SB), Z5, K1
 	VBLENDMPD        Z3, Z2, K1, Z2
-	VBLENDMPD.BCST   ·literals+576(SB), Z4, K1, Z4
+	VBLENDMPD.BCST   ·literals+544(SB), Z4, K1, Z4
 	VBROADCASTSD     ·literals+4160(SB), Z5
 	VMINPD           Z2, Z5, Z2
 	VBROADCASTSD     ·literals+4192(SB), Z5
@@ -15014,10 +14985,10 @@ x8_4:
 	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
 	VFMADD231PD      Z6, Z2, Z2
 	VFMADD231PD      Z4, Z7, Z2
-	VADDPD.BCST      ·literals+928(SB), Z6, Z4
+	VADDPD.BCST      ·literals+896(SB), Z6, Z4
 	VMULPD.BCST      ·literals+192(SB), Z5, Z7
 	VRNDSCALEPD      $0x09, Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z8
 	VSUBPD           Z8, Z6, Z6
 	VADDPD           Z2, Z6, Z2
 	VADDPD           Z2, Z4, Z2
@@ -15028,38 +14999,38 @@ x8_4:
 	VADDPD.BCST      ·literals+3872(SB), Z4, Z4
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z2, Z2
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z0, K1
-	VANDPD.BCST      ·literals+320(SB), Z3, Z3
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z0, K1
+	VANDPD.BCST      ·literals+1312(SB), Z3, Z3
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z3, K2
 	KORB             K2, K1, K1
 	VMOVUPD          Z2, Z3
 	KORTESTB         K1, K1
 	JZ               x8_9
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K2
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z0, K3
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z1, K2
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z0, K3
 	KORB             K3, K2, K2
 	VCMPPD.BCST      $0x00, ·literals+3040(SB), Z0, K3
-	VANDPD.BCST      ·literals+320(SB), Z1, Z4
+	VANDPD.BCST      ·literals+1312(SB), Z1, Z4
 	VCMPPD.BCST      $0x0e, ·literals+1504(SB), Z4, K4
 	KANDB            K4, K3, K3
 	KORB             K3, K2, K2
-	VBLENDMPD.BCST   ·literals+928(SB), Z2, K2, Z2
+	VBLENDMPD.BCST   ·literals+896(SB), Z2, K2, Z2
 	VMULPD.BCST      ·literals+192(SB), Z1, Z4
 	VRNDSCALEPD      $0x0b, Z4, Z4
 	VFMADD132PD.BCST ·literals+3392(SB), Z1, Z4
-	VANDPD.BCST      ·literals+320(SB), Z4, Z4
-	VCMPPD.BCST      $0x00, ·literals+928(SB), Z4, K2
-	VANDPD.BCST      ·literals+320(SB), Z2, Z4
+	VANDPD.BCST      ·literals+1312(SB), Z4, Z4
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z4, K2
+	VANDPD.BCST      ·literals+1312(SB), Z2, Z4
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z5
 	VORPD            Z5, Z4, Z4
 	VBLENDMPD        Z4, Z2, K2, Z2
-	VCMPPD.BCST      $0x01, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST      $0x01, ·literals+544(SB), Z0, K2
 	VCMPPD.BCST      $0x0d, ·literals+4224(SB), Z0, K3
 	KANDB            K3, K2, K2
 	VRNDSCALEPD      $0x0b, Z1, Z0
 	VCMPPD           $0x04, Z0, Z1, K3
 	KANDB            K3, K2, K2
-	VBLENDMPD.BCST   ·literals+1312(SB), Z2, K2, Z0
+	VBLENDMPD.BCST   ·literals+1280(SB), Z2, K2, Z0
 	VBLENDMPD        Z0, Z3, K1, Z3
 
 x8_9:
@@ -15080,15 +15051,15 @@ avx2:
 	JG   x4_22
 
 x4_21:
-	VMOVUPD   ·literals+320(SB), Y0
+	VMOVUPD   ·literals+1312(SB), Y0
 	VANDPD    (DX)(AX*8), Y0, Y0
 	VPADDQ    ·literals+1344(SB), Y0, Y1
 	VPSRLQ    $0x34, Y1, Y2
-	VORPD     ·literals+800(SB), Y2, Y2
+	VORPD     ·literals+768(SB), Y2, Y2
 	VSUBPD    ·literals+1376(SB), Y2, Y2
 	VANDPD    ·literals+1408(SB), Y1, Y1
 	VPADDQ    ·literals+1440(SB), Y1, Y1
-	VSUBPD    ·literals+928(SB), Y1, Y1
+	VSUBPD    ·literals+896(SB), Y1, Y1
 	VCMPPD    $0x09, ·literals+1472(SB), Y0, Y3
 	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y4
 	VORPD     Y4, Y3, Y3
@@ -15097,26 +15068,26 @@ x4_21:
 	VMULPD    ·literals+1536(SB), Y0, Y4
 	VPADDQ    ·literals+1344(SB), Y4, Y4
 	VPSRLQ    $0x34, Y4, Y5
-	VORPD     ·literals+800(SB), Y5, Y5
+	VORPD     ·literals+768(SB), Y5, Y5
 	VSUBPD    ·literals+1376(SB), Y5, Y5
 	VANDPD    ·literals+1408(SB), Y4, Y4
 	VPADDQ    ·literals+1440(SB), Y4, Y4
-	VSUBPD    ·literals+928(SB), Y4, Y4
+	VSUBPD    ·literals+896(SB), Y4, Y4
 	VSUBPD    ·literals+1568(SB), Y5, Y5
-	VCMPPD    $0x0a, ·literals+576(SB), Y0, Y6
+	VCMPPD    $0x0a, ·literals+544(SB), Y0, Y6
 	VCMPPD    $0x06, ·literals+1504(SB), Y0, Y7
 	VORPD     Y7, Y6, Y6
 	VSQRTPD   Y0, Y7
-	VBLENDVPD Y6, ·literals+576(SB), Y4, Y4
+	VBLENDVPD Y6, ·literals+544(SB), Y4, Y4
 	VBLENDVPD Y6, Y7, Y5, Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y0
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y0
 	VBLENDVPD Y0, ·literals+1600(SB), Y5, Y0
 	VBLENDVPD Y3, Y4, Y1, Y1
 	VBLENDVPD Y3, Y0, Y2, Y2
 
 x4_15:
 	VADDPD       ·literals+1632(SB), Y1, Y0
-	VMOVUPD      ·literals+928(SB), Y3
+	VMOVUPD      ·literals+896(SB), Y3
 	VDIVPD       Y0, Y3, Y3
 	VMULPD       Y3, Y1, Y4
 	VSUBPD       ·literals+1632(SB), Y0, Y5
@@ -15168,10 +15139,10 @@ x4_15:
 	VADDPD       Y3, Y1, Y0
 	VSUBPD       Y1, Y0, Y2
 	VSUBPD       Y2, Y3, Y2
-	VANDPD       ·literals+320(SB), Y1, Y3
+	VANDPD       ·literals+1312(SB), Y1, Y3
 	VCMPPD       $0x05, ·literals+4128(SB), Y3, Y3
 	VBLENDVPD    Y3, Y1, Y0, Y0
-	VBLENDVPD    Y3, ·literals+576(SB), Y2, Y2
+	VBLENDVPD    Y3, ·literals+544(SB), Y2, Y2
 	VMOVUPD      ·literals+4160(SB), Y3
 	VMINPD       Y0, Y3, Y0
 	VMOVUPD      ·literals+4192(SB), Y3
@@ -15199,10 +15170,10 @@ x4_15:
 	VFMADD213PD  ·literals+192(SB), Y4, Y5
 	VFMADD231PD  Y4, Y0, Y0
 	VFMADD231PD  Y2, Y5, Y0
-	VADDPD       ·literals+928(SB), Y4, Y2
+	VADDPD       ·literals+896(SB), Y4, Y2
 	VMULPD       ·literals+192(SB), Y3, Y5
 	VROUNDPD     $0x09, Y5, Y5
-	VSUBPD       ·literals+928(SB), Y2, Y6
+	VSUBPD       ·literals+896(SB), Y2, Y6
 	VSUBPD       Y6, Y4, Y4
 	VADDPD       Y0, Y4, Y0
 	VADDPD       Y0, Y2, Y0
@@ -15214,40 +15185,40 @@ x4_15:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y0, Y0
 	VMOVUPD      (DX)(AX*8), Y2
-	VCMPPD       $0x0a, ·literals+576(SB), Y2, Y2
-	VANDPD       ·literals+320(SB), Y1, Y1
+	VCMPPD       $0x0a, ·literals+544(SB), Y2, Y2
+	VANDPD       ·literals+1312(SB), Y1, Y1
 	VCMPPD       $0x06, ·literals+1504(SB), Y1, Y1
 	VORPD        Y1, Y2, Y1
 	VMOVUPD      Y0, Y2
 	VTESTPD      Y1, Y1
 	JZ           x4_20
 	VMOVUPD      (BX)(AX*8), Y3
-	VCMPPD       $0x00, ·literals+576(SB), Y3, Y3
+	VCMPPD       $0x00, ·literals+544(SB), Y3, Y3
 	VMOVUPD      (DX)(AX*8), Y4
-	VCMPPD       $0x00, ·literals+928(SB), Y4, Y4
+	VCMPPD       $0x00, ·literals+896(SB), Y4, Y4
 	VORPD        Y4, Y3, Y3
 	VMOVUPD      (DX)(AX*8), Y4
 	VCMPPD       $0x00, ·literals+3040(SB), Y4, Y4
-	VMOVUPD      ·literals+320(SB), Y5
+	VMOVUPD      ·literals+1312(SB), Y5
 	VANDPD       (BX)(AX*8), Y5, Y5
 	VCMPPD       $0x0e, ·literals+1504(SB), Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VORPD        Y4, Y3, Y3
-	VBLENDVPD    Y3, ·literals+928(SB), Y0, Y0
+	VBLENDVPD    Y3, ·literals+896(SB), Y0, Y0
 	VMOVUPD      ·literals+192(SB), Y3
 	VMULPD       (BX)(AX*8), Y3, Y3
 	VROUNDPD     $0x0b, Y3, Y3
 	VMOVUPD      (BX)(AX*8), Y4
 	VFMADD231PD  ·literals+3392(SB), Y3, Y4
-	VANDPD       ·literals+320(SB), Y4, Y3
-	VCMPPD       $0x00, ·literals+928(SB), Y3, Y3
-	VANDPD       ·literals+320(SB), Y0, Y4
+	VANDPD       ·literals+1312(SB), Y4, Y3
+	VCMPPD       $0x00, ·literals+896(SB), Y3, Y3
+	VANDPD       ·literals+1312(SB), Y0, Y4
 	VMOVUPD      ·literals+3072(SB), Y5
 	VANDPD       (DX)(AX*8), Y5, Y5
 	VORPD        Y5, Y4, Y4
 	VBLENDVPD    Y3, Y4, Y0, Y0
 	VMOVUPD      (DX)(AX*8), Y3
-	VCMPPD       $0x01, ·literals+576(SB), Y3, Y3
+	VCMPPD       $0x01, ·literals+544(SB), Y3, Y3
 	VMOVUPD      (DX)(AX*8), Y4
 	VCMPPD       $0x0d, ·literals+4224(SB), Y4, Y4
 	VANDPD       Y4, Y3, Y3
@@ -15255,7 +15226,7 @@ x4_15:
 	VMOVUPD      (BX)(AX*8), Y5
 	VCMPPD       $0x04, Y4, Y5, Y4
 	VANDPD       Y4, Y3, Y3
-	VBLENDVPD    Y3, ·literals+1312(SB), Y0, Y0
+	VBLENDVPD    Y3, ·literals+1280(SB), Y0, Y0
 	VBLENDVPD    Y1, Y0, Y2, Y2
 
 x4_20:
@@ -15294,7 +15265,7 @@ x8_9:
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VSUBPD.BCST      ·literals+192(SB), Z0, Z1
-	VBROADCASTSD     ·literals+928(SB), Z2
+	VBROADCASTSD     ·literals+896(SB), Z2
 	VDIVPD           Z0, Z2, Z2
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z3, Z4
@@ -15336,29 +15307,29 @@ x8_9:
 	VFMADD231PD      Z4, Z6, Z5
 	VFMADD213PD.BCST ·literals+2400(SB), Z4, Z5
 	VMULPD           Z5, Z4, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z0, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z0, Z6
 	VADDPD.BCST      ·literals+3008(SB), Z4, Z7
 	VCMPPD           $0x0e, Z7, Z6, K2
-	VMULPD.BCST      ·literals+928(SB), Z6, Z7
-	VBROADCASTSD     ·literals+928(SB), Z8
+	VMULPD.BCST      ·literals+896(SB), Z6, Z7
+	VBROADCASTSD     ·literals+896(SB), Z8
 	VBLENDMPD        Z7, Z8, K2, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+3008(SB), Z4, Z8
 	VCMPPD           $0x0e, Z8, Z6, K2
 	VMULPD           Z6, Z7, Z8
 	VBLENDMPD        Z8, Z7, K2, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+3008(SB), Z4, Z8
 	VCMPPD           $0x0e, Z8, Z6, K2
 	VMULPD           Z6, Z7, Z8
 	VBLENDMPD        Z8, Z7, K2, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+3008(SB), Z4, Z4
 	VCMPPD           $0x0e, Z4, Z6, K2
 	VMULPD           Z6, Z7, Z4
 	VBLENDMPD        Z4, Z7, K2, Z4
 	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z0, K2
-	VBROADCASTSD     ·literals+928(SB), Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
 	VBLENDMPD.BCST   ·literals+3040(SB), Z6, K2, Z6
 	VBLENDMPD        Z0, Z4, K2, Z4
 	VCMPPD.BCST      $0x02, ·literals+192(SB), Z0, K2
@@ -15371,11 +15342,11 @@ x8_9:
 x8_8:
 	VPADDQ.BCST      ·literals+1344(SB), Z3, Z0
 	VPSRLQ           $0x34, Z0, Z3
-	VORPD.BCST       ·literals+800(SB), Z3, Z3
+	VORPD.BCST       ·literals+768(SB), Z3, Z3
 	VSUBPD.BCST      ·literals+1376(SB), Z3, Z3
 	VANDPD.BCST      ·literals+1408(SB), Z0, Z0
 	VPADDQ.BCST      ·literals+1440(SB), Z0, Z0
-	VSUBPD.BCST      ·literals+928(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+896(SB), Z0, Z0
 	VADDPD.BCST      ·literals+1632(SB), Z0, Z4
 	VDIVPD           Z4, Z0, Z4
 	VMULPD           Z4, Z4, Z5
@@ -15424,7 +15395,7 @@ x4_19:
 	JNZ         x4_11
 	VMOVUPD     (DX)(AX*8), Y0
 	VSUBPD      ·literals+192(SB), Y0, Y0
-	VMOVUPD     ·literals+928(SB), Y1
+	VMOVUPD     ·literals+896(SB), Y1
 	VDIVPD      (DX)(AX*8), Y1, Y1
 	VMULPD      Y1, Y1, Y2
 	VMULPD      Y2, Y2, Y3
@@ -15469,30 +15440,30 @@ x4_19:
 	VFMADD213PD ·literals+2400(SB), Y4, Y5
 	VMULPD      Y5, Y4, Y5
 	VMOVUPD     (DX)(AX*8), Y6
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VADDPD      ·literals+3008(SB), Y4, Y7
 	VCMPPD      $0x0e, Y7, Y6, Y7
-	VMULPD      ·literals+928(SB), Y6, Y8
-	VMOVUPD     ·literals+928(SB), Y9
+	VMULPD      ·literals+896(SB), Y6, Y8
+	VMOVUPD     ·literals+896(SB), Y9
 	VBLENDVPD   Y7, Y8, Y9, Y7
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VADDPD      ·literals+3008(SB), Y4, Y8
 	VCMPPD      $0x0e, Y8, Y6, Y8
 	VMULPD      Y6, Y7, Y9
 	VBLENDVPD   Y8, Y9, Y7, Y7
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VADDPD      ·literals+3008(SB), Y4, Y8
 	VCMPPD      $0x0e, Y8, Y6, Y8
 	VMULPD      Y6, Y7, Y9
 	VBLENDVPD   Y8, Y9, Y7, Y7
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VADDPD      ·literals+3008(SB), Y4, Y4
 	VCMPPD      $0x0e, Y4, Y6, Y4
 	VMULPD      Y6, Y7, Y6
 	VBLENDVPD   Y4, Y6, Y7, Y4
 	VMOVUPD     (DX)(AX*8), Y6
 	VCMPPD      $0x01, ·literals+3008(SB), Y6, Y6
-	VMOVUPD     ·literals+928(SB), Y7
+	VMOVUPD     ·literals+896(SB), Y7
 	VBLENDVPD   Y6, ·literals+3040(SB), Y7, Y7
 	VBLENDVPD   Y6, (DX)(AX*8), Y4, Y4
 	VMOVUPD     (DX)(AX*8), Y6
@@ -15508,11 +15479,11 @@ x4_19:
 x4_18:
 	VPADDQ      ·literals+1344(SB), Y3, Y2
 	VPSRLQ      $0x34, Y2, Y3
-	VORPD       ·literals+800(SB), Y3, Y3
+	VORPD       ·literals+768(SB), Y3, Y3
 	VSUBPD      ·literals+1376(SB), Y3, Y3
 	VANDPD      ·literals+1408(SB), Y2, Y2
 	VPADDQ      ·literals+1440(SB), Y2, Y2
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VADDPD      ·literals+1632(SB), Y2, Y4
 	VDIVPD      Y4, Y2, Y4
 	VMULPD      Y4, Y4, Y5
@@ -15565,7 +15536,7 @@ TEXT ·normalCDFBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z1
 	VBROADCASTSD     ·literals+4256(SB), Z2
 	VMINPD           Z1, Z2, Z1
 	VBROADCASTSD     ·literals+4256(SB), Z2
@@ -15600,10 +15571,10 @@ x8_3:
 	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z3, Z6, Z2
-	VADDPD.BCST      ·literals+928(SB), Z5, Z3
+	VADDPD.BCST      ·literals+896(SB), Z5, Z3
 	VMULPD.BCST      ·literals+192(SB), Z4, Z6
 	VRNDSCALEPD      $0x09, Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z7
 	VSUBPD           Z7, Z5, Z5
 	VADDPD           Z2, Z5, Z2
 	VADDPD           Z2, Z3, Z2
@@ -15643,11 +15614,11 @@ x8_3:
 	VFMADD213PD.BCST ·literals+4352(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+4320(SB), Z6, Z4
 	VFMADD231PD      Z5, Z3, Z4
-	VADDPD.BCST      ·literals+928(SB), Z1, Z1
+	VADDPD.BCST      ·literals+896(SB), Z1, Z1
 	VDIVPD           Z1, Z4, Z1
 	VMULPD           Z1, Z2, Z1
-	VCMPPD.BCST      $0x0e, ·literals+576(SB), Z0, K1
-	VBROADCASTSD     ·literals+928(SB), Z0
+	VCMPPD.BCST      $0x0e, ·literals+544(SB), Z0, K1
+	VBROADCASTSD     ·literals+896(SB), Z0
 	VSUBPD           Z1, Z0, Z0
 	VBLENDMPD        Z0, Z1, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -15666,7 +15637,7 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+320(SB), Y0
+	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     ·literals+4256(SB), Y1
 	VMINPD      Y0, Y1, Y0
@@ -15702,10 +15673,10 @@ x4_7:
 	VFMADD213PD ·literals+192(SB), Y4, Y5
 	VFMADD231PD Y4, Y1, Y1
 	VFMADD231PD Y2, Y5, Y1
-	VADDPD      ·literals+928(SB), Y4, Y2
+	VADDPD      ·literals+896(SB), Y4, Y2
 	VMULPD      ·literals+192(SB), Y3, Y5
 	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      ·literals+928(SB), Y2, Y6
+	VSUBPD      ·literals+896(SB), Y2, Y6
 	VSUBPD      Y6, Y4, Y4
 	VADDPD      Y1, Y4, Y1
 	VADDPD      Y1, Y2, Y1
@@ -15745,12 +15716,12 @@ x4_7:
 	VFMADD213PD ·literals+4352(SB), Y3, Y4
 	VFMADD213PD ·literals+4320(SB), Y5, Y3
 	VFMADD231PD Y4, Y2, Y3
-	VADDPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+896(SB), Y0, Y0
 	VDIVPD      Y0, Y3, Y0
 	VMULPD      Y0, Y1, Y0
 	VMOVUPD     (DX)(AX*8), Y1
-	VCMPPD      $0x0e, ·literals+576(SB), Y1, Y1
-	VMOVUPD     ·literals+928(SB), Y2
+	VCMPPD      $0x0e, ·literals+544(SB), Y1, Y1
+	VMOVUPD     ·literals+896(SB), Y2
 	VSUBPD      Y0, Y2, Y2
 	VBLENDVPD   Y1, Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
@@ -15782,7 +15753,7 @@ TEXT ·logNormalCDFBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z1
 	VBROADCASTSD     ·literals+5088(SB), Z2
 	VMINPD           Z1, Z2, Z1
 	VSUBPD.BCST      ·literals+4288(SB), Z1, Z2
@@ -15814,11 +15785,11 @@ x8_3:
 	VFMADD213PD.BCST ·literals+4352(SB), Z3, Z4
 	VFMADD213PD.BCST ·literals+4320(SB), Z5, Z3
 	VFMADD231PD      Z4, Z2, Z3
-	VADDPD.BCST      ·literals+928(SB), Z1, Z2
+	VADDPD.BCST      ·literals+896(SB), Z1, Z2
 	VDIVPD           Z2, Z3, Z2
 	VMULPD.BCST      ·literals+2016(SB), Z1, Z3
 	VMULPD           Z1, Z3, Z3
-	VCMPPD.BCST      $0x0e, ·literals+576(SB), Z0, K1
+	VCMPPD.BCST      $0x0e, ·literals+544(SB), Z0, K1
 	VMOVUPD          Z2, Z0
 	KORTESTB         K1, K1
 	JZ               x8_2
@@ -15854,10 +15825,10 @@ x8_3:
 	VFMADD213PD.BCST ·literals+192(SB), Z6, Z7
 	VFMADD231PD      Z6, Z1, Z1
 	VFMADD231PD      Z4, Z7, Z1
-	VADDPD.BCST      ·literals+928(SB), Z6, Z4
+	VADDPD.BCST      ·literals+896(SB), Z6, Z4
 	VMULPD.BCST      ·literals+192(SB), Z5, Z7
 	VRNDSCALEPD      $0x09, Z7, Z7
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z8
 	VSUBPD           Z8, Z6, Z6
 	VADDPD           Z1, Z6, Z1
 	VADDPD           Z1, Z4, Z1
@@ -15869,9 +15840,9 @@ x8_3:
 	VPSLLQ           $0x34, Z4, Z4
 	VMULPD           Z4, Z1, Z1
 	VMULPD           Z2, Z1, Z1
-	VBROADCASTSD     ·literals+928(SB), Z2
+	VBROADCASTSD     ·literals+896(SB), Z2
 	VSUBPD           Z1, Z2, Z2
-	VBROADCASTSD     ·literals+928(SB), Z4
+	VBROADCASTSD     ·literals+896(SB), Z4
 	VSUBPD           Z2, Z4, Z4
 	VSUBPD           Z1, Z4, Z1
 	VDIVPD           Z2, Z1, Z1
@@ -15881,11 +15852,11 @@ x8_3:
 x8_2:
 	VPADDQ.BCST      ·literals+1344(SB), Z0, Z0
 	VPSRLQ           $0x34, Z0, Z1
-	VORPD.BCST       ·literals+800(SB), Z1, Z1
+	VORPD.BCST       ·literals+768(SB), Z1, Z1
 	VSUBPD.BCST      ·literals+1376(SB), Z1, Z1
 	VANDPD.BCST      ·literals+1408(SB), Z0, Z0
 	VPADDQ.BCST      ·literals+1440(SB), Z0, Z0
-	VSUBPD.BCST      ·literals+928(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+896(SB), Z0, Z0
 	VADDPD.BCST      ·literals+1632(SB), Z0, Z2
 	VDIVPD           Z2, Z0, Z2
 	VMULPD           Z2, Z2, Z4
@@ -15924,7 +15895,7 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+320(SB), Y0
+	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     ·literals+5088(SB), Y1
 	VMINPD      Y0, Y1, Y0
@@ -15957,12 +15928,12 @@ x4_7:
 	VFMADD213PD ·literals+4352(SB), Y2, Y3
 	VFMADD213PD ·literals+4320(SB), Y4, Y2
 	VFMADD231PD Y3, Y1, Y2
-	VADDPD      ·literals+928(SB), Y0, Y1
+	VADDPD      ·literals+896(SB), Y0, Y1
 	VDIVPD      Y1, Y2, Y1
 	VMULPD      ·literals+2016(SB), Y0, Y2
 	VMULPD      Y0, Y2, Y2
 	VMOVUPD     (DX)(AX*8), Y3
-	VCMPPD      $0x0e, ·literals+576(SB), Y3, Y3
+	VCMPPD      $0x0e, ·literals+544(SB), Y3, Y3
 	VMOVUPD     Y1, Y4
 	VTESTPD     Y3, Y3
 	JZ          x4_6
@@ -15998,10 +15969,10 @@ x4_7:
 	VFMADD213PD ·literals+192(SB), Y7, Y8
 	VFMADD231PD Y7, Y0, Y0
 	VFMADD231PD Y5, Y8, Y0
-	VADDPD      ·literals+928(SB), Y7, Y5
+	VADDPD      ·literals+896(SB), Y7, Y5
 	VMULPD      ·literals+192(SB), Y6, Y8
 	VROUNDPD    $0x09, Y8, Y8
-	VSUBPD      ·literals+928(SB), Y5, Y9
+	VSUBPD      ·literals+896(SB), Y5, Y9
 	VSUBPD      Y9, Y7, Y7
 	VADDPD      Y0, Y7, Y0
 	VADDPD      Y0, Y5, Y0
@@ -16013,9 +15984,9 @@ x4_7:
 	VPSLLQ      $0x34, Y5, Y5
 	VMULPD      Y5, Y0, Y0
 	VMULPD      Y1, Y0, Y0
-	VMOVUPD     ·literals+928(SB), Y1
+	VMOVUPD     ·literals+896(SB), Y1
 	VSUBPD      Y0, Y1, Y1
-	VMOVUPD     ·literals+928(SB), Y5
+	VMOVUPD     ·literals+896(SB), Y5
 	VSUBPD      Y1, Y5, Y5
 	VSUBPD      Y0, Y5, Y0
 	VDIVPD      Y1, Y0, Y0
@@ -16025,11 +15996,11 @@ x4_7:
 x4_6:
 	VPADDQ      ·literals+1344(SB), Y4, Y0
 	VPSRLQ      $0x34, Y0, Y1
-	VORPD       ·literals+800(SB), Y1, Y1
+	VORPD       ·literals+768(SB), Y1, Y1
 	VSUBPD      ·literals+1376(SB), Y1, Y1
 	VANDPD      ·literals+1408(SB), Y0, Y0
 	VPADDQ      ·literals+1440(SB), Y0, Y0
-	VSUBPD      ·literals+928(SB), Y0, Y0
+	VSUBPD      ·literals+896(SB), Y0, Y0
 	VADDPD      ·literals+1632(SB), Y0, Y3
 	VDIVPD      Y3, Y0, Y3
 	VMULPD      Y3, Y3, Y4
@@ -16081,7 +16052,7 @@ TEXT ·normalQuantileBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD          (DX)(AX*8), Z0
-	VBROADCASTSD     ·literals+928(SB), Z1
+	VBROADCASTSD     ·literals+896(SB), Z1
 	VSUBPD           Z0, Z1, Z1
 	VMINPD           Z0, Z1, Z1
 	VBROADCASTSD     ·literals+3040(SB), Z2
@@ -16091,11 +16062,11 @@ x8_7:
 	VMULPD.BCST      ·literals+4000(SB), Z3, Z3
 	VPADDQ.BCST      ·literals+1344(SB), Z3, Z3
 	VPSRLQ           $0x34, Z3, Z4
-	VORPD.BCST       ·literals+800(SB), Z4, Z4
+	VORPD.BCST       ·literals+768(SB), Z4, Z4
 	VSUBPD.BCST      ·literals+1376(SB), Z4, Z4
 	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VADDPD.BCST      ·literals+1632(SB), Z3, Z5
 	VDIVPD           Z5, Z3, Z5
 	VMULPD           Z5, Z5, Z6
@@ -16150,11 +16121,11 @@ x8_7:
 	JZ               x8_6
 	VPADDQ.BCST      ·literals+1344(SB), Z1, Z3
 	VPSRLQ           $0x34, Z3, Z4
-	VORPD.BCST       ·literals+800(SB), Z4, Z4
+	VORPD.BCST       ·literals+768(SB), Z4, Z4
 	VSUBPD.BCST      ·literals+1376(SB), Z4, Z4
 	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
 	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
 	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z1, K2
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K3
 	KORB             K3, K2, K2
@@ -16163,19 +16134,19 @@ x8_7:
 	VMULPD.BCST      ·literals+1536(SB), Z1, Z5
 	VPADDQ.BCST      ·literals+1344(SB), Z5, Z5
 	VPSRLQ           $0x34, Z5, Z6
-	VORPD.BCST       ·literals+800(SB), Z6, Z6
+	VORPD.BCST       ·literals+768(SB), Z6, Z6
 	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
 	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
 	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
-	VSUBPD.BCST      ·literals+928(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
 	VSUBPD.BCST      ·literals+1568(SB), Z6, Z6
-	VCMPPD.BCST      $0x0a, ·literals+576(SB), Z1, K3
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z1, K3
 	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z1, K4
 	KORB             K4, K3, K3
 	VSQRTPD          Z1, Z7
-	VBLENDMPD.BCST   ·literals+576(SB), Z5, K3, Z5
+	VBLENDMPD.BCST   ·literals+544(SB), Z5, K3, Z5
 	VBLENDMPD        Z7, Z6, K3, Z6
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z1, K3
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z1, K3
 	VBLENDMPD.BCST   ·literals+1600(SB), Z6, K3, Z1
 	VBLENDMPD        Z5, Z3, K2, Z3
 	VBLENDMPD        Z1, Z4, K2, Z4
@@ -16204,7 +16175,7 @@ x8_4:
 	VFMADD231PD.BCST ·literals+256(SB), Z4, Z1
 	VXORPD.BCST      ·literals+3072(SB), Z1, Z3
 	VSQRTPD          Z3, Z3
-	VBROADCASTSD     ·literals+928(SB), Z4
+	VBROADCASTSD     ·literals+896(SB), Z4
 	VDIVPD           Z3, Z4, Z4
 	VMULPD           Z4, Z4, Z5
 	VBROADCASTSD     ·literals+6144(SB), Z6
@@ -16248,17 +16219,17 @@ x8_4:
 	VFMADD213PD.BCST ·literals+4352(SB), Z6, Z7
 	VFMADD213PD.BCST ·literals+4320(SB), Z8, Z6
 	VFMADD231PD      Z7, Z5, Z6
-	VADDPD.BCST      ·literals+928(SB), Z4, Z5
+	VADDPD.BCST      ·literals+896(SB), Z4, Z5
 	VDIVPD           Z5, Z6, Z5
 	VMULPD.BCST      ·literals+2016(SB), Z4, Z6
 	VFMSUB231PD      Z4, Z6, Z1
 	VPADDQ.BCST      ·literals+1344(SB), Z5, Z6
 	VPSRLQ           $0x34, Z6, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
 	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+1632(SB), Z6, Z8
 	VDIVPD           Z8, Z6, Z8
 	VMULPD           Z8, Z8, Z9
@@ -16284,12 +16255,12 @@ x8_4:
 	VMULPD           Z5, Z1, Z5
 	VMULPD.BCST      ·literals+6240(SB), Z5, Z5
 	VFMSUB231PD      Z4, Z5, Z1
-	VBROADCASTSD     ·literals+928(SB), Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
 	VFMADD231PD.BCST ·literals+192(SB), Z1, Z6
 	VFMADD231PD      Z5, Z6, Z4
 	VCMPPD.BCST      $0x0e, ·literals+1504(SB), Z3, K2
 	VBLENDMPD        Z3, Z4, K2, Z1
-	VANDPD.BCST      ·literals+320(SB), Z1, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z1, Z1
 	VSUBPD.BCST      ·literals+192(SB), Z0, Z0
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
@@ -16312,7 +16283,7 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD      ·literals+928(SB), Y0
+	VMOVUPD      ·literals+896(SB), Y0
 	VSUBPD       (DX)(AX*8), Y0, Y0
 	VMINPD       (DX)(AX*8), Y0, Y0
 	VMOVUPD      ·literals+1632(SB), Y1
@@ -16323,11 +16294,11 @@ x4_15:
 	VMULPD       ·literals+4000(SB), Y1, Y1
 	VPADDQ       ·literals+1344(SB), Y1, Y1
 	VPSRLQ       $0x34, Y1, Y3
-	VORPD        ·literals+800(SB), Y3, Y3
+	VORPD        ·literals+768(SB), Y3, Y3
 	VSUBPD       ·literals+1376(SB), Y3, Y3
 	VANDPD       ·literals+1408(SB), Y1, Y1
 	VPADDQ       ·literals+1440(SB), Y1, Y1
-	VSUBPD       ·literals+928(SB), Y1, Y1
+	VSUBPD       ·literals+896(SB), Y1, Y1
 	VADDPD       ·literals+1632(SB), Y1, Y4
 	VDIVPD       Y4, Y1, Y4
 	VMULPD       Y4, Y4, Y5
@@ -16382,11 +16353,11 @@ x4_15:
 	JZ           x4_14
 	VPADDQ       ·literals+1344(SB), Y0, Y3
 	VPSRLQ       $0x34, Y3, Y4
-	VORPD        ·literals+800(SB), Y4, Y4
+	VORPD        ·literals+768(SB), Y4, Y4
 	VSUBPD       ·literals+1376(SB), Y4, Y4
 	VANDPD       ·literals+1408(SB), Y3, Y3
 	VPADDQ       ·literals+1440(SB), Y3, Y3
-	VSUBPD       ·literals+928(SB), Y3, Y3
+	VSUBPD       ·literals+896(SB), Y3, Y3
 	VCMPPD       $0x09, ·literals+1472(SB), Y0, Y5
 	VCMPPD       $0x06, ·literals+1504(SB), Y0, Y6
 	VORPD        Y6, Y5, Y5
@@ -16395,19 +16366,19 @@ x4_15:
 	VMULPD       ·literals+1536(SB), Y0, Y6
 	VPADDQ       ·literals+1344(SB), Y6, Y6
 	VPSRLQ       $0x34, Y6, Y7
-	VORPD        ·literals+800(SB), Y7, Y7
+	VORPD        ·literals+768(SB), Y7, Y7
 	VSUBPD       ·literals+1376(SB), Y7, Y7
 	VANDPD       ·literals+1408(SB), Y6, Y6
 	VPADDQ       ·literals+1440(SB), Y6, Y6
-	VSUBPD       ·literals+928(SB), Y6, Y6
+	VSUBPD       ·literals+896(SB), Y6, Y6
 	VSUBPD       ·literals+1568(SB), Y7, Y7
-	VCMPPD       $0x0a, ·literals+576(SB), Y0, Y8
+	VCMPPD       $0x0a, ·literals+544(SB), Y0, Y8
 	VCMPPD       $0x06, ·literals+1504(SB), Y0, Y9
 	VORPD        Y9, Y8, Y8
 	VSQRTPD      Y0, Y9
-	VBLENDVPD    Y8, ·literals+576(SB), Y6, Y6
+	VBLENDVPD    Y8, ·literals+544(SB), Y6, Y6
 	VBLENDVPD    Y8, Y9, Y7, Y7
-	VCMPPD       $0x00, ·literals+576(SB), Y0, Y0
+	VCMPPD       $0x00, ·literals+544(SB), Y0, Y0
 	VBLENDVPD    Y0, ·literals+1600(SB), Y7, Y0
 	VBLENDVPD    Y5, Y6, Y3, Y3
 	VBLENDVPD    Y5, Y0, Y4, Y4
@@ -16436,7 +16407,7 @@ x4_12:
 	VFMADD231PD ·literals+256(SB), Y4, Y0
 	VXORPD      ·literals+3072(SB), Y0, Y3
 	VSQRTPD     Y3, Y3
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VDIVPD      Y3, Y4, Y4
 	VMULPD      Y4, Y4, Y5
 	VMOVUPD     ·literals+6144(SB), Y6
@@ -16480,17 +16451,17 @@ x4_12:
 	VFMADD213PD ·literals+4352(SB), Y6, Y7
 	VFMADD213PD ·literals+4320(SB), Y8, Y6
 	VFMADD231PD Y7, Y5, Y6
-	VADDPD      ·literals+928(SB), Y4, Y5
+	VADDPD      ·literals+896(SB), Y4, Y5
 	VDIVPD      Y5, Y6, Y5
 	VMULPD      ·literals+2016(SB), Y4, Y6
 	VFMSUB231PD Y4, Y6, Y0
 	VPADDQ      ·literals+1344(SB), Y5, Y6
 	VPSRLQ      $0x34, Y6, Y7
-	VORPD       ·literals+800(SB), Y7, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
 	VSUBPD      ·literals+1376(SB), Y7, Y7
 	VANDPD      ·literals+1408(SB), Y6, Y6
 	VPADDQ      ·literals+1440(SB), Y6, Y6
-	VSUBPD      ·literals+928(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
 	VADDPD      ·literals+1632(SB), Y6, Y8
 	VDIVPD      Y8, Y6, Y8
 	VMULPD      Y8, Y8, Y9
@@ -16516,12 +16487,12 @@ x4_12:
 	VMULPD      Y5, Y0, Y5
 	VMULPD      ·literals+6240(SB), Y5, Y5
 	VFMSUB231PD Y4, Y5, Y0
-	VMOVUPD     ·literals+928(SB), Y6
+	VMOVUPD     ·literals+896(SB), Y6
 	VFMADD231PD ·literals+192(SB), Y0, Y6
 	VFMADD231PD Y5, Y6, Y4
 	VCMPPD      $0x0e, ·literals+1504(SB), Y3, Y0
 	VBLENDVPD   Y0, Y3, Y4, Y0
-	VANDPD      ·literals+320(SB), Y0, Y0
+	VANDPD      ·literals+1312(SB), Y0, Y0
 	VMOVUPD     (DX)(AX*8), Y3
 	VSUBPD      ·literals+192(SB), Y3, Y3
 	VANDPD      ·literals+3072(SB), Y3, Y3
@@ -16560,14 +16531,14 @@ TEXT ·wrappedExcessBulk(SB), NOSPLIT, $0-80
 x8_5:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
-	VANDPD.BCST      ·literals+320(SB), Z0, Z0
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z0
 	VMULPD           Z1, Z1, Z2
 	VBROADCASTSD     ·literals+6304(SB), Z3
 	VSUBPD           Z0, Z3, Z3
 	VMULPD.BCST      ·literals+6272(SB), Z3, Z3
 	VMULPD.BCST      ·literals+6336(SB), Z2, Z4
 	VCMPPD           $0x01, Z4, Z3, K1
-	VBROADCASTSD     ·literals+576(SB), Z3
+	VBROADCASTSD     ·literals+544(SB), Z3
 	KORTESTB         K1, K1
 	JZ               x8_4
 	VBROADCASTSD     ·literals+6368(SB), Z4
@@ -16596,7 +16567,7 @@ x8_5:
 	VFMADD231PD      Z5, Z9, Z8
 	VFMADD213PD.BCST ·literals+192(SB), Z5, Z8
 	VFMADD231PD      Z7, Z8, Z5
-	VADDPD.BCST      ·literals+928(SB), Z5, Z5
+	VADDPD.BCST      ·literals+896(SB), Z5, Z5
 	VADDPD.BCST      ·literals+3872(SB), Z6, Z6
 	VPSLLQ           $0x34, Z6, Z6
 	VMULPD           Z6, Z5, Z5
@@ -16623,7 +16594,7 @@ x8_5:
 	VFMADD231PD      Z4, Z9, Z8
 	VFMADD213PD.BCST ·literals+192(SB), Z4, Z8
 	VFMADD231PD      Z7, Z8, Z4
-	VADDPD.BCST      ·literals+928(SB), Z4, Z4
+	VADDPD.BCST      ·literals+896(SB), Z4, Z4
 	VADDPD.BCST      ·literals+3872(SB), Z6, Z6
 	VPSLLQ           $0x34, Z6, Z6
 	VMULPD           Z6, Z4, Z4
@@ -16631,17 +16602,17 @@ x8_5:
 	VMULPD           Z5, Z5, Z7
 	VMULPD           Z6, Z7, Z7
 	VMULPD           Z6, Z5, Z8
-	VFMADD213PD.BCST ·literals+928(SB), Z6, Z8
+	VFMADD213PD.BCST ·literals+896(SB), Z6, Z8
 	VFMADD231PD      Z7, Z8, Z5
 	VMULPD           Z4, Z4, Z7
 	VMULPD           Z6, Z7, Z7
 	VMULPD           Z6, Z4, Z8
-	VFMADD213PD.BCST ·literals+928(SB), Z8, Z6
+	VFMADD213PD.BCST ·literals+896(SB), Z8, Z6
 	VFMADD231PD      Z7, Z6, Z4
 	VADDPD           Z4, Z5, Z4
-	VADDPD.BCST      ·literals+928(SB), Z4, Z4
+	VADDPD.BCST      ·literals+896(SB), Z4, Z4
 	VCMPPD.BCST      $0x0e, ·literals+4000(SB), Z2, K2
-	VBROADCASTSD     ·literals+576(SB), Z5
+	VBROADCASTSD     ·literals+544(SB), Z5
 	KORTESTB         K2, K2
 	JZ               x8_3
 	VMULPD.BCST      ·literals+2016(SB), Z2, Z6
@@ -16666,7 +16637,7 @@ x8_5:
 	VFMADD231PD      Z6, Z10, Z9
 	VFMADD213PD.BCST ·literals+192(SB), Z6, Z9
 	VFMADD231PD      Z8, Z9, Z6
-	VADDPD.BCST      ·literals+928(SB), Z6, Z6
+	VADDPD.BCST      ·literals+896(SB), Z6, Z6
 	VADDPD.BCST      ·literals+3872(SB), Z7, Z7
 	VPSLLQ           $0x34, Z7, Z7
 	VMULPD           Z7, Z6, Z6
@@ -16682,7 +16653,7 @@ x8_5:
 	VFMADD213PD.BCST ·literals+6432(SB), Z12, Z10
 	VFMADD231PD      Z8, Z11, Z10
 	VFMADD213PD      Z7, Z9, Z10
-	VANDPD.BCST      ·literals+320(SB), Z10, Z9
+	VANDPD.BCST      ·literals+1312(SB), Z10, Z9
 	VANDPD.BCST      ·literals+3072(SB), Z7, Z7
 	VORPD            Z7, Z9, Z7
 	VMULPD           Z8, Z8, Z9
@@ -16694,16 +16665,16 @@ x8_5:
 	VFMADD213PD.BCST ·literals+128(SB), Z11, Z9
 	VFMADD231PD      Z8, Z10, Z9
 	VFMADD213PD.BCST ·literals+2016(SB), Z8, Z9
-	VFMADD213PD.BCST ·literals+928(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+896(SB), Z8, Z9
 	VBROADCASTSD     ·literals+6784(SB), Z8
-	VADDPD.BCST      ·literals+576(SB), Z8, Z8
+	VADDPD.BCST      ·literals+544(SB), Z8, Z8
 	VPSLLQ           $0x3f, Z8, Z8
 	VANDPD.BCST      ·literals+3072(SB), Z8, Z8
-	VXORPD.BCST      ·literals+928(SB), Z8, Z8
-	VCMPPD.BCST      $0x01, ·literals+576(SB), Z8, K3
+	VXORPD.BCST      ·literals+896(SB), Z8, Z8
+	VCMPPD.BCST      $0x01, ·literals+544(SB), Z8, K3
 	VBLENDMPD        Z9, Z7, K3, Z7
 	VMULPD.BCST      ·literals+3392(SB), Z7, Z8
-	VFMADD213PD.BCST ·literals+928(SB), Z8, Z7
+	VFMADD213PD.BCST ·literals+896(SB), Z8, Z7
 	VMULPD.BCST      ·literals+1632(SB), Z7, Z8
 	VFMADD213PD.BCST ·literals+3040(SB), Z8, Z7
 	VMULPD.BCST      ·literals+1632(SB), Z7, Z8
@@ -16722,7 +16693,7 @@ x8_5:
 	VFMADD231PD      Z12, Z10, Z8
 	VFMADD231PD      Z8, Z9, Z7
 	VMULPD.BCST      ·literals+1632(SB), Z6, Z6
-	VFMADD213PD.BCST ·literals+928(SB), Z6, Z7
+	VFMADD213PD.BCST ·literals+896(SB), Z6, Z7
 	VMULPD           Z1, Z7, Z1
 	VMULPD           Z0, Z0, Z0
 	VMULPD.BCST      ·literals+192(SB), Z0, Z0
@@ -16734,11 +16705,11 @@ x8_5:
 x8_3:
 	VPADDQ.BCST      ·literals+1344(SB), Z4, Z0
 	VPSRLQ           $0x34, Z0, Z1
-	VORPD.BCST       ·literals+800(SB), Z1, Z1
+	VORPD.BCST       ·literals+768(SB), Z1, Z1
 	VSUBPD.BCST      ·literals+1376(SB), Z1, Z1
 	VANDPD.BCST      ·literals+1408(SB), Z0, Z0
 	VPADDQ.BCST      ·literals+1440(SB), Z0, Z0
-	VSUBPD.BCST      ·literals+928(SB), Z0, Z0
+	VSUBPD.BCST      ·literals+896(SB), Z0, Z0
 	VADDPD.BCST      ·literals+1632(SB), Z0, Z2
 	VDIVPD           Z2, Z0, Z2
 	VMULPD           Z2, Z2, Z4
@@ -16781,7 +16752,7 @@ avx2:
 	JG   x4_12
 
 x4_11:
-	VMOVUPD     ·literals+320(SB), Y0
+	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VMULPD      (BX)(AX*8), Y1, Y1
@@ -16790,7 +16761,7 @@ x4_11:
 	VMULPD      ·literals+6272(SB), Y2, Y2
 	VMULPD      ·literals+6336(SB), Y1, Y3
 	VCMPPD      $0x01, Y3, Y2, Y2
-	VMOVUPD     ·literals+576(SB), Y3
+	VMOVUPD     ·literals+544(SB), Y3
 	VTESTPD     Y2, Y2
 	JZ          x4_10
 	VMOVUPD     ·literals+6368(SB), Y4
@@ -16819,7 +16790,7 @@ x4_11:
 	VFMADD231PD Y5, Y9, Y8
 	VFMADD213PD ·literals+192(SB), Y5, Y8
 	VFMADD231PD Y7, Y8, Y5
-	VADDPD      ·literals+928(SB), Y5, Y5
+	VADDPD      ·literals+896(SB), Y5, Y5
 	VADDPD      ·literals+3872(SB), Y6, Y6
 	VPSLLQ      $0x34, Y6, Y6
 	VMULPD      Y6, Y5, Y5
@@ -16846,7 +16817,7 @@ x4_11:
 	VFMADD231PD Y4, Y9, Y8
 	VFMADD213PD ·literals+192(SB), Y4, Y8
 	VFMADD231PD Y7, Y8, Y4
-	VADDPD      ·literals+928(SB), Y4, Y4
+	VADDPD      ·literals+896(SB), Y4, Y4
 	VADDPD      ·literals+3872(SB), Y6, Y6
 	VPSLLQ      $0x34, Y6, Y6
 	VMULPD      Y6, Y4, Y4
@@ -16854,17 +16825,17 @@ x4_11:
 	VMULPD      Y5, Y5, Y7
 	VMULPD      Y6, Y7, Y7
 	VMULPD      Y6, Y5, Y8
-	VFMADD213PD ·literals+928(SB), Y6, Y8
+	VFMADD213PD ·literals+896(SB), Y6, Y8
 	VFMADD231PD Y7, Y8, Y5
 	VMULPD      Y4, Y4, Y7
 	VMULPD      Y6, Y7, Y7
 	VMULPD      Y6, Y4, Y8
-	VFMADD213PD ·literals+928(SB), Y8, Y6
+	VFMADD213PD ·literals+896(SB), Y8, Y6
 	VFMADD231PD Y7, Y6, Y4
 	VADDPD      Y4, Y5, Y4
-	VADDPD      ·literals+928(SB), Y4, Y4
+	VADDPD      ·literals+896(SB), Y4, Y4
 	VCMPPD      $0x0e, ·literals+4000(SB), Y1, Y5
-	VMOVUPD     ·literals+576(SB), Y6
+	VMOVUPD     ·literals+544(SB), Y6
 	VTESTPD     Y5, Y5
 	JZ          x4_9
 	VMULPD      ·literals+2016(SB), Y1, Y7
@@ -16889,7 +16860,7 @@ x4_11:
 	VFMADD231PD Y7, Y11, Y10
 	VFMADD213PD ·literals+192(SB), Y7, Y10
 	VFMADD231PD Y9, Y10, Y7
-	VADDPD      ·literals+928(SB), Y7, Y7
+	VADDPD      ·literals+896(SB), Y7, Y7
 	VADDPD      ·literals+3872(SB), Y8, Y8
 	VPSLLQ      $0x34, Y8, Y8
 	VMULPD      Y8, Y7, Y7
@@ -16905,7 +16876,7 @@ x4_11:
 	VFMADD213PD ·literals+6432(SB), Y13, Y11
 	VFMADD231PD Y9, Y12, Y11
 	VFMADD213PD Y8, Y10, Y11
-	VANDPD      ·literals+320(SB), Y11, Y10
+	VANDPD      ·literals+1312(SB), Y11, Y10
 	VANDPD      ·literals+3072(SB), Y8, Y8
 	VORPD       Y8, Y10, Y8
 	VMULPD      Y9, Y9, Y10
@@ -16917,16 +16888,16 @@ x4_11:
 	VFMADD213PD ·literals+128(SB), Y12, Y10
 	VFMADD231PD Y9, Y11, Y10
 	VFMADD213PD ·literals+2016(SB), Y9, Y10
-	VFMADD213PD ·literals+928(SB), Y9, Y10
+	VFMADD213PD ·literals+896(SB), Y9, Y10
 	VMOVUPD     ·literals+6784(SB), Y9
-	VADDPD      ·literals+576(SB), Y9, Y9
+	VADDPD      ·literals+544(SB), Y9, Y9
 	VPSLLQ      $0x3f, Y9, Y9
 	VANDPD      ·literals+3072(SB), Y9, Y9
-	VXORPD      ·literals+928(SB), Y9, Y9
-	VCMPPD      $0x01, ·literals+576(SB), Y9, Y9
+	VXORPD      ·literals+896(SB), Y9, Y9
+	VCMPPD      $0x01, ·literals+544(SB), Y9, Y9
 	VBLENDVPD   Y9, Y10, Y8, Y8
 	VMULPD      ·literals+3392(SB), Y8, Y9
-	VFMADD213PD ·literals+928(SB), Y9, Y8
+	VFMADD213PD ·literals+896(SB), Y9, Y8
 	VMULPD      ·literals+1632(SB), Y8, Y9
 	VFMADD213PD ·literals+3040(SB), Y9, Y8
 	VMULPD      ·literals+1632(SB), Y8, Y9
@@ -16945,7 +16916,7 @@ x4_11:
 	VFMADD231PD Y13, Y11, Y9
 	VFMADD231PD Y9, Y10, Y8
 	VMULPD      ·literals+1632(SB), Y7, Y7
-	VFMADD213PD ·literals+928(SB), Y7, Y8
+	VFMADD213PD ·literals+896(SB), Y7, Y8
 	VMULPD      (BX)(AX*8), Y8, Y7
 	VMULPD      Y0, Y0, Y0
 	VMULPD      ·literals+192(SB), Y0, Y0
@@ -16957,11 +16928,11 @@ x4_11:
 x4_9:
 	VPADDQ      ·literals+1344(SB), Y4, Y0
 	VPSRLQ      $0x34, Y0, Y1
-	VORPD       ·literals+800(SB), Y1, Y1
+	VORPD       ·literals+768(SB), Y1, Y1
 	VSUBPD      ·literals+1376(SB), Y1, Y1
 	VANDPD      ·literals+1408(SB), Y0, Y0
 	VPADDQ      ·literals+1440(SB), Y0, Y0
-	VSUBPD      ·literals+928(SB), Y0, Y0
+	VSUBPD      ·literals+896(SB), Y0, Y0
 	VADDPD      ·literals+1632(SB), Y0, Y4
 	VDIVPD      Y4, Y0, Y4
 	VMULPD      Y4, Y4, Y5
@@ -17021,15 +16992,15 @@ x8_5:
 	VMOVUPD          (BX)(AX*8), Z1
 	VMOVUPD          (SI)(AX*8), Z2
 	VSUBPD           Z1, Z0, Z3
-	VANDPD.BCST      ·literals+320(SB), Z2, Z4
+	VANDPD.BCST      ·literals+1312(SB), Z2, Z4
 	VDIVPD           Z4, Z3, Z3
-	VCMPPD.BCST      $0x00, ·literals+576(SB), Z2, K1
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z2, K1
 	VCMPPD           $0x00, Z1, Z0, K2
 	KANDB            K2, K1, K1
 	VBLENDMPD.BCST   ·literals+3104(SB), Z3, K1, Z0
-	VCMPPD.BCST      $0x01, ·literals+576(SB), Z2, K1
-	VBLENDMPD.BCST   ·literals+1312(SB), Z0, K1, Z0
-	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VCMPPD.BCST      $0x01, ·literals+544(SB), Z2, K1
+	VBLENDMPD.BCST   ·literals+1280(SB), Z0, K1, Z0
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z1
 	VBROADCASTSD     ·literals+4256(SB), Z2
 	VMINPD           Z1, Z2, Z1
 	VBROADCASTSD     ·literals+4256(SB), Z2
@@ -17064,10 +17035,10 @@ x8_5:
 	VFMADD213PD.BCST ·literals+192(SB), Z5, Z6
 	VFMADD231PD      Z5, Z2, Z2
 	VFMADD231PD      Z3, Z6, Z2
-	VADDPD.BCST      ·literals+928(SB), Z5, Z3
+	VADDPD.BCST      ·literals+896(SB), Z5, Z3
 	VMULPD.BCST      ·literals+192(SB), Z4, Z6
 	VRNDSCALEPD      $0x09, Z6, Z6
-	VSUBPD.BCST      ·literals+928(SB), Z3, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z7
 	VSUBPD           Z7, Z5, Z5
 	VADDPD           Z2, Z5, Z2
 	VADDPD           Z2, Z3, Z2
@@ -17107,11 +17078,11 @@ x8_5:
 	VFMADD213PD.BCST ·literals+4352(SB), Z4, Z5
 	VFMADD213PD.BCST ·literals+4320(SB), Z6, Z4
 	VFMADD231PD      Z5, Z3, Z4
-	VADDPD.BCST      ·literals+928(SB), Z1, Z1
+	VADDPD.BCST      ·literals+896(SB), Z1, Z1
 	VDIVPD           Z1, Z4, Z1
 	VMULPD           Z1, Z2, Z1
-	VCMPPD.BCST      $0x0e, ·literals+576(SB), Z0, K1
-	VBROADCASTSD     ·literals+928(SB), Z0
+	VCMPPD.BCST      $0x0e, ·literals+544(SB), Z0, K1
+	VBROADCASTSD     ·literals+896(SB), Z0
 	VSUBPD           Z1, Z0, Z0
 	VBLENDMPD        Z0, Z1, K1, Z0
 	VMOVUPD          Z0, (DI)(AX*8)
@@ -17134,19 +17105,19 @@ avx2:
 x4_11:
 	VMOVUPD     (DX)(AX*8), Y0
 	VSUBPD      (BX)(AX*8), Y0, Y0
-	VMOVUPD     ·literals+320(SB), Y1
+	VMOVUPD     ·literals+1312(SB), Y1
 	VANDPD      (SI)(AX*8), Y1, Y1
 	VDIVPD      Y1, Y0, Y0
 	VMOVUPD     (SI)(AX*8), Y1
-	VCMPPD      $0x00, ·literals+576(SB), Y1, Y1
+	VCMPPD      $0x00, ·literals+544(SB), Y1, Y1
 	VMOVUPD     (DX)(AX*8), Y2
 	VCMPPD      $0x00, (BX)(AX*8), Y2, Y2
 	VANDPD      Y2, Y1, Y1
 	VBLENDVPD   Y1, ·literals+3104(SB), Y0, Y0
 	VMOVUPD     (SI)(AX*8), Y1
-	VCMPPD      $0x01, ·literals+576(SB), Y1, Y1
-	VBLENDVPD   Y1, ·literals+1312(SB), Y0, Y0
-	VANDPD      ·literals+320(SB), Y0, Y1
+	VCMPPD      $0x01, ·literals+544(SB), Y1, Y1
+	VBLENDVPD   Y1, ·literals+1280(SB), Y0, Y0
+	VANDPD      ·literals+1312(SB), Y0, Y1
 	VMOVUPD     ·literals+4256(SB), Y2
 	VMINPD      Y1, Y2, Y1
 	VMOVUPD     ·literals+4256(SB), Y2
@@ -17181,10 +17152,10 @@ x4_11:
 	VFMADD213PD ·literals+192(SB), Y5, Y6
 	VFMADD231PD Y5, Y2, Y2
 	VFMADD231PD Y3, Y6, Y2
-	VADDPD      ·literals+928(SB), Y5, Y3
+	VADDPD      ·literals+896(SB), Y5, Y3
 	VMULPD      ·literals+192(SB), Y4, Y6
 	VROUNDPD    $0x09, Y6, Y6
-	VSUBPD      ·literals+928(SB), Y3, Y7
+	VSUBPD      ·literals+896(SB), Y3, Y7
 	VSUBPD      Y7, Y5, Y5
 	VADDPD      Y2, Y5, Y2
 	VADDPD      Y2, Y3, Y2
@@ -17224,11 +17195,11 @@ x4_11:
 	VFMADD213PD ·literals+4352(SB), Y4, Y5
 	VFMADD213PD ·literals+4320(SB), Y6, Y4
 	VFMADD231PD Y5, Y3, Y4
-	VADDPD      ·literals+928(SB), Y1, Y1
+	VADDPD      ·literals+896(SB), Y1, Y1
 	VDIVPD      Y1, Y4, Y1
 	VMULPD      Y1, Y2, Y1
-	VCMPPD      $0x0e, ·literals+576(SB), Y0, Y0
-	VMOVUPD     ·literals+928(SB), Y2
+	VCMPPD      $0x0e, ·literals+544(SB), Y0, Y0
+	VMOVUPD     ·literals+896(SB), Y2
 	VSUBPD      Y1, Y2, Y2
 	VBLENDVPD   Y0, Y2, Y1, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
@@ -17261,13 +17232,13 @@ TEXT ·sineBulk(SB), NOSPLIT, $0-64
 
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z1
-	VANDPD.BCST       ·literals+320(SB), Z1, Z2
+	VANDPD.BCST       ·literals+1312(SB), Z1, Z2
 	VCMPPD.BCST       $0x0e, ·literals+6816(SB), Z2, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
 	VMULPD.BCST       ·literals+6848(SB), Z1, Z2
 	VRNDSCALEPD       $0x08, Z2, Z2
-	VADDPD.BCST       ·literals+576(SB), Z2, Z2
+	VADDPD.BCST       ·literals+544(SB), Z2, Z2
 	VFNMADD231PD.BCST ·literals+6944(SB), Z2, Z1
 	VFNMADD231PD.BCST ·literals+6912(SB), Z2, Z1
 	VFNMADD231PD.BCST ·literals+6880(SB), Z2, Z1
@@ -17283,7 +17254,7 @@ x8_3:
 	VFMADD213PD.BCST  ·literals+6432(SB), Z8, Z6
 	VFMADD231PD       Z4, Z7, Z6
 	VFMADD213PD       Z1, Z5, Z6
-	VANDPD.BCST       ·literals+320(SB), Z6, Z5
+	VANDPD.BCST       ·literals+1312(SB), Z6, Z5
 	VANDPD.BCST       ·literals+3072(SB), Z1, Z1
 	VORPD             Z1, Z5, Z1
 	VMULPD            Z4, Z4, Z5
@@ -17295,12 +17266,12 @@ x8_3:
 	VFMADD213PD.BCST  ·literals+128(SB), Z7, Z5
 	VFMADD231PD       Z4, Z6, Z5
 	VFMADD213PD.BCST  ·literals+2016(SB), Z4, Z5
-	VFMADD213PD.BCST  ·literals+928(SB), Z4, Z5
+	VFMADD213PD.BCST  ·literals+896(SB), Z4, Z5
 	VADDPD.BCST       ·literals+6784(SB), Z3, Z3
 	VPSLLQ            $0x3f, Z3, Z3
 	VANDPD.BCST       ·literals+3072(SB), Z3, Z3
-	VXORPD.BCST       ·literals+928(SB), Z3, Z3
-	VCMPPD.BCST       $0x01, ·literals+576(SB), Z3, K1
+	VXORPD.BCST       ·literals+896(SB), Z3, Z3
+	VCMPPD.BCST       $0x01, ·literals+544(SB), Z3, K1
 	VBLENDMPD         Z5, Z1, K1, Z1
 	VADDPD            Z0, Z2, Z2
 	VADDPD.BCST       ·literals+6784(SB), Z2, Z2
@@ -17325,7 +17296,7 @@ avx2:
 	JG           x4_8
 
 x4_7:
-	VMOVUPD      ·literals+320(SB), Y1
+	VMOVUPD      ·literals+1312(SB), Y1
 	VANDPD       (DX)(AX*8), Y1, Y1
 	VCMPPD       $0x0e, ·literals+6816(SB), Y1, Y1
 	VTESTPD      Y1, Y1
@@ -17333,7 +17304,7 @@ x4_7:
 	VMOVUPD      ·literals+6848(SB), Y1
 	VMULPD       (DX)(AX*8), Y1, Y1
 	VROUNDPD     $0x08, Y1, Y1
-	VADDPD       ·literals+576(SB), Y1, Y1
+	VADDPD       ·literals+544(SB), Y1, Y1
 	VMOVUPD      (DX)(AX*8), Y2
 	VFNMADD231PD ·literals+6944(SB), Y1, Y2
 	VFNMADD231PD ·literals+6912(SB), Y1, Y2
@@ -17350,7 +17321,7 @@ x4_7:
 	VFMADD213PD  ·literals+6432(SB), Y8, Y6
 	VFMADD231PD  Y4, Y7, Y6
 	VFMADD213PD  Y2, Y5, Y6
-	VANDPD       ·literals+320(SB), Y6, Y5
+	VANDPD       ·literals+1312(SB), Y6, Y5
 	VANDPD       ·literals+3072(SB), Y2, Y2
 	VORPD        Y2, Y5, Y2
 	VMULPD       Y4, Y4, Y5
@@ -17362,12 +17333,12 @@ x4_7:
 	VFMADD213PD  ·literals+128(SB), Y7, Y5
 	VFMADD231PD  Y4, Y6, Y5
 	VFMADD213PD  ·literals+2016(SB), Y4, Y5
-	VFMADD213PD  ·literals+928(SB), Y4, Y5
+	VFMADD213PD  ·literals+896(SB), Y4, Y5
 	VADDPD       ·literals+6784(SB), Y3, Y3
 	VPSLLQ       $0x3f, Y3, Y3
 	VANDPD       ·literals+3072(SB), Y3, Y3
-	VXORPD       ·literals+928(SB), Y3, Y3
-	VCMPPD       $0x01, ·literals+576(SB), Y3, Y3
+	VXORPD       ·literals+896(SB), Y3, Y3
+	VCMPPD       $0x01, ·literals+544(SB), Y3, Y3
 	VBLENDVPD    Y3, Y5, Y2, Y2
 	VADDPD       Y0, Y1, Y1
 	VADDPD       ·literals+6784(SB), Y1, Y1
@@ -17404,13 +17375,13 @@ TEXT ·tanBulk(SB), NOSPLIT, $0-56
 
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z0
-	VANDPD.BCST       ·literals+320(SB), Z0, Z1
+	VANDPD.BCST       ·literals+1312(SB), Z0, Z1
 	VCMPPD.BCST       $0x0e, ·literals+6816(SB), Z1, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
 	VMULPD.BCST       ·literals+6848(SB), Z0, Z1
 	VRNDSCALEPD       $0x08, Z1, Z1
-	VADDPD.BCST       ·literals+576(SB), Z1, Z1
+	VADDPD.BCST       ·literals+544(SB), Z1, Z1
 	VFNMADD231PD.BCST ·literals+6944(SB), Z1, Z0
 	VFNMADD231PD.BCST ·literals+6912(SB), Z1, Z0
 	VFNMADD231PD.BCST ·literals+6880(SB), Z1, Z0
@@ -17425,7 +17396,7 @@ x8_3:
 	VFMADD213PD.BCST  ·literals+6432(SB), Z6, Z4
 	VFMADD231PD       Z2, Z5, Z4
 	VFMADD213PD       Z0, Z3, Z4
-	VANDPD.BCST       ·literals+320(SB), Z4, Z3
+	VANDPD.BCST       ·literals+1312(SB), Z4, Z3
 	VANDPD.BCST       ·literals+3072(SB), Z0, Z0
 	VORPD             Z0, Z3, Z0
 	VMULPD            Z2, Z2, Z3
@@ -17437,12 +17408,12 @@ x8_3:
 	VFMADD213PD.BCST  ·literals+128(SB), Z5, Z3
 	VFMADD231PD       Z2, Z4, Z3
 	VFMADD213PD.BCST  ·literals+2016(SB), Z2, Z3
-	VFMADD213PD.BCST  ·literals+928(SB), Z2, Z3
+	VFMADD213PD.BCST  ·literals+896(SB), Z2, Z3
 	VADDPD.BCST       ·literals+6784(SB), Z1, Z2
 	VPSLLQ            $0x3f, Z2, Z2
 	VANDPD.BCST       ·literals+3072(SB), Z2, Z2
-	VXORPD.BCST       ·literals+928(SB), Z2, Z2
-	VCMPPD.BCST       $0x01, ·literals+576(SB), Z2, K1
+	VXORPD.BCST       ·literals+896(SB), Z2, Z2
+	VCMPPD.BCST       $0x01, ·literals+544(SB), Z2, K1
 	VBLENDMPD         Z3, Z0, K1, Z2
 	VBLENDMPD         Z0, Z3, K1, Z0
 	VDIVPD            Z0, Z2, Z0
@@ -17467,7 +17438,7 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD      ·literals+320(SB), Y0
+	VMOVUPD      ·literals+1312(SB), Y0
 	VANDPD       (DX)(AX*8), Y0, Y0
 	VCMPPD       $0x0e, ·literals+6816(SB), Y0, Y0
 	VTESTPD      Y0, Y0
@@ -17475,7 +17446,7 @@ x4_7:
 	VMOVUPD      ·literals+6848(SB), Y0
 	VMULPD       (DX)(AX*8), Y0, Y0
 	VROUNDPD     $0x08, Y0, Y0
-	VADDPD       ·literals+576(SB), Y0, Y0
+	VADDPD       ·literals+544(SB), Y0, Y0
 	VMOVUPD      (DX)(AX*8), Y1
 	VFNMADD231PD ·literals+6944(SB), Y0, Y1
 	VFNMADD231PD ·literals+6912(SB), Y0, Y1
@@ -17491,7 +17462,7 @@ x4_7:
 	VFMADD213PD  ·literals+6432(SB), Y6, Y4
 	VFMADD231PD  Y2, Y5, Y4
 	VFMADD213PD  Y1, Y3, Y4
-	VANDPD       ·literals+320(SB), Y4, Y3
+	VANDPD       ·literals+1312(SB), Y4, Y3
 	VANDPD       ·literals+3072(SB), Y1, Y1
 	VORPD        Y1, Y3, Y1
 	VMULPD       Y2, Y2, Y3
@@ -17503,12 +17474,12 @@ x4_7:
 	VFMADD213PD  ·literals+128(SB), Y5, Y3
 	VFMADD231PD  Y2, Y4, Y3
 	VFMADD213PD  ·literals+2016(SB), Y2, Y3
-	VFMADD213PD  ·literals+928(SB), Y2, Y3
+	VFMADD213PD  ·literals+896(SB), Y2, Y3
 	VADDPD       ·literals+6784(SB), Y0, Y2
 	VPSLLQ       $0x3f, Y2, Y2
 	VANDPD       ·literals+3072(SB), Y2, Y2
-	VXORPD       ·literals+928(SB), Y2, Y2
-	VCMPPD       $0x01, ·literals+576(SB), Y2, Y2
+	VXORPD       ·literals+896(SB), Y2, Y2
+	VCMPPD       $0x01, ·literals+544(SB), Y2, Y2
 	VBLENDVPD    Y2, Y3, Y1, Y4
 	VBLENDVPD    Y2, Y1, Y3, Y1
 	VDIVPD       Y1, Y4, Y1
@@ -17548,10 +17519,10 @@ TEXT ·atan2Bulk(SB), NOSPLIT, $0-80
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
-	VANDPD.BCST    ·literals+320(SB), Z0, Z2
-	VANDPD.BCST    ·literals+320(SB), Z1, Z3
+	VANDPD.BCST    ·literals+1312(SB), Z0, Z2
+	VANDPD.BCST    ·literals+1312(SB), Z1, Z3
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z4, K1
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z4, K1
 	VADDPD         Z3, Z2, Z4
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z4, K2
 	KORB           K2, K1, K1
@@ -17564,18 +17535,18 @@ x8_7:
 	VADDPD         Z3, Z2, Z6
 	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
 	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
-	VBROADCASTSD   ·literals+928(SB), Z7
+	VBROADCASTSD   ·literals+896(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
 	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
-	VBROADCASTSD   ·literals+928(SB), Z8
+	VBROADCASTSD   ·literals+896(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
 	VBLENDMPD      Z7, Z3, K2, Z3
 	VBLENDMPD      Z6, Z2, K2, Z2
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z6, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K2, Z3
 	VBLENDMPD      Z3, Z4, K1, Z4
 	VBLENDMPD      Z2, Z5, K1, Z5
 
@@ -17584,8 +17555,8 @@ x8_4:
 	VADDPD           Z4, Z5, Z3
 	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
-	VBROADCASTSD     ·literals+928(SB), Z6
-	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
+	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
 	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
@@ -17620,7 +17591,7 @@ x8_4:
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
 	VFMADD231PD.BCST ·literals+7424(SB), Z1, Z2
-	VANDPD.BCST      ·literals+320(SB), Z2, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z2, Z1
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VMOVUPD          Z0, (SI)(AX*8)
@@ -17640,12 +17611,12 @@ avx2:
 	JG   x4_16
 
 x4_15:
-	VMOVUPD   ·literals+320(SB), Y0
+	VMOVUPD   ·literals+1312(SB), Y0
 	VANDPD    (DX)(AX*8), Y0, Y0
-	VMOVUPD   ·literals+320(SB), Y1
+	VMOVUPD   ·literals+1312(SB), Y1
 	VANDPD    (BX)(AX*8), Y1, Y1
 	VADDPD    Y1, Y0, Y2
-	VCMPPD    $0x0a, ·literals+576(SB), Y2, Y2
+	VCMPPD    $0x0a, ·literals+544(SB), Y2, Y2
 	VADDPD    Y1, Y0, Y3
 	VCMPPD    $0x06, ·literals+1504(SB), Y3, Y3
 	VORPD     Y3, Y2, Y2
@@ -17658,18 +17629,18 @@ x4_15:
 	VADDPD    Y1, Y0, Y5
 	VCMPPD    $0x0e, ·literals+1504(SB), Y5, Y5
 	VMULPD    ·literals+6976(SB), Y0, Y6
-	VMOVUPD   ·literals+928(SB), Y7
+	VMOVUPD   ·literals+896(SB), Y7
 	VMINPD    Y6, Y7, Y6
 	VROUNDPD  $0x09, Y6, Y6
 	VMULPD    ·literals+6976(SB), Y1, Y7
-	VMOVUPD   ·literals+928(SB), Y8
+	VMOVUPD   ·literals+896(SB), Y8
 	VMINPD    Y7, Y8, Y7
 	VROUNDPD  $0x09, Y7, Y7
 	VBLENDVPD Y5, Y7, Y1, Y1
 	VBLENDVPD Y5, Y6, Y0, Y0
 	VADDPD    Y1, Y0, Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
-	VBLENDVPD Y5, ·literals+928(SB), Y1, Y1
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y5
+	VBLENDVPD Y5, ·literals+896(SB), Y1, Y1
 	VBLENDVPD Y2, Y1, Y3, Y3
 	VBLENDVPD Y2, Y0, Y4, Y4
 
@@ -17678,8 +17649,8 @@ x4_12:
 	VADDPD      Y3, Y4, Y1
 	VMULPD      ·literals+7008(SB), Y3, Y2
 	VCMPPD      $0x02, Y2, Y4, Y2
-	VMOVUPD     ·literals+928(SB), Y5
-	VBLENDVPD   Y2, ·literals+576(SB), Y5, Y5
+	VMOVUPD     ·literals+896(SB), Y5
+	VBLENDVPD   Y2, ·literals+544(SB), Y5, Y5
 	VBLENDVPD   Y2, Y4, Y0, Y0
 	VBLENDVPD   Y2, Y3, Y1, Y1
 	VMULPD      ·literals+7008(SB), Y4, Y2
@@ -17716,7 +17687,7 @@ x4_12:
 	VFMADD231PD Y3, Y2, Y4
 	VADDPD      Y0, Y4, Y0
 	VFMADD231PD ·literals+7424(SB), Y1, Y0
-	VANDPD      ·literals+320(SB), Y0, Y0
+	VANDPD      ·literals+1312(SB), Y0, Y0
 	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
@@ -17749,13 +17720,13 @@ TEXT ·asinBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
-	VBROADCASTSD   ·literals+928(SB), Z1
+	VBROADCASTSD   ·literals+896(SB), Z1
 	VFNMADD231PD   Z0, Z0, Z1
 	VSQRTPD        Z1, Z1
-	VANDPD.BCST    ·literals+320(SB), Z0, Z2
-	VANDPD.BCST    ·literals+320(SB), Z1, Z3
+	VANDPD.BCST    ·literals+1312(SB), Z0, Z2
+	VANDPD.BCST    ·literals+1312(SB), Z1, Z3
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z4, K1
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z4, K1
 	VADDPD         Z3, Z2, Z4
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z4, K2
 	KORB           K2, K1, K1
@@ -17768,18 +17739,18 @@ x8_7:
 	VADDPD         Z3, Z2, Z6
 	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
 	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
-	VBROADCASTSD   ·literals+928(SB), Z7
+	VBROADCASTSD   ·literals+896(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
 	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
-	VBROADCASTSD   ·literals+928(SB), Z8
+	VBROADCASTSD   ·literals+896(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
 	VBLENDMPD      Z7, Z3, K2, Z3
 	VBLENDMPD      Z6, Z2, K2, Z2
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z6, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K2, Z3
 	VBLENDMPD      Z3, Z4, K1, Z4
 	VBLENDMPD      Z2, Z5, K1, Z5
 
@@ -17788,8 +17759,8 @@ x8_4:
 	VADDPD           Z4, Z5, Z3
 	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
-	VBROADCASTSD     ·literals+928(SB), Z6
-	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
+	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
 	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
@@ -17824,7 +17795,7 @@ x8_4:
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
 	VFMADD231PD.BCST ·literals+7424(SB), Z1, Z2
-	VANDPD.BCST      ·literals+320(SB), Z2, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z2, Z1
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -17844,14 +17815,14 @@ avx2:
 
 x4_15:
 	VMOVUPD      (DX)(AX*8), Y0
-	VMOVUPD      ·literals+928(SB), Y1
+	VMOVUPD      ·literals+896(SB), Y1
 	VFNMADD231PD (DX)(AX*8), Y0, Y1
 	VSQRTPD      Y1, Y0
-	VMOVUPD      ·literals+320(SB), Y1
+	VMOVUPD      ·literals+1312(SB), Y1
 	VANDPD       (DX)(AX*8), Y1, Y1
-	VANDPD       ·literals+320(SB), Y0, Y2
+	VANDPD       ·literals+1312(SB), Y0, Y2
 	VADDPD       Y2, Y1, Y3
-	VCMPPD       $0x0a, ·literals+576(SB), Y3, Y3
+	VCMPPD       $0x0a, ·literals+544(SB), Y3, Y3
 	VADDPD       Y2, Y1, Y4
 	VCMPPD       $0x06, ·literals+1504(SB), Y4, Y4
 	VORPD        Y4, Y3, Y3
@@ -17864,18 +17835,18 @@ x4_15:
 	VADDPD       Y2, Y1, Y6
 	VCMPPD       $0x0e, ·literals+1504(SB), Y6, Y6
 	VMULPD       ·literals+6976(SB), Y1, Y7
-	VMOVUPD      ·literals+928(SB), Y8
+	VMOVUPD      ·literals+896(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
 	VMULPD       ·literals+6976(SB), Y2, Y8
-	VMOVUPD      ·literals+928(SB), Y9
+	VMOVUPD      ·literals+896(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
 	VBLENDVPD    Y6, Y8, Y2, Y2
 	VBLENDVPD    Y6, Y7, Y1, Y1
 	VADDPD       Y2, Y1, Y6
-	VCMPPD       $0x00, ·literals+576(SB), Y6, Y6
-	VBLENDVPD    Y6, ·literals+928(SB), Y2, Y2
+	VCMPPD       $0x00, ·literals+544(SB), Y6, Y6
+	VBLENDVPD    Y6, ·literals+896(SB), Y2, Y2
 	VBLENDVPD    Y3, Y2, Y4, Y4
 	VBLENDVPD    Y3, Y1, Y5, Y5
 
@@ -17884,8 +17855,8 @@ x4_12:
 	VADDPD      Y4, Y5, Y2
 	VMULPD      ·literals+7008(SB), Y4, Y3
 	VCMPPD      $0x02, Y3, Y5, Y3
-	VMOVUPD     ·literals+928(SB), Y6
-	VBLENDVPD   Y3, ·literals+576(SB), Y6, Y6
+	VMOVUPD     ·literals+896(SB), Y6
+	VBLENDVPD   Y3, ·literals+544(SB), Y6, Y6
 	VBLENDVPD   Y3, Y5, Y1, Y1
 	VBLENDVPD   Y3, Y4, Y2, Y2
 	VMULPD      ·literals+7008(SB), Y5, Y3
@@ -17920,7 +17891,7 @@ x4_12:
 	VFMADD231PD Y3, Y2, Y4
 	VADDPD      Y1, Y4, Y1
 	VFMADD231PD ·literals+7424(SB), Y0, Y1
-	VANDPD      ·literals+320(SB), Y1, Y0
+	VANDPD      ·literals+1312(SB), Y1, Y0
 	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
 	VORPD       Y1, Y0, Y0
@@ -17953,13 +17924,13 @@ TEXT ·acosBulk(SB), NOSPLIT, $0-56
 
 x8_7:
 	VMOVUPD        (DX)(AX*8), Z0
-	VBROADCASTSD   ·literals+928(SB), Z1
+	VBROADCASTSD   ·literals+896(SB), Z1
 	VFNMADD231PD   Z0, Z0, Z1
 	VSQRTPD        Z1, Z1
-	VANDPD.BCST    ·literals+320(SB), Z1, Z2
-	VANDPD.BCST    ·literals+320(SB), Z0, Z3
+	VANDPD.BCST    ·literals+1312(SB), Z1, Z2
+	VANDPD.BCST    ·literals+1312(SB), Z0, Z3
 	VADDPD         Z3, Z2, Z4
-	VCMPPD.BCST    $0x0a, ·literals+576(SB), Z4, K1
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z4, K1
 	VADDPD         Z3, Z2, Z4
 	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z4, K2
 	KORB           K2, K1, K1
@@ -17972,18 +17943,18 @@ x8_7:
 	VADDPD         Z3, Z2, Z6
 	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
 	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
-	VBROADCASTSD   ·literals+928(SB), Z7
+	VBROADCASTSD   ·literals+896(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
 	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
-	VBROADCASTSD   ·literals+928(SB), Z8
+	VBROADCASTSD   ·literals+896(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
 	VBLENDMPD      Z7, Z3, K2, Z3
 	VBLENDMPD      Z6, Z2, K2, Z2
 	VADDPD         Z3, Z2, Z6
-	VCMPPD.BCST    $0x00, ·literals+576(SB), Z6, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z6, K2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K2, Z3
 	VBLENDMPD      Z3, Z4, K1, Z4
 	VBLENDMPD      Z2, Z5, K1, Z5
 
@@ -17992,8 +17963,8 @@ x8_4:
 	VADDPD           Z4, Z5, Z3
 	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
-	VBROADCASTSD     ·literals+928(SB), Z6
-	VBLENDMPD.BCST   ·literals+576(SB), Z6, K1, Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
+	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
 	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
@@ -18028,7 +17999,7 @@ x8_4:
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
 	VFMADD231PD.BCST ·literals+7424(SB), Z0, Z2
-	VANDPD.BCST      ·literals+320(SB), Z2, Z0
+	VANDPD.BCST      ·literals+1312(SB), Z2, Z0
 	VANDPD.BCST      ·literals+3072(SB), Z1, Z1
 	VORPD            Z1, Z0, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -18048,14 +18019,14 @@ avx2:
 
 x4_15:
 	VMOVUPD      (DX)(AX*8), Y0
-	VMOVUPD      ·literals+928(SB), Y1
+	VMOVUPD      ·literals+896(SB), Y1
 	VFNMADD231PD (DX)(AX*8), Y0, Y1
 	VSQRTPD      Y1, Y0
-	VANDPD       ·literals+320(SB), Y0, Y1
-	VMOVUPD      ·literals+320(SB), Y2
+	VANDPD       ·literals+1312(SB), Y0, Y1
+	VMOVUPD      ·literals+1312(SB), Y2
 	VANDPD       (DX)(AX*8), Y2, Y2
 	VADDPD       Y2, Y1, Y3
-	VCMPPD       $0x0a, ·literals+576(SB), Y3, Y3
+	VCMPPD       $0x0a, ·literals+544(SB), Y3, Y3
 	VADDPD       Y2, Y1, Y4
 	VCMPPD       $0x06, ·literals+1504(SB), Y4, Y4
 	VORPD        Y4, Y3, Y3
@@ -18068,18 +18039,18 @@ x4_15:
 	VADDPD       Y2, Y1, Y6
 	VCMPPD       $0x0e, ·literals+1504(SB), Y6, Y6
 	VMULPD       ·literals+6976(SB), Y1, Y7
-	VMOVUPD      ·literals+928(SB), Y8
+	VMOVUPD      ·literals+896(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
 	VMULPD       ·literals+6976(SB), Y2, Y8
-	VMOVUPD      ·literals+928(SB), Y9
+	VMOVUPD      ·literals+896(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
 	VBLENDVPD    Y6, Y8, Y2, Y2
 	VBLENDVPD    Y6, Y7, Y1, Y1
 	VADDPD       Y2, Y1, Y6
-	VCMPPD       $0x00, ·literals+576(SB), Y6, Y6
-	VBLENDVPD    Y6, ·literals+928(SB), Y2, Y2
+	VCMPPD       $0x00, ·literals+544(SB), Y6, Y6
+	VBLENDVPD    Y6, ·literals+896(SB), Y2, Y2
 	VBLENDVPD    Y3, Y2, Y4, Y4
 	VBLENDVPD    Y3, Y1, Y5, Y5
 
@@ -18088,8 +18059,8 @@ x4_12:
 	VADDPD      Y4, Y5, Y2
 	VMULPD      ·literals+7008(SB), Y4, Y3
 	VCMPPD      $0x02, Y3, Y5, Y3
-	VMOVUPD     ·literals+928(SB), Y6
-	VBLENDVPD   Y3, ·literals+576(SB), Y6, Y6
+	VMOVUPD     ·literals+896(SB), Y6
+	VBLENDVPD   Y3, ·literals+544(SB), Y6, Y6
 	VBLENDVPD   Y3, Y5, Y1, Y1
 	VBLENDVPD   Y3, Y4, Y2, Y2
 	VMULPD      ·literals+7008(SB), Y5, Y3
@@ -18126,7 +18097,7 @@ x4_12:
 	VFMADD231PD Y4, Y3, Y5
 	VADDPD      Y1, Y5, Y1
 	VFMADD231PD ·literals+7424(SB), Y2, Y1
-	VANDPD      ·literals+320(SB), Y1, Y1
+	VANDPD      ·literals+1312(SB), Y1, Y1
 	VANDPD      ·literals+3072(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
@@ -18158,13 +18129,13 @@ TEXT ·wrapBulk(SB), NOSPLIT, $0-56
 
 x8_4:
 	VMOVUPD          (DX)(AX*8), Z0
-	VANDPD.BCST      ·literals+320(SB), Z0, Z1
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z1
 	VCMPPD.BCST      $0x0e, ·literals+6816(SB), Z1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
 	VMULPD.BCST      ·literals+7456(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
-	VADDPD.BCST      ·literals+576(SB), Z1, Z1
+	VADDPD.BCST      ·literals+544(SB), Z1, Z1
 	VFMADD231PD.BCST ·literals+6368(SB), Z1, Z0
 	VCMPPD.BCST      $0x0e, ·literals+6304(SB), Z0, K1
 	VSUBPD.BCST      ·literals+6272(SB), Z0, Z1
@@ -18189,7 +18160,7 @@ avx2:
 	JG   x4_10
 
 x4_9:
-	VMOVUPD     ·literals+320(SB), Y0
+	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
 	VCMPPD      $0x0e, ·literals+6816(SB), Y0, Y0
 	VTESTPD     Y0, Y0
@@ -18197,7 +18168,7 @@ x4_9:
 	VMOVUPD     ·literals+7456(SB), Y0
 	VMULPD      (DX)(AX*8), Y0, Y0
 	VROUNDPD    $0x08, Y0, Y0
-	VADDPD      ·literals+576(SB), Y0, Y0
+	VADDPD      ·literals+544(SB), Y0, Y0
 	VMOVUPD     (DX)(AX*8), Y1
 	VFMADD231PD ·literals+6368(SB), Y0, Y1
 	VCMPPD      $0x0e, ·literals+6304(SB), Y1, Y0
@@ -18240,9 +18211,9 @@ x8_4:
 	VMOVUPD      (BX)(AX*8), Z1
 	VDIVPD       Z1, Z0, Z2
 	VRNDSCALEPD  $0x09, Z2, Z2
-	VANDPD.BCST  ·literals+320(SB), Z2, Z3
-	VCMPPD.BCST  $0x0e, ·literals+800(SB), Z3, K1
-	VANDPD.BCST  ·literals+320(SB), Z1, Z3
+	VANDPD.BCST  ·literals+1312(SB), Z2, Z3
+	VCMPPD.BCST  $0x0e, ·literals+768(SB), Z3, K1
+	VANDPD.BCST  ·literals+1312(SB), Z1, Z3
 	VCMPPD.BCST  $0x0e, ·literals+1504(SB), Z3, K2
 	KORB         K2, K1, K1
 	KORTESTB     K1, K1
@@ -18251,14 +18222,14 @@ x8_4:
 	VFNMADD231PD Z1, Z2, Z3
 	VANDPD.BCST  ·literals+3072(SB), Z1, Z4
 	VXORPD       Z4, Z3, Z4
-	VCMPPD.BCST  $0x01, ·literals+576(SB), Z4, K1
-	VBROADCASTSD ·literals+928(SB), Z4
+	VCMPPD.BCST  $0x01, ·literals+544(SB), Z4, K1
+	VBROADCASTSD ·literals+896(SB), Z4
 	VSUBPD       Z2, Z4, Z2
 	VFMADD213PD  Z0, Z2, Z1
 	VBLENDMPD    Z1, Z3, K1, Z1
-	VCMPPD.BCST  $0x00, ·literals+576(SB), Z1, K1
-	VBROADCASTSD ·literals+320(SB), Z2
-	VANDPD.BCST  ·literals+576(SB), Z2, Z2
+	VCMPPD.BCST  $0x00, ·literals+544(SB), Z1, K1
+	VBROADCASTSD ·literals+1312(SB), Z2
+	VANDPD.BCST  ·literals+544(SB), Z2, Z2
 	VANDPD.BCST  ·literals+3072(SB), Z0, Z0
 	VORPD        Z0, Z2, Z0
 	VBLENDMPD    Z0, Z1, K1, Z0
@@ -18283,9 +18254,9 @@ x4_9:
 	VMOVUPD      (DX)(AX*8), Y0
 	VDIVPD       (BX)(AX*8), Y0, Y0
 	VROUNDPD     $0x09, Y0, Y0
-	VANDPD       ·literals+320(SB), Y0, Y1
-	VCMPPD       $0x0e, ·literals+800(SB), Y1, Y1
-	VMOVUPD      ·literals+320(SB), Y2
+	VANDPD       ·literals+1312(SB), Y0, Y1
+	VCMPPD       $0x0e, ·literals+768(SB), Y1, Y1
+	VMOVUPD      ·literals+1312(SB), Y2
 	VANDPD       (BX)(AX*8), Y2, Y2
 	VCMPPD       $0x0e, ·literals+1504(SB), Y2, Y2
 	VORPD        Y2, Y1, Y1
@@ -18296,15 +18267,15 @@ x4_9:
 	VMOVUPD      ·literals+3072(SB), Y2
 	VANDPD       (BX)(AX*8), Y2, Y2
 	VXORPD       Y2, Y1, Y2
-	VCMPPD       $0x01, ·literals+576(SB), Y2, Y2
-	VMOVUPD      ·literals+928(SB), Y3
+	VCMPPD       $0x01, ·literals+544(SB), Y2, Y2
+	VMOVUPD      ·literals+896(SB), Y3
 	VSUBPD       Y0, Y3, Y0
 	VMOVUPD      (DX)(AX*8), Y3
 	VFMADD231PD  (BX)(AX*8), Y0, Y3
 	VBLENDVPD    Y2, Y3, Y1, Y0
-	VCMPPD       $0x00, ·literals+576(SB), Y0, Y1
-	VMOVUPD      ·literals+320(SB), Y2
-	VANDPD       ·literals+576(SB), Y2, Y2
+	VCMPPD       $0x00, ·literals+544(SB), Y0, Y1
+	VMOVUPD      ·literals+1312(SB), Y2
+	VANDPD       ·literals+544(SB), Y2, Y2
 	VMOVUPD      ·literals+3072(SB), Y3
 	VANDPD       (DX)(AX*8), Y3, Y3
 	VORPD        Y3, Y2, Y2
@@ -18345,7 +18316,7 @@ x8_3:
 	VCMPPD.BCST    $0x0e, ·literals+7584(SB), Z0, K1
 	VBLENDMPD      Z0, Z1, K1, Z0
 	VBROADCASTSD   ·literals+7552(SB), Z1
-	VBLENDMPD.BCST ·literals+928(SB), Z1, K1, Z1
+	VBLENDMPD.BCST ·literals+896(SB), Z1, K1, Z1
 	VMOVUPD        Z0, (BX)(AX*8)
 	VMOVUPD        Z1, (SI)(AX*8)
 	ADDQ           $0x08, AX
@@ -18371,7 +18342,7 @@ x4_7:
 	VCMPPD    $0x0e, ·literals+7584(SB), Y1, Y1
 	VBLENDVPD Y1, (DX)(AX*8), Y0, Y0
 	VMOVUPD   ·literals+7552(SB), Y2
-	VBLENDVPD Y1, ·literals+928(SB), Y2, Y1
+	VBLENDVPD Y1, ·literals+896(SB), Y2, Y1
 	VMOVUPD   Y0, (BX)(AX*8)
 	VMOVUPD   Y1, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -18404,14 +18375,14 @@ TEXT ·binomialVarianceBulk(SB), NOSPLIT, $0-80
 x8_3:
 	VMOVUPD      (DX)(AX*8), Z0
 	VMOVUPD      (BX)(AX*8), Z1
-	VBROADCASTSD ·literals+928(SB), Z2
+	VBROADCASTSD ·literals+896(SB), Z2
 	VSUBPD       Z1, Z2, Z2
 	VMULPD       Z2, Z1, Z1
-	VCMPPD.BCST  $0x0d, ·literals+576(SB), Z1, K1
+	VCMPPD.BCST  $0x0d, ·literals+544(SB), Z1, K1
 	VRNDSCALEPD  $0x0b, Z0, Z2
-	VANDPD.BCST  ·literals+320(SB), Z2, Z2
+	VANDPD.BCST  ·literals+1312(SB), Z2, Z2
 	VSUBPD       Z0, Z2, Z2
-	VCMPPD.BCST  $0x00, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST  $0x00, ·literals+544(SB), Z2, K2
 	KANDB        K2, K1, K1
 	VMULPD       Z1, Z0, Z0
 	VBROADCASTSD ·literals+3104(SB), Z1
@@ -18433,14 +18404,14 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD   ·literals+928(SB), Y0
+	VMOVUPD   ·literals+896(SB), Y0
 	VSUBPD    (BX)(AX*8), Y0, Y0
 	VMULPD    (BX)(AX*8), Y0, Y0
-	VCMPPD    $0x0d, ·literals+576(SB), Y0, Y1
+	VCMPPD    $0x0d, ·literals+544(SB), Y0, Y1
 	VROUNDPD  $0x0b, (DX)(AX*8), Y2
-	VANDPD    ·literals+320(SB), Y2, Y2
+	VANDPD    ·literals+1312(SB), Y2, Y2
 	VSUBPD    (DX)(AX*8), Y2, Y2
-	VCMPPD    $0x00, ·literals+576(SB), Y2, Y2
+	VCMPPD    $0x00, ·literals+544(SB), Y2, Y2
 	VANDPD    Y2, Y1, Y1
 	VMULPD    (DX)(AX*8), Y0, Y0
 	VMOVUPD   ·literals+3104(SB), Y2
@@ -18481,12 +18452,12 @@ x8_3:
 	VMOVUPD          (SI)(AX*8), Z2
 	VMOVUPD          (DI)(AX*8), Z3
 	VSQRTPD          Z2, Z2
-	VBROADCASTSD     ·literals+928(SB), Z4
+	VBROADCASTSD     ·literals+896(SB), Z4
 	VDIVPD           Z2, Z4, Z4
 	VMULPD           Z3, Z3, Z5
 	VMOVUPD          Z1, Z6
 	VFNMADD231PD     Z1, Z1, Z6
-	VBROADCASTSD     ·literals+928(SB), Z7
+	VBROADCASTSD     ·literals+896(SB), Z7
 	VFMADD231PD.BCST ·literals+3392(SB), Z1, Z7
 	VMULPD.BCST      ·literals+7616(SB), Z7, Z8
 	VBROADCASTSD     ·literals+7648(SB), Z9
@@ -18522,11 +18493,11 @@ x8_3:
 	VADDPD           Z3, Z7, Z4
 	VSUBPD           Z2, Z1, Z1
 	VCMPPD           $0x0d, Z3, Z1, K1
-	VCMPPD.BCST      $0x0d, ·literals+576(SB), Z4, K2
+	VCMPPD.BCST      $0x0d, ·literals+544(SB), Z4, K2
 	KANDB            K2, K1, K1
 	VCMPPD           $0x02, Z0, Z4, K2
 	KANDB            K2, K1, K1
-	VBROADCASTSD     ·literals+1312(SB), Z0
+	VBROADCASTSD     ·literals+1280(SB), Z0
 	VBLENDMPD        Z4, Z0, K1, Z0
 	VMOVUPD          Z0, (R8)(AX*8)
 	ADDQ             $0x08, AX
@@ -18548,7 +18519,7 @@ avx2:
 
 x4_7:
 	VSQRTPD      (SI)(AX*8), Y0
-	VMOVUPD      ·literals+928(SB), Y1
+	VMOVUPD      ·literals+896(SB), Y1
 	VDIVPD       Y0, Y1, Y1
 	VMOVUPD      (DI)(AX*8), Y2
 	VMULPD       (DI)(AX*8), Y2, Y2
@@ -18556,7 +18527,7 @@ x4_7:
 	VMOVUPD      (BX)(AX*8), Y4
 	VFNMADD231PD (BX)(AX*8), Y3, Y4
 	VMOVUPD      ·literals+3392(SB), Y3
-	VMOVUPD      ·literals+928(SB), Y5
+	VMOVUPD      ·literals+896(SB), Y5
 	VFMADD231PD  (BX)(AX*8), Y3, Y5
 	VMULPD       ·literals+7616(SB), Y5, Y3
 	VMOVUPD      ·literals+7648(SB), Y6
@@ -18595,11 +18566,11 @@ x4_7:
 	VADDPD       Y1, Y5, Y2
 	VSUBPD       Y0, Y4, Y0
 	VCMPPD       $0x0d, Y1, Y0, Y0
-	VCMPPD       $0x0d, ·literals+576(SB), Y2, Y1
+	VCMPPD       $0x0d, ·literals+544(SB), Y2, Y1
 	VANDPD       Y1, Y0, Y0
 	VCMPPD       $0x02, (DX)(AX*8), Y2, Y1
 	VANDPD       Y1, Y0, Y0
-	VMOVUPD      ·literals+1312(SB), Y1
+	VMOVUPD      ·literals+1280(SB), Y1
 	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPD      Y0, (R8)(AX*8)
 	ADDQ         $0x04, AX
@@ -18636,10 +18607,10 @@ x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
 	VMOVUPD          (SI)(AX*8), Z2
-	VBROADCASTSD     ·literals+928(SB), Z3
+	VBROADCASTSD     ·literals+896(SB), Z3
 	VSUBPD           Z1, Z3, Z3
 	VMINPD           Z1, Z3, Z1
-	VSUBPD.BCST      ·literals+928(SB), Z1, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z1, Z3
 	VDIVPD           Z3, Z1, Z3
 	VMULPD           Z1, Z1, Z4
 	VBROADCASTSD     ·literals+7968(SB), Z5
@@ -18650,20 +18621,20 @@ x8_3:
 	VCMPPD.BCST      $0x0e, ·literals+8000(SB), Z1, K1
 	KORTESTB         K1, K1
 	JZ               x8_2
-	VBROADCASTSD     ·literals+928(SB), Z4
+	VBROADCASTSD     ·literals+896(SB), Z4
 	VSUBPD           Z1, Z4, Z4
-	VBROADCASTSD     ·literals+928(SB), Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
 	VSUBPD           Z4, Z6, Z6
 	VSUBPD           Z1, Z6, Z1
-	VBROADCASTSD     ·literals+928(SB), Z6
+	VBROADCASTSD     ·literals+896(SB), Z6
 	VSUBPD           Z3, Z6, Z6
 	VPADDQ.BCST      ·literals+1344(SB), Z4, Z4
 	VPSRLQ           $0x34, Z4, Z7
-	VORPD.BCST       ·literals+800(SB), Z7, Z7
+	VORPD.BCST       ·literals+768(SB), Z7, Z7
 	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
 	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
 	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+928(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
 	VADDPD.BCST      ·literals+1632(SB), Z4, Z8
 	VDIVPD           Z8, Z4, Z8
 	VMULPD           Z8, Z8, Z9
@@ -18709,7 +18680,7 @@ x8_2:
 	VFMADD231PD      Z0, Z6, Z5
 	VFMADD213PD.BCST ·literals+192(SB), Z0, Z5
 	VFMADD231PD      Z4, Z5, Z0
-	VADDPD.BCST      ·literals+928(SB), Z0, Z0
+	VADDPD.BCST      ·literals+896(SB), Z0, Z0
 	VADDPD.BCST      ·literals+3872(SB), Z1, Z1
 	VPSLLQ           $0x34, Z1, Z1
 	VMULPD           Z1, Z0, Z0
@@ -18736,10 +18707,10 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+928(SB), Y0
+	VMOVUPD     ·literals+896(SB), Y0
 	VSUBPD      (BX)(AX*8), Y0, Y0
 	VMINPD      (BX)(AX*8), Y0, Y0
-	VSUBPD      ·literals+928(SB), Y0, Y1
+	VSUBPD      ·literals+896(SB), Y0, Y1
 	VDIVPD      Y1, Y0, Y1
 	VMULPD      Y0, Y0, Y2
 	VMOVUPD     ·literals+7968(SB), Y3
@@ -18750,20 +18721,20 @@ x4_7:
 	VCMPPD      $0x0e, ·literals+8000(SB), Y0, Y2
 	VTESTPD     Y2, Y2
 	JZ          x4_6
-	VMOVUPD     ·literals+928(SB), Y4
+	VMOVUPD     ·literals+896(SB), Y4
 	VSUBPD      Y0, Y4, Y4
-	VMOVUPD     ·literals+928(SB), Y5
+	VMOVUPD     ·literals+896(SB), Y5
 	VSUBPD      Y4, Y5, Y5
 	VSUBPD      Y0, Y5, Y0
-	VMOVUPD     ·literals+928(SB), Y5
+	VMOVUPD     ·literals+896(SB), Y5
 	VSUBPD      Y1, Y5, Y5
 	VPADDQ      ·literals+1344(SB), Y4, Y4
 	VPSRLQ      $0x34, Y4, Y6
-	VORPD       ·literals+800(SB), Y6, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
 	VSUBPD      ·literals+1376(SB), Y6, Y6
 	VANDPD      ·literals+1408(SB), Y4, Y4
 	VPADDQ      ·literals+1440(SB), Y4, Y4
-	VSUBPD      ·literals+928(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
 	VADDPD      ·literals+1632(SB), Y4, Y7
 	VDIVPD      Y7, Y4, Y7
 	VMULPD      Y7, Y7, Y8
@@ -18809,7 +18780,7 @@ x4_6:
 	VFMADD231PD Y0, Y5, Y4
 	VFMADD213PD ·literals+192(SB), Y0, Y4
 	VFMADD231PD Y3, Y4, Y0
-	VADDPD      ·literals+928(SB), Y0, Y0
+	VADDPD      ·literals+896(SB), Y0, Y0
 	VADDPD      ·literals+3872(SB), Y2, Y2
 	VPSLLQ      $0x34, Y2, Y2
 	VMULPD      Y2, Y0, Y0
@@ -18851,29 +18822,29 @@ x8_4:
 	VMOVUPD      (BX)(AX*8), Z1
 	VMOVUPD      (SI)(AX*8), Z2
 	VSUBPD.BCST  ·literals+7648(SB), Z0, Z3
-	VCMPPD.BCST  $0x01, ·literals+928(SB), Z0, K1
+	VCMPPD.BCST  $0x01, ·literals+896(SB), Z0, K1
 	VADDPD.BCST  ·literals+1952(SB), Z0, Z4
 	VBLENDMPD    Z4, Z3, K1, Z3
 	VSQRTPD      Z3, Z4
 	VMULPD.BCST  ·literals+8032(SB), Z4, Z4
 	VDIVPD       Z4, Z1, Z4
-	VADDPD.BCST  ·literals+928(SB), Z4, Z5
+	VADDPD.BCST  ·literals+896(SB), Z4, Z5
 	VMULPD.BCST  ·literals+2048(SB), Z2, Z2
-	VBROADCASTSD ·literals+928(SB), Z6
+	VBROADCASTSD ·literals+896(SB), Z6
 	VMINPD       Z5, Z6, Z6
 	VMULPD       Z6, Z2, Z2
 	VMULPD       Z4, Z1, Z6
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z1, Z6, Z1
 	VCMPPD       $0x0e, Z1, Z2, K1
-	VCMPPD.BCST  $0x0d, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST  $0x0d, ·literals+544(SB), Z0, K2
 	KANDB        K2, K1, K1
 	VCMPPD.BCST  $0x02, ·literals+1504(SB), Z0, K2
 	KANDB        K2, K1, K1
 	VMULPD       Z5, Z5, Z0
 	VMULPD       Z5, Z0, Z0
 	VMULPD       Z0, Z3, Z0
-	VBROADCASTSD ·literals+1312(SB), Z1
+	VBROADCASTSD ·literals+1280(SB), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (DI)(AX*8)
 	ADDQ         $0x08, AX
@@ -18896,7 +18867,7 @@ x4_9:
 	VMOVUPD   (DX)(AX*8), Y0
 	VSUBPD    ·literals+7648(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y1
-	VCMPPD    $0x01, ·literals+928(SB), Y1, Y1
+	VCMPPD    $0x01, ·literals+896(SB), Y1, Y1
 	VMOVUPD   ·literals+1952(SB), Y2
 	VADDPD    (DX)(AX*8), Y2, Y2
 	VBLENDVPD Y1, Y2, Y0, Y0
@@ -18904,10 +18875,10 @@ x4_9:
 	VMULPD    ·literals+8032(SB), Y1, Y1
 	VMOVUPD   (BX)(AX*8), Y2
 	VDIVPD    Y1, Y2, Y1
-	VADDPD    ·literals+928(SB), Y1, Y2
+	VADDPD    ·literals+896(SB), Y1, Y2
 	VMOVUPD   ·literals+2048(SB), Y3
 	VMULPD    (SI)(AX*8), Y3, Y3
-	VMOVUPD   ·literals+928(SB), Y4
+	VMOVUPD   ·literals+896(SB), Y4
 	VMINPD    Y2, Y4, Y4
 	VMULPD    Y4, Y3, Y3
 	VMULPD    (BX)(AX*8), Y1, Y4
@@ -18915,7 +18886,7 @@ x4_9:
 	VMULPD    Y1, Y4, Y1
 	VCMPPD    $0x0e, Y1, Y3, Y1
 	VMOVUPD   (DX)(AX*8), Y3
-	VCMPPD    $0x0d, ·literals+576(SB), Y3, Y3
+	VCMPPD    $0x0d, ·literals+544(SB), Y3, Y3
 	VANDPD    Y3, Y1, Y1
 	VMOVUPD   (DX)(AX*8), Y3
 	VCMPPD    $0x02, ·literals+1504(SB), Y3, Y3
@@ -18923,7 +18894,7 @@ x4_9:
 	VMULPD    Y2, Y2, Y3
 	VMULPD    Y2, Y3, Y2
 	VMULPD    Y2, Y0, Y0
-	VMOVUPD   ·literals+1312(SB), Y2
+	VMOVUPD   ·literals+1280(SB), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (DI)(AX*8)
 	ADDQ      $0x04, AX
@@ -18956,17 +18927,17 @@ TEXT ·gammaShrinkBulk(SB), NOSPLIT, $0-80
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
-	VCMPPD.BCST      $0x01, ·literals+928(SB), Z0, K1
-	VBROADCASTSD     ·literals+576(SB), Z2
+	VCMPPD.BCST      $0x01, ·literals+896(SB), Z0, K1
+	VBROADCASTSD     ·literals+544(SB), Z2
 	KORTESTB         K1, K1
 	JZ               x8_2
 	VPADDQ.BCST      ·literals+1344(SB), Z1, Z1
 	VPSRLQ           $0x34, Z1, Z3
-	VORPD.BCST       ·literals+800(SB), Z3, Z3
+	VORPD.BCST       ·literals+768(SB), Z3, Z3
 	VSUBPD.BCST      ·literals+1376(SB), Z3, Z3
 	VANDPD.BCST      ·literals+1408(SB), Z1, Z1
 	VPADDQ.BCST      ·literals+1440(SB), Z1, Z1
-	VSUBPD.BCST      ·literals+928(SB), Z1, Z1
+	VSUBPD.BCST      ·literals+896(SB), Z1, Z1
 	VADDPD.BCST      ·literals+1632(SB), Z1, Z4
 	VDIVPD           Z4, Z1, Z4
 	VMULPD           Z4, Z4, Z5
@@ -18988,7 +18959,7 @@ x8_3:
 	VSUBPD           Z6, Z7, Z4
 	VSUBPD           Z4, Z1, Z1
 	VFMADD231PD.BCST ·literals+256(SB), Z3, Z1
-	VANDPD.BCST      ·literals+320(SB), Z0, Z0
+	VANDPD.BCST      ·literals+1312(SB), Z0, Z0
 	VDIVPD           Z0, Z1, Z0
 	VBLENDMPD        Z0, Z2, K1, Z2
 
@@ -19011,18 +18982,18 @@ avx2:
 
 x4_7:
 	VMOVUPD     (DX)(AX*8), Y0
-	VCMPPD      $0x01, ·literals+928(SB), Y0, Y0
-	VMOVUPD     ·literals+576(SB), Y1
+	VCMPPD      $0x01, ·literals+896(SB), Y0, Y0
+	VMOVUPD     ·literals+544(SB), Y1
 	VTESTPD     Y0, Y0
 	JZ          x4_6
 	VMOVUPD     ·literals+1344(SB), Y2
 	VPADDQ      (BX)(AX*8), Y2, Y2
 	VPSRLQ      $0x34, Y2, Y3
-	VORPD       ·literals+800(SB), Y3, Y3
+	VORPD       ·literals+768(SB), Y3, Y3
 	VSUBPD      ·literals+1376(SB), Y3, Y3
 	VANDPD      ·literals+1408(SB), Y2, Y2
 	VPADDQ      ·literals+1440(SB), Y2, Y2
-	VSUBPD      ·literals+928(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
 	VADDPD      ·literals+1632(SB), Y2, Y4
 	VDIVPD      Y4, Y2, Y4
 	VMULPD      Y4, Y4, Y5
@@ -19044,7 +19015,7 @@ x4_7:
 	VSUBPD      Y6, Y7, Y4
 	VSUBPD      Y4, Y2, Y2
 	VFMADD231PD ·literals+256(SB), Y3, Y2
-	VMOVUPD     ·literals+320(SB), Y3
+	VMOVUPD     ·literals+1312(SB), Y3
 	VANDPD      (DX)(AX*8), Y3, Y3
 	VDIVPD      Y3, Y2, Y2
 	VBLENDVPD   Y0, Y2, Y1, Y1
@@ -19081,12 +19052,12 @@ TEXT ·gammaShapeBulk(SB), NOSPLIT, $0-80
 x8_3:
 	VMOVUPD      (DX)(AX*8), Z0
 	VMOVUPD      (BX)(AX*8), Z1
-	VCMPPD.BCST  $0x0e, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST  $0x0d, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST  $0x0e, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST  $0x0d, ·literals+544(SB), Z1, K2
 	KANDB        K2, K1, K1
 	VBROADCASTSD ·literals+8064(SB), Z1
 	VMINPD       Z0, Z1, Z0
-	VBROADCASTSD ·literals+1312(SB), Z1
+	VBROADCASTSD ·literals+1280(SB), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (SI)(AX*8)
 	ADDQ         $0x08, AX
@@ -19106,13 +19077,13 @@ avx2:
 
 x4_7:
 	VMOVUPD   (DX)(AX*8), Y0
-	VCMPPD    $0x0e, ·literals+576(SB), Y0, Y0
+	VCMPPD    $0x0e, ·literals+544(SB), Y0, Y0
 	VMOVUPD   (BX)(AX*8), Y1
-	VCMPPD    $0x0d, ·literals+576(SB), Y1, Y1
+	VCMPPD    $0x0d, ·literals+544(SB), Y1, Y1
 	VANDPD    Y1, Y0, Y0
 	VMOVUPD   ·literals+8064(SB), Y1
 	VMINPD    (DX)(AX*8), Y1, Y1
-	VMOVUPD   ·literals+1312(SB), Y2
+	VMOVUPD   ·literals+1280(SB), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
 	VMOVUPD   Y0, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -19208,11 +19179,11 @@ TEXT ·insideBulk(SB), NOSPLIT, $0-88
 x8_3:
 	VMOVUPD      (DX)(AX*8), Z1
 	VMOVUPD      (BX)(AX*8), Z2
-	VCMPPD.BCST  $0x0e, ·literals+576(SB), Z2, K1
+	VCMPPD.BCST  $0x0e, ·literals+544(SB), Z2, K1
 	VBROADCASTSD ·literals+1472(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VMINPD       Z1, Z0, Z1
-	VBROADCASTSD ·literals+1312(SB), Z2
+	VBROADCASTSD ·literals+1280(SB), Z2
 	VBLENDMPD    Z1, Z2, K1, Z1
 	VMOVUPD      Z1, (SI)(AX*8)
 	ADDQ         $0x08, AX
@@ -19233,11 +19204,11 @@ avx2:
 
 x4_7:
 	VMOVUPD   (BX)(AX*8), Y1
-	VCMPPD    $0x0e, ·literals+576(SB), Y1, Y1
+	VCMPPD    $0x0e, ·literals+544(SB), Y1, Y1
 	VMOVUPD   ·literals+1472(SB), Y2
 	VMAXPD    (DX)(AX*8), Y2, Y2
 	VMINPD    Y2, Y0, Y2
-	VMOVUPD   ·literals+1312(SB), Y3
+	VMOVUPD   ·literals+1280(SB), Y3
 	VBLENDVPD Y1, Y2, Y3, Y1
 	VMOVUPD   Y1, (SI)(AX*8)
 	ADDQ      $0x04, AX
@@ -19272,14 +19243,14 @@ x8_3:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
 	VMOVUPD        (SI)(AX*8), Z2
-	VBROADCASTSD   ·literals+928(SB), Z3
+	VBROADCASTSD   ·literals+896(SB), Z3
 	VSUBPD         Z0, Z3, Z3
 	VMULPD         Z1, Z3, Z3
 	VFMADD231PD    Z2, Z0, Z3
 	VMAXPD         Z3, Z1, Z0
 	VMINPD         Z0, Z2, Z0
 	VCMPPD         $0x0e, Z2, Z1, K1
-	VBLENDMPD.BCST ·literals+1312(SB), Z0, K1, Z0
+	VBLENDMPD.BCST ·literals+1280(SB), Z0, K1, Z0
 	VMOVUPD        Z0, (DI)(AX*8)
 	ADDQ           $0x08, AX
 	CMPQ           AX, CX
@@ -19298,7 +19269,7 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD     ·literals+928(SB), Y0
+	VMOVUPD     ·literals+896(SB), Y0
 	VSUBPD      (DX)(AX*8), Y0, Y0
 	VMULPD      (BX)(AX*8), Y0, Y0
 	VMOVUPD     (SI)(AX*8), Y1
@@ -19309,7 +19280,7 @@ x4_7:
 	VMINPD      Y0, Y1, Y0
 	VMOVUPD     (BX)(AX*8), Y1
 	VCMPPD      $0x0e, (SI)(AX*8), Y1, Y1
-	VBLENDVPD   Y1, ·literals+1312(SB), Y0, Y0
+	VBLENDVPD   Y1, ·literals+1280(SB), Y0, Y0
 	VMOVUPD     Y0, (DI)(AX*8)
 	ADDQ        $0x04, AX
 	CMPQ        AX, CX
@@ -19342,8 +19313,8 @@ x8_3:
 	VMOVUPD        (DX)(AX*8), Z0
 	VMOVUPD        (BX)(AX*8), Z1
 	VCMPPD         $0x01, Z1, Z0, K1
-	VBROADCASTSD   ·literals+576(SB), Z0
-	VBLENDMPD.BCST ·literals+928(SB), Z0, K1, Z0
+	VBROADCASTSD   ·literals+544(SB), Z0
+	VBLENDMPD.BCST ·literals+896(SB), Z0, K1, Z0
 	VMOVUPD        Z0, (SI)(AX*8)
 	ADDQ           $0x08, AX
 	CMPQ           AX, CX
@@ -19363,8 +19334,8 @@ avx2:
 x4_7:
 	VMOVUPD   (DX)(AX*8), Y0
 	VCMPPD    $0x01, (BX)(AX*8), Y0, Y0
-	VMOVUPD   ·literals+576(SB), Y1
-	VBLENDVPD Y0, ·literals+928(SB), Y1, Y0
+	VMOVUPD   ·literals+544(SB), Y1
+	VBLENDVPD Y0, ·literals+896(SB), Y1, Y0
 	VMOVUPD   Y0, (SI)(AX*8)
 	ADDQ      $0x04, AX
 	CMPQ      AX, CX
@@ -19406,10 +19377,10 @@ x8_3:
 	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z2, K2
 	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z3, K3
 	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z4, K4
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K1, Z1
-	VBLENDMPD.BCST ·literals+576(SB), Z6, K2, Z2
-	VBLENDMPD.BCST ·literals+576(SB), Z7, K3, Z3
-	VBLENDMPD.BCST ·literals+576(SB), Z8, K4, Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K1, Z1
+	VBLENDMPD.BCST ·literals+544(SB), Z6, K2, Z2
+	VBLENDMPD.BCST ·literals+544(SB), Z7, K3, Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z8, K4, Z4
 	VMOVUPD        Z1, (BX)(AX*8)
 	VMOVUPD        Z2, 64(BX)(AX*8)
 	VMOVUPD        Z3, 128(BX)(AX*8)
@@ -19427,7 +19398,7 @@ x8_5:
 	VMOVUPD        (DX)(AX*8), Z1
 	VMULPD         Z0, Z1, Z2
 	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z1, K1
-	VBLENDMPD.BCST ·literals+576(SB), Z2, K1, Z1
+	VBLENDMPD.BCST ·literals+544(SB), Z2, K1, Z1
 	VMOVUPD        Z1, (BX)(AX*8)
 	ADDQ           $0x08, AX
 	CMPQ           AX, CX
@@ -19458,10 +19429,10 @@ x4_9:
 	VCMPPD    $0x01, Y9, Y6, Y6
 	VCMPPD    $0x01, Y9, Y7, Y7
 	VCMPPD    $0x01, Y9, Y8, Y8
-	VBLENDVPD Y5, ·literals+576(SB), Y1, Y1
-	VBLENDVPD Y6, ·literals+576(SB), Y2, Y2
-	VBLENDVPD Y7, ·literals+576(SB), Y3, Y3
-	VBLENDVPD Y8, ·literals+576(SB), Y4, Y4
+	VBLENDVPD Y5, ·literals+544(SB), Y1, Y1
+	VBLENDVPD Y6, ·literals+544(SB), Y2, Y2
+	VBLENDVPD Y7, ·literals+544(SB), Y3, Y3
+	VBLENDVPD Y8, ·literals+544(SB), Y4, Y4
 	VMOVUPD   Y1, (BX)(AX*8)
 	VMOVUPD   Y2, 32(BX)(AX*8)
 	VMOVUPD   Y3, 64(BX)(AX*8)
@@ -19482,8 +19453,8 @@ x4_11:
 	VMOVUPD   32(DX)(AX*8), Y4
 	VCMPPD    $0x01, ·literals+8096(SB), Y3, Y3
 	VCMPPD    $0x01, ·literals+8096(SB), Y4, Y4
-	VBLENDVPD Y3, ·literals+576(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+576(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+544(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+544(SB), Y2, Y2
 	VMOVUPD   Y1, (BX)(AX*8)
 	VMOVUPD   Y2, 32(BX)(AX*8)
 	ADDQ      $0x08, AX
@@ -19850,8 +19821,8 @@ x8_28:
 	VCMPPD      $0x04, Z1, Z1, K2
 	VBLENDMPD   Z0, Z2, K1, Z2
 	VBLENDMPD   Z1, Z3, K2, Z3
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z1, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z1, K2
 	VBLENDMPD   Z4, Z2, K1, Z0
 	VBLENDMPD   Z5, Z3, K2, Z1
 	VMOVUPD     Z0, (R13)(CX*8)
@@ -19883,8 +19854,8 @@ x8_31:
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z1, K1, Z1
 	VBLENDMPD   Z0, Z2, K2, Z2
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD   Z3, Z1, K1, Z1
 	VBLENDMPD   Z4, Z2, K2, Z2
 	VMOVUPD     Z1, (R12)(CX*8)
@@ -19918,8 +19889,8 @@ x8_35:
 	VCMPPD      $0x04, Z2, Z2, K2
 	VBLENDMPD   Z1, Z0, K1, Z5
 	VBLENDMPD   Z2, Z0, K2, Z6
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z1, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z1, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z2, K2
 	VBLENDMPD   Z3, Z5, K1, Z1
 	VBLENDMPD   Z4, Z6, K2, Z2
 	VMOVUPD     Z1, (R12)(CX*8)
@@ -19950,8 +19921,8 @@ x8_39:
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z1, K1, Z4
 	VBLENDMPD   Z0, Z1, K2, Z5
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD   Z2, Z4, K1, Z2
 	VBLENDMPD   Z3, Z5, K2, Z3
 	VMOVUPD     Z2, (R11)(CX*8)
@@ -19983,8 +19954,8 @@ x8_42:
 	VCMPPD      $0x04, Z2, Z2, K2
 	VBLENDMPD   Z1, Z3, K1, Z3
 	VBLENDMPD   Z2, Z4, K2, Z4
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z1, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z2, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z1, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z2, K2
 	VBLENDMPD   Z0, Z3, K1, Z1
 	VBLENDMPD   Z0, Z4, K2, Z2
 	VMOVUPD     Z1, (R12)(CX*8)
@@ -20019,8 +19990,8 @@ x8_48:
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z2, K1, Z2
 	VBLENDMPD   Z0, Z3, K2, Z3
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD   Z1, Z2, K1, Z2
 	VBLENDMPD   Z1, Z3, K2, Z3
 	VMOVUPD     Z2, (R11)(CX*8)
@@ -20049,8 +20020,8 @@ x8_51:
 	VCMPPD      $0x04, Z3, Z3, K2
 	VBLENDMPD   Z2, Z0, K1, Z4
 	VBLENDMPD   Z3, Z0, K2, Z5
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z2, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z3, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z2, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z3, K2
 	VBLENDMPD   Z1, Z4, K1, Z2
 	VBLENDMPD   Z1, Z5, K2, Z3
 	VMOVUPD     Z2, (R11)(CX*8)
@@ -20078,8 +20049,8 @@ x8_55:
 	VCMPPD      $0x04, Z0, Z0, K2
 	VBLENDMPD   Z0, Z1, K1, Z3
 	VBLENDMPD   Z0, Z1, K2, Z4
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K1
-	VCMPPD.BCST $0x00, ·literals+576(SB), Z0, K2
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K1
+	VCMPPD.BCST $0x00, ·literals+544(SB), Z0, K2
 	VBLENDMPD   Z2, Z3, K1, Z3
 	VBLENDMPD   Z2, Z4, K2, Z4
 	VMOVUPD     Z3, (R10)(CX*8)
@@ -20107,13 +20078,13 @@ x8_58:
 	VMOVUPD        64(R11)(CX*8), Z3
 	VCMPPD         $0x0d, Z2, Z0, K1
 	VCMPPD         $0x0d, Z3, Z1, K2
-	VBROADCASTSD   ·literals+1312(SB), Z5
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K1, Z4
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
+	VBROADCASTSD   ·literals+1280(SB), Z5
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K1, Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K2, Z5
 	VCMPPD         $0x01, Z2, Z0, K1
 	VCMPPD         $0x01, Z3, Z1, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z0
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z1
+	VBLENDMPD.BCST ·literals+896(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+896(SB), Z5, K2, Z1
 	VMOVUPD        Z0, (R12)(CX*8)
 	VMOVUPD        Z1, 64(R12)(CX*8)
 	ADDQ           $0x10, CX
@@ -20140,13 +20111,13 @@ x8_63:
 	VMOVUPD        64(R10)(CX*8), Z2
 	VCMPPD         $0x0d, Z1, Z0, K1
 	VCMPPD         $0x0d, Z2, Z0, K2
-	VBROADCASTSD   ·literals+1312(SB), Z4
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1280(SB), Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K2, Z4
 	VCMPPD         $0x01, Z1, Z0, K1
 	VCMPPD         $0x01, Z2, Z0, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+896(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -20169,13 +20140,13 @@ x8_66:
 	VMOVUPD        64(R10)(CX*8), Z2
 	VCMPPD         $0x0d, Z0, Z1, K1
 	VCMPPD         $0x0d, Z0, Z2, K2
-	VBROADCASTSD   ·literals+1312(SB), Z4
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1280(SB), Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K2, Z4
 	VCMPPD         $0x01, Z0, Z1, K1
 	VCMPPD         $0x01, Z0, Z2, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+896(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -20197,13 +20168,13 @@ x8_59:
 x8_70:
 	VCMPPD         $0x0d, Z1, Z0, K1
 	VCMPPD         $0x0d, Z1, Z0, K2
-	VBROADCASTSD   ·literals+1312(SB), Z3
-	VBLENDMPD.BCST ·literals+576(SB), Z3, K1, Z2
-	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
+	VBROADCASTSD   ·literals+1280(SB), Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z3, K1, Z2
+	VBLENDMPD.BCST ·literals+544(SB), Z3, K2, Z3
 	VCMPPD         $0x01, Z1, Z0, K1
 	VCMPPD         $0x01, Z1, Z0, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBLENDMPD.BCST ·literals+896(SB), Z2, K1, Z2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K2, Z3
 	VMOVUPD        Z2, (R10)(CX*8)
 	VMOVUPD        Z3, 64(R10)(CX*8)
 	ADDQ           $0x10, CX
@@ -20235,13 +20206,13 @@ x8_74:
 	VCMPPD         $0x0e, Z3, Z1, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1312(SB), Z5
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K1, Z4
-	VBLENDMPD.BCST ·literals+576(SB), Z5, K2, Z5
+	VBROADCASTSD   ·literals+1280(SB), Z5
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K1, Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z5, K2, Z5
 	VCMPPD         $0x00, Z2, Z0, K1
 	VCMPPD         $0x00, Z3, Z1, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K1, Z0
-	VBLENDMPD.BCST ·literals+928(SB), Z5, K2, Z1
+	VBLENDMPD.BCST ·literals+896(SB), Z4, K1, Z0
+	VBLENDMPD.BCST ·literals+896(SB), Z5, K2, Z1
 	VMOVUPD        Z0, (R12)(CX*8)
 	VMOVUPD        Z1, 64(R12)(CX*8)
 	ADDQ           $0x10, CX
@@ -20268,13 +20239,13 @@ x8_77:
 	VCMPPD         $0x0e, Z2, Z0, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1312(SB), Z4
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1280(SB), Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K2, Z4
 	VCMPPD         $0x00, Z1, Z0, K1
 	VCMPPD         $0x00, Z2, Z0, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+896(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -20309,13 +20280,13 @@ x8_84:
 	VCMPPD         $0x0e, Z0, Z2, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1312(SB), Z4
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K1, Z3
-	VBLENDMPD.BCST ·literals+576(SB), Z4, K2, Z4
+	VBROADCASTSD   ·literals+1280(SB), Z4
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K1, Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z4, K2, Z4
 	VCMPPD         $0x00, Z0, Z1, K1
 	VCMPPD         $0x00, Z0, Z2, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K1, Z1
-	VBLENDMPD.BCST ·literals+928(SB), Z4, K2, Z2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K1, Z1
+	VBLENDMPD.BCST ·literals+896(SB), Z4, K2, Z2
 	VMOVUPD        Z1, (R11)(CX*8)
 	VMOVUPD        Z2, 64(R11)(CX*8)
 	ADDQ           $0x10, CX
@@ -20339,13 +20310,13 @@ x8_87:
 	VCMPPD         $0x0e, Z1, Z0, K4
 	KORB           K3, K1, K1
 	KORB           K4, K2, K2
-	VBROADCASTSD   ·literals+1312(SB), Z3
-	VBLENDMPD.BCST ·literals+576(SB), Z3, K1, Z2
-	VBLENDMPD.BCST ·literals+576(SB), Z3, K2, Z3
+	VBROADCASTSD   ·literals+1280(SB), Z3
+	VBLENDMPD.BCST ·literals+544(SB), Z3, K1, Z2
+	VBLENDMPD.BCST ·literals+544(SB), Z3, K2, Z3
 	VCMPPD         $0x00, Z1, Z0, K1
 	VCMPPD         $0x00, Z1, Z0, K2
-	VBLENDMPD.BCST ·literals+928(SB), Z2, K1, Z2
-	VBLENDMPD.BCST ·literals+928(SB), Z3, K2, Z3
+	VBLENDMPD.BCST ·literals+896(SB), Z2, K1, Z2
+	VBLENDMPD.BCST ·literals+896(SB), Z3, K2, Z3
 	VMOVUPD        Z2, (R10)(CX*8)
 	VMOVUPD        Z3, 64(R10)(CX*8)
 	ADDQ           $0x10, CX
@@ -20560,8 +20531,8 @@ x8_102:
 x8_104:
 	VMOVUPD     (R10)(CX*8), Z0
 	VMOVUPD     64(R10)(CX*8), Z1
-	VANDPD.BCST ·literals+320(SB), Z0, Z0
-	VANDPD.BCST ·literals+320(SB), Z1, Z1
+	VANDPD.BCST ·literals+1312(SB), Z0, Z0
+	VANDPD.BCST ·literals+1312(SB), Z1, Z1
 	VMOVUPD     Z0, (R11)(CX*8)
 	VMOVUPD     Z1, 64(R11)(CX*8)
 	ADDQ        $0x10, CX
@@ -20581,8 +20552,8 @@ x8_101:
 
 x8_106:
 	VMOVUPD      (R10)(CX*8), Z0
-	VBROADCASTSD ·literals+320(SB), Z1
-	VANDPD.BCST  ·literals+928(SB), Z1, Z1
+	VBROADCASTSD ·literals+1312(SB), Z1
+	VANDPD.BCST  ·literals+896(SB), Z1, Z1
 	VANDPD.BCST  ·literals+3072(SB), Z0, Z0
 	VORPD        Z0, Z1, Z0
 	VMOVUPD      Z0, (R11)(CX*8)
@@ -20602,8 +20573,8 @@ x8_105:
 x8_108:
 	VMOVUPD        (R10)(CX*8), Z0
 	VCMPPD         $0x04, Z0, Z0, K1
-	VBROADCASTSD   ·literals+928(SB), Z0
-	VBLENDMPD.BCST ·literals+576(SB), Z0, K1, Z0
+	VBROADCASTSD   ·literals+896(SB), Z0
+	VBLENDMPD.BCST ·literals+544(SB), Z0, K1, Z0
 	VMOVUPD        Z0, (R11)(CX*8)
 	ADDQ           $0x08, CX
 	CMPQ           CX, DX
@@ -20624,14 +20595,14 @@ x8_100:
 
 x8_112:
 	VMOVUPD      (R10)(CX*8), Z0
-	VBROADCASTSD ·literals+320(SB), Z1
+	VBROADCASTSD ·literals+1312(SB), Z1
 	VANDPD.BCST  ·literals+8128(SB), Z1, Z1
 	VANDPD.BCST  ·literals+3072(SB), Z0, Z2
 	VORPD        Z2, Z1, Z1
 	VADDPD       Z1, Z0, Z1
 	VRNDSCALEPD  $0x0b, Z1, Z1
 	VSUBPD       Z1, Z0, Z2
-	VANDPD.BCST  ·literals+320(SB), Z2, Z2
+	VANDPD.BCST  ·literals+1312(SB), Z2, Z2
 	VCMPPD.BCST  $0x01, ·literals+8160(SB), Z2, K1
 	VBLENDMPD    Z1, Z0, K1, Z0
 	VMOVUPD      Z0, (R11)(CX*8)
@@ -20705,7 +20676,7 @@ x8_116:
 
 x8_118:
 	VMOVUPD      (R10)(CX*8), Z0
-	VBROADCASTSD ·literals+320(SB), Z1
+	VBROADCASTSD ·literals+1312(SB), Z1
 	VANDPD.BCST  ·literals+8128(SB), Z1, Z1
 	VANDPD.BCST  ·literals+3072(SB), Z0, Z2
 	VORPD        Z2, Z1, Z1
@@ -21040,8 +21011,8 @@ x4_146:
 	VBLENDVPD Y1, 32(R10)(CX*8), Y3, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VMOVUPD   32(R10)(CX*8), Y3
-	VCMPPD    $0x00, ·literals+576(SB), Y2, Y2
-	VCMPPD    $0x00, ·literals+576(SB), Y3, Y3
+	VCMPPD    $0x00, ·literals+544(SB), Y2, Y2
+	VCMPPD    $0x00, ·literals+544(SB), Y3, Y3
 	VBLENDVPD Y2, (R12)(CX*8), Y0, Y0
 	VBLENDVPD Y3, 32(R12)(CX*8), Y1, Y1
 	VMOVUPD   Y0, (R13)(CX*8)
@@ -21071,8 +21042,8 @@ x4_149:
 	VMOVUPD   32(R10)(CX*8), Y4
 	VBLENDVPD Y1, Y0, Y3, Y1
 	VBLENDVPD Y2, Y0, Y4, Y2
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y3
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y4
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y3
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y4
 	VBLENDVPD Y3, (R11)(CX*8), Y1, Y1
 	VBLENDVPD Y4, 32(R11)(CX*8), Y2, Y2
 	VMOVUPD   Y1, (R12)(CX*8)
@@ -21106,8 +21077,8 @@ x4_153:
 	VBLENDVPD Y2, 32(R10)(CX*8), Y0, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
-	VCMPPD    $0x00, ·literals+576(SB), Y3, Y3
-	VCMPPD    $0x00, ·literals+576(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+544(SB), Y3, Y3
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y4
 	VBLENDVPD Y3, (R11)(CX*8), Y1, Y1
 	VBLENDVPD Y4, 32(R11)(CX*8), Y2, Y2
 	VMOVUPD   Y1, (R12)(CX*8)
@@ -21136,8 +21107,8 @@ x4_157:
 	VCMPPD    $0x04, Y0, Y0, Y3
 	VBLENDVPD Y2, Y0, Y1, Y2
 	VBLENDVPD Y3, Y0, Y1, Y3
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y4
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y4
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y5
 	VBLENDVPD Y4, (R10)(CX*8), Y2, Y2
 	VBLENDVPD Y5, 32(R10)(CX*8), Y3, Y3
 	VMOVUPD   Y2, (R11)(CX*8)
@@ -21171,8 +21142,8 @@ x4_160:
 	VBLENDVPD Y2, 32(R10)(CX*8), Y4, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
-	VCMPPD    $0x00, ·literals+576(SB), Y3, Y3
-	VCMPPD    $0x00, ·literals+576(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+544(SB), Y3, Y3
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y4
 	VBLENDVPD Y3, Y0, Y1, Y1
 	VBLENDVPD Y4, Y0, Y2, Y2
 	VMOVUPD   Y1, (R12)(CX*8)
@@ -21207,8 +21178,8 @@ x4_166:
 	VMOVUPD   32(R10)(CX*8), Y5
 	VBLENDVPD Y2, Y0, Y4, Y2
 	VBLENDVPD Y3, Y0, Y5, Y3
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y4
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y4
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y5
 	VBLENDVPD Y4, Y1, Y2, Y2
 	VBLENDVPD Y5, Y1, Y3, Y3
 	VMOVUPD   Y2, (R11)(CX*8)
@@ -21239,8 +21210,8 @@ x4_169:
 	VBLENDVPD Y3, 32(R10)(CX*8), Y0, Y3
 	VMOVUPD   (R10)(CX*8), Y4
 	VMOVUPD   32(R10)(CX*8), Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y4, Y4
-	VCMPPD    $0x00, ·literals+576(SB), Y5, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y4
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y5
 	VBLENDVPD Y4, Y1, Y2, Y2
 	VBLENDVPD Y5, Y1, Y3, Y3
 	VMOVUPD   Y2, (R11)(CX*8)
@@ -21268,8 +21239,8 @@ x4_173:
 	VCMPPD    $0x04, Y0, Y0, Y4
 	VBLENDVPD Y3, Y0, Y1, Y3
 	VBLENDVPD Y4, Y0, Y1, Y4
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y5
-	VCMPPD    $0x00, ·literals+576(SB), Y0, Y6
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y5
+	VCMPPD    $0x00, ·literals+544(SB), Y0, Y6
 	VBLENDVPD Y5, Y2, Y3, Y3
 	VBLENDVPD Y6, Y2, Y4, Y4
 	VMOVUPD   Y3, (R10)(CX*8)
@@ -21295,15 +21266,15 @@ x4_176:
 	VMOVUPD   32(R10)(CX*8), Y1
 	VCMPPD    $0x0d, (R11)(CX*8), Y0, Y0
 	VCMPPD    $0x0d, 32(R11)(CX*8), Y1, Y1
-	VMOVUPD   ·literals+1312(SB), Y2
-	VBLENDVPD Y0, ·literals+576(SB), Y2, Y0
-	VBLENDVPD Y1, ·literals+576(SB), Y2, Y1
+	VMOVUPD   ·literals+1280(SB), Y2
+	VBLENDVPD Y0, ·literals+544(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+544(SB), Y2, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VMOVUPD   32(R10)(CX*8), Y3
 	VCMPPD    $0x01, (R11)(CX*8), Y2, Y2
 	VCMPPD    $0x01, 32(R11)(CX*8), Y3, Y3
-	VBLENDVPD Y2, ·literals+928(SB), Y0, Y0
-	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y2, ·literals+896(SB), Y0, Y0
+	VBLENDVPD Y3, ·literals+896(SB), Y1, Y1
 	VMOVUPD   Y0, (R12)(CX*8)
 	VMOVUPD   Y1, 32(R12)(CX*8)
 	ADDQ      $0x08, CX
@@ -21328,13 +21299,13 @@ x4_161:
 x4_181:
 	VCMPPD    $0x0d, (R10)(CX*8), Y0, Y1
 	VCMPPD    $0x0d, 32(R10)(CX*8), Y0, Y2
-	VMOVUPD   ·literals+1312(SB), Y3
-	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
+	VMOVUPD   ·literals+1280(SB), Y3
+	VBLENDVPD Y1, ·literals+544(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+544(SB), Y3, Y2
 	VCMPPD    $0x01, (R10)(CX*8), Y0, Y3
 	VCMPPD    $0x01, 32(R10)(CX*8), Y0, Y4
-	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+896(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+896(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -21357,15 +21328,15 @@ x4_184:
 	VMOVUPD   32(R10)(CX*8), Y2
 	VCMPPD    $0x0d, Y0, Y1, Y1
 	VCMPPD    $0x0d, Y0, Y2, Y2
-	VMOVUPD   ·literals+1312(SB), Y3
-	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
+	VMOVUPD   ·literals+1280(SB), Y3
+	VBLENDVPD Y1, ·literals+544(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+544(SB), Y3, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
 	VCMPPD    $0x01, Y0, Y3, Y3
 	VCMPPD    $0x01, Y0, Y4, Y4
-	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+896(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+896(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -21387,13 +21358,13 @@ x4_177:
 x4_188:
 	VCMPPD    $0x0d, Y1, Y0, Y2
 	VCMPPD    $0x0d, Y1, Y0, Y3
-	VMOVUPD   ·literals+1312(SB), Y4
-	VBLENDVPD Y2, ·literals+576(SB), Y4, Y2
-	VBLENDVPD Y3, ·literals+576(SB), Y4, Y3
+	VMOVUPD   ·literals+1280(SB), Y4
+	VBLENDVPD Y2, ·literals+544(SB), Y4, Y2
+	VBLENDVPD Y3, ·literals+544(SB), Y4, Y3
 	VCMPPD    $0x01, Y1, Y0, Y4
 	VCMPPD    $0x01, Y1, Y0, Y5
-	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
-	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y4, ·literals+896(SB), Y2, Y2
+	VBLENDVPD Y5, ·literals+896(SB), Y3, Y3
 	VMOVUPD   Y2, (R10)(CX*8)
 	VMOVUPD   Y3, 32(R10)(CX*8)
 	ADDQ      $0x08, CX
@@ -21425,15 +21396,15 @@ x4_192:
 	VCMPPD    $0x0e, 32(R11)(CX*8), Y3, Y3
 	VORPD     Y2, Y0, Y0
 	VORPD     Y3, Y1, Y1
-	VMOVUPD   ·literals+1312(SB), Y2
-	VBLENDVPD Y0, ·literals+576(SB), Y2, Y0
-	VBLENDVPD Y1, ·literals+576(SB), Y2, Y1
+	VMOVUPD   ·literals+1280(SB), Y2
+	VBLENDVPD Y0, ·literals+544(SB), Y2, Y0
+	VBLENDVPD Y1, ·literals+544(SB), Y2, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VMOVUPD   32(R10)(CX*8), Y3
 	VCMPPD    $0x00, (R11)(CX*8), Y2, Y2
 	VCMPPD    $0x00, 32(R11)(CX*8), Y3, Y3
-	VBLENDVPD Y2, ·literals+928(SB), Y0, Y0
-	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
+	VBLENDVPD Y2, ·literals+896(SB), Y0, Y0
+	VBLENDVPD Y3, ·literals+896(SB), Y1, Y1
 	VMOVUPD   Y0, (R12)(CX*8)
 	VMOVUPD   Y1, 32(R12)(CX*8)
 	ADDQ      $0x08, CX
@@ -21458,13 +21429,13 @@ x4_195:
 	VCMPPD    $0x0e, 32(R10)(CX*8), Y0, Y4
 	VORPD     Y3, Y1, Y1
 	VORPD     Y4, Y2, Y2
-	VMOVUPD   ·literals+1312(SB), Y3
-	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
+	VMOVUPD   ·literals+1280(SB), Y3
+	VBLENDVPD Y1, ·literals+544(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+544(SB), Y3, Y2
 	VCMPPD    $0x00, (R10)(CX*8), Y0, Y3
 	VCMPPD    $0x00, 32(R10)(CX*8), Y0, Y4
-	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+896(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+896(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -21501,15 +21472,15 @@ x4_202:
 	VCMPPD    $0x0e, Y0, Y4, Y4
 	VORPD     Y3, Y1, Y1
 	VORPD     Y4, Y2, Y2
-	VMOVUPD   ·literals+1312(SB), Y3
-	VBLENDVPD Y1, ·literals+576(SB), Y3, Y1
-	VBLENDVPD Y2, ·literals+576(SB), Y3, Y2
+	VMOVUPD   ·literals+1280(SB), Y3
+	VBLENDVPD Y1, ·literals+544(SB), Y3, Y1
+	VBLENDVPD Y2, ·literals+544(SB), Y3, Y2
 	VMOVUPD   (R10)(CX*8), Y3
 	VMOVUPD   32(R10)(CX*8), Y4
 	VCMPPD    $0x00, Y0, Y3, Y3
 	VCMPPD    $0x00, Y0, Y4, Y4
-	VBLENDVPD Y3, ·literals+928(SB), Y1, Y1
-	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
+	VBLENDVPD Y3, ·literals+896(SB), Y1, Y1
+	VBLENDVPD Y4, ·literals+896(SB), Y2, Y2
 	VMOVUPD   Y1, (R11)(CX*8)
 	VMOVUPD   Y2, 32(R11)(CX*8)
 	ADDQ      $0x08, CX
@@ -21533,13 +21504,13 @@ x4_205:
 	VCMPPD    $0x0e, Y1, Y0, Y5
 	VORPD     Y4, Y2, Y2
 	VORPD     Y5, Y3, Y3
-	VMOVUPD   ·literals+1312(SB), Y4
-	VBLENDVPD Y2, ·literals+576(SB), Y4, Y2
-	VBLENDVPD Y3, ·literals+576(SB), Y4, Y3
+	VMOVUPD   ·literals+1280(SB), Y4
+	VBLENDVPD Y2, ·literals+544(SB), Y4, Y2
+	VBLENDVPD Y3, ·literals+544(SB), Y4, Y3
 	VCMPPD    $0x00, Y1, Y0, Y4
 	VCMPPD    $0x00, Y1, Y0, Y5
-	VBLENDVPD Y4, ·literals+928(SB), Y2, Y2
-	VBLENDVPD Y5, ·literals+928(SB), Y3, Y3
+	VBLENDVPD Y4, ·literals+896(SB), Y2, Y2
+	VBLENDVPD Y5, ·literals+896(SB), Y3, Y3
 	VMOVUPD   Y2, (R10)(CX*8)
 	VMOVUPD   Y3, 32(R10)(CX*8)
 	ADDQ      $0x08, CX
@@ -21752,7 +21723,7 @@ x4_220:
 	LEAQ  (DI)(R11*8), R11
 
 x4_222:
-	VMOVUPD ·literals+320(SB), Y0
+	VMOVUPD ·literals+1312(SB), Y0
 	VANDPD  (R10)(CX*8), Y0, Y1
 	VANDPD  32(R10)(CX*8), Y0, Y0
 	VMOVUPD Y1, (R11)(CX*8)
@@ -21773,8 +21744,8 @@ x4_219:
 	LEAQ  (DI)(R11*8), R11
 
 x4_224:
-	VMOVUPD ·literals+320(SB), Y0
-	VANDPD  ·literals+928(SB), Y0, Y0
+	VMOVUPD ·literals+1312(SB), Y0
+	VANDPD  ·literals+896(SB), Y0, Y0
 	VMOVUPD ·literals+3072(SB), Y1
 	VANDPD  (R10)(CX*8), Y1, Y1
 	VORPD   Y1, Y0, Y0
@@ -21795,8 +21766,8 @@ x4_223:
 x4_226:
 	VMOVUPD   (R10)(CX*8), Y0
 	VCMPPD    $0x04, (R10)(CX*8), Y0, Y0
-	VMOVUPD   ·literals+928(SB), Y1
-	VBLENDVPD Y0, ·literals+576(SB), Y1, Y0
+	VMOVUPD   ·literals+896(SB), Y1
+	VBLENDVPD Y0, ·literals+544(SB), Y1, Y0
 	VMOVUPD   Y0, (R11)(CX*8)
 	ADDQ      $0x04, CX
 	CMPQ      CX, DX
@@ -21816,7 +21787,7 @@ x4_218:
 	LEAQ  (DI)(R11*8), R11
 
 x4_230:
-	VMOVUPD   ·literals+320(SB), Y0
+	VMOVUPD   ·literals+1312(SB), Y0
 	VANDPD    ·literals+8128(SB), Y0, Y0
 	VMOVUPD   ·literals+3072(SB), Y1
 	VANDPD    (R10)(CX*8), Y1, Y1
@@ -21825,7 +21796,7 @@ x4_230:
 	VROUNDPD  $0x0b, Y0, Y0
 	VMOVUPD   (R10)(CX*8), Y1
 	VSUBPD    Y0, Y1, Y1
-	VANDPD    ·literals+320(SB), Y1, Y1
+	VANDPD    ·literals+1312(SB), Y1, Y1
 	VCMPPD    $0x01, ·literals+8160(SB), Y1, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
@@ -21896,7 +21867,7 @@ x4_234:
 	LEAQ  (DI)(R11*8), R11
 
 x4_236:
-	VMOVUPD  ·literals+320(SB), Y0
+	VMOVUPD  ·literals+1312(SB), Y0
 	VANDPD   ·literals+8128(SB), Y0, Y0
 	VMOVUPD  ·literals+3072(SB), Y1
 	VANDPD   (R10)(CX*8), Y1, Y1

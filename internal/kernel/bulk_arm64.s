@@ -23,13 +23,11 @@ TEXT ·expBulk(SB), NOSPLIT, $0-56
 x1:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 320(R21), F2
-	WORD $0x4e221c03 // and v3, v0, v2
-	WORD $0x4e221c22 // and v2, v1, v2
-	FMOVQ 352(R21), F4
-	WORD $0x6ee4e463 // fcmgt v3, v3, v4
-	WORD $0x6ee4e442 // fcmgt v2, v2, v4
-	WORD $0x4ea21c62 // orr v2, v3, v2
+	WORD $0x6e60dc02 // fmul v2, v0, v0
+	WORD $0x4e61cc22 // fmla v2, v1, v1
+	FMOVQ 320(R21), F3
+	WORD $0x6e62e462 // fcmge v2, v3, v2
+	WORD $0x6e205842 // not v2, v2
 	WORD $0x6ea2a442 // umaxp.4s v2, v2, v2
 	FMOVD F2, R16
 	CBNZ R16, x3
@@ -71,20 +69,20 @@ x1:
 	WORD $0x4e61cc86 // fmla v6, v4, v1
 	WORD $0x4f705464 // shl #48 v4, v3
 	WORD $0x4f705445 // shl #48 v5, v2
-	FMOVQ 384(R21), F8
+	FMOVQ 352(R21), F8
 	WORD $0x4e281c63 // and v3, v3, v8
 	WORD $0x4e281c42 // and v2, v2, v8
 	WORD $0x4e832863 // trn1.4s v3, v3, v3
 	WORD $0x4e822842 // trn1.4s v2, v2, v2
-	FMOVQ 416(R21), F8
+	FMOVQ 384(R21), F8
 	WORD $0x4ea89c63 // mul.4s v3, v3, v8
 	WORD $0x4ea89c42 // mul.4s v2, v2, v8
-	FMOVQ 448(R21), F8
+	FMOVQ 416(R21), F8
 	WORD $0x4ea81c63 // orr v3, v3, v8
 	WORD $0x4ea81c42 // orr v2, v2, v8
 	WORD $0x4e036308 // tbl of v24, v8 by v3
 	WORD $0x4e026309 // tbl of v24, v9 by v2
-	FMOVQ 480(R21), F10
+	FMOVQ 448(R21), F10
 	WORD $0x6e2a1c63 // eor v3, v3, v10
 	WORD $0x6e2a1c42 // eor v2, v2, v10
 	WORD $0x4e037388 // tbx of v28, v8 by v3
@@ -102,10 +100,10 @@ x1:
 x3:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 512(R21), F2
+	FMOVQ 480(R21), F2
 	WORD $0x4e62f400 // fmax v0, v0, v2
 	WORD $0x4e62f421 // fmax v1, v1, v2
-	FMOVQ 544(R21), F2
+	FMOVQ 512(R21), F2
 	WORD $0x4ee2f400 // fmin v0, v0, v2
 	WORD $0x4ee2f421 // fmin v1, v1, v2
 	FMOVQ 32(R21), F2
@@ -124,10 +122,10 @@ x3:
 	WORD $0x4ee6cc81 // fmls v1, v4, v6
 	WORD $0x6f7c0464 // ushr #4 v4, v3
 	WORD $0x6f7c0445 // ushr #4 v5, v2
-	FMOVQ 608(R21), F6
+	FMOVQ 576(R21), F6
 	WORD $0x4ee68484 // add v4, v4, v6
 	WORD $0x4ee684a5 // add v5, v5, v6
-	FMOVQ 384(R21), F6
+	FMOVQ 352(R21), F6
 	WORD $0x4e261c63 // and v3, v3, v6
 	WORD $0x4e261c42 // and v2, v2, v6
 	FMOVQ 64(R21), F6
@@ -154,20 +152,20 @@ x3:
 	WORD $0x4e61ccc8 // fmla v8, v6, v1
 	WORD $0x4f705466 // shl #48 v6, v3
 	WORD $0x4f705447 // shl #48 v7, v2
-	FMOVQ 384(R21), F10
+	FMOVQ 352(R21), F10
 	WORD $0x4e2a1c63 // and v3, v3, v10
 	WORD $0x4e2a1c42 // and v2, v2, v10
 	WORD $0x4e832863 // trn1.4s v3, v3, v3
 	WORD $0x4e822842 // trn1.4s v2, v2, v2
-	FMOVQ 416(R21), F10
+	FMOVQ 384(R21), F10
 	WORD $0x4eaa9c63 // mul.4s v3, v3, v10
 	WORD $0x4eaa9c42 // mul.4s v2, v2, v10
-	FMOVQ 448(R21), F10
+	FMOVQ 416(R21), F10
 	WORD $0x4eaa1c63 // orr v3, v3, v10
 	WORD $0x4eaa1c42 // orr v2, v2, v10
 	WORD $0x4e03630a // tbl of v24, v10 by v3
 	WORD $0x4e02630b // tbl of v24, v11 by v2
-	FMOVQ 480(R21), F12
+	FMOVQ 448(R21), F12
 	WORD $0x6e2c1c63 // eor v3, v3, v12
 	WORD $0x6e2c1c42 // eor v2, v2, v12
 	WORD $0x4e03738a // tbx of v28, v10 by v3
@@ -196,13 +194,11 @@ x3:
 x4:
 	ADD R19<<3, R1, R16
 	FLDPQ 32(R16), (F0, F1)
-	FMOVQ 320(R21), F2
-	WORD $0x4e221c03 // and v3, v0, v2
-	WORD $0x4e221c22 // and v2, v1, v2
-	FMOVQ 352(R21), F4
-	WORD $0x6ee4e463 // fcmgt v3, v3, v4
-	WORD $0x6ee4e442 // fcmgt v2, v2, v4
-	WORD $0x4ea21c62 // orr v2, v3, v2
+	WORD $0x6e60dc02 // fmul v2, v0, v0
+	WORD $0x4e61cc22 // fmla v2, v1, v1
+	FMOVQ 320(R21), F3
+	WORD $0x6e62e462 // fcmge v2, v3, v2
+	WORD $0x6e205842 // not v2, v2
 	WORD $0x6ea2a442 // umaxp.4s v2, v2, v2
 	FMOVD F2, R16
 	CBNZ R16, x5
@@ -244,20 +240,20 @@ x4:
 	WORD $0x4e61cc86 // fmla v6, v4, v1
 	WORD $0x4f705464 // shl #48 v4, v3
 	WORD $0x4f705445 // shl #48 v5, v2
-	FMOVQ 384(R21), F8
+	FMOVQ 352(R21), F8
 	WORD $0x4e281c63 // and v3, v3, v8
 	WORD $0x4e281c42 // and v2, v2, v8
 	WORD $0x4e832863 // trn1.4s v3, v3, v3
 	WORD $0x4e822842 // trn1.4s v2, v2, v2
-	FMOVQ 416(R21), F8
+	FMOVQ 384(R21), F8
 	WORD $0x4ea89c63 // mul.4s v3, v3, v8
 	WORD $0x4ea89c42 // mul.4s v2, v2, v8
-	FMOVQ 448(R21), F8
+	FMOVQ 416(R21), F8
 	WORD $0x4ea81c63 // orr v3, v3, v8
 	WORD $0x4ea81c42 // orr v2, v2, v8
 	WORD $0x4e036308 // tbl of v24, v8 by v3
 	WORD $0x4e026309 // tbl of v24, v9 by v2
-	FMOVQ 480(R21), F10
+	FMOVQ 448(R21), F10
 	WORD $0x6e2a1c63 // eor v3, v3, v10
 	WORD $0x6e2a1c42 // eor v2, v2, v10
 	WORD $0x4e037388 // tbx of v28, v8 by v3
@@ -275,10 +271,10 @@ x4:
 x5:
 	ADD R19<<3, R1, R16
 	FLDPQ 32(R16), (F0, F1)
-	FMOVQ 512(R21), F2
+	FMOVQ 480(R21), F2
 	WORD $0x4e62f400 // fmax v0, v0, v2
 	WORD $0x4e62f421 // fmax v1, v1, v2
-	FMOVQ 544(R21), F2
+	FMOVQ 512(R21), F2
 	WORD $0x4ee2f400 // fmin v0, v0, v2
 	WORD $0x4ee2f421 // fmin v1, v1, v2
 	FMOVQ 32(R21), F2
@@ -297,10 +293,10 @@ x5:
 	WORD $0x4ee6cc81 // fmls v1, v4, v6
 	WORD $0x6f7c0464 // ushr #4 v4, v3
 	WORD $0x6f7c0445 // ushr #4 v5, v2
-	FMOVQ 608(R21), F6
+	FMOVQ 576(R21), F6
 	WORD $0x4ee68484 // add v4, v4, v6
 	WORD $0x4ee684a5 // add v5, v5, v6
-	FMOVQ 384(R21), F6
+	FMOVQ 352(R21), F6
 	WORD $0x4e261c63 // and v3, v3, v6
 	WORD $0x4e261c42 // and v2, v2, v6
 	FMOVQ 64(R21), F6
@@ -327,20 +323,20 @@ x5:
 	WORD $0x4e61ccc8 // fmla v8, v6, v1
 	WORD $0x4f705466 // shl #48 v6, v3
 	WORD $0x4f705447 // shl #48 v7, v2
-	FMOVQ 384(R21), F10
+	FMOVQ 352(R21), F10
 	WORD $0x4e2a1c63 // and v3, v3, v10
 	WORD $0x4e2a1c42 // and v2, v2, v10
 	WORD $0x4e832863 // trn1.4s v3, v3, v3
 	WORD $0x4e822842 // trn1.4s v2, v2, v2
-	FMOVQ 416(R21), F10
+	FMOVQ 384(R21), F10
 	WORD $0x4eaa9c63 // mul.4s v3, v3, v10
 	WORD $0x4eaa9c42 // mul.4s v2, v2, v10
-	FMOVQ 448(R21), F10
+	FMOVQ 416(R21), F10
 	WORD $0x4eaa1c63 // orr v3, v3, v10
 	WORD $0x4eaa1c42 // orr v2, v2, v10
 	WORD $0x4e03630a // tbl of v24, v10 by v3
 	WORD $0x4e02630b // tbl of v24, v11 by v2
-	FMOVQ 480(R21), F12
+	FMOVQ 448(R21), F12
 	WORD $0x6e2c1c63 // eor v3, v3, v12
 	WORD $0x6e2c1c42 // eor v2, v2, v12
 	WORD $0x4e03738a // tbx of v28, v10 by v3
@@ -402,19 +398,17 @@ TEXT ·decayBulk(SB), NOSPLIT, $0-80
 x1:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F3, F4)
-	FMOVQ 320(R21), F5
-	WORD $0x4e251c66 // and v6, v3, v5
-	WORD $0x4e251c85 // and v5, v4, v5
-	FMOVQ 352(R21), F7
-	WORD $0x6ee7e4c6 // fcmgt v6, v6, v7
-	WORD $0x6ee7e4a5 // fcmgt v5, v5, v7
-	WORD $0x4ea51cc5 // orr v5, v6, v5
+	WORD $0x6e63dc65 // fmul v5, v3, v3
+	WORD $0x4e64cc85 // fmla v5, v4, v4
+	FMOVQ 320(R21), F6
+	WORD $0x6e65e4c5 // fcmge v5, v6, v5
+	WORD $0x6e2058a5 // not v5, v5
 	WORD $0x6ea5a4a5 // umaxp.4s v5, v5, v5
 	FMOVD F5, R16
 	CBNZ R16, x3
 	FMOVQ 32(R21), F5
 	WORD $0x4ea51ca6 // mov v6, v5
-	FMOVQ 640(R21), F7
+	FMOVQ 608(R21), F7
 	WORD $0x4e67cc66 // fmla v6, v3, v7
 	WORD $0x4e67cc85 // fmla v5, v4, v7
 	FMOVQ 32(R21), F7
@@ -452,20 +446,20 @@ x1:
 	WORD $0x4e64cce9 // fmla v9, v7, v4
 	WORD $0x4f7054c7 // shl #48 v7, v6
 	WORD $0x4f7054a8 // shl #48 v8, v5
-	FMOVQ 384(R21), F11
+	FMOVQ 352(R21), F11
 	WORD $0x4e2b1cc6 // and v6, v6, v11
 	WORD $0x4e2b1ca5 // and v5, v5, v11
 	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
 	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
-	FMOVQ 416(R21), F11
+	FMOVQ 384(R21), F11
 	WORD $0x4eab9cc6 // mul.4s v6, v6, v11
 	WORD $0x4eab9ca5 // mul.4s v5, v5, v11
-	FMOVQ 448(R21), F11
+	FMOVQ 416(R21), F11
 	WORD $0x4eab1cc6 // orr v6, v6, v11
 	WORD $0x4eab1ca5 // orr v5, v5, v11
 	WORD $0x4e06630b // tbl of v24, v11 by v6
 	WORD $0x4e05630c // tbl of v24, v12 by v5
-	FMOVQ 480(R21), F13
+	FMOVQ 448(R21), F13
 	WORD $0x6e2d1cc6 // eor v6, v6, v13
 	WORD $0x6e2d1ca5 // eor v5, v5, v13
 	WORD $0x4e06738b // tbx of v28, v11 by v6
@@ -491,15 +485,15 @@ x1:
 x3:
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F3, F4)
-	FMOVQ 672(R21), F5
+	FMOVQ 640(R21), F5
 	WORD $0x4e65f463 // fmax v3, v3, v5
 	WORD $0x4e65f484 // fmax v4, v4, v5
-	FMOVQ 704(R21), F5
+	FMOVQ 672(R21), F5
 	WORD $0x4ee5f463 // fmin v3, v3, v5
 	WORD $0x4ee5f484 // fmin v4, v4, v5
 	FMOVQ 32(R21), F5
 	WORD $0x4ea51ca6 // mov v6, v5
-	FMOVQ 640(R21), F7
+	FMOVQ 608(R21), F7
 	WORD $0x4e67cc66 // fmla v6, v3, v7
 	WORD $0x4e67cc85 // fmla v5, v4, v7
 	FMOVQ 32(R21), F7
@@ -515,10 +509,10 @@ x3:
 	WORD $0x4ee9cce4 // fmls v4, v7, v9
 	WORD $0x6f7c04c7 // ushr #4 v7, v6
 	WORD $0x6f7c04a8 // ushr #4 v8, v5
-	FMOVQ 608(R21), F9
+	FMOVQ 576(R21), F9
 	WORD $0x4ee984e7 // add v7, v7, v9
 	WORD $0x4ee98508 // add v8, v8, v9
-	FMOVQ 384(R21), F9
+	FMOVQ 352(R21), F9
 	WORD $0x4e291cc6 // and v6, v6, v9
 	WORD $0x4e291ca5 // and v5, v5, v9
 	FMOVQ 64(R21), F9
@@ -545,20 +539,20 @@ x3:
 	WORD $0x4e64cd2b // fmla v11, v9, v4
 	WORD $0x4f7054c9 // shl #48 v9, v6
 	WORD $0x4f7054aa // shl #48 v10, v5
-	FMOVQ 384(R21), F13
+	FMOVQ 352(R21), F13
 	WORD $0x4e2d1cc6 // and v6, v6, v13
 	WORD $0x4e2d1ca5 // and v5, v5, v13
 	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
 	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
-	FMOVQ 416(R21), F13
+	FMOVQ 384(R21), F13
 	WORD $0x4ead9cc6 // mul.4s v6, v6, v13
 	WORD $0x4ead9ca5 // mul.4s v5, v5, v13
-	FMOVQ 448(R21), F13
+	FMOVQ 416(R21), F13
 	WORD $0x4ead1cc6 // orr v6, v6, v13
 	WORD $0x4ead1ca5 // orr v5, v5, v13
 	WORD $0x4e06630d // tbl of v24, v13 by v6
 	WORD $0x4e05630e // tbl of v24, v14 by v5
-	FMOVQ 480(R21), F15
+	FMOVQ 448(R21), F15
 	WORD $0x6e2f1cc6 // eor v6, v6, v15
 	WORD $0x6e2f1ca5 // eor v5, v5, v15
 	WORD $0x4e06738d // tbx of v28, v13 by v6
@@ -595,19 +589,17 @@ x3:
 x4:
 	ADD R19<<3, R1, R16
 	FLDPQ 32(R16), (F3, F4)
-	FMOVQ 320(R21), F5
-	WORD $0x4e251c66 // and v6, v3, v5
-	WORD $0x4e251c85 // and v5, v4, v5
-	FMOVQ 352(R21), F7
-	WORD $0x6ee7e4c6 // fcmgt v6, v6, v7
-	WORD $0x6ee7e4a5 // fcmgt v5, v5, v7
-	WORD $0x4ea51cc5 // orr v5, v6, v5
+	WORD $0x6e63dc65 // fmul v5, v3, v3
+	WORD $0x4e64cc85 // fmla v5, v4, v4
+	FMOVQ 320(R21), F6
+	WORD $0x6e65e4c5 // fcmge v5, v6, v5
+	WORD $0x6e2058a5 // not v5, v5
 	WORD $0x6ea5a4a5 // umaxp.4s v5, v5, v5
 	FMOVD F5, R16
 	CBNZ R16, x5
 	FMOVQ 32(R21), F5
 	WORD $0x4ea51ca6 // mov v6, v5
-	FMOVQ 640(R21), F7
+	FMOVQ 608(R21), F7
 	WORD $0x4e67cc66 // fmla v6, v3, v7
 	WORD $0x4e67cc85 // fmla v5, v4, v7
 	FMOVQ 32(R21), F7
@@ -645,20 +637,20 @@ x4:
 	WORD $0x4e64cce9 // fmla v9, v7, v4
 	WORD $0x4f7054c7 // shl #48 v7, v6
 	WORD $0x4f7054a8 // shl #48 v8, v5
-	FMOVQ 384(R21), F11
+	FMOVQ 352(R21), F11
 	WORD $0x4e2b1cc6 // and v6, v6, v11
 	WORD $0x4e2b1ca5 // and v5, v5, v11
 	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
 	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
-	FMOVQ 416(R21), F11
+	FMOVQ 384(R21), F11
 	WORD $0x4eab9cc6 // mul.4s v6, v6, v11
 	WORD $0x4eab9ca5 // mul.4s v5, v5, v11
-	FMOVQ 448(R21), F11
+	FMOVQ 416(R21), F11
 	WORD $0x4eab1cc6 // orr v6, v6, v11
 	WORD $0x4eab1ca5 // orr v5, v5, v11
 	WORD $0x4e06630b // tbl of v24, v11 by v6
 	WORD $0x4e05630c // tbl of v24, v12 by v5
-	FMOVQ 480(R21), F13
+	FMOVQ 448(R21), F13
 	WORD $0x6e2d1cc6 // eor v6, v6, v13
 	WORD $0x6e2d1ca5 // eor v5, v5, v13
 	WORD $0x4e06738b // tbx of v28, v11 by v6
@@ -684,15 +676,15 @@ x4:
 x5:
 	ADD R19<<3, R1, R16
 	FLDPQ 32(R16), (F3, F4)
-	FMOVQ 672(R21), F5
+	FMOVQ 640(R21), F5
 	WORD $0x4e65f463 // fmax v3, v3, v5
 	WORD $0x4e65f484 // fmax v4, v4, v5
-	FMOVQ 704(R21), F5
+	FMOVQ 672(R21), F5
 	WORD $0x4ee5f463 // fmin v3, v3, v5
 	WORD $0x4ee5f484 // fmin v4, v4, v5
 	FMOVQ 32(R21), F5
 	WORD $0x4ea51ca6 // mov v6, v5
-	FMOVQ 640(R21), F7
+	FMOVQ 608(R21), F7
 	WORD $0x4e67cc66 // fmla v6, v3, v7
 	WORD $0x4e67cc85 // fmla v5, v4, v7
 	FMOVQ 32(R21), F7
@@ -708,10 +700,10 @@ x5:
 	WORD $0x4ee9cce4 // fmls v4, v7, v9
 	WORD $0x6f7c04c7 // ushr #4 v7, v6
 	WORD $0x6f7c04a8 // ushr #4 v8, v5
-	FMOVQ 608(R21), F9
+	FMOVQ 576(R21), F9
 	WORD $0x4ee984e7 // add v7, v7, v9
 	WORD $0x4ee98508 // add v8, v8, v9
-	FMOVQ 384(R21), F9
+	FMOVQ 352(R21), F9
 	WORD $0x4e291cc6 // and v6, v6, v9
 	WORD $0x4e291ca5 // and v5, v5, v9
 	FMOVQ 64(R21), F9
@@ -738,20 +730,20 @@ x5:
 	WORD $0x4e64cd2b // fmla v11, v9, v4
 	WORD $0x4f7054c9 // shl #48 v9, v6
 	WORD $0x4f7054aa // shl #48 v10, v5
-	FMOVQ 384(R21), F13
+	FMOVQ 352(R21), F13
 	WORD $0x4e2d1cc6 // and v6, v6, v13
 	WORD $0x4e2d1ca5 // and v5, v5, v13
 	WORD $0x4e8628c6 // trn1.4s v6, v6, v6
 	WORD $0x4e8528a5 // trn1.4s v5, v5, v5
-	FMOVQ 416(R21), F13
+	FMOVQ 384(R21), F13
 	WORD $0x4ead9cc6 // mul.4s v6, v6, v13
 	WORD $0x4ead9ca5 // mul.4s v5, v5, v13
-	FMOVQ 448(R21), F13
+	FMOVQ 416(R21), F13
 	WORD $0x4ead1cc6 // orr v6, v6, v13
 	WORD $0x4ead1ca5 // orr v5, v5, v13
 	WORD $0x4e06630d // tbl of v24, v13 by v6
 	WORD $0x4e05630e // tbl of v24, v14 by v5
-	FMOVQ 480(R21), F15
+	FMOVQ 448(R21), F15
 	WORD $0x6e2f1cc6 // eor v6, v6, v15
 	WORD $0x6e2f1ca5 // eor v5, v5, v15
 	WORD $0x4e06738d // tbx of v28, v13 by v6
@@ -803,20 +795,20 @@ TEXT ·weightsBulk(SB), NOSPLIT, $0-80
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 480(R21), F0
-	FMOVQ 448(R21), F1
-	FMOVQ 416(R21), F2
-	FMOVQ 384(R21), F3
+	FMOVQ 448(R21), F0
+	FMOVQ 416(R21), F1
+	FMOVQ 384(R21), F2
+	FMOVQ 352(R21), F3
 	FMOVQ 224(R21), F4
 	FMOVQ 192(R21), F5
 	FMOVQ 160(R21), F6
 	FMOVQ 128(R21), F7
 	FMOVQ 96(R21), F8
 	FMOVQ 64(R21), F9
-	FMOVQ 768(R21), F10
+	FMOVQ 736(R21), F10
 	FMOVQ 0(R21), F11
 	FMOVQ 32(R21), F12
-	FMOVQ 736(R21), F13
+	FMOVQ 704(R21), F13
 	MOVD dst_base+0(FP), R0
 	MOVD logw_base+24(FP), R1
 	MOVD $·weightTable(SB), R16
@@ -984,7 +976,7 @@ x1:
 	WORD $0x4ee0d54a // fsub v10, v10, v0
 	ADD R19<<3, R0, R16
 	FSTPQ (F9, F10), 0(R16)
-	FMOVQ 736(R21), F11
+	FMOVQ 704(R21), F11
 	WORD $0x4e6bf529 // fmax v9, v9, v11
 	WORD $0x4e6bf54a // fmax v10, v10, v11
 	FMOVQ 32(R21), F11
@@ -995,7 +987,7 @@ x1:
 	FMOVQ 32(R21), F13
 	WORD $0x4eedd58e // fsub v14, v12, v13
 	WORD $0x4eedd56d // fsub v13, v11, v13
-	FMOVQ 768(R21), F15
+	FMOVQ 736(R21), F15
 	WORD $0x4eefcdc9 // fmls v9, v14, v15
 	WORD $0x4eefcdaa // fmls v10, v13, v15
 	FMOVQ 64(R21), F13
@@ -1022,20 +1014,20 @@ x1:
 	WORD $0x4e6acdaf // fmla v15, v13, v10
 	WORD $0x4f70558d // shl #48 v13, v12
 	WORD $0x4f70556e // shl #48 v14, v11
-	FMOVQ 384(R21), F17
+	FMOVQ 352(R21), F17
 	WORD $0x4e311d8c // and v12, v12, v17
 	WORD $0x4e311d6b // and v11, v11, v17
 	WORD $0x4e8c298c // trn1.4s v12, v12, v12
 	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	FMOVQ 416(R21), F17
+	FMOVQ 384(R21), F17
 	WORD $0x4eb19d8c // mul.4s v12, v12, v17
 	WORD $0x4eb19d6b // mul.4s v11, v11, v17
-	FMOVQ 448(R21), F17
+	FMOVQ 416(R21), F17
 	WORD $0x4eb11d8c // orr v12, v12, v17
 	WORD $0x4eb11d6b // orr v11, v11, v17
 	WORD $0x4e0c6311 // tbl of v24, v17 by v12
 	WORD $0x4e0b6312 // tbl of v24, v18 by v11
-	FMOVQ 480(R21), F19
+	FMOVQ 448(R21), F19
 	WORD $0x6e331d8c // eor v12, v12, v19
 	WORD $0x6e331d6b // eor v11, v11, v19
 	WORD $0x4e0c7391 // tbx of v28, v17 by v12
@@ -1056,7 +1048,7 @@ x1:
 	WORD $0x4ee0d54a // fsub v10, v10, v0
 	ADD R19<<3, R0, R16
 	FSTPQ (F9, F10), 32(R16)
-	FMOVQ 736(R21), F11
+	FMOVQ 704(R21), F11
 	WORD $0x4e6bf529 // fmax v9, v9, v11
 	WORD $0x4e6bf54a // fmax v10, v10, v11
 	FMOVQ 32(R21), F11
@@ -1067,7 +1059,7 @@ x1:
 	FMOVQ 32(R21), F13
 	WORD $0x4eedd58e // fsub v14, v12, v13
 	WORD $0x4eedd56d // fsub v13, v11, v13
-	FMOVQ 768(R21), F15
+	FMOVQ 736(R21), F15
 	WORD $0x4eefcdc9 // fmls v9, v14, v15
 	WORD $0x4eefcdaa // fmls v10, v13, v15
 	FMOVQ 64(R21), F13
@@ -1094,20 +1086,20 @@ x1:
 	WORD $0x4e6acdaf // fmla v15, v13, v10
 	WORD $0x4f70558d // shl #48 v13, v12
 	WORD $0x4f70556e // shl #48 v14, v11
-	FMOVQ 384(R21), F17
+	FMOVQ 352(R21), F17
 	WORD $0x4e311d8c // and v12, v12, v17
 	WORD $0x4e311d6b // and v11, v11, v17
 	WORD $0x4e8c298c // trn1.4s v12, v12, v12
 	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	FMOVQ 416(R21), F17
+	FMOVQ 384(R21), F17
 	WORD $0x4eb19d8c // mul.4s v12, v12, v17
 	WORD $0x4eb19d6b // mul.4s v11, v11, v17
-	FMOVQ 448(R21), F17
+	FMOVQ 416(R21), F17
 	WORD $0x4eb11d8c // orr v12, v12, v17
 	WORD $0x4eb11d6b // orr v11, v11, v17
 	WORD $0x4e0c6311 // tbl of v24, v17 by v12
 	WORD $0x4e0b6312 // tbl of v24, v18 by v11
-	FMOVQ 480(R21), F19
+	FMOVQ 448(R21), F19
 	WORD $0x6e331d8c // eor v12, v12, v19
 	WORD $0x6e331d6b // eor v11, v11, v19
 	WORD $0x4e0c7391 // tbx of v28, v17 by v12
@@ -1168,7 +1160,7 @@ x1:
 	WORD $0x4ee0d54a // fsub v10, v10, v0
 	ADD R19<<3, R1, R16
 	FSTPQ (F9, F10), 0(R16)
-	FMOVQ 736(R21), F11
+	FMOVQ 704(R21), F11
 	WORD $0x4e6bf529 // fmax v9, v9, v11
 	WORD $0x4e6bf54a // fmax v10, v10, v11
 	FMOVQ 32(R21), F11
@@ -1179,7 +1171,7 @@ x1:
 	FMOVQ 32(R21), F13
 	WORD $0x4eedd58e // fsub v14, v12, v13
 	WORD $0x4eedd56d // fsub v13, v11, v13
-	FMOVQ 768(R21), F15
+	FMOVQ 736(R21), F15
 	WORD $0x4eefcdc9 // fmls v9, v14, v15
 	WORD $0x4eefcdaa // fmls v10, v13, v15
 	FMOVQ 64(R21), F13
@@ -1206,20 +1198,20 @@ x1:
 	WORD $0x4e6acdaf // fmla v15, v13, v10
 	WORD $0x4f70558d // shl #48 v13, v12
 	WORD $0x4f70556e // shl #48 v14, v11
-	FMOVQ 384(R21), F17
+	FMOVQ 352(R21), F17
 	WORD $0x4e311d8c // and v12, v12, v17
 	WORD $0x4e311d6b // and v11, v11, v17
 	WORD $0x4e8c298c // trn1.4s v12, v12, v12
 	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	FMOVQ 416(R21), F17
+	FMOVQ 384(R21), F17
 	WORD $0x4eb19d8c // mul.4s v12, v12, v17
 	WORD $0x4eb19d6b // mul.4s v11, v11, v17
-	FMOVQ 448(R21), F17
+	FMOVQ 416(R21), F17
 	WORD $0x4eb11d8c // orr v12, v12, v17
 	WORD $0x4eb11d6b // orr v11, v11, v17
 	WORD $0x4e0c6311 // tbl of v24, v17 by v12
 	WORD $0x4e0b6312 // tbl of v24, v18 by v11
-	FMOVQ 480(R21), F19
+	FMOVQ 448(R21), F19
 	WORD $0x6e331d8c // eor v12, v12, v19
 	WORD $0x6e331d6b // eor v11, v11, v19
 	WORD $0x4e0c7391 // tbx of v28, v17 by v12
@@ -1242,7 +1234,7 @@ x1:
 	WORD $0x4ee0d54a // fsub v10, v10, v0
 	ADD R19<<3, R1, R16
 	FSTPQ (F9, F10), 32(R16)
-	FMOVQ 736(R21), F11
+	FMOVQ 704(R21), F11
 	WORD $0x4e6bf529 // fmax v9, v9, v11
 	WORD $0x4e6bf54a // fmax v10, v10, v11
 	FMOVQ 32(R21), F11
@@ -1253,7 +1245,7 @@ x1:
 	FMOVQ 32(R21), F13
 	WORD $0x4eedd58e // fsub v14, v12, v13
 	WORD $0x4eedd56d // fsub v13, v11, v13
-	FMOVQ 768(R21), F15
+	FMOVQ 736(R21), F15
 	WORD $0x4eefcdc9 // fmls v9, v14, v15
 	WORD $0x4eefcdaa // fmls v10, v13, v15
 	FMOVQ 64(R21), F13
@@ -1280,20 +1272,20 @@ x1:
 	WORD $0x4e6acdaf // fmla v15, v13, v10
 	WORD $0x4f70558d // shl #48 v13, v12
 	WORD $0x4f70556e // shl #48 v14, v11
-	FMOVQ 384(R21), F17
+	FMOVQ 352(R21), F17
 	WORD $0x4e311d8c // and v12, v12, v17
 	WORD $0x4e311d6b // and v11, v11, v17
 	WORD $0x4e8c298c // trn1.4s v12, v12, v12
 	WORD $0x4e8b296b // trn1.4s v11, v11, v11
-	FMOVQ 416(R21), F17
+	FMOVQ 384(R21), F17
 	WORD $0x4eb19d8c // mul.4s v12, v12, v17
 	WORD $0x4eb19d6b // mul.4s v11, v11, v17
-	FMOVQ 448(R21), F17
+	FMOVQ 416(R21), F17
 	WORD $0x4eb11d8c // orr v12, v12, v17
 	WORD $0x4eb11d6b // orr v11, v11, v17
 	WORD $0x4e0c6311 // tbl of v24, v17 by v12
 	WORD $0x4e0b6312 // tbl of v24, v18 by v11
-	FMOVQ 480(R21), F19
+	FMOVQ 448(R21), F19
 	WORD $0x6e331d8c // eor v12, v12, v19
 	WORD $0x6e331d6b // eor v11, v11, v19
 	WORD $0x4e0c7391 // tbx of v28, v17 by v12
@@ -1516,33 +1508,34 @@ TEXT ·allFiniteBulk(SB), NOSPLIT, $0-40
 	CBZ R16, done
 	MOVD x_len+8(FP), R20
 	MOVD $·literals(SB), R21
+	FMOVQ 544(R21), F0
 	MOVD x_base+0(FP), R0
 	MOVD zeros+24(FP), R1
-	FLDPQ 0(R1), (F0, F1)
-	FLDPQ 32(R1), (F2, F3)
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
 	SUB $8, R20, R2
 	CMP R2, R19
 	BGT x2
 
 x1:
 	ADD R19<<3, R0, R16
-	FLDPQ 0(R16), (F4, F5)
-	FLDPQ 32(R16), (F6, F7)
-	WORD $0x4ee4d484 // fsub v4, v4, v4
-	WORD $0x4ee5d4a5 // fsub v5, v5, v5
-	WORD $0x4ee6d4c6 // fsub v6, v6, v6
-	WORD $0x4ee7d4e7 // fsub v7, v7, v7
-	WORD $0x4ea41c00 // orr v0, v0, v4
+	FLDPQ 0(R16), (F5, F6)
+	FLDPQ 32(R16), (F7, F8)
+	WORD $0x6e65dc05 // fmul v5, v0, v5
+	WORD $0x6e66dc06 // fmul v6, v0, v6
+	WORD $0x6e67dc07 // fmul v7, v0, v7
+	WORD $0x6e68dc08 // fmul v8, v0, v8
 	WORD $0x4ea51c21 // orr v1, v1, v5
 	WORD $0x4ea61c42 // orr v2, v2, v6
 	WORD $0x4ea71c63 // orr v3, v3, v7
+	WORD $0x4ea81c84 // orr v4, v4, v8
 	ADD $8, R19
 	CMP R2, R19
 	BLE x1
 
 x2:
-	FSTPQ (F0, F1), 0(R1)
-	FSTPQ (F2, F3), 32(R1)
+	FSTPQ (F1, F2), 0(R1)
+	FSTPQ (F3, F4), 32(R1)
 
 done:
 	MOVD R19, ret+32(FP)
@@ -1555,7 +1548,7 @@ TEXT ·quantizeBulk(SB), NOSPLIT, $0-72
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 800(R21), F0
+	FMOVQ 768(R21), F0
 	MOVD dst_base+0(FP), R0
 	MOVD w_base+24(FP), R1
 	MOVD scale+48(FP), R2
@@ -1609,8 +1602,8 @@ TEXT ·uniformsBulk(SB), NOSPLIT, $0-40
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 960(R21), F0
-	FMOVQ 928(R21), F1
+	FMOVQ 928(R21), F0
+	FMOVQ 896(R21), F1
 	MOVD dst_base+0(FP), R0
 	MOVD state+24(FP), R1
 	FLDPQ 0(R1), (F2, F3)
@@ -2372,7 +2365,7 @@ TEXT ·belowBulk(SB), NOSPLIT, $0-80
 	CBZ R16, done
 	MOVD x_len+32(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 1184(R21), F0
+	FMOVQ 1152(R21), F0
 	MOVD x_base+24(FP), R0
 	MOVD limit+48(FP), R1
 	VDUP R1, V1.D2
@@ -2517,12 +2510,12 @@ TEXT ·walkBulk(SB), NOSPLIT, $0-128
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 1312(R21), F0
+	FMOVQ 1280(R21), F0
 	FMOVQ 192(R21), F1
-	FMOVQ 800(R21), F2
-	FMOVQ 1280(R21), F3
-	FMOVQ 928(R21), F4
-	FMOVQ 576(R21), F5
+	FMOVQ 768(R21), F2
+	FMOVQ 1248(R21), F3
+	FMOVQ 896(R21), F4
+	FMOVQ 544(R21), F5
 	MOVD dst_base+0(FP), R0
 	MOVD n_base+72(FP), R1
 	MOVD p_base+96(FP), R2
@@ -2866,7 +2859,7 @@ TEXT ·absBulk(SB), NOSPLIT, $0-56
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 320(R21), F0
+	FMOVQ 1312(R21), F0
 	MOVD x_base+24(FP), R0
 	MOVD dst_base+0(FP), R1
 	SUB $8, R20, R2
@@ -3162,7 +3155,7 @@ x33:
 	FMOVQ 1344(R21), F2
 	WORD $0x4ee28422 // add v2, v1, v2
 	WORD $0x6f4c0443 // ushr #52 v3, v2
-	FMOVQ 800(R21), F4
+	FMOVQ 768(R21), F4
 	WORD $0x4ea41c63 // orr v3, v3, v4
 	FMOVQ 1376(R21), F4
 	WORD $0x4ee4d463 // fsub v3, v3, v4
@@ -3170,7 +3163,7 @@ x33:
 	WORD $0x4e241c42 // and v2, v2, v4
 	FMOVQ 1440(R21), F4
 	WORD $0x4ee48442 // add v2, v2, v4
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4ee4d442 // fsub v2, v2, v4
 	FMOVQ 1472(R21), F4
 	WORD $0x6e64e424 // fcmge v4, v1, v4
@@ -3187,7 +3180,7 @@ x33:
 	FMOVQ 1344(R21), F6
 	WORD $0x4ee684a5 // add v5, v5, v6
 	WORD $0x6f4c04a6 // ushr #52 v6, v5
-	FMOVQ 800(R21), F7
+	FMOVQ 768(R21), F7
 	WORD $0x4ea71cc6 // orr v6, v6, v7
 	FMOVQ 1376(R21), F7
 	WORD $0x4ee7d4c6 // fsub v6, v6, v7
@@ -3195,11 +3188,11 @@ x33:
 	WORD $0x4e271ca5 // and v5, v5, v7
 	FMOVQ 1440(R21), F7
 	WORD $0x4ee784a5 // add v5, v5, v7
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4ee7d4a5 // fsub v5, v5, v7
 	FMOVQ 1568(R21), F7
 	WORD $0x4ee7d4c6 // fsub v6, v6, v7
-	FMOVQ 576(R21), F7
+	FMOVQ 544(R21), F7
 	WORD $0x6ee7e427 // fcmgt v7, v1, v7
 	WORD $0x6e2058e7 // not v7, v7
 	FMOVQ 1504(R21), F8
@@ -3208,10 +3201,10 @@ x33:
 	WORD $0x4ea81ce7 // orr v7, v7, v8
 	WORD $0x6ee1f828 // fsqrt v8, v1
 	WORD $0x4ea71ce9 // mov v9, v7
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6e651d49 // bsl v9, v10, v5
 	WORD $0x6e661d07 // bsl v7, v8, v6
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x4e65e425 // fcmeq v5, v1, v5
 	FMOVQ 1600(R21), F6
 	WORD $0x6e671cc5 // bsl v5, v6, v7
@@ -3262,20 +3255,20 @@ x4:
 	WORD $0x4ee4d464 // fsub v4, v3, v4
 	FMOVQ 192(R21), F5
 	WORD $0x6e63fca5 // fdiv v5, v5, v3
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4e66d4a6 // fadd v6, v5, v6
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4ee7d4c7 // fsub v7, v6, v7
 	WORD $0x4ee7d4a7 // fsub v7, v5, v7
 	WORD $0x6e66fce7 // fdiv v7, v7, v6
 	WORD $0x4e67e4e8 // fcmeq v8, v7, v7
 	WORD $0x6e205908 // not v8, v8
-	FMOVQ 576(R21), F9
+	FMOVQ 544(R21), F9
 	WORD $0x6e671d28 // bsl v8, v9, v7
 	FMOVQ 1344(R21), F7
 	WORD $0x4ee784c7 // add v7, v6, v7
 	WORD $0x6f4c04e9 // ushr #52 v9, v7
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -3283,7 +3276,7 @@ x4:
 	WORD $0x4e2a1ce7 // and v7, v7, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84e7 // add v7, v7, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4e7 // fsub v7, v7, v10
 	FMOVQ 1472(R21), F10
 	WORD $0x6e6ae4ca // fcmge v10, v6, v10
@@ -3300,7 +3293,7 @@ x4:
 	FMOVQ 1344(R21), F12
 	WORD $0x4eec856b // add v11, v11, v12
 	WORD $0x6f4c056c // ushr #52 v12, v11
-	FMOVQ 800(R21), F13
+	FMOVQ 768(R21), F13
 	WORD $0x4ead1d8c // orr v12, v12, v13
 	FMOVQ 1376(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
@@ -3308,11 +3301,11 @@ x4:
 	WORD $0x4e2d1d6b // and v11, v11, v13
 	FMOVQ 1440(R21), F13
 	WORD $0x4eed856b // add v11, v11, v13
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 1568(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
-	FMOVQ 576(R21), F13
+	FMOVQ 544(R21), F13
 	WORD $0x6eede4cd // fcmgt v13, v6, v13
 	WORD $0x6e2059ad // not v13, v13
 	FMOVQ 1504(R21), F14
@@ -3321,10 +3314,10 @@ x4:
 	WORD $0x4eae1dad // orr v13, v13, v14
 	WORD $0x6ee1f8ce // fsqrt v14, v6
 	WORD $0x4ead1daf // mov v15, v13
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6e6b1e0f // bsl v15, v16, v11
 	WORD $0x6e6c1dcd // bsl v13, v14, v12
-	FMOVQ 576(R21), F11
+	FMOVQ 544(R21), F11
 	WORD $0x4e6be4cb // fcmeq v11, v6, v11
 	FMOVQ 1600(R21), F12
 	WORD $0x6e6d1d8b // bsl v11, v12, v13
@@ -3368,7 +3361,7 @@ x8:
 	FMOVQ 256(R21), F10
 	WORD $0x4e6acd27 // fmla v7, v9, v10
 	WORD $0x4e68d4e7 // fadd v7, v7, v8
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4e68e4c6 // fcmeq v6, v6, v8
 	WORD $0x6e671ca6 // bsl v6, v5, v7
 	FMOVQ 192(R21), F5
@@ -3376,7 +3369,7 @@ x8:
 	FMOVQ 1344(R21), F7
 	WORD $0x4ee784a7 // add v7, v5, v7
 	WORD $0x6f4c04e8 // ushr #52 v8, v7
-	FMOVQ 800(R21), F9
+	FMOVQ 768(R21), F9
 	WORD $0x4ea91d08 // orr v8, v8, v9
 	FMOVQ 1376(R21), F9
 	WORD $0x4ee9d508 // fsub v8, v8, v9
@@ -3384,7 +3377,7 @@ x8:
 	WORD $0x4e291ce7 // and v7, v7, v9
 	FMOVQ 1440(R21), F9
 	WORD $0x4ee984e7 // add v7, v7, v9
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x4ee9d4e7 // fsub v7, v7, v9
 	FMOVQ 1472(R21), F9
 	WORD $0x6e69e4a9 // fcmge v9, v5, v9
@@ -3401,7 +3394,7 @@ x8:
 	FMOVQ 1344(R21), F11
 	WORD $0x4eeb854a // add v10, v10, v11
 	WORD $0x6f4c054b // ushr #52 v11, v10
-	FMOVQ 800(R21), F12
+	FMOVQ 768(R21), F12
 	WORD $0x4eac1d6b // orr v11, v11, v12
 	FMOVQ 1376(R21), F12
 	WORD $0x4eecd56b // fsub v11, v11, v12
@@ -3409,11 +3402,11 @@ x8:
 	WORD $0x4e2c1d4a // and v10, v10, v12
 	FMOVQ 1440(R21), F12
 	WORD $0x4eec854a // add v10, v10, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd54a // fsub v10, v10, v12
 	FMOVQ 1568(R21), F12
 	WORD $0x4eecd56b // fsub v11, v11, v12
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6eece4ac // fcmgt v12, v5, v12
 	WORD $0x6e20598c // not v12, v12
 	FMOVQ 1504(R21), F13
@@ -3422,10 +3415,10 @@ x8:
 	WORD $0x4ead1d8c // orr v12, v12, v13
 	WORD $0x6ee1f8ad // fsqrt v13, v5
 	WORD $0x4eac1d8e // mov v14, v12
-	FMOVQ 576(R21), F15
+	FMOVQ 544(R21), F15
 	WORD $0x6e6a1dee // bsl v14, v15, v10
 	WORD $0x6e6b1dac // bsl v12, v13, v11
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x4e6ae4a5 // fcmeq v5, v5, v10
 	FMOVQ 1600(R21), F10
 	WORD $0x6e6c1d45 // bsl v5, v10, v12
@@ -3468,13 +3461,13 @@ x12:
 	WORD $0x4ee9d4e7 // fsub v7, v7, v9
 	FMOVQ 256(R21), F5
 	WORD $0x4e65cd07 // fmla v7, v8, v5
-	FMOVQ 928(R21), F5
+	FMOVQ 896(R21), F5
 	WORD $0x4ee5d4e5 // fsub v5, v7, v5
 	FMOVQ 192(R21), F7
 	WORD $0x4e67d467 // fadd v7, v3, v7
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x6e67fd07 // fdiv v7, v8, v7
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x6e63fd08 // fdiv v8, v8, v3
 	WORD $0x4ee8d4e7 // fsub v7, v7, v8
 	FMOVQ 2048(R21), F8
@@ -3501,7 +3494,7 @@ x12:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F6
 	WORD $0x4ee6d4a6 // fsub v6, v5, v6
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x6e65fd08 // fdiv v8, v8, v5
 	WORD $0x6e68dd09 // fmul v9, v8, v8
 	WORD $0x6e69dd2a // fmul v10, v9, v9
@@ -3567,30 +3560,30 @@ x12:
 	FMOVQ 2400(R21), F12
 	WORD $0x4e6bcdac // fmla v12, v13, v11
 	WORD $0x6e6cdd6c // fmul v12, v11, v12
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd4ad // fsub v13, v5, v13
 	FMOVQ 3008(R21), F14
 	WORD $0x4e6ed56e // fadd v14, v11, v14
 	WORD $0x6eeee5ae // fcmgt v14, v13, v14
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x6e6dddef // fmul v15, v15, v13
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e701dee // bsl v14, v15, v16
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ad // fsub v13, v13, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd56f // fadd v15, v11, v15
 	WORD $0x6eefe5af // fcmgt v15, v13, v15
 	WORD $0x6e6dddd0 // fmul v16, v14, v13
 	WORD $0x6e6e1e0f // bsl v15, v16, v14
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed5ad // fsub v13, v13, v14
 	FMOVQ 3008(R21), F14
 	WORD $0x4e6ed56e // fadd v14, v11, v14
 	WORD $0x6eeee5ae // fcmgt v14, v13, v14
 	WORD $0x6e6dddf0 // fmul v16, v15, v13
 	WORD $0x6e6f1e0e // bsl v14, v16, v15
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ad // fsub v13, v13, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd56b // fadd v11, v11, v15
@@ -3601,7 +3594,7 @@ x12:
 	WORD $0x6ee5e5ad // fcmgt v13, v13, v5
 	WORD $0x4ead1dae // mov v14, v13
 	FMOVQ 3040(R21), F15
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e701dee // bsl v14, v15, v16
 	WORD $0x6e6b1cad // bsl v13, v5, v11
 	FMOVQ 192(R21), F11
@@ -3616,7 +3609,7 @@ x19:
 	FMOVQ 1344(R21), F5
 	WORD $0x4ee58545 // add v5, v10, v5
 	WORD $0x6f4c04a9 // ushr #52 v9, v5
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -3624,7 +3617,7 @@ x19:
 	WORD $0x4e2a1ca5 // and v5, v5, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84a5 // add v5, v5, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4a5 // fsub v5, v5, v10
 	FMOVQ 1632(R21), F10
 	WORD $0x4e6ad4aa // fadd v10, v5, v10
@@ -3674,7 +3667,7 @@ x19:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F5
 	WORD $0x4ee5d465 // fsub v5, v3, v5
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x6e63fcc6 // fdiv v6, v6, v3
 	WORD $0x6e66dcc9 // fmul v9, v6, v6
 	WORD $0x6e69dd2a // fmul v10, v9, v9
@@ -3740,30 +3733,30 @@ x19:
 	FMOVQ 2400(R21), F12
 	WORD $0x4e6bcdac // fmla v12, v13, v11
 	WORD $0x6e6cdd6c // fmul v12, v11, v12
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd46d // fsub v13, v3, v13
 	FMOVQ 3008(R21), F14
 	WORD $0x4e6ed56e // fadd v14, v11, v14
 	WORD $0x6eeee5ae // fcmgt v14, v13, v14
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x6e6dddef // fmul v15, v15, v13
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e701dee // bsl v14, v15, v16
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ad // fsub v13, v13, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd56f // fadd v15, v11, v15
 	WORD $0x6eefe5af // fcmgt v15, v13, v15
 	WORD $0x6e6dddd0 // fmul v16, v14, v13
 	WORD $0x6e6e1e0f // bsl v15, v16, v14
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed5ad // fsub v13, v13, v14
 	FMOVQ 3008(R21), F14
 	WORD $0x4e6ed56e // fadd v14, v11, v14
 	WORD $0x6eeee5ae // fcmgt v14, v13, v14
 	WORD $0x6e6dddf0 // fmul v16, v15, v13
 	WORD $0x6e6f1e0e // bsl v14, v16, v15
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ad // fsub v13, v13, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd56b // fadd v11, v11, v15
@@ -3774,7 +3767,7 @@ x19:
 	WORD $0x6ee3e5ad // fcmgt v13, v13, v3
 	WORD $0x4ead1dae // mov v14, v13
 	FMOVQ 3040(R21), F15
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e701dee // bsl v14, v15, v16
 	WORD $0x6e6b1c6d // bsl v13, v3, v11
 	FMOVQ 192(R21), F11
@@ -3789,7 +3782,7 @@ x26:
 	FMOVQ 1344(R21), F3
 	WORD $0x4ee38543 // add v3, v10, v3
 	WORD $0x6f4c0469 // ushr #52 v9, v3
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -3797,7 +3790,7 @@ x26:
 	WORD $0x4e2a1c63 // and v3, v3, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea8463 // add v3, v3, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead463 // fsub v3, v3, v10
 	FMOVQ 1632(R21), F10
 	WORD $0x4e6ad46a // fadd v10, v3, v10
@@ -3841,26 +3834,26 @@ x26:
 x27:
 	FMOVQ 2016(R21), F3
 	WORD $0x4e63cc47 // fmla v7, v2, v3
-	FMOVQ 928(R21), F2
+	FMOVQ 896(R21), F2
 	WORD $0x4e62d422 // fadd v2, v1, v2
 	FMOVQ 2016(R21), F3
 	WORD $0x6e63dc42 // fmul v2, v2, v3
 	WORD $0x6e60dc00 // fmul v0, v0, v0
 	WORD $0x6e61fc00 // fdiv v0, v0, v1
-	FMOVQ 928(R21), F1
+	FMOVQ 896(R21), F1
 	WORD $0x4e61d401 // fadd v1, v0, v1
-	FMOVQ 928(R21), F3
+	FMOVQ 896(R21), F3
 	WORD $0x4ee3d423 // fsub v3, v1, v3
 	WORD $0x4ee3d403 // fsub v3, v0, v3
 	WORD $0x6e61fc63 // fdiv v3, v3, v1
 	WORD $0x4e63e464 // fcmeq v4, v3, v3
 	WORD $0x6e205884 // not v4, v4
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x6e631ca4 // bsl v4, v5, v3
 	FMOVQ 1344(R21), F3
 	WORD $0x4ee38423 // add v3, v1, v3
 	WORD $0x6f4c0465 // ushr #52 v5, v3
-	FMOVQ 800(R21), F6
+	FMOVQ 768(R21), F6
 	WORD $0x4ea61ca5 // orr v5, v5, v6
 	FMOVQ 1376(R21), F6
 	WORD $0x4ee6d4a5 // fsub v5, v5, v6
@@ -3868,7 +3861,7 @@ x27:
 	WORD $0x4e261c63 // and v3, v3, v6
 	FMOVQ 1440(R21), F6
 	WORD $0x4ee68463 // add v3, v3, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d463 // fsub v3, v3, v6
 	FMOVQ 1472(R21), F6
 	WORD $0x6e66e426 // fcmge v6, v1, v6
@@ -3885,7 +3878,7 @@ x27:
 	FMOVQ 1344(R21), F9
 	WORD $0x4ee98508 // add v8, v8, v9
 	WORD $0x6f4c0509 // ushr #52 v9, v8
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -3893,11 +3886,11 @@ x27:
 	WORD $0x4e2a1d08 // and v8, v8, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea8508 // add v8, v8, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead508 // fsub v8, v8, v10
 	FMOVQ 1568(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6eeae42a // fcmgt v10, v1, v10
 	WORD $0x6e20594a // not v10, v10
 	FMOVQ 1504(R21), F11
@@ -3906,10 +3899,10 @@ x27:
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	WORD $0x6ee1f82b // fsqrt v11, v1
 	WORD $0x4eaa1d4c // mov v12, v10
-	FMOVQ 576(R21), F13
+	FMOVQ 544(R21), F13
 	WORD $0x6e681dac // bsl v12, v13, v8
 	WORD $0x6e691d6a // bsl v10, v11, v9
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4e68e428 // fcmeq v8, v1, v8
 	FMOVQ 1600(R21), F9
 	WORD $0x6e6a1d28 // bsl v8, v9, v10
@@ -3953,7 +3946,7 @@ x31:
 	FMOVQ 256(R21), F6
 	WORD $0x4e66cca3 // fmla v3, v5, v6
 	WORD $0x4e64d463 // fadd v3, v3, v4
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4e64e421 // fcmeq v1, v1, v4
 	WORD $0x6e631c01 // bsl v1, v0, v3
 	WORD $0x4e61cc47 // fmla v7, v2, v1
@@ -4012,7 +4005,7 @@ x6:
 	WORD $0x4ee48464 // add v4, v3, v4
 	WORD $0x6f4c04a8 // ushr #52 v8, v5
 	WORD $0x6f4c0489 // ushr #52 v9, v4
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d08 // orr v8, v8, v10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
@@ -4024,7 +4017,7 @@ x6:
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84a5 // add v5, v5, v10
 	WORD $0x4eea8484 // add v4, v4, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4a5 // fsub v5, v5, v10
 	WORD $0x4eead484 // fsub v4, v4, v10
 	FMOVQ 1472(R21), F10
@@ -4051,7 +4044,7 @@ x6:
 	WORD $0x4eee858c // add v12, v12, v14
 	WORD $0x6f4c05ae // ushr #52 v14, v13
 	WORD $0x6f4c058f // ushr #52 v15, v12
-	FMOVQ 800(R21), F16
+	FMOVQ 768(R21), F16
 	WORD $0x4eb01dce // orr v14, v14, v16
 	WORD $0x4eb01def // orr v15, v15, v16
 	FMOVQ 1376(R21), F16
@@ -4063,13 +4056,13 @@ x6:
 	FMOVQ 1440(R21), F16
 	WORD $0x4ef085ad // add v13, v13, v16
 	WORD $0x4ef0858c // add v12, v12, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ad // fsub v13, v13, v16
 	WORD $0x4ef0d58c // fsub v12, v12, v16
 	FMOVQ 1568(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	WORD $0x4ef0d5ef // fsub v15, v15, v16
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6ef0e451 // fcmgt v17, v2, v16
 	WORD $0x6ef0e470 // fcmgt v16, v3, v16
 	WORD $0x6e205a31 // not v17, v17
@@ -4085,12 +4078,12 @@ x6:
 	WORD $0x6ee1f873 // fsqrt v19, v3
 	WORD $0x4eb11e34 // mov v20, v17
 	WORD $0x4eb01e15 // mov v21, v16
-	FMOVQ 576(R21), F22
+	FMOVQ 544(R21), F22
 	WORD $0x6e6d1ed4 // bsl v20, v22, v13
 	WORD $0x6e6c1ed5 // bsl v21, v22, v12
 	WORD $0x6e6e1e51 // bsl v17, v18, v14
 	WORD $0x6e6f1e70 // bsl v16, v19, v15
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x4e6ce442 // fcmeq v2, v2, v12
 	WORD $0x4e6ce463 // fcmeq v3, v3, v12
 	FMOVQ 1600(R21), F12
@@ -4215,7 +4208,7 @@ x18:
 	WORD $0x4ee684a6 // add v6, v5, v6
 	WORD $0x6f4c04e8 // ushr #52 v8, v7
 	WORD $0x6f4c04c9 // ushr #52 v9, v6
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d08 // orr v8, v8, v10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
@@ -4227,7 +4220,7 @@ x18:
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84e7 // add v7, v7, v10
 	WORD $0x4eea84c6 // add v6, v6, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4e7 // fsub v7, v7, v10
 	WORD $0x4eead4c6 // fsub v6, v6, v10
 	FMOVQ 1472(R21), F10
@@ -4254,7 +4247,7 @@ x18:
 	WORD $0x4eee858c // add v12, v12, v14
 	WORD $0x6f4c05ae // ushr #52 v14, v13
 	WORD $0x6f4c058f // ushr #52 v15, v12
-	FMOVQ 800(R21), F16
+	FMOVQ 768(R21), F16
 	WORD $0x4eb01dce // orr v14, v14, v16
 	WORD $0x4eb01def // orr v15, v15, v16
 	FMOVQ 1376(R21), F16
@@ -4266,13 +4259,13 @@ x18:
 	FMOVQ 1440(R21), F16
 	WORD $0x4ef085ad // add v13, v13, v16
 	WORD $0x4ef0858c // add v12, v12, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ad // fsub v13, v13, v16
 	WORD $0x4ef0d58c // fsub v12, v12, v16
 	FMOVQ 1568(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	WORD $0x4ef0d5ef // fsub v15, v15, v16
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6ef0e491 // fcmgt v17, v4, v16
 	WORD $0x6ef0e4b0 // fcmgt v16, v5, v16
 	WORD $0x6e205a31 // not v17, v17
@@ -4288,12 +4281,12 @@ x18:
 	WORD $0x6ee1f8b3 // fsqrt v19, v5
 	WORD $0x4eb11e34 // mov v20, v17
 	WORD $0x4eb01e15 // mov v21, v16
-	FMOVQ 576(R21), F22
+	FMOVQ 544(R21), F22
 	WORD $0x6e6d1ed4 // bsl v20, v22, v13
 	WORD $0x6e6c1ed5 // bsl v21, v22, v12
 	WORD $0x6e6e1e51 // bsl v17, v18, v14
 	WORD $0x6e6f1e70 // bsl v16, v19, v15
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x4e6ce48d // fcmeq v13, v4, v12
 	WORD $0x4e6ce4ac // fcmeq v12, v5, v12
 	FMOVQ 1600(R21), F14
@@ -4389,7 +4382,7 @@ x4:
 	FMOVQ 192(R21), F8
 	WORD $0x4ee8d449 // fsub v9, v2, v8
 	WORD $0x4ee8d468 // fsub v8, v3, v8
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x6e62fd4b // fdiv v11, v10, v2
 	WORD $0x6e63fd4a // fdiv v10, v10, v3
 	WORD $0x6e6bdd6c // fmul v12, v11, v11
@@ -4512,7 +4505,7 @@ x4:
 	WORD $0x4e71ce92 // fmla v18, v20, v17
 	WORD $0x6e73de13 // fmul v19, v16, v19
 	WORD $0x6e72de32 // fmul v18, v17, v18
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4d455 // fsub v21, v2, v20
 	WORD $0x4ef4d474 // fsub v20, v3, v20
 	FMOVQ 3008(R21), F22
@@ -4520,13 +4513,13 @@ x4:
 	WORD $0x4e76d636 // fadd v22, v17, v22
 	WORD $0x6ef7e6b7 // fcmgt v23, v21, v23
 	WORD $0x6ef6e696 // fcmgt v22, v20, v22
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x6e75df19 // fmul v25, v24, v21
 	WORD $0x6e74df18 // fmul v24, v24, v20
-	FMOVQ 928(R21), F26
+	FMOVQ 896(R21), F26
 	WORD $0x6e7a1f37 // bsl v23, v25, v26
 	WORD $0x6e7a1f16 // bsl v22, v24, v26
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4ef8d6b5 // fsub v21, v21, v24
 	WORD $0x4ef8d694 // fsub v20, v20, v24
 	FMOVQ 3008(R21), F24
@@ -4538,7 +4531,7 @@ x4:
 	WORD $0x6e74dedb // fmul v27, v22, v20
 	WORD $0x6e771f59 // bsl v25, v26, v23
 	WORD $0x6e761f78 // bsl v24, v27, v22
-	FMOVQ 928(R21), F22
+	FMOVQ 896(R21), F22
 	WORD $0x4ef6d6b5 // fsub v21, v21, v22
 	WORD $0x4ef6d694 // fsub v20, v20, v22
 	FMOVQ 3008(R21), F22
@@ -4550,7 +4543,7 @@ x4:
 	WORD $0x6e74df1b // fmul v27, v24, v20
 	WORD $0x6e791f57 // bsl v23, v26, v25
 	WORD $0x6e781f76 // bsl v22, v27, v24
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4ef8d6b5 // fsub v21, v21, v24
 	WORD $0x4ef8d694 // fsub v20, v20, v24
 	FMOVQ 3008(R21), F24
@@ -4568,7 +4561,7 @@ x4:
 	WORD $0x4eb51eb6 // mov v22, v21
 	WORD $0x4eb41e97 // mov v23, v20
 	FMOVQ 3040(R21), F24
-	FMOVQ 928(R21), F25
+	FMOVQ 896(R21), F25
 	WORD $0x6e791f16 // bsl v22, v24, v25
 	WORD $0x6e791f17 // bsl v23, v24, v25
 	WORD $0x6e701c55 // bsl v21, v2, v16
@@ -4595,7 +4588,7 @@ x11:
 	WORD $0x4eec85ec // add v12, v15, v12
 	WORD $0x6f4c05cd // ushr #52 v13, v14
 	WORD $0x6f4c058f // ushr #52 v15, v12
-	FMOVQ 800(R21), F16
+	FMOVQ 768(R21), F16
 	WORD $0x4eb01dad // orr v13, v13, v16
 	WORD $0x4eb01def // orr v15, v15, v16
 	FMOVQ 1376(R21), F16
@@ -4607,7 +4600,7 @@ x11:
 	FMOVQ 1440(R21), F16
 	WORD $0x4ef085ce // add v14, v14, v16
 	WORD $0x4ef0858c // add v12, v12, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	WORD $0x4ef0d58c // fsub v12, v12, v16
 	FMOVQ 1632(R21), F16
@@ -4681,7 +4674,7 @@ x11:
 	WORD $0x6ee0f94a // fneg v10, v10
 	WORD $0x4e67cc4b // fmla v11, v2, v7
 	WORD $0x4e66cc6a // fmla v10, v3, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d447 // fsub v7, v2, v6
 	WORD $0x4ee6d466 // fsub v6, v3, v6
 	FMOVQ 1344(R21), F8
@@ -4689,7 +4682,7 @@ x11:
 	WORD $0x4ee88428 // add v8, v1, v8
 	WORD $0x6f4c052c // ushr #52 v12, v9
 	WORD $0x6f4c050d // ushr #52 v13, v8
-	FMOVQ 800(R21), F14
+	FMOVQ 768(R21), F14
 	WORD $0x4eae1d8c // orr v12, v12, v14
 	WORD $0x4eae1dad // orr v13, v13, v14
 	FMOVQ 1376(R21), F14
@@ -4701,7 +4694,7 @@ x11:
 	FMOVQ 1440(R21), F14
 	WORD $0x4eee8529 // add v9, v9, v14
 	WORD $0x4eee8508 // add v8, v8, v14
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed529 // fsub v9, v9, v14
 	WORD $0x4eeed508 // fsub v8, v8, v14
 	FMOVQ 1472(R21), F14
@@ -4728,7 +4721,7 @@ x11:
 	WORD $0x4ef28610 // add v16, v16, v18
 	WORD $0x6f4c0632 // ushr #52 v18, v17
 	WORD $0x6f4c0613 // ushr #52 v19, v16
-	FMOVQ 800(R21), F20
+	FMOVQ 768(R21), F20
 	WORD $0x4eb41e52 // orr v18, v18, v20
 	WORD $0x4eb41e73 // orr v19, v19, v20
 	FMOVQ 1376(R21), F20
@@ -4740,13 +4733,13 @@ x11:
 	FMOVQ 1440(R21), F20
 	WORD $0x4ef48631 // add v17, v17, v20
 	WORD $0x4ef48610 // add v16, v16, v20
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4d631 // fsub v17, v17, v20
 	WORD $0x4ef4d610 // fsub v16, v16, v20
 	FMOVQ 1568(R21), F20
 	WORD $0x4ef4d652 // fsub v18, v18, v20
 	WORD $0x4ef4d673 // fsub v19, v19, v20
-	FMOVQ 576(R21), F20
+	FMOVQ 544(R21), F20
 	WORD $0x6ef4e415 // fcmgt v21, v0, v20
 	WORD $0x6ef4e434 // fcmgt v20, v1, v20
 	WORD $0x6e205ab5 // not v21, v21
@@ -4762,12 +4755,12 @@ x11:
 	WORD $0x6ee1f837 // fsqrt v23, v1
 	WORD $0x4eb51eb8 // mov v24, v21
 	WORD $0x4eb41e99 // mov v25, v20
-	FMOVQ 576(R21), F26
+	FMOVQ 544(R21), F26
 	WORD $0x6e711f58 // bsl v24, v26, v17
 	WORD $0x6e701f59 // bsl v25, v26, v16
 	WORD $0x6e721ed5 // bsl v21, v22, v18
 	WORD $0x6e731ef4 // bsl v20, v23, v19
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x4e70e411 // fcmeq v17, v0, v16
 	WORD $0x4e70e430 // fcmeq v16, v1, v16
 	FMOVQ 1600(R21), F18
@@ -4846,26 +4839,26 @@ x14:
 	WORD $0x4e6ecda8 // fmla v8, v13, v14
 	WORD $0x6e69dce9 // fmul v9, v7, v9
 	WORD $0x6e68dcc8 // fmul v8, v6, v8
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x4e6ce4e7 // fcmeq v7, v7, v12
 	WORD $0x4e6ce4c6 // fcmeq v6, v6, v12
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6e691d87 // bsl v7, v12, v9
 	WORD $0x6e681d86 // bsl v6, v12, v8
 	WORD $0x4e67d567 // fadd v7, v11, v7
 	WORD $0x4e66d546 // fadd v6, v10, v6
 	WORD $0x4ee0cc87 // fmls v7, v4, v0
 	WORD $0x4ee1cca6 // fmls v6, v5, v1
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x6ee0e480 // fcmgt v0, v4, v0
 	WORD $0x6ee1e481 // fcmgt v1, v4, v1
 	FMOVQ 1600(R21), F4
 	WORD $0x6e671c80 // bsl v0, v4, v7
 	WORD $0x6e661c81 // bsl v1, v4, v6
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x6ee2e482 // fcmgt v2, v4, v2
 	WORD $0x6ee3e483 // fcmgt v3, v4, v3
-	FMOVQ 1312(R21), F4
+	FMOVQ 1280(R21), F4
 	WORD $0x6e601c82 // bsl v2, v4, v0
 	WORD $0x6e611c83 // bsl v3, v4, v1
 	ADD R19<<3, R3, R16
@@ -4909,20 +4902,20 @@ x44:
 	FMOVQ 192(R21), F5
 	WORD $0x4ee5d485 // fsub v5, v4, v5
 	WORD $0x6e64fc66 // fdiv v6, v3, v4
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4e67d4c7 // fadd v7, v6, v7
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4ee8d4e8 // fsub v8, v7, v8
 	WORD $0x4ee8d4c8 // fsub v8, v6, v8
 	WORD $0x6e67fd08 // fdiv v8, v8, v7
 	WORD $0x4e68e509 // fcmeq v9, v8, v8
 	WORD $0x6e205929 // not v9, v9
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6e681d49 // bsl v9, v10, v8
 	FMOVQ 1344(R21), F8
 	WORD $0x4ee884e8 // add v8, v7, v8
 	WORD $0x6f4c050a // ushr #52 v10, v8
-	FMOVQ 800(R21), F11
+	FMOVQ 768(R21), F11
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	FMOVQ 1376(R21), F11
 	WORD $0x4eebd54a // fsub v10, v10, v11
@@ -4930,7 +4923,7 @@ x44:
 	WORD $0x4e2b1d08 // and v8, v8, v11
 	FMOVQ 1440(R21), F11
 	WORD $0x4eeb8508 // add v8, v8, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd508 // fsub v8, v8, v11
 	FMOVQ 1472(R21), F11
 	WORD $0x6e6be4eb // fcmge v11, v7, v11
@@ -4947,7 +4940,7 @@ x44:
 	FMOVQ 1344(R21), F13
 	WORD $0x4eed858c // add v12, v12, v13
 	WORD $0x6f4c058d // ushr #52 v13, v12
-	FMOVQ 800(R21), F14
+	FMOVQ 768(R21), F14
 	WORD $0x4eae1dad // orr v13, v13, v14
 	FMOVQ 1376(R21), F14
 	WORD $0x4eeed5ad // fsub v13, v13, v14
@@ -4955,11 +4948,11 @@ x44:
 	WORD $0x4e2e1d8c // and v12, v12, v14
 	FMOVQ 1440(R21), F14
 	WORD $0x4eee858c // add v12, v12, v14
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed58c // fsub v12, v12, v14
 	FMOVQ 1568(R21), F14
 	WORD $0x4eeed5ad // fsub v13, v13, v14
-	FMOVQ 576(R21), F14
+	FMOVQ 544(R21), F14
 	WORD $0x6eeee4ee // fcmgt v14, v7, v14
 	WORD $0x6e2059ce // not v14, v14
 	FMOVQ 1504(R21), F15
@@ -4968,10 +4961,10 @@ x44:
 	WORD $0x4eaf1dce // orr v14, v14, v15
 	WORD $0x6ee1f8ef // fsqrt v15, v7
 	WORD $0x4eae1dd0 // mov v16, v14
-	FMOVQ 576(R21), F17
+	FMOVQ 544(R21), F17
 	WORD $0x6e6c1e30 // bsl v16, v17, v12
 	WORD $0x6e6d1dee // bsl v14, v15, v13
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x4e6ce4ec // fcmeq v12, v7, v12
 	FMOVQ 1600(R21), F13
 	WORD $0x6e6e1dac // bsl v12, v13, v14
@@ -5015,14 +5008,14 @@ x5:
 	FMOVQ 256(R21), F11
 	WORD $0x4e6bcd48 // fmla v8, v10, v11
 	WORD $0x4e69d508 // fadd v8, v8, v9
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x4e69e4e7 // fcmeq v7, v7, v9
 	WORD $0x6e681cc7 // bsl v7, v6, v8
 	WORD $0x4e63d486 // fadd v6, v4, v3
 	FMOVQ 1344(R21), F8
 	WORD $0x4ee884c8 // add v8, v6, v8
 	WORD $0x6f4c0509 // ushr #52 v9, v8
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -5030,7 +5023,7 @@ x5:
 	WORD $0x4e2a1d08 // and v8, v8, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea8508 // add v8, v8, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead508 // fsub v8, v8, v10
 	FMOVQ 1472(R21), F10
 	WORD $0x6e6ae4ca // fcmge v10, v6, v10
@@ -5047,7 +5040,7 @@ x5:
 	FMOVQ 1344(R21), F12
 	WORD $0x4eec856b // add v11, v11, v12
 	WORD $0x6f4c056c // ushr #52 v12, v11
-	FMOVQ 800(R21), F13
+	FMOVQ 768(R21), F13
 	WORD $0x4ead1d8c // orr v12, v12, v13
 	FMOVQ 1376(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
@@ -5055,11 +5048,11 @@ x5:
 	WORD $0x4e2d1d6b // and v11, v11, v13
 	FMOVQ 1440(R21), F13
 	WORD $0x4eed856b // add v11, v11, v13
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 1568(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
-	FMOVQ 576(R21), F13
+	FMOVQ 544(R21), F13
 	WORD $0x6eede4cd // fcmgt v13, v6, v13
 	WORD $0x6e2059ad // not v13, v13
 	FMOVQ 1504(R21), F14
@@ -5068,10 +5061,10 @@ x5:
 	WORD $0x4eae1dad // orr v13, v13, v14
 	WORD $0x6ee1f8ce // fsqrt v14, v6
 	WORD $0x4ead1daf // mov v15, v13
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6e6b1e0f // bsl v15, v16, v11
 	WORD $0x6e6c1dcd // bsl v13, v14, v12
-	FMOVQ 576(R21), F11
+	FMOVQ 544(R21), F11
 	WORD $0x4e6be4c6 // fcmeq v6, v6, v11
 	FMOVQ 1600(R21), F11
 	WORD $0x6e6d1d66 // bsl v6, v11, v13
@@ -5114,12 +5107,12 @@ x9:
 	WORD $0x4eead508 // fsub v8, v8, v10
 	FMOVQ 256(R21), F6
 	WORD $0x4e66cd28 // fmla v8, v9, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d506 // fsub v6, v8, v6
 	WORD $0x4e63d488 // fadd v8, v4, v3
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x6e68fd28 // fdiv v8, v9, v8
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x6e64fd29 // fdiv v9, v9, v4
 	WORD $0x4ee9d508 // fsub v8, v8, v9
 	FMOVQ 2048(R21), F9
@@ -5144,7 +5137,7 @@ x9:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F7
 	WORD $0x4ee7d4c7 // fsub v7, v6, v7
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x6e66fd29 // fdiv v9, v9, v6
 	WORD $0x6e69dd2a // fmul v10, v9, v9
 	WORD $0x6e6add4b // fmul v11, v10, v10
@@ -5210,30 +5203,30 @@ x9:
 	FMOVQ 2400(R21), F13
 	WORD $0x4e6ccdcd // fmla v13, v14, v12
 	WORD $0x6e6ddd8d // fmul v13, v12, v13
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed4ce // fsub v14, v6, v14
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e6ede10 // fmul v16, v16, v14
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d590 // fadd v16, v12, v16
 	WORD $0x6ef0e5d0 // fcmgt v16, v14, v16
 	WORD $0x6e6eddf1 // fmul v17, v15, v14
 	WORD $0x6e6f1e30 // bsl v16, v17, v15
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ce // fsub v14, v14, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
 	WORD $0x6e6ede11 // fmul v17, v16, v14
 	WORD $0x6e701e2f // bsl v15, v17, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d58c // fadd v12, v12, v16
@@ -5244,7 +5237,7 @@ x9:
 	WORD $0x6ee6e5ce // fcmgt v14, v14, v6
 	WORD $0x4eae1dcf // mov v15, v14
 	FMOVQ 3040(R21), F16
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
 	WORD $0x6e6c1cce // bsl v14, v6, v12
 	FMOVQ 192(R21), F12
@@ -5259,7 +5252,7 @@ x16:
 	FMOVQ 1344(R21), F6
 	WORD $0x4ee68566 // add v6, v11, v6
 	WORD $0x6f4c04ca // ushr #52 v10, v6
-	FMOVQ 800(R21), F11
+	FMOVQ 768(R21), F11
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	FMOVQ 1376(R21), F11
 	WORD $0x4eebd54a // fsub v10, v10, v11
@@ -5267,7 +5260,7 @@ x16:
 	WORD $0x4e2b1cc6 // and v6, v6, v11
 	FMOVQ 1440(R21), F11
 	WORD $0x4eeb84c6 // add v6, v6, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd4c6 // fsub v6, v6, v11
 	FMOVQ 1632(R21), F11
 	WORD $0x4e6bd4cb // fadd v11, v6, v11
@@ -5317,7 +5310,7 @@ x16:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F6
 	WORD $0x4ee6d486 // fsub v6, v4, v6
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x6e64fce7 // fdiv v7, v7, v4
 	WORD $0x6e67dcea // fmul v10, v7, v7
 	WORD $0x6e6add4b // fmul v11, v10, v10
@@ -5383,30 +5376,30 @@ x16:
 	FMOVQ 2400(R21), F13
 	WORD $0x4e6ccdcd // fmla v13, v14, v12
 	WORD $0x6e6ddd8d // fmul v13, v12, v13
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed48e // fsub v14, v4, v14
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e6ede10 // fmul v16, v16, v14
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d590 // fadd v16, v12, v16
 	WORD $0x6ef0e5d0 // fcmgt v16, v14, v16
 	WORD $0x6e6eddf1 // fmul v17, v15, v14
 	WORD $0x6e6f1e30 // bsl v16, v17, v15
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ce // fsub v14, v14, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
 	WORD $0x6e6ede11 // fmul v17, v16, v14
 	WORD $0x6e701e2f // bsl v15, v17, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d58c // fadd v12, v12, v16
@@ -5417,7 +5410,7 @@ x16:
 	WORD $0x6ee4e5ce // fcmgt v14, v14, v4
 	WORD $0x4eae1dcf // mov v15, v14
 	FMOVQ 3040(R21), F16
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
 	WORD $0x6e6c1c8e // bsl v14, v4, v12
 	FMOVQ 192(R21), F12
@@ -5432,7 +5425,7 @@ x23:
 	FMOVQ 1344(R21), F4
 	WORD $0x4ee48564 // add v4, v11, v4
 	WORD $0x6f4c048a // ushr #52 v10, v4
-	FMOVQ 800(R21), F11
+	FMOVQ 768(R21), F11
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	FMOVQ 1376(R21), F11
 	WORD $0x4eebd54a // fsub v10, v10, v11
@@ -5440,7 +5433,7 @@ x23:
 	WORD $0x4e2b1c84 // and v4, v4, v11
 	FMOVQ 1440(R21), F11
 	WORD $0x4eeb8484 // add v4, v4, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd484 // fsub v4, v4, v11
 	FMOVQ 1632(R21), F11
 	WORD $0x4e6bd48b // fadd v11, v4, v11
@@ -5494,7 +5487,7 @@ x24:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F4
 	WORD $0x4ee4d464 // fsub v4, v3, v4
-	FMOVQ 928(R21), F5
+	FMOVQ 896(R21), F5
 	WORD $0x6e63fca5 // fdiv v5, v5, v3
 	WORD $0x6e65dca6 // fmul v6, v5, v5
 	WORD $0x6e66dcc7 // fmul v7, v6, v6
@@ -5560,30 +5553,30 @@ x24:
 	FMOVQ 2400(R21), F10
 	WORD $0x4e69cd6a // fmla v10, v11, v9
 	WORD $0x6e6add2a // fmul v10, v9, v10
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd46b // fsub v11, v3, v11
 	FMOVQ 3008(R21), F12
 	WORD $0x4e6cd52c // fadd v12, v9, v12
 	WORD $0x6eece56c // fcmgt v12, v11, v12
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x6e6bddad // fmul v13, v13, v11
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x6e6e1dac // bsl v12, v13, v14
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 3008(R21), F13
 	WORD $0x4e6dd52d // fadd v13, v9, v13
 	WORD $0x6eede56d // fcmgt v13, v11, v13
 	WORD $0x6e6bdd8e // fmul v14, v12, v11
 	WORD $0x6e6c1dcd // bsl v13, v14, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd56b // fsub v11, v11, v12
 	FMOVQ 3008(R21), F12
 	WORD $0x4e6cd52c // fadd v12, v9, v12
 	WORD $0x6eece56c // fcmgt v12, v11, v12
 	WORD $0x6e6bddae // fmul v14, v13, v11
 	WORD $0x6e6d1dcc // bsl v12, v14, v13
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 3008(R21), F13
 	WORD $0x4e6dd529 // fadd v9, v9, v13
@@ -5594,7 +5587,7 @@ x24:
 	WORD $0x6ee3e56b // fcmgt v11, v11, v3
 	WORD $0x4eab1d6c // mov v12, v11
 	FMOVQ 3040(R21), F13
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x6e6e1dac // bsl v12, v13, v14
 	WORD $0x6e691c6b // bsl v11, v3, v9
 	FMOVQ 192(R21), F9
@@ -5610,7 +5603,7 @@ x31:
 	FMOVQ 1344(R21), F6
 	WORD $0x4ee684e6 // add v6, v7, v6
 	WORD $0x6f4c04c7 // ushr #52 v7, v6
-	FMOVQ 800(R21), F9
+	FMOVQ 768(R21), F9
 	WORD $0x4ea91ce7 // orr v7, v7, v9
 	FMOVQ 1376(R21), F9
 	WORD $0x4ee9d4e7 // fsub v7, v7, v9
@@ -5618,7 +5611,7 @@ x31:
 	WORD $0x4e291cc6 // and v6, v6, v9
 	FMOVQ 1440(R21), F9
 	WORD $0x4ee984c6 // add v6, v6, v9
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x4ee9d4c6 // fsub v6, v6, v9
 	FMOVQ 1632(R21), F9
 	WORD $0x4e69d4c9 // fadd v9, v6, v9
@@ -5657,12 +5650,12 @@ x31:
 	WORD $0x4e69cce6 // fmla v6, v7, v9
 	WORD $0x4e66cc85 // fmla v5, v4, v6
 	WORD $0x4ee5d505 // fsub v5, v8, v5
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4ee4d421 // fsub v1, v1, v4
 	FMOVQ 1344(R21), F4
 	WORD $0x4ee48404 // add v4, v0, v4
 	WORD $0x6f4c0486 // ushr #52 v6, v4
-	FMOVQ 800(R21), F7
+	FMOVQ 768(R21), F7
 	WORD $0x4ea71cc6 // orr v6, v6, v7
 	FMOVQ 1376(R21), F7
 	WORD $0x4ee7d4c6 // fsub v6, v6, v7
@@ -5670,7 +5663,7 @@ x31:
 	WORD $0x4e271c84 // and v4, v4, v7
 	FMOVQ 1440(R21), F7
 	WORD $0x4ee78484 // add v4, v4, v7
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4ee7d484 // fsub v4, v4, v7
 	FMOVQ 1472(R21), F7
 	WORD $0x6e67e407 // fcmge v7, v0, v7
@@ -5687,7 +5680,7 @@ x31:
 	FMOVQ 1344(R21), F9
 	WORD $0x4ee98508 // add v8, v8, v9
 	WORD $0x6f4c0509 // ushr #52 v9, v8
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -5695,11 +5688,11 @@ x31:
 	WORD $0x4e2a1d08 // and v8, v8, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea8508 // add v8, v8, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead508 // fsub v8, v8, v10
 	FMOVQ 1568(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6eeae40a // fcmgt v10, v0, v10
 	WORD $0x6e20594a // not v10, v10
 	FMOVQ 1504(R21), F11
@@ -5708,10 +5701,10 @@ x31:
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	WORD $0x6ee1f80b // fsqrt v11, v0
 	WORD $0x4eaa1d4c // mov v12, v10
-	FMOVQ 576(R21), F13
+	FMOVQ 544(R21), F13
 	WORD $0x6e681dac // bsl v12, v13, v8
 	WORD $0x6e691d6a // bsl v10, v11, v9
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4e68e408 // fcmeq v8, v0, v8
 	FMOVQ 1600(R21), F9
 	WORD $0x6e6a1d28 // bsl v8, v9, v10
@@ -5755,29 +5748,29 @@ x34:
 	FMOVQ 256(R21), F7
 	WORD $0x4e67ccc4 // fmla v4, v6, v7
 	WORD $0x6e64dc24 // fmul v4, v1, v4
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x4e66e421 // fcmeq v1, v1, v6
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x6e641cc1 // bsl v1, v6, v4
 	WORD $0x4e61d4a1 // fadd v1, v5, v1
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4ee4d442 // fsub v2, v2, v4
 	FMOVQ 3072(R21), F4
 	WORD $0x6e241c04 // eor v4, v0, v4
-	FMOVQ 928(R21), F5
+	FMOVQ 896(R21), F5
 	WORD $0x4e65d485 // fadd v5, v4, v5
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d4a6 // fsub v6, v5, v6
 	WORD $0x4ee6d486 // fsub v6, v4, v6
 	WORD $0x6e65fcc6 // fdiv v6, v6, v5
 	WORD $0x4e66e4c7 // fcmeq v7, v6, v6
 	WORD $0x6e2058e7 // not v7, v7
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x6e661d07 // bsl v7, v8, v6
 	FMOVQ 1344(R21), F6
 	WORD $0x4ee684a6 // add v6, v5, v6
 	WORD $0x6f4c04c8 // ushr #52 v8, v6
-	FMOVQ 800(R21), F9
+	FMOVQ 768(R21), F9
 	WORD $0x4ea91d08 // orr v8, v8, v9
 	FMOVQ 1376(R21), F9
 	WORD $0x4ee9d508 // fsub v8, v8, v9
@@ -5785,7 +5778,7 @@ x34:
 	WORD $0x4e291cc6 // and v6, v6, v9
 	FMOVQ 1440(R21), F9
 	WORD $0x4ee984c6 // add v6, v6, v9
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x4ee9d4c6 // fsub v6, v6, v9
 	FMOVQ 1472(R21), F9
 	WORD $0x6e69e4a9 // fcmge v9, v5, v9
@@ -5802,7 +5795,7 @@ x34:
 	FMOVQ 1344(R21), F11
 	WORD $0x4eeb854a // add v10, v10, v11
 	WORD $0x6f4c054b // ushr #52 v11, v10
-	FMOVQ 800(R21), F12
+	FMOVQ 768(R21), F12
 	WORD $0x4eac1d6b // orr v11, v11, v12
 	FMOVQ 1376(R21), F12
 	WORD $0x4eecd56b // fsub v11, v11, v12
@@ -5810,11 +5803,11 @@ x34:
 	WORD $0x4e2c1d4a // and v10, v10, v12
 	FMOVQ 1440(R21), F12
 	WORD $0x4eec854a // add v10, v10, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd54a // fsub v10, v10, v12
 	FMOVQ 1568(R21), F12
 	WORD $0x4eecd56b // fsub v11, v11, v12
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6eece4ac // fcmgt v12, v5, v12
 	WORD $0x6e20598c // not v12, v12
 	FMOVQ 1504(R21), F13
@@ -5823,10 +5816,10 @@ x34:
 	WORD $0x4ead1d8c // orr v12, v12, v13
 	WORD $0x6ee1f8ad // fsqrt v13, v5
 	WORD $0x4eac1d8e // mov v14, v12
-	FMOVQ 576(R21), F15
+	FMOVQ 544(R21), F15
 	WORD $0x6e6a1dee // bsl v14, v15, v10
 	WORD $0x6e6b1dac // bsl v12, v13, v11
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x4e6ae4aa // fcmeq v10, v5, v10
 	FMOVQ 1600(R21), F11
 	WORD $0x6e6c1d6a // bsl v10, v11, v12
@@ -5870,25 +5863,25 @@ x39:
 	FMOVQ 256(R21), F9
 	WORD $0x4e69cd06 // fmla v6, v8, v9
 	WORD $0x4e67d4c6 // fadd v6, v6, v7
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4e67e4a5 // fcmeq v5, v5, v7
 	WORD $0x6e661c85 // bsl v5, v4, v6
 	WORD $0x6e65dc45 // fmul v5, v2, v5
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x4e64e442 // fcmeq v2, v2, v4
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x6e651c82 // bsl v2, v4, v5
 	WORD $0x4e62d421 // fadd v1, v1, v2
-	FMOVQ 576(R21), F2
+	FMOVQ 544(R21), F2
 	WORD $0x6ee0e442 // fcmgt v2, v2, v0
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x6ee4e400 // fcmgt v0, v0, v4
 	WORD $0x4ea01c40 // orr v0, v2, v0
 	FMOVQ 1600(R21), F2
 	WORD $0x6e611c40 // bsl v0, v2, v1
-	FMOVQ 576(R21), F1
+	FMOVQ 544(R21), F1
 	WORD $0x6ee3e421 // fcmgt v1, v1, v3
-	FMOVQ 1312(R21), F2
+	FMOVQ 1280(R21), F2
 	WORD $0x6e601c41 // bsl v1, v2, v0
 	ADD R19<<3, R3, R16
 	FMOVQ F1, 0(R16)
@@ -5932,25 +5925,25 @@ x46:
 	WORD $0x6ee4e465 // fcmgt v5, v3, v4
 	WORD $0x6e631c85 // bsl v5, v4, v3
 	WORD $0x4ee5d423 // fsub v3, v1, v5
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4e64d463 // fadd v3, v3, v4
 	FMOVQ 192(R21), F4
 	WORD $0x4ee4d464 // fsub v4, v3, v4
 	WORD $0x6e63fca6 // fdiv v6, v5, v3
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4e67d4c7 // fadd v7, v6, v7
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4ee8d4e8 // fsub v8, v7, v8
 	WORD $0x4ee8d4c8 // fsub v8, v6, v8
 	WORD $0x6e67fd08 // fdiv v8, v8, v7
 	WORD $0x4e68e509 // fcmeq v9, v8, v8
 	WORD $0x6e205929 // not v9, v9
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6e681d49 // bsl v9, v10, v8
 	FMOVQ 1344(R21), F8
 	WORD $0x4ee884e8 // add v8, v7, v8
 	WORD $0x6f4c050a // ushr #52 v10, v8
-	FMOVQ 800(R21), F11
+	FMOVQ 768(R21), F11
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	FMOVQ 1376(R21), F11
 	WORD $0x4eebd54a // fsub v10, v10, v11
@@ -5958,7 +5951,7 @@ x46:
 	WORD $0x4e2b1d08 // and v8, v8, v11
 	FMOVQ 1440(R21), F11
 	WORD $0x4eeb8508 // add v8, v8, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd508 // fsub v8, v8, v11
 	FMOVQ 1472(R21), F11
 	WORD $0x6e6be4eb // fcmge v11, v7, v11
@@ -5975,7 +5968,7 @@ x46:
 	FMOVQ 1344(R21), F13
 	WORD $0x4eed858c // add v12, v12, v13
 	WORD $0x6f4c058d // ushr #52 v13, v12
-	FMOVQ 800(R21), F14
+	FMOVQ 768(R21), F14
 	WORD $0x4eae1dad // orr v13, v13, v14
 	FMOVQ 1376(R21), F14
 	WORD $0x4eeed5ad // fsub v13, v13, v14
@@ -5983,11 +5976,11 @@ x46:
 	WORD $0x4e2e1d8c // and v12, v12, v14
 	FMOVQ 1440(R21), F14
 	WORD $0x4eee858c // add v12, v12, v14
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed58c // fsub v12, v12, v14
 	FMOVQ 1568(R21), F14
 	WORD $0x4eeed5ad // fsub v13, v13, v14
-	FMOVQ 576(R21), F14
+	FMOVQ 544(R21), F14
 	WORD $0x6eeee4ee // fcmgt v14, v7, v14
 	WORD $0x6e2059ce // not v14, v14
 	FMOVQ 1504(R21), F15
@@ -5996,10 +5989,10 @@ x46:
 	WORD $0x4eaf1dce // orr v14, v14, v15
 	WORD $0x6ee1f8ef // fsqrt v15, v7
 	WORD $0x4eae1dd0 // mov v16, v14
-	FMOVQ 576(R21), F17
+	FMOVQ 544(R21), F17
 	WORD $0x6e6c1e30 // bsl v16, v17, v12
 	WORD $0x6e6d1dee // bsl v14, v15, v13
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x4e6ce4ec // fcmeq v12, v7, v12
 	FMOVQ 1600(R21), F13
 	WORD $0x6e6e1dac // bsl v12, v13, v14
@@ -6043,14 +6036,14 @@ x5:
 	FMOVQ 256(R21), F11
 	WORD $0x4e6bcd48 // fmla v8, v10, v11
 	WORD $0x4e69d508 // fadd v8, v8, v9
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x4e69e4e7 // fcmeq v7, v7, v9
 	WORD $0x6e681cc7 // bsl v7, v6, v8
 	WORD $0x4e65d466 // fadd v6, v3, v5
 	FMOVQ 1344(R21), F8
 	WORD $0x4ee884c8 // add v8, v6, v8
 	WORD $0x6f4c0509 // ushr #52 v9, v8
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -6058,7 +6051,7 @@ x5:
 	WORD $0x4e2a1d08 // and v8, v8, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea8508 // add v8, v8, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead508 // fsub v8, v8, v10
 	FMOVQ 1472(R21), F10
 	WORD $0x6e6ae4ca // fcmge v10, v6, v10
@@ -6075,7 +6068,7 @@ x5:
 	FMOVQ 1344(R21), F12
 	WORD $0x4eec856b // add v11, v11, v12
 	WORD $0x6f4c056c // ushr #52 v12, v11
-	FMOVQ 800(R21), F13
+	FMOVQ 768(R21), F13
 	WORD $0x4ead1d8c // orr v12, v12, v13
 	FMOVQ 1376(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
@@ -6083,11 +6076,11 @@ x5:
 	WORD $0x4e2d1d6b // and v11, v11, v13
 	FMOVQ 1440(R21), F13
 	WORD $0x4eed856b // add v11, v11, v13
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 1568(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
-	FMOVQ 576(R21), F13
+	FMOVQ 544(R21), F13
 	WORD $0x6eede4cd // fcmgt v13, v6, v13
 	WORD $0x6e2059ad // not v13, v13
 	FMOVQ 1504(R21), F14
@@ -6096,10 +6089,10 @@ x5:
 	WORD $0x4eae1dad // orr v13, v13, v14
 	WORD $0x6ee1f8ce // fsqrt v14, v6
 	WORD $0x4ead1daf // mov v15, v13
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6e6b1e0f // bsl v15, v16, v11
 	WORD $0x6e6c1dcd // bsl v13, v14, v12
-	FMOVQ 576(R21), F11
+	FMOVQ 544(R21), F11
 	WORD $0x4e6be4c6 // fcmeq v6, v6, v11
 	FMOVQ 1600(R21), F11
 	WORD $0x6e6d1d66 // bsl v6, v11, v13
@@ -6142,12 +6135,12 @@ x9:
 	WORD $0x4eead508 // fsub v8, v8, v10
 	FMOVQ 256(R21), F6
 	WORD $0x4e66cd28 // fmla v8, v9, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d506 // fsub v6, v8, v6
 	WORD $0x4e65d468 // fadd v8, v3, v5
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x6e68fd28 // fdiv v8, v9, v8
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x6e63fd29 // fdiv v9, v9, v3
 	WORD $0x4ee9d508 // fsub v8, v8, v9
 	FMOVQ 2048(R21), F9
@@ -6172,7 +6165,7 @@ x9:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F7
 	WORD $0x4ee7d4c7 // fsub v7, v6, v7
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x6e66fd29 // fdiv v9, v9, v6
 	WORD $0x6e69dd2a // fmul v10, v9, v9
 	WORD $0x6e6add4b // fmul v11, v10, v10
@@ -6238,30 +6231,30 @@ x9:
 	FMOVQ 2400(R21), F13
 	WORD $0x4e6ccdcd // fmla v13, v14, v12
 	WORD $0x6e6ddd8d // fmul v13, v12, v13
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed4ce // fsub v14, v6, v14
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e6ede10 // fmul v16, v16, v14
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d590 // fadd v16, v12, v16
 	WORD $0x6ef0e5d0 // fcmgt v16, v14, v16
 	WORD $0x6e6eddf1 // fmul v17, v15, v14
 	WORD $0x6e6f1e30 // bsl v16, v17, v15
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ce // fsub v14, v14, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
 	WORD $0x6e6ede11 // fmul v17, v16, v14
 	WORD $0x6e701e2f // bsl v15, v17, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d58c // fadd v12, v12, v16
@@ -6272,7 +6265,7 @@ x9:
 	WORD $0x6ee6e5ce // fcmgt v14, v14, v6
 	WORD $0x4eae1dcf // mov v15, v14
 	FMOVQ 3040(R21), F16
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
 	WORD $0x6e6c1cce // bsl v14, v6, v12
 	FMOVQ 192(R21), F12
@@ -6287,7 +6280,7 @@ x16:
 	FMOVQ 1344(R21), F6
 	WORD $0x4ee68566 // add v6, v11, v6
 	WORD $0x6f4c04ca // ushr #52 v10, v6
-	FMOVQ 800(R21), F11
+	FMOVQ 768(R21), F11
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	FMOVQ 1376(R21), F11
 	WORD $0x4eebd54a // fsub v10, v10, v11
@@ -6295,7 +6288,7 @@ x16:
 	WORD $0x4e2b1cc6 // and v6, v6, v11
 	FMOVQ 1440(R21), F11
 	WORD $0x4eeb84c6 // add v6, v6, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd4c6 // fsub v6, v6, v11
 	FMOVQ 1632(R21), F11
 	WORD $0x4e6bd4cb // fadd v11, v6, v11
@@ -6345,7 +6338,7 @@ x16:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F6
 	WORD $0x4ee6d466 // fsub v6, v3, v6
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x6e63fce7 // fdiv v7, v7, v3
 	WORD $0x6e67dcea // fmul v10, v7, v7
 	WORD $0x6e6add4b // fmul v11, v10, v10
@@ -6411,30 +6404,30 @@ x16:
 	FMOVQ 2400(R21), F13
 	WORD $0x4e6ccdcd // fmla v13, v14, v12
 	WORD $0x6e6ddd8d // fmul v13, v12, v13
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed46e // fsub v14, v3, v14
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x6e6ede10 // fmul v16, v16, v14
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d590 // fadd v16, v12, v16
 	WORD $0x6ef0e5d0 // fcmgt v16, v14, v16
 	WORD $0x6e6eddf1 // fmul v17, v15, v14
 	WORD $0x6e6f1e30 // bsl v16, v17, v15
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd5ce // fsub v14, v14, v15
 	FMOVQ 3008(R21), F15
 	WORD $0x4e6fd58f // fadd v15, v12, v15
 	WORD $0x6eefe5cf // fcmgt v15, v14, v15
 	WORD $0x6e6ede11 // fmul v17, v16, v14
 	WORD $0x6e701e2f // bsl v15, v17, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
 	WORD $0x4e70d58c // fadd v12, v12, v16
@@ -6445,7 +6438,7 @@ x16:
 	WORD $0x6ee3e5ce // fcmgt v14, v14, v3
 	WORD $0x4eae1dcf // mov v15, v14
 	FMOVQ 3040(R21), F16
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0f // bsl v15, v16, v17
 	WORD $0x6e6c1c6e // bsl v14, v3, v12
 	FMOVQ 192(R21), F12
@@ -6460,7 +6453,7 @@ x23:
 	FMOVQ 1344(R21), F3
 	WORD $0x4ee38563 // add v3, v11, v3
 	WORD $0x6f4c046a // ushr #52 v10, v3
-	FMOVQ 800(R21), F11
+	FMOVQ 768(R21), F11
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	FMOVQ 1376(R21), F11
 	WORD $0x4eebd54a // fsub v10, v10, v11
@@ -6468,7 +6461,7 @@ x23:
 	WORD $0x4e2b1c63 // and v3, v3, v11
 	FMOVQ 1440(R21), F11
 	WORD $0x4eeb8463 // add v3, v3, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd463 // fsub v3, v3, v11
 	FMOVQ 1632(R21), F11
 	WORD $0x4e6bd46b // fadd v11, v3, v11
@@ -6510,7 +6503,7 @@ x23:
 	WORD $0x6ea41ce8 // bit v8, v7, v4
 
 x24:
-	FMOVQ 928(R21), F3
+	FMOVQ 896(R21), F3
 	WORD $0x4e63d4a3 // fadd v3, v5, v3
 	FMOVQ 1472(R21), F4
 	WORD $0x6e64e464 // fcmge v4, v3, v4
@@ -6524,7 +6517,7 @@ x24:
 	CBNZ R16, x1
 	FMOVQ 192(R21), F4
 	WORD $0x4ee4d464 // fsub v4, v3, v4
-	FMOVQ 928(R21), F5
+	FMOVQ 896(R21), F5
 	WORD $0x6e63fca5 // fdiv v5, v5, v3
 	WORD $0x6e65dca6 // fmul v6, v5, v5
 	WORD $0x6e66dcc7 // fmul v7, v6, v6
@@ -6590,30 +6583,30 @@ x24:
 	FMOVQ 2400(R21), F10
 	WORD $0x4e69cd6a // fmla v10, v11, v9
 	WORD $0x6e6add2a // fmul v10, v9, v10
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd46b // fsub v11, v3, v11
 	FMOVQ 3008(R21), F12
 	WORD $0x4e6cd52c // fadd v12, v9, v12
 	WORD $0x6eece56c // fcmgt v12, v11, v12
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x6e6bddad // fmul v13, v13, v11
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x6e6e1dac // bsl v12, v13, v14
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 3008(R21), F13
 	WORD $0x4e6dd52d // fadd v13, v9, v13
 	WORD $0x6eede56d // fcmgt v13, v11, v13
 	WORD $0x6e6bdd8e // fmul v14, v12, v11
 	WORD $0x6e6c1dcd // bsl v13, v14, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd56b // fsub v11, v11, v12
 	FMOVQ 3008(R21), F12
 	WORD $0x4e6cd52c // fadd v12, v9, v12
 	WORD $0x6eece56c // fcmgt v12, v11, v12
 	WORD $0x6e6bddae // fmul v14, v13, v11
 	WORD $0x6e6d1dcc // bsl v12, v14, v13
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 3008(R21), F13
 	WORD $0x4e6dd529 // fadd v9, v9, v13
@@ -6624,7 +6617,7 @@ x24:
 	WORD $0x6ee3e56b // fcmgt v11, v11, v3
 	WORD $0x4eab1d6c // mov v12, v11
 	FMOVQ 3040(R21), F13
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x6e6e1dac // bsl v12, v13, v14
 	WORD $0x6e691c6b // bsl v11, v3, v9
 	FMOVQ 192(R21), F9
@@ -6639,7 +6632,7 @@ x31:
 	FMOVQ 1344(R21), F3
 	WORD $0x4ee384e3 // add v3, v7, v3
 	WORD $0x6f4c0466 // ushr #52 v6, v3
-	FMOVQ 800(R21), F7
+	FMOVQ 768(R21), F7
 	WORD $0x4ea71cc6 // orr v6, v6, v7
 	FMOVQ 1376(R21), F7
 	WORD $0x4ee7d4c6 // fsub v6, v6, v7
@@ -6647,7 +6640,7 @@ x31:
 	WORD $0x4e271c63 // and v3, v3, v7
 	FMOVQ 1440(R21), F7
 	WORD $0x4ee78463 // add v3, v3, v7
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4ee7d463 // fsub v3, v3, v7
 	FMOVQ 1632(R21), F7
 	WORD $0x4e67d467 // fadd v7, v3, v7
@@ -6689,7 +6682,7 @@ x31:
 	FMOVQ 1344(R21), F3
 	WORD $0x4ee38443 // add v3, v2, v3
 	WORD $0x6f4c0464 // ushr #52 v4, v3
-	FMOVQ 800(R21), F6
+	FMOVQ 768(R21), F6
 	WORD $0x4ea61c84 // orr v4, v4, v6
 	FMOVQ 1376(R21), F6
 	WORD $0x4ee6d484 // fsub v4, v4, v6
@@ -6697,7 +6690,7 @@ x31:
 	WORD $0x4e261c63 // and v3, v3, v6
 	FMOVQ 1440(R21), F6
 	WORD $0x4ee68463 // add v3, v3, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d463 // fsub v3, v3, v6
 	FMOVQ 1472(R21), F6
 	WORD $0x6e66e446 // fcmge v6, v2, v6
@@ -6714,7 +6707,7 @@ x31:
 	FMOVQ 1344(R21), F8
 	WORD $0x4ee884e7 // add v7, v7, v8
 	WORD $0x6f4c04e8 // ushr #52 v8, v7
-	FMOVQ 800(R21), F9
+	FMOVQ 768(R21), F9
 	WORD $0x4ea91d08 // orr v8, v8, v9
 	FMOVQ 1376(R21), F9
 	WORD $0x4ee9d508 // fsub v8, v8, v9
@@ -6722,11 +6715,11 @@ x31:
 	WORD $0x4e291ce7 // and v7, v7, v9
 	FMOVQ 1440(R21), F9
 	WORD $0x4ee984e7 // add v7, v7, v9
-	FMOVQ 928(R21), F9
+	FMOVQ 896(R21), F9
 	WORD $0x4ee9d4e7 // fsub v7, v7, v9
 	FMOVQ 1568(R21), F9
 	WORD $0x4ee9d508 // fsub v8, v8, v9
-	FMOVQ 576(R21), F9
+	FMOVQ 544(R21), F9
 	WORD $0x6ee9e449 // fcmgt v9, v2, v9
 	WORD $0x6e205929 // not v9, v9
 	FMOVQ 1504(R21), F10
@@ -6735,10 +6728,10 @@ x31:
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	WORD $0x6ee1f84a // fsqrt v10, v2
 	WORD $0x4ea91d2b // mov v11, v9
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6e671d8b // bsl v11, v12, v7
 	WORD $0x6e681d49 // bsl v9, v10, v8
-	FMOVQ 576(R21), F7
+	FMOVQ 544(R21), F7
 	WORD $0x4e67e447 // fcmeq v7, v2, v7
 	FMOVQ 1600(R21), F8
 	WORD $0x6e691d07 // bsl v7, v8, v9
@@ -6782,28 +6775,28 @@ x34:
 	FMOVQ 256(R21), F6
 	WORD $0x4e66cc83 // fmla v3, v4, v6
 	WORD $0x6e63dc03 // fmul v3, v0, v3
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x4e64e404 // fcmeq v4, v0, v4
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x6e631cc4 // bsl v4, v6, v3
 	WORD $0x4e64d4a4 // fadd v4, v5, v4
 	WORD $0x4ee0d423 // fsub v3, v1, v0
 	FMOVQ 3072(R21), F5
 	WORD $0x6e251c45 // eor v5, v2, v5
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4e66d4a6 // fadd v6, v5, v6
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4ee7d4c7 // fsub v7, v6, v7
 	WORD $0x4ee7d4a7 // fsub v7, v5, v7
 	WORD $0x6e66fce7 // fdiv v7, v7, v6
 	WORD $0x4e67e4e8 // fcmeq v8, v7, v7
 	WORD $0x6e205908 // not v8, v8
-	FMOVQ 576(R21), F9
+	FMOVQ 544(R21), F9
 	WORD $0x6e671d28 // bsl v8, v9, v7
 	FMOVQ 1344(R21), F7
 	WORD $0x4ee784c7 // add v7, v6, v7
 	WORD $0x6f4c04e9 // ushr #52 v9, v7
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
 	WORD $0x4eead529 // fsub v9, v9, v10
@@ -6811,7 +6804,7 @@ x34:
 	WORD $0x4e2a1ce7 // and v7, v7, v10
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84e7 // add v7, v7, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4e7 // fsub v7, v7, v10
 	FMOVQ 1472(R21), F10
 	WORD $0x6e6ae4ca // fcmge v10, v6, v10
@@ -6828,7 +6821,7 @@ x34:
 	FMOVQ 1344(R21), F12
 	WORD $0x4eec856b // add v11, v11, v12
 	WORD $0x6f4c056c // ushr #52 v12, v11
-	FMOVQ 800(R21), F13
+	FMOVQ 768(R21), F13
 	WORD $0x4ead1d8c // orr v12, v12, v13
 	FMOVQ 1376(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
@@ -6836,11 +6829,11 @@ x34:
 	WORD $0x4e2d1d6b // and v11, v11, v13
 	FMOVQ 1440(R21), F13
 	WORD $0x4eed856b // add v11, v11, v13
-	FMOVQ 928(R21), F13
+	FMOVQ 896(R21), F13
 	WORD $0x4eedd56b // fsub v11, v11, v13
 	FMOVQ 1568(R21), F13
 	WORD $0x4eedd58c // fsub v12, v12, v13
-	FMOVQ 576(R21), F13
+	FMOVQ 544(R21), F13
 	WORD $0x6eede4cd // fcmgt v13, v6, v13
 	WORD $0x6e2059ad // not v13, v13
 	FMOVQ 1504(R21), F14
@@ -6849,10 +6842,10 @@ x34:
 	WORD $0x4eae1dad // orr v13, v13, v14
 	WORD $0x6ee1f8ce // fsqrt v14, v6
 	WORD $0x4ead1daf // mov v15, v13
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6e6b1e0f // bsl v15, v16, v11
 	WORD $0x6e6c1dcd // bsl v13, v14, v12
-	FMOVQ 576(R21), F11
+	FMOVQ 544(R21), F11
 	WORD $0x4e6be4cb // fcmeq v11, v6, v11
 	FMOVQ 1600(R21), F12
 	WORD $0x6e6d1d8b // bsl v11, v12, v13
@@ -6896,42 +6889,42 @@ x39:
 	FMOVQ 256(R21), F10
 	WORD $0x4e6acd27 // fmla v7, v9, v10
 	WORD $0x4e68d4e7 // fadd v7, v7, v8
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4e68e4c6 // fcmeq v6, v6, v8
 	WORD $0x6e671ca6 // bsl v6, v5, v7
 	WORD $0x6e66dc66 // fmul v6, v3, v6
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x4e65e463 // fcmeq v3, v3, v5
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x6e661ca3 // bsl v3, v5, v6
 	WORD $0x4e63d483 // fadd v3, v4, v3
 	WORD $0x4ee0d424 // fsub v4, v1, v0
 	WORD $0x4ee19805 // frintz v5, v0
-	FMOVQ 320(R21), F6
+	FMOVQ 1312(R21), F6
 	WORD $0x4e261ca5 // and v5, v5, v6
 	WORD $0x4ee0d4a0 // fsub v0, v5, v0
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x4e65e400 // fcmeq v0, v0, v5
 	FMOVQ 1600(R21), F5
 	WORD $0x6e651c60 // bsl v0, v3, v5
 	WORD $0x4ee19883 // frintz v3, v4
-	FMOVQ 320(R21), F5
+	FMOVQ 1312(R21), F5
 	WORD $0x4e251c63 // and v3, v3, v5
 	WORD $0x4ee4d463 // fsub v3, v3, v4
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x4e64e463 // fcmeq v3, v3, v4
 	FMOVQ 1600(R21), F4
 	WORD $0x6e641c03 // bsl v3, v0, v4
-	FMOVQ 928(R21), F0
+	FMOVQ 896(R21), F0
 	WORD $0x4ee2d400 // fsub v0, v0, v2
 	WORD $0x6e60dc40 // fmul v0, v2, v0
-	FMOVQ 576(R21), F2
+	FMOVQ 544(R21), F2
 	WORD $0x6e62e402 // fcmge v2, v0, v2
 	WORD $0x4ee19824 // frintz v4, v1
-	FMOVQ 320(R21), F5
+	FMOVQ 1312(R21), F5
 	WORD $0x4e251c84 // and v4, v4, v5
 	WORD $0x4ee1d484 // fsub v4, v4, v1
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x4e65e484 // fcmeq v4, v4, v5
 	WORD $0x4e241c42 // and v2, v2, v4
 	WORD $0x6e60dc20 // fmul v0, v1, v0
@@ -6940,7 +6933,7 @@ x39:
 	FMOVQ 1504(R21), F0
 	WORD $0x6e62e400 // fcmge v0, v0, v2
 	WORD $0x6e205800 // not v0, v0
-	FMOVQ 1312(R21), F1
+	FMOVQ 1280(R21), F1
 	WORD $0x6e631c20 // bsl v0, v1, v3
 	ADD R19<<3, R3, R16
 	FMOVQ F0, 0(R16)
@@ -6980,7 +6973,7 @@ x13:
 	WORD $0x4ee48464 // add v4, v3, v4
 	WORD $0x6f4c04a6 // ushr #52 v6, v5
 	WORD $0x6f4c0487 // ushr #52 v7, v4
-	FMOVQ 800(R21), F8
+	FMOVQ 768(R21), F8
 	WORD $0x4ea81cc6 // orr v6, v6, v8
 	WORD $0x4ea81ce7 // orr v7, v7, v8
 	FMOVQ 1376(R21), F8
@@ -6992,7 +6985,7 @@ x13:
 	FMOVQ 1440(R21), F8
 	WORD $0x4ee884a5 // add v5, v5, v8
 	WORD $0x4ee88484 // add v4, v4, v8
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4ee8d4a5 // fsub v5, v5, v8
 	WORD $0x4ee8d484 // fsub v4, v4, v8
 	FMOVQ 1472(R21), F8
@@ -7019,7 +7012,7 @@ x13:
 	WORD $0x4eec854a // add v10, v10, v12
 	WORD $0x6f4c056c // ushr #52 v12, v11
 	WORD $0x6f4c054d // ushr #52 v13, v10
-	FMOVQ 800(R21), F14
+	FMOVQ 768(R21), F14
 	WORD $0x4eae1d8c // orr v12, v12, v14
 	WORD $0x4eae1dad // orr v13, v13, v14
 	FMOVQ 1376(R21), F14
@@ -7031,13 +7024,13 @@ x13:
 	FMOVQ 1440(R21), F14
 	WORD $0x4eee856b // add v11, v11, v14
 	WORD $0x4eee854a // add v10, v10, v14
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed56b // fsub v11, v11, v14
 	WORD $0x4eeed54a // fsub v10, v10, v14
 	FMOVQ 1568(R21), F14
 	WORD $0x4eeed58c // fsub v12, v12, v14
 	WORD $0x4eeed5ad // fsub v13, v13, v14
-	FMOVQ 576(R21), F14
+	FMOVQ 544(R21), F14
 	WORD $0x6eeee44f // fcmgt v15, v2, v14
 	WORD $0x6eeee46e // fcmgt v14, v3, v14
 	WORD $0x6e2059ef // not v15, v15
@@ -7053,12 +7046,12 @@ x13:
 	WORD $0x6ee1f871 // fsqrt v17, v3
 	WORD $0x4eaf1df2 // mov v18, v15
 	WORD $0x4eae1dd3 // mov v19, v14
-	FMOVQ 576(R21), F20
+	FMOVQ 544(R21), F20
 	WORD $0x6e6b1e92 // bsl v18, v20, v11
 	WORD $0x6e6a1e93 // bsl v19, v20, v10
 	WORD $0x6e6c1e0f // bsl v15, v16, v12
 	WORD $0x6e6d1e2e // bsl v14, v17, v13
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x4e6ae44b // fcmeq v11, v2, v10
 	WORD $0x4e6ae46a // fcmeq v10, v3, v10
 	FMOVQ 1600(R21), F12
@@ -7139,7 +7132,7 @@ x4:
 	WORD $0x6ee0f863 // fneg v3, v3
 	WORD $0x4e65cc02 // fmla v2, v0, v5
 	WORD $0x4e64cc23 // fmla v3, v1, v4
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4e64d405 // fadd v5, v0, v4
 	WORD $0x4e64d424 // fadd v4, v1, v4
 	FMOVQ 1472(R21), F6
@@ -7161,7 +7154,7 @@ x4:
 	FMOVQ 192(R21), F6
 	WORD $0x4ee6d4a7 // fsub v7, v5, v6
 	WORD $0x4ee6d486 // fsub v6, v4, v6
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x6e65fd09 // fdiv v9, v8, v5
 	WORD $0x6e64fd08 // fdiv v8, v8, v4
 	WORD $0x6e69dd2a // fmul v10, v9, v9
@@ -7284,7 +7277,7 @@ x4:
 	WORD $0x4e6fce50 // fmla v16, v18, v15
 	WORD $0x6e71ddd1 // fmul v17, v14, v17
 	WORD $0x6e70ddf0 // fmul v16, v15, v16
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d4b3 // fsub v19, v5, v18
 	WORD $0x4ef2d492 // fsub v18, v4, v18
 	FMOVQ 3008(R21), F20
@@ -7292,13 +7285,13 @@ x4:
 	WORD $0x4e74d5f4 // fadd v20, v15, v20
 	WORD $0x6ef5e675 // fcmgt v21, v19, v21
 	WORD $0x6ef4e654 // fcmgt v20, v18, v20
-	FMOVQ 928(R21), F22
+	FMOVQ 896(R21), F22
 	WORD $0x6e73ded7 // fmul v23, v22, v19
 	WORD $0x6e72ded6 // fmul v22, v22, v18
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x6e781ef5 // bsl v21, v23, v24
 	WORD $0x6e781ed4 // bsl v20, v22, v24
-	FMOVQ 928(R21), F22
+	FMOVQ 896(R21), F22
 	WORD $0x4ef6d673 // fsub v19, v19, v22
 	WORD $0x4ef6d652 // fsub v18, v18, v22
 	FMOVQ 3008(R21), F22
@@ -7310,7 +7303,7 @@ x4:
 	WORD $0x6e72de99 // fmul v25, v20, v18
 	WORD $0x6e751f17 // bsl v23, v24, v21
 	WORD $0x6e741f36 // bsl v22, v25, v20
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4d673 // fsub v19, v19, v20
 	WORD $0x4ef4d652 // fsub v18, v18, v20
 	FMOVQ 3008(R21), F20
@@ -7322,7 +7315,7 @@ x4:
 	WORD $0x6e72ded9 // fmul v25, v22, v18
 	WORD $0x6e771f15 // bsl v21, v24, v23
 	WORD $0x6e761f34 // bsl v20, v25, v22
-	FMOVQ 928(R21), F22
+	FMOVQ 896(R21), F22
 	WORD $0x4ef6d673 // fsub v19, v19, v22
 	WORD $0x4ef6d652 // fsub v18, v18, v22
 	FMOVQ 3008(R21), F22
@@ -7340,7 +7333,7 @@ x4:
 	WORD $0x4eb31e74 // mov v20, v19
 	WORD $0x4eb21e55 // mov v21, v18
 	FMOVQ 3040(R21), F22
-	FMOVQ 928(R21), F23
+	FMOVQ 896(R21), F23
 	WORD $0x6e771ed4 // bsl v20, v22, v23
 	WORD $0x6e771ed5 // bsl v21, v22, v23
 	WORD $0x6e6e1cb3 // bsl v19, v5, v14
@@ -7365,7 +7358,7 @@ x11:
 	WORD $0x4ee485a4 // add v4, v13, v4
 	WORD $0x6f4c0585 // ushr #52 v5, v12
 	WORD $0x6f4c048a // ushr #52 v10, v4
-	FMOVQ 800(R21), F11
+	FMOVQ 768(R21), F11
 	WORD $0x4eab1ca5 // orr v5, v5, v11
 	WORD $0x4eab1d4a // orr v10, v10, v11
 	FMOVQ 1376(R21), F11
@@ -7377,7 +7370,7 @@ x11:
 	FMOVQ 1440(R21), F11
 	WORD $0x4eeb858c // add v12, v12, v11
 	WORD $0x4eeb8484 // add v4, v4, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eebd58c // fsub v12, v12, v11
 	WORD $0x4eebd484 // fsub v4, v4, v11
 	FMOVQ 1632(R21), F11
@@ -7451,12 +7444,12 @@ x11:
 	WORD $0x4ee8d463 // fsub v3, v3, v8
 	WORD $0x4ee19804 // frintz v4, v0
 	WORD $0x4ee19825 // frintz v5, v1
-	FMOVQ 320(R21), F6
+	FMOVQ 1312(R21), F6
 	WORD $0x4e261c84 // and v4, v4, v6
 	WORD $0x4e261ca5 // and v5, v5, v6
 	WORD $0x4ee0d480 // fsub v0, v4, v0
 	WORD $0x4ee1d4a1 // fsub v1, v5, v1
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x4e64e400 // fcmeq v0, v0, v4
 	WORD $0x4e64e421 // fcmeq v1, v1, v4
 	FMOVQ 1600(R21), F4
@@ -7503,10 +7496,10 @@ x43:
 	WORD $0x4ee6d4a6 // fsub v6, v5, v6
 	WORD $0x6e64fc08 // fdiv v8, v0, v4
 	WORD $0x6e65fc29 // fdiv v9, v1, v5
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4e6ad50b // fadd v11, v8, v10
 	WORD $0x4e6ad52a // fadd v10, v9, v10
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd56d // fsub v13, v11, v12
 	WORD $0x4eecd54c // fsub v12, v10, v12
 	WORD $0x4eedd50d // fsub v13, v8, v13
@@ -7517,7 +7510,7 @@ x43:
 	WORD $0x4e6ce58f // fcmeq v15, v12, v12
 	WORD $0x6e2059ce // not v14, v14
 	WORD $0x6e2059ef // not v15, v15
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6e6d1e0e // bsl v14, v16, v13
 	WORD $0x6e6c1e0f // bsl v15, v16, v12
 	FMOVQ 1344(R21), F12
@@ -7525,7 +7518,7 @@ x43:
 	WORD $0x4eec854c // add v12, v10, v12
 	WORD $0x6f4c05b0 // ushr #52 v16, v13
 	WORD $0x6f4c0591 // ushr #52 v17, v12
-	FMOVQ 800(R21), F18
+	FMOVQ 768(R21), F18
 	WORD $0x4eb21e10 // orr v16, v16, v18
 	WORD $0x4eb21e31 // orr v17, v17, v18
 	FMOVQ 1376(R21), F18
@@ -7537,7 +7530,7 @@ x43:
 	FMOVQ 1440(R21), F18
 	WORD $0x4ef285ad // add v13, v13, v18
 	WORD $0x4ef2858c // add v12, v12, v18
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d5ad // fsub v13, v13, v18
 	WORD $0x4ef2d58c // fsub v12, v12, v18
 	FMOVQ 1472(R21), F18
@@ -7564,7 +7557,7 @@ x43:
 	WORD $0x4ef68694 // add v20, v20, v22
 	WORD $0x6f4c06b6 // ushr #52 v22, v21
 	WORD $0x6f4c0697 // ushr #52 v23, v20
-	FMOVQ 800(R21), F24
+	FMOVQ 768(R21), F24
 	WORD $0x4eb81ed6 // orr v22, v22, v24
 	WORD $0x4eb81ef7 // orr v23, v23, v24
 	FMOVQ 1376(R21), F24
@@ -7576,13 +7569,13 @@ x43:
 	FMOVQ 1440(R21), F24
 	WORD $0x4ef886b5 // add v21, v21, v24
 	WORD $0x4ef88694 // add v20, v20, v24
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4ef8d6b5 // fsub v21, v21, v24
 	WORD $0x4ef8d694 // fsub v20, v20, v24
 	FMOVQ 1568(R21), F24
 	WORD $0x4ef8d6d6 // fsub v22, v22, v24
 	WORD $0x4ef8d6f7 // fsub v23, v23, v24
-	FMOVQ 576(R21), F24
+	FMOVQ 544(R21), F24
 	WORD $0x6ef8e579 // fcmgt v25, v11, v24
 	WORD $0x6ef8e558 // fcmgt v24, v10, v24
 	WORD $0x6e205b39 // not v25, v25
@@ -7598,12 +7591,12 @@ x43:
 	WORD $0x6ee1f95b // fsqrt v27, v10
 	WORD $0x4eb91f3c // mov v28, v25
 	WORD $0x4eb81f1d // mov v29, v24
-	FMOVQ 576(R21), F30
+	FMOVQ 544(R21), F30
 	WORD $0x6e751fdc // bsl v28, v30, v21
 	WORD $0x6e741fdd // bsl v29, v30, v20
 	WORD $0x6e761f59 // bsl v25, v26, v22
 	WORD $0x6e771f78 // bsl v24, v27, v23
-	FMOVQ 576(R21), F20
+	FMOVQ 544(R21), F20
 	WORD $0x4e74e575 // fcmeq v21, v11, v20
 	WORD $0x4e74e554 // fcmeq v20, v10, v20
 	FMOVQ 1600(R21), F22
@@ -7682,7 +7675,7 @@ x5:
 	WORD $0x4e72ce2c // fmla v12, v17, v18
 	WORD $0x4e6ed5ad // fadd v13, v13, v14
 	WORD $0x4e6fd58c // fadd v12, v12, v15
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4e6ee56b // fcmeq v11, v11, v14
 	WORD $0x4e6ee54a // fcmeq v10, v10, v14
 	WORD $0x6e6d1d0b // bsl v11, v8, v13
@@ -7694,7 +7687,7 @@ x5:
 	WORD $0x4eec852c // add v12, v9, v12
 	WORD $0x6f4c05ae // ushr #52 v14, v13
 	WORD $0x6f4c058f // ushr #52 v15, v12
-	FMOVQ 800(R21), F16
+	FMOVQ 768(R21), F16
 	WORD $0x4eb01dce // orr v14, v14, v16
 	WORD $0x4eb01def // orr v15, v15, v16
 	FMOVQ 1376(R21), F16
@@ -7706,7 +7699,7 @@ x5:
 	FMOVQ 1440(R21), F16
 	WORD $0x4ef085ad // add v13, v13, v16
 	WORD $0x4ef0858c // add v12, v12, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ad // fsub v13, v13, v16
 	WORD $0x4ef0d58c // fsub v12, v12, v16
 	FMOVQ 1472(R21), F16
@@ -7733,7 +7726,7 @@ x5:
 	WORD $0x4ef48652 // add v18, v18, v20
 	WORD $0x6f4c0674 // ushr #52 v20, v19
 	WORD $0x6f4c0655 // ushr #52 v21, v18
-	FMOVQ 800(R21), F22
+	FMOVQ 768(R21), F22
 	WORD $0x4eb61e94 // orr v20, v20, v22
 	WORD $0x4eb61eb5 // orr v21, v21, v22
 	FMOVQ 1376(R21), F22
@@ -7745,13 +7738,13 @@ x5:
 	FMOVQ 1440(R21), F22
 	WORD $0x4ef68673 // add v19, v19, v22
 	WORD $0x4ef68652 // add v18, v18, v22
-	FMOVQ 928(R21), F22
+	FMOVQ 896(R21), F22
 	WORD $0x4ef6d673 // fsub v19, v19, v22
 	WORD $0x4ef6d652 // fsub v18, v18, v22
 	FMOVQ 1568(R21), F22
 	WORD $0x4ef6d694 // fsub v20, v20, v22
 	WORD $0x4ef6d6b5 // fsub v21, v21, v22
-	FMOVQ 576(R21), F22
+	FMOVQ 544(R21), F22
 	WORD $0x6ef6e517 // fcmgt v23, v8, v22
 	WORD $0x6ef6e536 // fcmgt v22, v9, v22
 	WORD $0x6e205af7 // not v23, v23
@@ -7767,12 +7760,12 @@ x5:
 	WORD $0x6ee1f939 // fsqrt v25, v9
 	WORD $0x4eb71efa // mov v26, v23
 	WORD $0x4eb61edb // mov v27, v22
-	FMOVQ 576(R21), F28
+	FMOVQ 544(R21), F28
 	WORD $0x6e731f9a // bsl v26, v28, v19
 	WORD $0x6e721f9b // bsl v27, v28, v18
 	WORD $0x6e741f17 // bsl v23, v24, v20
 	WORD $0x6e751f36 // bsl v22, v25, v21
-	FMOVQ 576(R21), F18
+	FMOVQ 544(R21), F18
 	WORD $0x4e72e508 // fcmeq v8, v8, v18
 	WORD $0x4e72e529 // fcmeq v9, v9, v18
 	FMOVQ 1600(R21), F18
@@ -7849,15 +7842,15 @@ x9:
 	FMOVQ 256(R21), F8
 	WORD $0x4e68cdcd // fmla v13, v14, v8
 	WORD $0x4e68cdec // fmla v12, v15, v8
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4ee8d5ad // fsub v13, v13, v8
 	WORD $0x4ee8d588 // fsub v8, v12, v8
 	WORD $0x4e60d489 // fadd v9, v4, v0
 	WORD $0x4e61d4ac // fadd v12, v5, v1
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x6e69fdc9 // fdiv v9, v14, v9
 	WORD $0x6e6cfdcc // fdiv v12, v14, v12
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x6e64fdcf // fdiv v15, v14, v4
 	WORD $0x6e65fdce // fdiv v14, v14, v5
 	WORD $0x4eefd529 // fsub v9, v9, v15
@@ -7897,7 +7890,7 @@ x9:
 	FMOVQ 192(R21), F11
 	WORD $0x4eebd50d // fsub v13, v8, v11
 	WORD $0x4eebd54b // fsub v11, v10, v11
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x6e68fdcf // fdiv v15, v14, v8
 	WORD $0x6e6afdce // fdiv v14, v14, v10
 	WORD $0x6e6fddf0 // fmul v16, v15, v15
@@ -8020,7 +8013,7 @@ x9:
 	WORD $0x4e75cf16 // fmla v22, v24, v21
 	WORD $0x6e77de97 // fmul v23, v20, v23
 	WORD $0x6e76deb6 // fmul v22, v21, v22
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4ef8d519 // fsub v25, v8, v24
 	WORD $0x4ef8d558 // fsub v24, v10, v24
 	FMOVQ 3008(R21), F26
@@ -8028,13 +8021,13 @@ x9:
 	WORD $0x4e7ad6ba // fadd v26, v21, v26
 	WORD $0x6efbe73b // fcmgt v27, v25, v27
 	WORD $0x6efae71a // fcmgt v26, v24, v26
-	FMOVQ 928(R21), F28
+	FMOVQ 896(R21), F28
 	WORD $0x6e79df9d // fmul v29, v28, v25
 	WORD $0x6e78df9c // fmul v28, v28, v24
-	FMOVQ 928(R21), F30
+	FMOVQ 896(R21), F30
 	WORD $0x6e7e1fbb // bsl v27, v29, v30
 	WORD $0x6e7e1f9a // bsl v26, v28, v30
-	FMOVQ 928(R21), F28
+	FMOVQ 896(R21), F28
 	WORD $0x4efcd739 // fsub v25, v25, v28
 	WORD $0x4efcd718 // fsub v24, v24, v28
 	FMOVQ 3008(R21), F28
@@ -8046,7 +8039,7 @@ x9:
 	WORD $0x6e78df5f // fmul v31, v26, v24
 	WORD $0x6e7b1fdd // bsl v29, v30, v27
 	WORD $0x6e7a1ffc // bsl v28, v31, v26
-	FMOVQ 928(R21), F26
+	FMOVQ 896(R21), F26
 	WORD $0x4efad739 // fsub v25, v25, v26
 	WORD $0x4efad718 // fsub v24, v24, v26
 	FMOVQ 3008(R21), F26
@@ -8058,7 +8051,7 @@ x9:
 	WORD $0x6e78df9f // fmul v31, v28, v24
 	WORD $0x6e7d1fdb // bsl v27, v30, v29
 	WORD $0x6e7c1ffa // bsl v26, v31, v28
-	FMOVQ 928(R21), F28
+	FMOVQ 896(R21), F28
 	WORD $0x4efcd739 // fsub v25, v25, v28
 	WORD $0x4efcd718 // fsub v24, v24, v28
 	FMOVQ 3008(R21), F28
@@ -8076,7 +8069,7 @@ x9:
 	WORD $0x4eb91f3a // mov v26, v25
 	WORD $0x4eb81f1b // mov v27, v24
 	FMOVQ 3040(R21), F28
-	FMOVQ 928(R21), F29
+	FMOVQ 896(R21), F29
 	WORD $0x6e7d1f9a // bsl v26, v28, v29
 	WORD $0x6e7d1f9b // bsl v27, v28, v29
 	WORD $0x6e741d19 // bsl v25, v8, v20
@@ -8101,7 +8094,7 @@ x16:
 	WORD $0x4ee88668 // add v8, v19, v8
 	WORD $0x6f4c064a // ushr #52 v10, v18
 	WORD $0x6f4c0510 // ushr #52 v16, v8
-	FMOVQ 800(R21), F17
+	FMOVQ 768(R21), F17
 	WORD $0x4eb11d4a // orr v10, v10, v17
 	WORD $0x4eb11e10 // orr v16, v16, v17
 	FMOVQ 1376(R21), F17
@@ -8113,7 +8106,7 @@ x16:
 	FMOVQ 1440(R21), F17
 	WORD $0x4ef18652 // add v18, v18, v17
 	WORD $0x4ef18508 // add v8, v8, v17
-	FMOVQ 928(R21), F17
+	FMOVQ 896(R21), F17
 	WORD $0x4ef1d652 // fsub v18, v18, v17
 	WORD $0x4ef1d508 // fsub v8, v8, v17
 	FMOVQ 1632(R21), F17
@@ -8202,7 +8195,7 @@ x16:
 	FMOVQ 192(R21), F8
 	WORD $0x4ee8d48a // fsub v10, v4, v8
 	WORD $0x4ee8d4a8 // fsub v8, v5, v8
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x6e64fd6d // fdiv v13, v11, v4
 	WORD $0x6e65fd6b // fdiv v11, v11, v5
 	WORD $0x6e6dddb0 // fmul v16, v13, v13
@@ -8325,7 +8318,7 @@ x16:
 	WORD $0x4e75cf16 // fmla v22, v24, v21
 	WORD $0x6e77de97 // fmul v23, v20, v23
 	WORD $0x6e76deb6 // fmul v22, v21, v22
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4ef8d499 // fsub v25, v4, v24
 	WORD $0x4ef8d4b8 // fsub v24, v5, v24
 	FMOVQ 3008(R21), F26
@@ -8333,13 +8326,13 @@ x16:
 	WORD $0x4e7ad6ba // fadd v26, v21, v26
 	WORD $0x6efbe73b // fcmgt v27, v25, v27
 	WORD $0x6efae71a // fcmgt v26, v24, v26
-	FMOVQ 928(R21), F28
+	FMOVQ 896(R21), F28
 	WORD $0x6e79df9d // fmul v29, v28, v25
 	WORD $0x6e78df9c // fmul v28, v28, v24
-	FMOVQ 928(R21), F30
+	FMOVQ 896(R21), F30
 	WORD $0x6e7e1fbb // bsl v27, v29, v30
 	WORD $0x6e7e1f9a // bsl v26, v28, v30
-	FMOVQ 928(R21), F28
+	FMOVQ 896(R21), F28
 	WORD $0x4efcd739 // fsub v25, v25, v28
 	WORD $0x4efcd718 // fsub v24, v24, v28
 	FMOVQ 3008(R21), F28
@@ -8351,7 +8344,7 @@ x16:
 	WORD $0x6e78df5f // fmul v31, v26, v24
 	WORD $0x6e7b1fdd // bsl v29, v30, v27
 	WORD $0x6e7a1ffc // bsl v28, v31, v26
-	FMOVQ 928(R21), F26
+	FMOVQ 896(R21), F26
 	WORD $0x4efad739 // fsub v25, v25, v26
 	WORD $0x4efad718 // fsub v24, v24, v26
 	FMOVQ 3008(R21), F26
@@ -8363,7 +8356,7 @@ x16:
 	WORD $0x6e78df9f // fmul v31, v28, v24
 	WORD $0x6e7d1fdb // bsl v27, v30, v29
 	WORD $0x6e7c1ffa // bsl v26, v31, v28
-	FMOVQ 928(R21), F28
+	FMOVQ 896(R21), F28
 	WORD $0x4efcd739 // fsub v25, v25, v28
 	WORD $0x4efcd718 // fsub v24, v24, v28
 	FMOVQ 3008(R21), F28
@@ -8381,7 +8374,7 @@ x16:
 	WORD $0x4eb91f3a // mov v26, v25
 	WORD $0x4eb81f1b // mov v27, v24
 	FMOVQ 3040(R21), F28
-	FMOVQ 928(R21), F29
+	FMOVQ 896(R21), F29
 	WORD $0x6e7d1f9a // bsl v26, v28, v29
 	WORD $0x6e7d1f9b // bsl v27, v28, v29
 	WORD $0x6e741c99 // bsl v25, v4, v20
@@ -8408,7 +8401,7 @@ x23:
 	WORD $0x4ef08670 // add v16, v19, v16
 	WORD $0x6f4c0651 // ushr #52 v17, v18
 	WORD $0x6f4c0613 // ushr #52 v19, v16
-	FMOVQ 800(R21), F20
+	FMOVQ 768(R21), F20
 	WORD $0x4eb41e31 // orr v17, v17, v20
 	WORD $0x4eb41e73 // orr v19, v19, v20
 	FMOVQ 1376(R21), F20
@@ -8420,7 +8413,7 @@ x23:
 	FMOVQ 1440(R21), F20
 	WORD $0x4ef48652 // add v18, v18, v20
 	WORD $0x4ef48610 // add v16, v16, v20
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4d652 // fsub v18, v18, v20
 	WORD $0x4ef4d610 // fsub v16, v16, v20
 	FMOVQ 1632(R21), F20
@@ -8496,7 +8489,7 @@ x23:
 	WORD $0x6ea61d6c // bit v12, v11, v6
 
 x24:
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4e66d407 // fadd v7, v0, v6
 	WORD $0x4e66d426 // fadd v6, v1, v6
 	FMOVQ 1472(R21), F8
@@ -8518,7 +8511,7 @@ x24:
 	FMOVQ 192(R21), F8
 	WORD $0x4ee8d4ea // fsub v10, v7, v8
 	WORD $0x4ee8d4c8 // fsub v8, v6, v8
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x6e67fd6d // fdiv v13, v11, v7
 	WORD $0x6e66fd6b // fdiv v11, v11, v6
 	WORD $0x6e6dddae // fmul v14, v13, v13
@@ -8641,7 +8634,7 @@ x24:
 	WORD $0x4e73ced4 // fmla v20, v22, v19
 	WORD $0x6e75de55 // fmul v21, v18, v21
 	WORD $0x6e74de74 // fmul v20, v19, v20
-	FMOVQ 928(R21), F22
+	FMOVQ 896(R21), F22
 	WORD $0x4ef6d4f7 // fsub v23, v7, v22
 	WORD $0x4ef6d4d6 // fsub v22, v6, v22
 	FMOVQ 3008(R21), F24
@@ -8649,13 +8642,13 @@ x24:
 	WORD $0x4e78d678 // fadd v24, v19, v24
 	WORD $0x6ef9e6f9 // fcmgt v25, v23, v25
 	WORD $0x6ef8e6d8 // fcmgt v24, v22, v24
-	FMOVQ 928(R21), F26
+	FMOVQ 896(R21), F26
 	WORD $0x6e77df5b // fmul v27, v26, v23
 	WORD $0x6e76df5a // fmul v26, v26, v22
-	FMOVQ 928(R21), F28
+	FMOVQ 896(R21), F28
 	WORD $0x6e7c1f79 // bsl v25, v27, v28
 	WORD $0x6e7c1f58 // bsl v24, v26, v28
-	FMOVQ 928(R21), F26
+	FMOVQ 896(R21), F26
 	WORD $0x4efad6f7 // fsub v23, v23, v26
 	WORD $0x4efad6d6 // fsub v22, v22, v26
 	FMOVQ 3008(R21), F26
@@ -8667,7 +8660,7 @@ x24:
 	WORD $0x6e76df1d // fmul v29, v24, v22
 	WORD $0x6e791f9b // bsl v27, v28, v25
 	WORD $0x6e781fba // bsl v26, v29, v24
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4ef8d6f7 // fsub v23, v23, v24
 	WORD $0x4ef8d6d6 // fsub v22, v22, v24
 	FMOVQ 3008(R21), F24
@@ -8679,7 +8672,7 @@ x24:
 	WORD $0x6e76df5d // fmul v29, v26, v22
 	WORD $0x6e7b1f99 // bsl v25, v28, v27
 	WORD $0x6e7a1fb8 // bsl v24, v29, v26
-	FMOVQ 928(R21), F26
+	FMOVQ 896(R21), F26
 	WORD $0x4efad6f7 // fsub v23, v23, v26
 	WORD $0x4efad6d6 // fsub v22, v22, v26
 	FMOVQ 3008(R21), F26
@@ -8697,7 +8690,7 @@ x24:
 	WORD $0x4eb71ef8 // mov v24, v23
 	WORD $0x4eb61ed9 // mov v25, v22
 	FMOVQ 3040(R21), F26
-	FMOVQ 928(R21), F27
+	FMOVQ 896(R21), F27
 	WORD $0x6e7b1f58 // bsl v24, v26, v27
 	WORD $0x6e7b1f59 // bsl v25, v26, v27
 	WORD $0x6e721cf7 // bsl v23, v7, v18
@@ -8722,7 +8715,7 @@ x31:
 	WORD $0x4ee68626 // add v6, v17, v6
 	WORD $0x6f4c0607 // ushr #52 v7, v16
 	WORD $0x6f4c04ce // ushr #52 v14, v6
-	FMOVQ 800(R21), F15
+	FMOVQ 768(R21), F15
 	WORD $0x4eaf1ce7 // orr v7, v7, v15
 	WORD $0x4eaf1dce // orr v14, v14, v15
 	FMOVQ 1376(R21), F15
@@ -8734,7 +8727,7 @@ x31:
 	FMOVQ 1440(R21), F15
 	WORD $0x4eef8610 // add v16, v16, v15
 	WORD $0x4eef84c6 // add v6, v6, v15
-	FMOVQ 928(R21), F15
+	FMOVQ 896(R21), F15
 	WORD $0x4eefd610 // fsub v16, v16, v15
 	WORD $0x4eefd4c6 // fsub v6, v6, v15
 	FMOVQ 1632(R21), F15
@@ -8815,7 +8808,7 @@ x31:
 	WORD $0x4ee884e8 // add v8, v7, v8
 	WORD $0x6f4c054c // ushr #52 v12, v10
 	WORD $0x6f4c050d // ushr #52 v13, v8
-	FMOVQ 800(R21), F14
+	FMOVQ 768(R21), F14
 	WORD $0x4eae1d8c // orr v12, v12, v14
 	WORD $0x4eae1dad // orr v13, v13, v14
 	FMOVQ 1376(R21), F14
@@ -8827,7 +8820,7 @@ x31:
 	FMOVQ 1440(R21), F14
 	WORD $0x4eee854a // add v10, v10, v14
 	WORD $0x4eee8508 // add v8, v8, v14
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed54a // fsub v10, v10, v14
 	WORD $0x4eeed508 // fsub v8, v8, v14
 	FMOVQ 1472(R21), F14
@@ -8854,7 +8847,7 @@ x31:
 	WORD $0x4ef28610 // add v16, v16, v18
 	WORD $0x6f4c0632 // ushr #52 v18, v17
 	WORD $0x6f4c0613 // ushr #52 v19, v16
-	FMOVQ 800(R21), F20
+	FMOVQ 768(R21), F20
 	WORD $0x4eb41e52 // orr v18, v18, v20
 	WORD $0x4eb41e73 // orr v19, v19, v20
 	FMOVQ 1376(R21), F20
@@ -8866,13 +8859,13 @@ x31:
 	FMOVQ 1440(R21), F20
 	WORD $0x4ef48631 // add v17, v17, v20
 	WORD $0x4ef48610 // add v16, v16, v20
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4d631 // fsub v17, v17, v20
 	WORD $0x4ef4d610 // fsub v16, v16, v20
 	FMOVQ 1568(R21), F20
 	WORD $0x4ef4d652 // fsub v18, v18, v20
 	WORD $0x4ef4d673 // fsub v19, v19, v20
-	FMOVQ 576(R21), F20
+	FMOVQ 544(R21), F20
 	WORD $0x6ef4e4d5 // fcmgt v21, v6, v20
 	WORD $0x6ef4e4f4 // fcmgt v20, v7, v20
 	WORD $0x6e205ab5 // not v21, v21
@@ -8888,12 +8881,12 @@ x31:
 	WORD $0x6ee1f8f7 // fsqrt v23, v7
 	WORD $0x4eb51eb8 // mov v24, v21
 	WORD $0x4eb41e99 // mov v25, v20
-	FMOVQ 576(R21), F26
+	FMOVQ 544(R21), F26
 	WORD $0x6e711f58 // bsl v24, v26, v17
 	WORD $0x6e701f59 // bsl v25, v26, v16
 	WORD $0x6e721ed5 // bsl v21, v22, v18
 	WORD $0x6e731ef4 // bsl v20, v23, v19
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x4e70e4c6 // fcmeq v6, v6, v16
 	WORD $0x4e70e4e7 // fcmeq v7, v7, v16
 	FMOVQ 1600(R21), F16
@@ -8972,20 +8965,20 @@ x34:
 	WORD $0x4e66cda8 // fmla v8, v13, v6
 	WORD $0x6e6adc0a // fmul v10, v0, v10
 	WORD $0x6e68dc28 // fmul v8, v1, v8
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x4e66e407 // fcmeq v7, v0, v6
 	WORD $0x4e66e426 // fcmeq v6, v1, v6
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6e6a1d87 // bsl v7, v12, v10
 	WORD $0x6e681d86 // bsl v6, v12, v8
 	WORD $0x4e67d527 // fadd v7, v9, v7
 	WORD $0x4e66d566 // fadd v6, v11, v6
 	WORD $0x6e64fc48 // fdiv v8, v2, v4
 	WORD $0x6e65fc69 // fdiv v9, v3, v5
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4e6ad50b // fadd v11, v8, v10
 	WORD $0x4e6ad52a // fadd v10, v9, v10
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd56d // fsub v13, v11, v12
 	WORD $0x4eecd54c // fsub v12, v10, v12
 	WORD $0x4eedd50d // fsub v13, v8, v13
@@ -8996,7 +8989,7 @@ x34:
 	WORD $0x4e6ce58f // fcmeq v15, v12, v12
 	WORD $0x6e2059ce // not v14, v14
 	WORD $0x6e2059ef // not v15, v15
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6e6d1e0e // bsl v14, v16, v13
 	WORD $0x6e6c1e0f // bsl v15, v16, v12
 	FMOVQ 1344(R21), F12
@@ -9004,7 +8997,7 @@ x34:
 	WORD $0x4eec854c // add v12, v10, v12
 	WORD $0x6f4c05b0 // ushr #52 v16, v13
 	WORD $0x6f4c0591 // ushr #52 v17, v12
-	FMOVQ 800(R21), F18
+	FMOVQ 768(R21), F18
 	WORD $0x4eb21e10 // orr v16, v16, v18
 	WORD $0x4eb21e31 // orr v17, v17, v18
 	FMOVQ 1376(R21), F18
@@ -9016,7 +9009,7 @@ x34:
 	FMOVQ 1440(R21), F18
 	WORD $0x4ef285ad // add v13, v13, v18
 	WORD $0x4ef2858c // add v12, v12, v18
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d5ad // fsub v13, v13, v18
 	WORD $0x4ef2d58c // fsub v12, v12, v18
 	FMOVQ 1472(R21), F18
@@ -9043,7 +9036,7 @@ x34:
 	WORD $0x4ef68694 // add v20, v20, v22
 	WORD $0x6f4c06b6 // ushr #52 v22, v21
 	WORD $0x6f4c0697 // ushr #52 v23, v20
-	FMOVQ 800(R21), F24
+	FMOVQ 768(R21), F24
 	WORD $0x4eb81ed6 // orr v22, v22, v24
 	WORD $0x4eb81ef7 // orr v23, v23, v24
 	FMOVQ 1376(R21), F24
@@ -9055,13 +9048,13 @@ x34:
 	FMOVQ 1440(R21), F24
 	WORD $0x4ef886b5 // add v21, v21, v24
 	WORD $0x4ef88694 // add v20, v20, v24
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4ef8d6b5 // fsub v21, v21, v24
 	WORD $0x4ef8d694 // fsub v20, v20, v24
 	FMOVQ 1568(R21), F24
 	WORD $0x4ef8d6d6 // fsub v22, v22, v24
 	WORD $0x4ef8d6f7 // fsub v23, v23, v24
-	FMOVQ 576(R21), F24
+	FMOVQ 544(R21), F24
 	WORD $0x6ef8e579 // fcmgt v25, v11, v24
 	WORD $0x6ef8e558 // fcmgt v24, v10, v24
 	WORD $0x6e205b39 // not v25, v25
@@ -9077,12 +9070,12 @@ x34:
 	WORD $0x6ee1f95b // fsqrt v27, v10
 	WORD $0x4eb91f3c // mov v28, v25
 	WORD $0x4eb81f1d // mov v29, v24
-	FMOVQ 576(R21), F30
+	FMOVQ 544(R21), F30
 	WORD $0x6e751fdc // bsl v28, v30, v21
 	WORD $0x6e741fdd // bsl v29, v30, v20
 	WORD $0x6e761f59 // bsl v25, v26, v22
 	WORD $0x6e771f78 // bsl v24, v27, v23
-	FMOVQ 576(R21), F20
+	FMOVQ 544(R21), F20
 	WORD $0x4e74e575 // fcmeq v21, v11, v20
 	WORD $0x4e74e554 // fcmeq v20, v10, v20
 	FMOVQ 1600(R21), F22
@@ -9161,7 +9154,7 @@ x39:
 	WORD $0x4e72ce2c // fmla v12, v17, v18
 	WORD $0x4e6ed5ad // fadd v13, v13, v14
 	WORD $0x4e6fd58c // fadd v12, v12, v15
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4e6ee56b // fcmeq v11, v11, v14
 	WORD $0x4e6ee54a // fcmeq v10, v10, v14
 	WORD $0x6e6d1d0b // bsl v11, v8, v13
@@ -9170,30 +9163,30 @@ x39:
 	WORD $0x4eeacca6 // fmls v6, v5, v10
 	WORD $0x4ee19808 // frintz v8, v0
 	WORD $0x4ee19829 // frintz v9, v1
-	FMOVQ 320(R21), F10
+	FMOVQ 1312(R21), F10
 	WORD $0x4e2a1d08 // and v8, v8, v10
 	WORD $0x4e2a1d29 // and v9, v9, v10
 	WORD $0x4ee0d500 // fsub v0, v8, v0
 	WORD $0x4ee1d521 // fsub v1, v9, v1
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4e68e400 // fcmeq v0, v0, v8
 	WORD $0x4e68e421 // fcmeq v1, v1, v8
 	FMOVQ 1600(R21), F8
 	WORD $0x6e681ce0 // bsl v0, v7, v8
 	WORD $0x6e681cc1 // bsl v1, v6, v8
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x6e66e442 // fcmge v2, v2, v6
 	WORD $0x6e66e463 // fcmge v3, v3, v6
 	WORD $0x6e205842 // not v2, v2
 	WORD $0x6e205863 // not v3, v3
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x6ee6e484 // fcmgt v4, v4, v6
 	WORD $0x6ee6e4a5 // fcmgt v5, v5, v6
 	WORD $0x6e205884 // not v4, v4
 	WORD $0x6e2058a5 // not v5, v5
 	WORD $0x4ea41c42 // orr v2, v2, v4
 	WORD $0x4ea51c63 // orr v3, v3, v5
-	FMOVQ 1312(R21), F4
+	FMOVQ 1280(R21), F4
 	WORD $0x6e601c82 // bsl v2, v4, v0
 	WORD $0x6e611c83 // bsl v3, v4, v1
 	ADD R19<<3, R3, R16
@@ -9231,7 +9224,7 @@ x5:
 	WORD $0x4ee28422 // add v2, v1, v2
 	WORD $0x6f4c0464 // ushr #52 v4, v3
 	WORD $0x6f4c0445 // ushr #52 v5, v2
-	FMOVQ 800(R21), F6
+	FMOVQ 768(R21), F6
 	WORD $0x4ea61c84 // orr v4, v4, v6
 	WORD $0x4ea61ca5 // orr v5, v5, v6
 	FMOVQ 1376(R21), F6
@@ -9243,7 +9236,7 @@ x5:
 	FMOVQ 1440(R21), F6
 	WORD $0x4ee68463 // add v3, v3, v6
 	WORD $0x4ee68442 // add v2, v2, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d463 // fsub v3, v3, v6
 	WORD $0x4ee6d442 // fsub v2, v2, v6
 	FMOVQ 1472(R21), F6
@@ -9270,7 +9263,7 @@ x5:
 	WORD $0x4eea8508 // add v8, v8, v10
 	WORD $0x6f4c052a // ushr #52 v10, v9
 	WORD $0x6f4c050b // ushr #52 v11, v8
-	FMOVQ 800(R21), F12
+	FMOVQ 768(R21), F12
 	WORD $0x4eac1d4a // orr v10, v10, v12
 	WORD $0x4eac1d6b // orr v11, v11, v12
 	FMOVQ 1376(R21), F12
@@ -9282,13 +9275,13 @@ x5:
 	FMOVQ 1440(R21), F12
 	WORD $0x4eec8529 // add v9, v9, v12
 	WORD $0x4eec8508 // add v8, v8, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd529 // fsub v9, v9, v12
 	WORD $0x4eecd508 // fsub v8, v8, v12
 	FMOVQ 1568(R21), F12
 	WORD $0x4eecd54a // fsub v10, v10, v12
 	WORD $0x4eecd56b // fsub v11, v11, v12
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6eece40d // fcmgt v13, v0, v12
 	WORD $0x6eece42c // fcmgt v12, v1, v12
 	WORD $0x6e2059ad // not v13, v13
@@ -9304,12 +9297,12 @@ x5:
 	WORD $0x6ee1f82f // fsqrt v15, v1
 	WORD $0x4ead1db0 // mov v16, v13
 	WORD $0x4eac1d91 // mov v17, v12
-	FMOVQ 576(R21), F18
+	FMOVQ 544(R21), F18
 	WORD $0x6e691e50 // bsl v16, v18, v9
 	WORD $0x6e681e51 // bsl v17, v18, v8
 	WORD $0x6e6a1dcd // bsl v13, v14, v10
 	WORD $0x6e6b1dec // bsl v12, v15, v11
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4e68e400 // fcmeq v0, v0, v8
 	WORD $0x4e68e421 // fcmeq v1, v1, v8
 	FMOVQ 1600(R21), F8
@@ -9416,10 +9409,10 @@ TEXT ·log1pBulk(SB), NOSPLIT, $0-56
 x7:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 928(R21), F2
+	FMOVQ 896(R21), F2
 	WORD $0x4e62d403 // fadd v3, v0, v2
 	WORD $0x4e62d422 // fadd v2, v1, v2
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4ee4d465 // fsub v5, v3, v4
 	WORD $0x4ee4d444 // fsub v4, v2, v4
 	WORD $0x4ee5d405 // fsub v5, v0, v5
@@ -9430,7 +9423,7 @@ x7:
 	WORD $0x4e64e487 // fcmeq v7, v4, v4
 	WORD $0x6e2058c6 // not v6, v6
 	WORD $0x6e2058e7 // not v7, v7
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x6e651d06 // bsl v6, v8, v5
 	WORD $0x6e641d07 // bsl v7, v8, v4
 	FMOVQ 1344(R21), F4
@@ -9438,7 +9431,7 @@ x7:
 	WORD $0x4ee48444 // add v4, v2, v4
 	WORD $0x6f4c04a8 // ushr #52 v8, v5
 	WORD $0x6f4c0489 // ushr #52 v9, v4
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d08 // orr v8, v8, v10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
@@ -9450,7 +9443,7 @@ x7:
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84a5 // add v5, v5, v10
 	WORD $0x4eea8484 // add v4, v4, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4a5 // fsub v5, v5, v10
 	WORD $0x4eead484 // fsub v4, v4, v10
 	FMOVQ 1472(R21), F10
@@ -9477,7 +9470,7 @@ x7:
 	WORD $0x4eee858c // add v12, v12, v14
 	WORD $0x6f4c05ae // ushr #52 v14, v13
 	WORD $0x6f4c058f // ushr #52 v15, v12
-	FMOVQ 800(R21), F16
+	FMOVQ 768(R21), F16
 	WORD $0x4eb01dce // orr v14, v14, v16
 	WORD $0x4eb01def // orr v15, v15, v16
 	FMOVQ 1376(R21), F16
@@ -9489,13 +9482,13 @@ x7:
 	FMOVQ 1440(R21), F16
 	WORD $0x4ef085ad // add v13, v13, v16
 	WORD $0x4ef0858c // add v12, v12, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ad // fsub v13, v13, v16
 	WORD $0x4ef0d58c // fsub v12, v12, v16
 	FMOVQ 1568(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	WORD $0x4ef0d5ef // fsub v15, v15, v16
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6ef0e471 // fcmgt v17, v3, v16
 	WORD $0x6ef0e450 // fcmgt v16, v2, v16
 	WORD $0x6e205a31 // not v17, v17
@@ -9511,12 +9504,12 @@ x7:
 	WORD $0x6ee1f853 // fsqrt v19, v2
 	WORD $0x4eb11e34 // mov v20, v17
 	WORD $0x4eb01e15 // mov v21, v16
-	FMOVQ 576(R21), F22
+	FMOVQ 544(R21), F22
 	WORD $0x6e6d1ed4 // bsl v20, v22, v13
 	WORD $0x6e6c1ed5 // bsl v21, v22, v12
 	WORD $0x6e6e1e51 // bsl v17, v18, v14
 	WORD $0x6e6f1e70 // bsl v16, v19, v15
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x4e6ce46d // fcmeq v13, v3, v12
 	WORD $0x4e6ce44c // fcmeq v12, v2, v12
 	FMOVQ 1600(R21), F14
@@ -9595,7 +9588,7 @@ x5:
 	WORD $0x4e6acd24 // fmla v4, v9, v10
 	WORD $0x4e66d4a5 // fadd v5, v5, v6
 	WORD $0x4e67d484 // fadd v4, v4, v7
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4e66e463 // fcmeq v3, v3, v6
 	WORD $0x4e66e442 // fcmeq v2, v2, v6
 	WORD $0x6e651c03 // bsl v3, v0, v5
@@ -9635,7 +9628,7 @@ x6:
 	WORD $0x4ee28422 // add v2, v1, v2
 	WORD $0x6f4c0464 // ushr #52 v4, v3
 	WORD $0x6f4c0445 // ushr #52 v5, v2
-	FMOVQ 800(R21), F6
+	FMOVQ 768(R21), F6
 	WORD $0x4ea61c84 // orr v4, v4, v6
 	WORD $0x4ea61ca5 // orr v5, v5, v6
 	FMOVQ 1376(R21), F6
@@ -9647,7 +9640,7 @@ x6:
 	FMOVQ 1440(R21), F6
 	WORD $0x4ee68463 // add v3, v3, v6
 	WORD $0x4ee68442 // add v2, v2, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d463 // fsub v3, v3, v6
 	WORD $0x4ee6d442 // fsub v2, v2, v6
 	FMOVQ 1472(R21), F6
@@ -9674,7 +9667,7 @@ x6:
 	WORD $0x4eea8508 // add v8, v8, v10
 	WORD $0x6f4c052a // ushr #52 v10, v9
 	WORD $0x6f4c050b // ushr #52 v11, v8
-	FMOVQ 800(R21), F12
+	FMOVQ 768(R21), F12
 	WORD $0x4eac1d4a // orr v10, v10, v12
 	WORD $0x4eac1d6b // orr v11, v11, v12
 	FMOVQ 1376(R21), F12
@@ -9686,13 +9679,13 @@ x6:
 	FMOVQ 1440(R21), F12
 	WORD $0x4eec8529 // add v9, v9, v12
 	WORD $0x4eec8508 // add v8, v8, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd529 // fsub v9, v9, v12
 	WORD $0x4eecd508 // fsub v8, v8, v12
 	FMOVQ 1568(R21), F12
 	WORD $0x4eecd54a // fsub v10, v10, v12
 	WORD $0x4eecd56b // fsub v11, v11, v12
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6eece40d // fcmgt v13, v0, v12
 	WORD $0x6eece42c // fcmgt v12, v1, v12
 	WORD $0x6e2059ad // not v13, v13
@@ -9708,12 +9701,12 @@ x6:
 	WORD $0x6ee1f82f // fsqrt v15, v1
 	WORD $0x4ead1db0 // mov v16, v13
 	WORD $0x4eac1d91 // mov v17, v12
-	FMOVQ 576(R21), F18
+	FMOVQ 544(R21), F18
 	WORD $0x6e691e50 // bsl v16, v18, v9
 	WORD $0x6e681e51 // bsl v17, v18, v8
 	WORD $0x6e6a1dcd // bsl v13, v14, v10
 	WORD $0x6e6b1dec // bsl v12, v15, v11
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4e68e400 // fcmeq v0, v0, v8
 	WORD $0x4e68e421 // fcmeq v1, v1, v8
 	FMOVQ 1600(R21), F8
@@ -9728,7 +9721,7 @@ x4:
 	FMOVQ 1632(R21), F0
 	WORD $0x4e60d461 // fadd v1, v3, v0
 	WORD $0x4e60d440 // fadd v0, v2, v0
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x6e61fcc7 // fdiv v7, v6, v1
 	WORD $0x6e60fcc6 // fdiv v6, v6, v0
 	WORD $0x6e67dc68 // fmul v8, v3, v7
@@ -9849,7 +9842,7 @@ x4:
 	FMOVQ 3456(R21), F0
 	WORD $0x4e60ccc3 // fmla v3, v6, v0
 	WORD $0x4e60cce2 // fmla v2, v7, v0
-	FMOVQ 320(R21), F0
+	FMOVQ 1312(R21), F0
 	WORD $0x4e201cc1 // and v1, v6, v0
 	WORD $0x4e201ce0 // and v0, v7, v0
 	FMOVQ 1504(R21), F4
@@ -9889,7 +9882,7 @@ TEXT ·expm1Bulk(SB), NOSPLIT, $0-56
 x3:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 544(R21), F2
+	FMOVQ 512(R21), F2
 	WORD $0x4ee2f403 // fmin v3, v0, v2
 	WORD $0x4ee2f422 // fmin v2, v1, v2
 	FMOVQ 3520(R21), F4
@@ -9903,7 +9896,7 @@ x3:
 	FMOVQ 3424(R21), F6
 	WORD $0x4e66cca3 // fmla v3, v5, v6
 	WORD $0x4e66cc82 // fmla v2, v4, v6
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x4ea61cc7 // mov v7, v6
 	FMOVQ 3552(R21), F8
 	WORD $0x4e68cca7 // fmla v7, v5, v8
@@ -9962,7 +9955,7 @@ x3:
 	WORD $0x4e69cc42 // fmla v2, v2, v9
 	WORD $0x4e6bccc3 // fmla v3, v6, v11
 	WORD $0x4e6acce2 // fmla v2, v7, v10
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee6d4a5 // fsub v5, v5, v6
 	WORD $0x4ee6d484 // fsub v4, v4, v6
 	FMOVQ 3872(R21), F6
@@ -9980,7 +9973,7 @@ x3:
 	FMOVQ 1632(R21), F2
 	WORD $0x6e67dc47 // fmul v7, v2, v7
 	WORD $0x6e66dc42 // fmul v2, v2, v6
-	FMOVQ 320(R21), F3
+	FMOVQ 1312(R21), F3
 	WORD $0x4e231c04 // and v4, v0, v3
 	WORD $0x4e231c23 // and v3, v1, v3
 	FMOVQ 3904(R21), F5
@@ -10018,10 +10011,10 @@ TEXT ·sinhBulk(SB), NOSPLIT, $0-56
 x4:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 320(R21), F2
+	FMOVQ 1312(R21), F2
 	WORD $0x4e221c03 // and v3, v0, v2
 	WORD $0x4e221c22 // and v2, v1, v2
-	FMOVQ 544(R21), F4
+	FMOVQ 512(R21), F4
 	WORD $0x4ee4f465 // fmin v5, v3, v4
 	WORD $0x4ee4f444 // fmin v4, v2, v4
 	FMOVQ 3520(R21), F6
@@ -10035,7 +10028,7 @@ x4:
 	FMOVQ 3424(R21), F8
 	WORD $0x4e68cce5 // fmla v5, v7, v8
 	WORD $0x4e68ccc4 // fmla v4, v6, v8
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4ea81d09 // mov v9, v8
 	FMOVQ 3552(R21), F10
 	WORD $0x4e6acce9 // fmla v9, v7, v10
@@ -10094,7 +10087,7 @@ x4:
 	WORD $0x4e6bcc84 // fmla v4, v4, v11
 	WORD $0x4e6dcd05 // fmla v5, v8, v13
 	WORD $0x4e6ccd24 // fmla v4, v9, v12
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4ee8d4e7 // fsub v7, v7, v8
 	WORD $0x4ee8d4c6 // fsub v6, v6, v8
 	FMOVQ 3872(R21), F8
@@ -10112,7 +10105,7 @@ x4:
 	FMOVQ 1632(R21), F4
 	WORD $0x6e69dc89 // fmul v9, v4, v9
 	WORD $0x6e68dc84 // fmul v4, v4, v8
-	FMOVQ 320(R21), F5
+	FMOVQ 1312(R21), F5
 	WORD $0x4e251c66 // and v6, v3, v5
 	WORD $0x4e251c45 // and v5, v2, v5
 	FMOVQ 3904(R21), F7
@@ -10120,7 +10113,7 @@ x4:
 	WORD $0x6ee5e4e5 // fcmgt v5, v7, v5
 	WORD $0x6e691c66 // bsl v6, v3, v9
 	WORD $0x6e641c45 // bsl v5, v2, v4
-	FMOVQ 928(R21), F2
+	FMOVQ 896(R21), F2
 	WORD $0x4e62d4c3 // fadd v3, v6, v2
 	WORD $0x4e62d4a2 // fadd v2, v5, v2
 	WORD $0x6e63fcc3 // fdiv v3, v6, v3
@@ -10130,7 +10123,7 @@ x4:
 	FMOVQ 192(R21), F4
 	WORD $0x6e64dc63 // fmul v3, v3, v4
 	WORD $0x6e64dc42 // fmul v2, v2, v4
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c63 // and v3, v3, v4
 	WORD $0x4e241c42 // and v2, v2, v4
 	FMOVQ 3072(R21), F4
@@ -10138,7 +10131,7 @@ x4:
 	WORD $0x4e241c24 // and v4, v1, v4
 	WORD $0x4ea51c63 // orr v3, v3, v5
 	WORD $0x4ea41c42 // orr v2, v2, v4
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c05 // and v5, v0, v4
 	WORD $0x4e241c24 // and v4, v1, v4
 	FMOVQ 3936(R21), F6
@@ -10148,7 +10141,7 @@ x4:
 	WORD $0x6ea6a4c6 // umaxp.4s v6, v6, v6
 	FMOVD F6, R16
 	CBZ R16, x3
-	FMOVQ 320(R21), F6
+	FMOVQ 1312(R21), F6
 	WORD $0x4e261c07 // and v7, v0, v6
 	WORD $0x4e261c26 // and v6, v1, v6
 	FMOVQ 3968(R21), F8
@@ -10162,7 +10155,7 @@ x4:
 	FMOVQ 3424(R21), F10
 	WORD $0x4e6acd27 // fmla v7, v9, v10
 	WORD $0x4e6acd06 // fmla v6, v8, v10
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x4eaa1d4b // mov v11, v10
 	FMOVQ 3552(R21), F12
 	WORD $0x4e6ccd2b // fmla v11, v9, v12
@@ -10223,7 +10216,7 @@ x4:
 	WORD $0x4e6ecd66 // fmla v6, v11, v14
 	WORD $0x4e67d587 // fadd v7, v12, v7
 	WORD $0x4e66d5a6 // fadd v6, v13, v6
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4e6ad4e7 // fadd v7, v7, v10
 	WORD $0x4e6ad4c6 // fadd v6, v6, v10
 	FMOVQ 4000(R21), F10
@@ -10244,7 +10237,7 @@ x4:
 	WORD $0x6e66fd08 // fdiv v8, v8, v6
 	WORD $0x4e69d4e7 // fadd v7, v7, v9
 	WORD $0x4e68d4c6 // fadd v6, v6, v8
-	FMOVQ 320(R21), F8
+	FMOVQ 1312(R21), F8
 	WORD $0x4e281ce7 // and v7, v7, v8
 	WORD $0x4e281cc6 // and v6, v6, v8
 	FMOVQ 3072(R21), F8
@@ -10287,7 +10280,7 @@ x2:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
 	FLDPQ 32(R16), (F2, F3)
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c00 // and v0, v0, v4
 	WORD $0x4e241c21 // and v1, v1, v4
 	WORD $0x4e241c42 // and v2, v2, v4
@@ -10311,7 +10304,7 @@ x2:
 	WORD $0x4e68ccc1 // fmla v1, v6, v8
 	WORD $0x4e68cce2 // fmla v2, v7, v8
 	WORD $0x4e68cc83 // fmla v3, v4, v8
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4ea81d09 // mov v9, v8
 	WORD $0x4ea81d0a // mov v10, v8
 	WORD $0x4ea81d0b // mov v11, v8
@@ -10430,7 +10423,7 @@ x2:
 	WORD $0x4e61d5a1 // fadd v1, v13, v1
 	WORD $0x4e62d5c2 // fadd v2, v14, v2
 	WORD $0x4e63d5e3 // fadd v3, v15, v3
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4e68d400 // fadd v0, v0, v8
 	WORD $0x4e68d421 // fadd v1, v1, v8
 	WORD $0x4e68d442 // fadd v2, v2, v8
@@ -10498,7 +10491,7 @@ TEXT ·tanhBulk(SB), NOSPLIT, $0-56
 x3:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 320(R21), F2
+	FMOVQ 1312(R21), F2
 	WORD $0x4e221c03 // and v3, v0, v2
 	WORD $0x4e221c22 // and v2, v1, v2
 	FMOVQ 4096(R21), F4
@@ -10507,7 +10500,7 @@ x3:
 	FMOVQ 1632(R21), F4
 	WORD $0x6e63dc83 // fmul v3, v4, v3
 	WORD $0x6e62dc82 // fmul v2, v4, v2
-	FMOVQ 544(R21), F4
+	FMOVQ 512(R21), F4
 	WORD $0x4ee4f465 // fmin v5, v3, v4
 	WORD $0x4ee4f444 // fmin v4, v2, v4
 	FMOVQ 3520(R21), F6
@@ -10521,7 +10514,7 @@ x3:
 	FMOVQ 3424(R21), F8
 	WORD $0x4e68cce5 // fmla v5, v7, v8
 	WORD $0x4e68ccc4 // fmla v4, v6, v8
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4ea81d09 // mov v9, v8
 	FMOVQ 3552(R21), F10
 	WORD $0x4e6acce9 // fmla v9, v7, v10
@@ -10580,7 +10573,7 @@ x3:
 	WORD $0x4e6bcc84 // fmla v4, v4, v11
 	WORD $0x4e6dcd05 // fmla v5, v8, v13
 	WORD $0x4e6ccd24 // fmla v4, v9, v12
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4ee8d4e7 // fsub v7, v7, v8
 	WORD $0x4ee8d4c6 // fsub v6, v6, v8
 	FMOVQ 3872(R21), F8
@@ -10598,7 +10591,7 @@ x3:
 	FMOVQ 1632(R21), F4
 	WORD $0x6e69dc89 // fmul v9, v4, v9
 	WORD $0x6e68dc84 // fmul v4, v4, v8
-	FMOVQ 320(R21), F5
+	FMOVQ 1312(R21), F5
 	WORD $0x4e251c66 // and v6, v3, v5
 	WORD $0x4e251c45 // and v5, v2, v5
 	FMOVQ 3904(R21), F7
@@ -10611,7 +10604,7 @@ x3:
 	WORD $0x4e62d4a2 // fadd v2, v5, v2
 	WORD $0x6e63fcc3 // fdiv v3, v6, v3
 	WORD $0x6e62fca2 // fdiv v2, v5, v2
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c63 // and v3, v3, v4
 	WORD $0x4e241c42 // and v2, v2, v4
 	FMOVQ 3072(R21), F4
@@ -10652,7 +10645,7 @@ x10:
 	FLDPQ 0(R16), (F0, F1)
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F2, F3)
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c05 // and v5, v0, v4
 	WORD $0x4e241c24 // and v4, v1, v4
 	FMOVQ 1344(R21), F6
@@ -10660,7 +10653,7 @@ x10:
 	WORD $0x4ee68486 // add v6, v4, v6
 	WORD $0x6f4c04e8 // ushr #52 v8, v7
 	WORD $0x6f4c04c9 // ushr #52 v9, v6
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d08 // orr v8, v8, v10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
@@ -10672,7 +10665,7 @@ x10:
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84e7 // add v7, v7, v10
 	WORD $0x4eea84c6 // add v6, v6, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4e7 // fsub v7, v7, v10
 	WORD $0x4eead4c6 // fsub v6, v6, v10
 	FMOVQ 1472(R21), F10
@@ -10699,7 +10692,7 @@ x10:
 	WORD $0x4eee858c // add v12, v12, v14
 	WORD $0x6f4c05ae // ushr #52 v14, v13
 	WORD $0x6f4c058f // ushr #52 v15, v12
-	FMOVQ 800(R21), F16
+	FMOVQ 768(R21), F16
 	WORD $0x4eb01dce // orr v14, v14, v16
 	WORD $0x4eb01def // orr v15, v15, v16
 	FMOVQ 1376(R21), F16
@@ -10711,13 +10704,13 @@ x10:
 	FMOVQ 1440(R21), F16
 	WORD $0x4ef085ad // add v13, v13, v16
 	WORD $0x4ef0858c // add v12, v12, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ad // fsub v13, v13, v16
 	WORD $0x4ef0d58c // fsub v12, v12, v16
 	FMOVQ 1568(R21), F16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	WORD $0x4ef0d5ef // fsub v15, v15, v16
-	FMOVQ 576(R21), F16
+	FMOVQ 544(R21), F16
 	WORD $0x6ef0e4b1 // fcmgt v17, v5, v16
 	WORD $0x6ef0e490 // fcmgt v16, v4, v16
 	WORD $0x6e205a31 // not v17, v17
@@ -10733,12 +10726,12 @@ x10:
 	WORD $0x6ee1f893 // fsqrt v19, v4
 	WORD $0x4eb11e34 // mov v20, v17
 	WORD $0x4eb01e15 // mov v21, v16
-	FMOVQ 576(R21), F22
+	FMOVQ 544(R21), F22
 	WORD $0x6e6d1ed4 // bsl v20, v22, v13
 	WORD $0x6e6c1ed5 // bsl v21, v22, v12
 	WORD $0x6e6e1e51 // bsl v17, v18, v14
 	WORD $0x6e6f1e70 // bsl v16, v19, v15
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x4e6ce4a5 // fcmeq v5, v5, v12
 	WORD $0x4e6ce484 // fcmeq v4, v4, v12
 	FMOVQ 1600(R21), F12
@@ -10753,7 +10746,7 @@ x4:
 	FMOVQ 1632(R21), F4
 	WORD $0x4e64d4e5 // fadd v5, v7, v4
 	WORD $0x4e64d4c4 // fadd v4, v6, v4
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x6e65fd4b // fdiv v11, v10, v5
 	WORD $0x6e64fd4a // fdiv v10, v10, v4
 	WORD $0x6e6bdcec // fmul v12, v7, v11
@@ -10879,7 +10872,7 @@ x4:
 	WORD $0x4ee7d4ab // fsub v11, v5, v7
 	WORD $0x4eead508 // fsub v8, v8, v10
 	WORD $0x4eebd529 // fsub v9, v9, v11
-	FMOVQ 320(R21), F10
+	FMOVQ 1312(R21), F10
 	WORD $0x4e2a1ccb // and v11, v6, v10
 	WORD $0x4e2a1cea // and v10, v7, v10
 	FMOVQ 4128(R21), F12
@@ -10891,7 +10884,7 @@ x4:
 	WORD $0x4eaa1d4d // mov v13, v10
 	WORD $0x6e641ccc // bsl v12, v6, v4
 	WORD $0x6e651ced // bsl v13, v7, v5
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x6e681c8b // bsl v11, v4, v8
 	WORD $0x6e691c8a // bsl v10, v4, v9
 	FMOVQ 4160(R21), F4
@@ -10965,7 +10958,7 @@ x4:
 	WORD $0x4e6dcc84 // fmla v4, v4, v13
 	WORD $0x4e6fcd4b // fmla v11, v10, v15
 	WORD $0x4e6ecd84 // fmla v4, v12, v14
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4e6ad52c // fadd v12, v9, v10
 	WORD $0x4e6ad5aa // fadd v10, v13, v10
 	FMOVQ 192(R21), F14
@@ -10973,7 +10966,7 @@ x4:
 	WORD $0x6e6edcae // fmul v14, v5, v14
 	WORD $0x4e6199ef // frintm v15, v15
 	WORD $0x4e6199ce // frintm v14, v14
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d591 // fsub v17, v12, v16
 	WORD $0x4ef0d550 // fsub v16, v10, v16
 	WORD $0x4ef1d529 // fsub v9, v9, v17
@@ -10998,12 +10991,12 @@ x4:
 	WORD $0x4f7454a5 // shl #52 v5, v5
 	WORD $0x6e68dd28 // fmul v8, v9, v8
 	WORD $0x6e65dc84 // fmul v4, v4, v5
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x6ee5e409 // fcmgt v9, v0, v5
 	WORD $0x6ee5e425 // fcmgt v5, v1, v5
 	WORD $0x6e205929 // not v9, v9
 	WORD $0x6e2058a5 // not v5, v5
-	FMOVQ 320(R21), F10
+	FMOVQ 1312(R21), F10
 	WORD $0x4e2a1cc6 // and v6, v6, v10
 	WORD $0x4e2a1ce7 // and v7, v7, v10
 	FMOVQ 1504(R21), F10
@@ -11019,10 +11012,10 @@ x4:
 	WORD $0x6eaaa54a // umaxp.4s v10, v10, v10
 	FMOVD F10, R16
 	CBZ R16, x9
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x4e6ae44b // fcmeq v11, v2, v10
 	WORD $0x4e6ae46a // fcmeq v10, v3, v10
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4e6ce40d // fcmeq v13, v0, v12
 	WORD $0x4e6ce42c // fcmeq v12, v1, v12
 	WORD $0x4ead1d6b // orr v11, v11, v13
@@ -11030,7 +11023,7 @@ x4:
 	FMOVQ 3040(R21), F12
 	WORD $0x4e6ce40d // fcmeq v13, v0, v12
 	WORD $0x4e6ce42c // fcmeq v12, v1, v12
-	FMOVQ 320(R21), F14
+	FMOVQ 1312(R21), F14
 	WORD $0x4e2e1c4f // and v15, v2, v14
 	WORD $0x4e2e1c6e // and v14, v3, v14
 	FMOVQ 1504(R21), F16
@@ -11040,7 +11033,7 @@ x4:
 	WORD $0x4e2e1d8c // and v12, v12, v14
 	WORD $0x4ead1d6b // orr v11, v11, v13
 	WORD $0x4eac1d4a // orr v10, v10, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x6e681d8b // bsl v11, v12, v8
 	WORD $0x6e641d8a // bsl v10, v12, v4
 	FMOVQ 192(R21), F4
@@ -11053,13 +11046,13 @@ x4:
 	FMOVQ 3392(R21), F14
 	WORD $0x4e6ecd0c // fmla v12, v8, v14
 	WORD $0x4e6ecc8d // fmla v13, v4, v14
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241d8c // and v12, v12, v4
 	WORD $0x4e241da4 // and v4, v13, v4
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4e68e58c // fcmeq v12, v12, v8
 	WORD $0x4e68e484 // fcmeq v4, v4, v8
-	FMOVQ 320(R21), F8
+	FMOVQ 1312(R21), F8
 	WORD $0x4e281d6d // and v13, v11, v8
 	WORD $0x4e281d48 // and v8, v10, v8
 	FMOVQ 3072(R21), F14
@@ -11069,7 +11062,7 @@ x4:
 	WORD $0x4eae1d08 // orr v8, v8, v14
 	WORD $0x6e6b1dac // bsl v12, v13, v11
 	WORD $0x6e6a1d04 // bsl v4, v8, v10
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x6ee0e50a // fcmgt v10, v8, v0
 	WORD $0x6ee1e508 // fcmgt v8, v8, v1
 	FMOVQ 4224(R21), F11
@@ -11085,7 +11078,7 @@ x4:
 	WORD $0x6e205863 // not v3, v3
 	WORD $0x4e221c00 // and v0, v0, v2
 	WORD $0x4e231c21 // and v1, v1, v3
-	FMOVQ 1312(R21), F2
+	FMOVQ 1280(R21), F2
 	WORD $0x6e6c1c40 // bsl v0, v2, v12
 	WORD $0x6e641c41 // bsl v1, v2, v4
 	WORD $0x6ea61c07 // bit v7, v0, v6
@@ -11141,7 +11134,7 @@ x9:
 	FMOVQ 192(R21), F2
 	WORD $0x4ee2d403 // fsub v3, v0, v2
 	WORD $0x4ee2d422 // fsub v2, v1, v2
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x6e60fc85 // fdiv v5, v4, v0
 	WORD $0x6e61fc84 // fdiv v4, v4, v1
 	WORD $0x6e65dca6 // fmul v6, v5, v5
@@ -11264,7 +11257,7 @@ x9:
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
 	WORD $0x6e6ddd4d // fmul v13, v10, v13
 	WORD $0x6e6cdd6c // fmul v12, v11, v12
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed40f // fsub v15, v0, v14
 	WORD $0x4eeed42e // fsub v14, v1, v14
 	FMOVQ 3008(R21), F16
@@ -11272,13 +11265,13 @@ x9:
 	WORD $0x4e70d570 // fadd v16, v11, v16
 	WORD $0x6ef1e5f1 // fcmgt v17, v15, v17
 	WORD $0x6ef0e5d0 // fcmgt v16, v14, v16
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x6e6fde53 // fmul v19, v18, v15
 	WORD $0x6e6ede52 // fmul v18, v18, v14
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x6e741e71 // bsl v17, v19, v20
 	WORD $0x6e741e50 // bsl v16, v18, v20
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d5ef // fsub v15, v15, v18
 	WORD $0x4ef2d5ce // fsub v14, v14, v18
 	FMOVQ 3008(R21), F18
@@ -11290,7 +11283,7 @@ x9:
 	WORD $0x6e6ede15 // fmul v21, v16, v14
 	WORD $0x6e711e93 // bsl v19, v20, v17
 	WORD $0x6e701eb2 // bsl v18, v21, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4ef0d5ef // fsub v15, v15, v16
 	WORD $0x4ef0d5ce // fsub v14, v14, v16
 	FMOVQ 3008(R21), F16
@@ -11302,7 +11295,7 @@ x9:
 	WORD $0x6e6ede55 // fmul v21, v18, v14
 	WORD $0x6e731e91 // bsl v17, v20, v19
 	WORD $0x6e721eb0 // bsl v16, v21, v18
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d5ef // fsub v15, v15, v18
 	WORD $0x4ef2d5ce // fsub v14, v14, v18
 	FMOVQ 3008(R21), F18
@@ -11320,7 +11313,7 @@ x9:
 	WORD $0x4eaf1df0 // mov v16, v15
 	WORD $0x4eae1dd1 // mov v17, v14
 	FMOVQ 3040(R21), F18
-	FMOVQ 928(R21), F19
+	FMOVQ 896(R21), F19
 	WORD $0x6e731e50 // bsl v16, v18, v19
 	WORD $0x6e731e51 // bsl v17, v18, v19
 	WORD $0x6e6a1c0f // bsl v15, v0, v10
@@ -11345,7 +11338,7 @@ x8:
 	WORD $0x4ee08520 // add v0, v9, v0
 	WORD $0x6f4c0501 // ushr #52 v1, v8
 	WORD $0x6f4c0406 // ushr #52 v6, v0
-	FMOVQ 800(R21), F7
+	FMOVQ 768(R21), F7
 	WORD $0x4ea71c21 // orr v1, v1, v7
 	WORD $0x4ea71cc6 // orr v6, v6, v7
 	FMOVQ 1376(R21), F7
@@ -11357,7 +11350,7 @@ x8:
 	FMOVQ 1440(R21), F7
 	WORD $0x4ee78508 // add v8, v8, v7
 	WORD $0x4ee78400 // add v0, v0, v7
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x4ee7d508 // fsub v8, v8, v7
 	WORD $0x4ee7d400 // fsub v0, v0, v7
 	FMOVQ 1632(R21), F7
@@ -11457,7 +11450,7 @@ TEXT ·normalCDFBulk(SB), NOSPLIT, $0-56
 x3:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 320(R21), F2
+	FMOVQ 1312(R21), F2
 	WORD $0x4e221c03 // and v3, v0, v2
 	WORD $0x4e221c22 // and v2, v1, v2
 	FMOVQ 4256(R21), F4
@@ -11546,7 +11539,7 @@ x3:
 	WORD $0x4e69cc84 // fmla v4, v4, v9
 	WORD $0x4e6dcd48 // fmla v8, v10, v13
 	WORD $0x4e6ccd64 // fmla v4, v11, v12
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4e6ad4eb // fadd v11, v7, v10
 	WORD $0x4e6ad52a // fadd v10, v9, v10
 	FMOVQ 192(R21), F12
@@ -11554,7 +11547,7 @@ x3:
 	WORD $0x6e6cdcac // fmul v12, v5, v12
 	WORD $0x4e6199ad // frintm v13, v13
 	WORD $0x4e61998c // frintm v12, v12
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed56f // fsub v15, v11, v14
 	WORD $0x4eeed54e // fsub v14, v10, v14
 	WORD $0x4eefd4e7 // fsub v7, v7, v15
@@ -11681,17 +11674,17 @@ x3:
 	WORD $0x4e69cd8a // fmla v10, v12, v9
 	WORD $0x4e67cdeb // fmla v11, v15, v7
 	WORD $0x4e65cdca // fmla v10, v14, v5
-	FMOVQ 928(R21), F5
+	FMOVQ 896(R21), F5
 	WORD $0x4e65d463 // fadd v3, v3, v5
 	WORD $0x4e65d442 // fadd v2, v2, v5
 	WORD $0x6e63fd63 // fdiv v3, v11, v3
 	WORD $0x6e62fd42 // fdiv v2, v10, v2
 	WORD $0x6e63dcc3 // fmul v3, v6, v3
 	WORD $0x6e62dc82 // fmul v2, v4, v2
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x6ee4e400 // fcmgt v0, v0, v4
 	WORD $0x6ee4e421 // fcmgt v1, v1, v4
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4ee3d485 // fsub v5, v4, v3
 	WORD $0x4ee2d484 // fsub v4, v4, v2
 	WORD $0x6e631ca0 // bsl v0, v5, v3
@@ -11726,7 +11719,7 @@ TEXT ·logNormalCDFBulk(SB), NOSPLIT, $0-56
 x3:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 320(R21), F2
+	FMOVQ 1312(R21), F2
 	WORD $0x4e221c03 // and v3, v0, v2
 	WORD $0x4e221c22 // and v2, v1, v2
 	FMOVQ 5088(R21), F4
@@ -11834,7 +11827,7 @@ x3:
 	WORD $0x4e67cd48 // fmla v8, v10, v7
 	WORD $0x4e65cda9 // fmla v9, v13, v5
 	WORD $0x4e64cd88 // fmla v8, v12, v4
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x4e64d465 // fadd v5, v3, v4
 	WORD $0x4e64d444 // fadd v4, v2, v4
 	WORD $0x6e65fd25 // fdiv v5, v9, v5
@@ -11844,7 +11837,7 @@ x3:
 	WORD $0x6e66dc46 // fmul v6, v2, v6
 	WORD $0x6e63dce7 // fmul v7, v7, v3
 	WORD $0x6e62dcc6 // fmul v6, v6, v2
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x6ee8e400 // fcmgt v0, v0, v8
 	WORD $0x6ee8e421 // fcmgt v1, v1, v8
 	WORD $0x4ea51ca8 // mov v8, v5
@@ -11936,7 +11929,7 @@ x3:
 	WORD $0x4e6dcc42 // fmla v2, v2, v13
 	WORD $0x4e71cdcc // fmla v12, v14, v17
 	WORD $0x4e70cde2 // fmla v2, v15, v16
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4e6ed56f // fadd v15, v11, v14
 	WORD $0x4e6ed5ae // fadd v14, v13, v14
 	FMOVQ 192(R21), F16
@@ -11944,7 +11937,7 @@ x3:
 	WORD $0x6e70dc70 // fmul v16, v3, v16
 	WORD $0x4e619a31 // frintm v17, v17
 	WORD $0x4e619a10 // frintm v16, v16
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d5f3 // fsub v19, v15, v18
 	WORD $0x4ef2d5d2 // fsub v18, v14, v18
 	WORD $0x4ef3d56b // fsub v11, v11, v19
@@ -11971,10 +11964,10 @@ x3:
 	WORD $0x6e63dc42 // fmul v2, v2, v3
 	WORD $0x6e65dd45 // fmul v5, v10, v5
 	WORD $0x6e64dc42 // fmul v2, v2, v4
-	FMOVQ 928(R21), F3
+	FMOVQ 896(R21), F3
 	WORD $0x4ee5d464 // fsub v4, v3, v5
 	WORD $0x4ee2d463 // fsub v3, v3, v2
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4ee4d54b // fsub v11, v10, v4
 	WORD $0x4ee3d54a // fsub v10, v10, v3
 	WORD $0x4ee5d565 // fsub v5, v11, v5
@@ -11992,7 +11985,7 @@ x2:
 	WORD $0x4ee08520 // add v0, v9, v0
 	WORD $0x6f4c0501 // ushr #52 v1, v8
 	WORD $0x6f4c0402 // ushr #52 v2, v0
-	FMOVQ 800(R21), F3
+	FMOVQ 768(R21), F3
 	WORD $0x4ea31c21 // orr v1, v1, v3
 	WORD $0x4ea31c42 // orr v2, v2, v3
 	FMOVQ 1376(R21), F3
@@ -12004,7 +11997,7 @@ x2:
 	FMOVQ 1440(R21), F3
 	WORD $0x4ee38508 // add v8, v8, v3
 	WORD $0x4ee38400 // add v0, v0, v3
-	FMOVQ 928(R21), F3
+	FMOVQ 896(R21), F3
 	WORD $0x4ee3d508 // fsub v8, v8, v3
 	WORD $0x4ee3d400 // fsub v0, v0, v3
 	FMOVQ 1632(R21), F3
@@ -12104,7 +12097,7 @@ TEXT ·normalQuantileBulk(SB), NOSPLIT, $0-56
 x7:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 928(R21), F2
+	FMOVQ 896(R21), F2
 	WORD $0x4ee0d443 // fsub v3, v2, v0
 	WORD $0x4ee1d442 // fsub v2, v2, v1
 	WORD $0x6ee3e404 // fcmgt v4, v0, v3
@@ -12128,7 +12121,7 @@ x7:
 	WORD $0x4ee884e7 // add v7, v7, v8
 	WORD $0x6f4c04c8 // ushr #52 v8, v6
 	WORD $0x6f4c04e9 // ushr #52 v9, v7
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d08 // orr v8, v8, v10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
@@ -12140,7 +12133,7 @@ x7:
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea84c6 // add v6, v6, v10
 	WORD $0x4eea84e7 // add v7, v7, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead4c6 // fsub v6, v6, v10
 	WORD $0x4eead4e7 // fsub v7, v7, v10
 	FMOVQ 1632(R21), F10
@@ -12317,7 +12310,7 @@ x7:
 	WORD $0x4ee884a8 // add v8, v5, v8
 	WORD $0x6f4c052a // ushr #52 v10, v9
 	WORD $0x6f4c050b // ushr #52 v11, v8
-	FMOVQ 800(R21), F12
+	FMOVQ 768(R21), F12
 	WORD $0x4eac1d4a // orr v10, v10, v12
 	WORD $0x4eac1d6b // orr v11, v11, v12
 	FMOVQ 1376(R21), F12
@@ -12329,7 +12322,7 @@ x7:
 	FMOVQ 1440(R21), F12
 	WORD $0x4eec8529 // add v9, v9, v12
 	WORD $0x4eec8508 // add v8, v8, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eecd529 // fsub v9, v9, v12
 	WORD $0x4eecd508 // fsub v8, v8, v12
 	FMOVQ 1472(R21), F12
@@ -12356,7 +12349,7 @@ x7:
 	WORD $0x4ef085ce // add v14, v14, v16
 	WORD $0x6f4c05f0 // ushr #52 v16, v15
 	WORD $0x6f4c05d1 // ushr #52 v17, v14
-	FMOVQ 800(R21), F18
+	FMOVQ 768(R21), F18
 	WORD $0x4eb21e10 // orr v16, v16, v18
 	WORD $0x4eb21e31 // orr v17, v17, v18
 	FMOVQ 1376(R21), F18
@@ -12368,13 +12361,13 @@ x7:
 	FMOVQ 1440(R21), F18
 	WORD $0x4ef285ef // add v15, v15, v18
 	WORD $0x4ef285ce // add v14, v14, v18
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d5ef // fsub v15, v15, v18
 	WORD $0x4ef2d5ce // fsub v14, v14, v18
 	FMOVQ 1568(R21), F18
 	WORD $0x4ef2d610 // fsub v16, v16, v18
 	WORD $0x4ef2d631 // fsub v17, v17, v18
-	FMOVQ 576(R21), F18
+	FMOVQ 544(R21), F18
 	WORD $0x6ef2e493 // fcmgt v19, v4, v18
 	WORD $0x6ef2e4b2 // fcmgt v18, v5, v18
 	WORD $0x6e205a73 // not v19, v19
@@ -12390,12 +12383,12 @@ x7:
 	WORD $0x6ee1f8b5 // fsqrt v21, v5
 	WORD $0x4eb31e76 // mov v22, v19
 	WORD $0x4eb21e57 // mov v23, v18
-	FMOVQ 576(R21), F24
+	FMOVQ 544(R21), F24
 	WORD $0x6e6f1f16 // bsl v22, v24, v15
 	WORD $0x6e6e1f17 // bsl v23, v24, v14
 	WORD $0x6e701e93 // bsl v19, v20, v16
 	WORD $0x6e711eb2 // bsl v18, v21, v17
-	FMOVQ 576(R21), F14
+	FMOVQ 544(R21), F14
 	WORD $0x4e6ee484 // fcmeq v4, v4, v14
 	WORD $0x4e6ee4a5 // fcmeq v5, v5, v14
 	FMOVQ 1600(R21), F14
@@ -12477,7 +12470,7 @@ x4:
 	WORD $0x6e241d04 // eor v4, v8, v4
 	WORD $0x6ee1f8a5 // fsqrt v5, v5
 	WORD $0x6ee1f884 // fsqrt v4, v4
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x6e65fd4b // fdiv v11, v10, v5
 	WORD $0x6e64fd4a // fdiv v10, v10, v4
 	WORD $0x6e6bdd6c // fmul v12, v11, v11
@@ -12622,7 +12615,7 @@ x4:
 	WORD $0x4e6dce4e // fmla v14, v18, v13
 	WORD $0x4e6bceaf // fmla v15, v21, v11
 	WORD $0x4e6ace8e // fmla v14, v20, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4e6ad62b // fadd v11, v17, v10
 	WORD $0x4e6ad60a // fadd v10, v16, v10
 	WORD $0x6e6bfdeb // fdiv v11, v15, v11
@@ -12639,7 +12632,7 @@ x4:
 	WORD $0x4eec854c // add v12, v10, v12
 	WORD $0x6f4c05ae // ushr #52 v14, v13
 	WORD $0x6f4c058f // ushr #52 v15, v12
-	FMOVQ 800(R21), F18
+	FMOVQ 768(R21), F18
 	WORD $0x4eb21dce // orr v14, v14, v18
 	WORD $0x4eb21def // orr v15, v15, v18
 	FMOVQ 1376(R21), F18
@@ -12651,7 +12644,7 @@ x4:
 	FMOVQ 1440(R21), F18
 	WORD $0x4ef285ad // add v13, v13, v18
 	WORD $0x4ef2858c // add v12, v12, v18
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d5ad // fsub v13, v13, v18
 	WORD $0x4ef2d58c // fsub v12, v12, v18
 	FMOVQ 1632(R21), F18
@@ -12730,7 +12723,7 @@ x4:
 	WORD $0x6ee0f908 // fneg v8, v8
 	WORD $0x4e71cd69 // fmla v9, v11, v17
 	WORD $0x4e70cd48 // fmla v8, v10, v16
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	FMOVQ 192(R21), F14
 	WORD $0x4e6ecd2d // fmla v13, v9, v14
@@ -12742,7 +12735,7 @@ x4:
 	WORD $0x6ee8e488 // fcmgt v8, v4, v8
 	WORD $0x6e711ca9 // bsl v9, v5, v17
 	WORD $0x6e701c88 // bsl v8, v4, v16
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241d29 // and v9, v9, v4
 	WORD $0x4e241d04 // and v4, v8, v4
 	FMOVQ 192(R21), F5
@@ -12790,7 +12783,7 @@ x5:
 	FLDPQ 0(R16), (F0, F1)
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F2, F3)
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c00 // and v0, v0, v4
 	WORD $0x4e241c21 // and v1, v1, v4
 	WORD $0x6e62dc44 // fmul v4, v2, v2
@@ -12806,7 +12799,7 @@ x5:
 	WORD $0x6e65dd08 // fmul v8, v8, v5
 	WORD $0x6ee7e527 // fcmgt v7, v9, v7
 	WORD $0x6ee6e506 // fcmgt v6, v8, v6
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4ea81d09 // mov v9, v8
 	WORD $0x4ea61cea // orr v10, v7, v6
 	WORD $0x6eaaa54a // umaxp.4s v10, v10, v10
@@ -12880,7 +12873,7 @@ x5:
 	WORD $0x4e76cd92 // fmla v18, v12, v22
 	WORD $0x4e73ce0d // fmla v13, v16, v19
 	WORD $0x4e72ce2c // fmla v12, v17, v18
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4e70d5ad // fadd v13, v13, v16
 	WORD $0x4e70d58c // fadd v12, v12, v16
 	FMOVQ 3872(R21), F16
@@ -12955,7 +12948,7 @@ x5:
 	WORD $0x4e76cd52 // fmla v18, v10, v22
 	WORD $0x4e73ce0b // fmla v11, v16, v19
 	WORD $0x4e72ce2a // fmla v10, v17, v18
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4e70d56b // fadd v11, v11, v16
 	WORD $0x4e70d54a // fadd v10, v10, v16
 	FMOVQ 3872(R21), F16
@@ -12973,7 +12966,7 @@ x5:
 	WORD $0x6e6fde31 // fmul v17, v17, v15
 	WORD $0x6e6eddb2 // fmul v18, v13, v14
 	WORD $0x6e6fdd93 // fmul v19, v12, v15
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4eb41e95 // mov v21, v20
 	WORD $0x4e6ece55 // fmla v21, v18, v14
 	WORD $0x4e6fce74 // fmla v20, v19, v15
@@ -12985,7 +12978,7 @@ x5:
 	WORD $0x6e6fde31 // fmul v17, v17, v15
 	WORD $0x6e6edd72 // fmul v18, v11, v14
 	WORD $0x6e6fdd53 // fmul v19, v10, v15
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4eb41e95 // mov v21, v20
 	WORD $0x4e6ece55 // fmla v21, v18, v14
 	WORD $0x4e6fce74 // fmla v20, v19, v15
@@ -12993,13 +12986,13 @@ x5:
 	WORD $0x4e74ce2a // fmla v10, v17, v20
 	WORD $0x4e6bd5ab // fadd v11, v13, v11
 	WORD $0x4e6ad58a // fadd v10, v12, v10
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x4e6cd56b // fadd v11, v11, v12
 	WORD $0x4e6cd54a // fadd v10, v10, v12
 	FMOVQ 4000(R21), F12
 	WORD $0x6eece48d // fcmgt v13, v4, v12
 	WORD $0x6eece4ac // fcmgt v12, v5, v12
-	FMOVQ 576(R21), F14
+	FMOVQ 544(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	WORD $0x4eac1db0 // orr v16, v13, v12
 	WORD $0x6eb0a610 // umaxp.4s v16, v16, v16
@@ -13068,7 +13061,7 @@ x5:
 	WORD $0x4e7ace16 // fmla v22, v16, v26
 	WORD $0x4e77ce91 // fmla v17, v20, v23
 	WORD $0x4e76ceb0 // fmla v16, v21, v22
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4e74d631 // fadd v17, v17, v20
 	WORD $0x4e74d610 // fadd v16, v16, v20
 	FMOVQ 3872(R21), F20
@@ -13111,7 +13104,7 @@ x5:
 	WORD $0x4eb21e59 // mov v25, v18
 	WORD $0x4e7bced8 // fmla v24, v22, v27
 	WORD $0x4e7acef9 // fmla v25, v23, v26
-	FMOVQ 320(R21), F22
+	FMOVQ 1312(R21), F22
 	WORD $0x4e361f18 // and v24, v24, v22
 	WORD $0x4e361f36 // and v22, v25, v22
 	FMOVQ 3072(R21), F23
@@ -13145,11 +13138,11 @@ x5:
 	WORD $0x4eb61ed7 // mov v23, v22
 	WORD $0x4e79ce97 // fmla v23, v20, v25
 	WORD $0x4e78ceb6 // fmla v22, v21, v24
-	FMOVQ 928(R21), F24
+	FMOVQ 896(R21), F24
 	WORD $0x4eb81f19 // mov v25, v24
 	WORD $0x4e77ce99 // fmla v25, v20, v23
 	WORD $0x4e76ceb8 // fmla v24, v21, v22
-	FMOVQ 576(R21), F20
+	FMOVQ 544(R21), F20
 	FMOVQ 6784(R21), F21
 	WORD $0x4e75d696 // fadd v22, v20, v21
 	WORD $0x4e75d694 // fadd v20, v20, v21
@@ -13158,10 +13151,10 @@ x5:
 	FMOVQ 3072(R21), F21
 	WORD $0x4e351ed6 // and v22, v22, v21
 	WORD $0x4e351e94 // and v20, v20, v21
-	FMOVQ 928(R21), F21
+	FMOVQ 896(R21), F21
 	WORD $0x6e361eb6 // eor v22, v21, v22
 	WORD $0x6e341eb4 // eor v20, v21, v20
-	FMOVQ 576(R21), F21
+	FMOVQ 544(R21), F21
 	WORD $0x6ef6e6b6 // fcmgt v22, v21, v22
 	WORD $0x6ef4e6b4 // fcmgt v20, v21, v20
 	WORD $0x6e731f36 // bsl v22, v25, v19
@@ -13169,7 +13162,7 @@ x5:
 	FMOVQ 3392(R21), F18
 	WORD $0x6e76de53 // fmul v19, v18, v22
 	WORD $0x6e74de52 // fmul v18, v18, v20
-	FMOVQ 928(R21), F21
+	FMOVQ 896(R21), F21
 	WORD $0x4eb51eb7 // mov v23, v21
 	WORD $0x4e76ce77 // fmla v23, v19, v22
 	WORD $0x4e74ce55 // fmla v21, v18, v20
@@ -13222,7 +13215,7 @@ x5:
 	FMOVQ 1632(R21), F18
 	WORD $0x6e71de51 // fmul v17, v18, v17
 	WORD $0x6e70de50 // fmul v16, v18, v16
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4eb21e53 // mov v19, v18
 	WORD $0x4e76ce33 // fmla v19, v17, v22
 	WORD $0x4e74ce12 // fmla v18, v16, v20
@@ -13249,7 +13242,7 @@ x3:
 	WORD $0x4ee08540 // add v0, v10, v0
 	WORD $0x6f4c0561 // ushr #52 v1, v11
 	WORD $0x6f4c0402 // ushr #52 v2, v0
-	FMOVQ 800(R21), F3
+	FMOVQ 768(R21), F3
 	WORD $0x4ea31c21 // orr v1, v1, v3
 	WORD $0x4ea31c42 // orr v2, v2, v3
 	FMOVQ 1376(R21), F3
@@ -13261,7 +13254,7 @@ x3:
 	FMOVQ 1440(R21), F3
 	WORD $0x4ee3856b // add v11, v11, v3
 	WORD $0x4ee38400 // add v0, v0, v3
-	FMOVQ 928(R21), F3
+	FMOVQ 896(R21), F3
 	WORD $0x4ee3d56b // fsub v11, v11, v3
 	WORD $0x4ee3d400 // fsub v0, v0, v3
 	FMOVQ 1632(R21), F3
@@ -13373,12 +13366,12 @@ x5:
 	FLDPQ 0(R16), (F4, F5)
 	WORD $0x4ee2d406 // fsub v6, v0, v2
 	WORD $0x4ee3d427 // fsub v7, v1, v3
-	FMOVQ 320(R21), F8
+	FMOVQ 1312(R21), F8
 	WORD $0x4e281c89 // and v9, v4, v8
 	WORD $0x4e281ca8 // and v8, v5, v8
 	WORD $0x6e69fcc6 // fdiv v6, v6, v9
 	WORD $0x6e68fce7 // fdiv v7, v7, v8
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4e68e489 // fcmeq v9, v4, v8
 	WORD $0x4e68e4a8 // fcmeq v8, v5, v8
 	WORD $0x4e62e400 // fcmeq v0, v0, v2
@@ -13388,13 +13381,13 @@ x5:
 	FMOVQ 3104(R21), F2
 	WORD $0x6e661c40 // bsl v0, v2, v6
 	WORD $0x6e671c41 // bsl v1, v2, v7
-	FMOVQ 576(R21), F2
+	FMOVQ 544(R21), F2
 	WORD $0x6ee4e444 // fcmgt v4, v2, v4
 	WORD $0x6ee5e442 // fcmgt v2, v2, v5
-	FMOVQ 1312(R21), F3
+	FMOVQ 1280(R21), F3
 	WORD $0x6e601c64 // bsl v4, v3, v0
 	WORD $0x6e611c62 // bsl v2, v3, v1
-	FMOVQ 320(R21), F0
+	FMOVQ 1312(R21), F0
 	WORD $0x4e201c81 // and v1, v4, v0
 	WORD $0x4e201c40 // and v0, v2, v0
 	FMOVQ 4256(R21), F3
@@ -13483,7 +13476,7 @@ x5:
 	WORD $0x4e69cc63 // fmla v3, v3, v9
 	WORD $0x4e6dcd48 // fmla v8, v10, v13
 	WORD $0x4e6ccd63 // fmla v3, v11, v12
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4e6ad4eb // fadd v11, v7, v10
 	WORD $0x4e6ad52a // fadd v10, v9, v10
 	FMOVQ 192(R21), F12
@@ -13491,7 +13484,7 @@ x5:
 	WORD $0x6e6cdcac // fmul v12, v5, v12
 	WORD $0x4e6199ad // frintm v13, v13
 	WORD $0x4e61998c // frintm v12, v12
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eeed56f // fsub v15, v11, v14
 	WORD $0x4eeed54e // fsub v14, v10, v14
 	WORD $0x4eefd4e7 // fsub v7, v7, v15
@@ -13618,17 +13611,17 @@ x5:
 	WORD $0x4e69cd8a // fmla v10, v12, v9
 	WORD $0x4e67cdeb // fmla v11, v15, v7
 	WORD $0x4e65cdca // fmla v10, v14, v5
-	FMOVQ 928(R21), F5
+	FMOVQ 896(R21), F5
 	WORD $0x4e65d421 // fadd v1, v1, v5
 	WORD $0x4e65d400 // fadd v0, v0, v5
 	WORD $0x6e61fd61 // fdiv v1, v11, v1
 	WORD $0x6e60fd40 // fdiv v0, v10, v0
 	WORD $0x6e61dcc1 // fmul v1, v6, v1
 	WORD $0x6e60dc60 // fmul v0, v3, v0
-	FMOVQ 576(R21), F3
+	FMOVQ 544(R21), F3
 	WORD $0x6ee3e484 // fcmgt v4, v4, v3
 	WORD $0x6ee3e442 // fcmgt v2, v2, v3
-	FMOVQ 928(R21), F3
+	FMOVQ 896(R21), F3
 	WORD $0x4ee1d465 // fsub v5, v3, v1
 	WORD $0x4ee0d463 // fsub v3, v3, v0
 	WORD $0x6e611ca4 // bsl v4, v5, v1
@@ -13665,7 +13658,7 @@ TEXT ·sineBulk(SB), NOSPLIT, $0-64
 x3:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F1, F2)
-	FMOVQ 320(R21), F3
+	FMOVQ 1312(R21), F3
 	WORD $0x4e231c24 // and v4, v1, v3
 	WORD $0x4e231c43 // and v3, v2, v3
 	FMOVQ 6816(R21), F5
@@ -13680,7 +13673,7 @@ x3:
 	WORD $0x6e63dc43 // fmul v3, v2, v3
 	WORD $0x4e618884 // frintn v4, v4
 	WORD $0x4e618863 // frintn v3, v3
-	FMOVQ 576(R21), F5
+	FMOVQ 544(R21), F5
 	WORD $0x4e65d484 // fadd v4, v4, v5
 	WORD $0x4e65d463 // fadd v3, v3, v5
 	FMOVQ 6944(R21), F5
@@ -13724,7 +13717,7 @@ x3:
 	WORD $0x4ea21c4c // mov v12, v2
 	WORD $0x4e6ecd2b // fmla v11, v9, v14
 	WORD $0x4e6dcd4c // fmla v12, v10, v13
-	FMOVQ 320(R21), F9
+	FMOVQ 1312(R21), F9
 	WORD $0x4e291d6b // and v11, v11, v9
 	WORD $0x4e291d89 // and v9, v12, v9
 	FMOVQ 3072(R21), F10
@@ -13758,7 +13751,7 @@ x3:
 	WORD $0x4ea91d2a // mov v10, v9
 	WORD $0x4e6cccea // fmla v10, v7, v12
 	WORD $0x4e6bcd09 // fmla v9, v8, v11
-	FMOVQ 928(R21), F11
+	FMOVQ 896(R21), F11
 	WORD $0x4eab1d6c // mov v12, v11
 	WORD $0x4e6accec // fmla v12, v7, v10
 	WORD $0x4e69cd0b // fmla v11, v8, v9
@@ -13770,10 +13763,10 @@ x3:
 	FMOVQ 3072(R21), F7
 	WORD $0x4e271ca5 // and v5, v5, v7
 	WORD $0x4e271cc6 // and v6, v6, v7
-	FMOVQ 928(R21), F7
+	FMOVQ 896(R21), F7
 	WORD $0x6e251ce5 // eor v5, v7, v5
 	WORD $0x6e261ce6 // eor v6, v7, v6
-	FMOVQ 576(R21), F7
+	FMOVQ 544(R21), F7
 	WORD $0x6ee5e4e5 // fcmgt v5, v7, v5
 	WORD $0x6ee6e4e6 // fcmgt v6, v7, v6
 	WORD $0x6e611d85 // bsl v5, v12, v1
@@ -13821,7 +13814,7 @@ x3:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
 	FLDPQ 32(R16), (F2, F3)
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c05 // and v5, v0, v4
 	WORD $0x4e241c26 // and v6, v1, v4
 	WORD $0x4e241c47 // and v7, v2, v4
@@ -13846,7 +13839,7 @@ x3:
 	WORD $0x4e6188c6 // frintn v6, v6
 	WORD $0x4e6188e7 // frintn v7, v7
 	WORD $0x4e618884 // frintn v4, v4
-	FMOVQ 576(R21), F8
+	FMOVQ 544(R21), F8
 	WORD $0x4e68d4a5 // fadd v5, v5, v8
 	WORD $0x4e68d4c6 // fadd v6, v6, v8
 	WORD $0x4e68d4e7 // fadd v7, v7, v8
@@ -13924,7 +13917,7 @@ x3:
 	WORD $0x4e76cdb1 // fmla v17, v13, v22
 	WORD $0x4e77cdd2 // fmla v18, v14, v23
 	WORD $0x4e74cdf3 // fmla v19, v15, v20
-	FMOVQ 320(R21), F12
+	FMOVQ 1312(R21), F12
 	WORD $0x4e2c1e10 // and v16, v16, v12
 	WORD $0x4e2c1e31 // and v17, v17, v12
 	WORD $0x4e2c1e52 // and v18, v18, v12
@@ -13988,7 +13981,7 @@ x3:
 	WORD $0x4e72cd2e // fmla v14, v9, v18
 	WORD $0x4e73cd4f // fmla v15, v10, v19
 	WORD $0x4e70cd6c // fmla v12, v11, v16
-	FMOVQ 928(R21), F16
+	FMOVQ 896(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4eb01e12 // mov v18, v16
 	WORD $0x4eb01e13 // mov v19, v16
@@ -14010,12 +14003,12 @@ x3:
 	WORD $0x4e2c1d4a // and v10, v10, v12
 	WORD $0x4e2c1d6b // and v11, v11, v12
 	WORD $0x4e2c1d08 // and v8, v8, v12
-	FMOVQ 928(R21), F12
+	FMOVQ 896(R21), F12
 	WORD $0x6e291d89 // eor v9, v12, v9
 	WORD $0x6e2a1d8a // eor v10, v12, v10
 	WORD $0x6e2b1d8b // eor v11, v12, v11
 	WORD $0x6e281d88 // eor v8, v12, v8
-	FMOVQ 576(R21), F12
+	FMOVQ 544(R21), F12
 	WORD $0x6ee9e589 // fcmgt v9, v12, v9
 	WORD $0x6eeae58a // fcmgt v10, v12, v10
 	WORD $0x6eebe58b // fcmgt v11, v12, v11
@@ -14088,15 +14081,15 @@ x7:
 	FLDPQ 0(R16), (F0, F1)
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F2, F3)
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c05 // and v5, v0, v4
 	WORD $0x4e241c24 // and v4, v1, v4
-	FMOVQ 320(R21), F6
+	FMOVQ 1312(R21), F6
 	WORD $0x4e261c47 // and v7, v2, v6
 	WORD $0x4e261c66 // and v6, v3, v6
 	WORD $0x4e67d4a8 // fadd v8, v5, v7
 	WORD $0x4e66d489 // fadd v9, v4, v6
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6eeae508 // fcmgt v8, v8, v10
 	WORD $0x6eeae529 // fcmgt v9, v9, v10
 	WORD $0x6e205908 // not v8, v8
@@ -14132,7 +14125,7 @@ x7:
 	FMOVQ 6976(R21), F16
 	WORD $0x6e70dcb1 // fmul v17, v5, v16
 	WORD $0x6e70dc90 // fmul v16, v4, v16
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2f631 // fmin v17, v17, v18
 	WORD $0x4ef2f610 // fmin v16, v16, v18
 	WORD $0x4e619a31 // frintm v17, v17
@@ -14140,7 +14133,7 @@ x7:
 	FMOVQ 6976(R21), F18
 	WORD $0x6e72dcf3 // fmul v19, v7, v18
 	WORD $0x6e72dcd2 // fmul v18, v6, v18
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4f673 // fmin v19, v19, v20
 	WORD $0x4ef4f652 // fmin v18, v18, v20
 	WORD $0x4e619a73 // frintm v19, v19
@@ -14153,10 +14146,10 @@ x7:
 	WORD $0x6e641e0f // bsl v15, v16, v4
 	WORD $0x4e74d5c4 // fadd v4, v14, v20
 	WORD $0x4e75d5e5 // fadd v5, v15, v21
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x4e66e484 // fcmeq v4, v4, v6
 	WORD $0x4e66e4a5 // fcmeq v5, v5, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x6e741cc4 // bsl v4, v6, v20
 	WORD $0x6e751cc5 // bsl v5, v6, v21
 	WORD $0x6ea81c8a // bit v10, v4, v8
@@ -14176,8 +14169,8 @@ x4:
 	WORD $0x6e6de508 // fcmge v8, v8, v13
 	WORD $0x4ea91d2e // mov v14, v9
 	WORD $0x4ea81d0f // mov v15, v8
-	FMOVQ 576(R21), F16
-	FMOVQ 928(R21), F17
+	FMOVQ 544(R21), F16
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0e // bsl v14, v16, v17
 	WORD $0x6e711e0f // bsl v15, v16, v17
 	WORD $0x4ea91d30 // mov v16, v9
@@ -14279,7 +14272,7 @@ x4:
 	FMOVQ 7424(R21), F6
 	WORD $0x4e66cc45 // fmla v5, v2, v6
 	WORD $0x4e66cc64 // fmla v4, v3, v6
-	FMOVQ 320(R21), F2
+	FMOVQ 1312(R21), F2
 	WORD $0x4e221ca5 // and v5, v5, v2
 	WORD $0x4e221c82 // and v2, v4, v2
 	FMOVQ 3072(R21), F3
@@ -14317,21 +14310,21 @@ TEXT ·asinBulk(SB), NOSPLIT, $0-56
 x7:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 928(R21), F2
+	FMOVQ 896(R21), F2
 	WORD $0x4ea21c43 // mov v3, v2
 	WORD $0x4ee0cc03 // fmls v3, v0, v0
 	WORD $0x4ee1cc22 // fmls v2, v1, v1
 	WORD $0x6ee1f863 // fsqrt v3, v3
 	WORD $0x6ee1f842 // fsqrt v2, v2
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c05 // and v5, v0, v4
 	WORD $0x4e241c24 // and v4, v1, v4
-	FMOVQ 320(R21), F6
+	FMOVQ 1312(R21), F6
 	WORD $0x4e261c67 // and v7, v3, v6
 	WORD $0x4e261c46 // and v6, v2, v6
 	WORD $0x4e67d4a8 // fadd v8, v5, v7
 	WORD $0x4e66d489 // fadd v9, v4, v6
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6eeae508 // fcmgt v8, v8, v10
 	WORD $0x6eeae529 // fcmgt v9, v9, v10
 	WORD $0x6e205908 // not v8, v8
@@ -14367,7 +14360,7 @@ x7:
 	FMOVQ 6976(R21), F16
 	WORD $0x6e70dcb1 // fmul v17, v5, v16
 	WORD $0x6e70dc90 // fmul v16, v4, v16
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2f631 // fmin v17, v17, v18
 	WORD $0x4ef2f610 // fmin v16, v16, v18
 	WORD $0x4e619a31 // frintm v17, v17
@@ -14375,7 +14368,7 @@ x7:
 	FMOVQ 6976(R21), F18
 	WORD $0x6e72dcf3 // fmul v19, v7, v18
 	WORD $0x6e72dcd2 // fmul v18, v6, v18
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4f673 // fmin v19, v19, v20
 	WORD $0x4ef4f652 // fmin v18, v18, v20
 	WORD $0x4e619a73 // frintm v19, v19
@@ -14388,10 +14381,10 @@ x7:
 	WORD $0x6e641e0f // bsl v15, v16, v4
 	WORD $0x4e74d5c4 // fadd v4, v14, v20
 	WORD $0x4e75d5e5 // fadd v5, v15, v21
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x4e66e484 // fcmeq v4, v4, v6
 	WORD $0x4e66e4a5 // fcmeq v5, v5, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x6e741cc4 // bsl v4, v6, v20
 	WORD $0x6e751cc5 // bsl v5, v6, v21
 	WORD $0x6ea81c8a // bit v10, v4, v8
@@ -14411,8 +14404,8 @@ x4:
 	WORD $0x6e6de508 // fcmge v8, v8, v13
 	WORD $0x4ea91d2e // mov v14, v9
 	WORD $0x4ea81d0f // mov v15, v8
-	FMOVQ 576(R21), F16
-	FMOVQ 928(R21), F17
+	FMOVQ 544(R21), F16
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0e // bsl v14, v16, v17
 	WORD $0x6e711e0f // bsl v15, v16, v17
 	WORD $0x4ea91d30 // mov v16, v9
@@ -14514,7 +14507,7 @@ x4:
 	FMOVQ 7424(R21), F6
 	WORD $0x4e66cc65 // fmla v5, v3, v6
 	WORD $0x4e66cc44 // fmla v4, v2, v6
-	FMOVQ 320(R21), F2
+	FMOVQ 1312(R21), F2
 	WORD $0x4e221ca5 // and v5, v5, v2
 	WORD $0x4e221c82 // and v2, v4, v2
 	FMOVQ 3072(R21), F3
@@ -14552,21 +14545,21 @@ TEXT ·acosBulk(SB), NOSPLIT, $0-56
 x7:
 	ADD R19<<3, R0, R16
 	FLDPQ 0(R16), (F0, F1)
-	FMOVQ 928(R21), F2
+	FMOVQ 896(R21), F2
 	WORD $0x4ea21c43 // mov v3, v2
 	WORD $0x4ee0cc03 // fmls v3, v0, v0
 	WORD $0x4ee1cc22 // fmls v2, v1, v1
 	WORD $0x6ee1f863 // fsqrt v3, v3
 	WORD $0x6ee1f842 // fsqrt v2, v2
-	FMOVQ 320(R21), F4
+	FMOVQ 1312(R21), F4
 	WORD $0x4e241c65 // and v5, v3, v4
 	WORD $0x4e241c44 // and v4, v2, v4
-	FMOVQ 320(R21), F6
+	FMOVQ 1312(R21), F6
 	WORD $0x4e261c07 // and v7, v0, v6
 	WORD $0x4e261c26 // and v6, v1, v6
 	WORD $0x4e67d4a8 // fadd v8, v5, v7
 	WORD $0x4e66d489 // fadd v9, v4, v6
-	FMOVQ 576(R21), F10
+	FMOVQ 544(R21), F10
 	WORD $0x6eeae508 // fcmgt v8, v8, v10
 	WORD $0x6eeae529 // fcmgt v9, v9, v10
 	WORD $0x6e205908 // not v8, v8
@@ -14602,7 +14595,7 @@ x7:
 	FMOVQ 6976(R21), F16
 	WORD $0x6e70dcb1 // fmul v17, v5, v16
 	WORD $0x6e70dc90 // fmul v16, v4, v16
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2f631 // fmin v17, v17, v18
 	WORD $0x4ef2f610 // fmin v16, v16, v18
 	WORD $0x4e619a31 // frintm v17, v17
@@ -14610,7 +14603,7 @@ x7:
 	FMOVQ 6976(R21), F18
 	WORD $0x6e72dcf3 // fmul v19, v7, v18
 	WORD $0x6e72dcd2 // fmul v18, v6, v18
-	FMOVQ 928(R21), F20
+	FMOVQ 896(R21), F20
 	WORD $0x4ef4f673 // fmin v19, v19, v20
 	WORD $0x4ef4f652 // fmin v18, v18, v20
 	WORD $0x4e619a73 // frintm v19, v19
@@ -14623,10 +14616,10 @@ x7:
 	WORD $0x6e641e0f // bsl v15, v16, v4
 	WORD $0x4e74d5c4 // fadd v4, v14, v20
 	WORD $0x4e75d5e5 // fadd v5, v15, v21
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x4e66e484 // fcmeq v4, v4, v6
 	WORD $0x4e66e4a5 // fcmeq v5, v5, v6
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x6e741cc4 // bsl v4, v6, v20
 	WORD $0x6e751cc5 // bsl v5, v6, v21
 	WORD $0x6ea81c8a // bit v10, v4, v8
@@ -14646,8 +14639,8 @@ x4:
 	WORD $0x6e6de508 // fcmge v8, v8, v13
 	WORD $0x4ea91d2e // mov v14, v9
 	WORD $0x4ea81d0f // mov v15, v8
-	FMOVQ 576(R21), F16
-	FMOVQ 928(R21), F17
+	FMOVQ 544(R21), F16
+	FMOVQ 896(R21), F17
 	WORD $0x6e711e0e // bsl v14, v16, v17
 	WORD $0x6e711e0f // bsl v15, v16, v17
 	WORD $0x4ea91d30 // mov v16, v9
@@ -14749,7 +14742,7 @@ x4:
 	FMOVQ 7424(R21), F6
 	WORD $0x4e66cc05 // fmla v5, v0, v6
 	WORD $0x4e66cc24 // fmla v4, v1, v6
-	FMOVQ 320(R21), F0
+	FMOVQ 1312(R21), F0
 	WORD $0x4e201ca5 // and v5, v5, v0
 	WORD $0x4e201c80 // and v0, v4, v0
 	FMOVQ 3072(R21), F1
@@ -14782,10 +14775,10 @@ TEXT ·wrapBulk(SB), NOSPLIT, $0-56
 	FMOVQ 6272(R21), F1
 	FMOVQ 6304(R21), F2
 	FMOVQ 6368(R21), F3
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	FMOVQ 7456(R21), F5
 	FMOVQ 6816(R21), F6
-	FMOVQ 320(R21), F7
+	FMOVQ 1312(R21), F7
 	MOVD angle_base+24(FP), R0
 	MOVD dst_base+0(FP), R1
 	SUB $8, R20, R2
@@ -14872,12 +14865,12 @@ TEXT ·modBulk(SB), NOSPLIT, $0-80
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 928(R21), F0
-	FMOVQ 576(R21), F1
+	FMOVQ 896(R21), F0
+	FMOVQ 544(R21), F1
 	FMOVQ 3072(R21), F2
 	FMOVQ 1504(R21), F3
-	FMOVQ 800(R21), F4
-	FMOVQ 320(R21), F5
+	FMOVQ 768(R21), F4
+	FMOVQ 1312(R21), F5
 	MOVD a_base+24(FP), R0
 	MOVD b_base+48(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15005,7 +14998,7 @@ TEXT ·poissonTrialsBulk(SB), NOSPLIT, $0-80
 	MOVD n_len+8(FP), R20
 	MOVD $·literals(SB), R21
 	FMOVQ 7552(R21), F0
-	FMOVQ 928(R21), F1
+	FMOVQ 896(R21), F1
 	FMOVQ 7584(R21), F2
 	FMOVQ 7520(R21), F3
 	MOVD mean_base+48(FP), R0
@@ -15069,9 +15062,9 @@ TEXT ·binomialVarianceBulk(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
 	FMOVQ 3104(R21), F0
-	FMOVQ 320(R21), F1
-	FMOVQ 576(R21), F2
-	FMOVQ 928(R21), F3
+	FMOVQ 1312(R21), F1
+	FMOVQ 544(R21), F2
+	FMOVQ 896(R21), F3
 	MOVD n_base+24(FP), R0
 	MOVD p_base+48(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15168,7 +15161,7 @@ x3:
 	FLDPQ 0(R16), (F6, F7)
 	WORD $0x6ee1f884 // fsqrt v4, v4
 	WORD $0x6ee1f8a5 // fsqrt v5, v5
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x6e64fd09 // fdiv v9, v8, v4
 	WORD $0x6e65fd08 // fdiv v8, v8, v5
 	WORD $0x6e66dcca // fmul v10, v6, v6
@@ -15177,7 +15170,7 @@ x3:
 	WORD $0x4ea31c6d // mov v13, v3
 	WORD $0x4ee2cc4c // fmls v12, v2, v2
 	WORD $0x4ee3cc6d // fmls v13, v3, v3
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	FMOVQ 3392(R21), F16
 	WORD $0x4e70cc4f // fmla v15, v2, v16
@@ -15263,7 +15256,7 @@ x3:
 	WORD $0x4ee3d5a3 // fsub v3, v13, v3
 	WORD $0x6e64e442 // fcmge v2, v2, v4
 	WORD $0x6e65e463 // fcmge v3, v3, v5
-	FMOVQ 576(R21), F4
+	FMOVQ 544(R21), F4
 	WORD $0x6e64e5c5 // fcmge v5, v14, v4
 	WORD $0x6e64e5e4 // fcmge v4, v15, v4
 	WORD $0x4e251c42 // and v2, v2, v5
@@ -15272,7 +15265,7 @@ x3:
 	WORD $0x6e6fe421 // fcmge v1, v1, v15
 	WORD $0x4e201c40 // and v0, v2, v0
 	WORD $0x4e211c61 // and v1, v3, v1
-	FMOVQ 1312(R21), F2
+	FMOVQ 1280(R21), F2
 	WORD $0x6e621dc0 // bsl v0, v14, v2
 	WORD $0x6e621de1 // bsl v1, v15, v2
 	ADD R19<<3, R4, R16
@@ -15313,14 +15306,14 @@ x3:
 	FLDPQ 0(R16), (F2, F3)
 	ADD R19<<3, R2, R16
 	FLDPQ 0(R16), (F4, F5)
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	WORD $0x4ee2d4c7 // fsub v7, v6, v2
 	WORD $0x4ee3d4c6 // fsub v6, v6, v3
 	WORD $0x6ee7e448 // fcmgt v8, v2, v7
 	WORD $0x6ee6e469 // fcmgt v9, v3, v6
 	WORD $0x6e621ce8 // bsl v8, v7, v2
 	WORD $0x6e631cc9 // bsl v9, v6, v3
-	FMOVQ 928(R21), F2
+	FMOVQ 896(R21), F2
 	WORD $0x4ee2d503 // fsub v3, v8, v2
 	WORD $0x4ee2d522 // fsub v2, v9, v2
 	WORD $0x6e63fd03 // fdiv v3, v8, v3
@@ -15351,15 +15344,15 @@ x3:
 	WORD $0x6eaaa54a // umaxp.4s v10, v10, v10
 	FMOVD F10, R16
 	CBZ R16, x2
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4ee8d54b // fsub v11, v10, v8
 	WORD $0x4ee9d54a // fsub v10, v10, v9
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4eebd5cf // fsub v15, v14, v11
 	WORD $0x4eead5ce // fsub v14, v14, v10
 	WORD $0x4ee8d5e8 // fsub v8, v15, v8
 	WORD $0x4ee9d5c9 // fsub v9, v14, v9
-	FMOVQ 928(R21), F14
+	FMOVQ 896(R21), F14
 	WORD $0x4ee3d5cf // fsub v15, v14, v3
 	WORD $0x4ee2d5ce // fsub v14, v14, v2
 	FMOVQ 1344(R21), F16
@@ -15367,7 +15360,7 @@ x3:
 	WORD $0x4ef0854a // add v10, v10, v16
 	WORD $0x6f4c0570 // ushr #52 v16, v11
 	WORD $0x6f4c0551 // ushr #52 v17, v10
-	FMOVQ 800(R21), F18
+	FMOVQ 768(R21), F18
 	WORD $0x4eb21e10 // orr v16, v16, v18
 	WORD $0x4eb21e31 // orr v17, v17, v18
 	FMOVQ 1376(R21), F18
@@ -15379,7 +15372,7 @@ x3:
 	FMOVQ 1440(R21), F18
 	WORD $0x4ef2856b // add v11, v11, v18
 	WORD $0x4ef2854a // add v10, v10, v18
-	FMOVQ 928(R21), F18
+	FMOVQ 896(R21), F18
 	WORD $0x4ef2d56b // fsub v11, v11, v18
 	WORD $0x4ef2d54a // fsub v10, v10, v18
 	FMOVQ 1632(R21), F18
@@ -15512,7 +15505,7 @@ x2:
 	WORD $0x4e6ecc2a // fmla v10, v1, v14
 	WORD $0x4e6bcd00 // fmla v0, v8, v11
 	WORD $0x4e6acd21 // fmla v1, v9, v10
-	FMOVQ 928(R21), F8
+	FMOVQ 896(R21), F8
 	WORD $0x4e68d400 // fadd v0, v0, v8
 	WORD $0x4e68d421 // fadd v1, v1, v8
 	FMOVQ 3872(R21), F8
@@ -15549,13 +15542,13 @@ TEXT ·gammaTryBulk(SB), NOSPLIT, $0-104
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 1312(R21), F0
+	FMOVQ 1280(R21), F0
 	FMOVQ 1504(R21), F1
-	FMOVQ 576(R21), F2
+	FMOVQ 544(R21), F2
 	FMOVQ 2048(R21), F3
 	FMOVQ 8032(R21), F4
 	FMOVQ 1952(R21), F5
-	FMOVQ 928(R21), F6
+	FMOVQ 896(R21), F6
 	FMOVQ 7648(R21), F7
 	MOVD shape_base+24(FP), R0
 	MOVD z_base+48(FP), R1
@@ -15651,10 +15644,10 @@ x3:
 	FLDPQ 0(R16), (F0, F1)
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F2, F3)
-	FMOVQ 928(R21), F4
+	FMOVQ 896(R21), F4
 	WORD $0x6ee0e485 // fcmgt v5, v4, v0
 	WORD $0x6ee1e484 // fcmgt v4, v4, v1
-	FMOVQ 576(R21), F6
+	FMOVQ 544(R21), F6
 	WORD $0x4ea61cc7 // mov v7, v6
 	WORD $0x4ea41ca8 // orr v8, v5, v4
 	WORD $0x6ea8a508 // umaxp.4s v8, v8, v8
@@ -15665,7 +15658,7 @@ x3:
 	WORD $0x4ee88463 // add v3, v3, v8
 	WORD $0x6f4c0448 // ushr #52 v8, v2
 	WORD $0x6f4c0469 // ushr #52 v9, v3
-	FMOVQ 800(R21), F10
+	FMOVQ 768(R21), F10
 	WORD $0x4eaa1d08 // orr v8, v8, v10
 	WORD $0x4eaa1d29 // orr v9, v9, v10
 	FMOVQ 1376(R21), F10
@@ -15677,7 +15670,7 @@ x3:
 	FMOVQ 1440(R21), F10
 	WORD $0x4eea8442 // add v2, v2, v10
 	WORD $0x4eea8463 // add v3, v3, v10
-	FMOVQ 928(R21), F10
+	FMOVQ 896(R21), F10
 	WORD $0x4eead442 // fsub v2, v2, v10
 	WORD $0x4eead463 // fsub v3, v3, v10
 	FMOVQ 1632(R21), F10
@@ -15745,7 +15738,7 @@ x3:
 	FMOVQ 256(R21), F10
 	WORD $0x4e6acd02 // fmla v2, v8, v10
 	WORD $0x4e6acd23 // fmla v3, v9, v10
-	FMOVQ 320(R21), F8
+	FMOVQ 1312(R21), F8
 	WORD $0x4e281c00 // and v0, v0, v8
 	WORD $0x4e281c21 // and v1, v1, v8
 	WORD $0x6e60fc40 // fdiv v0, v2, v0
@@ -15775,9 +15768,9 @@ TEXT ·gammaShapeBulk(SB), NOSPLIT, $0-80
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 1312(R21), F0
+	FMOVQ 1280(R21), F0
 	FMOVQ 8064(R21), F1
-	FMOVQ 576(R21), F2
+	FMOVQ 544(R21), F2
 	MOVD size_base+24(FP), R0
 	MOVD mean_base+48(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -15891,9 +15884,9 @@ TEXT ·insideBulk(SB), NOSPLIT, $0-88
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 1312(R21), F0
+	FMOVQ 1280(R21), F0
 	FMOVQ 1472(R21), F1
-	FMOVQ 576(R21), F2
+	FMOVQ 544(R21), F2
 	MOVD x_base+24(FP), R0
 	MOVD shape_base+48(FP), R1
 	MOVD high+72(FP), R2
@@ -15952,8 +15945,8 @@ TEXT ·betweenBulk(SB), NOSPLIT, $0-104
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 1312(R21), F0
-	FMOVQ 928(R21), F1
+	FMOVQ 1280(R21), F0
+	FMOVQ 896(R21), F1
 	MOVD u_base+24(FP), R0
 	MOVD lower_base+48(FP), R1
 	MOVD upper_base+72(FP), R2
@@ -16030,8 +16023,8 @@ TEXT ·bernoulliBulk(SB), NOSPLIT, $0-80
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 576(R21), F0
-	FMOVQ 928(R21), F1
+	FMOVQ 544(R21), F0
+	FMOVQ 896(R21), F1
 	MOVD u_base+24(FP), R0
 	MOVD p_base+48(FP), R1
 	MOVD dst_base+0(FP), R2
@@ -16076,7 +16069,7 @@ TEXT ·scaleWeightsBulk(SB), NOSPLIT, $0-64
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 576(R21), F0
+	FMOVQ 544(R21), F0
 	FMOVQ 8096(R21), F1
 	MOVD w_base+24(FP), R0
 	MOVD scale+48(FP), R1
@@ -16127,10 +16120,10 @@ TEXT ·stepsBulk(SB), NOSPLIT, $0-96
 	FMOVQ 8160(R21), F0
 	FMOVQ 8128(R21), F1
 	FMOVQ 3072(R21), F2
-	FMOVQ 320(R21), F3
-	FMOVQ 928(R21), F4
-	FMOVQ 1312(R21), F5
-	FMOVQ 576(R21), F6
+	FMOVQ 1312(R21), F3
+	FMOVQ 896(R21), F4
+	FMOVQ 1280(R21), F5
+	FMOVQ 544(R21), F6
 	MOVD length+80(FP), R1
 	MOVD steps_base+0(FP), R2
 	MOVD stride+72(FP), R3

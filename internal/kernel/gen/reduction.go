@@ -33,11 +33,8 @@ func reductionKernels() {
 		second.save()
 	})
 	kernel("allFinite", "x []float64, zeros *[8]float64", "x", func(m machine) {
-		x, zeros := m.column("x"), m.accumulator("zeros")
-		m.loop(4, func() {
-			v := x.load()
-			zeros.take(or, m.binary(subtract, v, v))
-		})
+		x, zeros, zero := m.column("x"), m.accumulator("zeros"), m.inRegisters(number(0))
+		m.loop(4, func() { zeros.take(or, m.binary(multiply, zero, x.here())) })
 		zeros.save()
 	})
 	kernel("quantize", "dst []uint64, w []float64, scale float64, sum *[8]uint64", "dst", func(m machine) {

@@ -146,7 +146,13 @@ func exponential(m machine, sign float64) func(x column, finish func(bundle)) {
 	}
 	return func(from column, finish func(bundle)) {
 		x, rare, done := from.load(), m.label(), m.label()
-		m.jumpIf(true, m.compare(m.binary(and, x, literal(1<<63-1)), token.GTR, number(600), false), rare)
+		m.with(1, func() {
+			squares := m.binary(multiply, x[:1], x[:1])
+			for k := 1; k < len(x); k++ {
+				squares = m.multiplyAdd(kept(x[k:k+1]), kept(x[k:k+1]), spent(squares))
+			}
+			m.jumpIf(true, m.compare(squares, token.LEQ, number(600*600), true), rare)
+		})
 		shifted, k := s.sixteenths(x)
 		r := s.rest(x, k, hi, lo)
 		finish(s.times(s.power, shifted, r))
