@@ -3,6 +3,7 @@ package lang
 import (
 	"sync"
 
+	"github.com/kish-smc/kish/internal/num"
 	"github.com/kish-smc/kish/models/lang/internal/ir"
 	"github.com/kish-smc/kish/models/lang/internal/vm"
 	"github.com/kish-smc/kish/smc"
@@ -25,6 +26,8 @@ func (c *compiled) addReports() {
 // Components names the state components, and then the reports, which are Derived.
 func (m *Model) Components() []smc.Component { return m.shared.shown }
 
+var reportMemory = sync.Pool{New: func() any { return new([]float64) }}
+
 // Column sets dst to component k of the particles.
 func (m *Model) Column(dst, x []float64, k int) {
 	const block = 512
@@ -34,9 +37,11 @@ func (m *Model) Column(dst, x []float64, k int) {
 		return
 	}
 	program := m.shared.reports[k-states]()
-	memory := make([]float64, program.Memory(min(len(dst), block)))
+	memory := reportMemory.Get().(*[]float64)
+	defer reportMemory.Put(memory)
+	*memory = num.Resize(*memory, program.Memory(min(len(dst), block)))
 	for first := 0; first < len(dst); first += block {
 		n := min(len(dst)-first, block)
-		program.Run(&vm.Env{Params: m.values, Particles: n, State: x[first*width:][:n*width], Out: dst[first:][:n]}, memory) // Arithmetic cannot fail.
+		program.Run(&vm.Env{Params: m.values, Particles: n, State: x[first*width:][:n*width], Out: dst[first:][:n]}, *memory) // Arithmetic cannot fail.
 	}
 }

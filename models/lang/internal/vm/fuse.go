@@ -39,6 +39,9 @@ func (c *compiler) term(t ir.Term) {
 			in.args[4] = c.evaluate(nil, logvar)
 		}
 	}
+	if t.Family == dist.Normal && args[0].Kind == ir.State && !t.Args[1].IsVector() && !t.X.IsVector() {
+		in.code = weighState
+	}
 	values := c.arguments(nil, t.Family, args)
 	copy(in.args[:3], values[:])
 	in.args[3] = c.value(t.X)

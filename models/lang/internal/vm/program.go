@@ -52,6 +52,7 @@ const (
 	draw                           // dst ~ family(args)
 	autoregress                    // dst ~ normal(args[1]·args[0] + args[2], args[3])
 	weigh                          // adds the log density of args[3] under family(args)
+	weighState                     // the same, for a normal about a state, with a shared sd and value
 	weighLogVariance               // the same, with the scale multiplied by exp(args[4]/2)
 	density                        // dst = the log density of args[3] under family(args)
 	interpolate                    // dst = covariate index at the time args[0]

@@ -61,12 +61,13 @@ type machine struct {
 
 // Run runs the program, and allocates nothing unless it fails.
 func (p *Program) Run(env *Env, memory []float64) *Fault {
+	m := machine{Env: *env, width: p.width, stride: stride(env.Particles), pool: memory}
 	if p.shortcut != nil {
-		if m := p.shortcut.machine(env, memory); m.run(p.shortcut.code) == nil && m.moved {
+		if m.begin(p.shortcut); m.run(p.shortcut.code) == nil && m.moved {
 			return m.checkMoved(p.shortcut.guards)
 		}
 	}
-	m := p.machine(env, memory)
+	m.begin(p)
 	if fault := m.run(p.code); fault != nil {
 		return fault
 	}
@@ -76,11 +77,9 @@ func (p *Program) Run(env *Env, memory []float64) *Fault {
 	return nil
 }
 
-func (p *Program) machine(env *Env, memory []float64) machine {
-	m := machine{Env: *env, width: p.width, vectors: p.vectors, stride: stride(env.Particles), pool: memory}
-	m.scalars = memory[(p.vectors+spares-1)*m.stride:][:len(p.scalars)]
+func (m *machine) begin(p *Program) {
+	m.vectors, m.scalars = p.vectors, m.pool[(p.vectors+spares-1)*m.stride:][:len(p.scalars)]
 	copy(m.scalars, p.scalars)
-	return m
 }
 
 // Validate finds the faults that the parameters alone would cause.
@@ -156,6 +155,8 @@ func (m *machine) run(code []instruction) (fault *Fault) {
 			fault = m.autoregress(in)
 		case weigh, weighLogVariance:
 			fault = m.weigh(in)
+		case weighState:
+			fault = m.weighState(in)
 		case density:
 			fault = m.density(in)
 		case interpolate:
@@ -236,59 +237,6 @@ func (m *machine) autoregress(in *instruction) *Fault {
 	m.Rand.Autoregress(x, m.scalars[in.args[1]], m.scalars[in.args[2]], sd)
 	if i := firstNotFinite(x); i >= 0 { // only a bad mean gives a bad draw
 		return m.badArguments(in, i, dist.Args{x[i], sd})
-	}
-	return nil
-}
-
-func (m *machine) weigh(in *instruction) (fault *Fault) {
-	x, args := m.operand(in.args[3]), m.operands(in)
-	if x.Vector == nil && math.IsNaN(x.Scalar) {
-		return nil
-	}
-	if x.Vector == nil && in.family.Discrete && !dist.Count.Holds(x.Scalar) {
-		fault = faultAt(in.site.Pos, 0, "the column %s holds %v, but %s needs %s", in.site.Name, x.Scalar, in.family.Name, dist.Count.Words)
-		fault.Datum = true
-		return fault
-	}
-	term := m.Out
-	if m.summed {
-		term = m.spare(1)
-	}
-	if in.code == weigh {
-		if i := in.family.WeighBlock(term, m.spare(0), x, args); i >= 0 {
-			fault = m.badArguments(in, i, args.At(i))
-		}
-	} else if i := in.family.WeighLogVariance(term, m.spare(0), m.spare(2), x, args, m.vector(in.args[4])); i >= 0 {
-		bad := args.At(i)
-		bad[len(in.family.Params)-1] *= vec.ExpOf(m.vector(in.args[4])[i] / 2)
-		fault = m.badArguments(in, i, bad)
-	}
-	if fault == nil && in.family.Unbounded {
-		fault = m.checkBounded(in, x, term)
-	}
-	if m.summed {
-		vec.Add(m.Out, m.Out, term)
-	}
-	m.summed = true
-	return fault
-}
-
-func (m *machine) addTerm(in *instruction) *Fault {
-	from := m.operand(in.args[0])
-	term := from.Spread(m.spare(0))
-	if m.summed {
-		vec.Add(m.Out, m.Out, term)
-	} else {
-		copy(m.Out, term)
-	}
-	m.summed = true
-	if m.Columns != nil || kernel.AllFinite(term) {
-		return nil
-	}
-	for i, v := range term {
-		if !(v <= math.MaxFloat64) {
-			return faultAt(in.site.Pos, i, "this term of loglik is %v%s", v, whereFrom(v))
-		}
 	}
 	return nil
 }
