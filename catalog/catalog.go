@@ -17,7 +17,6 @@ import (
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/models"
 	"github.com/kish-smc/kish/models/lang"
-	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -72,7 +71,6 @@ type Picture struct {
 type entry struct {
 	name    string
 	picture Picture
-	extend  func(text *lang.Model) smc.Model[float64, lang.Row]
 	priors  []fit.Parameter     // equal to the text's, but stored fits depend on how these round
 	scaled  bool                // every default comes from the data
 	prepare func(*Series) error // sets defaults from the first rows
@@ -81,10 +79,10 @@ type entry struct {
 }
 
 var entries = []entry{
-	{name: "local-level", extend: addProposals(models.LocalLevel{}, scalar), scaled: true, prepare: scaleLocalLevel, picture: Picture{Measures: "level"}},
-	{name: "sv", extend: addVolatility, priors: models.SV{}.Parameters(), review: reviewReturns, picture: Picture{Omit: "logvar"}},
+	{name: "local-level", scaled: true, prepare: scaleLocalLevel, picture: Picture{Measures: "level"}},
+	{name: "sv", priors: models.SV{}.Parameters(), review: reviewReturns, picture: Picture{Omit: "logvar"}},
 	{name: "growth"},
-	{name: "cv", extend: addProposals(models.CV{}, fixOf), priors: models.CV{}.Parameters(), prepare: prepareCV, picture: Picture{Track: true}},
+	{name: "cv", priors: models.CV{}.Parameters(), prepare: prepareCV, picture: Picture{Track: true}},
 	{name: "gps", prepare: prepareGPS, picture: Picture{Track: true}},
 	{name: "bearings", priors: models.Bearings{}.Parameters(), review: reviewBearings, inputs: circlingSensor, picture: Picture{Track: true}},
 	{name: "sir", priors: models.SIR{}.Parameters(), review: reviewRates, picture: Picture{Measures: "i"}},

@@ -100,11 +100,7 @@ func (m *Model) unset() string {
 
 // Build returns the model at other values, as fit.Problem wants it. It does not check them.
 func (m *Model) Build(values []float64) (smc.Model[float64, lang.Row], error) {
-	built, err := m.Text.WithParameters(values)
-	if err != nil || m.extend == nil {
-		return built, err
-	}
-	return m.extend(built.(*lang.Model)), nil
+	return m.Text.WithParameters(values)
 }
 
 // Validate checks that every parameter has a value that the model accepts.

@@ -188,7 +188,7 @@ func (s *Series) convert(row *series.Row) {
 	// Time stands still in the empty rows that a receiver logs while it starts up. Otherwise
 	// the particles would scatter, and few would be left at the first fix.
 	if s.Track.Waiting {
-		row.DT, s.Track.Waiting = 0, !isWhole(fixOf(Row(*row)))
+		row.DT, s.Track.Waiting = 0, !isWhole(fixOf(*row))
 	}
 }
 

@@ -67,11 +67,13 @@ func prepareGPS(s *Series) error {
 	return err
 }
 
+func fixOf(r series.Row) models.Fix { return models.Fix{DT: r.DT, X: r.Values[0], Y: r.Values[1]} }
+
 func isWhole(f models.Fix) bool { return !math.IsNaN(f.X + f.Y) }
 
 // inMetres returns the first rows, which have not been taken, as the model will see them.
 func (s *Series) inMetres(rows []series.Row) []models.Fix {
-	g, convert := s.geography, func(r series.Row) models.Fix { return fixOf(Row(r)) }
+	g, convert := s.geography, fixOf
 	if g != nil {
 		for _, row := range rows {
 			g.anchor(row)

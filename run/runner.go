@@ -189,7 +189,7 @@ func (r *runner) newFilter(built model, filters int) (*filter, error) {
 	}
 	f, err := smc.New(built, r.Particles, options...)
 	if errors.Is(err, smc.ErrUnsupported) {
-		return nil, usage.Errorf("%s has no %s proposal; local-level and cv have one, and every model has --proposal bootstrap", r.data.Name, r.Proposal)
+		return nil, usage.Errorf("%s has no %s proposal; linear Gaussian models have one, and every model has --proposal bootstrap", r.data.Name, r.Proposal)
 	}
 	return f, err
 }

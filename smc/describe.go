@@ -23,6 +23,15 @@ type Describer[S any] interface {
 	Column(dst []float64, x []S, k int)
 }
 
+// A Monotone is a [Describer] with derived components that rise with another one, as exp(x) does.
+// Summaries take their quantiles from that one's, which saves a search.
+type Monotone interface {
+	// RisesWith returns the component, itself not derived, of which k is a rising function, or -1.
+	RisesWith(k int) int
+	// Rise replaces values of that component by those of k.
+	Rise(values []float64, k int)
+}
+
 // Describe returns the model's own [Describer], or else one for the numbers and bools in S.
 // Struct fields are named in lower case, array elements by their index, and a bare number
 // "x". A tag such as `kish:"heading,angle"` renames a field or marks it as an angle, and

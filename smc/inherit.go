@@ -11,6 +11,7 @@ import (
 var restates = map[string][]string{
 	"InitLogDensity": {"Init"}, "TransitionLogDensity": {"Transition"}, "Observe": {"LogLikelihood"},
 	"ProposeInit": {"Init", "LogLikelihood"}, "Propose": {"Transition", "LogLikelihood"}, "LookAhead": {"Transition", "LogLikelihood"},
+	"RisesWith":   {"Components", "Column"},
 	"Marginalize": {"Init", "Transition", "LogLikelihood", "Components", "Column", "Observe", "Absorb"},
 }
 

@@ -87,7 +87,7 @@ func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
 	if x == nil && s.redraw != nil {
 		x, w = s.redraw()
 	}
-	checked := summary.Check(w, len(w))
+	checked, quantiles := summary.Check(w, len(w)), quantilesOf(s.describer, dst, levels)
 	for k := range dst {
 		if mix := s.mixture; mix != nil && !dst[k].Derived {
 			column = append(column[:0], mix.means[k]...)
@@ -95,9 +95,10 @@ func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
 		} else {
 			column = num.Resize(column, len(w))
 			s.describer.Column(column, x, k)
-			dst[k].fill(column, checked, levels)
+			dst[k].fill(column, checked, quantiles.toFind(k))
 		}
 	}
+	quantiles.derive(dst)
 	return dst
 }
 

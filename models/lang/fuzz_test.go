@@ -65,6 +65,12 @@ func requireSound(t *testing.T, text string) {
 		func() { m.InitLogDensity(b, row, x, out[:n]) },
 		func() { m.TransitionLogDensity(b, row, x, x, out[:n]) },
 		func() { m.Observe(b, row, x, out) },
+		func() {
+			if m.Lacks((*smc.Proposer[float64, lang.Row])(nil)) == nil {
+				m.ProposeInit(b, row, x, out[:n])
+				m.Propose(b, row, x, out[:n])
+			}
+		},
 	} {
 		b.Reset(1)
 		if call(); b.Err() != nil {

@@ -19,7 +19,8 @@ import (
 // It is an smc.Model[float64, Row], whose particle is [Model.Width] numbers: the names that
 // init sets, in that order, and then the older elements of delay lines and what lag and the
 // reports need kept. It is also an smc.Describer and a fit.Columnar and, unless
-// [Model.Lacks] says otherwise, an smc.Observer with smc.Densities.
+// [Model.Lacks] says otherwise, an smc.Observer, an smc.Proposer and an smc.LookAheader with
+// smc.Densities.
 type Model struct {
 	shared *compiled
 	values []float64
@@ -36,9 +37,10 @@ type compiled struct {
 	missing         []float64 // a row of NaN
 	plain           *programs
 
-	deriving sync.Mutex
-	linear   func() *linear
-	columnar []*programs
+	deriving  sync.Mutex
+	linear    func() *linear
+	proposals func() (proposals, error)
+	columnar  []*programs
 }
 
 func newModel(s source, file *syntax.File, given check.Given) (*Model, error) {
@@ -51,7 +53,7 @@ func newModel(s source, file *syntax.File, given check.Given) (*Model, error) {
 		missing: slices.Repeat([]float64{math.NaN()}, len(checked.Observed)+len(checked.Inputs)),
 		plain:   newPrograms(checked, nil, tasks),
 	}
-	c.linear = sync.OnceValue(c.deriveLinear)
+	c.linear, c.proposals = sync.OnceValue(c.deriveLinear), sync.OnceValues(c.deriveProposals)
 	c.addReports()
 	values := make([]float64, len(checked.Params))
 	for k, p := range checked.Params {
@@ -134,6 +136,7 @@ func (m *Model) Observe(b *smc.Block, y Row, x, out []float64) {
 
 // Lacks tells smc.As why the model is no smc.Observer, or has no smc.Densities. The first
 // follows from a loglik term, and the second from a component without a draw of its own.
+// Only a linear Gaussian model has a proposal and a look-ahead.
 func (m *Model) Lacks(ability any) error {
 	c := m.shared
 	switch ability.(type) {
@@ -141,6 +144,9 @@ func (m *Model) Lacks(ability any) error {
 		if why := c.plain.faults[simulation]; why != nil {
 			return c.lacking("observations cannot be drawn", why)
 		}
+	case *smc.Proposer[float64, Row], *smc.LookAheader[float64, Row]:
+		_, err := c.proposals()
+		return err
 	case *smc.Densities[float64, Row]:
 		if why := c.plain.faults[stepDensity]; why != nil {
 			return c.lacking("step has no density", why)

@@ -148,12 +148,16 @@ func (m *marginalizer) slot(site *ir.Site) *ir.Node {
 	return m.kept[len(m.kept)-1].Node
 }
 
-func (m *marginalizer) layOut() {
+func (m *marginalizer) placeMeans() {
 	for k, out := range m.Next.Rest.State {
 		if mean := m.slot(out.Site); m.Linear[k] {
 			m.places, m.own.means = append(m.places, k), append(m.own.means, mean)
 		}
 	}
+}
+
+func (m *marginalizer) layOut() {
+	m.placeMeans()
 	for i, k := range m.places {
 		loadings := append(make(row, i), m.Constant(1))
 		for j := range i {
