@@ -79,57 +79,68 @@ func (m SIR) Transition(b *smc.Block, y Count, x []Compartments) {
 	if b.Fail(0, err); err != nil || steps == 0 {
 		return
 	}
+	s, i := b.Scratch(len(x)), b.Scratch(len(x))
+	m.Column(s, x, 0)
+	m.Column(i, x, 1)
 	if m.Substeps == 0 {
-		m.split(b, x, int(steps), dt/steps)
+		m.split(b, s, i, int(steps), dt/steps)
 	} else {
-		m.chain(b, x, int(steps), dt/steps)
+		m.chain(b, s, i, int(steps), dt/steps)
 	}
+	vec.SetColumn(vec.Floats(x), s, 2, 0)
+	vec.SetColumn(vec.Floats(x), i, 2, 1)
+}
+
+// strike draws how many of the people are struck, if each escapes with probability exp(factor·exposure).
+// The counts may take the place of the exposures.
+func strike(b *smc.Block, counts, people, exposures []float64, factor float64) {
+	vec.Affine(counts, exposures, factor, 0)
+	vec.Exp(counts, counts)
+	vec.Affine(counts, counts, -1, 1)
+	b.Rand().FillBinomial(counts, people, counts)
+}
+
+func (m SIR) recoveries(b *smc.Block, counts, i []float64, time float64) {
+	vec.Fill(counts, 1-vec.ExpOf(-time*m.Gamma))
+	b.Rand().FillBinomial(counts, i, counts)
 }
 
 // split takes steps of length h by Strang's splitting: half a step of recoveries, a whole one of
 // infections, and the other half. Those newly infected pass it on within the step.
-func (m SIR) split(b *smc.Block, x []Compartments, steps int, h float64) {
-	r, contact := b.Rand(), m.Beta*h/m.Population
-	escapes, first := b.Scratch(len(x)), b.Scratch(len(x))
+func (m SIR) split(b *smc.Block, s, i []float64, steps int, h float64) {
+	counts, contact := b.Scratch(len(s)), m.Beta*h/m.Population
+	infect := func(exposures []float64) {
+		strike(b, counts, s, exposures, -contact)
+		vec.Sub(s, s, counts)
+		vec.Add(i, i, counts)
+	}
 	recoverFor := func(time float64) {
-		leaves := 1 - vec.ExpOf(-time*m.Gamma)
-		for j := range x {
-			x[j].I -= r.Binomial(x[j].I, leaves)
-		}
+		m.recoveries(b, counts, i, time)
+		vec.Sub(i, i, counts)
 	}
 	for k := 0; k < steps && !b.Interrupted(); k++ {
 		recoverFor(h * min(float64(k)+0.5, 1)) // Two halves in a row are one whole.
-		m.Column(escapes, x, 1)
-		vec.Affine(escapes, escapes, -contact, 0)
-		vec.Exp(escapes, escapes)
-		for j, c := range x {
-			first[j] = r.Binomial(c.S, 1-escapes[j])
+		infect(i)
+		for j := range counts {
 			// They and their own cases are infectious for (eᵍ − 1 − g)/g² of the step.
-			g := float64(contact * (c.S - first[j]))
-			escapes[j] = -contact * first[j] * (12 + float64(g*(4+g))) / 24
+			g := float64(contact * s[j])
+			counts[j] *= (12 + float64(g*(4+g))) / 24
 		}
-		vec.Exp(escapes, escapes)
-		for j, c := range x {
-			infections := first[j] + r.Binomial(c.S-first[j], 1-escapes[j])
-			x[j] = Compartments{c.S - infections, c.I + infections}
-		}
+		infect(counts)
 	}
 	recoverFor(h / 2)
 }
 
 // chain takes steps of the chain binomial.
-func (m SIR) chain(b *smc.Block, x []Compartments, steps int, h float64) {
-	r := b.Rand()
-	escapes, stays := b.Scratch(len(x)), vec.ExpOf(-h*m.Gamma)
+func (m SIR) chain(b *smc.Block, s, i []float64, steps int, h float64) {
+	infections, recoveries := b.Scratch(len(s)), b.Scratch(len(s))
 	for k := 0; k < steps && !b.Interrupted(); k++ {
-		m.Column(escapes, x, 1)
-		vec.Affine(escapes, escapes, m.Beta, 0)
-		vec.Affine(escapes, escapes, -h/m.Population, 0)
-		vec.Exp(escapes, escapes)
-		for j, c := range x {
-			infections, recoveries := r.Binomial(c.S, 1-escapes[j]), r.Binomial(c.I, 1-stays)
-			x[j] = Compartments{c.S - infections, c.I + infections - recoveries}
-		}
+		vec.Affine(infections, i, m.Beta, 0)
+		strike(b, infections, s, infections, -h/m.Population)
+		m.recoveries(b, recoveries, i, h)
+		vec.Sub(s, s, infections)
+		vec.Add(i, i, infections)
+		vec.Sub(i, i, recoveries)
 	}
 }
 
@@ -160,9 +171,7 @@ func (m SIR) expected(dst []float64, x []Compartments) {
 // Observe draws a count.
 func (m SIR) Observe(b *smc.Block, _ Count, x []Compartments, out []float64) {
 	m.expected(out, x)
-	for j, mean := range out {
-		out[j] = b.Rand().Poisson(mean)
-	}
+	b.Rand().FillPoisson(out, out)
 }
 
 var (

@@ -30,6 +30,9 @@ func (c *compiler) asSteps(n *ir.Node) (ref, bool) {
 	if opcode, ok := unarySteps[n.Func.Name]; ok {
 		return c.step(n.Loop, opcode, c.value(n.Args[0])), true
 	}
+	if n.Func == op.Div && hasExactReciprocal(n.Args[1]) {
+		return c.step(n.Loop, kernel.StepScale, c.value(n.Args[0]), c.constant(1/n.Args[1].Value), c.minusZero()), true
+	}
 	if opcode, ok := eitherSteps[n.Func.Name]; ok {
 		args := c.list(n.Args...)
 		return c.either(n.Loop, opcode, args[:len(n.Args)]...), true
@@ -43,6 +46,11 @@ func (c *compiler) asSteps(n *ir.Node) (ref, bool) {
 		return c.multiply(n.Loop, c.factors(n, false), c.minusZero()), true
 	}
 	return c.logic(n)
+}
+
+func hasExactReciprocal(n *ir.Node) bool {
+	fraction, exponent := math.Frexp(n.Value)
+	return n.Kind == ir.Constant && math.Abs(fraction) == 0.5 && exponent > -1000
 }
 
 func (c *compiler) logic(n *ir.Node) (ref, bool) {
