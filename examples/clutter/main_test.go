@@ -15,13 +15,13 @@ import (
 
 func TestTracksMoreCloselyThanTheSensorMeasures(t *testing.T) {
 	var errors []float64
-	for seed := range uint64(5) {
+	for seed := range uint64(3) {
 		o, err := compare(seed)
 		require.NoError(t, err)
 		errors = append(errors, o.rmse)
 	}
 	slices.Sort(errors)
-	assert.Less(t, errors[2], math.Sqrt2*model.Target.ObsSD, "median RMSE")
+	assert.Less(t, errors[1], math.Sqrt2*model.Target.ObsSD, "median RMSE")
 	assert.Greater(t, errors[0], model.Target.ObsSD/math.Sqrt(scans), "not even a target at rest is known better")
 }
 

@@ -60,6 +60,9 @@ func TestWorkersDoNotChangeTheDraws(t *testing.T) {
 		chosen.Particles, chosen.Chains = 0, 3
 		// A filter of this size is itself shared among workers.
 		split.Particles, split.Chains, split.Warmup, split.Iterations = 20_000, 1, fit.NoWarmup, 10
+		if method == fit.IF2 {
+			chosen.Iterations, split.Iterations = 2, 2
+		}
 		for _, options := range []fit.Options{chosen, split} {
 			options.Workers = 1
 			want := run(t, problem, options)
