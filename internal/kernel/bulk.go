@@ -182,6 +182,20 @@ func NegativeBinomialLogMass(dst []float64, k []float64, mean []float64, size []
 	}
 }
 
+// BetaBinomialLogMass does [BetaBinomialLogMassOf] for each element.
+func BetaBinomialLogMass(dst []float64, k []float64, n []float64, alpha []float64, beta []float64) {
+	k = k[:len(dst):len(k)]
+	n = n[:len(dst):len(n)]
+	alpha = alpha[:len(dst):len(alpha)]
+	beta = beta[:len(dst):len(beta)]
+	for i := 0; i < len(dst); {
+		i += betaBinomialLogMassBulk(dst[i:], k[i:], n[i:], alpha[i:], beta[i:])
+		for end := min(i+8, len(dst)); i < end; i++ {
+			dst[i] = BetaBinomialLogMassOf(k[i], n[i], alpha[i], beta[i])
+		}
+	}
+}
+
 // Log does [LogOf] for each element.
 func Log(dst []float64, x []float64) {
 	x = x[:len(dst):len(x)]
@@ -298,6 +312,16 @@ func NormalBelow(dst []float64, x []float64, mean []float64, sd []float64) {
 	sd = sd[:len(dst):len(sd)]
 	for i := normalBelowBulk(dst, x, mean, sd); i < len(dst); i++ {
 		dst[i] = NormalBelowOf(x[i], mean[i], sd[i])
+	}
+}
+
+// PeriodicSpline does [PeriodicSplineOf] for each element.
+func PeriodicSpline(dst []float64, x []float64, k []float64, n []float64) {
+	x = x[:len(dst):len(x)]
+	k = k[:len(dst):len(k)]
+	n = n[:len(dst):len(n)]
+	for i := periodicSplineBulk(dst, x, k, n); i < len(dst); i++ {
+		dst[i] = PeriodicSplineOf(x[i], k[i], n[i])
 	}
 }
 
@@ -475,6 +499,14 @@ func Bernoulli(dst []float64, u []float64, p []float64) {
 	p = p[:len(dst):len(p)]
 	for i := bernoulliBulk(dst, u, p); i < len(dst); i++ {
 		dst[i] = BernoulliOf(u[i], p[i])
+	}
+}
+
+// NearestCount does [NearestCountOf] for each element.
+func NearestCount(dst []float64, x []float64) {
+	x = x[:len(dst):len(x)]
+	for i := nearestCountBulk(dst, x); i < len(dst); i++ {
+		dst[i] = NearestCountOf(x[i])
 	}
 }
 
@@ -982,6 +1014,7 @@ var literals = [...][4]uint64{
 	{0x3e21eeb66b683028, 0x3e21eeb66b683028, 0x3e21eeb66b683028, 0x3e21eeb66b683028},
 	{0xbda907c0e63adbb6, 0xbda907c0e63adbb6, 0xbda907c0e63adbb6, 0xbda907c0e63adbb6},
 	{0x4338000000000000, 0x4338000000000000, 0x4338000000000000, 0x4338000000000000},
+	{0x4018000000000000, 0x4018000000000000, 0x4018000000000000, 0x4018000000000000},
 	{0x4270000000000000, 0x4270000000000000, 0x4270000000000000, 0x4270000000000000},
 	{0x3fe45f306dc9c883, 0x3fe45f306dc9c883, 0x3fe45f306dc9c883, 0x3fe45f306dc9c883},
 	{0x394c1cd129024e08, 0x394c1cd129024e08, 0x394c1cd129024e08, 0x394c1cd129024e08},
@@ -1022,7 +1055,7 @@ var literals = [...][4]uint64{
 	{0x3f40000000000000, 0x3f40000000000000, 0x3f40000000000000, 0x3f40000000000000},
 	{0x4008000000000000, 0x4008000000000000, 0x4008000000000000, 0x4008000000000000},
 	{0x7e37e43c8800759c, 0x7e37e43c8800759c, 0x7e37e43c8800759c, 0x7e37e43c8800759c},
-	{0x2060c27fa028b0ef, 0x2060c27fa028b0ef, 0x2060c27fa028b0ef, 0x2060c27fa028b0ef},
 	{0x3fdfffffffffffff, 0x3fdfffffffffffff, 0x3fdfffffffffffff, 0x3fdfffffffffffff},
+	{0x2060c27fa028b0ef, 0x2060c27fa028b0ef, 0x2060c27fa028b0ef, 0x2060c27fa028b0ef},
 	{0x3eb0c6f7a0b5ed8d, 0x3eb0c6f7a0b5ed8d, 0x3eb0c6f7a0b5ed8d, 0x3eb0c6f7a0b5ed8d},
 }

@@ -13673,6 +13673,3267 @@ done:
 	MOVQ AX, ret+96(FP)
 	RET
 
+// func betaBinomialLogMassBulk(dst []float64, k []float64, n []float64, alpha []float64, beta []float64) int
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·betaBinomialLogMassBulk(SB), NOSPLIT, $0-128
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ k_base+24(FP), DX
+	MOVQ n_base+48(FP), BX
+	MOVQ alpha_base+72(FP), SI
+	MOVQ beta_base+96(FP), DI
+	MOVQ dst_base+0(FP), R8
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_106
+
+x8_105:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VMOVUPD        (DI)(AX*8), Z3
+	VMINPD         Z0, Z1, Z4
+	VSUBPD         Z4, Z1, Z5
+	VMINPD         Z4, Z5, Z5
+	VSUBPD         Z5, Z1, Z6
+	VADDPD.BCST    ·literals+896(SB), Z6, Z6
+	VSUBPD.BCST    ·literals+192(SB), Z6, Z7
+	VDIVPD         Z6, Z5, Z8
+	VADDPD.BCST    ·literals+896(SB), Z8, Z9
+	VSUBPD.BCST    ·literals+896(SB), Z9, Z10
+	VSUBPD         Z10, Z8, Z10
+	VDIVPD         Z9, Z10, Z10
+	VCMPPD         $0x04, Z10, Z10, K1
+	VBLENDMPD.BCST ·literals+544(SB), Z10, K1, Z10
+	VPADDQ.BCST    ·literals+1344(SB), Z9, Z11
+	VPSRLQ         $0x34, Z11, Z12
+	VORPD.BCST     ·literals+768(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+1376(SB), Z12, Z12
+	VANDPD.BCST    ·literals+1408(SB), Z11, Z11
+	VPADDQ.BCST    ·literals+1440(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+896(SB), Z11, Z11
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z9, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z9, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_5
+	VMULPD.BCST    ·literals+1536(SB), Z9, Z13
+	VPADDQ.BCST    ·literals+1344(SB), Z13, Z13
+	VPSRLQ         $0x34, Z13, Z14
+	VORPD.BCST     ·literals+768(SB), Z14, Z14
+	VSUBPD.BCST    ·literals+1376(SB), Z14, Z14
+	VANDPD.BCST    ·literals+1408(SB), Z13, Z13
+	VPADDQ.BCST    ·literals+1440(SB), Z13, Z13
+	VSUBPD.BCST    ·literals+896(SB), Z13, Z13
+	VSUBPD.BCST    ·literals+1568(SB), Z14, Z14
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z9, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z9, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z9, Z15
+	VBLENDMPD.BCST ·literals+544(SB), Z13, K2, Z13
+	VBLENDMPD      Z15, Z14, K2, Z14
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z9, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z14, K2, Z14
+	VBLENDMPD      Z13, Z11, K1, Z11
+	VBLENDMPD      Z14, Z12, K1, Z12
+
+x8_5:
+	VADDPD.BCST      ·literals+1632(SB), Z11, Z13
+	VDIVPD           Z13, Z11, Z13
+	VMULPD           Z13, Z13, Z14
+	VBROADCASTSD     ·literals+1696(SB), Z15
+	VFMADD231PD.BCST ·literals+1664(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1728(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1760(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1792(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1824(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1856(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1888(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1920(SB), Z14, Z15
+	VFMADD213PD.BCST ·literals+1952(SB), Z14, Z15
+	VMULPD.BCST      ·literals+192(SB), Z11, Z16
+	VMULPD           Z11, Z16, Z16
+	VFMADD213PD      Z16, Z15, Z14
+	VMULPD.BCST      ·literals+288(SB), Z12, Z15
+	VFMADD231PD      Z14, Z13, Z15
+	VSUBPD           Z15, Z16, Z13
+	VSUBPD           Z13, Z11, Z11
+	VFMADD231PD.BCST ·literals+256(SB), Z12, Z11
+	VADDPD           Z10, Z11, Z10
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z9, K1
+	VBLENDMPD        Z8, Z10, K1, Z8
+	VADDPD           Z5, Z6, Z9
+	VPADDQ.BCST      ·literals+1344(SB), Z9, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z9, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z9, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_9
+	VMULPD.BCST      ·literals+1536(SB), Z9, Z12
+	VPADDQ.BCST      ·literals+1344(SB), Z12, Z12
+	VPSRLQ           $0x34, Z12, Z13
+	VORPD.BCST       ·literals+768(SB), Z13, Z13
+	VSUBPD.BCST      ·literals+1376(SB), Z13, Z13
+	VANDPD.BCST      ·literals+1408(SB), Z12, Z12
+	VPADDQ.BCST      ·literals+1440(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+1568(SB), Z13, Z13
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z9, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z9, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z9, Z14
+	VBLENDMPD.BCST   ·literals+544(SB), Z12, K2, Z12
+	VBLENDMPD        Z14, Z13, K2, Z13
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z9, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z13, K2, Z9
+	VBLENDMPD        Z12, Z10, K1, Z10
+	VBLENDMPD        Z9, Z11, K1, Z11
+
+x8_9:
+	VADDPD.BCST      ·literals+1632(SB), Z10, Z9
+	VDIVPD           Z9, Z10, Z9
+	VMULPD           Z9, Z9, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z13
+	VFMADD231PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1888(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1952(SB), Z12, Z13
+	VMULPD.BCST      ·literals+192(SB), Z10, Z14
+	VMULPD           Z10, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+288(SB), Z11, Z13
+	VFMADD231PD      Z12, Z9, Z13
+	VSUBPD           Z13, Z14, Z9
+	VSUBPD           Z9, Z10, Z9
+	VFMADD231PD.BCST ·literals+256(SB), Z11, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
+	VADDPD           Z5, Z6, Z10
+	VBROADCASTSD     ·literals+896(SB), Z11
+	VDIVPD           Z10, Z11, Z10
+	VBROADCASTSD     ·literals+896(SB), Z11
+	VDIVPD           Z6, Z11, Z11
+	VSUBPD           Z11, Z10, Z10
+	VDIVPD.BCST      ·literals+2048(SB), Z10, Z10
+	VFMADD231PD      Z5, Z9, Z10
+	VFMADD231PD      Z7, Z8, Z10
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z6, K1
+	KORTESTB         K1, K1
+	JZ               x8_24
+	VADDPD           Z5, Z6, Z7
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z7, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z7, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z7, Z8
+	VBROADCASTSD     ·literals+896(SB), Z9
+	VDIVPD           Z7, Z9, Z9
+	VMULPD           Z9, Z9, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+2240(SB), Z13
+	VFMADD231PD.BCST ·literals+2304(SB), Z12, Z13
+	VBROADCASTSD     ·literals+2208(SB), Z14
+	VFMADD231PD.BCST ·literals+2272(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2176(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2144(SB), Z14, Z12
+	VFMADD231PD      Z13, Z11, Z12
+	VMULPD           Z12, Z9, Z9
+	VADDPD.BCST      ·literals+2336(SB), Z9, Z9
+	VSUBPD           Z7, Z9, Z9
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z7, K2
+	VMOVUPD          Z7, Z11
+	KORTESTB         K2, K2
+	JZ               x8_16
+	VRNDSCALEPD      $0x08, Z7, Z12
+	VSUBPD           Z12, Z7, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+2912(SB), Z14
+	VFMADD231PD.BCST ·literals+2976(SB), Z13, Z14
+	VBROADCASTSD     ·literals+2880(SB), Z15
+	VFMADD231PD.BCST ·literals+2944(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2848(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2816(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2784(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2752(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2720(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2688(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2656(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2624(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2592(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2560(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2528(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2496(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2464(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2432(SB), Z15, Z13
+	VFMADD231PD      Z12, Z14, Z13
+	VFMADD213PD.BCST ·literals+2400(SB), Z12, Z13
+	VMULPD           Z13, Z12, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z15
+	VCMPPD           $0x0e, Z15, Z14, K3
+	VMULPD.BCST      ·literals+896(SB), Z14, Z15
+	VBROADCASTSD     ·literals+896(SB), Z16
+	VBLENDMPD        Z15, Z16, K3, Z15
+	VSUBPD.BCST      ·literals+896(SB), Z14, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z16
+	VCMPPD           $0x0e, Z16, Z14, K3
+	VMULPD           Z14, Z15, Z16
+	VBLENDMPD        Z16, Z15, K3, Z15
+	VSUBPD.BCST      ·literals+896(SB), Z14, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z16
+	VCMPPD           $0x0e, Z16, Z14, K3
+	VMULPD           Z14, Z15, Z16
+	VBLENDMPD        Z16, Z15, K3, Z15
+	VSUBPD.BCST      ·literals+896(SB), Z14, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z12
+	VCMPPD           $0x0e, Z12, Z14, K3
+	VMULPD           Z14, Z15, Z12
+	VBLENDMPD        Z12, Z15, K3, Z12
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z7, K3
+	VBROADCASTSD     ·literals+896(SB), Z14
+	VBLENDMPD.BCST   ·literals+3040(SB), Z14, K3, Z14
+	VBLENDMPD        Z7, Z12, K3, Z12
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z7, K3
+	VFMADD231PD      Z7, Z7, Z7
+	VBLENDMPD        Z7, Z12, K3, Z7
+	VBLENDMPD        Z14, Z8, K2, Z8
+	VBLENDMPD        Z7, Z11, K2, Z11
+	VBLENDMPD        Z13, Z9, K2, Z9
+
+x8_16:
+	VPADDQ.BCST      ·literals+1344(SB), Z11, Z7
+	VPSRLQ           $0x34, Z7, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z7, Z7
+	VPADDQ.BCST      ·literals+1440(SB), Z7, Z7
+	VSUBPD.BCST      ·literals+896(SB), Z7, Z7
+	VADDPD.BCST      ·literals+1632(SB), Z7, Z12
+	VDIVPD           Z12, Z7, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z14
+	VFMADD231PD.BCST ·literals+1664(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1792(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1824(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1856(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1888(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1920(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1952(SB), Z13, Z14
+	VMULPD.BCST      ·literals+192(SB), Z7, Z15
+	VMULPD           Z7, Z15, Z15
+	VFMADD213PD      Z15, Z14, Z13
+	VMULPD.BCST      ·literals+288(SB), Z11, Z14
+	VFMADD231PD      Z13, Z12, Z14
+	VSUBPD           Z14, Z15, Z12
+	VSUBPD           Z12, Z7, Z7
+	VFMADD231PD.BCST ·literals+256(SB), Z11, Z7
+	VFMADD231PD      Z8, Z7, Z9
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z6, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z6, Z7
+	VBROADCASTSD     ·literals+896(SB), Z8
+	VDIVPD           Z6, Z8, Z8
+	VMULPD           Z8, Z8, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+2240(SB), Z13
+	VFMADD231PD.BCST ·literals+2304(SB), Z12, Z13
+	VBROADCASTSD     ·literals+2208(SB), Z14
+	VFMADD231PD.BCST ·literals+2272(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2176(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2144(SB), Z14, Z12
+	VFMADD231PD      Z13, Z11, Z12
+	VMULPD           Z12, Z8, Z8
+	VADDPD.BCST      ·literals+2336(SB), Z8, Z8
+	VSUBPD           Z6, Z8, Z8
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z6, K2
+	VMOVUPD          Z6, Z11
+	KORTESTB         K2, K2
+	JZ               x8_23
+	VRNDSCALEPD      $0x08, Z6, Z12
+	VSUBPD           Z12, Z6, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+2912(SB), Z14
+	VFMADD231PD.BCST ·literals+2976(SB), Z13, Z14
+	VBROADCASTSD     ·literals+2880(SB), Z15
+	VFMADD231PD.BCST ·literals+2944(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2848(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2816(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2784(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2752(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2720(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2688(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2656(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2624(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2592(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2560(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2528(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2496(SB), Z13, Z15
+	VFMADD213PD.BCST ·literals+2464(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+2432(SB), Z15, Z13
+	VFMADD231PD      Z12, Z14, Z13
+	VFMADD213PD.BCST ·literals+2400(SB), Z12, Z13
+	VMULPD           Z13, Z12, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z15
+	VCMPPD           $0x0e, Z15, Z14, K3
+	VMULPD.BCST      ·literals+896(SB), Z14, Z15
+	VBROADCASTSD     ·literals+896(SB), Z16
+	VBLENDMPD        Z15, Z16, K3, Z15
+	VSUBPD.BCST      ·literals+896(SB), Z14, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z16
+	VCMPPD           $0x0e, Z16, Z14, K3
+	VMULPD           Z14, Z15, Z16
+	VBLENDMPD        Z16, Z15, K3, Z15
+	VSUBPD.BCST      ·literals+896(SB), Z14, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z16
+	VCMPPD           $0x0e, Z16, Z14, K3
+	VMULPD           Z14, Z15, Z16
+	VBLENDMPD        Z16, Z15, K3, Z15
+	VSUBPD.BCST      ·literals+896(SB), Z14, Z14
+	VADDPD.BCST      ·literals+3008(SB), Z12, Z12
+	VCMPPD           $0x0e, Z12, Z14, K3
+	VMULPD           Z14, Z15, Z12
+	VBLENDMPD        Z12, Z15, K3, Z12
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z6, K3
+	VBROADCASTSD     ·literals+896(SB), Z14
+	VBLENDMPD.BCST   ·literals+3040(SB), Z14, K3, Z14
+	VBLENDMPD        Z6, Z12, K3, Z12
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z6, K3
+	VFMADD231PD      Z6, Z6, Z6
+	VBLENDMPD        Z6, Z12, K3, Z6
+	VBLENDMPD        Z14, Z7, K2, Z7
+	VBLENDMPD        Z6, Z11, K2, Z11
+	VBLENDMPD        Z13, Z8, K2, Z8
+
+x8_23:
+	VPADDQ.BCST      ·literals+1344(SB), Z11, Z6
+	VPSRLQ           $0x34, Z6, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z12
+	VDIVPD           Z12, Z6, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z14
+	VFMADD231PD.BCST ·literals+1664(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1792(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1824(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1856(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1888(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1920(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1952(SB), Z13, Z14
+	VMULPD.BCST      ·literals+192(SB), Z6, Z15
+	VMULPD           Z6, Z15, Z15
+	VFMADD213PD      Z15, Z14, Z13
+	VMULPD.BCST      ·literals+288(SB), Z11, Z14
+	VFMADD231PD      Z13, Z12, Z14
+	VSUBPD           Z14, Z15, Z12
+	VSUBPD           Z12, Z6, Z6
+	VFMADD231PD.BCST ·literals+256(SB), Z11, Z6
+	VFMADD231PD      Z7, Z6, Z8
+	VSUBPD           Z8, Z9, Z6
+	VBLENDMPD        Z6, Z10, K1, Z10
+
+x8_24:
+	VADDPD.BCST      ·literals+896(SB), Z5, Z5
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K1
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z5, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z5, Z6
+	VBROADCASTSD     ·literals+896(SB), Z7
+	VDIVPD           Z5, Z7, Z7
+	VMULPD           Z7, Z7, Z8
+	VMULPD           Z8, Z8, Z9
+	VBROADCASTSD     ·literals+2240(SB), Z11
+	VFMADD231PD.BCST ·literals+2304(SB), Z9, Z11
+	VBROADCASTSD     ·literals+2208(SB), Z12
+	VFMADD231PD.BCST ·literals+2272(SB), Z9, Z12
+	VFMADD213PD.BCST ·literals+2176(SB), Z9, Z11
+	VFMADD213PD.BCST ·literals+2144(SB), Z12, Z9
+	VFMADD231PD      Z11, Z8, Z9
+	VMULPD           Z9, Z7, Z7
+	VADDPD.BCST      ·literals+2336(SB), Z7, Z7
+	VSUBPD           Z5, Z7, Z7
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z5, K1
+	VMOVUPD          Z5, Z8
+	KORTESTB         K1, K1
+	JZ               x8_31
+	VRNDSCALEPD      $0x08, Z5, Z9
+	VSUBPD           Z9, Z5, Z9
+	VMULPD           Z9, Z9, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2784(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2752(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2720(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2688(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2656(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z13, Z11
+	VFMADD231PD      Z9, Z12, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z9, Z11
+	VMULPD           Z11, Z9, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z13
+	VCMPPD           $0x0e, Z13, Z12, K2
+	VMULPD.BCST      ·literals+896(SB), Z12, Z13
+	VBROADCASTSD     ·literals+896(SB), Z14
+	VBLENDMPD        Z13, Z14, K2, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z14
+	VCMPPD           $0x0e, Z14, Z12, K2
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K2, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z14
+	VCMPPD           $0x0e, Z14, Z12, K2
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K2, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z9, Z9
+	VCMPPD           $0x0e, Z9, Z12, K2
+	VMULPD           Z12, Z13, Z9
+	VBLENDMPD        Z9, Z13, K2, Z9
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z5, K2
+	VBROADCASTSD     ·literals+896(SB), Z12
+	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K2, Z12
+	VBLENDMPD        Z5, Z9, K2, Z9
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z5, K2
+	VFMADD231PD      Z5, Z5, Z5
+	VBLENDMPD        Z5, Z9, K2, Z5
+	VBLENDMPD        Z12, Z6, K1, Z6
+	VBLENDMPD        Z5, Z8, K1, Z8
+	VBLENDMPD        Z11, Z7, K1, Z7
+
+x8_31:
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z5
+	VPSRLQ           $0x34, Z5, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
+	VADDPD.BCST      ·literals+1632(SB), Z5, Z9
+	VDIVPD           Z9, Z5, Z9
+	VMULPD           Z9, Z9, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z5, Z13
+	VMULPD           Z5, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z12
+	VFMADD231PD      Z11, Z9, Z12
+	VSUBPD           Z12, Z13, Z9
+	VSUBPD           Z9, Z5, Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z5
+	VFMADD231PD      Z6, Z5, Z7
+	VSUBPD           Z7, Z10, Z5
+	VSUBPD.BCST      ·literals+192(SB), Z2, Z6
+	VDIVPD           Z2, Z4, Z7
+	VADDPD.BCST      ·literals+896(SB), Z7, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z9
+	VSUBPD           Z9, Z7, Z9
+	VDIVPD           Z8, Z9, Z9
+	VCMPPD           $0x04, Z9, Z9, K1
+	VBLENDMPD.BCST   ·literals+544(SB), Z9, K1, Z9
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z8, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_35
+	VMULPD.BCST      ·literals+1536(SB), Z8, Z12
+	VPADDQ.BCST      ·literals+1344(SB), Z12, Z12
+	VPSRLQ           $0x34, Z12, Z13
+	VORPD.BCST       ·literals+768(SB), Z13, Z13
+	VSUBPD.BCST      ·literals+1376(SB), Z13, Z13
+	VANDPD.BCST      ·literals+1408(SB), Z12, Z12
+	VPADDQ.BCST      ·literals+1440(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+1568(SB), Z13, Z13
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z8, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z8, Z14
+	VBLENDMPD.BCST   ·literals+544(SB), Z12, K2, Z12
+	VBLENDMPD        Z14, Z13, K2, Z13
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z8, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z13, K2, Z13
+	VBLENDMPD        Z12, Z10, K1, Z10
+	VBLENDMPD        Z13, Z11, K1, Z11
+
+x8_35:
+	VADDPD.BCST      ·literals+1632(SB), Z10, Z12
+	VDIVPD           Z12, Z10, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z14
+	VFMADD231PD.BCST ·literals+1664(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1792(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1824(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1856(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1888(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1920(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1952(SB), Z13, Z14
+	VMULPD.BCST      ·literals+192(SB), Z10, Z15
+	VMULPD           Z10, Z15, Z15
+	VFMADD213PD      Z15, Z14, Z13
+	VMULPD.BCST      ·literals+288(SB), Z11, Z14
+	VFMADD231PD      Z13, Z12, Z14
+	VSUBPD           Z14, Z15, Z12
+	VSUBPD           Z12, Z10, Z10
+	VFMADD231PD.BCST ·literals+256(SB), Z11, Z10
+	VADDPD           Z9, Z10, Z9
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z8, K1
+	VBLENDMPD        Z7, Z9, K1, Z7
+	VADDPD           Z4, Z2, Z8
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z9
+	VPSRLQ           $0x34, Z9, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z8, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_39
+	VMULPD.BCST      ·literals+1536(SB), Z8, Z11
+	VPADDQ.BCST      ·literals+1344(SB), Z11, Z11
+	VPSRLQ           $0x34, Z11, Z12
+	VORPD.BCST       ·literals+768(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+1376(SB), Z12, Z12
+	VANDPD.BCST      ·literals+1408(SB), Z11, Z11
+	VPADDQ.BCST      ·literals+1440(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1568(SB), Z12, Z12
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z8, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z8, Z13
+	VBLENDMPD.BCST   ·literals+544(SB), Z11, K2, Z11
+	VBLENDMPD        Z13, Z12, K2, Z12
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z8, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z12, K2, Z8
+	VBLENDMPD        Z11, Z9, K1, Z9
+	VBLENDMPD        Z8, Z10, K1, Z10
+
+x8_39:
+	VADDPD.BCST      ·literals+1632(SB), Z9, Z8
+	VDIVPD           Z8, Z9, Z8
+	VMULPD           Z8, Z8, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z9, Z13
+	VMULPD           Z9, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+288(SB), Z10, Z12
+	VFMADD231PD      Z11, Z8, Z12
+	VSUBPD           Z12, Z13, Z8
+	VSUBPD           Z8, Z9, Z8
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
+	VADDPD           Z4, Z2, Z9
+	VBROADCASTSD     ·literals+896(SB), Z10
+	VDIVPD           Z9, Z10, Z9
+	VBROADCASTSD     ·literals+896(SB), Z10
+	VDIVPD           Z2, Z10, Z10
+	VSUBPD           Z10, Z9, Z9
+	VDIVPD.BCST      ·literals+2048(SB), Z9, Z9
+	VFMADD231PD      Z4, Z8, Z9
+	VFMADD231PD      Z6, Z7, Z9
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z2, K1
+	KORTESTB         K1, K1
+	JZ               x8_54
+	VADDPD           Z4, Z2, Z6
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z6, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z6, Z7
+	VBROADCASTSD     ·literals+896(SB), Z8
+	VDIVPD           Z6, Z8, Z8
+	VMULPD           Z8, Z8, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2240(SB), Z12
+	VFMADD231PD.BCST ·literals+2304(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2208(SB), Z13
+	VFMADD231PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2176(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2144(SB), Z13, Z11
+	VFMADD231PD      Z12, Z10, Z11
+	VMULPD           Z11, Z8, Z8
+	VADDPD.BCST      ·literals+2336(SB), Z8, Z8
+	VSUBPD           Z6, Z8, Z8
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z6, K2
+	VMOVUPD          Z6, Z10
+	KORTESTB         K2, K2
+	JZ               x8_46
+	VRNDSCALEPD      $0x08, Z6, Z11
+	VSUBPD           Z11, Z6, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+2912(SB), Z13
+	VFMADD231PD.BCST ·literals+2976(SB), Z12, Z13
+	VBROADCASTSD     ·literals+2880(SB), Z14
+	VFMADD231PD.BCST ·literals+2944(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2848(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2816(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2784(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2752(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2720(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2688(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2656(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2592(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2528(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2464(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z14, Z12
+	VFMADD231PD      Z11, Z13, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z12
+	VMULPD           Z12, Z11, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z14
+	VCMPPD           $0x0e, Z14, Z13, K3
+	VMULPD.BCST      ·literals+896(SB), Z13, Z14
+	VBROADCASTSD     ·literals+896(SB), Z15
+	VBLENDMPD        Z14, Z15, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z11
+	VCMPPD           $0x0e, Z11, Z13, K3
+	VMULPD           Z13, Z14, Z11
+	VBLENDMPD        Z11, Z14, K3, Z11
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z6, K3
+	VBROADCASTSD     ·literals+896(SB), Z13
+	VBLENDMPD.BCST   ·literals+3040(SB), Z13, K3, Z13
+	VBLENDMPD        Z6, Z11, K3, Z11
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z6, K3
+	VFMADD231PD      Z6, Z6, Z6
+	VBLENDMPD        Z6, Z11, K3, Z6
+	VBLENDMPD        Z13, Z7, K2, Z7
+	VBLENDMPD        Z6, Z10, K2, Z10
+	VBLENDMPD        Z12, Z8, K2, Z8
+
+x8_46:
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z6
+	VPSRLQ           $0x34, Z6, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z11
+	VDIVPD           Z11, Z6, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z13
+	VFMADD231PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1888(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1952(SB), Z12, Z13
+	VMULPD.BCST      ·literals+192(SB), Z6, Z14
+	VMULPD           Z6, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+288(SB), Z10, Z13
+	VFMADD231PD      Z12, Z11, Z13
+	VSUBPD           Z13, Z14, Z11
+	VSUBPD           Z11, Z6, Z6
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z6
+	VFMADD231PD      Z7, Z6, Z8
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z2, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z2, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z2, Z6
+	VBROADCASTSD     ·literals+896(SB), Z7
+	VDIVPD           Z2, Z7, Z7
+	VMULPD           Z7, Z7, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2240(SB), Z12
+	VFMADD231PD.BCST ·literals+2304(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2208(SB), Z13
+	VFMADD231PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2176(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2144(SB), Z13, Z11
+	VFMADD231PD      Z12, Z10, Z11
+	VMULPD           Z11, Z7, Z7
+	VADDPD.BCST      ·literals+2336(SB), Z7, Z7
+	VSUBPD           Z2, Z7, Z7
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z2, K2
+	VMOVUPD          Z2, Z10
+	KORTESTB         K2, K2
+	JZ               x8_53
+	VRNDSCALEPD      $0x08, Z2, Z11
+	VSUBPD           Z11, Z2, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+2912(SB), Z13
+	VFMADD231PD.BCST ·literals+2976(SB), Z12, Z13
+	VBROADCASTSD     ·literals+2880(SB), Z14
+	VFMADD231PD.BCST ·literals+2944(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2848(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2816(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2784(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2752(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2720(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2688(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2656(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2592(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2528(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2464(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z14, Z12
+	VFMADD231PD      Z11, Z13, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z12
+	VMULPD           Z12, Z11, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z2, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z14
+	VCMPPD           $0x0e, Z14, Z13, K3
+	VMULPD.BCST      ·literals+896(SB), Z13, Z14
+	VBROADCASTSD     ·literals+896(SB), Z15
+	VBLENDMPD        Z14, Z15, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z11
+	VCMPPD           $0x0e, Z11, Z13, K3
+	VMULPD           Z13, Z14, Z11
+	VBLENDMPD        Z11, Z14, K3, Z11
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z2, K3
+	VBROADCASTSD     ·literals+896(SB), Z13
+	VBLENDMPD.BCST   ·literals+3040(SB), Z13, K3, Z13
+	VBLENDMPD        Z2, Z11, K3, Z11
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z2, K3
+	VMOVUPD          Z2, Z14
+	VFMADD231PD      Z2, Z2, Z14
+	VBLENDMPD        Z14, Z11, K3, Z11
+	VBLENDMPD        Z13, Z6, K2, Z6
+	VBLENDMPD        Z11, Z10, K2, Z10
+	VBLENDMPD        Z12, Z7, K2, Z7
+
+x8_53:
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z10
+	VPSRLQ           $0x34, Z10, Z11
+	VORPD.BCST       ·literals+768(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST      ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST      ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+896(SB), Z10, Z10
+	VADDPD.BCST      ·literals+1632(SB), Z10, Z12
+	VDIVPD           Z12, Z10, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z14
+	VFMADD231PD.BCST ·literals+1664(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1792(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1824(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1856(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1888(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1920(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1952(SB), Z13, Z14
+	VMULPD.BCST      ·literals+192(SB), Z10, Z15
+	VMULPD           Z10, Z15, Z15
+	VFMADD213PD      Z15, Z14, Z13
+	VMULPD.BCST      ·literals+288(SB), Z11, Z14
+	VFMADD231PD      Z13, Z12, Z14
+	VSUBPD           Z14, Z15, Z12
+	VSUBPD           Z12, Z10, Z10
+	VFMADD231PD.BCST ·literals+256(SB), Z11, Z10
+	VFMADD231PD      Z6, Z10, Z7
+	VSUBPD           Z7, Z8, Z6
+	VBLENDMPD        Z6, Z9, K1, Z9
+
+x8_54:
+	VADDPD         Z9, Z5, Z5
+	VSUBPD         Z4, Z1, Z4
+	VSUBPD.BCST    ·literals+192(SB), Z3, Z6
+	VDIVPD         Z3, Z4, Z7
+	VADDPD.BCST    ·literals+896(SB), Z7, Z8
+	VSUBPD.BCST    ·literals+896(SB), Z8, Z9
+	VSUBPD         Z9, Z7, Z9
+	VDIVPD         Z8, Z9, Z9
+	VCMPPD         $0x04, Z9, Z9, K1
+	VBLENDMPD.BCST ·literals+544(SB), Z9, K1, Z9
+	VPADDQ.BCST    ·literals+1344(SB), Z8, Z10
+	VPSRLQ         $0x34, Z10, Z11
+	VORPD.BCST     ·literals+768(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST    ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST    ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+896(SB), Z10, Z10
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z8, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z8, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_58
+	VMULPD.BCST    ·literals+1536(SB), Z8, Z12
+	VPADDQ.BCST    ·literals+1344(SB), Z12, Z12
+	VPSRLQ         $0x34, Z12, Z13
+	VORPD.BCST     ·literals+768(SB), Z13, Z13
+	VSUBPD.BCST    ·literals+1376(SB), Z13, Z13
+	VANDPD.BCST    ·literals+1408(SB), Z12, Z12
+	VPADDQ.BCST    ·literals+1440(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+896(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+1568(SB), Z13, Z13
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z8, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z8, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z8, Z14
+	VBLENDMPD.BCST ·literals+544(SB), Z12, K2, Z12
+	VBLENDMPD      Z14, Z13, K2, Z13
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z8, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z13, K2, Z13
+	VBLENDMPD      Z12, Z10, K1, Z10
+	VBLENDMPD      Z13, Z11, K1, Z11
+
+x8_58:
+	VADDPD.BCST      ·literals+1632(SB), Z10, Z12
+	VDIVPD           Z12, Z10, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z14
+	VFMADD231PD.BCST ·literals+1664(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1792(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1824(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1856(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1888(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1920(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1952(SB), Z13, Z14
+	VMULPD.BCST      ·literals+192(SB), Z10, Z15
+	VMULPD           Z10, Z15, Z15
+	VFMADD213PD      Z15, Z14, Z13
+	VMULPD.BCST      ·literals+288(SB), Z11, Z14
+	VFMADD231PD      Z13, Z12, Z14
+	VSUBPD           Z14, Z15, Z12
+	VSUBPD           Z12, Z10, Z10
+	VFMADD231PD.BCST ·literals+256(SB), Z11, Z10
+	VADDPD           Z9, Z10, Z9
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z8, K1
+	VBLENDMPD        Z7, Z9, K1, Z7
+	VADDPD           Z4, Z3, Z8
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z9
+	VPSRLQ           $0x34, Z9, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z8, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_62
+	VMULPD.BCST      ·literals+1536(SB), Z8, Z11
+	VPADDQ.BCST      ·literals+1344(SB), Z11, Z11
+	VPSRLQ           $0x34, Z11, Z12
+	VORPD.BCST       ·literals+768(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+1376(SB), Z12, Z12
+	VANDPD.BCST      ·literals+1408(SB), Z11, Z11
+	VPADDQ.BCST      ·literals+1440(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1568(SB), Z12, Z12
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z8, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z8, Z13
+	VBLENDMPD.BCST   ·literals+544(SB), Z11, K2, Z11
+	VBLENDMPD        Z13, Z12, K2, Z12
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z8, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z12, K2, Z8
+	VBLENDMPD        Z11, Z9, K1, Z9
+	VBLENDMPD        Z8, Z10, K1, Z10
+
+x8_62:
+	VADDPD.BCST      ·literals+1632(SB), Z9, Z8
+	VDIVPD           Z8, Z9, Z8
+	VMULPD           Z8, Z8, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z9, Z13
+	VMULPD           Z9, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+288(SB), Z10, Z12
+	VFMADD231PD      Z11, Z8, Z12
+	VSUBPD           Z12, Z13, Z8
+	VSUBPD           Z8, Z9, Z8
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
+	VADDPD           Z4, Z3, Z9
+	VBROADCASTSD     ·literals+896(SB), Z10
+	VDIVPD           Z9, Z10, Z9
+	VBROADCASTSD     ·literals+896(SB), Z10
+	VDIVPD           Z3, Z10, Z10
+	VSUBPD           Z10, Z9, Z9
+	VDIVPD.BCST      ·literals+2048(SB), Z9, Z9
+	VFMADD231PD      Z4, Z8, Z9
+	VFMADD231PD      Z6, Z7, Z9
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z3, K1
+	KORTESTB         K1, K1
+	JZ               x8_77
+	VADDPD           Z4, Z3, Z4
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z4, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z4, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z4, Z6
+	VBROADCASTSD     ·literals+896(SB), Z7
+	VDIVPD           Z4, Z7, Z7
+	VMULPD           Z7, Z7, Z8
+	VMULPD           Z8, Z8, Z10
+	VBROADCASTSD     ·literals+2240(SB), Z11
+	VFMADD231PD.BCST ·literals+2304(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2208(SB), Z12
+	VFMADD231PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2144(SB), Z12, Z10
+	VFMADD231PD      Z11, Z8, Z10
+	VMULPD           Z10, Z7, Z7
+	VADDPD.BCST      ·literals+2336(SB), Z7, Z7
+	VSUBPD           Z4, Z7, Z7
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z4, K2
+	VMOVUPD          Z4, Z8
+	KORTESTB         K2, K2
+	JZ               x8_69
+	VRNDSCALEPD      $0x08, Z4, Z10
+	VSUBPD           Z10, Z4, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2784(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2752(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2720(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2688(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2656(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z13, Z11
+	VFMADD231PD      Z10, Z12, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
+	VMULPD           Z11, Z10, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
+	VCMPPD           $0x0e, Z13, Z12, K3
+	VMULPD.BCST      ·literals+896(SB), Z12, Z13
+	VBROADCASTSD     ·literals+896(SB), Z14
+	VBLENDMPD        Z13, Z14, K3, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
+	VCMPPD           $0x0e, Z10, Z12, K3
+	VMULPD           Z12, Z13, Z10
+	VBLENDMPD        Z10, Z13, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z4, K3
+	VBROADCASTSD     ·literals+896(SB), Z12
+	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
+	VBLENDMPD        Z4, Z10, K3, Z10
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z4, K3
+	VFMADD231PD      Z4, Z4, Z4
+	VBLENDMPD        Z4, Z10, K3, Z4
+	VBLENDMPD        Z12, Z6, K2, Z6
+	VBLENDMPD        Z4, Z8, K2, Z8
+	VBLENDMPD        Z11, Z7, K2, Z7
+
+x8_69:
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z4
+	VPSRLQ           $0x34, Z4, Z8
+	VORPD.BCST       ·literals+768(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+1376(SB), Z8, Z8
+	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
+	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
+	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
+	VADDPD.BCST      ·literals+1632(SB), Z4, Z10
+	VDIVPD           Z10, Z4, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z4, Z13
+	VMULPD           Z4, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+288(SB), Z8, Z12
+	VFMADD231PD      Z11, Z10, Z12
+	VSUBPD           Z12, Z13, Z10
+	VSUBPD           Z10, Z4, Z4
+	VFMADD231PD.BCST ·literals+256(SB), Z8, Z4
+	VFMADD231PD      Z6, Z4, Z7
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z3, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z3, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z3, Z4
+	VBROADCASTSD     ·literals+896(SB), Z6
+	VDIVPD           Z3, Z6, Z6
+	VMULPD           Z6, Z6, Z8
+	VMULPD           Z8, Z8, Z10
+	VBROADCASTSD     ·literals+2240(SB), Z11
+	VFMADD231PD.BCST ·literals+2304(SB), Z10, Z11
+	VBROADCASTSD     ·literals+2208(SB), Z12
+	VFMADD231PD.BCST ·literals+2272(SB), Z10, Z12
+	VFMADD213PD.BCST ·literals+2176(SB), Z10, Z11
+	VFMADD213PD.BCST ·literals+2144(SB), Z12, Z10
+	VFMADD231PD      Z11, Z8, Z10
+	VMULPD           Z10, Z6, Z6
+	VADDPD.BCST      ·literals+2336(SB), Z6, Z6
+	VSUBPD           Z3, Z6, Z6
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z3, K2
+	VMOVUPD          Z3, Z8
+	KORTESTB         K2, K2
+	JZ               x8_76
+	VRNDSCALEPD      $0x08, Z3, Z10
+	VSUBPD           Z10, Z3, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2912(SB), Z12
+	VFMADD231PD.BCST ·literals+2976(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2880(SB), Z13
+	VFMADD231PD.BCST ·literals+2944(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2848(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2816(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2784(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2752(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2720(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2688(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2656(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2624(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2592(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2560(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2528(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2496(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2464(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2432(SB), Z13, Z11
+	VFMADD231PD      Z10, Z12, Z11
+	VFMADD213PD.BCST ·literals+2400(SB), Z10, Z11
+	VMULPD           Z11, Z10, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z13
+	VCMPPD           $0x0e, Z13, Z12, K3
+	VMULPD.BCST      ·literals+896(SB), Z12, Z13
+	VBROADCASTSD     ·literals+896(SB), Z14
+	VBLENDMPD        Z13, Z14, K3, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z14
+	VCMPPD           $0x0e, Z14, Z12, K3
+	VMULPD           Z12, Z13, Z14
+	VBLENDMPD        Z14, Z13, K3, Z13
+	VSUBPD.BCST      ·literals+896(SB), Z12, Z12
+	VADDPD.BCST      ·literals+3008(SB), Z10, Z10
+	VCMPPD           $0x0e, Z10, Z12, K3
+	VMULPD           Z12, Z13, Z10
+	VBLENDMPD        Z10, Z13, K3, Z10
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z3, K3
+	VBROADCASTSD     ·literals+896(SB), Z12
+	VBLENDMPD.BCST   ·literals+3040(SB), Z12, K3, Z12
+	VBLENDMPD        Z3, Z10, K3, Z10
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z3, K3
+	VMOVUPD          Z3, Z13
+	VFMADD231PD      Z3, Z3, Z13
+	VBLENDMPD        Z13, Z10, K3, Z10
+	VBLENDMPD        Z12, Z4, K2, Z4
+	VBLENDMPD        Z10, Z8, K2, Z8
+	VBLENDMPD        Z11, Z6, K2, Z6
+
+x8_76:
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z8
+	VPSRLQ           $0x34, Z8, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z8, Z8
+	VPADDQ.BCST      ·literals+1440(SB), Z8, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
+	VADDPD.BCST      ·literals+1632(SB), Z8, Z11
+	VDIVPD           Z11, Z8, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z13
+	VFMADD231PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1888(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1952(SB), Z12, Z13
+	VMULPD.BCST      ·literals+192(SB), Z8, Z14
+	VMULPD           Z8, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+288(SB), Z10, Z13
+	VFMADD231PD      Z12, Z11, Z13
+	VSUBPD           Z13, Z14, Z11
+	VSUBPD           Z11, Z8, Z8
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z8
+	VFMADD231PD      Z4, Z8, Z6
+	VSUBPD           Z6, Z7, Z4
+	VBLENDMPD        Z4, Z9, K1, Z9
+
+x8_77:
+	VADDPD         Z9, Z5, Z4
+	VADDPD         Z3, Z2, Z5
+	VSUBPD.BCST    ·literals+192(SB), Z5, Z6
+	VDIVPD         Z5, Z1, Z7
+	VADDPD.BCST    ·literals+896(SB), Z7, Z8
+	VSUBPD.BCST    ·literals+896(SB), Z8, Z9
+	VSUBPD         Z9, Z7, Z9
+	VDIVPD         Z8, Z9, Z9
+	VCMPPD         $0x04, Z9, Z9, K1
+	VBLENDMPD.BCST ·literals+544(SB), Z9, K1, Z9
+	VPADDQ.BCST    ·literals+1344(SB), Z8, Z10
+	VPSRLQ         $0x34, Z10, Z11
+	VORPD.BCST     ·literals+768(SB), Z11, Z11
+	VSUBPD.BCST    ·literals+1376(SB), Z11, Z11
+	VANDPD.BCST    ·literals+1408(SB), Z10, Z10
+	VPADDQ.BCST    ·literals+1440(SB), Z10, Z10
+	VSUBPD.BCST    ·literals+896(SB), Z10, Z10
+	VCMPPD.BCST    $0x09, ·literals+1472(SB), Z8, K1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z8, K2
+	KORB           K2, K1, K1
+	KORTESTB       K1, K1
+	JZ             x8_81
+	VMULPD.BCST    ·literals+1536(SB), Z8, Z12
+	VPADDQ.BCST    ·literals+1344(SB), Z12, Z12
+	VPSRLQ         $0x34, Z12, Z13
+	VORPD.BCST     ·literals+768(SB), Z13, Z13
+	VSUBPD.BCST    ·literals+1376(SB), Z13, Z13
+	VANDPD.BCST    ·literals+1408(SB), Z12, Z12
+	VPADDQ.BCST    ·literals+1440(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+896(SB), Z12, Z12
+	VSUBPD.BCST    ·literals+1568(SB), Z13, Z13
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z8, K2
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z8, K3
+	KORB           K3, K2, K2
+	VSQRTPD        Z8, Z14
+	VBLENDMPD.BCST ·literals+544(SB), Z12, K2, Z12
+	VBLENDMPD      Z14, Z13, K2, Z13
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z8, K2
+	VBLENDMPD.BCST ·literals+1600(SB), Z13, K2, Z13
+	VBLENDMPD      Z12, Z10, K1, Z10
+	VBLENDMPD      Z13, Z11, K1, Z11
+
+x8_81:
+	VADDPD.BCST      ·literals+1632(SB), Z10, Z12
+	VDIVPD           Z12, Z10, Z12
+	VMULPD           Z12, Z12, Z13
+	VBROADCASTSD     ·literals+1696(SB), Z14
+	VFMADD231PD.BCST ·literals+1664(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1728(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1760(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1792(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1824(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1856(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1888(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1920(SB), Z13, Z14
+	VFMADD213PD.BCST ·literals+1952(SB), Z13, Z14
+	VMULPD.BCST      ·literals+192(SB), Z10, Z15
+	VMULPD           Z10, Z15, Z15
+	VFMADD213PD      Z15, Z14, Z13
+	VMULPD.BCST      ·literals+288(SB), Z11, Z14
+	VFMADD231PD      Z13, Z12, Z14
+	VSUBPD           Z14, Z15, Z12
+	VSUBPD           Z12, Z10, Z10
+	VFMADD231PD.BCST ·literals+256(SB), Z11, Z10
+	VADDPD           Z9, Z10, Z9
+	VCMPPD.BCST      $0x00, ·literals+896(SB), Z8, K1
+	VBLENDMPD        Z7, Z9, K1, Z7
+	VADDPD           Z1, Z5, Z8
+	VPADDQ.BCST      ·literals+1344(SB), Z8, Z9
+	VPSRLQ           $0x34, Z9, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z9, Z9
+	VPADDQ.BCST      ·literals+1440(SB), Z9, Z9
+	VSUBPD.BCST      ·literals+896(SB), Z9, Z9
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z8, K1
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K2
+	KORB             K2, K1, K1
+	KORTESTB         K1, K1
+	JZ               x8_85
+	VMULPD.BCST      ·literals+1536(SB), Z8, Z11
+	VPADDQ.BCST      ·literals+1344(SB), Z11, Z11
+	VPSRLQ           $0x34, Z11, Z12
+	VORPD.BCST       ·literals+768(SB), Z12, Z12
+	VSUBPD.BCST      ·literals+1376(SB), Z12, Z12
+	VANDPD.BCST      ·literals+1408(SB), Z11, Z11
+	VPADDQ.BCST      ·literals+1440(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+896(SB), Z11, Z11
+	VSUBPD.BCST      ·literals+1568(SB), Z12, Z12
+	VCMPPD.BCST      $0x0a, ·literals+544(SB), Z8, K2
+	VCMPPD.BCST      $0x06, ·literals+1504(SB), Z8, K3
+	KORB             K3, K2, K2
+	VSQRTPD          Z8, Z13
+	VBLENDMPD.BCST   ·literals+544(SB), Z11, K2, Z11
+	VBLENDMPD        Z13, Z12, K2, Z12
+	VCMPPD.BCST      $0x00, ·literals+544(SB), Z8, K2
+	VBLENDMPD.BCST   ·literals+1600(SB), Z12, K2, Z8
+	VBLENDMPD        Z11, Z9, K1, Z9
+	VBLENDMPD        Z8, Z10, K1, Z10
+
+x8_85:
+	VADDPD.BCST      ·literals+1632(SB), Z9, Z8
+	VDIVPD           Z8, Z9, Z8
+	VMULPD           Z8, Z8, Z11
+	VBROADCASTSD     ·literals+1696(SB), Z12
+	VFMADD231PD.BCST ·literals+1664(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1728(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1760(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1792(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1824(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1856(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1888(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1920(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+1952(SB), Z11, Z12
+	VMULPD.BCST      ·literals+192(SB), Z9, Z13
+	VMULPD           Z9, Z13, Z13
+	VFMADD213PD      Z13, Z12, Z11
+	VMULPD.BCST      ·literals+288(SB), Z10, Z12
+	VFMADD231PD      Z11, Z8, Z12
+	VSUBPD           Z12, Z13, Z8
+	VSUBPD           Z8, Z9, Z8
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z8
+	VSUBPD.BCST      ·literals+896(SB), Z8, Z8
+	VADDPD           Z1, Z5, Z9
+	VBROADCASTSD     ·literals+896(SB), Z10
+	VDIVPD           Z9, Z10, Z9
+	VBROADCASTSD     ·literals+896(SB), Z10
+	VDIVPD           Z5, Z10, Z10
+	VSUBPD           Z10, Z9, Z9
+	VDIVPD.BCST      ·literals+2048(SB), Z9, Z9
+	VFMADD231PD      Z1, Z8, Z9
+	VFMADD231PD      Z6, Z7, Z9
+	VCMPPD.BCST      $0x01, ·literals+2080(SB), Z5, K1
+	KORTESTB         K1, K1
+	JZ               x8_100
+	VADDPD           Z1, Z5, Z6
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z6, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z6, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z6, Z7
+	VBROADCASTSD     ·literals+896(SB), Z8
+	VDIVPD           Z6, Z8, Z8
+	VMULPD           Z8, Z8, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2240(SB), Z12
+	VFMADD231PD.BCST ·literals+2304(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2208(SB), Z13
+	VFMADD231PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2176(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2144(SB), Z13, Z11
+	VFMADD231PD      Z12, Z10, Z11
+	VMULPD           Z11, Z8, Z8
+	VADDPD.BCST      ·literals+2336(SB), Z8, Z8
+	VSUBPD           Z6, Z8, Z8
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z6, K2
+	VMOVUPD          Z6, Z10
+	KORTESTB         K2, K2
+	JZ               x8_92
+	VRNDSCALEPD      $0x08, Z6, Z11
+	VSUBPD           Z11, Z6, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+2912(SB), Z13
+	VFMADD231PD.BCST ·literals+2976(SB), Z12, Z13
+	VBROADCASTSD     ·literals+2880(SB), Z14
+	VFMADD231PD.BCST ·literals+2944(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2848(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2816(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2784(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2752(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2720(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2688(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2656(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2592(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2528(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2464(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z14, Z12
+	VFMADD231PD      Z11, Z13, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z12
+	VMULPD           Z12, Z11, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z14
+	VCMPPD           $0x0e, Z14, Z13, K3
+	VMULPD.BCST      ·literals+896(SB), Z13, Z14
+	VBROADCASTSD     ·literals+896(SB), Z15
+	VBLENDMPD        Z14, Z15, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z11
+	VCMPPD           $0x0e, Z11, Z13, K3
+	VMULPD           Z13, Z14, Z11
+	VBLENDMPD        Z11, Z14, K3, Z11
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z6, K3
+	VBROADCASTSD     ·literals+896(SB), Z13
+	VBLENDMPD.BCST   ·literals+3040(SB), Z13, K3, Z13
+	VBLENDMPD        Z6, Z11, K3, Z11
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z6, K3
+	VFMADD231PD      Z6, Z6, Z6
+	VBLENDMPD        Z6, Z11, K3, Z6
+	VBLENDMPD        Z13, Z7, K2, Z7
+	VBLENDMPD        Z6, Z10, K2, Z10
+	VBLENDMPD        Z12, Z8, K2, Z8
+
+x8_92:
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z6
+	VPSRLQ           $0x34, Z6, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z6, Z6
+	VPADDQ.BCST      ·literals+1440(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+896(SB), Z6, Z6
+	VADDPD.BCST      ·literals+1632(SB), Z6, Z11
+	VDIVPD           Z11, Z6, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z13
+	VFMADD231PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1888(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1952(SB), Z12, Z13
+	VMULPD.BCST      ·literals+192(SB), Z6, Z14
+	VMULPD           Z6, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+288(SB), Z10, Z13
+	VFMADD231PD      Z12, Z11, Z13
+	VSUBPD           Z13, Z14, Z11
+	VSUBPD           Z11, Z6, Z6
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z6
+	VFMADD231PD      Z7, Z6, Z8
+	VCMPPD.BCST      $0x09, ·literals+1472(SB), Z5, K2
+	VCMPPD.BCST      $0x06, ·literals+2112(SB), Z5, K3
+	KORB             K3, K2, K2
+	KORTESTB         K2, K2
+	JNZ              x8_1
+	VSUBPD.BCST      ·literals+192(SB), Z5, Z6
+	VBROADCASTSD     ·literals+896(SB), Z7
+	VDIVPD           Z5, Z7, Z7
+	VMULPD           Z7, Z7, Z10
+	VMULPD           Z10, Z10, Z11
+	VBROADCASTSD     ·literals+2240(SB), Z12
+	VFMADD231PD.BCST ·literals+2304(SB), Z11, Z12
+	VBROADCASTSD     ·literals+2208(SB), Z13
+	VFMADD231PD.BCST ·literals+2272(SB), Z11, Z13
+	VFMADD213PD.BCST ·literals+2176(SB), Z11, Z12
+	VFMADD213PD.BCST ·literals+2144(SB), Z13, Z11
+	VFMADD231PD      Z12, Z10, Z11
+	VMULPD           Z11, Z7, Z7
+	VADDPD.BCST      ·literals+2336(SB), Z7, Z7
+	VSUBPD           Z5, Z7, Z7
+	VCMPPD.BCST      $0x01, ·literals+2368(SB), Z5, K2
+	VMOVUPD          Z5, Z10
+	KORTESTB         K2, K2
+	JZ               x8_99
+	VRNDSCALEPD      $0x08, Z5, Z11
+	VSUBPD           Z11, Z5, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+2912(SB), Z13
+	VFMADD231PD.BCST ·literals+2976(SB), Z12, Z13
+	VBROADCASTSD     ·literals+2880(SB), Z14
+	VFMADD231PD.BCST ·literals+2944(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2848(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2816(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2784(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2752(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2720(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2688(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2656(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2624(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2592(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2560(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2528(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2496(SB), Z12, Z14
+	VFMADD213PD.BCST ·literals+2464(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+2432(SB), Z14, Z12
+	VFMADD231PD      Z11, Z13, Z12
+	VFMADD213PD.BCST ·literals+2400(SB), Z11, Z12
+	VMULPD           Z12, Z11, Z12
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z14
+	VCMPPD           $0x0e, Z14, Z13, K3
+	VMULPD.BCST      ·literals+896(SB), Z13, Z14
+	VBROADCASTSD     ·literals+896(SB), Z15
+	VBLENDMPD        Z14, Z15, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z15
+	VCMPPD           $0x0e, Z15, Z13, K3
+	VMULPD           Z13, Z14, Z15
+	VBLENDMPD        Z15, Z14, K3, Z14
+	VSUBPD.BCST      ·literals+896(SB), Z13, Z13
+	VADDPD.BCST      ·literals+3008(SB), Z11, Z11
+	VCMPPD           $0x0e, Z11, Z13, K3
+	VMULPD           Z13, Z14, Z11
+	VBLENDMPD        Z11, Z14, K3, Z11
+	VCMPPD.BCST      $0x01, ·literals+3008(SB), Z5, K3
+	VBROADCASTSD     ·literals+896(SB), Z13
+	VBLENDMPD.BCST   ·literals+3040(SB), Z13, K3, Z13
+	VBLENDMPD        Z5, Z11, K3, Z11
+	VCMPPD.BCST      $0x02, ·literals+192(SB), Z5, K3
+	VFMADD231PD      Z5, Z5, Z5
+	VBLENDMPD        Z5, Z11, K3, Z5
+	VBLENDMPD        Z13, Z6, K2, Z6
+	VBLENDMPD        Z5, Z10, K2, Z10
+	VBLENDMPD        Z12, Z7, K2, Z7
+
+x8_99:
+	VPADDQ.BCST      ·literals+1344(SB), Z10, Z5
+	VPSRLQ           $0x34, Z5, Z10
+	VORPD.BCST       ·literals+768(SB), Z10, Z10
+	VSUBPD.BCST      ·literals+1376(SB), Z10, Z10
+	VANDPD.BCST      ·literals+1408(SB), Z5, Z5
+	VPADDQ.BCST      ·literals+1440(SB), Z5, Z5
+	VSUBPD.BCST      ·literals+896(SB), Z5, Z5
+	VADDPD.BCST      ·literals+1632(SB), Z5, Z11
+	VDIVPD           Z11, Z5, Z11
+	VMULPD           Z11, Z11, Z12
+	VBROADCASTSD     ·literals+1696(SB), Z13
+	VFMADD231PD.BCST ·literals+1664(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1728(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1760(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1792(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1824(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1856(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1888(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1920(SB), Z12, Z13
+	VFMADD213PD.BCST ·literals+1952(SB), Z12, Z13
+	VMULPD.BCST      ·literals+192(SB), Z5, Z14
+	VMULPD           Z5, Z14, Z14
+	VFMADD213PD      Z14, Z13, Z12
+	VMULPD.BCST      ·literals+288(SB), Z10, Z13
+	VFMADD231PD      Z12, Z11, Z13
+	VSUBPD           Z13, Z14, Z11
+	VSUBPD           Z11, Z5, Z5
+	VFMADD231PD.BCST ·literals+256(SB), Z10, Z5
+	VFMADD231PD      Z6, Z5, Z7
+	VSUBPD           Z7, Z8, Z5
+	VBLENDMPD        Z5, Z9, K1, Z9
+
+x8_100:
+	VSUBPD         Z9, Z4, Z4
+	VSUBPD         Z0, Z1, Z5
+	VRNDSCALEPD    $0x0b, Z0, Z6
+	VANDPD.BCST    ·literals+1312(SB), Z6, Z6
+	VSUBPD         Z0, Z6, Z0
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z0, K1
+	VBROADCASTSD   ·literals+1600(SB), Z0
+	VBLENDMPD      Z4, Z0, K1, Z0
+	VRNDSCALEPD    $0x0b, Z5, Z4
+	VANDPD.BCST    ·literals+1312(SB), Z4, Z4
+	VSUBPD         Z5, Z4, Z4
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z4, K1
+	VBROADCASTSD   ·literals+1600(SB), Z4
+	VBLENDMPD      Z0, Z4, K1, Z0
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z2, K1
+	VCMPPD.BCST    $0x0a, ·literals+544(SB), Z3, K2
+	KORB           K2, K1, K1
+	VBROADCASTSD   ·literals+896(SB), Z2
+	VSUBPD.BCST    ·literals+192(SB), Z2, Z2
+	VMULPD.BCST    ·literals+192(SB), Z2, Z2
+	VCMPPD.BCST    $0x0d, ·literals+544(SB), Z2, K2
+	VRNDSCALEPD    $0x0b, Z1, Z3
+	VANDPD.BCST    ·literals+1312(SB), Z3, Z3
+	VSUBPD         Z1, Z3, Z3
+	VCMPPD.BCST    $0x00, ·literals+544(SB), Z3, K3
+	KANDB          K3, K2, K2
+	VMULPD         Z2, Z1, Z1
+	VBROADCASTSD   ·literals+3104(SB), Z2
+	VBLENDMPD      Z1, Z2, K2, Z1
+	VCMPPD.BCST    $0x06, ·literals+1504(SB), Z1, K2
+	KORB           K2, K1, K1
+	VBLENDMPD.BCST ·literals+1280(SB), Z0, K1, Z0
+	VMOVUPD        Z0, (R8)(AX*8)
+	ADDQ           $0x08, AX
+	CMPQ           AX, CX
+	JLE            x8_105
+
+x8_106:
+x8_1:
+	JMP leave
+
+avx2:
+	MOVQ k_base+24(FP), DX
+	MOVQ n_base+48(FP), BX
+	MOVQ alpha_base+72(FP), SI
+	MOVQ beta_base+96(FP), DI
+	MOVQ dst_base+0(FP), R8
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_212
+
+x4_211:
+	VMOVUPD   (BX)(AX*8), Y0
+	VMINPD    (DX)(AX*8), Y0, Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VSUBPD    Y0, Y1, Y1
+	VMINPD    Y0, Y1, Y1
+	VMOVUPD   (BX)(AX*8), Y2
+	VSUBPD    Y1, Y2, Y2
+	VADDPD    ·literals+896(SB), Y2, Y2
+	VSUBPD    ·literals+192(SB), Y2, Y3
+	VDIVPD    Y2, Y1, Y4
+	VADDPD    ·literals+896(SB), Y4, Y5
+	VSUBPD    ·literals+896(SB), Y5, Y6
+	VSUBPD    Y6, Y4, Y6
+	VDIVPD    Y5, Y6, Y6
+	VCMPPD    $0x04, Y6, Y6, Y7
+	VBLENDVPD Y7, ·literals+544(SB), Y6, Y6
+	VPADDQ    ·literals+1344(SB), Y5, Y7
+	VPSRLQ    $0x34, Y7, Y8
+	VORPD     ·literals+768(SB), Y8, Y8
+	VSUBPD    ·literals+1376(SB), Y8, Y8
+	VANDPD    ·literals+1408(SB), Y7, Y7
+	VPADDQ    ·literals+1440(SB), Y7, Y7
+	VSUBPD    ·literals+896(SB), Y7, Y7
+	VCMPPD    $0x09, ·literals+1472(SB), Y5, Y9
+	VCMPPD    $0x06, ·literals+1504(SB), Y5, Y10
+	VORPD     Y10, Y9, Y9
+	VTESTPD   Y9, Y9
+	JZ        x4_111
+	VMULPD    ·literals+1536(SB), Y5, Y10
+	VPADDQ    ·literals+1344(SB), Y10, Y10
+	VPSRLQ    $0x34, Y10, Y11
+	VORPD     ·literals+768(SB), Y11, Y11
+	VSUBPD    ·literals+1376(SB), Y11, Y11
+	VANDPD    ·literals+1408(SB), Y10, Y10
+	VPADDQ    ·literals+1440(SB), Y10, Y10
+	VSUBPD    ·literals+896(SB), Y10, Y10
+	VSUBPD    ·literals+1568(SB), Y11, Y11
+	VCMPPD    $0x0a, ·literals+544(SB), Y5, Y12
+	VCMPPD    $0x06, ·literals+1504(SB), Y5, Y13
+	VORPD     Y13, Y12, Y12
+	VSQRTPD   Y5, Y13
+	VBLENDVPD Y12, ·literals+544(SB), Y10, Y10
+	VBLENDVPD Y12, Y13, Y11, Y11
+	VCMPPD    $0x00, ·literals+544(SB), Y5, Y12
+	VBLENDVPD Y12, ·literals+1600(SB), Y11, Y11
+	VBLENDVPD Y9, Y10, Y7, Y7
+	VBLENDVPD Y9, Y11, Y8, Y8
+
+x4_111:
+	VADDPD      ·literals+1632(SB), Y7, Y9
+	VDIVPD      Y9, Y7, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y11
+	VFMADD231PD ·literals+1664(SB), Y10, Y11
+	VFMADD213PD ·literals+1728(SB), Y10, Y11
+	VFMADD213PD ·literals+1760(SB), Y10, Y11
+	VFMADD213PD ·literals+1792(SB), Y10, Y11
+	VFMADD213PD ·literals+1824(SB), Y10, Y11
+	VFMADD213PD ·literals+1856(SB), Y10, Y11
+	VFMADD213PD ·literals+1888(SB), Y10, Y11
+	VFMADD213PD ·literals+1920(SB), Y10, Y11
+	VFMADD213PD ·literals+1952(SB), Y10, Y11
+	VMULPD      ·literals+192(SB), Y7, Y12
+	VMULPD      Y7, Y12, Y12
+	VFMADD213PD Y12, Y11, Y10
+	VMULPD      ·literals+288(SB), Y8, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VSUBPD      Y11, Y12, Y9
+	VSUBPD      Y9, Y7, Y7
+	VFMADD231PD ·literals+256(SB), Y8, Y7
+	VADDPD      Y6, Y7, Y6
+	VCMPPD      $0x00, ·literals+896(SB), Y5, Y5
+	VBLENDVPD   Y5, Y4, Y6, Y4
+	VADDPD      Y1, Y2, Y5
+	VPADDQ      ·literals+1344(SB), Y5, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
+	VCMPPD      $0x09, ·literals+1472(SB), Y5, Y8
+	VCMPPD      $0x06, ·literals+1504(SB), Y5, Y9
+	VORPD       Y9, Y8, Y8
+	VTESTPD     Y8, Y8
+	JZ          x4_115
+	VMULPD      ·literals+1536(SB), Y5, Y9
+	VPADDQ      ·literals+1344(SB), Y9, Y9
+	VPSRLQ      $0x34, Y9, Y10
+	VORPD       ·literals+768(SB), Y10, Y10
+	VSUBPD      ·literals+1376(SB), Y10, Y10
+	VANDPD      ·literals+1408(SB), Y9, Y9
+	VPADDQ      ·literals+1440(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
+	VSUBPD      ·literals+1568(SB), Y10, Y10
+	VCMPPD      $0x0a, ·literals+544(SB), Y5, Y11
+	VCMPPD      $0x06, ·literals+1504(SB), Y5, Y12
+	VORPD       Y12, Y11, Y11
+	VSQRTPD     Y5, Y12
+	VBLENDVPD   Y11, ·literals+544(SB), Y9, Y9
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VCMPPD      $0x00, ·literals+544(SB), Y5, Y5
+	VBLENDVPD   Y5, ·literals+1600(SB), Y10, Y5
+	VBLENDVPD   Y8, Y9, Y6, Y6
+	VBLENDVPD   Y8, Y5, Y7, Y7
+
+x4_115:
+	VADDPD      ·literals+1632(SB), Y6, Y5
+	VDIVPD      Y5, Y6, Y5
+	VMULPD      Y5, Y5, Y8
+	VMOVUPD     ·literals+1696(SB), Y9
+	VFMADD231PD ·literals+1664(SB), Y8, Y9
+	VFMADD213PD ·literals+1728(SB), Y8, Y9
+	VFMADD213PD ·literals+1760(SB), Y8, Y9
+	VFMADD213PD ·literals+1792(SB), Y8, Y9
+	VFMADD213PD ·literals+1824(SB), Y8, Y9
+	VFMADD213PD ·literals+1856(SB), Y8, Y9
+	VFMADD213PD ·literals+1888(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y8, Y9
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VMULPD      ·literals+192(SB), Y6, Y10
+	VMULPD      Y6, Y10, Y10
+	VFMADD213PD Y10, Y9, Y8
+	VMULPD      ·literals+288(SB), Y7, Y9
+	VFMADD231PD Y8, Y5, Y9
+	VSUBPD      Y9, Y10, Y5
+	VSUBPD      Y5, Y6, Y5
+	VFMADD231PD ·literals+256(SB), Y7, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
+	VADDPD      Y1, Y2, Y6
+	VMOVUPD     ·literals+896(SB), Y7
+	VDIVPD      Y6, Y7, Y6
+	VMOVUPD     ·literals+896(SB), Y7
+	VDIVPD      Y2, Y7, Y7
+	VSUBPD      Y7, Y6, Y6
+	VDIVPD      ·literals+2048(SB), Y6, Y6
+	VFMADD231PD Y1, Y5, Y6
+	VFMADD231PD Y3, Y4, Y6
+	VCMPPD      $0x01, ·literals+2080(SB), Y2, Y3
+	VTESTPD     Y3, Y3
+	JZ          x4_130
+	VADDPD      Y1, Y2, Y4
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y5
+	VCMPPD      $0x06, ·literals+2112(SB), Y4, Y7
+	VORPD       Y7, Y5, Y5
+	VTESTPD     Y5, Y5
+	JNZ         x4_107
+	VSUBPD      ·literals+192(SB), Y4, Y5
+	VMOVUPD     ·literals+896(SB), Y7
+	VDIVPD      Y4, Y7, Y7
+	VMULPD      Y7, Y7, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+2240(SB), Y10
+	VFMADD231PD ·literals+2304(SB), Y9, Y10
+	VMOVUPD     ·literals+2208(SB), Y11
+	VFMADD231PD ·literals+2272(SB), Y9, Y11
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2144(SB), Y11, Y9
+	VFMADD231PD Y10, Y8, Y9
+	VMULPD      Y9, Y7, Y7
+	VADDPD      ·literals+2336(SB), Y7, Y7
+	VSUBPD      Y4, Y7, Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y4, Y8
+	VMOVUPD     Y4, Y9
+	VTESTPD     Y8, Y8
+	JZ          x4_122
+	VROUNDPD    $0x08, Y4, Y10
+	VSUBPD      Y10, Y4, Y10
+	VMULPD      Y10, Y10, Y11
+	VMOVUPD     ·literals+2912(SB), Y12
+	VFMADD231PD ·literals+2976(SB), Y11, Y12
+	VMOVUPD     ·literals+2880(SB), Y13
+	VFMADD231PD ·literals+2944(SB), Y11, Y13
+	VFMADD213PD ·literals+2848(SB), Y11, Y12
+	VFMADD213PD ·literals+2816(SB), Y11, Y13
+	VFMADD213PD ·literals+2784(SB), Y11, Y12
+	VFMADD213PD ·literals+2752(SB), Y11, Y13
+	VFMADD213PD ·literals+2720(SB), Y11, Y12
+	VFMADD213PD ·literals+2688(SB), Y11, Y13
+	VFMADD213PD ·literals+2656(SB), Y11, Y12
+	VFMADD213PD ·literals+2624(SB), Y11, Y13
+	VFMADD213PD ·literals+2592(SB), Y11, Y12
+	VFMADD213PD ·literals+2560(SB), Y11, Y13
+	VFMADD213PD ·literals+2528(SB), Y11, Y12
+	VFMADD213PD ·literals+2496(SB), Y11, Y13
+	VFMADD213PD ·literals+2464(SB), Y11, Y12
+	VFMADD213PD ·literals+2432(SB), Y13, Y11
+	VFMADD231PD Y10, Y12, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y11
+	VMULPD      Y11, Y10, Y11
+	VSUBPD      ·literals+896(SB), Y4, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y13
+	VCMPPD      $0x0e, Y13, Y12, Y13
+	VMULPD      ·literals+896(SB), Y12, Y14
+	VMOVUPD     ·literals+896(SB), Y15
+	VBLENDVPD   Y13, Y14, Y15, Y13
+	VSUBPD      ·literals+896(SB), Y12, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y14
+	VCMPPD      $0x0e, Y14, Y12, Y14
+	VMULPD      Y12, Y13, Y15
+	VBLENDVPD   Y14, Y15, Y13, Y13
+	VSUBPD      ·literals+896(SB), Y12, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y14
+	VCMPPD      $0x0e, Y14, Y12, Y14
+	VMULPD      Y12, Y13, Y15
+	VBLENDVPD   Y14, Y15, Y13, Y13
+	VSUBPD      ·literals+896(SB), Y12, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y10
+	VCMPPD      $0x0e, Y10, Y12, Y10
+	VMULPD      Y12, Y13, Y12
+	VBLENDVPD   Y10, Y12, Y13, Y10
+	VCMPPD      $0x01, ·literals+3008(SB), Y4, Y12
+	VMOVUPD     ·literals+896(SB), Y13
+	VBLENDVPD   Y12, ·literals+3040(SB), Y13, Y13
+	VBLENDVPD   Y12, Y4, Y10, Y10
+	VCMPPD      $0x02, ·literals+192(SB), Y4, Y12
+	VFMADD231PD Y4, Y4, Y4
+	VBLENDVPD   Y12, Y4, Y10, Y4
+	VBLENDVPD   Y8, Y13, Y5, Y5
+	VBLENDVPD   Y8, Y4, Y9, Y9
+	VBLENDVPD   Y8, Y11, Y7, Y7
+
+x4_122:
+	VPADDQ      ·literals+1344(SB), Y9, Y4
+	VPSRLQ      $0x34, Y4, Y8
+	VORPD       ·literals+768(SB), Y8, Y8
+	VSUBPD      ·literals+1376(SB), Y8, Y8
+	VANDPD      ·literals+1408(SB), Y4, Y4
+	VPADDQ      ·literals+1440(SB), Y4, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
+	VADDPD      ·literals+1632(SB), Y4, Y9
+	VDIVPD      Y9, Y4, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y11
+	VFMADD231PD ·literals+1664(SB), Y10, Y11
+	VFMADD213PD ·literals+1728(SB), Y10, Y11
+	VFMADD213PD ·literals+1760(SB), Y10, Y11
+	VFMADD213PD ·literals+1792(SB), Y10, Y11
+	VFMADD213PD ·literals+1824(SB), Y10, Y11
+	VFMADD213PD ·literals+1856(SB), Y10, Y11
+	VFMADD213PD ·literals+1888(SB), Y10, Y11
+	VFMADD213PD ·literals+1920(SB), Y10, Y11
+	VFMADD213PD ·literals+1952(SB), Y10, Y11
+	VMULPD      ·literals+192(SB), Y4, Y12
+	VMULPD      Y4, Y12, Y12
+	VFMADD213PD Y12, Y11, Y10
+	VMULPD      ·literals+288(SB), Y8, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VSUBPD      Y11, Y12, Y9
+	VSUBPD      Y9, Y4, Y4
+	VFMADD231PD ·literals+256(SB), Y8, Y4
+	VFMADD231PD Y5, Y4, Y7
+	VCMPPD      $0x09, ·literals+1472(SB), Y2, Y4
+	VCMPPD      $0x06, ·literals+2112(SB), Y2, Y5
+	VORPD       Y5, Y4, Y4
+	VTESTPD     Y4, Y4
+	JNZ         x4_107
+	VSUBPD      ·literals+192(SB), Y2, Y4
+	VMOVUPD     ·literals+896(SB), Y5
+	VDIVPD      Y2, Y5, Y5
+	VMULPD      Y5, Y5, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+2240(SB), Y10
+	VFMADD231PD ·literals+2304(SB), Y9, Y10
+	VMOVUPD     ·literals+2208(SB), Y11
+	VFMADD231PD ·literals+2272(SB), Y9, Y11
+	VFMADD213PD ·literals+2176(SB), Y9, Y10
+	VFMADD213PD ·literals+2144(SB), Y11, Y9
+	VFMADD231PD Y10, Y8, Y9
+	VMULPD      Y9, Y5, Y5
+	VADDPD      ·literals+2336(SB), Y5, Y5
+	VSUBPD      Y2, Y5, Y5
+	VCMPPD      $0x01, ·literals+2368(SB), Y2, Y8
+	VMOVUPD     Y2, Y9
+	VTESTPD     Y8, Y8
+	JZ          x4_129
+	VROUNDPD    $0x08, Y2, Y10
+	VSUBPD      Y10, Y2, Y10
+	VMULPD      Y10, Y10, Y11
+	VMOVUPD     ·literals+2912(SB), Y12
+	VFMADD231PD ·literals+2976(SB), Y11, Y12
+	VMOVUPD     ·literals+2880(SB), Y13
+	VFMADD231PD ·literals+2944(SB), Y11, Y13
+	VFMADD213PD ·literals+2848(SB), Y11, Y12
+	VFMADD213PD ·literals+2816(SB), Y11, Y13
+	VFMADD213PD ·literals+2784(SB), Y11, Y12
+	VFMADD213PD ·literals+2752(SB), Y11, Y13
+	VFMADD213PD ·literals+2720(SB), Y11, Y12
+	VFMADD213PD ·literals+2688(SB), Y11, Y13
+	VFMADD213PD ·literals+2656(SB), Y11, Y12
+	VFMADD213PD ·literals+2624(SB), Y11, Y13
+	VFMADD213PD ·literals+2592(SB), Y11, Y12
+	VFMADD213PD ·literals+2560(SB), Y11, Y13
+	VFMADD213PD ·literals+2528(SB), Y11, Y12
+	VFMADD213PD ·literals+2496(SB), Y11, Y13
+	VFMADD213PD ·literals+2464(SB), Y11, Y12
+	VFMADD213PD ·literals+2432(SB), Y13, Y11
+	VFMADD231PD Y10, Y12, Y11
+	VFMADD213PD ·literals+2400(SB), Y10, Y11
+	VMULPD      Y11, Y10, Y11
+	VSUBPD      ·literals+896(SB), Y2, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y13
+	VCMPPD      $0x0e, Y13, Y12, Y13
+	VMULPD      ·literals+896(SB), Y12, Y14
+	VMOVUPD     ·literals+896(SB), Y15
+	VBLENDVPD   Y13, Y14, Y15, Y13
+	VSUBPD      ·literals+896(SB), Y12, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y14
+	VCMPPD      $0x0e, Y14, Y12, Y14
+	VMULPD      Y12, Y13, Y15
+	VBLENDVPD   Y14, Y15, Y13, Y13
+	VSUBPD      ·literals+896(SB), Y12, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y14
+	VCMPPD      $0x0e, Y14, Y12, Y14
+	VMULPD      Y12, Y13, Y15
+	VBLENDVPD   Y14, Y15, Y13, Y13
+	VSUBPD      ·literals+896(SB), Y12, Y12
+	VADDPD      ·literals+3008(SB), Y10, Y10
+	VCMPPD      $0x0e, Y10, Y12, Y10
+	VMULPD      Y12, Y13, Y12
+	VBLENDVPD   Y10, Y12, Y13, Y10
+	VCMPPD      $0x01, ·literals+3008(SB), Y2, Y12
+	VMOVUPD     ·literals+896(SB), Y13
+	VBLENDVPD   Y12, ·literals+3040(SB), Y13, Y13
+	VBLENDVPD   Y12, Y2, Y10, Y10
+	VCMPPD      $0x02, ·literals+192(SB), Y2, Y12
+	VFMADD231PD Y2, Y2, Y2
+	VBLENDVPD   Y12, Y2, Y10, Y2
+	VBLENDVPD   Y8, Y13, Y4, Y4
+	VBLENDVPD   Y8, Y2, Y9, Y9
+	VBLENDVPD   Y8, Y11, Y5, Y5
+
+x4_129:
+	VPADDQ      ·literals+1344(SB), Y9, Y2
+	VPSRLQ      $0x34, Y2, Y8
+	VORPD       ·literals+768(SB), Y8, Y8
+	VSUBPD      ·literals+1376(SB), Y8, Y8
+	VANDPD      ·literals+1408(SB), Y2, Y2
+	VPADDQ      ·literals+1440(SB), Y2, Y2
+	VSUBPD      ·literals+896(SB), Y2, Y2
+	VADDPD      ·literals+1632(SB), Y2, Y9
+	VDIVPD      Y9, Y2, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y11
+	VFMADD231PD ·literals+1664(SB), Y10, Y11
+	VFMADD213PD ·literals+1728(SB), Y10, Y11
+	VFMADD213PD ·literals+1760(SB), Y10, Y11
+	VFMADD213PD ·literals+1792(SB), Y10, Y11
+	VFMADD213PD ·literals+1824(SB), Y10, Y11
+	VFMADD213PD ·literals+1856(SB), Y10, Y11
+	VFMADD213PD ·literals+1888(SB), Y10, Y11
+	VFMADD213PD ·literals+1920(SB), Y10, Y11
+	VFMADD213PD ·literals+1952(SB), Y10, Y11
+	VMULPD      ·literals+192(SB), Y2, Y12
+	VMULPD      Y2, Y12, Y12
+	VFMADD213PD Y12, Y11, Y10
+	VMULPD      ·literals+288(SB), Y8, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VSUBPD      Y11, Y12, Y9
+	VSUBPD      Y9, Y2, Y2
+	VFMADD231PD ·literals+256(SB), Y8, Y2
+	VFMADD231PD Y4, Y2, Y5
+	VSUBPD      Y5, Y7, Y2
+	VBLENDVPD   Y3, Y2, Y6, Y6
+
+x4_130:
+	VADDPD      ·literals+896(SB), Y1, Y1
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y2
+	VCMPPD      $0x06, ·literals+2112(SB), Y1, Y3
+	VORPD       Y3, Y2, Y2
+	VTESTPD     Y2, Y2
+	JNZ         x4_107
+	VSUBPD      ·literals+192(SB), Y1, Y2
+	VMOVUPD     ·literals+896(SB), Y3
+	VDIVPD      Y1, Y3, Y3
+	VMULPD      Y3, Y3, Y4
+	VMULPD      Y4, Y4, Y5
+	VMOVUPD     ·literals+2240(SB), Y7
+	VFMADD231PD ·literals+2304(SB), Y5, Y7
+	VMOVUPD     ·literals+2208(SB), Y8
+	VFMADD231PD ·literals+2272(SB), Y5, Y8
+	VFMADD213PD ·literals+2176(SB), Y5, Y7
+	VFMADD213PD ·literals+2144(SB), Y8, Y5
+	VFMADD231PD Y7, Y4, Y5
+	VMULPD      Y5, Y3, Y3
+	VADDPD      ·literals+2336(SB), Y3, Y3
+	VSUBPD      Y1, Y3, Y3
+	VCMPPD      $0x01, ·literals+2368(SB), Y1, Y4
+	VMOVUPD     Y1, Y5
+	VTESTPD     Y4, Y4
+	JZ          x4_137
+	VROUNDPD    $0x08, Y1, Y7
+	VSUBPD      Y7, Y1, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2912(SB), Y9
+	VFMADD231PD ·literals+2976(SB), Y8, Y9
+	VMOVUPD     ·literals+2880(SB), Y10
+	VFMADD231PD ·literals+2944(SB), Y8, Y10
+	VFMADD213PD ·literals+2848(SB), Y8, Y9
+	VFMADD213PD ·literals+2816(SB), Y8, Y10
+	VFMADD213PD ·literals+2784(SB), Y8, Y9
+	VFMADD213PD ·literals+2752(SB), Y8, Y10
+	VFMADD213PD ·literals+2720(SB), Y8, Y9
+	VFMADD213PD ·literals+2688(SB), Y8, Y10
+	VFMADD213PD ·literals+2656(SB), Y8, Y9
+	VFMADD213PD ·literals+2624(SB), Y8, Y10
+	VFMADD213PD ·literals+2592(SB), Y8, Y9
+	VFMADD213PD ·literals+2560(SB), Y8, Y10
+	VFMADD213PD ·literals+2528(SB), Y8, Y9
+	VFMADD213PD ·literals+2496(SB), Y8, Y10
+	VFMADD213PD ·literals+2464(SB), Y8, Y9
+	VFMADD213PD ·literals+2432(SB), Y10, Y8
+	VFMADD231PD Y7, Y9, Y8
+	VFMADD213PD ·literals+2400(SB), Y7, Y8
+	VMULPD      Y8, Y7, Y8
+	VSUBPD      ·literals+896(SB), Y1, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y10
+	VCMPPD      $0x0e, Y10, Y9, Y10
+	VMULPD      ·literals+896(SB), Y9, Y11
+	VMOVUPD     ·literals+896(SB), Y12
+	VBLENDVPD   Y10, Y11, Y12, Y10
+	VSUBPD      ·literals+896(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y11
+	VCMPPD      $0x0e, Y11, Y9, Y11
+	VMULPD      Y9, Y10, Y12
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VSUBPD      ·literals+896(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y11
+	VCMPPD      $0x0e, Y11, Y9, Y11
+	VMULPD      Y9, Y10, Y12
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VSUBPD      ·literals+896(SB), Y9, Y9
+	VADDPD      ·literals+3008(SB), Y7, Y7
+	VCMPPD      $0x0e, Y7, Y9, Y7
+	VMULPD      Y9, Y10, Y9
+	VBLENDVPD   Y7, Y9, Y10, Y7
+	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y9
+	VMOVUPD     ·literals+896(SB), Y10
+	VBLENDVPD   Y9, ·literals+3040(SB), Y10, Y10
+	VBLENDVPD   Y9, Y1, Y7, Y7
+	VCMPPD      $0x02, ·literals+192(SB), Y1, Y9
+	VFMADD231PD Y1, Y1, Y1
+	VBLENDVPD   Y9, Y1, Y7, Y1
+	VBLENDVPD   Y4, Y10, Y2, Y2
+	VBLENDVPD   Y4, Y1, Y5, Y5
+	VBLENDVPD   Y4, Y8, Y3, Y3
+
+x4_137:
+	VPADDQ      ·literals+1344(SB), Y5, Y1
+	VPSRLQ      $0x34, Y1, Y4
+	VORPD       ·literals+768(SB), Y4, Y4
+	VSUBPD      ·literals+1376(SB), Y4, Y4
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
+	VADDPD      ·literals+1632(SB), Y1, Y5
+	VDIVPD      Y5, Y1, Y5
+	VMULPD      Y5, Y5, Y7
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y1, Y9
+	VMULPD      Y1, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+288(SB), Y4, Y8
+	VFMADD231PD Y7, Y5, Y8
+	VSUBPD      Y8, Y9, Y5
+	VSUBPD      Y5, Y1, Y1
+	VFMADD231PD ·literals+256(SB), Y4, Y1
+	VFMADD231PD Y2, Y1, Y3
+	VSUBPD      Y3, Y6, Y1
+	VMOVUPD     (SI)(AX*8), Y2
+	VSUBPD      ·literals+192(SB), Y2, Y2
+	VDIVPD      (SI)(AX*8), Y0, Y3
+	VADDPD      ·literals+896(SB), Y3, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y5
+	VSUBPD      Y5, Y3, Y5
+	VDIVPD      Y4, Y5, Y5
+	VCMPPD      $0x04, Y5, Y5, Y6
+	VBLENDVPD   Y6, ·literals+544(SB), Y5, Y5
+	VPADDQ      ·literals+1344(SB), Y4, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y8
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y9
+	VORPD       Y9, Y8, Y8
+	VTESTPD     Y8, Y8
+	JZ          x4_141
+	VMULPD      ·literals+1536(SB), Y4, Y9
+	VPADDQ      ·literals+1344(SB), Y9, Y9
+	VPSRLQ      $0x34, Y9, Y10
+	VORPD       ·literals+768(SB), Y10, Y10
+	VSUBPD      ·literals+1376(SB), Y10, Y10
+	VANDPD      ·literals+1408(SB), Y9, Y9
+	VPADDQ      ·literals+1440(SB), Y9, Y9
+	VSUBPD      ·literals+896(SB), Y9, Y9
+	VSUBPD      ·literals+1568(SB), Y10, Y10
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y11
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y12
+	VORPD       Y12, Y11, Y11
+	VSQRTPD     Y4, Y12
+	VBLENDVPD   Y11, ·literals+544(SB), Y9, Y9
+	VBLENDVPD   Y11, Y12, Y10, Y10
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y11
+	VBLENDVPD   Y11, ·literals+1600(SB), Y10, Y10
+	VBLENDVPD   Y8, Y9, Y6, Y6
+	VBLENDVPD   Y8, Y10, Y7, Y7
+
+x4_141:
+	VADDPD      ·literals+1632(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+288(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
+	VADDPD      Y5, Y6, Y5
+	VCMPPD      $0x00, ·literals+896(SB), Y4, Y4
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VADDPD      (SI)(AX*8), Y0, Y4
+	VPADDQ      ·literals+1344(SB), Y4, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_145
+	VMULPD      ·literals+1536(SB), Y4, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y4, Y11
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
+	VBLENDVPD   Y7, Y8, Y5, Y5
+	VBLENDVPD   Y7, Y4, Y6, Y6
+
+x4_145:
+	VADDPD      ·literals+1632(SB), Y5, Y4
+	VDIVPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y5, Y9
+	VMULPD      Y5, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+288(SB), Y6, Y8
+	VFMADD231PD Y7, Y4, Y8
+	VSUBPD      Y8, Y9, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD ·literals+256(SB), Y6, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
+	VADDPD      (SI)(AX*8), Y0, Y5
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      Y5, Y6, Y5
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      (SI)(AX*8), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VDIVPD      ·literals+2048(SB), Y5, Y5
+	VFMADD231PD Y0, Y4, Y5
+	VFMADD231PD Y2, Y3, Y5
+	VMOVUPD     (SI)(AX*8), Y2
+	VCMPPD      $0x01, ·literals+2080(SB), Y2, Y2
+	VTESTPD     Y2, Y2
+	JZ          x4_160
+	VADDPD      (SI)(AX*8), Y0, Y3
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+2112(SB), Y3, Y6
+	VORPD       Y6, Y4, Y4
+	VTESTPD     Y4, Y4
+	JNZ         x4_107
+	VSUBPD      ·literals+192(SB), Y3, Y4
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      Y3, Y6, Y6
+	VMULPD      Y6, Y6, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y6, Y6
+	VADDPD      ·literals+2336(SB), Y6, Y6
+	VSUBPD      Y3, Y6, Y6
+	VCMPPD      $0x01, ·literals+2368(SB), Y3, Y7
+	VMOVUPD     Y3, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_152
+	VROUNDPD    $0x08, Y3, Y9
+	VSUBPD      Y9, Y3, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+896(SB), Y3, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
+	VMOVUPD     ·literals+896(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
+	VBLENDVPD   Y11, Y3, Y9, Y9
+	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
+	VFMADD231PD Y3, Y3, Y3
+	VBLENDVPD   Y11, Y3, Y9, Y3
+	VBLENDVPD   Y7, Y12, Y4, Y4
+	VBLENDVPD   Y7, Y3, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y6, Y6
+
+x4_152:
+	VPADDQ      ·literals+1344(SB), Y8, Y3
+	VPSRLQ      $0x34, Y3, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
+	VADDPD      ·literals+1632(SB), Y3, Y8
+	VDIVPD      Y8, Y3, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y3, Y11
+	VMULPD      Y3, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+288(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y3, Y3
+	VFMADD231PD ·literals+256(SB), Y7, Y3
+	VFMADD231PD Y4, Y3, Y6
+	VMOVUPD     (SI)(AX*8), Y3
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y3
+	VMOVUPD     (SI)(AX*8), Y4
+	VCMPPD      $0x06, ·literals+2112(SB), Y4, Y4
+	VORPD       Y4, Y3, Y3
+	VTESTPD     Y3, Y3
+	JNZ         x4_107
+	VMOVUPD     (SI)(AX*8), Y3
+	VSUBPD      ·literals+192(SB), Y3, Y3
+	VMOVUPD     ·literals+896(SB), Y4
+	VDIVPD      (SI)(AX*8), Y4, Y4
+	VMULPD      Y4, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y4, Y4
+	VADDPD      ·literals+2336(SB), Y4, Y4
+	VSUBPD      (SI)(AX*8), Y4, Y4
+	VMOVUPD     (SI)(AX*8), Y7
+	VCMPPD      $0x01, ·literals+2368(SB), Y7, Y7
+	VMOVUPD     (SI)(AX*8), Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_159
+	VROUNDPD    $0x08, (SI)(AX*8), Y9
+	VMOVUPD     (SI)(AX*8), Y10
+	VSUBPD      Y9, Y10, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VMOVUPD     (SI)(AX*8), Y11
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VMOVUPD     (SI)(AX*8), Y11
+	VCMPPD      $0x01, ·literals+3008(SB), Y11, Y11
+	VMOVUPD     ·literals+896(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
+	VBLENDVPD   Y11, (SI)(AX*8), Y9, Y9
+	VMOVUPD     (SI)(AX*8), Y11
+	VCMPPD      $0x02, ·literals+192(SB), Y11, Y11
+	VMOVUPD     (SI)(AX*8), Y13
+	VMOVUPD     (SI)(AX*8), Y14
+	VFMADD231PD (SI)(AX*8), Y13, Y14
+	VBLENDVPD   Y11, Y14, Y9, Y9
+	VBLENDVPD   Y7, Y12, Y3, Y3
+	VBLENDVPD   Y7, Y9, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y4, Y4
+
+x4_159:
+	VPADDQ      ·literals+1344(SB), Y8, Y7
+	VPSRLQ      $0x34, Y7, Y8
+	VORPD       ·literals+768(SB), Y8, Y8
+	VSUBPD      ·literals+1376(SB), Y8, Y8
+	VANDPD      ·literals+1408(SB), Y7, Y7
+	VPADDQ      ·literals+1440(SB), Y7, Y7
+	VSUBPD      ·literals+896(SB), Y7, Y7
+	VADDPD      ·literals+1632(SB), Y7, Y9
+	VDIVPD      Y9, Y7, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+1696(SB), Y11
+	VFMADD231PD ·literals+1664(SB), Y10, Y11
+	VFMADD213PD ·literals+1728(SB), Y10, Y11
+	VFMADD213PD ·literals+1760(SB), Y10, Y11
+	VFMADD213PD ·literals+1792(SB), Y10, Y11
+	VFMADD213PD ·literals+1824(SB), Y10, Y11
+	VFMADD213PD ·literals+1856(SB), Y10, Y11
+	VFMADD213PD ·literals+1888(SB), Y10, Y11
+	VFMADD213PD ·literals+1920(SB), Y10, Y11
+	VFMADD213PD ·literals+1952(SB), Y10, Y11
+	VMULPD      ·literals+192(SB), Y7, Y12
+	VMULPD      Y7, Y12, Y12
+	VFMADD213PD Y12, Y11, Y10
+	VMULPD      ·literals+288(SB), Y8, Y11
+	VFMADD231PD Y10, Y9, Y11
+	VSUBPD      Y11, Y12, Y9
+	VSUBPD      Y9, Y7, Y7
+	VFMADD231PD ·literals+256(SB), Y8, Y7
+	VFMADD231PD Y3, Y7, Y4
+	VSUBPD      Y4, Y6, Y3
+	VBLENDVPD   Y2, Y3, Y5, Y5
+
+x4_160:
+	VADDPD    Y5, Y1, Y1
+	VMOVUPD   (BX)(AX*8), Y2
+	VSUBPD    Y0, Y2, Y0
+	VMOVUPD   (DI)(AX*8), Y2
+	VSUBPD    ·literals+192(SB), Y2, Y2
+	VDIVPD    (DI)(AX*8), Y0, Y3
+	VADDPD    ·literals+896(SB), Y3, Y4
+	VSUBPD    ·literals+896(SB), Y4, Y5
+	VSUBPD    Y5, Y3, Y5
+	VDIVPD    Y4, Y5, Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VBLENDVPD Y6, ·literals+544(SB), Y5, Y5
+	VPADDQ    ·literals+1344(SB), Y4, Y6
+	VPSRLQ    $0x34, Y6, Y7
+	VORPD     ·literals+768(SB), Y7, Y7
+	VSUBPD    ·literals+1376(SB), Y7, Y7
+	VANDPD    ·literals+1408(SB), Y6, Y6
+	VPADDQ    ·literals+1440(SB), Y6, Y6
+	VSUBPD    ·literals+896(SB), Y6, Y6
+	VCMPPD    $0x09, ·literals+1472(SB), Y4, Y8
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y9
+	VORPD     Y9, Y8, Y8
+	VTESTPD   Y8, Y8
+	JZ        x4_164
+	VMULPD    ·literals+1536(SB), Y4, Y9
+	VPADDQ    ·literals+1344(SB), Y9, Y9
+	VPSRLQ    $0x34, Y9, Y10
+	VORPD     ·literals+768(SB), Y10, Y10
+	VSUBPD    ·literals+1376(SB), Y10, Y10
+	VANDPD    ·literals+1408(SB), Y9, Y9
+	VPADDQ    ·literals+1440(SB), Y9, Y9
+	VSUBPD    ·literals+896(SB), Y9, Y9
+	VSUBPD    ·literals+1568(SB), Y10, Y10
+	VCMPPD    $0x0a, ·literals+544(SB), Y4, Y11
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y12
+	VORPD     Y12, Y11, Y11
+	VSQRTPD   Y4, Y12
+	VBLENDVPD Y11, ·literals+544(SB), Y9, Y9
+	VBLENDVPD Y11, Y12, Y10, Y10
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y11
+	VBLENDVPD Y11, ·literals+1600(SB), Y10, Y10
+	VBLENDVPD Y8, Y9, Y6, Y6
+	VBLENDVPD Y8, Y10, Y7, Y7
+
+x4_164:
+	VADDPD      ·literals+1632(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+288(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
+	VADDPD      Y5, Y6, Y5
+	VCMPPD      $0x00, ·literals+896(SB), Y4, Y4
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VADDPD      (DI)(AX*8), Y0, Y4
+	VPADDQ      ·literals+1344(SB), Y4, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_168
+	VMULPD      ·literals+1536(SB), Y4, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y4, Y11
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
+	VBLENDVPD   Y7, Y8, Y5, Y5
+	VBLENDVPD   Y7, Y4, Y6, Y6
+
+x4_168:
+	VADDPD      ·literals+1632(SB), Y5, Y4
+	VDIVPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y5, Y9
+	VMULPD      Y5, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+288(SB), Y6, Y8
+	VFMADD231PD Y7, Y4, Y8
+	VSUBPD      Y8, Y9, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD ·literals+256(SB), Y6, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
+	VADDPD      (DI)(AX*8), Y0, Y5
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      Y5, Y6, Y5
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      (DI)(AX*8), Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VDIVPD      ·literals+2048(SB), Y5, Y5
+	VFMADD231PD Y0, Y4, Y5
+	VFMADD231PD Y2, Y3, Y5
+	VMOVUPD     (DI)(AX*8), Y2
+	VCMPPD      $0x01, ·literals+2080(SB), Y2, Y2
+	VTESTPD     Y2, Y2
+	JZ          x4_183
+	VADDPD      (DI)(AX*8), Y0, Y0
+	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y3
+	VCMPPD      $0x06, ·literals+2112(SB), Y0, Y4
+	VORPD       Y4, Y3, Y3
+	VTESTPD     Y3, Y3
+	JNZ         x4_107
+	VSUBPD      ·literals+192(SB), Y0, Y3
+	VMOVUPD     ·literals+896(SB), Y4
+	VDIVPD      Y0, Y4, Y4
+	VMULPD      Y4, Y4, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+2240(SB), Y8
+	VFMADD231PD ·literals+2304(SB), Y7, Y8
+	VMOVUPD     ·literals+2208(SB), Y9
+	VFMADD231PD ·literals+2272(SB), Y7, Y9
+	VFMADD213PD ·literals+2176(SB), Y7, Y8
+	VFMADD213PD ·literals+2144(SB), Y9, Y7
+	VFMADD231PD Y8, Y6, Y7
+	VMULPD      Y7, Y4, Y4
+	VADDPD      ·literals+2336(SB), Y4, Y4
+	VSUBPD      Y0, Y4, Y4
+	VCMPPD      $0x01, ·literals+2368(SB), Y0, Y6
+	VMOVUPD     Y0, Y7
+	VTESTPD     Y6, Y6
+	JZ          x4_175
+	VROUNDPD    $0x08, Y0, Y8
+	VSUBPD      Y8, Y0, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+2912(SB), Y10
+	VFMADD231PD ·literals+2976(SB), Y9, Y10
+	VMOVUPD     ·literals+2880(SB), Y11
+	VFMADD231PD ·literals+2944(SB), Y9, Y11
+	VFMADD213PD ·literals+2848(SB), Y9, Y10
+	VFMADD213PD ·literals+2816(SB), Y9, Y11
+	VFMADD213PD ·literals+2784(SB), Y9, Y10
+	VFMADD213PD ·literals+2752(SB), Y9, Y11
+	VFMADD213PD ·literals+2720(SB), Y9, Y10
+	VFMADD213PD ·literals+2688(SB), Y9, Y11
+	VFMADD213PD ·literals+2656(SB), Y9, Y10
+	VFMADD213PD ·literals+2624(SB), Y9, Y11
+	VFMADD213PD ·literals+2592(SB), Y9, Y10
+	VFMADD213PD ·literals+2560(SB), Y9, Y11
+	VFMADD213PD ·literals+2528(SB), Y9, Y10
+	VFMADD213PD ·literals+2496(SB), Y9, Y11
+	VFMADD213PD ·literals+2464(SB), Y9, Y10
+	VFMADD213PD ·literals+2432(SB), Y11, Y9
+	VFMADD231PD Y8, Y10, Y9
+	VFMADD213PD ·literals+2400(SB), Y8, Y9
+	VMULPD      Y9, Y8, Y9
+	VSUBPD      ·literals+896(SB), Y0, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y11
+	VCMPPD      $0x0e, Y11, Y10, Y11
+	VMULPD      ·literals+896(SB), Y10, Y12
+	VMOVUPD     ·literals+896(SB), Y13
+	VBLENDVPD   Y11, Y12, Y13, Y11
+	VSUBPD      ·literals+896(SB), Y10, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y12
+	VCMPPD      $0x0e, Y12, Y10, Y12
+	VMULPD      Y10, Y11, Y13
+	VBLENDVPD   Y12, Y13, Y11, Y11
+	VSUBPD      ·literals+896(SB), Y10, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y12
+	VCMPPD      $0x0e, Y12, Y10, Y12
+	VMULPD      Y10, Y11, Y13
+	VBLENDVPD   Y12, Y13, Y11, Y11
+	VSUBPD      ·literals+896(SB), Y10, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y8
+	VCMPPD      $0x0e, Y8, Y10, Y8
+	VMULPD      Y10, Y11, Y10
+	VBLENDVPD   Y8, Y10, Y11, Y8
+	VCMPPD      $0x01, ·literals+3008(SB), Y0, Y10
+	VMOVUPD     ·literals+896(SB), Y11
+	VBLENDVPD   Y10, ·literals+3040(SB), Y11, Y11
+	VBLENDVPD   Y10, Y0, Y8, Y8
+	VCMPPD      $0x02, ·literals+192(SB), Y0, Y10
+	VFMADD231PD Y0, Y0, Y0
+	VBLENDVPD   Y10, Y0, Y8, Y0
+	VBLENDVPD   Y6, Y11, Y3, Y3
+	VBLENDVPD   Y6, Y0, Y7, Y7
+	VBLENDVPD   Y6, Y9, Y4, Y4
+
+x4_175:
+	VPADDQ      ·literals+1344(SB), Y7, Y0
+	VPSRLQ      $0x34, Y0, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y0, Y0
+	VPADDQ      ·literals+1440(SB), Y0, Y0
+	VSUBPD      ·literals+896(SB), Y0, Y0
+	VADDPD      ·literals+1632(SB), Y0, Y7
+	VDIVPD      Y7, Y0, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+1696(SB), Y9
+	VFMADD231PD ·literals+1664(SB), Y8, Y9
+	VFMADD213PD ·literals+1728(SB), Y8, Y9
+	VFMADD213PD ·literals+1760(SB), Y8, Y9
+	VFMADD213PD ·literals+1792(SB), Y8, Y9
+	VFMADD213PD ·literals+1824(SB), Y8, Y9
+	VFMADD213PD ·literals+1856(SB), Y8, Y9
+	VFMADD213PD ·literals+1888(SB), Y8, Y9
+	VFMADD213PD ·literals+1920(SB), Y8, Y9
+	VFMADD213PD ·literals+1952(SB), Y8, Y9
+	VMULPD      ·literals+192(SB), Y0, Y10
+	VMULPD      Y0, Y10, Y10
+	VFMADD213PD Y10, Y9, Y8
+	VMULPD      ·literals+288(SB), Y6, Y9
+	VFMADD231PD Y8, Y7, Y9
+	VSUBPD      Y9, Y10, Y7
+	VSUBPD      Y7, Y0, Y0
+	VFMADD231PD ·literals+256(SB), Y6, Y0
+	VFMADD231PD Y3, Y0, Y4
+	VMOVUPD     (DI)(AX*8), Y0
+	VCMPPD      $0x09, ·literals+1472(SB), Y0, Y0
+	VMOVUPD     (DI)(AX*8), Y3
+	VCMPPD      $0x06, ·literals+2112(SB), Y3, Y3
+	VORPD       Y3, Y0, Y0
+	VTESTPD     Y0, Y0
+	JNZ         x4_107
+	VMOVUPD     (DI)(AX*8), Y0
+	VSUBPD      ·literals+192(SB), Y0, Y0
+	VMOVUPD     ·literals+896(SB), Y3
+	VDIVPD      (DI)(AX*8), Y3, Y3
+	VMULPD      Y3, Y3, Y6
+	VMULPD      Y6, Y6, Y7
+	VMOVUPD     ·literals+2240(SB), Y8
+	VFMADD231PD ·literals+2304(SB), Y7, Y8
+	VMOVUPD     ·literals+2208(SB), Y9
+	VFMADD231PD ·literals+2272(SB), Y7, Y9
+	VFMADD213PD ·literals+2176(SB), Y7, Y8
+	VFMADD213PD ·literals+2144(SB), Y9, Y7
+	VFMADD231PD Y8, Y6, Y7
+	VMULPD      Y7, Y3, Y3
+	VADDPD      ·literals+2336(SB), Y3, Y3
+	VSUBPD      (DI)(AX*8), Y3, Y3
+	VMOVUPD     (DI)(AX*8), Y6
+	VCMPPD      $0x01, ·literals+2368(SB), Y6, Y6
+	VMOVUPD     (DI)(AX*8), Y7
+	VTESTPD     Y6, Y6
+	JZ          x4_182
+	VROUNDPD    $0x08, (DI)(AX*8), Y8
+	VMOVUPD     (DI)(AX*8), Y9
+	VSUBPD      Y8, Y9, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+2912(SB), Y10
+	VFMADD231PD ·literals+2976(SB), Y9, Y10
+	VMOVUPD     ·literals+2880(SB), Y11
+	VFMADD231PD ·literals+2944(SB), Y9, Y11
+	VFMADD213PD ·literals+2848(SB), Y9, Y10
+	VFMADD213PD ·literals+2816(SB), Y9, Y11
+	VFMADD213PD ·literals+2784(SB), Y9, Y10
+	VFMADD213PD ·literals+2752(SB), Y9, Y11
+	VFMADD213PD ·literals+2720(SB), Y9, Y10
+	VFMADD213PD ·literals+2688(SB), Y9, Y11
+	VFMADD213PD ·literals+2656(SB), Y9, Y10
+	VFMADD213PD ·literals+2624(SB), Y9, Y11
+	VFMADD213PD ·literals+2592(SB), Y9, Y10
+	VFMADD213PD ·literals+2560(SB), Y9, Y11
+	VFMADD213PD ·literals+2528(SB), Y9, Y10
+	VFMADD213PD ·literals+2496(SB), Y9, Y11
+	VFMADD213PD ·literals+2464(SB), Y9, Y10
+	VFMADD213PD ·literals+2432(SB), Y11, Y9
+	VFMADD231PD Y8, Y10, Y9
+	VFMADD213PD ·literals+2400(SB), Y8, Y9
+	VMULPD      Y9, Y8, Y9
+	VMOVUPD     (DI)(AX*8), Y10
+	VSUBPD      ·literals+896(SB), Y10, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y11
+	VCMPPD      $0x0e, Y11, Y10, Y11
+	VMULPD      ·literals+896(SB), Y10, Y12
+	VMOVUPD     ·literals+896(SB), Y13
+	VBLENDVPD   Y11, Y12, Y13, Y11
+	VSUBPD      ·literals+896(SB), Y10, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y12
+	VCMPPD      $0x0e, Y12, Y10, Y12
+	VMULPD      Y10, Y11, Y13
+	VBLENDVPD   Y12, Y13, Y11, Y11
+	VSUBPD      ·literals+896(SB), Y10, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y12
+	VCMPPD      $0x0e, Y12, Y10, Y12
+	VMULPD      Y10, Y11, Y13
+	VBLENDVPD   Y12, Y13, Y11, Y11
+	VSUBPD      ·literals+896(SB), Y10, Y10
+	VADDPD      ·literals+3008(SB), Y8, Y8
+	VCMPPD      $0x0e, Y8, Y10, Y8
+	VMULPD      Y10, Y11, Y10
+	VBLENDVPD   Y8, Y10, Y11, Y8
+	VMOVUPD     (DI)(AX*8), Y10
+	VCMPPD      $0x01, ·literals+3008(SB), Y10, Y10
+	VMOVUPD     ·literals+896(SB), Y11
+	VBLENDVPD   Y10, ·literals+3040(SB), Y11, Y11
+	VBLENDVPD   Y10, (DI)(AX*8), Y8, Y8
+	VMOVUPD     (DI)(AX*8), Y10
+	VCMPPD      $0x02, ·literals+192(SB), Y10, Y10
+	VMOVUPD     (DI)(AX*8), Y12
+	VMOVUPD     (DI)(AX*8), Y13
+	VFMADD231PD (DI)(AX*8), Y12, Y13
+	VBLENDVPD   Y10, Y13, Y8, Y8
+	VBLENDVPD   Y6, Y11, Y0, Y0
+	VBLENDVPD   Y6, Y8, Y7, Y7
+	VBLENDVPD   Y6, Y9, Y3, Y3
+
+x4_182:
+	VPADDQ      ·literals+1344(SB), Y7, Y6
+	VPSRLQ      $0x34, Y6, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y6, Y6
+	VPADDQ      ·literals+1440(SB), Y6, Y6
+	VSUBPD      ·literals+896(SB), Y6, Y6
+	VADDPD      ·literals+1632(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+288(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
+	VFMADD231PD Y0, Y6, Y3
+	VSUBPD      Y3, Y4, Y0
+	VBLENDVPD   Y2, Y0, Y5, Y5
+
+x4_183:
+	VADDPD    Y5, Y1, Y0
+	VMOVUPD   (DI)(AX*8), Y1
+	VADDPD    (SI)(AX*8), Y1, Y1
+	VSUBPD    ·literals+192(SB), Y1, Y2
+	VMOVUPD   (BX)(AX*8), Y3
+	VDIVPD    Y1, Y3, Y3
+	VADDPD    ·literals+896(SB), Y3, Y4
+	VSUBPD    ·literals+896(SB), Y4, Y5
+	VSUBPD    Y5, Y3, Y5
+	VDIVPD    Y4, Y5, Y5
+	VCMPPD    $0x04, Y5, Y5, Y6
+	VBLENDVPD Y6, ·literals+544(SB), Y5, Y5
+	VPADDQ    ·literals+1344(SB), Y4, Y6
+	VPSRLQ    $0x34, Y6, Y7
+	VORPD     ·literals+768(SB), Y7, Y7
+	VSUBPD    ·literals+1376(SB), Y7, Y7
+	VANDPD    ·literals+1408(SB), Y6, Y6
+	VPADDQ    ·literals+1440(SB), Y6, Y6
+	VSUBPD    ·literals+896(SB), Y6, Y6
+	VCMPPD    $0x09, ·literals+1472(SB), Y4, Y8
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y9
+	VORPD     Y9, Y8, Y8
+	VTESTPD   Y8, Y8
+	JZ        x4_187
+	VMULPD    ·literals+1536(SB), Y4, Y9
+	VPADDQ    ·literals+1344(SB), Y9, Y9
+	VPSRLQ    $0x34, Y9, Y10
+	VORPD     ·literals+768(SB), Y10, Y10
+	VSUBPD    ·literals+1376(SB), Y10, Y10
+	VANDPD    ·literals+1408(SB), Y9, Y9
+	VPADDQ    ·literals+1440(SB), Y9, Y9
+	VSUBPD    ·literals+896(SB), Y9, Y9
+	VSUBPD    ·literals+1568(SB), Y10, Y10
+	VCMPPD    $0x0a, ·literals+544(SB), Y4, Y11
+	VCMPPD    $0x06, ·literals+1504(SB), Y4, Y12
+	VORPD     Y12, Y11, Y11
+	VSQRTPD   Y4, Y12
+	VBLENDVPD Y11, ·literals+544(SB), Y9, Y9
+	VBLENDVPD Y11, Y12, Y10, Y10
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y11
+	VBLENDVPD Y11, ·literals+1600(SB), Y10, Y10
+	VBLENDVPD Y8, Y9, Y6, Y6
+	VBLENDVPD Y8, Y10, Y7, Y7
+
+x4_187:
+	VADDPD      ·literals+1632(SB), Y6, Y8
+	VDIVPD      Y8, Y6, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y6, Y11
+	VMULPD      Y6, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+288(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y6, Y6
+	VFMADD231PD ·literals+256(SB), Y7, Y6
+	VADDPD      Y5, Y6, Y5
+	VCMPPD      $0x00, ·literals+896(SB), Y4, Y4
+	VBLENDVPD   Y4, Y3, Y5, Y3
+	VADDPD      (BX)(AX*8), Y1, Y4
+	VPADDQ      ·literals+1344(SB), Y4, Y5
+	VPSRLQ      $0x34, Y5, Y6
+	VORPD       ·literals+768(SB), Y6, Y6
+	VSUBPD      ·literals+1376(SB), Y6, Y6
+	VANDPD      ·literals+1408(SB), Y5, Y5
+	VPADDQ      ·literals+1440(SB), Y5, Y5
+	VSUBPD      ·literals+896(SB), Y5, Y5
+	VCMPPD      $0x09, ·literals+1472(SB), Y4, Y7
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y8
+	VORPD       Y8, Y7, Y7
+	VTESTPD     Y7, Y7
+	JZ          x4_191
+	VMULPD      ·literals+1536(SB), Y4, Y8
+	VPADDQ      ·literals+1344(SB), Y8, Y8
+	VPSRLQ      $0x34, Y8, Y9
+	VORPD       ·literals+768(SB), Y9, Y9
+	VSUBPD      ·literals+1376(SB), Y9, Y9
+	VANDPD      ·literals+1408(SB), Y8, Y8
+	VPADDQ      ·literals+1440(SB), Y8, Y8
+	VSUBPD      ·literals+896(SB), Y8, Y8
+	VSUBPD      ·literals+1568(SB), Y9, Y9
+	VCMPPD      $0x0a, ·literals+544(SB), Y4, Y10
+	VCMPPD      $0x06, ·literals+1504(SB), Y4, Y11
+	VORPD       Y11, Y10, Y10
+	VSQRTPD     Y4, Y11
+	VBLENDVPD   Y10, ·literals+544(SB), Y8, Y8
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VCMPPD      $0x00, ·literals+544(SB), Y4, Y4
+	VBLENDVPD   Y4, ·literals+1600(SB), Y9, Y4
+	VBLENDVPD   Y7, Y8, Y5, Y5
+	VBLENDVPD   Y7, Y4, Y6, Y6
+
+x4_191:
+	VADDPD      ·literals+1632(SB), Y5, Y4
+	VDIVPD      Y4, Y5, Y4
+	VMULPD      Y4, Y4, Y7
+	VMOVUPD     ·literals+1696(SB), Y8
+	VFMADD231PD ·literals+1664(SB), Y7, Y8
+	VFMADD213PD ·literals+1728(SB), Y7, Y8
+	VFMADD213PD ·literals+1760(SB), Y7, Y8
+	VFMADD213PD ·literals+1792(SB), Y7, Y8
+	VFMADD213PD ·literals+1824(SB), Y7, Y8
+	VFMADD213PD ·literals+1856(SB), Y7, Y8
+	VFMADD213PD ·literals+1888(SB), Y7, Y8
+	VFMADD213PD ·literals+1920(SB), Y7, Y8
+	VFMADD213PD ·literals+1952(SB), Y7, Y8
+	VMULPD      ·literals+192(SB), Y5, Y9
+	VMULPD      Y5, Y9, Y9
+	VFMADD213PD Y9, Y8, Y7
+	VMULPD      ·literals+288(SB), Y6, Y8
+	VFMADD231PD Y7, Y4, Y8
+	VSUBPD      Y8, Y9, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD ·literals+256(SB), Y6, Y4
+	VSUBPD      ·literals+896(SB), Y4, Y4
+	VADDPD      (BX)(AX*8), Y1, Y5
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      Y5, Y6, Y5
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      Y1, Y6, Y6
+	VSUBPD      Y6, Y5, Y5
+	VDIVPD      ·literals+2048(SB), Y5, Y5
+	VFMADD231PD (BX)(AX*8), Y4, Y5
+	VFMADD231PD Y2, Y3, Y5
+	VCMPPD      $0x01, ·literals+2080(SB), Y1, Y2
+	VTESTPD     Y2, Y2
+	JZ          x4_206
+	VADDPD      (BX)(AX*8), Y1, Y3
+	VCMPPD      $0x09, ·literals+1472(SB), Y3, Y4
+	VCMPPD      $0x06, ·literals+2112(SB), Y3, Y6
+	VORPD       Y6, Y4, Y4
+	VTESTPD     Y4, Y4
+	JNZ         x4_107
+	VSUBPD      ·literals+192(SB), Y3, Y4
+	VMOVUPD     ·literals+896(SB), Y6
+	VDIVPD      Y3, Y6, Y6
+	VMULPD      Y6, Y6, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y6, Y6
+	VADDPD      ·literals+2336(SB), Y6, Y6
+	VSUBPD      Y3, Y6, Y6
+	VCMPPD      $0x01, ·literals+2368(SB), Y3, Y7
+	VMOVUPD     Y3, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_198
+	VROUNDPD    $0x08, Y3, Y9
+	VSUBPD      Y9, Y3, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+896(SB), Y3, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+3008(SB), Y3, Y11
+	VMOVUPD     ·literals+896(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
+	VBLENDVPD   Y11, Y3, Y9, Y9
+	VCMPPD      $0x02, ·literals+192(SB), Y3, Y11
+	VFMADD231PD Y3, Y3, Y3
+	VBLENDVPD   Y11, Y3, Y9, Y3
+	VBLENDVPD   Y7, Y12, Y4, Y4
+	VBLENDVPD   Y7, Y3, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y6, Y6
+
+x4_198:
+	VPADDQ      ·literals+1344(SB), Y8, Y3
+	VPSRLQ      $0x34, Y3, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y3, Y3
+	VPADDQ      ·literals+1440(SB), Y3, Y3
+	VSUBPD      ·literals+896(SB), Y3, Y3
+	VADDPD      ·literals+1632(SB), Y3, Y8
+	VDIVPD      Y8, Y3, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y3, Y11
+	VMULPD      Y3, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+288(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y3, Y3
+	VFMADD231PD ·literals+256(SB), Y7, Y3
+	VFMADD231PD Y4, Y3, Y6
+	VCMPPD      $0x09, ·literals+1472(SB), Y1, Y3
+	VCMPPD      $0x06, ·literals+2112(SB), Y1, Y4
+	VORPD       Y4, Y3, Y3
+	VTESTPD     Y3, Y3
+	JNZ         x4_107
+	VSUBPD      ·literals+192(SB), Y1, Y3
+	VMOVUPD     ·literals+896(SB), Y4
+	VDIVPD      Y1, Y4, Y4
+	VMULPD      Y4, Y4, Y7
+	VMULPD      Y7, Y7, Y8
+	VMOVUPD     ·literals+2240(SB), Y9
+	VFMADD231PD ·literals+2304(SB), Y8, Y9
+	VMOVUPD     ·literals+2208(SB), Y10
+	VFMADD231PD ·literals+2272(SB), Y8, Y10
+	VFMADD213PD ·literals+2176(SB), Y8, Y9
+	VFMADD213PD ·literals+2144(SB), Y10, Y8
+	VFMADD231PD Y9, Y7, Y8
+	VMULPD      Y8, Y4, Y4
+	VADDPD      ·literals+2336(SB), Y4, Y4
+	VSUBPD      Y1, Y4, Y4
+	VCMPPD      $0x01, ·literals+2368(SB), Y1, Y7
+	VMOVUPD     Y1, Y8
+	VTESTPD     Y7, Y7
+	JZ          x4_205
+	VROUNDPD    $0x08, Y1, Y9
+	VSUBPD      Y9, Y1, Y9
+	VMULPD      Y9, Y9, Y10
+	VMOVUPD     ·literals+2912(SB), Y11
+	VFMADD231PD ·literals+2976(SB), Y10, Y11
+	VMOVUPD     ·literals+2880(SB), Y12
+	VFMADD231PD ·literals+2944(SB), Y10, Y12
+	VFMADD213PD ·literals+2848(SB), Y10, Y11
+	VFMADD213PD ·literals+2816(SB), Y10, Y12
+	VFMADD213PD ·literals+2784(SB), Y10, Y11
+	VFMADD213PD ·literals+2752(SB), Y10, Y12
+	VFMADD213PD ·literals+2720(SB), Y10, Y11
+	VFMADD213PD ·literals+2688(SB), Y10, Y12
+	VFMADD213PD ·literals+2656(SB), Y10, Y11
+	VFMADD213PD ·literals+2624(SB), Y10, Y12
+	VFMADD213PD ·literals+2592(SB), Y10, Y11
+	VFMADD213PD ·literals+2560(SB), Y10, Y12
+	VFMADD213PD ·literals+2528(SB), Y10, Y11
+	VFMADD213PD ·literals+2496(SB), Y10, Y12
+	VFMADD213PD ·literals+2464(SB), Y10, Y11
+	VFMADD213PD ·literals+2432(SB), Y12, Y10
+	VFMADD231PD Y9, Y11, Y10
+	VFMADD213PD ·literals+2400(SB), Y9, Y10
+	VMULPD      Y10, Y9, Y10
+	VSUBPD      ·literals+896(SB), Y1, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y12
+	VCMPPD      $0x0e, Y12, Y11, Y12
+	VMULPD      ·literals+896(SB), Y11, Y13
+	VMOVUPD     ·literals+896(SB), Y14
+	VBLENDVPD   Y12, Y13, Y14, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y13
+	VCMPPD      $0x0e, Y13, Y11, Y13
+	VMULPD      Y11, Y12, Y14
+	VBLENDVPD   Y13, Y14, Y12, Y12
+	VSUBPD      ·literals+896(SB), Y11, Y11
+	VADDPD      ·literals+3008(SB), Y9, Y9
+	VCMPPD      $0x0e, Y9, Y11, Y9
+	VMULPD      Y11, Y12, Y11
+	VBLENDVPD   Y9, Y11, Y12, Y9
+	VCMPPD      $0x01, ·literals+3008(SB), Y1, Y11
+	VMOVUPD     ·literals+896(SB), Y12
+	VBLENDVPD   Y11, ·literals+3040(SB), Y12, Y12
+	VBLENDVPD   Y11, Y1, Y9, Y9
+	VCMPPD      $0x02, ·literals+192(SB), Y1, Y11
+	VFMADD231PD Y1, Y1, Y1
+	VBLENDVPD   Y11, Y1, Y9, Y1
+	VBLENDVPD   Y7, Y12, Y3, Y3
+	VBLENDVPD   Y7, Y1, Y8, Y8
+	VBLENDVPD   Y7, Y10, Y4, Y4
+
+x4_205:
+	VPADDQ      ·literals+1344(SB), Y8, Y1
+	VPSRLQ      $0x34, Y1, Y7
+	VORPD       ·literals+768(SB), Y7, Y7
+	VSUBPD      ·literals+1376(SB), Y7, Y7
+	VANDPD      ·literals+1408(SB), Y1, Y1
+	VPADDQ      ·literals+1440(SB), Y1, Y1
+	VSUBPD      ·literals+896(SB), Y1, Y1
+	VADDPD      ·literals+1632(SB), Y1, Y8
+	VDIVPD      Y8, Y1, Y8
+	VMULPD      Y8, Y8, Y9
+	VMOVUPD     ·literals+1696(SB), Y10
+	VFMADD231PD ·literals+1664(SB), Y9, Y10
+	VFMADD213PD ·literals+1728(SB), Y9, Y10
+	VFMADD213PD ·literals+1760(SB), Y9, Y10
+	VFMADD213PD ·literals+1792(SB), Y9, Y10
+	VFMADD213PD ·literals+1824(SB), Y9, Y10
+	VFMADD213PD ·literals+1856(SB), Y9, Y10
+	VFMADD213PD ·literals+1888(SB), Y9, Y10
+	VFMADD213PD ·literals+1920(SB), Y9, Y10
+	VFMADD213PD ·literals+1952(SB), Y9, Y10
+	VMULPD      ·literals+192(SB), Y1, Y11
+	VMULPD      Y1, Y11, Y11
+	VFMADD213PD Y11, Y10, Y9
+	VMULPD      ·literals+288(SB), Y7, Y10
+	VFMADD231PD Y9, Y8, Y10
+	VSUBPD      Y10, Y11, Y8
+	VSUBPD      Y8, Y1, Y1
+	VFMADD231PD ·literals+256(SB), Y7, Y1
+	VFMADD231PD Y3, Y1, Y4
+	VSUBPD      Y4, Y6, Y1
+	VBLENDVPD   Y2, Y1, Y5, Y5
+
+x4_206:
+	VSUBPD    Y5, Y0, Y0
+	VMOVUPD   (BX)(AX*8), Y1
+	VSUBPD    (DX)(AX*8), Y1, Y1
+	VROUNDPD  $0x0b, (DX)(AX*8), Y2
+	VANDPD    ·literals+1312(SB), Y2, Y2
+	VSUBPD    (DX)(AX*8), Y2, Y2
+	VCMPPD    $0x00, ·literals+544(SB), Y2, Y2
+	VMOVUPD   ·literals+1600(SB), Y3
+	VBLENDVPD Y2, Y0, Y3, Y0
+	VROUNDPD  $0x0b, Y1, Y2
+	VANDPD    ·literals+1312(SB), Y2, Y2
+	VSUBPD    Y1, Y2, Y1
+	VCMPPD    $0x00, ·literals+544(SB), Y1, Y1
+	VMOVUPD   ·literals+1600(SB), Y2
+	VBLENDVPD Y1, Y0, Y2, Y0
+	VMOVUPD   (SI)(AX*8), Y1
+	VCMPPD    $0x0a, ·literals+544(SB), Y1, Y1
+	VMOVUPD   (DI)(AX*8), Y2
+	VCMPPD    $0x0a, ·literals+544(SB), Y2, Y2
+	VORPD     Y2, Y1, Y1
+	VMOVUPD   ·literals+896(SB), Y2
+	VSUBPD    ·literals+192(SB), Y2, Y2
+	VMULPD    ·literals+192(SB), Y2, Y2
+	VCMPPD    $0x0d, ·literals+544(SB), Y2, Y3
+	VROUNDPD  $0x0b, (BX)(AX*8), Y4
+	VANDPD    ·literals+1312(SB), Y4, Y4
+	VSUBPD    (BX)(AX*8), Y4, Y4
+	VCMPPD    $0x00, ·literals+544(SB), Y4, Y4
+	VANDPD    Y4, Y3, Y3
+	VMULPD    (BX)(AX*8), Y2, Y2
+	VMOVUPD   ·literals+3104(SB), Y4
+	VBLENDVPD Y3, Y2, Y4, Y2
+	VCMPPD    $0x06, ·literals+1504(SB), Y2, Y2
+	VORPD     Y2, Y1, Y1
+	VBLENDVPD Y1, ·literals+1280(SB), Y0, Y0
+	VMOVUPD   Y0, (R8)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_211
+
+x4_212:
+x4_107:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+120(FP)
+	RET
+
 // func logBulk(dst []float64, x []float64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·logBulk(SB), NOSPLIT, $0-56
@@ -17215,6 +20476,246 @@ done:
 	MOVQ AX, ret+96(FP)
 	RET
 
+// func periodicSplineBulk(dst []float64, x []float64, k []float64, n []float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·periodicSplineBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ k_base+48(FP), BX
+	MOVQ n_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_4
+
+x8_3:
+	VMOVUPD        (DX)(AX*8), Z0
+	VMOVUPD        (BX)(AX*8), Z1
+	VMOVUPD        (SI)(AX*8), Z2
+	VSUBPD.BCST    ·literals+896(SB), Z1, Z1
+	VDIVPD         Z2, Z1, Z1
+	VSUBPD         Z1, Z0, Z0
+	VRNDSCALEPD    $0x09, Z0, Z1
+	VSUBPD         Z1, Z0, Z1
+	VADDPD.BCST    ·literals+3392(SB), Z1, Z1
+	VMULPD         Z1, Z2, Z1
+	VANDPD.BCST    ·literals+1312(SB), Z1, Z1
+	VBROADCASTSD   ·literals+1632(SB), Z3
+	VSUBPD         Z1, Z3, Z3
+	VBROADCASTSD   ·literals+544(SB), Z4
+	VMAXPD         Z3, Z4, Z4
+	VMULPD         Z3, Z4, Z4
+	VMULPD         Z3, Z4, Z3
+	VBROADCASTSD   ·literals+896(SB), Z4
+	VSUBPD         Z1, Z4, Z1
+	VBROADCASTSD   ·literals+544(SB), Z4
+	VMAXPD         Z1, Z4, Z4
+	VMULPD         Z1, Z4, Z4
+	VMULPD         Z1, Z4, Z1
+	VMULPD.BCST    ·literals+4000(SB), Z1, Z1
+	VSUBPD         Z1, Z3, Z1
+	VDIVPD.BCST    ·literals+6816(SB), Z1, Z1
+	VADDPD.BCST    ·literals+544(SB), Z1, Z1
+	VBROADCASTSD   ·literals+896(SB), Z3
+	VADDPD.BCST    ·literals+3392(SB), Z3, Z3
+	VRNDSCALEPD    $0x09, Z0, Z4
+	VSUBPD         Z4, Z0, Z4
+	VADDPD         Z3, Z4, Z4
+	VMULPD         Z4, Z2, Z4
+	VANDPD.BCST    ·literals+1312(SB), Z4, Z4
+	VBROADCASTSD   ·literals+1632(SB), Z5
+	VSUBPD         Z4, Z5, Z5
+	VBROADCASTSD   ·literals+544(SB), Z6
+	VMAXPD         Z5, Z6, Z6
+	VMULPD         Z5, Z6, Z6
+	VMULPD         Z5, Z6, Z5
+	VBROADCASTSD   ·literals+896(SB), Z6
+	VSUBPD         Z4, Z6, Z4
+	VBROADCASTSD   ·literals+544(SB), Z6
+	VMAXPD         Z4, Z6, Z6
+	VMULPD         Z4, Z6, Z6
+	VMULPD         Z4, Z6, Z4
+	VMULPD.BCST    ·literals+4000(SB), Z4, Z4
+	VSUBPD         Z4, Z5, Z4
+	VDIVPD.BCST    ·literals+6816(SB), Z4, Z4
+	VADDPD         Z4, Z1, Z1
+	VADDPD.BCST    ·literals+896(SB), Z3, Z3
+	VRNDSCALEPD    $0x09, Z0, Z4
+	VSUBPD         Z4, Z0, Z4
+	VADDPD         Z3, Z4, Z4
+	VMULPD         Z4, Z2, Z4
+	VANDPD.BCST    ·literals+1312(SB), Z4, Z4
+	VBROADCASTSD   ·literals+1632(SB), Z5
+	VSUBPD         Z4, Z5, Z5
+	VBROADCASTSD   ·literals+544(SB), Z6
+	VMAXPD         Z5, Z6, Z6
+	VMULPD         Z5, Z6, Z6
+	VMULPD         Z5, Z6, Z5
+	VBROADCASTSD   ·literals+896(SB), Z6
+	VSUBPD         Z4, Z6, Z4
+	VBROADCASTSD   ·literals+544(SB), Z6
+	VMAXPD         Z4, Z6, Z6
+	VMULPD         Z4, Z6, Z6
+	VMULPD         Z4, Z6, Z4
+	VMULPD.BCST    ·literals+4000(SB), Z4, Z4
+	VSUBPD         Z4, Z5, Z4
+	VDIVPD.BCST    ·literals+6816(SB), Z4, Z4
+	VADDPD         Z4, Z1, Z1
+	VADDPD.BCST    ·literals+896(SB), Z3, Z3
+	VRNDSCALEPD    $0x09, Z0, Z4
+	VSUBPD         Z4, Z0, Z0
+	VADDPD         Z3, Z0, Z0
+	VMULPD         Z0, Z2, Z0
+	VANDPD.BCST    ·literals+1312(SB), Z0, Z0
+	VBROADCASTSD   ·literals+1632(SB), Z3
+	VSUBPD         Z0, Z3, Z3
+	VBROADCASTSD   ·literals+544(SB), Z4
+	VMAXPD         Z3, Z4, Z4
+	VMULPD         Z3, Z4, Z4
+	VMULPD         Z3, Z4, Z3
+	VBROADCASTSD   ·literals+896(SB), Z4
+	VSUBPD         Z0, Z4, Z0
+	VBROADCASTSD   ·literals+544(SB), Z4
+	VMAXPD         Z0, Z4, Z4
+	VMULPD         Z0, Z4, Z4
+	VMULPD         Z0, Z4, Z0
+	VMULPD.BCST    ·literals+4000(SB), Z0, Z0
+	VSUBPD         Z0, Z3, Z0
+	VDIVPD.BCST    ·literals+6816(SB), Z0, Z0
+	VADDPD         Z0, Z1, Z0
+	VCMPPD.BCST    $0x09, ·literals+896(SB), Z2, K1
+	VBLENDMPD.BCST ·literals+1280(SB), Z0, K1, Z0
+	VMOVUPD        Z0, (DI)(AX*8)
+	ADDQ           $0x08, AX
+	CMPQ           AX, CX
+	JLE            x8_3
+
+x8_4:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ k_base+48(FP), BX
+	MOVQ n_base+72(FP), SI
+	MOVQ dst_base+0(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_8
+
+x4_7:
+	VMOVUPD   (BX)(AX*8), Y0
+	VSUBPD    ·literals+896(SB), Y0, Y0
+	VDIVPD    (SI)(AX*8), Y0, Y0
+	VMOVUPD   (DX)(AX*8), Y1
+	VSUBPD    Y0, Y1, Y0
+	VROUNDPD  $0x09, Y0, Y1
+	VSUBPD    Y1, Y0, Y1
+	VADDPD    ·literals+3392(SB), Y1, Y1
+	VMULPD    (SI)(AX*8), Y1, Y1
+	VANDPD    ·literals+1312(SB), Y1, Y1
+	VMOVUPD   ·literals+1632(SB), Y2
+	VSUBPD    Y1, Y2, Y2
+	VMOVUPD   ·literals+544(SB), Y3
+	VMAXPD    Y2, Y3, Y3
+	VMULPD    Y2, Y3, Y3
+	VMULPD    Y2, Y3, Y2
+	VMOVUPD   ·literals+896(SB), Y3
+	VSUBPD    Y1, Y3, Y1
+	VMOVUPD   ·literals+544(SB), Y3
+	VMAXPD    Y1, Y3, Y3
+	VMULPD    Y1, Y3, Y3
+	VMULPD    Y1, Y3, Y1
+	VMULPD    ·literals+4000(SB), Y1, Y1
+	VSUBPD    Y1, Y2, Y1
+	VDIVPD    ·literals+6816(SB), Y1, Y1
+	VADDPD    ·literals+544(SB), Y1, Y1
+	VMOVUPD   ·literals+896(SB), Y2
+	VADDPD    ·literals+3392(SB), Y2, Y2
+	VROUNDPD  $0x09, Y0, Y3
+	VSUBPD    Y3, Y0, Y3
+	VADDPD    Y2, Y3, Y3
+	VMULPD    (SI)(AX*8), Y3, Y3
+	VANDPD    ·literals+1312(SB), Y3, Y3
+	VMOVUPD   ·literals+1632(SB), Y4
+	VSUBPD    Y3, Y4, Y4
+	VMOVUPD   ·literals+544(SB), Y5
+	VMAXPD    Y4, Y5, Y5
+	VMULPD    Y4, Y5, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVUPD   ·literals+896(SB), Y5
+	VSUBPD    Y3, Y5, Y3
+	VMOVUPD   ·literals+544(SB), Y5
+	VMAXPD    Y3, Y5, Y5
+	VMULPD    Y3, Y5, Y5
+	VMULPD    Y3, Y5, Y3
+	VMULPD    ·literals+4000(SB), Y3, Y3
+	VSUBPD    Y3, Y4, Y3
+	VDIVPD    ·literals+6816(SB), Y3, Y3
+	VADDPD    Y3, Y1, Y1
+	VADDPD    ·literals+896(SB), Y2, Y2
+	VROUNDPD  $0x09, Y0, Y3
+	VSUBPD    Y3, Y0, Y3
+	VADDPD    Y2, Y3, Y3
+	VMULPD    (SI)(AX*8), Y3, Y3
+	VANDPD    ·literals+1312(SB), Y3, Y3
+	VMOVUPD   ·literals+1632(SB), Y4
+	VSUBPD    Y3, Y4, Y4
+	VMOVUPD   ·literals+544(SB), Y5
+	VMAXPD    Y4, Y5, Y5
+	VMULPD    Y4, Y5, Y5
+	VMULPD    Y4, Y5, Y4
+	VMOVUPD   ·literals+896(SB), Y5
+	VSUBPD    Y3, Y5, Y3
+	VMOVUPD   ·literals+544(SB), Y5
+	VMAXPD    Y3, Y5, Y5
+	VMULPD    Y3, Y5, Y5
+	VMULPD    Y3, Y5, Y3
+	VMULPD    ·literals+4000(SB), Y3, Y3
+	VSUBPD    Y3, Y4, Y3
+	VDIVPD    ·literals+6816(SB), Y3, Y3
+	VADDPD    Y3, Y1, Y1
+	VADDPD    ·literals+896(SB), Y2, Y2
+	VROUNDPD  $0x09, Y0, Y3
+	VSUBPD    Y3, Y0, Y0
+	VADDPD    Y2, Y0, Y0
+	VMULPD    (SI)(AX*8), Y0, Y0
+	VANDPD    ·literals+1312(SB), Y0, Y0
+	VMOVUPD   ·literals+1632(SB), Y2
+	VSUBPD    Y0, Y2, Y2
+	VMOVUPD   ·literals+544(SB), Y3
+	VMAXPD    Y2, Y3, Y3
+	VMULPD    Y2, Y3, Y3
+	VMULPD    Y2, Y3, Y2
+	VMOVUPD   ·literals+896(SB), Y3
+	VSUBPD    Y0, Y3, Y0
+	VMOVUPD   ·literals+544(SB), Y3
+	VMAXPD    Y0, Y3, Y3
+	VMULPD    Y0, Y3, Y3
+	VMULPD    Y0, Y3, Y0
+	VMULPD    ·literals+4000(SB), Y0, Y0
+	VSUBPD    Y0, Y2, Y0
+	VDIVPD    ·literals+6816(SB), Y0, Y0
+	VADDPD    Y0, Y1, Y0
+	VMOVUPD   (SI)(AX*8), Y1
+	VCMPPD    $0x09, ·literals+896(SB), Y1, Y1
+	VBLENDVPD Y1, ·literals+1280(SB), Y0, Y0
+	VMOVUPD   Y0, (DI)(AX*8)
+	ADDQ      $0x04, AX
+	CMPQ      AX, CX
+	JLE       x4_7
+
+x4_8:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
+	RET
+
 // func sineBulk(dst []float64, x []float64, ahead float64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·sineBulk(SB), NOSPLIT, $0-64
@@ -17233,15 +20734,15 @@ TEXT ·sineBulk(SB), NOSPLIT, $0-64
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z1
 	VANDPD.BCST       ·literals+1312(SB), Z1, Z2
-	VCMPPD.BCST       $0x0e, ·literals+6816(SB), Z2, K1
+	VCMPPD.BCST       $0x0e, ·literals+6848(SB), Z2, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
-	VMULPD.BCST       ·literals+6848(SB), Z1, Z2
+	VMULPD.BCST       ·literals+6880(SB), Z1, Z2
 	VRNDSCALEPD       $0x08, Z2, Z2
 	VADDPD.BCST       ·literals+544(SB), Z2, Z2
+	VFNMADD231PD.BCST ·literals+6976(SB), Z2, Z1
 	VFNMADD231PD.BCST ·literals+6944(SB), Z2, Z1
 	VFNMADD231PD.BCST ·literals+6912(SB), Z2, Z1
-	VFNMADD231PD.BCST ·literals+6880(SB), Z2, Z1
 	VADDPD            Z0, Z2, Z3
 	VMULPD            Z1, Z1, Z4
 	VMULPD            Z4, Z1, Z5
@@ -17298,17 +20799,17 @@ avx2:
 x4_7:
 	VMOVUPD      ·literals+1312(SB), Y1
 	VANDPD       (DX)(AX*8), Y1, Y1
-	VCMPPD       $0x0e, ·literals+6816(SB), Y1, Y1
+	VCMPPD       $0x0e, ·literals+6848(SB), Y1, Y1
 	VTESTPD      Y1, Y1
 	JNZ          x4_5
-	VMOVUPD      ·literals+6848(SB), Y1
+	VMOVUPD      ·literals+6880(SB), Y1
 	VMULPD       (DX)(AX*8), Y1, Y1
 	VROUNDPD     $0x08, Y1, Y1
 	VADDPD       ·literals+544(SB), Y1, Y1
 	VMOVUPD      (DX)(AX*8), Y2
+	VFNMADD231PD ·literals+6976(SB), Y1, Y2
 	VFNMADD231PD ·literals+6944(SB), Y1, Y2
 	VFNMADD231PD ·literals+6912(SB), Y1, Y2
-	VFNMADD231PD ·literals+6880(SB), Y1, Y2
 	VADDPD       Y0, Y1, Y3
 	VMULPD       Y2, Y2, Y4
 	VMULPD       Y4, Y2, Y5
@@ -17376,15 +20877,15 @@ TEXT ·tanBulk(SB), NOSPLIT, $0-56
 x8_3:
 	VMOVUPD           (DX)(AX*8), Z0
 	VANDPD.BCST       ·literals+1312(SB), Z0, Z1
-	VCMPPD.BCST       $0x0e, ·literals+6816(SB), Z1, K1
+	VCMPPD.BCST       $0x0e, ·literals+6848(SB), Z1, K1
 	KORTESTB          K1, K1
 	JNZ               x8_1
-	VMULPD.BCST       ·literals+6848(SB), Z0, Z1
+	VMULPD.BCST       ·literals+6880(SB), Z0, Z1
 	VRNDSCALEPD       $0x08, Z1, Z1
 	VADDPD.BCST       ·literals+544(SB), Z1, Z1
+	VFNMADD231PD.BCST ·literals+6976(SB), Z1, Z0
 	VFNMADD231PD.BCST ·literals+6944(SB), Z1, Z0
 	VFNMADD231PD.BCST ·literals+6912(SB), Z1, Z0
-	VFNMADD231PD.BCST ·literals+6880(SB), Z1, Z0
 	VMULPD            Z0, Z0, Z2
 	VMULPD            Z2, Z0, Z3
 	VMULPD            Z2, Z2, Z4
@@ -17440,17 +20941,17 @@ avx2:
 x4_7:
 	VMOVUPD      ·literals+1312(SB), Y0
 	VANDPD       (DX)(AX*8), Y0, Y0
-	VCMPPD       $0x0e, ·literals+6816(SB), Y0, Y0
+	VCMPPD       $0x0e, ·literals+6848(SB), Y0, Y0
 	VTESTPD      Y0, Y0
 	JNZ          x4_5
-	VMOVUPD      ·literals+6848(SB), Y0
+	VMOVUPD      ·literals+6880(SB), Y0
 	VMULPD       (DX)(AX*8), Y0, Y0
 	VROUNDPD     $0x08, Y0, Y0
 	VADDPD       ·literals+544(SB), Y0, Y0
 	VMOVUPD      (DX)(AX*8), Y1
+	VFNMADD231PD ·literals+6976(SB), Y0, Y1
 	VFNMADD231PD ·literals+6944(SB), Y0, Y1
 	VFNMADD231PD ·literals+6912(SB), Y0, Y1
-	VFNMADD231PD ·literals+6880(SB), Y0, Y1
 	VMULPD       Y1, Y1, Y2
 	VMULPD       Y2, Y1, Y3
 	VMULPD       Y2, Y2, Y4
@@ -17534,11 +21035,11 @@ x8_7:
 	VMULPD.BCST    ·literals+4064(SB), Z3, Z3
 	VADDPD         Z3, Z2, Z6
 	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
-	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
+	VMULPD.BCST    ·literals+7008(SB), Z2, Z6
 	VBROADCASTSD   ·literals+896(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
-	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
+	VMULPD.BCST    ·literals+7008(SB), Z3, Z7
 	VBROADCASTSD   ·literals+896(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
@@ -17553,13 +21054,13 @@ x8_7:
 x8_4:
 	VSUBPD           Z4, Z5, Z2
 	VADDPD           Z4, Z5, Z3
-	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
+	VMULPD.BCST      ·literals+7040(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
 	VBROADCASTSD     ·literals+896(SB), Z6
 	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
-	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
+	VMULPD.BCST      ·literals+7040(SB), Z5, Z7
 	VCMPPD           $0x02, Z7, Z4, K1
 	VXORPD.BCST      ·literals+3072(SB), Z4, Z4
 	VBLENDMPD.BCST   ·literals+1632(SB), Z6, K1, Z6
@@ -17575,22 +21076,22 @@ x8_4:
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z2, Z4
 	VMULPD           Z3, Z3, Z5
-	VBROADCASTSD     ·literals+7296(SB), Z6
-	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z6
-	VBROADCASTSD     ·literals+7264(SB), Z7
-	VFMADD231PD.BCST ·literals+7328(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7104(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7072(SB), Z7, Z5
+	VBROADCASTSD     ·literals+7328(SB), Z6
+	VFMADD231PD.BCST ·literals+7392(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7296(SB), Z7
+	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7264(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7104(SB), Z7, Z5
 	VFMADD231PD      Z3, Z6, Z5
-	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z3
-	VMULPD.BCST      ·literals+7392(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+7072(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7424(SB), Z1, Z5
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
-	VFMADD231PD.BCST ·literals+7424(SB), Z1, Z2
+	VFMADD231PD.BCST ·literals+7456(SB), Z1, Z2
 	VANDPD.BCST      ·literals+1312(SB), Z2, Z1
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
@@ -17628,11 +21129,11 @@ x4_15:
 	VMULPD    ·literals+4064(SB), Y1, Y1
 	VADDPD    Y1, Y0, Y5
 	VCMPPD    $0x0e, ·literals+1504(SB), Y5, Y5
-	VMULPD    ·literals+6976(SB), Y0, Y6
+	VMULPD    ·literals+7008(SB), Y0, Y6
 	VMOVUPD   ·literals+896(SB), Y7
 	VMINPD    Y6, Y7, Y6
 	VROUNDPD  $0x09, Y6, Y6
-	VMULPD    ·literals+6976(SB), Y1, Y7
+	VMULPD    ·literals+7008(SB), Y1, Y7
 	VMOVUPD   ·literals+896(SB), Y8
 	VMINPD    Y7, Y8, Y7
 	VROUNDPD  $0x09, Y7, Y7
@@ -17647,13 +21148,13 @@ x4_15:
 x4_12:
 	VSUBPD      Y3, Y4, Y0
 	VADDPD      Y3, Y4, Y1
-	VMULPD      ·literals+7008(SB), Y3, Y2
+	VMULPD      ·literals+7040(SB), Y3, Y2
 	VCMPPD      $0x02, Y2, Y4, Y2
 	VMOVUPD     ·literals+896(SB), Y5
 	VBLENDVPD   Y2, ·literals+544(SB), Y5, Y5
 	VBLENDVPD   Y2, Y4, Y0, Y0
 	VBLENDVPD   Y2, Y3, Y1, Y1
-	VMULPD      ·literals+7008(SB), Y4, Y2
+	VMULPD      ·literals+7040(SB), Y4, Y2
 	VCMPPD      $0x02, Y2, Y3, Y2
 	VXORPD      ·literals+3072(SB), Y3, Y3
 	VBLENDVPD   Y2, ·literals+1632(SB), Y5, Y5
@@ -17671,22 +21172,22 @@ x4_12:
 	VMULPD      Y0, Y0, Y2
 	VMULPD      Y2, Y0, Y3
 	VMULPD      Y2, Y2, Y4
-	VMOVUPD     ·literals+7296(SB), Y5
-	VFMADD231PD ·literals+7360(SB), Y4, Y5
-	VMOVUPD     ·literals+7264(SB), Y6
-	VFMADD231PD ·literals+7328(SB), Y4, Y6
-	VFMADD213PD ·literals+7232(SB), Y4, Y5
-	VFMADD213PD ·literals+7200(SB), Y4, Y6
-	VFMADD213PD ·literals+7168(SB), Y4, Y5
-	VFMADD213PD ·literals+7136(SB), Y4, Y6
-	VFMADD213PD ·literals+7104(SB), Y4, Y5
-	VFMADD213PD ·literals+7072(SB), Y6, Y4
+	VMOVUPD     ·literals+7328(SB), Y5
+	VFMADD231PD ·literals+7392(SB), Y4, Y5
+	VMOVUPD     ·literals+7296(SB), Y6
+	VFMADD231PD ·literals+7360(SB), Y4, Y6
+	VFMADD213PD ·literals+7264(SB), Y4, Y5
+	VFMADD213PD ·literals+7232(SB), Y4, Y6
+	VFMADD213PD ·literals+7200(SB), Y4, Y5
+	VFMADD213PD ·literals+7168(SB), Y4, Y6
+	VFMADD213PD ·literals+7136(SB), Y4, Y5
+	VFMADD213PD ·literals+7104(SB), Y6, Y4
 	VFMADD231PD Y2, Y5, Y4
-	VFMADD213PD ·literals+7040(SB), Y4, Y2
-	VMULPD      ·literals+7392(SB), Y1, Y4
+	VFMADD213PD ·literals+7072(SB), Y4, Y2
+	VMULPD      ·literals+7424(SB), Y1, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VADDPD      Y0, Y4, Y0
-	VFMADD231PD ·literals+7424(SB), Y1, Y0
+	VFMADD231PD ·literals+7456(SB), Y1, Y0
 	VANDPD      ·literals+1312(SB), Y0, Y0
 	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
@@ -17738,11 +21239,11 @@ x8_7:
 	VMULPD.BCST    ·literals+4064(SB), Z3, Z3
 	VADDPD         Z3, Z2, Z6
 	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
-	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
+	VMULPD.BCST    ·literals+7008(SB), Z2, Z6
 	VBROADCASTSD   ·literals+896(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
-	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
+	VMULPD.BCST    ·literals+7008(SB), Z3, Z7
 	VBROADCASTSD   ·literals+896(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
@@ -17757,13 +21258,13 @@ x8_7:
 x8_4:
 	VSUBPD           Z4, Z5, Z2
 	VADDPD           Z4, Z5, Z3
-	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
+	VMULPD.BCST      ·literals+7040(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
 	VBROADCASTSD     ·literals+896(SB), Z6
 	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
-	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
+	VMULPD.BCST      ·literals+7040(SB), Z5, Z7
 	VCMPPD           $0x02, Z7, Z4, K1
 	VXORPD.BCST      ·literals+3072(SB), Z4, Z4
 	VBLENDMPD.BCST   ·literals+1632(SB), Z6, K1, Z6
@@ -17779,22 +21280,22 @@ x8_4:
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z2, Z4
 	VMULPD           Z3, Z3, Z5
-	VBROADCASTSD     ·literals+7296(SB), Z6
-	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z6
-	VBROADCASTSD     ·literals+7264(SB), Z7
-	VFMADD231PD.BCST ·literals+7328(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7104(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7072(SB), Z7, Z5
+	VBROADCASTSD     ·literals+7328(SB), Z6
+	VFMADD231PD.BCST ·literals+7392(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7296(SB), Z7
+	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7264(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7104(SB), Z7, Z5
 	VFMADD231PD      Z3, Z6, Z5
-	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z3
-	VMULPD.BCST      ·literals+7392(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+7072(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7424(SB), Z1, Z5
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
-	VFMADD231PD.BCST ·literals+7424(SB), Z1, Z2
+	VFMADD231PD.BCST ·literals+7456(SB), Z1, Z2
 	VANDPD.BCST      ·literals+1312(SB), Z2, Z1
 	VANDPD.BCST      ·literals+3072(SB), Z0, Z0
 	VORPD            Z0, Z1, Z0
@@ -17834,11 +21335,11 @@ x4_15:
 	VMULPD       ·literals+4064(SB), Y2, Y2
 	VADDPD       Y2, Y1, Y6
 	VCMPPD       $0x0e, ·literals+1504(SB), Y6, Y6
-	VMULPD       ·literals+6976(SB), Y1, Y7
+	VMULPD       ·literals+7008(SB), Y1, Y7
 	VMOVUPD      ·literals+896(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VMULPD       ·literals+6976(SB), Y2, Y8
+	VMULPD       ·literals+7008(SB), Y2, Y8
 	VMOVUPD      ·literals+896(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
@@ -17853,13 +21354,13 @@ x4_15:
 x4_12:
 	VSUBPD      Y4, Y5, Y1
 	VADDPD      Y4, Y5, Y2
-	VMULPD      ·literals+7008(SB), Y4, Y3
+	VMULPD      ·literals+7040(SB), Y4, Y3
 	VCMPPD      $0x02, Y3, Y5, Y3
 	VMOVUPD     ·literals+896(SB), Y6
 	VBLENDVPD   Y3, ·literals+544(SB), Y6, Y6
 	VBLENDVPD   Y3, Y5, Y1, Y1
 	VBLENDVPD   Y3, Y4, Y2, Y2
-	VMULPD      ·literals+7008(SB), Y5, Y3
+	VMULPD      ·literals+7040(SB), Y5, Y3
 	VCMPPD      $0x02, Y3, Y4, Y3
 	VXORPD      ·literals+3072(SB), Y4, Y4
 	VBLENDVPD   Y3, ·literals+1632(SB), Y6, Y6
@@ -17875,22 +21376,22 @@ x4_12:
 	VMULPD      Y1, Y1, Y2
 	VMULPD      Y2, Y1, Y3
 	VMULPD      Y2, Y2, Y4
-	VMOVUPD     ·literals+7296(SB), Y5
-	VFMADD231PD ·literals+7360(SB), Y4, Y5
-	VMOVUPD     ·literals+7264(SB), Y6
-	VFMADD231PD ·literals+7328(SB), Y4, Y6
-	VFMADD213PD ·literals+7232(SB), Y4, Y5
-	VFMADD213PD ·literals+7200(SB), Y4, Y6
-	VFMADD213PD ·literals+7168(SB), Y4, Y5
-	VFMADD213PD ·literals+7136(SB), Y4, Y6
-	VFMADD213PD ·literals+7104(SB), Y4, Y5
-	VFMADD213PD ·literals+7072(SB), Y6, Y4
+	VMOVUPD     ·literals+7328(SB), Y5
+	VFMADD231PD ·literals+7392(SB), Y4, Y5
+	VMOVUPD     ·literals+7296(SB), Y6
+	VFMADD231PD ·literals+7360(SB), Y4, Y6
+	VFMADD213PD ·literals+7264(SB), Y4, Y5
+	VFMADD213PD ·literals+7232(SB), Y4, Y6
+	VFMADD213PD ·literals+7200(SB), Y4, Y5
+	VFMADD213PD ·literals+7168(SB), Y4, Y6
+	VFMADD213PD ·literals+7136(SB), Y4, Y5
+	VFMADD213PD ·literals+7104(SB), Y6, Y4
 	VFMADD231PD Y2, Y5, Y4
-	VFMADD213PD ·literals+7040(SB), Y4, Y2
-	VMULPD      ·literals+7392(SB), Y0, Y4
+	VFMADD213PD ·literals+7072(SB), Y4, Y2
+	VMULPD      ·literals+7424(SB), Y0, Y4
 	VFMADD231PD Y3, Y2, Y4
 	VADDPD      Y1, Y4, Y1
-	VFMADD231PD ·literals+7424(SB), Y0, Y1
+	VFMADD231PD ·literals+7456(SB), Y0, Y1
 	VANDPD      ·literals+1312(SB), Y1, Y0
 	VMOVUPD     ·literals+3072(SB), Y1
 	VANDPD      (DX)(AX*8), Y1, Y1
@@ -17942,11 +21443,11 @@ x8_7:
 	VMULPD.BCST    ·literals+4064(SB), Z3, Z3
 	VADDPD         Z3, Z2, Z6
 	VCMPPD.BCST    $0x0e, ·literals+1504(SB), Z6, K2
-	VMULPD.BCST    ·literals+6976(SB), Z2, Z6
+	VMULPD.BCST    ·literals+7008(SB), Z2, Z6
 	VBROADCASTSD   ·literals+896(SB), Z7
 	VMINPD         Z6, Z7, Z6
 	VRNDSCALEPD    $0x09, Z6, Z6
-	VMULPD.BCST    ·literals+6976(SB), Z3, Z7
+	VMULPD.BCST    ·literals+7008(SB), Z3, Z7
 	VBROADCASTSD   ·literals+896(SB), Z8
 	VMINPD         Z7, Z8, Z7
 	VRNDSCALEPD    $0x09, Z7, Z7
@@ -17961,13 +21462,13 @@ x8_7:
 x8_4:
 	VSUBPD           Z4, Z5, Z2
 	VADDPD           Z4, Z5, Z3
-	VMULPD.BCST      ·literals+7008(SB), Z4, Z6
+	VMULPD.BCST      ·literals+7040(SB), Z4, Z6
 	VCMPPD           $0x02, Z6, Z5, K1
 	VBROADCASTSD     ·literals+896(SB), Z6
 	VBLENDMPD.BCST   ·literals+544(SB), Z6, K1, Z6
 	VBLENDMPD        Z5, Z2, K1, Z2
 	VBLENDMPD        Z4, Z3, K1, Z3
-	VMULPD.BCST      ·literals+7008(SB), Z5, Z7
+	VMULPD.BCST      ·literals+7040(SB), Z5, Z7
 	VCMPPD           $0x02, Z7, Z4, K1
 	VXORPD.BCST      ·literals+3072(SB), Z4, Z4
 	VBLENDMPD.BCST   ·literals+1632(SB), Z6, K1, Z6
@@ -17983,22 +21484,22 @@ x8_4:
 	VMULPD           Z2, Z2, Z3
 	VMULPD           Z3, Z2, Z4
 	VMULPD           Z3, Z3, Z5
-	VBROADCASTSD     ·literals+7296(SB), Z6
-	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z6
-	VBROADCASTSD     ·literals+7264(SB), Z7
-	VFMADD231PD.BCST ·literals+7328(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7104(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+7072(SB), Z7, Z5
+	VBROADCASTSD     ·literals+7328(SB), Z6
+	VFMADD231PD.BCST ·literals+7392(SB), Z5, Z6
+	VBROADCASTSD     ·literals+7296(SB), Z7
+	VFMADD231PD.BCST ·literals+7360(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7264(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7232(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7200(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7168(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7136(SB), Z5, Z6
+	VFMADD213PD.BCST ·literals+7104(SB), Z7, Z5
 	VFMADD231PD      Z3, Z6, Z5
-	VFMADD213PD.BCST ·literals+7040(SB), Z5, Z3
-	VMULPD.BCST      ·literals+7392(SB), Z0, Z5
+	VFMADD213PD.BCST ·literals+7072(SB), Z5, Z3
+	VMULPD.BCST      ·literals+7424(SB), Z0, Z5
 	VFMADD231PD      Z4, Z3, Z5
 	VADDPD           Z2, Z5, Z2
-	VFMADD231PD.BCST ·literals+7424(SB), Z0, Z2
+	VFMADD231PD.BCST ·literals+7456(SB), Z0, Z2
 	VANDPD.BCST      ·literals+1312(SB), Z2, Z0
 	VANDPD.BCST      ·literals+3072(SB), Z1, Z1
 	VORPD            Z1, Z0, Z0
@@ -18038,11 +21539,11 @@ x4_15:
 	VMULPD       ·literals+4064(SB), Y2, Y2
 	VADDPD       Y2, Y1, Y6
 	VCMPPD       $0x0e, ·literals+1504(SB), Y6, Y6
-	VMULPD       ·literals+6976(SB), Y1, Y7
+	VMULPD       ·literals+7008(SB), Y1, Y7
 	VMOVUPD      ·literals+896(SB), Y8
 	VMINPD       Y7, Y8, Y7
 	VROUNDPD     $0x09, Y7, Y7
-	VMULPD       ·literals+6976(SB), Y2, Y8
+	VMULPD       ·literals+7008(SB), Y2, Y8
 	VMOVUPD      ·literals+896(SB), Y9
 	VMINPD       Y8, Y9, Y8
 	VROUNDPD     $0x09, Y8, Y8
@@ -18057,13 +21558,13 @@ x4_15:
 x4_12:
 	VSUBPD      Y4, Y5, Y1
 	VADDPD      Y4, Y5, Y2
-	VMULPD      ·literals+7008(SB), Y4, Y3
+	VMULPD      ·literals+7040(SB), Y4, Y3
 	VCMPPD      $0x02, Y3, Y5, Y3
 	VMOVUPD     ·literals+896(SB), Y6
 	VBLENDVPD   Y3, ·literals+544(SB), Y6, Y6
 	VBLENDVPD   Y3, Y5, Y1, Y1
 	VBLENDVPD   Y3, Y4, Y2, Y2
-	VMULPD      ·literals+7008(SB), Y5, Y3
+	VMULPD      ·literals+7040(SB), Y5, Y3
 	VCMPPD      $0x02, Y3, Y4, Y3
 	VXORPD      ·literals+3072(SB), Y4, Y4
 	VBLENDVPD   Y3, ·literals+1632(SB), Y6, Y6
@@ -18081,22 +21582,22 @@ x4_12:
 	VMULPD      Y1, Y1, Y3
 	VMULPD      Y3, Y1, Y4
 	VMULPD      Y3, Y3, Y5
-	VMOVUPD     ·literals+7296(SB), Y6
-	VFMADD231PD ·literals+7360(SB), Y5, Y6
-	VMOVUPD     ·literals+7264(SB), Y7
-	VFMADD231PD ·literals+7328(SB), Y5, Y7
-	VFMADD213PD ·literals+7232(SB), Y5, Y6
-	VFMADD213PD ·literals+7200(SB), Y5, Y7
-	VFMADD213PD ·literals+7168(SB), Y5, Y6
-	VFMADD213PD ·literals+7136(SB), Y5, Y7
-	VFMADD213PD ·literals+7104(SB), Y5, Y6
-	VFMADD213PD ·literals+7072(SB), Y7, Y5
+	VMOVUPD     ·literals+7328(SB), Y6
+	VFMADD231PD ·literals+7392(SB), Y5, Y6
+	VMOVUPD     ·literals+7296(SB), Y7
+	VFMADD231PD ·literals+7360(SB), Y5, Y7
+	VFMADD213PD ·literals+7264(SB), Y5, Y6
+	VFMADD213PD ·literals+7232(SB), Y5, Y7
+	VFMADD213PD ·literals+7200(SB), Y5, Y6
+	VFMADD213PD ·literals+7168(SB), Y5, Y7
+	VFMADD213PD ·literals+7136(SB), Y5, Y6
+	VFMADD213PD ·literals+7104(SB), Y7, Y5
 	VFMADD231PD Y3, Y6, Y5
-	VFMADD213PD ·literals+7040(SB), Y5, Y3
-	VMULPD      ·literals+7392(SB), Y2, Y5
+	VFMADD213PD ·literals+7072(SB), Y5, Y3
+	VMULPD      ·literals+7424(SB), Y2, Y5
 	VFMADD231PD Y4, Y3, Y5
 	VADDPD      Y1, Y5, Y1
-	VFMADD231PD ·literals+7424(SB), Y2, Y1
+	VFMADD231PD ·literals+7456(SB), Y2, Y1
 	VANDPD      ·literals+1312(SB), Y1, Y1
 	VANDPD      ·literals+3072(SB), Y0, Y0
 	VORPD       Y0, Y1, Y0
@@ -18130,17 +21631,17 @@ TEXT ·wrapBulk(SB), NOSPLIT, $0-56
 x8_4:
 	VMOVUPD          (DX)(AX*8), Z0
 	VANDPD.BCST      ·literals+1312(SB), Z0, Z1
-	VCMPPD.BCST      $0x0e, ·literals+6816(SB), Z1, K1
+	VCMPPD.BCST      $0x0e, ·literals+6848(SB), Z1, K1
 	KORTESTB         K1, K1
 	JNZ              x8_1
-	VMULPD.BCST      ·literals+7456(SB), Z0, Z1
+	VMULPD.BCST      ·literals+7488(SB), Z0, Z1
 	VRNDSCALEPD      $0x08, Z1, Z1
 	VADDPD.BCST      ·literals+544(SB), Z1, Z1
 	VFMADD231PD.BCST ·literals+6368(SB), Z1, Z0
 	VCMPPD.BCST      $0x0e, ·literals+6304(SB), Z0, K1
 	VSUBPD.BCST      ·literals+6272(SB), Z0, Z1
 	VBLENDMPD        Z1, Z0, K1, Z0
-	VCMPPD.BCST      $0x02, ·literals+7488(SB), Z0, K1
+	VCMPPD.BCST      $0x02, ·literals+7520(SB), Z0, K1
 	VADDPD.BCST      ·literals+6272(SB), Z0, Z1
 	VBLENDMPD        Z1, Z0, K1, Z0
 	VMOVUPD          Z0, (BX)(AX*8)
@@ -18162,10 +21663,10 @@ avx2:
 x4_9:
 	VMOVUPD     ·literals+1312(SB), Y0
 	VANDPD      (DX)(AX*8), Y0, Y0
-	VCMPPD      $0x0e, ·literals+6816(SB), Y0, Y0
+	VCMPPD      $0x0e, ·literals+6848(SB), Y0, Y0
 	VTESTPD     Y0, Y0
 	JNZ         x4_6
-	VMOVUPD     ·literals+7456(SB), Y0
+	VMOVUPD     ·literals+7488(SB), Y0
 	VMULPD      (DX)(AX*8), Y0, Y0
 	VROUNDPD    $0x08, Y0, Y0
 	VADDPD      ·literals+544(SB), Y0, Y0
@@ -18174,7 +21675,7 @@ x4_9:
 	VCMPPD      $0x0e, ·literals+6304(SB), Y1, Y0
 	VSUBPD      ·literals+6272(SB), Y1, Y2
 	VBLENDVPD   Y0, Y2, Y1, Y0
-	VCMPPD      $0x02, ·literals+7488(SB), Y0, Y1
+	VCMPPD      $0x02, ·literals+7520(SB), Y0, Y1
 	VADDPD      ·literals+6272(SB), Y0, Y2
 	VBLENDVPD   Y1, Y2, Y0, Y0
 	VMOVUPD     Y0, (BX)(AX*8)
@@ -18311,11 +21812,11 @@ TEXT ·poissonTrialsBulk(SB), NOSPLIT, $0-80
 
 x8_3:
 	VMOVUPD        (DX)(AX*8), Z0
-	VMULPD.BCST    ·literals+7520(SB), Z0, Z1
+	VMULPD.BCST    ·literals+7552(SB), Z0, Z1
 	VRNDSCALEPD    $0x09, Z1, Z1
-	VCMPPD.BCST    $0x0e, ·literals+7584(SB), Z0, K1
+	VCMPPD.BCST    $0x0e, ·literals+7616(SB), Z0, K1
 	VBLENDMPD      Z0, Z1, K1, Z0
-	VBROADCASTSD   ·literals+7552(SB), Z1
+	VBROADCASTSD   ·literals+7584(SB), Z1
 	VBLENDMPD.BCST ·literals+896(SB), Z1, K1, Z1
 	VMOVUPD        Z0, (BX)(AX*8)
 	VMOVUPD        Z1, (SI)(AX*8)
@@ -18335,13 +21836,13 @@ avx2:
 	JG   x4_8
 
 x4_7:
-	VMOVUPD   ·literals+7520(SB), Y0
+	VMOVUPD   ·literals+7552(SB), Y0
 	VMULPD    (DX)(AX*8), Y0, Y0
 	VROUNDPD  $0x09, Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y1
-	VCMPPD    $0x0e, ·literals+7584(SB), Y1, Y1
+	VCMPPD    $0x0e, ·literals+7616(SB), Y1, Y1
 	VBLENDVPD Y1, (DX)(AX*8), Y0, Y0
-	VMOVUPD   ·literals+7552(SB), Y2
+	VMOVUPD   ·literals+7584(SB), Y2
 	VBLENDVPD Y1, ·literals+896(SB), Y2, Y1
 	VMOVUPD   Y0, (BX)(AX*8)
 	VMOVUPD   Y1, (SI)(AX*8)
@@ -18459,21 +21960,21 @@ x8_3:
 	VFNMADD231PD     Z1, Z1, Z6
 	VBROADCASTSD     ·literals+896(SB), Z7
 	VFMADD231PD.BCST ·literals+3392(SB), Z1, Z7
-	VMULPD.BCST      ·literals+7616(SB), Z7, Z8
-	VBROADCASTSD     ·literals+7648(SB), Z9
-	VFMADD231PD.BCST ·literals+7648(SB), Z1, Z9
+	VMULPD.BCST      ·literals+7648(SB), Z7, Z8
+	VBROADCASTSD     ·literals+7680(SB), Z9
+	VFMADD231PD.BCST ·literals+7680(SB), Z1, Z9
 	VFMADD231PD      Z5, Z8, Z9
-	VBROADCASTSD     ·literals+7712(SB), Z8
-	VFMADD231PD.BCST ·literals+7680(SB), Z6, Z8
-	VBROADCASTSD     ·literals+7680(SB), Z10
-	VFMADD231PD.BCST ·literals+7744(SB), Z6, Z10
+	VBROADCASTSD     ·literals+7744(SB), Z8
+	VFMADD231PD.BCST ·literals+7712(SB), Z6, Z8
+	VBROADCASTSD     ·literals+7712(SB), Z10
+	VFMADD231PD.BCST ·literals+7776(SB), Z6, Z10
 	VFMADD231PD      Z5, Z8, Z10
 	VMULPD           Z10, Z3, Z8
 	VADDPD.BCST      ·literals+1632(SB), Z6, Z6
 	VMULPD           Z6, Z7, Z6
-	VBROADCASTSD     ·literals+7808(SB), Z7
-	VFMADD231PD.BCST ·literals+7776(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+7840(SB), Z5, Z7
+	VBROADCASTSD     ·literals+7840(SB), Z7
+	VFMADD231PD.BCST ·literals+7808(SB), Z5, Z7
+	VFMADD213PD.BCST ·literals+7872(SB), Z5, Z7
 	VMULPD           Z7, Z6, Z6
 	VMULPD           Z1, Z0, Z7
 	VRNDSCALEPD      $0x09, Z7, Z7
@@ -18483,8 +21984,8 @@ x8_3:
 	VFMADD231PD      Z2, Z3, Z1
 	VFMADD231PD      Z4, Z8, Z1
 	VMULPD           Z5, Z5, Z2
-	VMULPD.BCST      ·literals+7872(SB), Z5, Z3
-	VFMADD213PD.BCST ·literals+7904(SB), Z2, Z3
+	VMULPD.BCST      ·literals+7904(SB), Z5, Z3
+	VFMADD213PD.BCST ·literals+7936(SB), Z2, Z3
 	VMULPD           Z4, Z4, Z2
 	VMULPD           Z4, Z2, Z2
 	VMULPD           Z2, Z3, Z2
@@ -18529,22 +22030,22 @@ x4_7:
 	VMOVUPD      ·literals+3392(SB), Y3
 	VMOVUPD      ·literals+896(SB), Y5
 	VFMADD231PD  (BX)(AX*8), Y3, Y5
-	VMULPD       ·literals+7616(SB), Y5, Y3
-	VMOVUPD      ·literals+7648(SB), Y6
-	VMOVUPD      ·literals+7648(SB), Y7
+	VMULPD       ·literals+7648(SB), Y5, Y3
+	VMOVUPD      ·literals+7680(SB), Y6
+	VMOVUPD      ·literals+7680(SB), Y7
 	VFMADD231PD  (BX)(AX*8), Y6, Y7
 	VFMADD231PD  Y2, Y3, Y7
-	VMOVUPD      ·literals+7712(SB), Y3
-	VFMADD231PD  ·literals+7680(SB), Y4, Y3
-	VMOVUPD      ·literals+7680(SB), Y6
-	VFMADD231PD  ·literals+7744(SB), Y4, Y6
+	VMOVUPD      ·literals+7744(SB), Y3
+	VFMADD231PD  ·literals+7712(SB), Y4, Y3
+	VMOVUPD      ·literals+7712(SB), Y6
+	VFMADD231PD  ·literals+7776(SB), Y4, Y6
 	VFMADD231PD  Y2, Y3, Y6
 	VMULPD       (DI)(AX*8), Y6, Y3
 	VADDPD       ·literals+1632(SB), Y4, Y4
 	VMULPD       Y4, Y5, Y4
-	VMOVUPD      ·literals+7808(SB), Y5
-	VFMADD231PD  ·literals+7776(SB), Y2, Y5
-	VFMADD213PD  ·literals+7840(SB), Y2, Y5
+	VMOVUPD      ·literals+7840(SB), Y5
+	VFMADD231PD  ·literals+7808(SB), Y2, Y5
+	VFMADD213PD  ·literals+7872(SB), Y2, Y5
 	VMULPD       Y5, Y4, Y4
 	VMOVUPD      (BX)(AX*8), Y5
 	VMULPD       (DX)(AX*8), Y5, Y5
@@ -18556,8 +22057,8 @@ x4_7:
 	VFMADD231PD  (DI)(AX*8), Y0, Y4
 	VFMADD231PD  Y1, Y3, Y4
 	VMULPD       Y2, Y2, Y0
-	VMULPD       ·literals+7872(SB), Y2, Y2
-	VFMADD213PD  ·literals+7904(SB), Y0, Y2
+	VMULPD       ·literals+7904(SB), Y2, Y2
+	VFMADD213PD  ·literals+7936(SB), Y0, Y2
 	VMULPD       Y1, Y1, Y0
 	VMULPD       Y1, Y0, Y0
 	VMULPD       Y0, Y2, Y0
@@ -18613,12 +22114,12 @@ x8_3:
 	VSUBPD.BCST      ·literals+896(SB), Z1, Z3
 	VDIVPD           Z3, Z1, Z3
 	VMULPD           Z1, Z1, Z4
-	VBROADCASTSD     ·literals+7968(SB), Z5
-	VFMADD231PD.BCST ·literals+7936(SB), Z1, Z5
-	VFMADD213PD.BCST ·literals+7040(SB), Z1, Z5
+	VBROADCASTSD     ·literals+8000(SB), Z5
+	VFMADD231PD.BCST ·literals+7968(SB), Z1, Z5
+	VFMADD213PD.BCST ·literals+7072(SB), Z1, Z5
 	VFMADD213PD.BCST ·literals+2016(SB), Z1, Z5
 	VFMSUB213PD      Z1, Z4, Z5
-	VCMPPD.BCST      $0x0e, ·literals+8000(SB), Z1, K1
+	VCMPPD.BCST      $0x0e, ·literals+8032(SB), Z1, K1
 	KORTESTB         K1, K1
 	JZ               x8_2
 	VBROADCASTSD     ·literals+896(SB), Z4
@@ -18713,12 +22214,12 @@ x4_7:
 	VSUBPD      ·literals+896(SB), Y0, Y1
 	VDIVPD      Y1, Y0, Y1
 	VMULPD      Y0, Y0, Y2
-	VMOVUPD     ·literals+7968(SB), Y3
-	VFMADD231PD ·literals+7936(SB), Y0, Y3
-	VFMADD213PD ·literals+7040(SB), Y0, Y3
+	VMOVUPD     ·literals+8000(SB), Y3
+	VFMADD231PD ·literals+7968(SB), Y0, Y3
+	VFMADD213PD ·literals+7072(SB), Y0, Y3
 	VFMADD213PD ·literals+2016(SB), Y0, Y3
 	VFMSUB213PD Y0, Y2, Y3
-	VCMPPD      $0x0e, ·literals+8000(SB), Y0, Y2
+	VCMPPD      $0x0e, ·literals+8032(SB), Y0, Y2
 	VTESTPD     Y2, Y2
 	JZ          x4_6
 	VMOVUPD     ·literals+896(SB), Y4
@@ -18821,12 +22322,12 @@ x8_4:
 	VMOVUPD      (DX)(AX*8), Z0
 	VMOVUPD      (BX)(AX*8), Z1
 	VMOVUPD      (SI)(AX*8), Z2
-	VSUBPD.BCST  ·literals+7648(SB), Z0, Z3
+	VSUBPD.BCST  ·literals+7680(SB), Z0, Z3
 	VCMPPD.BCST  $0x01, ·literals+896(SB), Z0, K1
 	VADDPD.BCST  ·literals+1952(SB), Z0, Z4
 	VBLENDMPD    Z4, Z3, K1, Z3
 	VSQRTPD      Z3, Z4
-	VMULPD.BCST  ·literals+8032(SB), Z4, Z4
+	VMULPD.BCST  ·literals+8064(SB), Z4, Z4
 	VDIVPD       Z4, Z1, Z4
 	VADDPD.BCST  ·literals+896(SB), Z4, Z5
 	VMULPD.BCST  ·literals+2048(SB), Z2, Z2
@@ -18865,14 +22366,14 @@ avx2:
 
 x4_9:
 	VMOVUPD   (DX)(AX*8), Y0
-	VSUBPD    ·literals+7648(SB), Y0, Y0
+	VSUBPD    ·literals+7680(SB), Y0, Y0
 	VMOVUPD   (DX)(AX*8), Y1
 	VCMPPD    $0x01, ·literals+896(SB), Y1, Y1
 	VMOVUPD   ·literals+1952(SB), Y2
 	VADDPD    (DX)(AX*8), Y2, Y2
 	VBLENDVPD Y1, Y2, Y0, Y0
 	VSQRTPD   Y0, Y1
-	VMULPD    ·literals+8032(SB), Y1, Y1
+	VMULPD    ·literals+8064(SB), Y1, Y1
 	VMOVUPD   (BX)(AX*8), Y2
 	VDIVPD    Y1, Y2, Y1
 	VADDPD    ·literals+896(SB), Y1, Y2
@@ -19055,7 +22556,7 @@ x8_3:
 	VCMPPD.BCST  $0x0e, ·literals+544(SB), Z0, K1
 	VCMPPD.BCST  $0x0d, ·literals+544(SB), Z1, K2
 	KANDB        K2, K1, K1
-	VBROADCASTSD ·literals+8064(SB), Z1
+	VBROADCASTSD ·literals+8096(SB), Z1
 	VMINPD       Z0, Z1, Z0
 	VBROADCASTSD ·literals+1280(SB), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
@@ -19081,7 +22582,7 @@ x4_7:
 	VMOVUPD   (BX)(AX*8), Y1
 	VCMPPD    $0x0d, ·literals+544(SB), Y1, Y1
 	VANDPD    Y1, Y0, Y0
-	VMOVUPD   ·literals+8064(SB), Y1
+	VMOVUPD   ·literals+8096(SB), Y1
 	VMINPD    (DX)(AX*8), Y1, Y1
 	VMOVUPD   ·literals+1280(SB), Y2
 	VBLENDVPD Y0, Y1, Y2, Y0
@@ -19349,6 +22850,78 @@ done:
 	MOVQ AX, ret+72(FP)
 	RET
 
+// func nearestCountBulk(dst []float64, x []float64) int
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·nearestCountBulk(SB), NOSPLIT, $0-56
+	XORQ AX, AX
+	MOVQ dst_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_3
+
+x8_2:
+	VMOVUPD      (DX)(AX*8), Z0
+	VBROADCASTSD ·literals+1312(SB), Z1
+	VANDPD.BCST  ·literals+8128(SB), Z1, Z1
+	VANDPD.BCST  ·literals+3072(SB), Z0, Z2
+	VORPD        Z2, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	VRNDSCALEPD  $0x0b, Z0, Z0
+	VXORPD.BCST  ·literals+3072(SB), Z0, Z0
+	VBROADCASTSD ·literals+3072(SB), Z1
+	VXORPD.BCST  ·literals+544(SB), Z1, Z1
+	VMINPD       Z0, Z1, Z2
+	VMINPD       Z1, Z0, Z0
+	VORPD        Z0, Z2, Z0
+	VXORPD.BCST  ·literals+3072(SB), Z0, Z0
+	VMOVUPD      Z0, (BX)(AX*8)
+	ADDQ         $0x08, AX
+	CMPQ         AX, CX
+	JLE          x8_2
+
+x8_3:
+	JMP leave
+
+avx2:
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD  ·literals+1312(SB), Y0
+	VANDPD   ·literals+8128(SB), Y0, Y0
+	VMOVUPD  ·literals+3072(SB), Y1
+	VANDPD   (DX)(AX*8), Y1, Y1
+	VORPD    Y1, Y0, Y0
+	VADDPD   (DX)(AX*8), Y0, Y0
+	VROUNDPD $0x0b, Y0, Y0
+	VXORPD   ·literals+3072(SB), Y0, Y0
+	VMOVUPD  ·literals+3072(SB), Y1
+	VXORPD   ·literals+544(SB), Y1, Y1
+	VMINPD   Y0, Y1, Y2
+	VMINPD   Y1, Y0, Y0
+	VORPD    Y0, Y2, Y0
+	VXORPD   ·literals+3072(SB), Y0, Y0
+	VMOVUPD  Y0, (BX)(AX*8)
+	ADDQ     $0x04, AX
+	CMPQ     AX, CX
+	JLE      x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET
+
 // func scaleWeightsBulk(dst []float64, w []float64, scale float64) int
 // Requires: AVX, AVX512F
 TEXT ·scaleWeightsBulk(SB), NOSPLIT, $0-64
@@ -19373,10 +22946,10 @@ x8_3:
 	VMULPD         Z0, Z2, Z6
 	VMULPD         Z0, Z3, Z7
 	VMULPD         Z0, Z4, Z8
-	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z1, K1
-	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z2, K2
-	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z3, K3
-	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z4, K4
+	VCMPPD.BCST    $0x01, ·literals+8160(SB), Z1, K1
+	VCMPPD.BCST    $0x01, ·literals+8160(SB), Z2, K2
+	VCMPPD.BCST    $0x01, ·literals+8160(SB), Z3, K3
+	VCMPPD.BCST    $0x01, ·literals+8160(SB), Z4, K4
 	VBLENDMPD.BCST ·literals+544(SB), Z5, K1, Z1
 	VBLENDMPD.BCST ·literals+544(SB), Z6, K2, Z2
 	VBLENDMPD.BCST ·literals+544(SB), Z7, K3, Z3
@@ -19397,7 +22970,7 @@ x8_4:
 x8_5:
 	VMOVUPD        (DX)(AX*8), Z1
 	VMULPD         Z0, Z1, Z2
-	VCMPPD.BCST    $0x01, ·literals+8096(SB), Z1, K1
+	VCMPPD.BCST    $0x01, ·literals+8160(SB), Z1, K1
 	VBLENDMPD.BCST ·literals+544(SB), Z2, K1, Z1
 	VMOVUPD        Z1, (BX)(AX*8)
 	ADDQ           $0x08, AX
@@ -19424,7 +22997,7 @@ x4_9:
 	VMOVUPD   32(DX)(AX*8), Y6
 	VMOVUPD   64(DX)(AX*8), Y7
 	VMOVUPD   96(DX)(AX*8), Y8
-	VMOVUPD   ·literals+8096(SB), Y9
+	VMOVUPD   ·literals+8160(SB), Y9
 	VCMPPD    $0x01, Y9, Y5, Y5
 	VCMPPD    $0x01, Y9, Y6, Y6
 	VCMPPD    $0x01, Y9, Y7, Y7
@@ -19451,8 +23024,8 @@ x4_11:
 	VMULPD    32(DX)(AX*8), Y0, Y2
 	VMOVUPD   (DX)(AX*8), Y3
 	VMOVUPD   32(DX)(AX*8), Y4
-	VCMPPD    $0x01, ·literals+8096(SB), Y3, Y3
-	VCMPPD    $0x01, ·literals+8096(SB), Y4, Y4
+	VCMPPD    $0x01, ·literals+8160(SB), Y3, Y3
+	VCMPPD    $0x01, ·literals+8160(SB), Y4, Y4
 	VBLENDVPD Y3, ·literals+544(SB), Y1, Y1
 	VBLENDVPD Y4, ·literals+544(SB), Y2, Y2
 	VMOVUPD   Y1, (BX)(AX*8)
@@ -20603,7 +24176,7 @@ x8_112:
 	VRNDSCALEPD  $0x0b, Z1, Z1
 	VSUBPD       Z1, Z0, Z2
 	VANDPD.BCST  ·literals+1312(SB), Z2, Z2
-	VCMPPD.BCST  $0x01, ·literals+8160(SB), Z2, K1
+	VCMPPD.BCST  $0x01, ·literals+8192(SB), Z2, K1
 	VBLENDMPD    Z1, Z0, K1, Z0
 	VMOVUPD      Z0, (R11)(CX*8)
 	ADDQ         $0x08, CX
@@ -21797,7 +25370,7 @@ x4_230:
 	VMOVUPD   (R10)(CX*8), Y1
 	VSUBPD    Y0, Y1, Y1
 	VANDPD    ·literals+1312(SB), Y1, Y1
-	VCMPPD    $0x01, ·literals+8160(SB), Y1, Y1
+	VCMPPD    $0x01, ·literals+8192(SB), Y1, Y1
 	VMOVUPD   (R10)(CX*8), Y2
 	VBLENDVPD Y1, Y0, Y2, Y0
 	VMOVUPD   Y0, (R11)(CX*8)

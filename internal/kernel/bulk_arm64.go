@@ -142,6 +142,9 @@ func poissonLogMassBulk(dst []float64, k []float64, mean []float64) int
 func negativeBinomialLogMassBulk(dst []float64, k []float64, mean []float64, size []float64) int
 
 //go:noescape
+func betaBinomialLogMassBulk(dst []float64, k []float64, n []float64, alpha []float64, beta []float64) int
+
+//go:noescape
 func logBulk(dst []float64, x []float64) int
 
 //go:noescape
@@ -182,6 +185,9 @@ func wrappedExcessBulk(dst []float64, r []float64, sd []float64) int
 
 //go:noescape
 func normalBelowBulk(dst []float64, x []float64, mean []float64, sd []float64) int
+
+//go:noescape
+func periodicSplineBulk(dst []float64, x []float64, k []float64, n []float64) int
 
 //go:noescape
 func sineBulk(dst []float64, x []float64, ahead float64) int
@@ -236,6 +242,9 @@ func betweenBulk(dst []float64, u []float64, lower []float64, upper []float64) i
 
 //go:noescape
 func bernoulliBulk(dst []float64, u []float64, p []float64) int
+
+//go:noescape
+func nearestCountBulk(dst []float64, x []float64) int
 
 //go:noescape
 func scaleWeightsBulk(dst []float64, w []float64, scale float64) int

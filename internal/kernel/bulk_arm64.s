@@ -9203,6 +9203,2587 @@ done:
 	MOVD R19, ret+96(FP)
 	RET
 
+// func betaBinomialLogMassBulk(dst []float64, k []float64, n []float64, alpha []float64, beta []float64) int
+TEXT ·betaBinomialLogMassBulk(SB), NOSPLIT, $0-128
+	MOVD ZR, R19
+	MOVBU ·active(SB), R16
+	CBZ R16, done
+	MOVD dst_len+8(FP), R20
+	MOVD $·literals(SB), R21
+	MOVD k_base+24(FP), R0
+	MOVD n_base+48(FP), R1
+	MOVD alpha_base+72(FP), R2
+	MOVD beta_base+96(FP), R3
+	MOVD dst_base+0(FP), R4
+	SUB $2, R20, R5
+	CMP R5, R19
+	BGT x106
+
+x105:
+	ADD R19<<3, R0, R16
+	FMOVQ 0(R16), F0
+	ADD R19<<3, R1, R16
+	FMOVQ 0(R16), F1
+	ADD R19<<3, R2, R16
+	FMOVQ 0(R16), F2
+	ADD R19<<3, R3, R16
+	FMOVQ 0(R16), F3
+	WORD $0x6ee1e404 // fcmgt v4, v0, v1
+	WORD $0x6e601c24 // bsl v4, v1, v0
+	WORD $0x4ee4d425 // fsub v5, v1, v4
+	WORD $0x6ee5e486 // fcmgt v6, v4, v5
+	WORD $0x6e641ca6 // bsl v6, v5, v4
+	WORD $0x4ee6d425 // fsub v5, v1, v6
+	FMOVQ 896(R21), F7
+	WORD $0x4e67d4a5 // fadd v5, v5, v7
+	FMOVQ 192(R21), F7
+	WORD $0x4ee7d4a7 // fsub v7, v5, v7
+	WORD $0x6e65fcc8 // fdiv v8, v6, v5
+	FMOVQ 896(R21), F9
+	WORD $0x4e69d509 // fadd v9, v8, v9
+	FMOVQ 896(R21), F10
+	WORD $0x4eead52a // fsub v10, v9, v10
+	WORD $0x4eead50a // fsub v10, v8, v10
+	WORD $0x6e69fd4a // fdiv v10, v10, v9
+	WORD $0x4e6ae54b // fcmeq v11, v10, v10
+	WORD $0x6e20596b // not v11, v11
+	FMOVQ 544(R21), F12
+	WORD $0x6e6a1d8b // bsl v11, v12, v10
+	FMOVQ 1344(R21), F10
+	WORD $0x4eea852a // add v10, v9, v10
+	WORD $0x6f4c054c // ushr #52 v12, v10
+	FMOVQ 768(R21), F13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	FMOVQ 1376(R21), F13
+	WORD $0x4eedd58c // fsub v12, v12, v13
+	FMOVQ 1408(R21), F13
+	WORD $0x4e2d1d4a // and v10, v10, v13
+	FMOVQ 1440(R21), F13
+	WORD $0x4eed854a // add v10, v10, v13
+	FMOVQ 896(R21), F13
+	WORD $0x4eedd54a // fsub v10, v10, v13
+	FMOVQ 1472(R21), F13
+	WORD $0x6e6de52d // fcmge v13, v9, v13
+	WORD $0x6e2059ad // not v13, v13
+	FMOVQ 1504(R21), F14
+	WORD $0x6e69e5ce // fcmge v14, v14, v9
+	WORD $0x6e2059ce // not v14, v14
+	WORD $0x4eae1dad // orr v13, v13, v14
+	WORD $0x6eada5ae // umaxp.4s v14, v13, v13
+	FMOVD F14, R16
+	CBZ R16, x5
+	FMOVQ 1536(R21), F14
+	WORD $0x6e6edd2e // fmul v14, v9, v14
+	FMOVQ 1344(R21), F15
+	WORD $0x4eef85ce // add v14, v14, v15
+	WORD $0x6f4c05cf // ushr #52 v15, v14
+	FMOVQ 768(R21), F16
+	WORD $0x4eb01def // orr v15, v15, v16
+	FMOVQ 1376(R21), F16
+	WORD $0x4ef0d5ef // fsub v15, v15, v16
+	FMOVQ 1408(R21), F16
+	WORD $0x4e301dce // and v14, v14, v16
+	FMOVQ 1440(R21), F16
+	WORD $0x4ef085ce // add v14, v14, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ce // fsub v14, v14, v16
+	FMOVQ 1568(R21), F16
+	WORD $0x4ef0d5ef // fsub v15, v15, v16
+	FMOVQ 544(R21), F16
+	WORD $0x6ef0e530 // fcmgt v16, v9, v16
+	WORD $0x6e205a10 // not v16, v16
+	FMOVQ 1504(R21), F17
+	WORD $0x6e69e631 // fcmge v17, v17, v9
+	WORD $0x6e205a31 // not v17, v17
+	WORD $0x4eb11e10 // orr v16, v16, v17
+	WORD $0x6ee1f931 // fsqrt v17, v9
+	WORD $0x4eb01e12 // mov v18, v16
+	FMOVQ 544(R21), F19
+	WORD $0x6e6e1e72 // bsl v18, v19, v14
+	WORD $0x6e6f1e30 // bsl v16, v17, v15
+	FMOVQ 544(R21), F14
+	WORD $0x4e6ee52e // fcmeq v14, v9, v14
+	FMOVQ 1600(R21), F15
+	WORD $0x6e701dee // bsl v14, v15, v16
+	WORD $0x6ead1e4a // bit v10, v18, v13
+	WORD $0x6ead1dcc // bit v12, v14, v13
+
+x5:
+	FMOVQ 1632(R21), F13
+	WORD $0x4e6dd54d // fadd v13, v10, v13
+	WORD $0x6e6dfd4d // fdiv v13, v10, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 1696(R21), F15
+	FMOVQ 1664(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1728(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1760(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1792(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1824(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1856(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1888(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1920(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1952(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 192(R21), F16
+	WORD $0x6e70dd50 // fmul v16, v10, v16
+	WORD $0x6e6ade10 // fmul v16, v16, v10
+	WORD $0x4eb01e11 // mov v17, v16
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 288(R21), F14
+	WORD $0x6e6edd8e // fmul v14, v12, v14
+	WORD $0x4e6dce2e // fmla v14, v17, v13
+	WORD $0x4eeed60e // fsub v14, v16, v14
+	WORD $0x4eeed54a // fsub v10, v10, v14
+	FMOVQ 256(R21), F13
+	WORD $0x4e6dcd8a // fmla v10, v12, v13
+	WORD $0x4e6bd54a // fadd v10, v10, v11
+	FMOVQ 896(R21), F11
+	WORD $0x4e6be529 // fcmeq v9, v9, v11
+	WORD $0x6e6a1d09 // bsl v9, v8, v10
+	WORD $0x4e66d4a8 // fadd v8, v5, v6
+	FMOVQ 1344(R21), F10
+	WORD $0x4eea850a // add v10, v8, v10
+	WORD $0x6f4c054b // ushr #52 v11, v10
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1d4a // and v10, v10, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec854a // add v10, v10, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd54a // fsub v10, v10, v12
+	FMOVQ 1472(R21), F12
+	WORD $0x6e6ce50c // fcmge v12, v8, v12
+	WORD $0x6e20598c // not v12, v12
+	FMOVQ 1504(R21), F13
+	WORD $0x6e68e5ad // fcmge v13, v13, v8
+	WORD $0x6e2059ad // not v13, v13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	WORD $0x6eaca58d // umaxp.4s v13, v12, v12
+	FMOVD F13, R16
+	CBZ R16, x9
+	FMOVQ 1536(R21), F13
+	WORD $0x6e6ddd0d // fmul v13, v8, v13
+	FMOVQ 1344(R21), F14
+	WORD $0x4eee85ad // add v13, v13, v14
+	WORD $0x6f4c05ae // ushr #52 v14, v13
+	FMOVQ 768(R21), F15
+	WORD $0x4eaf1dce // orr v14, v14, v15
+	FMOVQ 1376(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 1408(R21), F15
+	WORD $0x4e2f1dad // and v13, v13, v15
+	FMOVQ 1440(R21), F15
+	WORD $0x4eef85ad // add v13, v13, v15
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ad // fsub v13, v13, v15
+	FMOVQ 1568(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 544(R21), F15
+	WORD $0x6eefe50f // fcmgt v15, v8, v15
+	WORD $0x6e2059ef // not v15, v15
+	FMOVQ 1504(R21), F16
+	WORD $0x6e68e610 // fcmge v16, v16, v8
+	WORD $0x6e205a10 // not v16, v16
+	WORD $0x4eb01def // orr v15, v15, v16
+	WORD $0x6ee1f910 // fsqrt v16, v8
+	WORD $0x4eaf1df1 // mov v17, v15
+	FMOVQ 544(R21), F18
+	WORD $0x6e6d1e51 // bsl v17, v18, v13
+	WORD $0x6e6e1e0f // bsl v15, v16, v14
+	FMOVQ 544(R21), F13
+	WORD $0x4e6de508 // fcmeq v8, v8, v13
+	FMOVQ 1600(R21), F13
+	WORD $0x6e6f1da8 // bsl v8, v13, v15
+	WORD $0x6eac1e2a // bit v10, v17, v12
+	WORD $0x6eac1d0b // bit v11, v8, v12
+
+x9:
+	FMOVQ 1632(R21), F8
+	WORD $0x4e68d548 // fadd v8, v10, v8
+	WORD $0x6e68fd48 // fdiv v8, v10, v8
+	WORD $0x6e68dd0c // fmul v12, v8, v8
+	FMOVQ 1696(R21), F13
+	FMOVQ 1664(R21), F14
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1728(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1760(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1792(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1824(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1856(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1888(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1920(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1952(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 192(R21), F14
+	WORD $0x6e6edd4e // fmul v14, v10, v14
+	WORD $0x6e6addce // fmul v14, v14, v10
+	WORD $0x4eae1dcf // mov v15, v14
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 288(R21), F12
+	WORD $0x6e6cdd6c // fmul v12, v11, v12
+	WORD $0x4e68cdec // fmla v12, v15, v8
+	WORD $0x4eecd5cc // fsub v12, v14, v12
+	WORD $0x4eecd54a // fsub v10, v10, v12
+	FMOVQ 256(R21), F8
+	WORD $0x4e68cd6a // fmla v10, v11, v8
+	FMOVQ 896(R21), F8
+	WORD $0x4ee8d548 // fsub v8, v10, v8
+	WORD $0x4e66d4aa // fadd v10, v5, v6
+	FMOVQ 896(R21), F11
+	WORD $0x6e6afd6a // fdiv v10, v11, v10
+	FMOVQ 896(R21), F11
+	WORD $0x6e65fd6b // fdiv v11, v11, v5
+	WORD $0x4eebd54a // fsub v10, v10, v11
+	FMOVQ 2048(R21), F11
+	WORD $0x6e6bfd4a // fdiv v10, v10, v11
+	WORD $0x4e68ccca // fmla v10, v6, v8
+	WORD $0x4e69ccea // fmla v10, v7, v9
+	FMOVQ 2080(R21), F7
+	WORD $0x6ee5e4e7 // fcmgt v7, v7, v5
+	WORD $0x6ea7a4e8 // umaxp.4s v8, v7, v7
+	FMOVD F8, R16
+	CBZ R16, x24
+	WORD $0x4e66d4a8 // fadd v8, v5, v6
+	FMOVQ 1472(R21), F9
+	WORD $0x6e69e509 // fcmge v9, v8, v9
+	WORD $0x6e205929 // not v9, v9
+	FMOVQ 2112(R21), F11
+	WORD $0x6e68e56b // fcmge v11, v11, v8
+	WORD $0x6e20596b // not v11, v11
+	WORD $0x4eab1d29 // orr v9, v9, v11
+	WORD $0x6ea9a529 // umaxp.4s v9, v9, v9
+	FMOVD F9, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F9
+	WORD $0x4ee9d509 // fsub v9, v8, v9
+	FMOVQ 896(R21), F11
+	WORD $0x6e68fd6b // fdiv v11, v11, v8
+	WORD $0x6e6bdd6c // fmul v12, v11, v11
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 2240(R21), F14
+	FMOVQ 2304(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2208(R21), F15
+	FMOVQ 2272(R21), F16
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2176(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2144(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x4e6cce0e // fmla v14, v16, v12
+	WORD $0x6e6edd6b // fmul v11, v11, v14
+	FMOVQ 2336(R21), F12
+	WORD $0x4e6cd56b // fadd v11, v11, v12
+	WORD $0x4ee8d56b // fsub v11, v11, v8
+	FMOVQ 2368(R21), F12
+	WORD $0x6ee8e58c // fcmgt v12, v12, v8
+	WORD $0x4ea81d0d // mov v13, v8
+	WORD $0x6eaca58e // umaxp.4s v14, v12, v12
+	FMOVD F14, R16
+	CBZ R16, x16
+	WORD $0x4e61890e // frintn v14, v8
+	WORD $0x4eeed50e // fsub v14, v8, v14
+	WORD $0x6e6eddcf // fmul v15, v14, v14
+	FMOVQ 2912(R21), F16
+	FMOVQ 2976(R21), F17
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2880(R21), F17
+	FMOVQ 2944(R21), F18
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2848(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2816(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2784(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2752(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2720(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2688(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2656(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2624(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2592(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2560(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2528(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2496(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2464(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2432(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	WORD $0x4e6ece50 // fmla v16, v18, v14
+	FMOVQ 2400(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	WORD $0x6e6fddcf // fmul v15, v14, v15
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d510 // fsub v16, v8, v16
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5d1 // fadd v17, v14, v17
+	WORD $0x6ef1e611 // fcmgt v17, v16, v17
+	FMOVQ 896(R21), F18
+	WORD $0x6e70de52 // fmul v18, v18, v16
+	FMOVQ 896(R21), F19
+	WORD $0x6e731e51 // bsl v17, v18, v19
+	FMOVQ 896(R21), F18
+	WORD $0x4ef2d610 // fsub v16, v16, v18
+	FMOVQ 3008(R21), F18
+	WORD $0x4e72d5d2 // fadd v18, v14, v18
+	WORD $0x6ef2e612 // fcmgt v18, v16, v18
+	WORD $0x6e70de33 // fmul v19, v17, v16
+	WORD $0x6e711e72 // bsl v18, v19, v17
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d610 // fsub v16, v16, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5d1 // fadd v17, v14, v17
+	WORD $0x6ef1e611 // fcmgt v17, v16, v17
+	WORD $0x6e70de53 // fmul v19, v18, v16
+	WORD $0x6e721e71 // bsl v17, v19, v18
+	FMOVQ 896(R21), F18
+	WORD $0x4ef2d610 // fsub v16, v16, v18
+	FMOVQ 3008(R21), F18
+	WORD $0x4e72d5ce // fadd v14, v14, v18
+	WORD $0x6eeee60e // fcmgt v14, v16, v14
+	WORD $0x6e70de30 // fmul v16, v17, v16
+	WORD $0x6e711e0e // bsl v14, v16, v17
+	FMOVQ 3008(R21), F16
+	WORD $0x6ee8e610 // fcmgt v16, v16, v8
+	WORD $0x4eb01e11 // mov v17, v16
+	FMOVQ 3040(R21), F18
+	FMOVQ 896(R21), F19
+	WORD $0x6e731e51 // bsl v17, v18, v19
+	WORD $0x6e6e1d10 // bsl v16, v8, v14
+	FMOVQ 192(R21), F14
+	WORD $0x6e68e5ce // fcmge v14, v14, v8
+	WORD $0x4e68cd08 // fmla v8, v8, v8
+	WORD $0x6e701d0e // bsl v14, v8, v16
+	WORD $0x6eac1e29 // bit v9, v17, v12
+	WORD $0x6eac1dcd // bit v13, v14, v12
+	WORD $0x6eac1deb // bit v11, v15, v12
+
+x16:
+	FMOVQ 1344(R21), F8
+	WORD $0x4ee885a8 // add v8, v13, v8
+	WORD $0x6f4c050c // ushr #52 v12, v8
+	FMOVQ 768(R21), F13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	FMOVQ 1376(R21), F13
+	WORD $0x4eedd58c // fsub v12, v12, v13
+	FMOVQ 1408(R21), F13
+	WORD $0x4e2d1d08 // and v8, v8, v13
+	FMOVQ 1440(R21), F13
+	WORD $0x4eed8508 // add v8, v8, v13
+	FMOVQ 896(R21), F13
+	WORD $0x4eedd508 // fsub v8, v8, v13
+	FMOVQ 1632(R21), F13
+	WORD $0x4e6dd50d // fadd v13, v8, v13
+	WORD $0x6e6dfd0d // fdiv v13, v8, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 1696(R21), F15
+	FMOVQ 1664(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1728(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1760(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1792(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1824(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1856(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1888(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1920(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1952(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 192(R21), F16
+	WORD $0x6e70dd10 // fmul v16, v8, v16
+	WORD $0x6e68de10 // fmul v16, v16, v8
+	WORD $0x4eb01e11 // mov v17, v16
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 288(R21), F14
+	WORD $0x6e6edd8e // fmul v14, v12, v14
+	WORD $0x4e6dce2e // fmla v14, v17, v13
+	WORD $0x4eeed60e // fsub v14, v16, v14
+	WORD $0x4eeed508 // fsub v8, v8, v14
+	FMOVQ 256(R21), F13
+	WORD $0x4e6dcd88 // fmla v8, v12, v13
+	WORD $0x4e68cd2b // fmla v11, v9, v8
+	FMOVQ 1472(R21), F8
+	WORD $0x6e68e4a8 // fcmge v8, v5, v8
+	WORD $0x6e205908 // not v8, v8
+	FMOVQ 2112(R21), F9
+	WORD $0x6e65e529 // fcmge v9, v9, v5
+	WORD $0x6e205929 // not v9, v9
+	WORD $0x4ea91d08 // orr v8, v8, v9
+	WORD $0x6ea8a508 // umaxp.4s v8, v8, v8
+	FMOVD F8, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F8
+	WORD $0x4ee8d4a8 // fsub v8, v5, v8
+	FMOVQ 896(R21), F9
+	WORD $0x6e65fd29 // fdiv v9, v9, v5
+	WORD $0x6e69dd2c // fmul v12, v9, v9
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 2240(R21), F14
+	FMOVQ 2304(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2208(R21), F15
+	FMOVQ 2272(R21), F16
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2176(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2144(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x4e6cce0e // fmla v14, v16, v12
+	WORD $0x6e6edd29 // fmul v9, v9, v14
+	FMOVQ 2336(R21), F12
+	WORD $0x4e6cd529 // fadd v9, v9, v12
+	WORD $0x4ee5d529 // fsub v9, v9, v5
+	FMOVQ 2368(R21), F12
+	WORD $0x6ee5e58c // fcmgt v12, v12, v5
+	WORD $0x4ea51cad // mov v13, v5
+	WORD $0x6eaca58e // umaxp.4s v14, v12, v12
+	FMOVD F14, R16
+	CBZ R16, x23
+	WORD $0x4e6188ae // frintn v14, v5
+	WORD $0x4eeed4ae // fsub v14, v5, v14
+	WORD $0x6e6eddcf // fmul v15, v14, v14
+	FMOVQ 2912(R21), F16
+	FMOVQ 2976(R21), F17
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2880(R21), F17
+	FMOVQ 2944(R21), F18
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2848(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2816(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2784(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2752(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2720(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2688(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2656(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2624(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2592(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2560(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2528(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	FMOVQ 2496(R21), F17
+	WORD $0x4e6fce51 // fmla v17, v18, v15
+	FMOVQ 2464(R21), F18
+	WORD $0x4e6fce12 // fmla v18, v16, v15
+	FMOVQ 2432(R21), F16
+	WORD $0x4e6fce30 // fmla v16, v17, v15
+	WORD $0x4e6ece50 // fmla v16, v18, v14
+	FMOVQ 2400(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	WORD $0x6e6fddcf // fmul v15, v14, v15
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d4b0 // fsub v16, v5, v16
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5d1 // fadd v17, v14, v17
+	WORD $0x6ef1e611 // fcmgt v17, v16, v17
+	FMOVQ 896(R21), F18
+	WORD $0x6e70de52 // fmul v18, v18, v16
+	FMOVQ 896(R21), F19
+	WORD $0x6e731e51 // bsl v17, v18, v19
+	FMOVQ 896(R21), F18
+	WORD $0x4ef2d610 // fsub v16, v16, v18
+	FMOVQ 3008(R21), F18
+	WORD $0x4e72d5d2 // fadd v18, v14, v18
+	WORD $0x6ef2e612 // fcmgt v18, v16, v18
+	WORD $0x6e70de33 // fmul v19, v17, v16
+	WORD $0x6e711e72 // bsl v18, v19, v17
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d610 // fsub v16, v16, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5d1 // fadd v17, v14, v17
+	WORD $0x6ef1e611 // fcmgt v17, v16, v17
+	WORD $0x6e70de53 // fmul v19, v18, v16
+	WORD $0x6e721e71 // bsl v17, v19, v18
+	FMOVQ 896(R21), F18
+	WORD $0x4ef2d610 // fsub v16, v16, v18
+	FMOVQ 3008(R21), F18
+	WORD $0x4e72d5ce // fadd v14, v14, v18
+	WORD $0x6eeee60e // fcmgt v14, v16, v14
+	WORD $0x6e70de30 // fmul v16, v17, v16
+	WORD $0x6e711e0e // bsl v14, v16, v17
+	FMOVQ 3008(R21), F16
+	WORD $0x6ee5e610 // fcmgt v16, v16, v5
+	WORD $0x4eb01e11 // mov v17, v16
+	FMOVQ 3040(R21), F18
+	FMOVQ 896(R21), F19
+	WORD $0x6e731e51 // bsl v17, v18, v19
+	WORD $0x6e6e1cb0 // bsl v16, v5, v14
+	FMOVQ 192(R21), F14
+	WORD $0x6e65e5ce // fcmge v14, v14, v5
+	WORD $0x4e65cca5 // fmla v5, v5, v5
+	WORD $0x6e701cae // bsl v14, v5, v16
+	WORD $0x6eac1e28 // bit v8, v17, v12
+	WORD $0x6eac1dcd // bit v13, v14, v12
+	WORD $0x6eac1de9 // bit v9, v15, v12
+
+x23:
+	FMOVQ 1344(R21), F5
+	WORD $0x4ee585a5 // add v5, v13, v5
+	WORD $0x6f4c04ac // ushr #52 v12, v5
+	FMOVQ 768(R21), F13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	FMOVQ 1376(R21), F13
+	WORD $0x4eedd58c // fsub v12, v12, v13
+	FMOVQ 1408(R21), F13
+	WORD $0x4e2d1ca5 // and v5, v5, v13
+	FMOVQ 1440(R21), F13
+	WORD $0x4eed84a5 // add v5, v5, v13
+	FMOVQ 896(R21), F13
+	WORD $0x4eedd4a5 // fsub v5, v5, v13
+	FMOVQ 1632(R21), F13
+	WORD $0x4e6dd4ad // fadd v13, v5, v13
+	WORD $0x6e6dfcad // fdiv v13, v5, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 1696(R21), F15
+	FMOVQ 1664(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1728(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1760(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1792(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1824(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1856(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1888(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1920(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1952(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 192(R21), F16
+	WORD $0x6e70dcb0 // fmul v16, v5, v16
+	WORD $0x6e65de10 // fmul v16, v16, v5
+	WORD $0x4eb01e11 // mov v17, v16
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 288(R21), F14
+	WORD $0x6e6edd8e // fmul v14, v12, v14
+	WORD $0x4e6dce2e // fmla v14, v17, v13
+	WORD $0x4eeed60e // fsub v14, v16, v14
+	WORD $0x4eeed4a5 // fsub v5, v5, v14
+	FMOVQ 256(R21), F13
+	WORD $0x4e6dcd85 // fmla v5, v12, v13
+	WORD $0x4e65cd09 // fmla v9, v8, v5
+	WORD $0x4ee9d569 // fsub v9, v11, v9
+	WORD $0x6ea71d2a // bit v10, v9, v7
+
+x24:
+	FMOVQ 896(R21), F5
+	WORD $0x4e65d4c5 // fadd v5, v6, v5
+	FMOVQ 1472(R21), F6
+	WORD $0x6e66e4a6 // fcmge v6, v5, v6
+	WORD $0x6e2058c6 // not v6, v6
+	FMOVQ 2112(R21), F7
+	WORD $0x6e65e4e7 // fcmge v7, v7, v5
+	WORD $0x6e2058e7 // not v7, v7
+	WORD $0x4ea71cc6 // orr v6, v6, v7
+	WORD $0x6ea6a4c6 // umaxp.4s v6, v6, v6
+	FMOVD F6, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F6
+	WORD $0x4ee6d4a6 // fsub v6, v5, v6
+	FMOVQ 896(R21), F7
+	WORD $0x6e65fce7 // fdiv v7, v7, v5
+	WORD $0x6e67dce8 // fmul v8, v7, v7
+	WORD $0x6e68dd09 // fmul v9, v8, v8
+	FMOVQ 2240(R21), F11
+	FMOVQ 2304(R21), F12
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	FMOVQ 2208(R21), F12
+	FMOVQ 2272(R21), F13
+	WORD $0x4e69cdac // fmla v12, v13, v9
+	FMOVQ 2176(R21), F13
+	WORD $0x4e69cd6d // fmla v13, v11, v9
+	FMOVQ 2144(R21), F11
+	WORD $0x4e69cd8b // fmla v11, v12, v9
+	WORD $0x4e68cdab // fmla v11, v13, v8
+	WORD $0x6e6bdce7 // fmul v7, v7, v11
+	FMOVQ 2336(R21), F8
+	WORD $0x4e68d4e7 // fadd v7, v7, v8
+	WORD $0x4ee5d4e7 // fsub v7, v7, v5
+	FMOVQ 2368(R21), F8
+	WORD $0x6ee5e508 // fcmgt v8, v8, v5
+	WORD $0x4ea51ca9 // mov v9, v5
+	WORD $0x6ea8a50b // umaxp.4s v11, v8, v8
+	FMOVD F11, R16
+	CBZ R16, x31
+	WORD $0x4e6188ab // frintn v11, v5
+	WORD $0x4eebd4ab // fsub v11, v5, v11
+	WORD $0x6e6bdd6c // fmul v12, v11, v11
+	FMOVQ 2912(R21), F13
+	FMOVQ 2976(R21), F14
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2880(R21), F14
+	FMOVQ 2944(R21), F15
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2848(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2816(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2784(R21), F14
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2752(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2720(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2688(R21), F14
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2656(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2624(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2592(R21), F14
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2560(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2528(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2496(R21), F14
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2464(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2432(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	WORD $0x4e6bcded // fmla v13, v15, v11
+	FMOVQ 2400(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	WORD $0x6e6cdd6c // fmul v12, v11, v12
+	FMOVQ 896(R21), F13
+	WORD $0x4eedd4ad // fsub v13, v5, v13
+	FMOVQ 3008(R21), F14
+	WORD $0x4e6ed56e // fadd v14, v11, v14
+	WORD $0x6eeee5ae // fcmgt v14, v13, v14
+	FMOVQ 896(R21), F15
+	WORD $0x6e6dddef // fmul v15, v15, v13
+	FMOVQ 896(R21), F16
+	WORD $0x6e701dee // bsl v14, v15, v16
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ad // fsub v13, v13, v15
+	FMOVQ 3008(R21), F15
+	WORD $0x4e6fd56f // fadd v15, v11, v15
+	WORD $0x6eefe5af // fcmgt v15, v13, v15
+	WORD $0x6e6dddd0 // fmul v16, v14, v13
+	WORD $0x6e6e1e0f // bsl v15, v16, v14
+	FMOVQ 896(R21), F14
+	WORD $0x4eeed5ad // fsub v13, v13, v14
+	FMOVQ 3008(R21), F14
+	WORD $0x4e6ed56e // fadd v14, v11, v14
+	WORD $0x6eeee5ae // fcmgt v14, v13, v14
+	WORD $0x6e6dddf0 // fmul v16, v15, v13
+	WORD $0x6e6f1e0e // bsl v14, v16, v15
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ad // fsub v13, v13, v15
+	FMOVQ 3008(R21), F15
+	WORD $0x4e6fd56b // fadd v11, v11, v15
+	WORD $0x6eebe5ab // fcmgt v11, v13, v11
+	WORD $0x6e6dddcd // fmul v13, v14, v13
+	WORD $0x6e6e1dab // bsl v11, v13, v14
+	FMOVQ 3008(R21), F13
+	WORD $0x6ee5e5ad // fcmgt v13, v13, v5
+	WORD $0x4ead1dae // mov v14, v13
+	FMOVQ 3040(R21), F15
+	FMOVQ 896(R21), F16
+	WORD $0x6e701dee // bsl v14, v15, v16
+	WORD $0x6e6b1cad // bsl v13, v5, v11
+	FMOVQ 192(R21), F11
+	WORD $0x6e65e56b // fcmge v11, v11, v5
+	WORD $0x4e65cca5 // fmla v5, v5, v5
+	WORD $0x6e6d1cab // bsl v11, v5, v13
+	WORD $0x6ea81dc6 // bit v6, v14, v8
+	WORD $0x6ea81d69 // bit v9, v11, v8
+	WORD $0x6ea81d87 // bit v7, v12, v8
+
+x31:
+	FMOVQ 1344(R21), F5
+	WORD $0x4ee58525 // add v5, v9, v5
+	WORD $0x6f4c04a8 // ushr #52 v8, v5
+	FMOVQ 768(R21), F9
+	WORD $0x4ea91d08 // orr v8, v8, v9
+	FMOVQ 1376(R21), F9
+	WORD $0x4ee9d508 // fsub v8, v8, v9
+	FMOVQ 1408(R21), F9
+	WORD $0x4e291ca5 // and v5, v5, v9
+	FMOVQ 1440(R21), F9
+	WORD $0x4ee984a5 // add v5, v5, v9
+	FMOVQ 896(R21), F9
+	WORD $0x4ee9d4a5 // fsub v5, v5, v9
+	FMOVQ 1632(R21), F9
+	WORD $0x4e69d4a9 // fadd v9, v5, v9
+	WORD $0x6e69fca9 // fdiv v9, v5, v9
+	WORD $0x6e69dd2b // fmul v11, v9, v9
+	FMOVQ 1696(R21), F12
+	FMOVQ 1664(R21), F13
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1728(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1760(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1792(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1824(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1856(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1888(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1920(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1952(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 192(R21), F13
+	WORD $0x6e6ddcad // fmul v13, v5, v13
+	WORD $0x6e65ddad // fmul v13, v13, v5
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e6bcd8e // fmla v14, v12, v11
+	FMOVQ 288(R21), F11
+	WORD $0x6e6bdd0b // fmul v11, v8, v11
+	WORD $0x4e69cdcb // fmla v11, v14, v9
+	WORD $0x4eebd5ab // fsub v11, v13, v11
+	WORD $0x4eebd4a5 // fsub v5, v5, v11
+	FMOVQ 256(R21), F9
+	WORD $0x4e69cd05 // fmla v5, v8, v9
+	WORD $0x4e65ccc7 // fmla v7, v6, v5
+	WORD $0x4ee7d547 // fsub v7, v10, v7
+	FMOVQ 192(R21), F5
+	WORD $0x4ee5d445 // fsub v5, v2, v5
+	WORD $0x6e62fc86 // fdiv v6, v4, v2
+	FMOVQ 896(R21), F8
+	WORD $0x4e68d4c8 // fadd v8, v6, v8
+	FMOVQ 896(R21), F9
+	WORD $0x4ee9d509 // fsub v9, v8, v9
+	WORD $0x4ee9d4c9 // fsub v9, v6, v9
+	WORD $0x6e68fd29 // fdiv v9, v9, v8
+	WORD $0x4e69e52a // fcmeq v10, v9, v9
+	WORD $0x6e20594a // not v10, v10
+	FMOVQ 544(R21), F11
+	WORD $0x6e691d6a // bsl v10, v11, v9
+	FMOVQ 1344(R21), F9
+	WORD $0x4ee98509 // add v9, v8, v9
+	WORD $0x6f4c052b // ushr #52 v11, v9
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1d29 // and v9, v9, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec8529 // add v9, v9, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd529 // fsub v9, v9, v12
+	FMOVQ 1472(R21), F12
+	WORD $0x6e6ce50c // fcmge v12, v8, v12
+	WORD $0x6e20598c // not v12, v12
+	FMOVQ 1504(R21), F13
+	WORD $0x6e68e5ad // fcmge v13, v13, v8
+	WORD $0x6e2059ad // not v13, v13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	WORD $0x6eaca58d // umaxp.4s v13, v12, v12
+	FMOVD F13, R16
+	CBZ R16, x35
+	FMOVQ 1536(R21), F13
+	WORD $0x6e6ddd0d // fmul v13, v8, v13
+	FMOVQ 1344(R21), F14
+	WORD $0x4eee85ad // add v13, v13, v14
+	WORD $0x6f4c05ae // ushr #52 v14, v13
+	FMOVQ 768(R21), F15
+	WORD $0x4eaf1dce // orr v14, v14, v15
+	FMOVQ 1376(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 1408(R21), F15
+	WORD $0x4e2f1dad // and v13, v13, v15
+	FMOVQ 1440(R21), F15
+	WORD $0x4eef85ad // add v13, v13, v15
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ad // fsub v13, v13, v15
+	FMOVQ 1568(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 544(R21), F15
+	WORD $0x6eefe50f // fcmgt v15, v8, v15
+	WORD $0x6e2059ef // not v15, v15
+	FMOVQ 1504(R21), F16
+	WORD $0x6e68e610 // fcmge v16, v16, v8
+	WORD $0x6e205a10 // not v16, v16
+	WORD $0x4eb01def // orr v15, v15, v16
+	WORD $0x6ee1f910 // fsqrt v16, v8
+	WORD $0x4eaf1df1 // mov v17, v15
+	FMOVQ 544(R21), F18
+	WORD $0x6e6d1e51 // bsl v17, v18, v13
+	WORD $0x6e6e1e0f // bsl v15, v16, v14
+	FMOVQ 544(R21), F13
+	WORD $0x4e6de50d // fcmeq v13, v8, v13
+	FMOVQ 1600(R21), F14
+	WORD $0x6e6f1dcd // bsl v13, v14, v15
+	WORD $0x6eac1e29 // bit v9, v17, v12
+	WORD $0x6eac1dab // bit v11, v13, v12
+
+x35:
+	FMOVQ 1632(R21), F12
+	WORD $0x4e6cd52c // fadd v12, v9, v12
+	WORD $0x6e6cfd2c // fdiv v12, v9, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 1696(R21), F14
+	FMOVQ 1664(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1728(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1760(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1792(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1824(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1856(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1888(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1920(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1952(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 192(R21), F15
+	WORD $0x6e6fdd2f // fmul v15, v9, v15
+	WORD $0x6e69ddef // fmul v15, v15, v9
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 288(R21), F13
+	WORD $0x6e6ddd6d // fmul v13, v11, v13
+	WORD $0x4e6cce0d // fmla v13, v16, v12
+	WORD $0x4eedd5ed // fsub v13, v15, v13
+	WORD $0x4eedd529 // fsub v9, v9, v13
+	FMOVQ 256(R21), F12
+	WORD $0x4e6ccd69 // fmla v9, v11, v12
+	WORD $0x4e6ad529 // fadd v9, v9, v10
+	FMOVQ 896(R21), F10
+	WORD $0x4e6ae508 // fcmeq v8, v8, v10
+	WORD $0x6e691cc8 // bsl v8, v6, v9
+	WORD $0x4e64d446 // fadd v6, v2, v4
+	FMOVQ 1344(R21), F9
+	WORD $0x4ee984c9 // add v9, v6, v9
+	WORD $0x6f4c052a // ushr #52 v10, v9
+	FMOVQ 768(R21), F11
+	WORD $0x4eab1d4a // orr v10, v10, v11
+	FMOVQ 1376(R21), F11
+	WORD $0x4eebd54a // fsub v10, v10, v11
+	FMOVQ 1408(R21), F11
+	WORD $0x4e2b1d29 // and v9, v9, v11
+	FMOVQ 1440(R21), F11
+	WORD $0x4eeb8529 // add v9, v9, v11
+	FMOVQ 896(R21), F11
+	WORD $0x4eebd529 // fsub v9, v9, v11
+	FMOVQ 1472(R21), F11
+	WORD $0x6e6be4cb // fcmge v11, v6, v11
+	WORD $0x6e20596b // not v11, v11
+	FMOVQ 1504(R21), F12
+	WORD $0x6e66e58c // fcmge v12, v12, v6
+	WORD $0x6e20598c // not v12, v12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	WORD $0x6eaba56c // umaxp.4s v12, v11, v11
+	FMOVD F12, R16
+	CBZ R16, x39
+	FMOVQ 1536(R21), F12
+	WORD $0x6e6cdccc // fmul v12, v6, v12
+	FMOVQ 1344(R21), F13
+	WORD $0x4eed858c // add v12, v12, v13
+	WORD $0x6f4c058d // ushr #52 v13, v12
+	FMOVQ 768(R21), F14
+	WORD $0x4eae1dad // orr v13, v13, v14
+	FMOVQ 1376(R21), F14
+	WORD $0x4eeed5ad // fsub v13, v13, v14
+	FMOVQ 1408(R21), F14
+	WORD $0x4e2e1d8c // and v12, v12, v14
+	FMOVQ 1440(R21), F14
+	WORD $0x4eee858c // add v12, v12, v14
+	FMOVQ 896(R21), F14
+	WORD $0x4eeed58c // fsub v12, v12, v14
+	FMOVQ 1568(R21), F14
+	WORD $0x4eeed5ad // fsub v13, v13, v14
+	FMOVQ 544(R21), F14
+	WORD $0x6eeee4ce // fcmgt v14, v6, v14
+	WORD $0x6e2059ce // not v14, v14
+	FMOVQ 1504(R21), F15
+	WORD $0x6e66e5ef // fcmge v15, v15, v6
+	WORD $0x6e2059ef // not v15, v15
+	WORD $0x4eaf1dce // orr v14, v14, v15
+	WORD $0x6ee1f8cf // fsqrt v15, v6
+	WORD $0x4eae1dd0 // mov v16, v14
+	FMOVQ 544(R21), F17
+	WORD $0x6e6c1e30 // bsl v16, v17, v12
+	WORD $0x6e6d1dee // bsl v14, v15, v13
+	FMOVQ 544(R21), F12
+	WORD $0x4e6ce4c6 // fcmeq v6, v6, v12
+	FMOVQ 1600(R21), F12
+	WORD $0x6e6e1d86 // bsl v6, v12, v14
+	WORD $0x6eab1e09 // bit v9, v16, v11
+	WORD $0x6eab1cca // bit v10, v6, v11
+
+x39:
+	FMOVQ 1632(R21), F6
+	WORD $0x4e66d526 // fadd v6, v9, v6
+	WORD $0x6e66fd26 // fdiv v6, v9, v6
+	WORD $0x6e66dccb // fmul v11, v6, v6
+	FMOVQ 1696(R21), F12
+	FMOVQ 1664(R21), F13
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1728(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1760(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1792(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1824(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1856(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1888(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1920(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1952(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 192(R21), F13
+	WORD $0x6e6ddd2d // fmul v13, v9, v13
+	WORD $0x6e69ddad // fmul v13, v13, v9
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e6bcd8e // fmla v14, v12, v11
+	FMOVQ 288(R21), F11
+	WORD $0x6e6bdd4b // fmul v11, v10, v11
+	WORD $0x4e66cdcb // fmla v11, v14, v6
+	WORD $0x4eebd5ab // fsub v11, v13, v11
+	WORD $0x4eebd529 // fsub v9, v9, v11
+	FMOVQ 256(R21), F6
+	WORD $0x4e66cd49 // fmla v9, v10, v6
+	FMOVQ 896(R21), F6
+	WORD $0x4ee6d526 // fsub v6, v9, v6
+	WORD $0x4e64d449 // fadd v9, v2, v4
+	FMOVQ 896(R21), F10
+	WORD $0x6e69fd49 // fdiv v9, v10, v9
+	FMOVQ 896(R21), F10
+	WORD $0x6e62fd4a // fdiv v10, v10, v2
+	WORD $0x4eead529 // fsub v9, v9, v10
+	FMOVQ 2048(R21), F10
+	WORD $0x6e6afd29 // fdiv v9, v9, v10
+	WORD $0x4e66cc89 // fmla v9, v4, v6
+	WORD $0x4e68cca9 // fmla v9, v5, v8
+	FMOVQ 2080(R21), F5
+	WORD $0x6ee2e4a5 // fcmgt v5, v5, v2
+	WORD $0x6ea5a4a6 // umaxp.4s v6, v5, v5
+	FMOVD F6, R16
+	CBZ R16, x54
+	WORD $0x4e64d446 // fadd v6, v2, v4
+	FMOVQ 1472(R21), F8
+	WORD $0x6e68e4c8 // fcmge v8, v6, v8
+	WORD $0x6e205908 // not v8, v8
+	FMOVQ 2112(R21), F10
+	WORD $0x6e66e54a // fcmge v10, v10, v6
+	WORD $0x6e20594a // not v10, v10
+	WORD $0x4eaa1d08 // orr v8, v8, v10
+	WORD $0x6ea8a508 // umaxp.4s v8, v8, v8
+	FMOVD F8, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F8
+	WORD $0x4ee8d4c8 // fsub v8, v6, v8
+	FMOVQ 896(R21), F10
+	WORD $0x6e66fd4a // fdiv v10, v10, v6
+	WORD $0x6e6add4b // fmul v11, v10, v10
+	WORD $0x6e6bdd6c // fmul v12, v11, v11
+	FMOVQ 2240(R21), F13
+	FMOVQ 2304(R21), F14
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2208(R21), F14
+	FMOVQ 2272(R21), F15
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2176(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2144(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	WORD $0x4e6bcded // fmla v13, v15, v11
+	WORD $0x6e6ddd4a // fmul v10, v10, v13
+	FMOVQ 2336(R21), F11
+	WORD $0x4e6bd54a // fadd v10, v10, v11
+	WORD $0x4ee6d54a // fsub v10, v10, v6
+	FMOVQ 2368(R21), F11
+	WORD $0x6ee6e56b // fcmgt v11, v11, v6
+	WORD $0x4ea61ccc // mov v12, v6
+	WORD $0x6eaba56d // umaxp.4s v13, v11, v11
+	FMOVD F13, R16
+	CBZ R16, x46
+	WORD $0x4e6188cd // frintn v13, v6
+	WORD $0x4eedd4cd // fsub v13, v6, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 2912(R21), F15
+	FMOVQ 2976(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2880(R21), F16
+	FMOVQ 2944(R21), F17
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2848(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2816(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2784(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2752(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2720(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2688(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2656(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2624(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2592(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2560(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2528(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2496(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2464(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2432(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	WORD $0x4e6dce2f // fmla v15, v17, v13
+	FMOVQ 2400(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x6e6eddae // fmul v14, v13, v14
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd4cf // fsub v15, v6, v15
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	FMOVQ 896(R21), F17
+	WORD $0x6e6fde31 // fmul v17, v17, v15
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5b1 // fadd v17, v13, v17
+	WORD $0x6ef1e5f1 // fcmgt v17, v15, v17
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e701e51 // bsl v17, v18, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ef // fsub v15, v15, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	WORD $0x6e6fde32 // fmul v18, v17, v15
+	WORD $0x6e711e50 // bsl v16, v18, v17
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5ad // fadd v13, v13, v17
+	WORD $0x6eede5ed // fcmgt v13, v15, v13
+	WORD $0x6e6fde0f // fmul v15, v16, v15
+	WORD $0x6e701ded // bsl v13, v15, v16
+	FMOVQ 3008(R21), F15
+	WORD $0x6ee6e5ef // fcmgt v15, v15, v6
+	WORD $0x4eaf1df0 // mov v16, v15
+	FMOVQ 3040(R21), F17
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	WORD $0x6e6d1ccf // bsl v15, v6, v13
+	FMOVQ 192(R21), F13
+	WORD $0x6e66e5ad // fcmge v13, v13, v6
+	WORD $0x4e66ccc6 // fmla v6, v6, v6
+	WORD $0x6e6f1ccd // bsl v13, v6, v15
+	WORD $0x6eab1e08 // bit v8, v16, v11
+	WORD $0x6eab1dac // bit v12, v13, v11
+	WORD $0x6eab1dca // bit v10, v14, v11
+
+x46:
+	FMOVQ 1344(R21), F6
+	WORD $0x4ee68586 // add v6, v12, v6
+	WORD $0x6f4c04cb // ushr #52 v11, v6
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1cc6 // and v6, v6, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec84c6 // add v6, v6, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd4c6 // fsub v6, v6, v12
+	FMOVQ 1632(R21), F12
+	WORD $0x4e6cd4cc // fadd v12, v6, v12
+	WORD $0x6e6cfccc // fdiv v12, v6, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 1696(R21), F14
+	FMOVQ 1664(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1728(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1760(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1792(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1824(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1856(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1888(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1920(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1952(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 192(R21), F15
+	WORD $0x6e6fdccf // fmul v15, v6, v15
+	WORD $0x6e66ddef // fmul v15, v15, v6
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 288(R21), F13
+	WORD $0x6e6ddd6d // fmul v13, v11, v13
+	WORD $0x4e6cce0d // fmla v13, v16, v12
+	WORD $0x4eedd5ed // fsub v13, v15, v13
+	WORD $0x4eedd4c6 // fsub v6, v6, v13
+	FMOVQ 256(R21), F12
+	WORD $0x4e6ccd66 // fmla v6, v11, v12
+	WORD $0x4e66cd0a // fmla v10, v8, v6
+	FMOVQ 1472(R21), F6
+	WORD $0x6e66e446 // fcmge v6, v2, v6
+	WORD $0x6e2058c6 // not v6, v6
+	FMOVQ 2112(R21), F8
+	WORD $0x6e62e508 // fcmge v8, v8, v2
+	WORD $0x6e205908 // not v8, v8
+	WORD $0x4ea81cc6 // orr v6, v6, v8
+	WORD $0x6ea6a4c6 // umaxp.4s v6, v6, v6
+	FMOVD F6, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F6
+	WORD $0x4ee6d446 // fsub v6, v2, v6
+	FMOVQ 896(R21), F8
+	WORD $0x6e62fd08 // fdiv v8, v8, v2
+	WORD $0x6e68dd0b // fmul v11, v8, v8
+	WORD $0x6e6bdd6c // fmul v12, v11, v11
+	FMOVQ 2240(R21), F13
+	FMOVQ 2304(R21), F14
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2208(R21), F14
+	FMOVQ 2272(R21), F15
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2176(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2144(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	WORD $0x4e6bcded // fmla v13, v15, v11
+	WORD $0x6e6ddd08 // fmul v8, v8, v13
+	FMOVQ 2336(R21), F11
+	WORD $0x4e6bd508 // fadd v8, v8, v11
+	WORD $0x4ee2d508 // fsub v8, v8, v2
+	FMOVQ 2368(R21), F11
+	WORD $0x6ee2e56b // fcmgt v11, v11, v2
+	WORD $0x4ea21c4c // mov v12, v2
+	WORD $0x6eaba56d // umaxp.4s v13, v11, v11
+	FMOVD F13, R16
+	CBZ R16, x53
+	WORD $0x4e61884d // frintn v13, v2
+	WORD $0x4eedd44d // fsub v13, v2, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 2912(R21), F15
+	FMOVQ 2976(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2880(R21), F16
+	FMOVQ 2944(R21), F17
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2848(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2816(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2784(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2752(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2720(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2688(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2656(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2624(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2592(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2560(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2528(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2496(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2464(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2432(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	WORD $0x4e6dce2f // fmla v15, v17, v13
+	FMOVQ 2400(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x6e6eddae // fmul v14, v13, v14
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd44f // fsub v15, v2, v15
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	FMOVQ 896(R21), F17
+	WORD $0x6e6fde31 // fmul v17, v17, v15
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5b1 // fadd v17, v13, v17
+	WORD $0x6ef1e5f1 // fcmgt v17, v15, v17
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e701e51 // bsl v17, v18, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ef // fsub v15, v15, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	WORD $0x6e6fde32 // fmul v18, v17, v15
+	WORD $0x6e711e50 // bsl v16, v18, v17
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5ad // fadd v13, v13, v17
+	WORD $0x6eede5ed // fcmgt v13, v15, v13
+	WORD $0x6e6fde0f // fmul v15, v16, v15
+	WORD $0x6e701ded // bsl v13, v15, v16
+	FMOVQ 3008(R21), F15
+	WORD $0x6ee2e5ef // fcmgt v15, v15, v2
+	WORD $0x4eaf1df0 // mov v16, v15
+	FMOVQ 3040(R21), F17
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	WORD $0x6e6d1c4f // bsl v15, v2, v13
+	FMOVQ 192(R21), F13
+	WORD $0x6e62e5ad // fcmge v13, v13, v2
+	WORD $0x4ea21c51 // mov v17, v2
+	WORD $0x4e62cc51 // fmla v17, v2, v2
+	WORD $0x6e6f1e2d // bsl v13, v17, v15
+	WORD $0x6eab1e06 // bit v6, v16, v11
+	WORD $0x6eab1dac // bit v12, v13, v11
+	WORD $0x6eab1dc8 // bit v8, v14, v11
+
+x53:
+	FMOVQ 1344(R21), F11
+	WORD $0x4eeb858b // add v11, v12, v11
+	WORD $0x6f4c056c // ushr #52 v12, v11
+	FMOVQ 768(R21), F13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	FMOVQ 1376(R21), F13
+	WORD $0x4eedd58c // fsub v12, v12, v13
+	FMOVQ 1408(R21), F13
+	WORD $0x4e2d1d6b // and v11, v11, v13
+	FMOVQ 1440(R21), F13
+	WORD $0x4eed856b // add v11, v11, v13
+	FMOVQ 896(R21), F13
+	WORD $0x4eedd56b // fsub v11, v11, v13
+	FMOVQ 1632(R21), F13
+	WORD $0x4e6dd56d // fadd v13, v11, v13
+	WORD $0x6e6dfd6d // fdiv v13, v11, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 1696(R21), F15
+	FMOVQ 1664(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1728(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1760(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1792(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1824(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1856(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1888(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 1920(R21), F16
+	WORD $0x4e6ecdf0 // fmla v16, v15, v14
+	FMOVQ 1952(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 192(R21), F16
+	WORD $0x6e70dd70 // fmul v16, v11, v16
+	WORD $0x6e6bde10 // fmul v16, v16, v11
+	WORD $0x4eb01e11 // mov v17, v16
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 288(R21), F14
+	WORD $0x6e6edd8e // fmul v14, v12, v14
+	WORD $0x4e6dce2e // fmla v14, v17, v13
+	WORD $0x4eeed60e // fsub v14, v16, v14
+	WORD $0x4eeed56b // fsub v11, v11, v14
+	FMOVQ 256(R21), F13
+	WORD $0x4e6dcd8b // fmla v11, v12, v13
+	WORD $0x4e6bccc8 // fmla v8, v6, v11
+	WORD $0x4ee8d548 // fsub v8, v10, v8
+	WORD $0x6ea51d09 // bit v9, v8, v5
+
+x54:
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	WORD $0x4ee4d424 // fsub v4, v1, v4
+	FMOVQ 192(R21), F5
+	WORD $0x4ee5d465 // fsub v5, v3, v5
+	WORD $0x6e63fc86 // fdiv v6, v4, v3
+	FMOVQ 896(R21), F8
+	WORD $0x4e68d4c8 // fadd v8, v6, v8
+	FMOVQ 896(R21), F9
+	WORD $0x4ee9d509 // fsub v9, v8, v9
+	WORD $0x4ee9d4c9 // fsub v9, v6, v9
+	WORD $0x6e68fd29 // fdiv v9, v9, v8
+	WORD $0x4e69e52a // fcmeq v10, v9, v9
+	WORD $0x6e20594a // not v10, v10
+	FMOVQ 544(R21), F11
+	WORD $0x6e691d6a // bsl v10, v11, v9
+	FMOVQ 1344(R21), F9
+	WORD $0x4ee98509 // add v9, v8, v9
+	WORD $0x6f4c052b // ushr #52 v11, v9
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1d29 // and v9, v9, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec8529 // add v9, v9, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd529 // fsub v9, v9, v12
+	FMOVQ 1472(R21), F12
+	WORD $0x6e6ce50c // fcmge v12, v8, v12
+	WORD $0x6e20598c // not v12, v12
+	FMOVQ 1504(R21), F13
+	WORD $0x6e68e5ad // fcmge v13, v13, v8
+	WORD $0x6e2059ad // not v13, v13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	WORD $0x6eaca58d // umaxp.4s v13, v12, v12
+	FMOVD F13, R16
+	CBZ R16, x58
+	FMOVQ 1536(R21), F13
+	WORD $0x6e6ddd0d // fmul v13, v8, v13
+	FMOVQ 1344(R21), F14
+	WORD $0x4eee85ad // add v13, v13, v14
+	WORD $0x6f4c05ae // ushr #52 v14, v13
+	FMOVQ 768(R21), F15
+	WORD $0x4eaf1dce // orr v14, v14, v15
+	FMOVQ 1376(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 1408(R21), F15
+	WORD $0x4e2f1dad // and v13, v13, v15
+	FMOVQ 1440(R21), F15
+	WORD $0x4eef85ad // add v13, v13, v15
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ad // fsub v13, v13, v15
+	FMOVQ 1568(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 544(R21), F15
+	WORD $0x6eefe50f // fcmgt v15, v8, v15
+	WORD $0x6e2059ef // not v15, v15
+	FMOVQ 1504(R21), F16
+	WORD $0x6e68e610 // fcmge v16, v16, v8
+	WORD $0x6e205a10 // not v16, v16
+	WORD $0x4eb01def // orr v15, v15, v16
+	WORD $0x6ee1f910 // fsqrt v16, v8
+	WORD $0x4eaf1df1 // mov v17, v15
+	FMOVQ 544(R21), F18
+	WORD $0x6e6d1e51 // bsl v17, v18, v13
+	WORD $0x6e6e1e0f // bsl v15, v16, v14
+	FMOVQ 544(R21), F13
+	WORD $0x4e6de50d // fcmeq v13, v8, v13
+	FMOVQ 1600(R21), F14
+	WORD $0x6e6f1dcd // bsl v13, v14, v15
+	WORD $0x6eac1e29 // bit v9, v17, v12
+	WORD $0x6eac1dab // bit v11, v13, v12
+
+x58:
+	FMOVQ 1632(R21), F12
+	WORD $0x4e6cd52c // fadd v12, v9, v12
+	WORD $0x6e6cfd2c // fdiv v12, v9, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 1696(R21), F14
+	FMOVQ 1664(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1728(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1760(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1792(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1824(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1856(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1888(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1920(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1952(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 192(R21), F15
+	WORD $0x6e6fdd2f // fmul v15, v9, v15
+	WORD $0x6e69ddef // fmul v15, v15, v9
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 288(R21), F13
+	WORD $0x6e6ddd6d // fmul v13, v11, v13
+	WORD $0x4e6cce0d // fmla v13, v16, v12
+	WORD $0x4eedd5ed // fsub v13, v15, v13
+	WORD $0x4eedd529 // fsub v9, v9, v13
+	FMOVQ 256(R21), F12
+	WORD $0x4e6ccd69 // fmla v9, v11, v12
+	WORD $0x4e6ad529 // fadd v9, v9, v10
+	FMOVQ 896(R21), F10
+	WORD $0x4e6ae508 // fcmeq v8, v8, v10
+	WORD $0x6e691cc8 // bsl v8, v6, v9
+	WORD $0x4e64d466 // fadd v6, v3, v4
+	FMOVQ 1344(R21), F9
+	WORD $0x4ee984c9 // add v9, v6, v9
+	WORD $0x6f4c052a // ushr #52 v10, v9
+	FMOVQ 768(R21), F11
+	WORD $0x4eab1d4a // orr v10, v10, v11
+	FMOVQ 1376(R21), F11
+	WORD $0x4eebd54a // fsub v10, v10, v11
+	FMOVQ 1408(R21), F11
+	WORD $0x4e2b1d29 // and v9, v9, v11
+	FMOVQ 1440(R21), F11
+	WORD $0x4eeb8529 // add v9, v9, v11
+	FMOVQ 896(R21), F11
+	WORD $0x4eebd529 // fsub v9, v9, v11
+	FMOVQ 1472(R21), F11
+	WORD $0x6e6be4cb // fcmge v11, v6, v11
+	WORD $0x6e20596b // not v11, v11
+	FMOVQ 1504(R21), F12
+	WORD $0x6e66e58c // fcmge v12, v12, v6
+	WORD $0x6e20598c // not v12, v12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	WORD $0x6eaba56c // umaxp.4s v12, v11, v11
+	FMOVD F12, R16
+	CBZ R16, x62
+	FMOVQ 1536(R21), F12
+	WORD $0x6e6cdccc // fmul v12, v6, v12
+	FMOVQ 1344(R21), F13
+	WORD $0x4eed858c // add v12, v12, v13
+	WORD $0x6f4c058d // ushr #52 v13, v12
+	FMOVQ 768(R21), F14
+	WORD $0x4eae1dad // orr v13, v13, v14
+	FMOVQ 1376(R21), F14
+	WORD $0x4eeed5ad // fsub v13, v13, v14
+	FMOVQ 1408(R21), F14
+	WORD $0x4e2e1d8c // and v12, v12, v14
+	FMOVQ 1440(R21), F14
+	WORD $0x4eee858c // add v12, v12, v14
+	FMOVQ 896(R21), F14
+	WORD $0x4eeed58c // fsub v12, v12, v14
+	FMOVQ 1568(R21), F14
+	WORD $0x4eeed5ad // fsub v13, v13, v14
+	FMOVQ 544(R21), F14
+	WORD $0x6eeee4ce // fcmgt v14, v6, v14
+	WORD $0x6e2059ce // not v14, v14
+	FMOVQ 1504(R21), F15
+	WORD $0x6e66e5ef // fcmge v15, v15, v6
+	WORD $0x6e2059ef // not v15, v15
+	WORD $0x4eaf1dce // orr v14, v14, v15
+	WORD $0x6ee1f8cf // fsqrt v15, v6
+	WORD $0x4eae1dd0 // mov v16, v14
+	FMOVQ 544(R21), F17
+	WORD $0x6e6c1e30 // bsl v16, v17, v12
+	WORD $0x6e6d1dee // bsl v14, v15, v13
+	FMOVQ 544(R21), F12
+	WORD $0x4e6ce4c6 // fcmeq v6, v6, v12
+	FMOVQ 1600(R21), F12
+	WORD $0x6e6e1d86 // bsl v6, v12, v14
+	WORD $0x6eab1e09 // bit v9, v16, v11
+	WORD $0x6eab1cca // bit v10, v6, v11
+
+x62:
+	FMOVQ 1632(R21), F6
+	WORD $0x4e66d526 // fadd v6, v9, v6
+	WORD $0x6e66fd26 // fdiv v6, v9, v6
+	WORD $0x6e66dccb // fmul v11, v6, v6
+	FMOVQ 1696(R21), F12
+	FMOVQ 1664(R21), F13
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1728(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1760(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1792(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1824(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1856(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1888(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1920(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1952(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 192(R21), F13
+	WORD $0x6e6ddd2d // fmul v13, v9, v13
+	WORD $0x6e69ddad // fmul v13, v13, v9
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e6bcd8e // fmla v14, v12, v11
+	FMOVQ 288(R21), F11
+	WORD $0x6e6bdd4b // fmul v11, v10, v11
+	WORD $0x4e66cdcb // fmla v11, v14, v6
+	WORD $0x4eebd5ab // fsub v11, v13, v11
+	WORD $0x4eebd529 // fsub v9, v9, v11
+	FMOVQ 256(R21), F6
+	WORD $0x4e66cd49 // fmla v9, v10, v6
+	FMOVQ 896(R21), F6
+	WORD $0x4ee6d526 // fsub v6, v9, v6
+	WORD $0x4e64d469 // fadd v9, v3, v4
+	FMOVQ 896(R21), F10
+	WORD $0x6e69fd49 // fdiv v9, v10, v9
+	FMOVQ 896(R21), F10
+	WORD $0x6e63fd4a // fdiv v10, v10, v3
+	WORD $0x4eead529 // fsub v9, v9, v10
+	FMOVQ 2048(R21), F10
+	WORD $0x6e6afd29 // fdiv v9, v9, v10
+	WORD $0x4e66cc89 // fmla v9, v4, v6
+	WORD $0x4e68cca9 // fmla v9, v5, v8
+	FMOVQ 2080(R21), F5
+	WORD $0x6ee3e4a5 // fcmgt v5, v5, v3
+	WORD $0x6ea5a4a6 // umaxp.4s v6, v5, v5
+	FMOVD F6, R16
+	CBZ R16, x77
+	WORD $0x4e64d464 // fadd v4, v3, v4
+	FMOVQ 1472(R21), F6
+	WORD $0x6e66e486 // fcmge v6, v4, v6
+	WORD $0x6e2058c6 // not v6, v6
+	FMOVQ 2112(R21), F8
+	WORD $0x6e64e508 // fcmge v8, v8, v4
+	WORD $0x6e205908 // not v8, v8
+	WORD $0x4ea81cc6 // orr v6, v6, v8
+	WORD $0x6ea6a4c6 // umaxp.4s v6, v6, v6
+	FMOVD F6, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F6
+	WORD $0x4ee6d486 // fsub v6, v4, v6
+	FMOVQ 896(R21), F8
+	WORD $0x6e64fd08 // fdiv v8, v8, v4
+	WORD $0x6e68dd0a // fmul v10, v8, v8
+	WORD $0x6e6add4b // fmul v11, v10, v10
+	FMOVQ 2240(R21), F12
+	FMOVQ 2304(R21), F13
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 2208(R21), F13
+	FMOVQ 2272(R21), F14
+	WORD $0x4e6bcdcd // fmla v13, v14, v11
+	FMOVQ 2176(R21), F14
+	WORD $0x4e6bcd8e // fmla v14, v12, v11
+	FMOVQ 2144(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	WORD $0x4e6acdcc // fmla v12, v14, v10
+	WORD $0x6e6cdd08 // fmul v8, v8, v12
+	FMOVQ 2336(R21), F10
+	WORD $0x4e6ad508 // fadd v8, v8, v10
+	WORD $0x4ee4d508 // fsub v8, v8, v4
+	FMOVQ 2368(R21), F10
+	WORD $0x6ee4e54a // fcmgt v10, v10, v4
+	WORD $0x4ea41c8b // mov v11, v4
+	WORD $0x6eaaa54c // umaxp.4s v12, v10, v10
+	FMOVD F12, R16
+	CBZ R16, x69
+	WORD $0x4e61888c // frintn v12, v4
+	WORD $0x4eecd48c // fsub v12, v4, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 2912(R21), F14
+	FMOVQ 2976(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2880(R21), F15
+	FMOVQ 2944(R21), F16
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2848(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2816(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2784(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2752(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2720(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2688(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2656(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2624(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2592(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2560(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2528(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2496(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2464(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2432(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x4e6cce0e // fmla v14, v16, v12
+	FMOVQ 2400(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	WORD $0x6e6ddd8d // fmul v13, v12, v13
+	FMOVQ 896(R21), F14
+	WORD $0x4eeed48e // fsub v14, v4, v14
+	FMOVQ 3008(R21), F15
+	WORD $0x4e6fd58f // fadd v15, v12, v15
+	WORD $0x6eefe5cf // fcmgt v15, v14, v15
+	FMOVQ 896(R21), F16
+	WORD $0x6e6ede10 // fmul v16, v16, v14
+	FMOVQ 896(R21), F17
+	WORD $0x6e711e0f // bsl v15, v16, v17
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ce // fsub v14, v14, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d590 // fadd v16, v12, v16
+	WORD $0x6ef0e5d0 // fcmgt v16, v14, v16
+	WORD $0x6e6eddf1 // fmul v17, v15, v14
+	WORD $0x6e6f1e30 // bsl v16, v17, v15
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 3008(R21), F15
+	WORD $0x4e6fd58f // fadd v15, v12, v15
+	WORD $0x6eefe5cf // fcmgt v15, v14, v15
+	WORD $0x6e6ede11 // fmul v17, v16, v14
+	WORD $0x6e701e2f // bsl v15, v17, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ce // fsub v14, v14, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d58c // fadd v12, v12, v16
+	WORD $0x6eece5cc // fcmgt v12, v14, v12
+	WORD $0x6e6eddee // fmul v14, v15, v14
+	WORD $0x6e6f1dcc // bsl v12, v14, v15
+	FMOVQ 3008(R21), F14
+	WORD $0x6ee4e5ce // fcmgt v14, v14, v4
+	WORD $0x4eae1dcf // mov v15, v14
+	FMOVQ 3040(R21), F16
+	FMOVQ 896(R21), F17
+	WORD $0x6e711e0f // bsl v15, v16, v17
+	WORD $0x6e6c1c8e // bsl v14, v4, v12
+	FMOVQ 192(R21), F12
+	WORD $0x6e64e58c // fcmge v12, v12, v4
+	WORD $0x4e64cc84 // fmla v4, v4, v4
+	WORD $0x6e6e1c8c // bsl v12, v4, v14
+	WORD $0x6eaa1de6 // bit v6, v15, v10
+	WORD $0x6eaa1d8b // bit v11, v12, v10
+	WORD $0x6eaa1da8 // bit v8, v13, v10
+
+x69:
+	FMOVQ 1344(R21), F4
+	WORD $0x4ee48564 // add v4, v11, v4
+	WORD $0x6f4c048a // ushr #52 v10, v4
+	FMOVQ 768(R21), F11
+	WORD $0x4eab1d4a // orr v10, v10, v11
+	FMOVQ 1376(R21), F11
+	WORD $0x4eebd54a // fsub v10, v10, v11
+	FMOVQ 1408(R21), F11
+	WORD $0x4e2b1c84 // and v4, v4, v11
+	FMOVQ 1440(R21), F11
+	WORD $0x4eeb8484 // add v4, v4, v11
+	FMOVQ 896(R21), F11
+	WORD $0x4eebd484 // fsub v4, v4, v11
+	FMOVQ 1632(R21), F11
+	WORD $0x4e6bd48b // fadd v11, v4, v11
+	WORD $0x6e6bfc8b // fdiv v11, v4, v11
+	WORD $0x6e6bdd6c // fmul v12, v11, v11
+	FMOVQ 1696(R21), F13
+	FMOVQ 1664(R21), F14
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1728(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1760(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1792(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1824(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1856(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1888(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 1920(R21), F14
+	WORD $0x4e6ccdae // fmla v14, v13, v12
+	FMOVQ 1952(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 192(R21), F14
+	WORD $0x6e6edc8e // fmul v14, v4, v14
+	WORD $0x6e64ddce // fmul v14, v14, v4
+	WORD $0x4eae1dcf // mov v15, v14
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 288(R21), F12
+	WORD $0x6e6cdd4c // fmul v12, v10, v12
+	WORD $0x4e6bcdec // fmla v12, v15, v11
+	WORD $0x4eecd5cc // fsub v12, v14, v12
+	WORD $0x4eecd484 // fsub v4, v4, v12
+	FMOVQ 256(R21), F11
+	WORD $0x4e6bcd44 // fmla v4, v10, v11
+	WORD $0x4e64ccc8 // fmla v8, v6, v4
+	FMOVQ 1472(R21), F4
+	WORD $0x6e64e464 // fcmge v4, v3, v4
+	WORD $0x6e205884 // not v4, v4
+	FMOVQ 2112(R21), F6
+	WORD $0x6e63e4c6 // fcmge v6, v6, v3
+	WORD $0x6e2058c6 // not v6, v6
+	WORD $0x4ea61c84 // orr v4, v4, v6
+	WORD $0x6ea4a484 // umaxp.4s v4, v4, v4
+	FMOVD F4, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F4
+	WORD $0x4ee4d464 // fsub v4, v3, v4
+	FMOVQ 896(R21), F6
+	WORD $0x6e63fcc6 // fdiv v6, v6, v3
+	WORD $0x6e66dcca // fmul v10, v6, v6
+	WORD $0x6e6add4b // fmul v11, v10, v10
+	FMOVQ 2240(R21), F12
+	FMOVQ 2304(R21), F13
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 2208(R21), F13
+	FMOVQ 2272(R21), F14
+	WORD $0x4e6bcdcd // fmla v13, v14, v11
+	FMOVQ 2176(R21), F14
+	WORD $0x4e6bcd8e // fmla v14, v12, v11
+	FMOVQ 2144(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	WORD $0x4e6acdcc // fmla v12, v14, v10
+	WORD $0x6e6cdcc6 // fmul v6, v6, v12
+	FMOVQ 2336(R21), F10
+	WORD $0x4e6ad4c6 // fadd v6, v6, v10
+	WORD $0x4ee3d4c6 // fsub v6, v6, v3
+	FMOVQ 2368(R21), F10
+	WORD $0x6ee3e54a // fcmgt v10, v10, v3
+	WORD $0x4ea31c6b // mov v11, v3
+	WORD $0x6eaaa54c // umaxp.4s v12, v10, v10
+	FMOVD F12, R16
+	CBZ R16, x76
+	WORD $0x4e61886c // frintn v12, v3
+	WORD $0x4eecd46c // fsub v12, v3, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 2912(R21), F14
+	FMOVQ 2976(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2880(R21), F15
+	FMOVQ 2944(R21), F16
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2848(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2816(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2784(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2752(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2720(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2688(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2656(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2624(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2592(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2560(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2528(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 2496(R21), F15
+	WORD $0x4e6dce0f // fmla v15, v16, v13
+	FMOVQ 2464(R21), F16
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 2432(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x4e6cce0e // fmla v14, v16, v12
+	FMOVQ 2400(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	WORD $0x6e6ddd8d // fmul v13, v12, v13
+	FMOVQ 896(R21), F14
+	WORD $0x4eeed46e // fsub v14, v3, v14
+	FMOVQ 3008(R21), F15
+	WORD $0x4e6fd58f // fadd v15, v12, v15
+	WORD $0x6eefe5cf // fcmgt v15, v14, v15
+	FMOVQ 896(R21), F16
+	WORD $0x6e6ede10 // fmul v16, v16, v14
+	FMOVQ 896(R21), F17
+	WORD $0x6e711e0f // bsl v15, v16, v17
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ce // fsub v14, v14, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d590 // fadd v16, v12, v16
+	WORD $0x6ef0e5d0 // fcmgt v16, v14, v16
+	WORD $0x6e6eddf1 // fmul v17, v15, v14
+	WORD $0x6e6f1e30 // bsl v16, v17, v15
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 3008(R21), F15
+	WORD $0x4e6fd58f // fadd v15, v12, v15
+	WORD $0x6eefe5cf // fcmgt v15, v14, v15
+	WORD $0x6e6ede11 // fmul v17, v16, v14
+	WORD $0x6e701e2f // bsl v15, v17, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ce // fsub v14, v14, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d58c // fadd v12, v12, v16
+	WORD $0x6eece5cc // fcmgt v12, v14, v12
+	WORD $0x6e6eddee // fmul v14, v15, v14
+	WORD $0x6e6f1dcc // bsl v12, v14, v15
+	FMOVQ 3008(R21), F14
+	WORD $0x6ee3e5ce // fcmgt v14, v14, v3
+	WORD $0x4eae1dcf // mov v15, v14
+	FMOVQ 3040(R21), F16
+	FMOVQ 896(R21), F17
+	WORD $0x6e711e0f // bsl v15, v16, v17
+	WORD $0x6e6c1c6e // bsl v14, v3, v12
+	FMOVQ 192(R21), F12
+	WORD $0x6e63e58c // fcmge v12, v12, v3
+	WORD $0x4ea31c70 // mov v16, v3
+	WORD $0x4e63cc70 // fmla v16, v3, v3
+	WORD $0x6e6e1e0c // bsl v12, v16, v14
+	WORD $0x6eaa1de4 // bit v4, v15, v10
+	WORD $0x6eaa1d8b // bit v11, v12, v10
+	WORD $0x6eaa1da6 // bit v6, v13, v10
+
+x76:
+	FMOVQ 1344(R21), F10
+	WORD $0x4eea856a // add v10, v11, v10
+	WORD $0x6f4c054b // ushr #52 v11, v10
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1d4a // and v10, v10, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec854a // add v10, v10, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd54a // fsub v10, v10, v12
+	FMOVQ 1632(R21), F12
+	WORD $0x4e6cd54c // fadd v12, v10, v12
+	WORD $0x6e6cfd4c // fdiv v12, v10, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 1696(R21), F14
+	FMOVQ 1664(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1728(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1760(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1792(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1824(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1856(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1888(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1920(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1952(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 192(R21), F15
+	WORD $0x6e6fdd4f // fmul v15, v10, v15
+	WORD $0x6e6addef // fmul v15, v15, v10
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 288(R21), F13
+	WORD $0x6e6ddd6d // fmul v13, v11, v13
+	WORD $0x4e6cce0d // fmla v13, v16, v12
+	WORD $0x4eedd5ed // fsub v13, v15, v13
+	WORD $0x4eedd54a // fsub v10, v10, v13
+	FMOVQ 256(R21), F12
+	WORD $0x4e6ccd6a // fmla v10, v11, v12
+	WORD $0x4e6acc86 // fmla v6, v4, v10
+	WORD $0x4ee6d506 // fsub v6, v8, v6
+	WORD $0x6ea51cc9 // bit v9, v6, v5
+
+x77:
+	WORD $0x4e69d4e7 // fadd v7, v7, v9
+	WORD $0x4e63d444 // fadd v4, v2, v3
+	FMOVQ 192(R21), F5
+	WORD $0x4ee5d485 // fsub v5, v4, v5
+	WORD $0x6e64fc26 // fdiv v6, v1, v4
+	FMOVQ 896(R21), F8
+	WORD $0x4e68d4c8 // fadd v8, v6, v8
+	FMOVQ 896(R21), F9
+	WORD $0x4ee9d509 // fsub v9, v8, v9
+	WORD $0x4ee9d4c9 // fsub v9, v6, v9
+	WORD $0x6e68fd29 // fdiv v9, v9, v8
+	WORD $0x4e69e52a // fcmeq v10, v9, v9
+	WORD $0x6e20594a // not v10, v10
+	FMOVQ 544(R21), F11
+	WORD $0x6e691d6a // bsl v10, v11, v9
+	FMOVQ 1344(R21), F9
+	WORD $0x4ee98509 // add v9, v8, v9
+	WORD $0x6f4c052b // ushr #52 v11, v9
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1d29 // and v9, v9, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec8529 // add v9, v9, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd529 // fsub v9, v9, v12
+	FMOVQ 1472(R21), F12
+	WORD $0x6e6ce50c // fcmge v12, v8, v12
+	WORD $0x6e20598c // not v12, v12
+	FMOVQ 1504(R21), F13
+	WORD $0x6e68e5ad // fcmge v13, v13, v8
+	WORD $0x6e2059ad // not v13, v13
+	WORD $0x4ead1d8c // orr v12, v12, v13
+	WORD $0x6eaca58d // umaxp.4s v13, v12, v12
+	FMOVD F13, R16
+	CBZ R16, x81
+	FMOVQ 1536(R21), F13
+	WORD $0x6e6ddd0d // fmul v13, v8, v13
+	FMOVQ 1344(R21), F14
+	WORD $0x4eee85ad // add v13, v13, v14
+	WORD $0x6f4c05ae // ushr #52 v14, v13
+	FMOVQ 768(R21), F15
+	WORD $0x4eaf1dce // orr v14, v14, v15
+	FMOVQ 1376(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 1408(R21), F15
+	WORD $0x4e2f1dad // and v13, v13, v15
+	FMOVQ 1440(R21), F15
+	WORD $0x4eef85ad // add v13, v13, v15
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd5ad // fsub v13, v13, v15
+	FMOVQ 1568(R21), F15
+	WORD $0x4eefd5ce // fsub v14, v14, v15
+	FMOVQ 544(R21), F15
+	WORD $0x6eefe50f // fcmgt v15, v8, v15
+	WORD $0x6e2059ef // not v15, v15
+	FMOVQ 1504(R21), F16
+	WORD $0x6e68e610 // fcmge v16, v16, v8
+	WORD $0x6e205a10 // not v16, v16
+	WORD $0x4eb01def // orr v15, v15, v16
+	WORD $0x6ee1f910 // fsqrt v16, v8
+	WORD $0x4eaf1df1 // mov v17, v15
+	FMOVQ 544(R21), F18
+	WORD $0x6e6d1e51 // bsl v17, v18, v13
+	WORD $0x6e6e1e0f // bsl v15, v16, v14
+	FMOVQ 544(R21), F13
+	WORD $0x4e6de50d // fcmeq v13, v8, v13
+	FMOVQ 1600(R21), F14
+	WORD $0x6e6f1dcd // bsl v13, v14, v15
+	WORD $0x6eac1e29 // bit v9, v17, v12
+	WORD $0x6eac1dab // bit v11, v13, v12
+
+x81:
+	FMOVQ 1632(R21), F12
+	WORD $0x4e6cd52c // fadd v12, v9, v12
+	WORD $0x6e6cfd2c // fdiv v12, v9, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 1696(R21), F14
+	FMOVQ 1664(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1728(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1760(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1792(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1824(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1856(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1888(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1920(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1952(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 192(R21), F15
+	WORD $0x6e6fdd2f // fmul v15, v9, v15
+	WORD $0x6e69ddef // fmul v15, v15, v9
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 288(R21), F13
+	WORD $0x6e6ddd6d // fmul v13, v11, v13
+	WORD $0x4e6cce0d // fmla v13, v16, v12
+	WORD $0x4eedd5ed // fsub v13, v15, v13
+	WORD $0x4eedd529 // fsub v9, v9, v13
+	FMOVQ 256(R21), F12
+	WORD $0x4e6ccd69 // fmla v9, v11, v12
+	WORD $0x4e6ad529 // fadd v9, v9, v10
+	FMOVQ 896(R21), F10
+	WORD $0x4e6ae508 // fcmeq v8, v8, v10
+	WORD $0x6e691cc8 // bsl v8, v6, v9
+	WORD $0x4e61d486 // fadd v6, v4, v1
+	FMOVQ 1344(R21), F9
+	WORD $0x4ee984c9 // add v9, v6, v9
+	WORD $0x6f4c052a // ushr #52 v10, v9
+	FMOVQ 768(R21), F11
+	WORD $0x4eab1d4a // orr v10, v10, v11
+	FMOVQ 1376(R21), F11
+	WORD $0x4eebd54a // fsub v10, v10, v11
+	FMOVQ 1408(R21), F11
+	WORD $0x4e2b1d29 // and v9, v9, v11
+	FMOVQ 1440(R21), F11
+	WORD $0x4eeb8529 // add v9, v9, v11
+	FMOVQ 896(R21), F11
+	WORD $0x4eebd529 // fsub v9, v9, v11
+	FMOVQ 1472(R21), F11
+	WORD $0x6e6be4cb // fcmge v11, v6, v11
+	WORD $0x6e20596b // not v11, v11
+	FMOVQ 1504(R21), F12
+	WORD $0x6e66e58c // fcmge v12, v12, v6
+	WORD $0x6e20598c // not v12, v12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	WORD $0x6eaba56c // umaxp.4s v12, v11, v11
+	FMOVD F12, R16
+	CBZ R16, x85
+	FMOVQ 1536(R21), F12
+	WORD $0x6e6cdccc // fmul v12, v6, v12
+	FMOVQ 1344(R21), F13
+	WORD $0x4eed858c // add v12, v12, v13
+	WORD $0x6f4c058d // ushr #52 v13, v12
+	FMOVQ 768(R21), F14
+	WORD $0x4eae1dad // orr v13, v13, v14
+	FMOVQ 1376(R21), F14
+	WORD $0x4eeed5ad // fsub v13, v13, v14
+	FMOVQ 1408(R21), F14
+	WORD $0x4e2e1d8c // and v12, v12, v14
+	FMOVQ 1440(R21), F14
+	WORD $0x4eee858c // add v12, v12, v14
+	FMOVQ 896(R21), F14
+	WORD $0x4eeed58c // fsub v12, v12, v14
+	FMOVQ 1568(R21), F14
+	WORD $0x4eeed5ad // fsub v13, v13, v14
+	FMOVQ 544(R21), F14
+	WORD $0x6eeee4ce // fcmgt v14, v6, v14
+	WORD $0x6e2059ce // not v14, v14
+	FMOVQ 1504(R21), F15
+	WORD $0x6e66e5ef // fcmge v15, v15, v6
+	WORD $0x6e2059ef // not v15, v15
+	WORD $0x4eaf1dce // orr v14, v14, v15
+	WORD $0x6ee1f8cf // fsqrt v15, v6
+	WORD $0x4eae1dd0 // mov v16, v14
+	FMOVQ 544(R21), F17
+	WORD $0x6e6c1e30 // bsl v16, v17, v12
+	WORD $0x6e6d1dee // bsl v14, v15, v13
+	FMOVQ 544(R21), F12
+	WORD $0x4e6ce4c6 // fcmeq v6, v6, v12
+	FMOVQ 1600(R21), F12
+	WORD $0x6e6e1d86 // bsl v6, v12, v14
+	WORD $0x6eab1e09 // bit v9, v16, v11
+	WORD $0x6eab1cca // bit v10, v6, v11
+
+x85:
+	FMOVQ 1632(R21), F6
+	WORD $0x4e66d526 // fadd v6, v9, v6
+	WORD $0x6e66fd26 // fdiv v6, v9, v6
+	WORD $0x6e66dccb // fmul v11, v6, v6
+	FMOVQ 1696(R21), F12
+	FMOVQ 1664(R21), F13
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1728(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1760(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1792(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1824(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1856(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1888(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 1920(R21), F13
+	WORD $0x4e6bcd8d // fmla v13, v12, v11
+	FMOVQ 1952(R21), F12
+	WORD $0x4e6bcdac // fmla v12, v13, v11
+	FMOVQ 192(R21), F13
+	WORD $0x6e6ddd2d // fmul v13, v9, v13
+	WORD $0x6e69ddad // fmul v13, v13, v9
+	WORD $0x4ead1dae // mov v14, v13
+	WORD $0x4e6bcd8e // fmla v14, v12, v11
+	FMOVQ 288(R21), F11
+	WORD $0x6e6bdd4b // fmul v11, v10, v11
+	WORD $0x4e66cdcb // fmla v11, v14, v6
+	WORD $0x4eebd5ab // fsub v11, v13, v11
+	WORD $0x4eebd529 // fsub v9, v9, v11
+	FMOVQ 256(R21), F6
+	WORD $0x4e66cd49 // fmla v9, v10, v6
+	FMOVQ 896(R21), F6
+	WORD $0x4ee6d526 // fsub v6, v9, v6
+	WORD $0x4e61d489 // fadd v9, v4, v1
+	FMOVQ 896(R21), F10
+	WORD $0x6e69fd49 // fdiv v9, v10, v9
+	FMOVQ 896(R21), F10
+	WORD $0x6e64fd4a // fdiv v10, v10, v4
+	WORD $0x4eead529 // fsub v9, v9, v10
+	FMOVQ 2048(R21), F10
+	WORD $0x6e6afd29 // fdiv v9, v9, v10
+	WORD $0x4e66cc29 // fmla v9, v1, v6
+	WORD $0x4e68cca9 // fmla v9, v5, v8
+	FMOVQ 2080(R21), F5
+	WORD $0x6ee4e4a5 // fcmgt v5, v5, v4
+	WORD $0x6ea5a4a6 // umaxp.4s v6, v5, v5
+	FMOVD F6, R16
+	CBZ R16, x100
+	WORD $0x4e61d486 // fadd v6, v4, v1
+	FMOVQ 1472(R21), F8
+	WORD $0x6e68e4c8 // fcmge v8, v6, v8
+	WORD $0x6e205908 // not v8, v8
+	FMOVQ 2112(R21), F10
+	WORD $0x6e66e54a // fcmge v10, v10, v6
+	WORD $0x6e20594a // not v10, v10
+	WORD $0x4eaa1d08 // orr v8, v8, v10
+	WORD $0x6ea8a508 // umaxp.4s v8, v8, v8
+	FMOVD F8, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F8
+	WORD $0x4ee8d4c8 // fsub v8, v6, v8
+	FMOVQ 896(R21), F10
+	WORD $0x6e66fd4a // fdiv v10, v10, v6
+	WORD $0x6e6add4b // fmul v11, v10, v10
+	WORD $0x6e6bdd6c // fmul v12, v11, v11
+	FMOVQ 2240(R21), F13
+	FMOVQ 2304(R21), F14
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2208(R21), F14
+	FMOVQ 2272(R21), F15
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2176(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2144(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	WORD $0x4e6bcded // fmla v13, v15, v11
+	WORD $0x6e6ddd4a // fmul v10, v10, v13
+	FMOVQ 2336(R21), F11
+	WORD $0x4e6bd54a // fadd v10, v10, v11
+	WORD $0x4ee6d54a // fsub v10, v10, v6
+	FMOVQ 2368(R21), F11
+	WORD $0x6ee6e56b // fcmgt v11, v11, v6
+	WORD $0x4ea61ccc // mov v12, v6
+	WORD $0x6eaba56d // umaxp.4s v13, v11, v11
+	FMOVD F13, R16
+	CBZ R16, x92
+	WORD $0x4e6188cd // frintn v13, v6
+	WORD $0x4eedd4cd // fsub v13, v6, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 2912(R21), F15
+	FMOVQ 2976(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2880(R21), F16
+	FMOVQ 2944(R21), F17
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2848(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2816(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2784(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2752(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2720(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2688(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2656(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2624(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2592(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2560(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2528(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2496(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2464(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2432(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	WORD $0x4e6dce2f // fmla v15, v17, v13
+	FMOVQ 2400(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x6e6eddae // fmul v14, v13, v14
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd4cf // fsub v15, v6, v15
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	FMOVQ 896(R21), F17
+	WORD $0x6e6fde31 // fmul v17, v17, v15
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5b1 // fadd v17, v13, v17
+	WORD $0x6ef1e5f1 // fcmgt v17, v15, v17
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e701e51 // bsl v17, v18, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ef // fsub v15, v15, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	WORD $0x6e6fde32 // fmul v18, v17, v15
+	WORD $0x6e711e50 // bsl v16, v18, v17
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5ad // fadd v13, v13, v17
+	WORD $0x6eede5ed // fcmgt v13, v15, v13
+	WORD $0x6e6fde0f // fmul v15, v16, v15
+	WORD $0x6e701ded // bsl v13, v15, v16
+	FMOVQ 3008(R21), F15
+	WORD $0x6ee6e5ef // fcmgt v15, v15, v6
+	WORD $0x4eaf1df0 // mov v16, v15
+	FMOVQ 3040(R21), F17
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	WORD $0x6e6d1ccf // bsl v15, v6, v13
+	FMOVQ 192(R21), F13
+	WORD $0x6e66e5ad // fcmge v13, v13, v6
+	WORD $0x4e66ccc6 // fmla v6, v6, v6
+	WORD $0x6e6f1ccd // bsl v13, v6, v15
+	WORD $0x6eab1e08 // bit v8, v16, v11
+	WORD $0x6eab1dac // bit v12, v13, v11
+	WORD $0x6eab1dca // bit v10, v14, v11
+
+x92:
+	FMOVQ 1344(R21), F6
+	WORD $0x4ee68586 // add v6, v12, v6
+	WORD $0x6f4c04cb // ushr #52 v11, v6
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1cc6 // and v6, v6, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec84c6 // add v6, v6, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd4c6 // fsub v6, v6, v12
+	FMOVQ 1632(R21), F12
+	WORD $0x4e6cd4cc // fadd v12, v6, v12
+	WORD $0x6e6cfccc // fdiv v12, v6, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 1696(R21), F14
+	FMOVQ 1664(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1728(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1760(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1792(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1824(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1856(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1888(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1920(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1952(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 192(R21), F15
+	WORD $0x6e6fdccf // fmul v15, v6, v15
+	WORD $0x6e66ddef // fmul v15, v15, v6
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 288(R21), F13
+	WORD $0x6e6ddd6d // fmul v13, v11, v13
+	WORD $0x4e6cce0d // fmla v13, v16, v12
+	WORD $0x4eedd5ed // fsub v13, v15, v13
+	WORD $0x4eedd4c6 // fsub v6, v6, v13
+	FMOVQ 256(R21), F12
+	WORD $0x4e6ccd66 // fmla v6, v11, v12
+	WORD $0x4e66cd0a // fmla v10, v8, v6
+	FMOVQ 1472(R21), F6
+	WORD $0x6e66e486 // fcmge v6, v4, v6
+	WORD $0x6e2058c6 // not v6, v6
+	FMOVQ 2112(R21), F8
+	WORD $0x6e64e508 // fcmge v8, v8, v4
+	WORD $0x6e205908 // not v8, v8
+	WORD $0x4ea81cc6 // orr v6, v6, v8
+	WORD $0x6ea6a4c6 // umaxp.4s v6, v6, v6
+	FMOVD F6, R16
+	CBNZ R16, x1
+	FMOVQ 192(R21), F6
+	WORD $0x4ee6d486 // fsub v6, v4, v6
+	FMOVQ 896(R21), F8
+	WORD $0x6e64fd08 // fdiv v8, v8, v4
+	WORD $0x6e68dd0b // fmul v11, v8, v8
+	WORD $0x6e6bdd6c // fmul v12, v11, v11
+	FMOVQ 2240(R21), F13
+	FMOVQ 2304(R21), F14
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	FMOVQ 2208(R21), F14
+	FMOVQ 2272(R21), F15
+	WORD $0x4e6ccdee // fmla v14, v15, v12
+	FMOVQ 2176(R21), F15
+	WORD $0x4e6ccdaf // fmla v15, v13, v12
+	FMOVQ 2144(R21), F13
+	WORD $0x4e6ccdcd // fmla v13, v14, v12
+	WORD $0x4e6bcded // fmla v13, v15, v11
+	WORD $0x6e6ddd08 // fmul v8, v8, v13
+	FMOVQ 2336(R21), F11
+	WORD $0x4e6bd508 // fadd v8, v8, v11
+	WORD $0x4ee4d508 // fsub v8, v8, v4
+	FMOVQ 2368(R21), F11
+	WORD $0x6ee4e56b // fcmgt v11, v11, v4
+	WORD $0x4ea41c8c // mov v12, v4
+	WORD $0x6eaba56d // umaxp.4s v13, v11, v11
+	FMOVD F13, R16
+	CBZ R16, x99
+	WORD $0x4e61888d // frintn v13, v4
+	WORD $0x4eedd48d // fsub v13, v4, v13
+	WORD $0x6e6dddae // fmul v14, v13, v13
+	FMOVQ 2912(R21), F15
+	FMOVQ 2976(R21), F16
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2880(R21), F16
+	FMOVQ 2944(R21), F17
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2848(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2816(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2784(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2752(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2720(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2688(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2656(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2624(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2592(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2560(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2528(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	FMOVQ 2496(R21), F16
+	WORD $0x4e6ece30 // fmla v16, v17, v14
+	FMOVQ 2464(R21), F17
+	WORD $0x4e6ecdf1 // fmla v17, v15, v14
+	FMOVQ 2432(R21), F15
+	WORD $0x4e6ece0f // fmla v15, v16, v14
+	WORD $0x4e6dce2f // fmla v15, v17, v13
+	FMOVQ 2400(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	WORD $0x6e6eddae // fmul v14, v13, v14
+	FMOVQ 896(R21), F15
+	WORD $0x4eefd48f // fsub v15, v4, v15
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	FMOVQ 896(R21), F17
+	WORD $0x6e6fde31 // fmul v17, v17, v15
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5b1 // fadd v17, v13, v17
+	WORD $0x6ef1e5f1 // fcmgt v17, v15, v17
+	WORD $0x6e6fde12 // fmul v18, v16, v15
+	WORD $0x6e701e51 // bsl v17, v18, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d5ef // fsub v15, v15, v16
+	FMOVQ 3008(R21), F16
+	WORD $0x4e70d5b0 // fadd v16, v13, v16
+	WORD $0x6ef0e5f0 // fcmgt v16, v15, v16
+	WORD $0x6e6fde32 // fmul v18, v17, v15
+	WORD $0x6e711e50 // bsl v16, v18, v17
+	FMOVQ 896(R21), F17
+	WORD $0x4ef1d5ef // fsub v15, v15, v17
+	FMOVQ 3008(R21), F17
+	WORD $0x4e71d5ad // fadd v13, v13, v17
+	WORD $0x6eede5ed // fcmgt v13, v15, v13
+	WORD $0x6e6fde0f // fmul v15, v16, v15
+	WORD $0x6e701ded // bsl v13, v15, v16
+	FMOVQ 3008(R21), F15
+	WORD $0x6ee4e5ef // fcmgt v15, v15, v4
+	WORD $0x4eaf1df0 // mov v16, v15
+	FMOVQ 3040(R21), F17
+	FMOVQ 896(R21), F18
+	WORD $0x6e721e30 // bsl v16, v17, v18
+	WORD $0x6e6d1c8f // bsl v15, v4, v13
+	FMOVQ 192(R21), F13
+	WORD $0x6e64e5ad // fcmge v13, v13, v4
+	WORD $0x4e64cc84 // fmla v4, v4, v4
+	WORD $0x6e6f1c8d // bsl v13, v4, v15
+	WORD $0x6eab1e06 // bit v6, v16, v11
+	WORD $0x6eab1dac // bit v12, v13, v11
+	WORD $0x6eab1dc8 // bit v8, v14, v11
+
+x99:
+	FMOVQ 1344(R21), F4
+	WORD $0x4ee48584 // add v4, v12, v4
+	WORD $0x6f4c048b // ushr #52 v11, v4
+	FMOVQ 768(R21), F12
+	WORD $0x4eac1d6b // orr v11, v11, v12
+	FMOVQ 1376(R21), F12
+	WORD $0x4eecd56b // fsub v11, v11, v12
+	FMOVQ 1408(R21), F12
+	WORD $0x4e2c1c84 // and v4, v4, v12
+	FMOVQ 1440(R21), F12
+	WORD $0x4eec8484 // add v4, v4, v12
+	FMOVQ 896(R21), F12
+	WORD $0x4eecd484 // fsub v4, v4, v12
+	FMOVQ 1632(R21), F12
+	WORD $0x4e6cd48c // fadd v12, v4, v12
+	WORD $0x6e6cfc8c // fdiv v12, v4, v12
+	WORD $0x6e6cdd8d // fmul v13, v12, v12
+	FMOVQ 1696(R21), F14
+	FMOVQ 1664(R21), F15
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1728(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1760(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1792(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1824(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1856(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1888(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 1920(R21), F15
+	WORD $0x4e6dcdcf // fmla v15, v14, v13
+	FMOVQ 1952(R21), F14
+	WORD $0x4e6dcdee // fmla v14, v15, v13
+	FMOVQ 192(R21), F15
+	WORD $0x6e6fdc8f // fmul v15, v4, v15
+	WORD $0x6e64ddef // fmul v15, v15, v4
+	WORD $0x4eaf1df0 // mov v16, v15
+	WORD $0x4e6dcdd0 // fmla v16, v14, v13
+	FMOVQ 288(R21), F13
+	WORD $0x6e6ddd6d // fmul v13, v11, v13
+	WORD $0x4e6cce0d // fmla v13, v16, v12
+	WORD $0x4eedd5ed // fsub v13, v15, v13
+	WORD $0x4eedd484 // fsub v4, v4, v13
+	FMOVQ 256(R21), F12
+	WORD $0x4e6ccd64 // fmla v4, v11, v12
+	WORD $0x4e64ccc8 // fmla v8, v6, v4
+	WORD $0x4ee8d548 // fsub v8, v10, v8
+	WORD $0x6ea51d09 // bit v9, v8, v5
+
+x100:
+	WORD $0x4ee9d4e7 // fsub v7, v7, v9
+	WORD $0x4ee0d424 // fsub v4, v1, v0
+	WORD $0x4ee19805 // frintz v5, v0
+	FMOVQ 1312(R21), F6
+	WORD $0x4e261ca5 // and v5, v5, v6
+	WORD $0x4ee0d4a0 // fsub v0, v5, v0
+	FMOVQ 544(R21), F5
+	WORD $0x4e65e400 // fcmeq v0, v0, v5
+	FMOVQ 1600(R21), F5
+	WORD $0x6e651ce0 // bsl v0, v7, v5
+	WORD $0x4ee19885 // frintz v5, v4
+	FMOVQ 1312(R21), F6
+	WORD $0x4e261ca5 // and v5, v5, v6
+	WORD $0x4ee4d4a4 // fsub v4, v5, v4
+	FMOVQ 544(R21), F5
+	WORD $0x4e65e484 // fcmeq v4, v4, v5
+	FMOVQ 1600(R21), F5
+	WORD $0x6e651c04 // bsl v4, v0, v5
+	FMOVQ 544(R21), F0
+	WORD $0x6ee0e440 // fcmgt v0, v2, v0
+	WORD $0x6e205800 // not v0, v0
+	FMOVQ 544(R21), F2
+	WORD $0x6ee2e462 // fcmgt v2, v3, v2
+	WORD $0x6e205842 // not v2, v2
+	WORD $0x4ea21c00 // orr v0, v0, v2
+	FMOVQ 896(R21), F2
+	FMOVQ 192(R21), F3
+	WORD $0x4ee3d442 // fsub v2, v2, v3
+	FMOVQ 192(R21), F3
+	WORD $0x6e62dc62 // fmul v2, v3, v2
+	FMOVQ 544(R21), F3
+	WORD $0x6e63e443 // fcmge v3, v2, v3
+	WORD $0x4ee19825 // frintz v5, v1
+	FMOVQ 1312(R21), F6
+	WORD $0x4e261ca5 // and v5, v5, v6
+	WORD $0x4ee1d4a5 // fsub v5, v5, v1
+	FMOVQ 544(R21), F6
+	WORD $0x4e66e4a5 // fcmeq v5, v5, v6
+	WORD $0x4e251c63 // and v3, v3, v5
+	WORD $0x6e62dc21 // fmul v1, v1, v2
+	FMOVQ 3104(R21), F2
+	WORD $0x6e621c23 // bsl v3, v1, v2
+	FMOVQ 1504(R21), F1
+	WORD $0x6e63e421 // fcmge v1, v1, v3
+	WORD $0x6e205821 // not v1, v1
+	WORD $0x4ea11c00 // orr v0, v0, v1
+	FMOVQ 1280(R21), F1
+	WORD $0x6e641c20 // bsl v0, v1, v4
+	ADD R19<<3, R4, R16
+	FMOVQ F0, 0(R16)
+	ADD $2, R19
+	CMP R5, R19
+	BLE x105
+
+x106:
+
+x1:
+
+done:
+	MOVD R19, ret+120(FP)
+	RET
+
 // func logBulk(dst []float64, x []float64) int
 TEXT ·logBulk(SB), NOSPLIT, $0-56
 	MOVD ZR, R19
@@ -13640,6 +16221,220 @@ done:
 	MOVD R19, ret+96(FP)
 	RET
 
+// func periodicSplineBulk(dst []float64, x []float64, k []float64, n []float64) int
+TEXT ·periodicSplineBulk(SB), NOSPLIT, $0-104
+	MOVD ZR, R19
+	MOVBU ·active(SB), R16
+	CBZ R16, done
+	MOVD dst_len+8(FP), R20
+	MOVD $·literals(SB), R21
+	FMOVQ 1280(R21), F0
+	FMOVQ 6816(R21), F1
+	FMOVQ 4000(R21), F2
+	FMOVQ 544(R21), F3
+	FMOVQ 1632(R21), F4
+	FMOVQ 1312(R21), F5
+	FMOVQ 3392(R21), F6
+	FMOVQ 896(R21), F7
+	MOVD x_base+24(FP), R0
+	MOVD k_base+48(FP), R1
+	MOVD n_base+72(FP), R2
+	MOVD dst_base+0(FP), R3
+	SUB $4, R20, R4
+	CMP R4, R19
+	BGT x4
+
+x3:
+	ADD R19<<3, R0, R16
+	FLDPQ 0(R16), (F8, F9)
+	ADD R19<<3, R1, R16
+	FLDPQ 0(R16), (F10, F11)
+	ADD R19<<3, R2, R16
+	FLDPQ 0(R16), (F12, F13)
+	WORD $0x4ee7d54a // fsub v10, v10, v7
+	WORD $0x4ee7d56b // fsub v11, v11, v7
+	WORD $0x6e6cfd4a // fdiv v10, v10, v12
+	WORD $0x6e6dfd6b // fdiv v11, v11, v13
+	WORD $0x4eead508 // fsub v8, v8, v10
+	WORD $0x4eebd529 // fsub v9, v9, v11
+	WORD $0x4e61990a // frintm v10, v8
+	WORD $0x4e61992b // frintm v11, v9
+	WORD $0x4eead50a // fsub v10, v8, v10
+	WORD $0x4eebd52b // fsub v11, v9, v11
+	WORD $0x4e66d54a // fadd v10, v10, v6
+	WORD $0x4e66d56b // fadd v11, v11, v6
+	WORD $0x6e6add8a // fmul v10, v12, v10
+	WORD $0x6e6bddab // fmul v11, v13, v11
+	WORD $0x4e251d4a // and v10, v10, v5
+	WORD $0x4e251d6b // and v11, v11, v5
+	WORD $0x4eead48e // fsub v14, v4, v10
+	WORD $0x4eebd48f // fsub v15, v4, v11
+	WORD $0x6eeee470 // fcmgt v16, v3, v14
+	WORD $0x6eefe471 // fcmgt v17, v3, v15
+	WORD $0x6e6e1c70 // bsl v16, v3, v14
+	WORD $0x6e6f1c71 // bsl v17, v3, v15
+	WORD $0x6e6ede10 // fmul v16, v16, v14
+	WORD $0x6e6fde31 // fmul v17, v17, v15
+	WORD $0x6e6ede0e // fmul v14, v16, v14
+	WORD $0x6e6fde2f // fmul v15, v17, v15
+	WORD $0x4eead4ea // fsub v10, v7, v10
+	WORD $0x4eebd4eb // fsub v11, v7, v11
+	WORD $0x6eeae470 // fcmgt v16, v3, v10
+	WORD $0x6eebe471 // fcmgt v17, v3, v11
+	WORD $0x6e6a1c70 // bsl v16, v3, v10
+	WORD $0x6e6b1c71 // bsl v17, v3, v11
+	WORD $0x6e6ade10 // fmul v16, v16, v10
+	WORD $0x6e6bde31 // fmul v17, v17, v11
+	WORD $0x6e6ade0a // fmul v10, v16, v10
+	WORD $0x6e6bde2b // fmul v11, v17, v11
+	WORD $0x6e6adc4a // fmul v10, v2, v10
+	WORD $0x6e6bdc4b // fmul v11, v2, v11
+	WORD $0x4eead5ca // fsub v10, v14, v10
+	WORD $0x4eebd5eb // fsub v11, v15, v11
+	WORD $0x6e61fd4a // fdiv v10, v10, v1
+	WORD $0x6e61fd6b // fdiv v11, v11, v1
+	WORD $0x4e6ad46a // fadd v10, v3, v10
+	WORD $0x4e6bd46b // fadd v11, v3, v11
+	WORD $0x4e67d4ce // fadd v14, v6, v7
+	WORD $0x4e67d4cf // fadd v15, v6, v7
+	WORD $0x4e619910 // frintm v16, v8
+	WORD $0x4e619931 // frintm v17, v9
+	WORD $0x4ef0d510 // fsub v16, v8, v16
+	WORD $0x4ef1d531 // fsub v17, v9, v17
+	WORD $0x4e6ed610 // fadd v16, v16, v14
+	WORD $0x4e6fd631 // fadd v17, v17, v15
+	WORD $0x6e70dd90 // fmul v16, v12, v16
+	WORD $0x6e71ddb1 // fmul v17, v13, v17
+	WORD $0x4e251e10 // and v16, v16, v5
+	WORD $0x4e251e31 // and v17, v17, v5
+	WORD $0x4ef0d492 // fsub v18, v4, v16
+	WORD $0x4ef1d493 // fsub v19, v4, v17
+	WORD $0x6ef2e474 // fcmgt v20, v3, v18
+	WORD $0x6ef3e475 // fcmgt v21, v3, v19
+	WORD $0x6e721c74 // bsl v20, v3, v18
+	WORD $0x6e731c75 // bsl v21, v3, v19
+	WORD $0x6e72de94 // fmul v20, v20, v18
+	WORD $0x6e73deb5 // fmul v21, v21, v19
+	WORD $0x6e72de92 // fmul v18, v20, v18
+	WORD $0x6e73deb3 // fmul v19, v21, v19
+	WORD $0x4ef0d4f0 // fsub v16, v7, v16
+	WORD $0x4ef1d4f1 // fsub v17, v7, v17
+	WORD $0x6ef0e474 // fcmgt v20, v3, v16
+	WORD $0x6ef1e475 // fcmgt v21, v3, v17
+	WORD $0x6e701c74 // bsl v20, v3, v16
+	WORD $0x6e711c75 // bsl v21, v3, v17
+	WORD $0x6e70de94 // fmul v20, v20, v16
+	WORD $0x6e71deb5 // fmul v21, v21, v17
+	WORD $0x6e70de90 // fmul v16, v20, v16
+	WORD $0x6e71deb1 // fmul v17, v21, v17
+	WORD $0x6e70dc50 // fmul v16, v2, v16
+	WORD $0x6e71dc51 // fmul v17, v2, v17
+	WORD $0x4ef0d650 // fsub v16, v18, v16
+	WORD $0x4ef1d671 // fsub v17, v19, v17
+	WORD $0x6e61fe10 // fdiv v16, v16, v1
+	WORD $0x6e61fe31 // fdiv v17, v17, v1
+	WORD $0x4e70d54a // fadd v10, v10, v16
+	WORD $0x4e71d56b // fadd v11, v11, v17
+	WORD $0x4e67d5ce // fadd v14, v14, v7
+	WORD $0x4e67d5ef // fadd v15, v15, v7
+	WORD $0x4e619910 // frintm v16, v8
+	WORD $0x4e619931 // frintm v17, v9
+	WORD $0x4ef0d510 // fsub v16, v8, v16
+	WORD $0x4ef1d531 // fsub v17, v9, v17
+	WORD $0x4e6ed610 // fadd v16, v16, v14
+	WORD $0x4e6fd631 // fadd v17, v17, v15
+	WORD $0x6e70dd90 // fmul v16, v12, v16
+	WORD $0x6e71ddb1 // fmul v17, v13, v17
+	WORD $0x4e251e10 // and v16, v16, v5
+	WORD $0x4e251e31 // and v17, v17, v5
+	WORD $0x4ef0d492 // fsub v18, v4, v16
+	WORD $0x4ef1d493 // fsub v19, v4, v17
+	WORD $0x6ef2e474 // fcmgt v20, v3, v18
+	WORD $0x6ef3e475 // fcmgt v21, v3, v19
+	WORD $0x6e721c74 // bsl v20, v3, v18
+	WORD $0x6e731c75 // bsl v21, v3, v19
+	WORD $0x6e72de94 // fmul v20, v20, v18
+	WORD $0x6e73deb5 // fmul v21, v21, v19
+	WORD $0x6e72de92 // fmul v18, v20, v18
+	WORD $0x6e73deb3 // fmul v19, v21, v19
+	WORD $0x4ef0d4f0 // fsub v16, v7, v16
+	WORD $0x4ef1d4f1 // fsub v17, v7, v17
+	WORD $0x6ef0e474 // fcmgt v20, v3, v16
+	WORD $0x6ef1e475 // fcmgt v21, v3, v17
+	WORD $0x6e701c74 // bsl v20, v3, v16
+	WORD $0x6e711c75 // bsl v21, v3, v17
+	WORD $0x6e70de94 // fmul v20, v20, v16
+	WORD $0x6e71deb5 // fmul v21, v21, v17
+	WORD $0x6e70de90 // fmul v16, v20, v16
+	WORD $0x6e71deb1 // fmul v17, v21, v17
+	WORD $0x6e70dc50 // fmul v16, v2, v16
+	WORD $0x6e71dc51 // fmul v17, v2, v17
+	WORD $0x4ef0d650 // fsub v16, v18, v16
+	WORD $0x4ef1d671 // fsub v17, v19, v17
+	WORD $0x6e61fe10 // fdiv v16, v16, v1
+	WORD $0x6e61fe31 // fdiv v17, v17, v1
+	WORD $0x4e70d54a // fadd v10, v10, v16
+	WORD $0x4e71d56b // fadd v11, v11, v17
+	WORD $0x4e67d5ce // fadd v14, v14, v7
+	WORD $0x4e67d5ef // fadd v15, v15, v7
+	WORD $0x4e619910 // frintm v16, v8
+	WORD $0x4e619931 // frintm v17, v9
+	WORD $0x4ef0d508 // fsub v8, v8, v16
+	WORD $0x4ef1d529 // fsub v9, v9, v17
+	WORD $0x4e6ed508 // fadd v8, v8, v14
+	WORD $0x4e6fd529 // fadd v9, v9, v15
+	WORD $0x6e68dd88 // fmul v8, v12, v8
+	WORD $0x6e69dda9 // fmul v9, v13, v9
+	WORD $0x4e251d08 // and v8, v8, v5
+	WORD $0x4e251d29 // and v9, v9, v5
+	WORD $0x4ee8d48e // fsub v14, v4, v8
+	WORD $0x4ee9d48f // fsub v15, v4, v9
+	WORD $0x6eeee470 // fcmgt v16, v3, v14
+	WORD $0x6eefe471 // fcmgt v17, v3, v15
+	WORD $0x6e6e1c70 // bsl v16, v3, v14
+	WORD $0x6e6f1c71 // bsl v17, v3, v15
+	WORD $0x6e6ede10 // fmul v16, v16, v14
+	WORD $0x6e6fde31 // fmul v17, v17, v15
+	WORD $0x6e6ede0e // fmul v14, v16, v14
+	WORD $0x6e6fde2f // fmul v15, v17, v15
+	WORD $0x4ee8d4e8 // fsub v8, v7, v8
+	WORD $0x4ee9d4e9 // fsub v9, v7, v9
+	WORD $0x6ee8e470 // fcmgt v16, v3, v8
+	WORD $0x6ee9e471 // fcmgt v17, v3, v9
+	WORD $0x6e681c70 // bsl v16, v3, v8
+	WORD $0x6e691c71 // bsl v17, v3, v9
+	WORD $0x6e68de10 // fmul v16, v16, v8
+	WORD $0x6e69de31 // fmul v17, v17, v9
+	WORD $0x6e68de08 // fmul v8, v16, v8
+	WORD $0x6e69de29 // fmul v9, v17, v9
+	WORD $0x6e68dc48 // fmul v8, v2, v8
+	WORD $0x6e69dc49 // fmul v9, v2, v9
+	WORD $0x4ee8d5c8 // fsub v8, v14, v8
+	WORD $0x4ee9d5e9 // fsub v9, v15, v9
+	WORD $0x6e61fd08 // fdiv v8, v8, v1
+	WORD $0x6e61fd29 // fdiv v9, v9, v1
+	WORD $0x4e68d548 // fadd v8, v10, v8
+	WORD $0x4e69d569 // fadd v9, v11, v9
+	WORD $0x6e67e58c // fcmge v12, v12, v7
+	WORD $0x6e67e5ad // fcmge v13, v13, v7
+	WORD $0x6e20598c // not v12, v12
+	WORD $0x6e2059ad // not v13, v13
+	WORD $0x6e681c0c // bsl v12, v0, v8
+	WORD $0x6e691c0d // bsl v13, v0, v9
+	ADD R19<<3, R3, R16
+	FSTPQ (F12, F13), 0(R16)
+	ADD $4, R19
+	CMP R4, R19
+	BLE x3
+
+x4:
+
+x1:
+
+done:
+	MOVD R19, ret+96(FP)
+	RET
+
 // func sineBulk(dst []float64, x []float64, ahead float64) int
 TEXT ·sineBulk(SB), NOSPLIT, $0-64
 	MOVD ZR, R19
@@ -13661,14 +16456,14 @@ x3:
 	FMOVQ 1312(R21), F3
 	WORD $0x4e231c24 // and v4, v1, v3
 	WORD $0x4e231c43 // and v3, v2, v3
-	FMOVQ 6816(R21), F5
+	FMOVQ 6848(R21), F5
 	WORD $0x6ee5e484 // fcmgt v4, v4, v5
 	WORD $0x6ee5e463 // fcmgt v3, v3, v5
 	WORD $0x4ea31c83 // orr v3, v4, v3
 	WORD $0x6ea3a463 // umaxp.4s v3, v3, v3
 	FMOVD F3, R16
 	CBNZ R16, x1
-	FMOVQ 6848(R21), F3
+	FMOVQ 6880(R21), F3
 	WORD $0x6e63dc24 // fmul v4, v1, v3
 	WORD $0x6e63dc43 // fmul v3, v2, v3
 	WORD $0x4e618884 // frintn v4, v4
@@ -13676,13 +16471,13 @@ x3:
 	FMOVQ 544(R21), F5
 	WORD $0x4e65d484 // fadd v4, v4, v5
 	WORD $0x4e65d463 // fadd v3, v3, v5
+	FMOVQ 6976(R21), F5
+	WORD $0x4ee5cc81 // fmls v1, v4, v5
+	WORD $0x4ee5cc62 // fmls v2, v3, v5
 	FMOVQ 6944(R21), F5
 	WORD $0x4ee5cc81 // fmls v1, v4, v5
 	WORD $0x4ee5cc62 // fmls v2, v3, v5
 	FMOVQ 6912(R21), F5
-	WORD $0x4ee5cc81 // fmls v1, v4, v5
-	WORD $0x4ee5cc62 // fmls v2, v3, v5
-	FMOVQ 6880(R21), F5
 	WORD $0x4ee5cc81 // fmls v1, v4, v5
 	WORD $0x4ee5cc62 // fmls v2, v3, v5
 	WORD $0x4e60d485 // fadd v5, v4, v0
@@ -13819,7 +16614,7 @@ x3:
 	WORD $0x4e241c26 // and v6, v1, v4
 	WORD $0x4e241c47 // and v7, v2, v4
 	WORD $0x4e241c64 // and v4, v3, v4
-	FMOVQ 6816(R21), F8
+	FMOVQ 6848(R21), F8
 	WORD $0x6ee8e4a5 // fcmgt v5, v5, v8
 	WORD $0x6ee8e4c6 // fcmgt v6, v6, v8
 	WORD $0x6ee8e4e7 // fcmgt v7, v7, v8
@@ -13830,7 +16625,7 @@ x3:
 	WORD $0x6ea4a484 // umaxp.4s v4, v4, v4
 	FMOVD F4, R16
 	CBNZ R16, x1
-	FMOVQ 6848(R21), F4
+	FMOVQ 6880(R21), F4
 	WORD $0x6e64dc05 // fmul v5, v0, v4
 	WORD $0x6e64dc26 // fmul v6, v1, v4
 	WORD $0x6e64dc47 // fmul v7, v2, v4
@@ -13844,17 +16639,17 @@ x3:
 	WORD $0x4e68d4c6 // fadd v6, v6, v8
 	WORD $0x4e68d4e7 // fadd v7, v7, v8
 	WORD $0x4e68d484 // fadd v4, v4, v8
+	FMOVQ 6976(R21), F8
+	WORD $0x4ee8cca0 // fmls v0, v5, v8
+	WORD $0x4ee8ccc1 // fmls v1, v6, v8
+	WORD $0x4ee8cce2 // fmls v2, v7, v8
+	WORD $0x4ee8cc83 // fmls v3, v4, v8
 	FMOVQ 6944(R21), F8
 	WORD $0x4ee8cca0 // fmls v0, v5, v8
 	WORD $0x4ee8ccc1 // fmls v1, v6, v8
 	WORD $0x4ee8cce2 // fmls v2, v7, v8
 	WORD $0x4ee8cc83 // fmls v3, v4, v8
 	FMOVQ 6912(R21), F8
-	WORD $0x4ee8cca0 // fmls v0, v5, v8
-	WORD $0x4ee8ccc1 // fmls v1, v6, v8
-	WORD $0x4ee8cce2 // fmls v2, v7, v8
-	WORD $0x4ee8cc83 // fmls v3, v4, v8
-	FMOVQ 6880(R21), F8
 	WORD $0x4ee8cca0 // fmls v0, v5, v8
 	WORD $0x4ee8ccc1 // fmls v1, v6, v8
 	WORD $0x4ee8cce2 // fmls v2, v7, v8
@@ -14122,7 +16917,7 @@ x7:
 	FMOVQ 1504(R21), F16
 	WORD $0x6ef0e5ce // fcmgt v14, v14, v16
 	WORD $0x6ef0e5ef // fcmgt v15, v15, v16
-	FMOVQ 6976(R21), F16
+	FMOVQ 7008(R21), F16
 	WORD $0x6e70dcb1 // fmul v17, v5, v16
 	WORD $0x6e70dc90 // fmul v16, v4, v16
 	FMOVQ 896(R21), F18
@@ -14130,7 +16925,7 @@ x7:
 	WORD $0x4ef2f610 // fmin v16, v16, v18
 	WORD $0x4e619a31 // frintm v17, v17
 	WORD $0x4e619a10 // frintm v16, v16
-	FMOVQ 6976(R21), F18
+	FMOVQ 7008(R21), F18
 	WORD $0x6e72dcf3 // fmul v19, v7, v18
 	WORD $0x6e72dcd2 // fmul v18, v6, v18
 	FMOVQ 896(R21), F20
@@ -14162,7 +16957,7 @@ x4:
 	WORD $0x4eebd5a5 // fsub v5, v13, v11
 	WORD $0x4e6ad586 // fadd v6, v12, v10
 	WORD $0x4e6bd5a7 // fadd v7, v13, v11
-	FMOVQ 7008(R21), F8
+	FMOVQ 7040(R21), F8
 	WORD $0x6e68dd49 // fmul v9, v10, v8
 	WORD $0x6e68dd68 // fmul v8, v11, v8
 	WORD $0x6e6ce529 // fcmge v9, v9, v12
@@ -14179,7 +16974,7 @@ x4:
 	WORD $0x6e651db1 // bsl v17, v13, v5
 	WORD $0x6e661d49 // bsl v9, v10, v6
 	WORD $0x6e671d68 // bsl v8, v11, v7
-	FMOVQ 7008(R21), F4
+	FMOVQ 7040(R21), F4
 	WORD $0x6e64dd85 // fmul v5, v12, v4
 	WORD $0x6e64dda4 // fmul v4, v13, v4
 	WORD $0x6e6ae4a5 // fcmge v5, v5, v10
@@ -14222,54 +17017,54 @@ x4:
 	WORD $0x6e67dc89 // fmul v9, v4, v7
 	WORD $0x6e66dcca // fmul v10, v6, v6
 	WORD $0x6e67dceb // fmul v11, v7, v7
-	FMOVQ 7296(R21), F12
+	FMOVQ 7328(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
-	FMOVQ 7360(R21), F14
+	FMOVQ 7392(R21), F14
 	WORD $0x4e6acdcd // fmla v13, v14, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7264(R21), F14
+	FMOVQ 7296(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
-	FMOVQ 7328(R21), F16
+	FMOVQ 7360(R21), F16
 	WORD $0x4e6ace0f // fmla v15, v16, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 7232(R21), F16
+	FMOVQ 7264(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4e6acdb1 // fmla v17, v13, v10
 	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 7200(R21), F12
+	FMOVQ 7232(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	WORD $0x4e6acded // fmla v13, v15, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7168(R21), F14
+	FMOVQ 7200(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	WORD $0x4e6ace2f // fmla v15, v17, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 7136(R21), F16
+	FMOVQ 7168(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4e6acdb1 // fmla v17, v13, v10
 	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 7104(R21), F12
+	FMOVQ 7136(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	WORD $0x4e6acded // fmla v13, v15, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7072(R21), F14
+	FMOVQ 7104(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	WORD $0x4e6ace2f // fmla v15, v17, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
 	WORD $0x4e66cdaf // fmla v15, v13, v6
 	WORD $0x4e67cd8e // fmla v14, v12, v7
-	FMOVQ 7040(R21), F10
+	FMOVQ 7072(R21), F10
 	WORD $0x4eaa1d4b // mov v11, v10
 	WORD $0x4e66cdeb // fmla v11, v15, v6
 	WORD $0x4e67cdca // fmla v10, v14, v7
-	FMOVQ 7392(R21), F6
+	FMOVQ 7424(R21), F6
 	WORD $0x6e66dc47 // fmul v7, v2, v6
 	WORD $0x6e66dc66 // fmul v6, v3, v6
 	WORD $0x4e6bcd07 // fmla v7, v8, v11
 	WORD $0x4e6acd26 // fmla v6, v9, v10
 	WORD $0x4e65d4e5 // fadd v5, v7, v5
 	WORD $0x4e64d4c4 // fadd v4, v6, v4
-	FMOVQ 7424(R21), F6
+	FMOVQ 7456(R21), F6
 	WORD $0x4e66cc45 // fmla v5, v2, v6
 	WORD $0x4e66cc64 // fmla v4, v3, v6
 	FMOVQ 1312(R21), F2
@@ -14357,7 +17152,7 @@ x7:
 	FMOVQ 1504(R21), F16
 	WORD $0x6ef0e5ce // fcmgt v14, v14, v16
 	WORD $0x6ef0e5ef // fcmgt v15, v15, v16
-	FMOVQ 6976(R21), F16
+	FMOVQ 7008(R21), F16
 	WORD $0x6e70dcb1 // fmul v17, v5, v16
 	WORD $0x6e70dc90 // fmul v16, v4, v16
 	FMOVQ 896(R21), F18
@@ -14365,7 +17160,7 @@ x7:
 	WORD $0x4ef2f610 // fmin v16, v16, v18
 	WORD $0x4e619a31 // frintm v17, v17
 	WORD $0x4e619a10 // frintm v16, v16
-	FMOVQ 6976(R21), F18
+	FMOVQ 7008(R21), F18
 	WORD $0x6e72dcf3 // fmul v19, v7, v18
 	WORD $0x6e72dcd2 // fmul v18, v6, v18
 	FMOVQ 896(R21), F20
@@ -14397,7 +17192,7 @@ x4:
 	WORD $0x4eebd5a5 // fsub v5, v13, v11
 	WORD $0x4e6ad586 // fadd v6, v12, v10
 	WORD $0x4e6bd5a7 // fadd v7, v13, v11
-	FMOVQ 7008(R21), F8
+	FMOVQ 7040(R21), F8
 	WORD $0x6e68dd49 // fmul v9, v10, v8
 	WORD $0x6e68dd68 // fmul v8, v11, v8
 	WORD $0x6e6ce529 // fcmge v9, v9, v12
@@ -14414,7 +17209,7 @@ x4:
 	WORD $0x6e651db1 // bsl v17, v13, v5
 	WORD $0x6e661d49 // bsl v9, v10, v6
 	WORD $0x6e671d68 // bsl v8, v11, v7
-	FMOVQ 7008(R21), F4
+	FMOVQ 7040(R21), F4
 	WORD $0x6e64dd85 // fmul v5, v12, v4
 	WORD $0x6e64dda4 // fmul v4, v13, v4
 	WORD $0x6e6ae4a5 // fcmge v5, v5, v10
@@ -14457,54 +17252,54 @@ x4:
 	WORD $0x6e67dc89 // fmul v9, v4, v7
 	WORD $0x6e66dcca // fmul v10, v6, v6
 	WORD $0x6e67dceb // fmul v11, v7, v7
-	FMOVQ 7296(R21), F12
+	FMOVQ 7328(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
-	FMOVQ 7360(R21), F14
+	FMOVQ 7392(R21), F14
 	WORD $0x4e6acdcd // fmla v13, v14, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7264(R21), F14
+	FMOVQ 7296(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
-	FMOVQ 7328(R21), F16
+	FMOVQ 7360(R21), F16
 	WORD $0x4e6ace0f // fmla v15, v16, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 7232(R21), F16
+	FMOVQ 7264(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4e6acdb1 // fmla v17, v13, v10
 	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 7200(R21), F12
+	FMOVQ 7232(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	WORD $0x4e6acded // fmla v13, v15, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7168(R21), F14
+	FMOVQ 7200(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	WORD $0x4e6ace2f // fmla v15, v17, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 7136(R21), F16
+	FMOVQ 7168(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4e6acdb1 // fmla v17, v13, v10
 	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 7104(R21), F12
+	FMOVQ 7136(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	WORD $0x4e6acded // fmla v13, v15, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7072(R21), F14
+	FMOVQ 7104(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	WORD $0x4e6ace2f // fmla v15, v17, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
 	WORD $0x4e66cdaf // fmla v15, v13, v6
 	WORD $0x4e67cd8e // fmla v14, v12, v7
-	FMOVQ 7040(R21), F10
+	FMOVQ 7072(R21), F10
 	WORD $0x4eaa1d4b // mov v11, v10
 	WORD $0x4e66cdeb // fmla v11, v15, v6
 	WORD $0x4e67cdca // fmla v10, v14, v7
-	FMOVQ 7392(R21), F6
+	FMOVQ 7424(R21), F6
 	WORD $0x6e66dc67 // fmul v7, v3, v6
 	WORD $0x6e66dc46 // fmul v6, v2, v6
 	WORD $0x4e6bcd07 // fmla v7, v8, v11
 	WORD $0x4e6acd26 // fmla v6, v9, v10
 	WORD $0x4e65d4e5 // fadd v5, v7, v5
 	WORD $0x4e64d4c4 // fadd v4, v6, v4
-	FMOVQ 7424(R21), F6
+	FMOVQ 7456(R21), F6
 	WORD $0x4e66cc65 // fmla v5, v3, v6
 	WORD $0x4e66cc44 // fmla v4, v2, v6
 	FMOVQ 1312(R21), F2
@@ -14592,7 +17387,7 @@ x7:
 	FMOVQ 1504(R21), F16
 	WORD $0x6ef0e5ce // fcmgt v14, v14, v16
 	WORD $0x6ef0e5ef // fcmgt v15, v15, v16
-	FMOVQ 6976(R21), F16
+	FMOVQ 7008(R21), F16
 	WORD $0x6e70dcb1 // fmul v17, v5, v16
 	WORD $0x6e70dc90 // fmul v16, v4, v16
 	FMOVQ 896(R21), F18
@@ -14600,7 +17395,7 @@ x7:
 	WORD $0x4ef2f610 // fmin v16, v16, v18
 	WORD $0x4e619a31 // frintm v17, v17
 	WORD $0x4e619a10 // frintm v16, v16
-	FMOVQ 6976(R21), F18
+	FMOVQ 7008(R21), F18
 	WORD $0x6e72dcf3 // fmul v19, v7, v18
 	WORD $0x6e72dcd2 // fmul v18, v6, v18
 	FMOVQ 896(R21), F20
@@ -14632,7 +17427,7 @@ x4:
 	WORD $0x4eebd5a5 // fsub v5, v13, v11
 	WORD $0x4e6ad586 // fadd v6, v12, v10
 	WORD $0x4e6bd5a7 // fadd v7, v13, v11
-	FMOVQ 7008(R21), F8
+	FMOVQ 7040(R21), F8
 	WORD $0x6e68dd49 // fmul v9, v10, v8
 	WORD $0x6e68dd68 // fmul v8, v11, v8
 	WORD $0x6e6ce529 // fcmge v9, v9, v12
@@ -14649,7 +17444,7 @@ x4:
 	WORD $0x6e651db1 // bsl v17, v13, v5
 	WORD $0x6e661d49 // bsl v9, v10, v6
 	WORD $0x6e671d68 // bsl v8, v11, v7
-	FMOVQ 7008(R21), F4
+	FMOVQ 7040(R21), F4
 	WORD $0x6e64dd85 // fmul v5, v12, v4
 	WORD $0x6e64dda4 // fmul v4, v13, v4
 	WORD $0x6e6ae4a5 // fcmge v5, v5, v10
@@ -14692,54 +17487,54 @@ x4:
 	WORD $0x6e67dc89 // fmul v9, v4, v7
 	WORD $0x6e66dcca // fmul v10, v6, v6
 	WORD $0x6e67dceb // fmul v11, v7, v7
-	FMOVQ 7296(R21), F12
+	FMOVQ 7328(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
-	FMOVQ 7360(R21), F14
+	FMOVQ 7392(R21), F14
 	WORD $0x4e6acdcd // fmla v13, v14, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7264(R21), F14
+	FMOVQ 7296(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
-	FMOVQ 7328(R21), F16
+	FMOVQ 7360(R21), F16
 	WORD $0x4e6ace0f // fmla v15, v16, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 7232(R21), F16
+	FMOVQ 7264(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4e6acdb1 // fmla v17, v13, v10
 	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 7200(R21), F12
+	FMOVQ 7232(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	WORD $0x4e6acded // fmla v13, v15, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7168(R21), F14
+	FMOVQ 7200(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	WORD $0x4e6ace2f // fmla v15, v17, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 7136(R21), F16
+	FMOVQ 7168(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4e6acdb1 // fmla v17, v13, v10
 	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 7104(R21), F12
+	FMOVQ 7136(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	WORD $0x4e6acded // fmla v13, v15, v10
 	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 7072(R21), F14
+	FMOVQ 7104(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
 	WORD $0x4e6ace2f // fmla v15, v17, v10
 	WORD $0x4e6bce0e // fmla v14, v16, v11
 	WORD $0x4e66cdaf // fmla v15, v13, v6
 	WORD $0x4e67cd8e // fmla v14, v12, v7
-	FMOVQ 7040(R21), F10
+	FMOVQ 7072(R21), F10
 	WORD $0x4eaa1d4b // mov v11, v10
 	WORD $0x4e66cdeb // fmla v11, v15, v6
 	WORD $0x4e67cdca // fmla v10, v14, v7
-	FMOVQ 7392(R21), F6
+	FMOVQ 7424(R21), F6
 	WORD $0x6e66dc07 // fmul v7, v0, v6
 	WORD $0x6e66dc26 // fmul v6, v1, v6
 	WORD $0x4e6bcd07 // fmla v7, v8, v11
 	WORD $0x4e6acd26 // fmla v6, v9, v10
 	WORD $0x4e65d4e5 // fadd v5, v7, v5
 	WORD $0x4e64d4c4 // fadd v4, v6, v4
-	FMOVQ 7424(R21), F6
+	FMOVQ 7456(R21), F6
 	WORD $0x4e66cc05 // fmla v5, v0, v6
 	WORD $0x4e66cc24 // fmla v4, v1, v6
 	FMOVQ 1312(R21), F0
@@ -14771,13 +17566,13 @@ TEXT ·wrapBulk(SB), NOSPLIT, $0-56
 	CBZ R16, done
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 7488(R21), F0
+	FMOVQ 7520(R21), F0
 	FMOVQ 6272(R21), F1
 	FMOVQ 6304(R21), F2
 	FMOVQ 6368(R21), F3
 	FMOVQ 544(R21), F4
-	FMOVQ 7456(R21), F5
-	FMOVQ 6816(R21), F6
+	FMOVQ 7488(R21), F5
+	FMOVQ 6848(R21), F6
 	FMOVQ 1312(R21), F7
 	MOVD angle_base+24(FP), R0
 	MOVD dst_base+0(FP), R1
@@ -14997,10 +17792,10 @@ TEXT ·poissonTrialsBulk(SB), NOSPLIT, $0-80
 	CBZ R16, done
 	MOVD n_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 7552(R21), F0
+	FMOVQ 7584(R21), F0
 	FMOVQ 896(R21), F1
-	FMOVQ 7584(R21), F2
-	FMOVQ 7520(R21), F3
+	FMOVQ 7616(R21), F2
+	FMOVQ 7552(R21), F3
 	MOVD mean_base+48(FP), R0
 	MOVD n_base+0(FP), R1
 	MOVD p_base+24(FP), R2
@@ -15175,24 +17970,24 @@ x3:
 	FMOVQ 3392(R21), F16
 	WORD $0x4e70cc4f // fmla v15, v2, v16
 	WORD $0x4e70cc6e // fmla v14, v3, v16
-	FMOVQ 7616(R21), F16
+	FMOVQ 7648(R21), F16
 	WORD $0x6e70ddf1 // fmul v17, v15, v16
 	WORD $0x6e70ddd0 // fmul v16, v14, v16
-	FMOVQ 7648(R21), F18
+	FMOVQ 7680(R21), F18
 	WORD $0x4eb21e53 // mov v19, v18
-	FMOVQ 7648(R21), F20
+	FMOVQ 7680(R21), F20
 	WORD $0x4e74cc53 // fmla v19, v2, v20
 	WORD $0x4e74cc72 // fmla v18, v3, v20
 	WORD $0x4e71cd53 // fmla v19, v10, v17
 	WORD $0x4e70cd72 // fmla v18, v11, v16
-	FMOVQ 7712(R21), F16
+	FMOVQ 7744(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
-	FMOVQ 7680(R21), F20
+	FMOVQ 7712(R21), F20
 	WORD $0x4e74cd91 // fmla v17, v12, v20
 	WORD $0x4e74cdb0 // fmla v16, v13, v20
-	FMOVQ 7680(R21), F20
+	FMOVQ 7712(R21), F20
 	WORD $0x4eb41e95 // mov v21, v20
-	FMOVQ 7744(R21), F22
+	FMOVQ 7776(R21), F22
 	WORD $0x4e76cd95 // fmla v21, v12, v22
 	WORD $0x4e76cdb4 // fmla v20, v13, v22
 	WORD $0x4e71cd55 // fmla v21, v10, v17
@@ -15204,12 +17999,12 @@ x3:
 	WORD $0x4e70d5ad // fadd v13, v13, v16
 	WORD $0x6e6cddec // fmul v12, v15, v12
 	WORD $0x6e6dddcd // fmul v13, v14, v13
-	FMOVQ 7808(R21), F14
+	FMOVQ 7840(R21), F14
 	WORD $0x4eae1dcf // mov v15, v14
-	FMOVQ 7776(R21), F16
+	FMOVQ 7808(R21), F16
 	WORD $0x4e70cd4f // fmla v15, v10, v16
 	WORD $0x4e70cd6e // fmla v14, v11, v16
-	FMOVQ 7840(R21), F16
+	FMOVQ 7872(R21), F16
 	WORD $0x4eb01e11 // mov v17, v16
 	WORD $0x4e6acdf1 // fmla v17, v15, v10
 	WORD $0x4e6bcdd0 // fmla v16, v14, v11
@@ -15233,10 +18028,10 @@ x3:
 	WORD $0x4e68ce8d // fmla v13, v20, v8
 	WORD $0x6e6add42 // fmul v2, v10, v10
 	WORD $0x6e6bdd63 // fmul v3, v11, v11
-	FMOVQ 7872(R21), F4
+	FMOVQ 7904(R21), F4
 	WORD $0x6e64dd4a // fmul v10, v10, v4
 	WORD $0x6e64dd64 // fmul v4, v11, v4
-	FMOVQ 7904(R21), F5
+	FMOVQ 7936(R21), F5
 	WORD $0x4ea51ca6 // mov v6, v5
 	WORD $0x4e6acc46 // fmla v6, v2, v10
 	WORD $0x4e64cc65 // fmla v5, v3, v4
@@ -15320,12 +18115,12 @@ x3:
 	WORD $0x6e62fd22 // fdiv v2, v9, v2
 	WORD $0x6e68dd06 // fmul v6, v8, v8
 	WORD $0x6e69dd27 // fmul v7, v9, v9
-	FMOVQ 7968(R21), F10
+	FMOVQ 8000(R21), F10
 	WORD $0x4eaa1d4b // mov v11, v10
-	FMOVQ 7936(R21), F12
+	FMOVQ 7968(R21), F12
 	WORD $0x4e6ccd0b // fmla v11, v8, v12
 	WORD $0x4e6ccd2a // fmla v10, v9, v12
-	FMOVQ 7040(R21), F12
+	FMOVQ 7072(R21), F12
 	WORD $0x4eac1d8d // mov v13, v12
 	WORD $0x4e68cd6d // fmla v13, v11, v8
 	WORD $0x4e69cd4c // fmla v12, v10, v9
@@ -15337,7 +18132,7 @@ x3:
 	WORD $0x6ee0f92d // fneg v13, v9
 	WORD $0x4e6bcccc // fmla v12, v6, v11
 	WORD $0x4e6acced // fmla v13, v7, v10
-	FMOVQ 8000(R21), F6
+	FMOVQ 8032(R21), F6
 	WORD $0x6ee6e507 // fcmgt v7, v8, v6
 	WORD $0x6ee6e526 // fcmgt v6, v9, v6
 	WORD $0x4ea61cea // orr v10, v7, v6
@@ -15546,10 +18341,10 @@ TEXT ·gammaTryBulk(SB), NOSPLIT, $0-104
 	FMOVQ 1504(R21), F1
 	FMOVQ 544(R21), F2
 	FMOVQ 2048(R21), F3
-	FMOVQ 8032(R21), F4
+	FMOVQ 8064(R21), F4
 	FMOVQ 1952(R21), F5
 	FMOVQ 896(R21), F6
-	FMOVQ 7648(R21), F7
+	FMOVQ 7680(R21), F7
 	MOVD shape_base+24(FP), R0
 	MOVD z_base+48(FP), R1
 	MOVD u_base+72(FP), R2
@@ -15769,7 +18564,7 @@ TEXT ·gammaShapeBulk(SB), NOSPLIT, $0-80
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
 	FMOVQ 1280(R21), F0
-	FMOVQ 8064(R21), F1
+	FMOVQ 8096(R21), F1
 	FMOVQ 544(R21), F2
 	MOVD size_base+24(FP), R0
 	MOVD mean_base+48(FP), R1
@@ -16062,6 +18857,66 @@ done:
 	MOVD R19, ret+72(FP)
 	RET
 
+// func nearestCountBulk(dst []float64, x []float64) int
+TEXT ·nearestCountBulk(SB), NOSPLIT, $0-56
+	MOVD ZR, R19
+	MOVBU ·active(SB), R16
+	CBZ R16, done
+	MOVD dst_len+8(FP), R20
+	MOVD $·literals(SB), R21
+	FMOVQ 544(R21), F0
+	FMOVQ 3072(R21), F1
+	FMOVQ 1312(R21), F2
+	FMOVQ 8128(R21), F3
+	MOVD x_base+24(FP), R0
+	MOVD dst_base+0(FP), R1
+	SUB $8, R20, R2
+	CMP R2, R19
+	BGT x3
+
+x2:
+	ADD R19<<3, R0, R16
+	FLDPQ 0(R16), (F4, F5)
+	FLDPQ 32(R16), (F6, F7)
+	WORD $0x4e221c68 // and v8, v3, v2
+	WORD $0x4e221c69 // and v9, v3, v2
+	WORD $0x4e221c6a // and v10, v3, v2
+	WORD $0x4e221c6b // and v11, v3, v2
+	WORD $0x4e211c8c // and v12, v4, v1
+	WORD $0x4e211cad // and v13, v5, v1
+	WORD $0x4e211cce // and v14, v6, v1
+	WORD $0x4e211cef // and v15, v7, v1
+	WORD $0x4eac1d08 // orr v8, v8, v12
+	WORD $0x4ead1d29 // orr v9, v9, v13
+	WORD $0x4eae1d4a // orr v10, v10, v14
+	WORD $0x4eaf1d6b // orr v11, v11, v15
+	WORD $0x4e68d484 // fadd v4, v4, v8
+	WORD $0x4e69d4a5 // fadd v5, v5, v9
+	WORD $0x4e6ad4c6 // fadd v6, v6, v10
+	WORD $0x4e6bd4e7 // fadd v7, v7, v11
+	WORD $0x4ee19884 // frintz v4, v4
+	WORD $0x4ee198a5 // frintz v5, v5
+	WORD $0x4ee198c6 // frintz v6, v6
+	WORD $0x4ee198e7 // frintz v7, v7
+	WORD $0x4e60f484 // fmax v4, v4, v0
+	WORD $0x4e60f4a5 // fmax v5, v5, v0
+	WORD $0x4e60f4c6 // fmax v6, v6, v0
+	WORD $0x4e60f4e7 // fmax v7, v7, v0
+	ADD R19<<3, R1, R16
+	FSTPQ (F4, F5), 0(R16)
+	FSTPQ (F6, F7), 32(R16)
+	ADD $8, R19
+	CMP R2, R19
+	BLE x2
+
+x3:
+
+x1:
+
+done:
+	MOVD R19, ret+48(FP)
+	RET
+
 // func scaleWeightsBulk(dst []float64, w []float64, scale float64) int
 TEXT ·scaleWeightsBulk(SB), NOSPLIT, $0-64
 	MOVD ZR, R19
@@ -16070,7 +18925,7 @@ TEXT ·scaleWeightsBulk(SB), NOSPLIT, $0-64
 	MOVD dst_len+8(FP), R20
 	MOVD $·literals(SB), R21
 	FMOVQ 544(R21), F0
-	FMOVQ 8096(R21), F1
+	FMOVQ 8160(R21), F1
 	MOVD w_base+24(FP), R0
 	MOVD scale+48(FP), R1
 	VDUP R1, V2.D2
@@ -16117,7 +18972,7 @@ TEXT ·stepsBulk(SB), NOSPLIT, $0-96
 	CBZ R16, done
 	MOVD steps_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	FMOVQ 8160(R21), F0
+	FMOVQ 8192(R21), F0
 	FMOVQ 8128(R21), F1
 	FMOVQ 3072(R21), F2
 	FMOVQ 1312(R21), F3

@@ -120,6 +120,10 @@ func negativeBinomialLogMassBulk(dst []float64, k []float64, mean []float64, siz
 	return 0
 }
 
+func betaBinomialLogMassBulk(dst []float64, k []float64, n []float64, alpha []float64, beta []float64) int {
+	return 0
+}
+
 func logBulk(dst []float64, x []float64) int { return 0 }
 
 func log1pBulk(dst []float64, x []float64) int { return 0 }
@@ -147,6 +151,8 @@ func normalQuantileBulk(dst []float64, p []float64) int { return 0 }
 func wrappedExcessBulk(dst []float64, r []float64, sd []float64) int { return 0 }
 
 func normalBelowBulk(dst []float64, x []float64, mean []float64, sd []float64) int { return 0 }
+
+func periodicSplineBulk(dst []float64, x []float64, k []float64, n []float64) int { return 0 }
 
 func sineBulk(dst []float64, x []float64, ahead float64) int { return 0 }
 
@@ -187,6 +193,8 @@ func insideBulk(dst []float64, x []float64, shape []float64, high float64) int {
 func betweenBulk(dst []float64, u []float64, lower []float64, upper []float64) int { return 0 }
 
 func bernoulliBulk(dst []float64, u []float64, p []float64) int { return 0 }
+
+func nearestCountBulk(dst []float64, x []float64) int { return 0 }
 
 func scaleWeightsBulk(dst []float64, w []float64, scale float64) int { return 0 }
 

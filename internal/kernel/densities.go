@@ -113,3 +113,15 @@ func NegativeBinomialLogMassOf(k, mean, size float64) float64 {
 	}
 	return onCounts(k, math.FMA(-size, Log1pOf(mean/size), mass))
 }
+
+// BetaBinomialLogMassOf is that of k successes in n trials, whose probability is beta(alpha, beta).
+//
+//kish:vector BetaBinomialLogMass
+func BetaBinomialLogMassOf(k, n, alpha, beta float64) float64 {
+	hits := atMost(k, n)
+	mass := LogChooseOf(n, hits) + LogRisingOf(alpha, hits) + LogRisingOf(beta, n-hits) - LogRisingOf(alpha+beta, n)
+	if !(alpha > 0 && beta > 0 && BinomialVarianceOf(n, 0.5) <= huge) {
+		return math.NaN()
+	}
+	return onCounts(n-k, onCounts(k, mass))
+}

@@ -115,9 +115,11 @@ var elementwise = map[string]trial{
 		BinomialLogMass(x, k, n, x)
 		PoissonLogMass(masses[:len(x)], k, y)
 		NegativeBinomialLogMass(masses[len(x):], k, y, n)
-		return masses
+		BetaBinomialLogMass(k, k, n, y, y)
+		return append(masses, k...)
 	},
 	"draws":       inPlace(func(x, y []float64) { Inside(x, x, y, 1); Bernoulli(y, x, y) }),
+	"spline":      inPlace(func(x, y []float64) { PeriodicSpline(x, x, x, y); NearestCount(y, y) }),
 	"wrap":        inPlace(Wrap),
 	"mod":         inPlace(func(x, y []float64) { Mod(x, x, y) }),
 	"logGamma":    inPlace(func(x, y []float64) { LogGamma(x, x); Mul(y, y, y); LogGamma(y, y) }),

@@ -172,3 +172,8 @@ func BernoulliOf(u, p float64) float64 {
 	}
 	return 0
 }
+
+// NearestCountOf returns the whole number, not negative, that is nearest to x.
+//
+//kish:vector NearestCount
+func NearestCountOf(x float64) float64 { return max(stepRound(x), 0) }

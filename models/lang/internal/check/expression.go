@@ -147,7 +147,7 @@ func (b *builder) adviseOnName(name string) string {
 }
 
 // laterFunctions are those that version 2 added.
-var laterFunctions = []string{"sum", "size", "lag", periodicSpline.Name}
+var laterFunctions = []string{"sum", "size", "lag", op.PeriodicSpline.Name}
 
 func functionNames() (names []string) {
 	for _, f := range op.Functions {
@@ -162,9 +162,9 @@ func (b *builder) callLater(e *syntax.Expr) *ir.Node {
 		b.fail(e.Pos, "for %s, start the file with: version 2", e.Name)
 	case e.Name == "lag":
 		return b.lag(e)
-	case e.Name == periodicSpline.Name:
+	case e.Name == op.PeriodicSpline.Name:
 		if b.takes(e, 3) {
-			return b.Apply(periodicSpline, b.list(e.Args)...)
+			return b.Apply(op.PeriodicSpline, b.list(e.Args)...)
 		}
 	case !b.takes(e, 1):
 	case e.Name == "sum":

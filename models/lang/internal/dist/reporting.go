@@ -14,8 +14,8 @@ import (
 // roundedNormal is max(0, round(x)) for a normal x: the reports of He, Ionides and King (2010).
 var roundedNormal = &Family{
 	Name: "rounded_normal", Params: []Param{{"mean", anyNumber}, {"sd", notNegative}}, Discrete: true,
-	point: func(a Args) (float64, bool) { return nearestCount(a[0]), a[1] == 0 },
-	draw:  func(r *random.Stream, a Args) float64 { return nearestCount(Normal.draw(r, a)) },
+	point: func(a Args) (float64, bool) { return kernel.NearestCountOf(a[0]), a[1] == 0 },
+	draw:  func(r *random.Stream, a Args) float64 { return kernel.NearestCountOf(Normal.draw(r, a)) },
 	logDensity: func(k float64, a Args) float64 {
 		if k == 0 {
 			return kernel.LogNormalCDFOf((0.5 - a[0]) / a[1])
@@ -30,13 +30,9 @@ var roundedNormal = &Family{
 	overBlock: roundedNormalOverBlock,
 	drawBlock: func(r *random.Stream, dst, spare []float64, args Operands) {
 		drawNormals(r, dst, spare, args)
-		for i, x := range dst {
-			dst[i] = nearestCount(x)
-		}
+		kernel.NearestCount(dst, dst)
 	},
 }
-
-func nearestCount(x float64) float64 { return max(math.Round(x), 0) }
 
 func roundedNormalOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
 	sd := args[1]
@@ -79,13 +75,7 @@ var betaBinomial = &Family{
 	draw: func(r *random.Stream, a Args) float64 {
 		return binomial.Draw(r, Args{a[0], beta.Draw(r, Args{a[1], a[2]})})
 	},
-	logDensity: func(k float64, a Args) float64 {
-		n := a[0]
-		if k > n {
-			return minusInf
-		}
-		return kernel.LogChooseOf(n, k) + kernel.LogRisingOf(a[1], k) + kernel.LogRisingOf(a[2], n-k) - kernel.LogRisingOf(a[1]+a[2], n)
-	},
+	logDensity: func(k float64, a Args) float64 { return kernel.BetaBinomialLogMassOf(k, a[0], a[1], a[2]) },
 	overBlock: betaBinomialOverBlock,
 	drawBlock: func(r *random.Stream, dst, spare []float64, args Operands) {
 		drawBetas(r, spare, dst, Operands{args[1], args[2]})
@@ -93,27 +83,10 @@ var betaBinomial = &Family{
 	},
 }
 
-// By Bayes' rule the mass is likelihood times prior over posterior, at any probability: here a half.
-func betaBinomialOverBlock(dst, spare []float64, x op.Operand, args Operands) bool {
-	for _, shape := range args[1:] {
-		if kernel.Max(shape.Spread(spare)) > nearLimit { // Prior and posterior would cancel.
-			return false
-		}
-	}
-	var room [7][op.Piece]float64
-	half := op.Operand{Scalar: 0.5}
+func betaBinomialOverBlock(dst, _ []float64, x op.Operand, args Operands) bool {
+	var room [4][op.Piece]float64
 	for i := 0; i < len(dst); i += op.Piece {
-		out := dst[i:min(i+op.Piece, len(dst))]
-		k, n, p := x.From(i, &room[0]), args[0].From(i, &room[1]), half.From(i, &room[2])
-		a, b, hits, misses := args[1].From(i, &room[3]), args[2].From(i, &room[4]), room[5][:len(out)], room[6][:len(out)]
-		vec.Add(hits, a[:len(out)], k[:len(out)])
-		vec.Sub(misses, n[:len(out)], k[:len(out)])
-		vec.Add(misses, misses, b[:len(out)])
-		kernel.BetaLogDensity(hits, p, hits, misses)
-		kernel.BetaLogDensity(misses, p, a, b)
-		kernel.BinomialLogMass(out, k, n, p)
-		vec.Sub(misses, misses, hits)
-		vec.Add(out, out, misses)
+		kernel.BetaBinomialLogMass(dst[i:min(i+op.Piece, len(dst))], x.From(i, &room[0]), args[0].From(i, &room[1]), args[1].From(i, &room[2]), args[2].From(i, &room[3]))
 	}
 	return true
 }

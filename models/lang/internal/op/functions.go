@@ -124,6 +124,9 @@ var Functions = []*Func{
 	ofTwo("mod", IfArgumentsAre, kernel.ModOf, kernel.Mod),
 }
 
+// PeriodicSpline is not among [Functions], since version 1 has no such name.
+var PeriodicSpline = &Func{"periodic_spline", 3, kernel.PeriodicSplineOf, NeverSure, periodicSpline}
+
 // Find returns the function of that name and arity in list, or nil.
 func Find(list []*Func, name string, arity int) *Func {
 	for _, f := range list {

@@ -128,3 +128,10 @@ func normalBelow(dst, _ []float64, x, mean, sd Operand) {
 		kernel.NormalBelow(dst[i:min(i+Piece, len(dst))], x.From(i, &room[0]), mean.From(i, &room[1]), sd.From(i, &room[2]))
 	}
 }
+
+func periodicSpline(dst, _ []float64, x, k, n Operand) {
+	var room [3][Piece]float64
+	for i := 0; i < len(dst); i += Piece {
+		kernel.PeriodicSpline(dst[i:min(i+Piece, len(dst))], x.From(i, &room[0]), k.From(i, &room[1]), n.From(i, &room[2]))
+	}
+}
