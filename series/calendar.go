@@ -2,6 +2,7 @@ package series
 
 import (
 	"math"
+	"math/bits"
 	"time"
 )
 
@@ -10,16 +11,24 @@ import (
 type monthDay struct {
 	Least int `json:"least"`
 	Most  int `json:"most"` // below Least once the dates keep to no day
+	// Working is 1 if every date is the first working day of its month, and -1 if the last.
+	Working int `json:"working,omitempty"`
 }
 
 func (m *monthDay) add(at instant) {
-	if m.Most < m.Least {
+	if m.Most < m.Least && m.Working == 0 {
 		return
 	}
-	if m.Least == 0 {
-		m.Most = 31
-	}
 	t := at.wall()
+	if m.Least == 0 {
+		if m.Most, m.Working = 31, 1; t.Day() > 15 {
+			m.Working = -1
+		}
+	}
+	// A holiday may move it by one.
+	if due := workingDay(t, m.Working); t.Day() != due.Day() && t.Day() != onWeekday(due.AddDate(0, 0, m.Working), m.Working).Day() {
+		m.Working = 0
+	}
 	if m.Least = max(m.Least, t.Day()); t.Day() < 28 || t.Day() < daysIn(t) {
 		m.Most = min(m.Most, t.Day())
 	}
@@ -27,13 +36,28 @@ func (m *monthDay) add(at instant) {
 
 // months returns a step of so many seconds in months, or 0 unless the dates keep to a day.
 func (m monthDay) months(step float64) int {
-	if m.Least == 0 || m.Most < m.Least {
+	if m.Least == 0 || m.Most < m.Least && (m.Working == 0 || step == 4*week) {
 		return 0
 	}
 	return int(math.Round(step / month))
 }
 
 func daysIn(month time.Time) int { return month.AddDate(0, 1, -month.Day()).Day() }
+
+// workingDay returns the month's first weekday, or its last for a direction of -1.
+func workingDay(month time.Time, direction int) time.Time {
+	if direction < 0 {
+		return onWeekday(month.AddDate(0, 0, daysIn(month)-month.Day()), -1)
+	}
+	return onWeekday(month.AddDate(0, 0, 1-month.Day()), 1)
+}
+
+func onWeekday(t time.Time, direction int) time.Time {
+	for direction != 0 && (t.Weekday() == time.Saturday || t.Weekday() == time.Sunday) {
+		t = t.AddDate(0, 0, direction)
+	}
+	return t
+}
 
 // after returns the instant so many months after last, at the same time of day.
 func (m monthDay) after(last instant, months int) instant {
@@ -42,7 +66,42 @@ func (m monthDay) after(last instant, months int) instant {
 	}
 	t := last.wall()
 	first := t.AddDate(0, months, 1-t.Day())
-	last.Whole = first.AddDate(0, 0, min(m.Most, daysIn(first))-1).Unix() - int64(last.Zone)
+	if t = first.AddDate(0, 0, min(m.Most, daysIn(first))-1); m.Most < m.Least {
+		t = workingDay(first, m.Working)
+	}
+	last.Whole = t.Unix() - int64(last.Zone)
+	return last
+}
+
+// weekDays records the days of the week on which dates have fallen.
+type weekDays struct {
+	Seen  uint8 `json:"seen"` // a bit for each time.Weekday
+	Dates int   `json:"dates"`
+	First int64 `json:"first"`
+}
+
+func (w *weekDays) add(at instant) {
+	if w.Dates++; w.Dates == 1 {
+		w.First = at.Whole
+	}
+	w.Seen |= 1 << at.wall().Weekday()
+}
+
+// areKept reports whether there has been a date on nearly each of a few days, for three weeks or more.
+func (w weekDays) areKept(last instant) bool {
+	days, dates := float64(bits.OnesCount8(w.Seen&0x7f)), float64(w.Dates)
+	weeks := float64(last.Whole-w.First) / week
+	return days > 1 && days < 7 && dates >= 3*days && dates >= 0.8*days*weeks && dates <= days*(weeks+1)
+}
+
+// after returns the instant n of those days after last.
+func (w weekDays) after(last instant, n int) instant {
+	weeks := max(n-1, 0) / bits.OnesCount8(w.Seen&0x7f)
+	last.Whole += int64(weeks) * week
+	for n -= weeks * bits.OnesCount8(w.Seen&0x7f); n > 0; {
+		last.Whole += day
+		n -= int(w.Seen >> last.wall().Weekday() & 1)
+	}
 	return last
 }
 

@@ -10,7 +10,7 @@ import (
 
 // Future returns the row that is k median steps after the last one taken, with no observation
 // and the last inputs. Its label is spelt like the table's. Dates that keep to a day of the
-// month go by the calendar, and a series of weekdays leaves out the weekends.
+// month go by the calendar, and those that keep to some days of the week leave out the others.
 func (r *Reader) Future(k int) Row {
 	p, c := &r.state.position, &r.clock
 	row := Row{DT: cmp.Or(r.MedianDT(), r.Tick), Values: r.emptyEntry(0).values[:len(r.columns)]}
@@ -32,6 +32,9 @@ func (r *Reader) Future(k int) Row {
 	case due.months(step) > 0:
 		at = due.after(p.Last, k*due.months(step))
 		row.DT = c.span(due.after(p.Last, (k-1)*due.months(step)), at)
+	case r.state.WeekDays.areKept(p.Last):
+		at = r.state.WeekDays.after(p.Last, k)
+		row.DT = c.span(r.state.WeekDays.after(p.Last, k-1), at)
 	default:
 		at = at.plus(float64(float64(k) * step))
 	}

@@ -133,6 +133,7 @@ func (r *Reader) Next() (Row, error) {
 		s.count(row, len(r.needs.Observed))
 		if r.clock.hasDate && s.Timed {
 			s.MonthDay.add(s.Last)
+			s.WeekDays.add(s.Last)
 		}
 	}
 	return row, err

@@ -41,6 +41,7 @@ type memory struct {
 
 	Gaps     gaps        `json:"gaps"`
 	MonthDay monthDay    `json:"month_day"`
+	WeekDays weekDays    `json:"week_days,omitzero"`
 	Squares  store.Float `json:"squares"`
 }
 
