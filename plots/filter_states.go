@@ -37,7 +37,7 @@ func States(runs ...Run) Figure {
 		}
 	}
 	if len(names) > maxStates {
-		figure.Panels[0].Title = fmt.Sprintf("The first %d of %d states", maxStates, len(names))
+		figure.Panels[0].Title = fmt.Sprintf("The first %d of %d panels", maxStates, len(names))
 	}
 	return figure
 }

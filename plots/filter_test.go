@@ -49,7 +49,7 @@ func TestWideStatesAreCutShortOpenly(t *testing.T) {
 	for k := range 30 {
 		run.States = append(run.States, State{Name: fmt.Sprint("x", k), Mean: []float64{1, 2}})
 	}
-	assert.Contains(t, textsOf(t, Filter(run)), "The first 12 of 30 states")
+	assert.Contains(t, textsOf(t, Filter(run)), "The first 12 of 30 panels")
 }
 
 func TestALongArrayHasOnePanelAndOneKey(t *testing.T) {
