@@ -114,7 +114,7 @@ func (s *Series) review() {
 	seen := s.Rows.State()
 	least, most := s.Rows.RangeDT()
 	switch {
-	case !s.Text.UsesTime() && s.Rows.Uneven():
+	case s.Rows.Uneven() && s.Needs().OneStepARow():
 		hint := ""
 		if least == 0 && s.Rows.By() != "" {
 			hint = "; if it takes a further column to tell the series apart, list that too in --by"

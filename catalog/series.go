@@ -88,7 +88,7 @@ func (m *Model) Needs() series.Needs {
 	timing := m.Text.Timing()
 	needs := series.Needs{
 		Model: m.Name, Observed: m.Observed(), Inputs: m.Text.Inputs(), Covariates: m.Text.Covariates(), Aliases: m.otherNames(),
-		UsesTime: m.Text.UsesTime(), Dated: timing.Dated, Counts: timing.Counts, Driven: timing.Driven,
+		UsesTime: m.Text.UsesTime(), Stepped: timing.Stepped, Dated: timing.Dated, Counts: timing.Counts, Driven: timing.Driven,
 	}
 	if m.Text.HasPosition() {
 		for k, axis := range axes {

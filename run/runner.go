@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -189,7 +190,8 @@ func (r *runner) newFilter(built model, filters int) (*filter, error) {
 	}
 	f, err := smc.New(built, r.Particles, options...)
 	if errors.Is(err, smc.ErrUnsupported) {
-		return nil, usage.Errorf("%s has no %s proposal; linear Gaussian models have one, and every model has --proposal bootstrap", r.data.Name, r.Proposal)
+		why := cmp.Or(r.data.Text.Lacks((*smc.Proposer[float64, lang.Row])(nil)), err)
+		return nil, usage.Errorf("%s has no %s proposal, so leave out --proposal: %v", r.data.Name, r.Proposal, why)
 	}
 	return f, err
 }

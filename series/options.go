@@ -28,10 +28,14 @@ type Needs struct {
 	Spelling func(column, cell string) (float64, bool)
 
 	UsesTime bool // it reads the time or dt; otherwise it takes one step a row
+	Stepped  bool // it takes one step a row all the same
 	Dated    bool // it reads the time itself
 	Counts   bool // it observes a total since the row before, so it needs every row
 	Driven   bool // it needs its inputs even where nothing is observed
 }
+
+// OneStepARow reports whether the model's state moves alike over a short gap and a long one.
+func (n Needs) OneStepARow() bool { return !n.UsesTime || n.Stepped }
 
 // Names lists the observed columns, and then the inputs.
 func (n Needs) Names() []string { return slices.Concat(n.Observed, n.Inputs) }

@@ -69,7 +69,7 @@ func (s *source) setRhythm() error {
 
 // fills tells whether the model would go wrong over an absent row.
 func (s *source) fills() bool {
-	return s.options.Interval != None && (!s.needs.UsesTime || s.needs.Counts)
+	return s.options.Interval != None && (s.needs.OneStepARow() || s.needs.Counts)
 }
 
 // rhythm returns the series' own, as far as the rows show it.
@@ -292,7 +292,7 @@ func (r *Reader) absentBefore(p *position, e *entry, at instant) (*entry, error)
 		return nil, err
 	}
 	h, taken := r.rhythm(), 0
-	if !r.needs.UsesTime {
+	if r.needs.OneStepARow() {
 		taken = p.Untimed // Each of those was a step.
 	}
 	n := r.lacking(h, p.Last, at)

@@ -13,6 +13,7 @@ import (
 //	Unwrap() any            // the model that it wraps, whose abilities it shares
 //	Lacks(ability any) error // given a nil *A: why it cannot be an A, or nil
 //
+// An inherited Lacks says nothing of an ability whose methods are all the model's own.
 // A model that embeds another and replaces one of its three methods loses the abilities that
 // restate that method, unless it replaces them too: an inherited [Proposer] would weigh by
 // the old likelihood. What a model shares through Unwrap it vouches for; package smctest checks that.
@@ -36,7 +37,7 @@ func As[A any](model any) (A, error) {
 func find[A any](model any) (ability A, ok bool, why error) {
 	for model != nil {
 		if m, ok := model.(interface{ Lacks(ability any) error }); ok {
-			if why := m.Lacks((*A)(nil)); why != nil {
+			if why := m.Lacks((*A)(nil)); why != nil && !overrides[A](model) {
 				return ability, false, why
 			}
 		}

@@ -23,7 +23,7 @@ func (f *Filter[S, Y]) Particles() []S {
 	return slices.Clip(f.x)
 }
 
-// Weights returns the weights, which add up to 1, in dst.
+// Weights returns the weights, which add up to 1, in dst. One below 1e-150 may come out as 0.
 func (f *Filter[S, Y]) Weights(dst []float64) []float64 {
 	if f.model.exact == nil {
 		f.keeper.wanted = true

@@ -24,7 +24,7 @@ type Describer[S any] interface {
 }
 
 // A Monotone is a [Describer] with derived components that rise with another one, as exp(x) does.
-// Summaries take their quantiles from that one's, which saves a search.
+// Summaries take their quantiles from that one's, which saves a search. An exact filter needs no draws for them.
 type Monotone interface {
 	// RisesWith returns the component, itself not derived, of which k is a rising function, or -1.
 	RisesWith(k int) int

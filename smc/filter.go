@@ -8,8 +8,8 @@ import (
 	"github.com/kish-smc/kish/internal/num"
 )
 
-// MaxParticles is the most particles that a filter can have. Each takes 20 bytes and two
-// copies of its state.
+// MaxParticles is the most particles that a filter can have. Each takes two copies of its state
+// and 20 bytes, or 28 if the weights are read between rows.
 const MaxParticles = 1 << 30
 
 // maxStateBytes limits one copy of all the states.

@@ -35,6 +35,22 @@ func checkInherited[A any](model any, unwraps bool) error {
 	return err
 }
 
+var overridden sync.Map // of inheritance, to a bool
+
+// overrides reports whether a model has all of an ability's methods from nearer than its Lacks.
+func overrides[A any](model any) bool {
+	key := inheritance{model: reflect.TypeOf(model), ability: reflect.TypeFor[A]()}
+	found, ok := overridden.Load(key)
+	if !ok {
+		all := true
+		for method := range key.ability.Methods() {
+			all = all && depth(key.model, method.Name) < depth(key.model, "Lacks")
+		}
+		found, _ = overridden.LoadOrStore(key, all)
+	}
+	return found.(bool)
+}
+
 func (k inheritance) check() error {
 	for method := range k.ability.Methods() {
 		source := method.Name

@@ -82,11 +82,12 @@ func mixtureQuantile(centers, sds []float64, level, mean, sd float64) float64 {
 type mixture struct {
 	means, variances [][]float64
 	weights          summary.Weights
+	isExact          bool
 }
 
 func (m *binding[S, Y]) mixtureOf(x []S, w []float64) *mixture {
 	n := len(w)
-	all, mix := make([]float64, n*m.wholeWidth), &mixture{weights: summary.Check(w, n)}
+	all, mix := make([]float64, n*m.wholeWidth), &mixture{weights: summary.Check(w, n), isExact: m.exact != nil}
 	m.marginal.Variances(NewBlock(0), x, all)
 	for k := range m.wholeWidth {
 		mix.means, mix.variances = append(mix.means, make([]float64, n)), append(mix.variances, unlessZero(all[k*n:][:n]))

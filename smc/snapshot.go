@@ -83,22 +83,23 @@ func (s *Snapshot[S]) Summarize(dst []Summary, levels ...float64) []Summary {
 	room := columns.Get().(*[]float64)
 	column := *room
 	defer func() { *room = column; columns.Put(room) }()
-	x, w := s.Particles, s.Weights
-	if x == nil && s.redraw != nil {
-		x, w = s.redraw()
-	}
-	checked, quantiles := summary.Check(w, len(w)), quantilesOf(s.describer, dst, levels)
+	x, w, checked := s.Particles, s.Weights, summary.Check(s.Weights, len(s.Weights))
+	risers := risersOf(s.describer, dst, levels, s.mixture != nil && s.mixture.isExact)
 	for k := range dst {
 		if mix := s.mixture; mix != nil && !dst[k].Derived {
 			column = append(column[:0], mix.means[k]...)
 			dst[k].fillMixture(column, mix.variances[k], mix.weights, levels)
-		} else {
+		} else if !risers.settles(k) {
+			if x == nil && s.redraw != nil {
+				x, w = s.redraw()
+				checked = summary.Check(w, len(w))
+			}
 			column = num.Resize(column, len(w))
 			s.describer.Column(column, x, k)
-			dst[k].fill(column, checked, quantiles.toFind(k))
+			dst[k].fill(column, checked, risers.levelsFor(k))
 		}
 	}
-	quantiles.derive(dst)
+	risers.derive(dst)
 	return dst
 }
 

@@ -2,7 +2,6 @@ package smc
 
 import (
 	"math"
-	"slices"
 
 	"github.com/kish-smc/kish/internal/kernel"
 	"github.com/kish-smc/kish/internal/num"
@@ -22,7 +21,7 @@ type Summary struct {
 type estimates[S any] struct {
 	describer Describer[S] // found at first use
 	summaries []Summary
-	quantiles quantiles
+	risers    risers
 	checked   summary.Weights
 	variances []float64 // of a marginal model, a column for each component
 	exams     []exam
@@ -42,14 +41,14 @@ func (f *Filter[S, Y]) Summarize(dst []Summary, levels ...float64) []Summary {
 		return dst[:0]
 	}
 	dst = named(dst, f.describe().Components())
-	f.summaries, f.quantiles = dst, quantilesOf(f.describer, dst, append(f.quantiles.levels[:0], levels...))
+	f.summaries, f.risers = dst, risersOf(f.describer, dst, append(f.risers.levels[:0], levels...), f.model.exact != nil)
 	f.prepareSummaries()
 	f.checked, f.keeper.wanted = summary.Check(f.spareW.logw, f.w.n), true
 	f.runOn(f.hire(f.w.blocks()), len(dst), f.jobs.summarize)
 	if f.model.marginal != nil {
 		f.summarizeDerived(dst)
 	}
-	f.quantiles.derive(dst)
+	f.risers.derive(dst)
 	return dst
 }
 
@@ -58,13 +57,13 @@ func (f *Filter[S, Y]) summarizeDerived(summaries []Summary) {
 	var x []S
 	var column []float64
 	for k := range summaries {
-		if !summaries[k].Derived {
+		if !summaries[k].Derived || f.risers.settles(k) {
 			continue
 		} else if x == nil {
 			x, column, f.plain = f.Particles(), make([]float64, f.Len()), f.Weights(f.plain)
 		}
 		f.describer.Column(column, x, k)
-		summaries[k].fill(column, summary.Check(f.plain, len(column)), f.quantiles.toFind(k))
+		summaries[k].fill(column, summary.Check(f.plain, len(column)), f.risers.levelsFor(k))
 	}
 }
 
@@ -101,7 +100,7 @@ func (f *Filter[S, Y]) summarizeComponent(wk *worker, k, _ int) {
 	}
 	wk.column = num.Resize(wk.column, f.w.n)
 	f.column(wk.column, k)
-	f.summaries[k].fillMixture(wk.column, f.ownVariances(k), f.checked, f.quantiles.toFind(k))
+	f.summaries[k].fillMixture(wk.column, f.ownVariances(k), f.checked, f.risers.levelsFor(k))
 }
 
 // column goes by blocks, so that a component that takes several passes stays in the cache.
@@ -109,35 +108,6 @@ func (f *Filter[S, Y]) column(dst []float64, k int) {
 	for block := range f.w.blocks() {
 		first, end := f.w.span(block)
 		f.model.column(f.describer, dst[first:end], f.states(block), k)
-	}
-}
-
-// quantiles says which of the components' quantiles must be found, and derives the others.
-type quantiles struct {
-	levels   []float64
-	monotone Monotone // or nil
-}
-
-func quantilesOf(describer any, summaries []Summary, levels []float64) (q quantiles) {
-	if q.levels = levels; len(levels) > 0 && slices.ContainsFunc(summaries, func(s Summary) bool { return s.Derived }) {
-		q.monotone, _, _ = find[Monotone](describer)
-	}
-	return q
-}
-
-func (q quantiles) toFind(k int) []float64 {
-	if q.monotone != nil && q.monotone.RisesWith(k) >= 0 {
-		return nil
-	}
-	return q.levels
-}
-
-func (q quantiles) derive(summaries []Summary) {
-	for k := 0; k < len(summaries) && q.monotone != nil; k++ {
-		if s, from := &summaries[k], q.monotone.RisesWith(k); from >= 0 {
-			s.Quantiles = append(s.Quantiles[:0], summaries[from].Quantiles...)
-			q.monotone.Rise(s.Quantiles, k)
-		}
 	}
 }
 

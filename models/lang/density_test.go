@@ -99,7 +99,7 @@ func TestAMissingDensityHasItsReason(t *testing.T) {
 		"b ~ normal(b, 1); s ~ gamma(2, 2); a ~ normal(a, s)":    "a depends on more than one draw",
 		"b ~ normal(b, 1); z ~ normal(a, 1); a = abs(z)":         "a is a function of the draw z whose density is not known",
 		"b ~ normal(b, 1); k ~ poisson(2); a += k":               "a is a function of the draw k whose density is not known",
-		"b ~ normal(b, 1); repeat 4 { a ~ normal(a, sqrt(dt)) }": "a depends on draws through a repeat",
+		"b ~ normal(b, 1); repeat 4 { a ~ normal(a, sqrt(dt)) }": "a depends on draws through substeps",
 	} {
 		_, err := smc.As[smc.Densities[float64, lang.Row]](withStep(t, two, step))
 		assert.ErrorIs(t, err, smc.ErrUnsupported, step)

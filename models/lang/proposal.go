@@ -20,7 +20,7 @@ func (c *compiled) deriveProposals() (p proposals, _ error) {
 	defer c.deriving.Unlock()
 	system, why := split.System()
 	if k := slices.IndexFunc(split.Why, func(why *syntax.Error) bool { return why != nil }); k >= 0 {
-		why = split.Why[k]
+		return p, c.lacking("no proposal can be derived: "+c.checked.States[k].Name+" is not linear and Gaussian", split.Why[k])
 	} else if why == nil && (system.Size == 0 || !split.Exact()) {
 		return p, errors.New("no proposal can be derived, since the model is not linear and Gaussian")
 	}

@@ -47,3 +47,15 @@ func TestOnlyALinearModelHasAProposal(t *testing.T) {
 		assert.ErrorContains(t, err, "no proposal can be derived")
 	}
 }
+
+type flatLookAhead struct{ *lang.Model }
+
+func (flatLookAhead) LookAhead(_ *smc.Block, _ lang.Row, _, out []float64) { clear(out) }
+
+func TestAModelInGoMayAddWhatItsTextLacks(t *testing.T) {
+	m := flatLookAhead{compile(t, exampleText(t, "sv"))}
+	_, err := smc.New(m, 10, smc.WithLookAhead())
+	require.NoError(t, err)
+	_, err = smc.New(m, 10, smc.WithProposal())
+	require.ErrorIs(t, err, smc.ErrUnsupported)
+}

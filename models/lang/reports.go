@@ -14,7 +14,12 @@ import (
 // addReports compiles each when it is first shown, which in a fit is never.
 func (c *compiled) addReports() {
 	for _, report := range c.checked.Reports {
-		c.shown = append(c.shown, smc.Component{Name: report.Site.Name, Derived: true})
+		shown := smc.Component{Name: report.Site.Name, Derived: true}
+		if shown.Angle, shown.Degrees = ir.Circular(report.Node); report.Node.Kind == ir.State {
+			state := c.checked.States[report.Node.Index]
+			shown.Angle, shown.Degrees = state.Angle, state.Degrees
+		}
+		c.shown = append(c.shown, shown)
 		c.reports = append(c.reports, sync.OnceValue(func() *vm.Program {
 			c.deriving.Lock()
 			defer c.deriving.Unlock()

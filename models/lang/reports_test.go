@@ -1,9 +1,11 @@
 package lang_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kish-smc/kish/models/lang"
 	"github.com/kish-smc/kish/smc"
@@ -34,6 +36,31 @@ report r = `
 	}
 }
 
+func TestARisingReportOfAnExactModelIsExact(t *testing.T) {
+	m := compile(t, "version 2\ninit { x ~ normal(1, 3) }\nobserve { y ~ normal(x, 1) }\nreport r = exp(x)")
+	f, err := smc.New(m, 10)
+	require.NoError(t, err)
+	_, err = f.Step(lang.Row{})
+	require.NoError(t, err)
+	for _, got := range [][]smc.Summary{f.Summarize(nil, 0.5), f.Snapshot().Summarize(nil, 0.5)} {
+		assert.InEpsilon(t, math.Exp(5.5), got[1].Mean, 1e-12)
+		assert.InEpsilon(t, math.Exp(5.5)*math.Sqrt(math.Expm1(9)), got[1].SD, 1e-12)
+		assert.InEpsilon(t, math.E, got[1].Quantiles[0], 1e-12)
+	}
+}
+
+func TestAReportedAngleIsAveragedOnTheCircle(t *testing.T) {
+	const text = `version 2
+init { vx = -5; vy ~ normal(0, 0.05); z ~ normal(pi, 0.01); a = wrap(z) }
+observe { y ~ normal(vy, 1) }
+report r = `
+	for report, turn := range map[string]float64{"atan2(vy, vx)": 2 * math.Pi, "a": 2 * math.Pi, "mod(vy, 360)": 360} {
+		summaries := filter(t, compile(t, text+report), []lang.Row{{}}, 100).Summarize(nil)
+		got, want := summaries[len(summaries)-1], map[bool]float64{true: math.Pi}[turn < 7]
+		assert.InDelta(t, 0, math.Remainder(got.Mean-want, turn), 4*0.05/10, report)
+	}
+}
+
 type squaredReport struct{ *lang.Model }
 
 func (m squaredReport) Column(dst, x []float64, k int) {
@@ -45,8 +72,8 @@ func (m squaredReport) Column(dst, x []float64, k int) {
 func TestAReplacedColumnHasItsOwnQuantiles(t *testing.T) {
 	m := compile(t, "version 2\ninit { x ~ normal(0, 1) }\nobserve { y ~ normal(x, 1) }\nreport r = 2*x")
 	f, err := smc.New(squaredReport{m}, 100)
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	_, err = f.Step(lang.Row{})
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	assert.Positive(t, f.Summarize(nil, 0.05)[1].Quantiles[0])
 }

@@ -108,9 +108,9 @@ type rowError struct {
 func (e *rowError) Error() string { return e.message }
 func (e *rowError) Unwrap() error { return e.err }
 
-// startError explains a failure at the starting values. It passes on nil and cancellation.
+// startError explains a failure at the starting values. It passes on nil, and what no values would mend.
 func (p *Plan) startError(err error) error {
-	if err == nil || cancelled(err) {
+	if err == nil || cancelled(err) || errors.Is(err, smc.ErrUnsupported) {
 		return err
 	}
 	start := "the start (" + p.describe(p.start()) + ")"

@@ -52,10 +52,11 @@ func replicate(t *testing.T, runs int, want []float64, estimates func(seed uint6
 
 func TestFirstStateUsesLaterRows(t *testing.T) {
 	for name, options := range map[string][]smc.Option{
-		"never resampling":  {smc.WithThreshold(0)},
-		"always resampling": {smc.WithThreshold(1)},
-		"guided":            {smc.WithProposal()},
-		"auxiliary":         {smc.WithLookAhead(), smc.WithThreshold(1)},
+		"never resampling":                  {smc.WithThreshold(0)},
+		"always resampling":                 {smc.WithThreshold(1)},
+		"resampling only by the look-ahead": {smc.WithLookAhead(), smc.WithThreshold(0.7)},
+		"guided":                            {smc.WithProposal()},
+		"auxiliary":                         {smc.WithLookAhead(), smc.WithThreshold(1)},
 	} {
 		for _, o := range []smooth.Options{{Method: smooth.Ancestral}, {}, {Moves: 8, Paths: 700}} {
 			t.Run(fmt.Sprint(name, o.Method, o.Moves), func(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/kish-smc/kish/cmd/kish/internal/ui"
 	"github.com/kish-smc/kish/internal/usage"
 	"github.com/kish-smc/kish/internal/words"
+	"github.com/kish-smc/kish/smc"
 	"github.com/kish-smc/kish/smc/fit"
 )
 
@@ -139,7 +140,13 @@ func describeModel(w io.Writer, m *catalog.Model) {
 	if at := equations.FindStringIndex(m.Text.Source()); at != nil && m.BuiltIn {
 		fmt.Fprintln(w, m.Text.Source()[at[0]:])
 	}
-	fmt.Fprintf(w, "State\t%s\nObserved\t%s\n", listed(stateNames(m)), listed(m.Observed()))
+	names := stateNames(m)
+	if k := slices.IndexFunc(m.Components(), func(c smc.Component) bool { return c.Derived }); k >= 0 {
+		fmt.Fprintf(w, "State\t%s\nReports\t%s\n", listed(names[:k]), listed(names[k:]))
+	} else {
+		fmt.Fprintf(w, "State\t%s\n", listed(names))
+	}
+	fmt.Fprintf(w, "Observed\t%s\n", listed(m.Observed()))
 	if inputs := m.Text.Inputs(); len(inputs) > 0 {
 		fmt.Fprintf(w, "Inputs\t%s\n", listed(inputs))
 	}
@@ -149,7 +156,7 @@ func describeModel(w io.Writer, m *catalog.Model) {
 	for _, a := range m.Text.Data() {
 		fmt.Fprintf(w, "Data\t%s%s\n", a.Name, strings.ReplaceAll(strings.TrimSuffix(fmt.Sprint(a.Sizes), "[]"), " ", ", "))
 	}
-	if m.Text.UsesTime() {
+	if !m.Needs().OneStepARow() {
 		fmt.Fprintln(w, "Time\tuses the time of each row")
 	} else {
 		fmt.Fprintln(w, "Time\tone step a row")

@@ -60,13 +60,13 @@ func (b *builder) repeat(s syntax.Statement) {
 func (b *builder) passes(s syntax.Statement) *ir.Node {
 	value := b.expr(s.Value)
 	if s.Verb == syntax.Every {
-		if b.UsesTime = true; value.Kind == ir.Constant && !(value.Value > 0 && value.Value < math.Inf(1)) {
+		if value.Kind == ir.Constant && !(value.Value > 0 && value.Value < math.Inf(1)) {
 			b.fail(s.Value.Pos, "the length of a substep is %s, but must be positive and finite", ir.Number(value.Value))
 		}
 		if value.Kind != ir.Constant {
 			value = b.unless(b.apply("<=", b.apply("/", b.Constant(1), value), b.Constant(0)), value)
 		}
-		return b.Apply(ceil, b.apply("*", b.apply("/", b.now(ir.Interval, s.Pos), value), b.Constant(1-1e-6)))
+		return b.Apply(ceil, b.apply("*", b.apply("/", b.interval(s.Pos), value), b.Constant(1-1e-6)))
 	} else if value.Func == ceil {
 		return b.Apply(ceil, b.apply("*", value.Args[0], b.Constant(1-1e-12)))
 	}

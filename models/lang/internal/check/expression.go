@@ -103,8 +103,7 @@ func (b *builder) read(pos syntax.Pos, e element) *ir.Node {
 	case name == accuracy && b.file.Position != nil:
 		return b.clock(ir.Accuracy, pos)
 	case name == "dt":
-		b.UsesTime = true
-		return b.now(ir.Interval, pos)
+		return b.interval(pos)
 	case len(b.members[e.base]) > 0 && b.variables[name] == nil:
 		b.fail(pos, "%s", b.explainElement(pos, e))
 	default:
@@ -240,4 +239,10 @@ func suggestOrList(name string, known []string) string {
 		return advice
 	}
 	return "; the choices are " + strings.Join(known, ", ")
+}
+
+// interval reads dt.
+func (b *builder) interval(pos syntax.Pos) *ir.Node {
+	b.UsesTime, b.StepUsesDT = true, b.StepUsesDT || b.section != nil && b.section == b.file.Step
+	return b.now(ir.Interval, pos)
 }

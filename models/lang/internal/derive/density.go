@@ -117,7 +117,7 @@ func (d *deriver) arguments(n *ir.Node) []*ir.Node {
 // hidden draw upwards. x is nil where the Target does not give that value.
 func (d *deriver) law(n, x *ir.Node) ir.Term {
 	if n.Kind == ir.Result {
-		d.fail(n.Args[0].Loop.Site.Pos, "%s depends on draws through a repeat", d.out.Site.Name)
+		d.fail(n.Args[0].Loop.Site.Pos, "%s depends on draws through substeps", d.out.Site.Name)
 		return ir.Term{}
 	}
 	args := d.arguments(n)

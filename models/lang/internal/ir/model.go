@@ -21,6 +21,7 @@ type Model struct {
 	Inputs, Covariates []string
 	Data               []Array
 	UsesTime           bool // it reads time or dt
+	StepUsesDT         bool
 
 	Start      Output   // how long before the first row Init holds; its Node may be nil
 	Init, Step []Output // for each component; Step reads the one before as State nodes

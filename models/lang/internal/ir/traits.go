@@ -88,8 +88,13 @@ func (m *Model) findStateTraits(init, step Task) {
 		for n.Kind == Result {
 			n = n.Args[0].Args[1]
 		}
-		m.States[k].Angle, m.States[k].Degrees = math.Abs(turnOf(n)-2*math.Pi) < 0.005, turnOf(n) == 360
+		m.States[k].Angle, m.States[k].Degrees = Circular(n)
 	}
+}
+
+// Circular reports whether n is kept in range as an angle, or as a bearing.
+func Circular(n *Node) (angle, degrees bool) {
+	return math.Abs(turnOf(n)-2*math.Pi) < 0.005, turnOf(n) == 360
 }
 
 // turnOf returns the length of the range that n is wrapped into, which may be shifted afterwards, or 0.
