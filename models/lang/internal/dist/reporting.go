@@ -76,7 +76,7 @@ var betaBinomial = &Family{
 		return binomial.Draw(r, Args{a[0], beta.Draw(r, Args{a[1], a[2]})})
 	},
 	logDensity: func(k float64, a Args) float64 { return kernel.BetaBinomialLogMassOf(k, a[0], a[1], a[2]) },
-	overBlock: betaBinomialOverBlock,
+	overBlock:  betaBinomialOverBlock,
 	drawBlock: func(r *random.Stream, dst, spare []float64, args Operands) {
 		drawBetas(r, spare, dst, Operands{args[1], args[2]})
 		r.FillBinomial(dst, args[0].Spread(dst), spare)
