@@ -104,7 +104,7 @@ func TestTheDefaultFilterIsCalibrated(t *testing.T) {
 			got, want := traceOf(t, m, rows, particles, seed), traceOf(t, m, rows, 8*particles, seed+1e6)
 			var worst, bands, covered float64
 			for row, state := range got.states {
-				for c, s := range state {
+				for c, s := range state[:m.Width()] { // and not the reports
 					exact := want.states[row][c]
 					if s.Discrete { // Its bands hold more than they say, and its sd may be all in rare values.
 						worst = max(worst, math.Abs(s.Mean-exact.Mean)/max(exact.SD, 1))

@@ -25,11 +25,11 @@ func TestTextFormsMeetTheReferenceStates(t *testing.T) {
 		m, rows := c.load(t)
 		means, sds := make([][]float64, m.Width()), make([][]float64, m.Width())
 		for seed := range uint64(replicates) {
-			for k, s := range filter(t, m, rows, 20_000, smc.WithSeed(seed)).Summarize(nil) {
+			for k, s := range filter(t, m, rows, 20_000, smc.WithSeed(seed)).Summarize(nil)[:m.Width()] {
 				means[k], sds[k] = append(means[k], s.Mean), append(sds[k], s.SD)
 			}
 		}
-		for k, component := range m.Components() {
+		for k, component := range m.Components()[:m.Width()] {
 			for key, got := range map[string][]float64{"last_filtered_mean": means[k], "last_filtered_sd": sds[k]} {
 				mean, sd := stat.MeanStdDev(got, nil)
 				variance := sd * sd / replicates
