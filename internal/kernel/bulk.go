@@ -424,15 +424,23 @@ func BinomialsOfNormals(dst []float64, n []float64, p []float64, variance []floa
 	}
 }
 
-// WalkStart does [WalkStartOf] for each element.
-func WalkStart(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) {
-	rest = rest[:len(odds):len(rest)]
-	mass = mass[:len(odds):len(mass)]
+// FirstLogMass does [firstLogMassOf] for each element.
+func FirstLogMass(odds []float64, logMass []float64, n []float64, p []float64) {
+	logMass = logMass[:len(odds):len(logMass)]
 	n = n[:len(odds):len(n)]
 	p = p[:len(odds):len(p)]
-	u = u[:len(odds):len(u)]
-	for i := walkStartBulk(odds, rest, mass, n, p, u); i < len(odds); i++ {
-		odds[i], rest[i], mass[i] = WalkStartOf(n[i], p[i], u[i])
+	for i := firstLogMassBulk(odds, logMass, n, p); i < len(odds); i++ {
+		odds[i], logMass[i] = firstLogMassOf(n[i], p[i])
+	}
+}
+
+// FirstMass does [firstMassOf] for each element.
+func FirstMass(rest []float64, mass []float64, logMass []float64, u []float64) {
+	mass = mass[:len(rest):len(mass)]
+	logMass = logMass[:len(rest):len(logMass)]
+	u = u[:len(rest):len(u)]
+	for i := firstMassBulk(rest, mass, logMass, u); i < len(rest); i++ {
+		rest[i], mass[i] = firstMassOf(logMass[i], u[i])
 	}
 }
 

@@ -22086,20 +22086,18 @@ done:
 	MOVQ AX, ret+120(FP)
 	RET
 
-// func walkStartBulk(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) int
+// func firstLogMassBulk(odds []float64, logMass []float64, n []float64, p []float64) int
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
-TEXT ·walkStartBulk(SB), NOSPLIT, $0-152
+TEXT ·firstLogMassBulk(SB), NOSPLIT, $0-104
 	XORQ AX, AX
 	MOVQ odds_len+8(FP), CX
 	CMPB ·active+0(SB), $0x01
 	JB   done
 	JE   avx2
-	MOVQ n_base+72(FP), DX
-	MOVQ p_base+96(FP), BX
-	MOVQ u_base+120(FP), SI
-	MOVQ odds_base+0(FP), DI
-	MOVQ rest_base+24(FP), R8
-	MOVQ mass_base+48(FP), R9
+	MOVQ n_base+48(FP), DX
+	MOVQ p_base+72(FP), BX
+	MOVQ odds_base+0(FP), SI
+	MOVQ logMass_base+24(FP), DI
 	LEAQ -8(CX), CX
 	CMPQ AX, CX
 	JG   x8_4
@@ -22107,102 +22105,74 @@ TEXT ·walkStartBulk(SB), NOSPLIT, $0-152
 x8_3:
 	VMOVUPD          (DX)(AX*8), Z0
 	VMOVUPD          (BX)(AX*8), Z1
-	VMOVUPD          (SI)(AX*8), Z2
-	VBROADCASTSD     ·literals+896(SB), Z3
-	VSUBPD           Z1, Z3, Z3
-	VMINPD           Z1, Z3, Z1
-	VSUBPD.BCST      ·literals+896(SB), Z1, Z3
-	VDIVPD           Z3, Z1, Z3
-	VMULPD           Z1, Z1, Z4
-	VBROADCASTSD     ·literals+8000(SB), Z5
-	VFMADD231PD.BCST ·literals+7968(SB), Z1, Z5
-	VFMADD213PD.BCST ·literals+7072(SB), Z1, Z5
-	VFMADD213PD.BCST ·literals+2016(SB), Z1, Z5
-	VFMSUB213PD      Z1, Z4, Z5
+	VBROADCASTSD     ·literals+896(SB), Z2
+	VSUBPD           Z1, Z2, Z2
+	VMINPD           Z1, Z2, Z1
+	VSUBPD.BCST      ·literals+896(SB), Z1, Z2
+	VDIVPD           Z2, Z1, Z2
+	VMULPD           Z1, Z1, Z3
+	VBROADCASTSD     ·literals+8000(SB), Z4
+	VFMADD231PD.BCST ·literals+7968(SB), Z1, Z4
+	VFMADD213PD.BCST ·literals+7072(SB), Z1, Z4
+	VFMADD213PD.BCST ·literals+2016(SB), Z1, Z4
+	VFMSUB213PD      Z1, Z3, Z4
 	VCMPPD.BCST      $0x0e, ·literals+8032(SB), Z1, K1
 	KORTESTB         K1, K1
 	JZ               x8_2
-	VBROADCASTSD     ·literals+896(SB), Z4
-	VSUBPD           Z1, Z4, Z4
-	VBROADCASTSD     ·literals+896(SB), Z6
-	VSUBPD           Z4, Z6, Z6
-	VSUBPD           Z1, Z6, Z1
-	VBROADCASTSD     ·literals+896(SB), Z6
-	VSUBPD           Z3, Z6, Z6
-	VPADDQ.BCST      ·literals+1344(SB), Z4, Z4
-	VPSRLQ           $0x34, Z4, Z7
-	VORPD.BCST       ·literals+768(SB), Z7, Z7
-	VSUBPD.BCST      ·literals+1376(SB), Z7, Z7
-	VANDPD.BCST      ·literals+1408(SB), Z4, Z4
-	VPADDQ.BCST      ·literals+1440(SB), Z4, Z4
-	VSUBPD.BCST      ·literals+896(SB), Z4, Z4
-	VADDPD.BCST      ·literals+1632(SB), Z4, Z8
-	VDIVPD           Z8, Z4, Z8
-	VMULPD           Z8, Z8, Z9
-	VBROADCASTSD     ·literals+1696(SB), Z10
-	VFMADD231PD.BCST ·literals+1664(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1728(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1760(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1792(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1824(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1856(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1888(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1920(SB), Z9, Z10
-	VFMADD213PD.BCST ·literals+1952(SB), Z9, Z10
-	VMULPD.BCST      ·literals+192(SB), Z4, Z11
-	VMULPD           Z4, Z11, Z11
-	VFMADD213PD      Z11, Z10, Z9
-	VMULPD.BCST      ·literals+288(SB), Z7, Z10
-	VFMADD231PD      Z9, Z8, Z10
-	VSUBPD           Z10, Z11, Z8
-	VSUBPD           Z8, Z4, Z4
-	VFMADD231PD.BCST ·literals+256(SB), Z7, Z4
-	VFMADD231PD      Z1, Z6, Z4
-	VBLENDMPD        Z4, Z5, K1, Z5
+	VBROADCASTSD     ·literals+896(SB), Z3
+	VSUBPD           Z1, Z3, Z3
+	VBROADCASTSD     ·literals+896(SB), Z5
+	VSUBPD           Z3, Z5, Z5
+	VSUBPD           Z1, Z5, Z1
+	VBROADCASTSD     ·literals+896(SB), Z5
+	VSUBPD           Z2, Z5, Z5
+	VPADDQ.BCST      ·literals+1344(SB), Z3, Z3
+	VPSRLQ           $0x34, Z3, Z6
+	VORPD.BCST       ·literals+768(SB), Z6, Z6
+	VSUBPD.BCST      ·literals+1376(SB), Z6, Z6
+	VANDPD.BCST      ·literals+1408(SB), Z3, Z3
+	VPADDQ.BCST      ·literals+1440(SB), Z3, Z3
+	VSUBPD.BCST      ·literals+896(SB), Z3, Z3
+	VADDPD.BCST      ·literals+1632(SB), Z3, Z7
+	VDIVPD           Z7, Z3, Z7
+	VMULPD           Z7, Z7, Z8
+	VBROADCASTSD     ·literals+1696(SB), Z9
+	VFMADD231PD.BCST ·literals+1664(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1728(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1760(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1792(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1824(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1856(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1888(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1920(SB), Z8, Z9
+	VFMADD213PD.BCST ·literals+1952(SB), Z8, Z9
+	VMULPD.BCST      ·literals+192(SB), Z3, Z10
+	VMULPD           Z3, Z10, Z10
+	VFMADD213PD      Z10, Z9, Z8
+	VMULPD.BCST      ·literals+288(SB), Z6, Z9
+	VFMADD231PD      Z8, Z7, Z9
+	VSUBPD           Z9, Z10, Z7
+	VSUBPD           Z7, Z3, Z3
+	VFMADD231PD.BCST ·literals+256(SB), Z6, Z3
+	VFMADD231PD      Z1, Z5, Z3
+	VBLENDMPD        Z3, Z4, K1, Z4
 
 x8_2:
-	VMULPD           Z5, Z0, Z0
-	VMULPD.BCST      ·literals+0(SB), Z0, Z1
-	VRNDSCALEPD      $0x08, Z1, Z1
-	VFMADD231PD.BCST ·literals+3424(SB), Z1, Z0
-	VFMADD231PD.BCST ·literals+3552(SB), Z1, Z0
-	VMULPD           Z0, Z0, Z4
-	VMULPD           Z0, Z0, Z5
-	VBROADCASTSD     ·literals+3776(SB), Z6
-	VFMADD231PD.BCST ·literals+3840(SB), Z5, Z6
-	VBROADCASTSD     ·literals+3744(SB), Z7
-	VFMADD231PD.BCST ·literals+3808(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3712(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3680(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+3648(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3616(SB), Z5, Z7
-	VFMADD213PD.BCST ·literals+128(SB), Z5, Z6
-	VFMADD213PD.BCST ·literals+3584(SB), Z7, Z5
-	VFMADD231PD      Z0, Z6, Z5
-	VFMADD213PD.BCST ·literals+192(SB), Z0, Z5
-	VFMADD231PD      Z4, Z5, Z0
-	VADDPD.BCST      ·literals+896(SB), Z0, Z0
-	VADDPD.BCST      ·literals+3872(SB), Z1, Z1
-	VPSLLQ           $0x34, Z1, Z1
-	VMULPD           Z1, Z0, Z0
-	VSUBPD           Z0, Z2, Z1
-	VMOVUPD          Z3, (DI)(AX*8)
-	VMOVUPD          Z1, (R8)(AX*8)
-	VMOVUPD          Z0, (R9)(AX*8)
-	ADDQ             $0x08, AX
-	CMPQ             AX, CX
-	JLE              x8_3
+	VMULPD  Z4, Z0, Z0
+	VMOVUPD Z2, (SI)(AX*8)
+	VMOVUPD Z0, (DI)(AX*8)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JLE     x8_3
 
 x8_4:
 	JMP leave
 
 avx2:
-	MOVQ n_base+72(FP), DX
-	MOVQ p_base+96(FP), BX
-	MOVQ u_base+120(FP), SI
-	MOVQ odds_base+0(FP), DI
-	MOVQ rest_base+24(FP), R8
-	MOVQ mass_base+48(FP), R9
+	MOVQ n_base+48(FP), DX
+	MOVQ p_base+72(FP), BX
+	MOVQ odds_base+0(FP), SI
+	MOVQ logMass_base+24(FP), DI
 	LEAQ -4(CX), CX
 	CMPQ AX, CX
 	JG   x4_8
@@ -22261,45 +22231,122 @@ x4_7:
 	VBLENDVPD   Y2, Y4, Y3, Y3
 
 x4_6:
-	VMULPD      (DX)(AX*8), Y3, Y0
-	VMULPD      ·literals+0(SB), Y0, Y2
-	VROUNDPD    $0x08, Y2, Y2
-	VFMADD231PD ·literals+3424(SB), Y2, Y0
-	VFMADD231PD ·literals+3552(SB), Y2, Y0
-	VMULPD      Y0, Y0, Y3
-	VMULPD      Y0, Y0, Y4
-	VMOVUPD     ·literals+3776(SB), Y5
-	VFMADD231PD ·literals+3840(SB), Y4, Y5
-	VMOVUPD     ·literals+3744(SB), Y6
-	VFMADD231PD ·literals+3808(SB), Y4, Y6
-	VFMADD213PD ·literals+3712(SB), Y4, Y5
-	VFMADD213PD ·literals+3680(SB), Y4, Y6
-	VFMADD213PD ·literals+3648(SB), Y4, Y5
-	VFMADD213PD ·literals+3616(SB), Y4, Y6
-	VFMADD213PD ·literals+128(SB), Y4, Y5
-	VFMADD213PD ·literals+3584(SB), Y6, Y4
-	VFMADD231PD Y0, Y5, Y4
-	VFMADD213PD ·literals+192(SB), Y0, Y4
-	VFMADD231PD Y3, Y4, Y0
-	VADDPD      ·literals+896(SB), Y0, Y0
-	VADDPD      ·literals+3872(SB), Y2, Y2
-	VPSLLQ      $0x34, Y2, Y2
-	VMULPD      Y2, Y0, Y0
-	VMOVUPD     (SI)(AX*8), Y2
-	VSUBPD      Y0, Y2, Y2
-	VMOVUPD     Y1, (DI)(AX*8)
-	VMOVUPD     Y2, (R8)(AX*8)
-	VMOVUPD     Y0, (R9)(AX*8)
-	ADDQ        $0x04, AX
-	CMPQ        AX, CX
-	JLE         x4_7
+	VMULPD  (DX)(AX*8), Y3, Y0
+	VMOVUPD Y1, (SI)(AX*8)
+	VMOVUPD Y0, (DI)(AX*8)
+	ADDQ    $0x04, AX
+	CMPQ    AX, CX
+	JLE     x4_7
 
 x4_8:
 leave:
 	VZEROUPPER
 
 done:
-	MOVQ AX, ret+144(FP)
+	MOVQ AX, ret+96(FP)
+	RET
+
+// func firstMassBulk(rest []float64, mass []float64, logMass []float64, u []float64) int
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·firstMassBulk(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ rest_len+8(FP), CX
+	CMPB ·active+0(SB), $0x01
+	JB   done
+	JE   avx2
+	MOVQ logMass_base+48(FP), DX
+	MOVQ u_base+72(FP), BX
+	MOVQ rest_base+0(FP), SI
+	MOVQ mass_base+24(FP), DI
+	LEAQ -8(CX), CX
+	CMPQ AX, CX
+	JG   x8_3
+
+x8_2:
+	VMOVUPD          (DX)(AX*8), Z0
+	VMOVUPD          (BX)(AX*8), Z1
+	VMULPD.BCST      ·literals+0(SB), Z0, Z2
+	VRNDSCALEPD      $0x08, Z2, Z2
+	VFMADD231PD.BCST ·literals+3424(SB), Z2, Z0
+	VFMADD231PD.BCST ·literals+3552(SB), Z2, Z0
+	VMULPD           Z0, Z0, Z3
+	VMULPD           Z0, Z0, Z4
+	VBROADCASTSD     ·literals+3776(SB), Z5
+	VFMADD231PD.BCST ·literals+3840(SB), Z4, Z5
+	VBROADCASTSD     ·literals+3744(SB), Z6
+	VFMADD231PD.BCST ·literals+3808(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+3712(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3680(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+3648(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3616(SB), Z4, Z6
+	VFMADD213PD.BCST ·literals+128(SB), Z4, Z5
+	VFMADD213PD.BCST ·literals+3584(SB), Z6, Z4
+	VFMADD231PD      Z0, Z5, Z4
+	VFMADD213PD.BCST ·literals+192(SB), Z0, Z4
+	VFMADD231PD      Z3, Z4, Z0
+	VADDPD.BCST      ·literals+896(SB), Z0, Z0
+	VADDPD.BCST      ·literals+3872(SB), Z2, Z2
+	VPSLLQ           $0x34, Z2, Z2
+	VMULPD           Z2, Z0, Z0
+	VSUBPD           Z0, Z1, Z1
+	VMOVUPD          Z1, (SI)(AX*8)
+	VMOVUPD          Z0, (DI)(AX*8)
+	ADDQ             $0x08, AX
+	CMPQ             AX, CX
+	JLE              x8_2
+
+x8_3:
+	JMP leave
+
+avx2:
+	MOVQ logMass_base+48(FP), DX
+	MOVQ u_base+72(FP), BX
+	MOVQ rest_base+0(FP), SI
+	MOVQ mass_base+24(FP), DI
+	LEAQ -4(CX), CX
+	CMPQ AX, CX
+	JG   x4_6
+
+x4_5:
+	VMOVUPD     ·literals+0(SB), Y0
+	VMULPD      (DX)(AX*8), Y0, Y0
+	VROUNDPD    $0x08, Y0, Y0
+	VMOVUPD     (DX)(AX*8), Y1
+	VFMADD231PD ·literals+3424(SB), Y0, Y1
+	VFMADD231PD ·literals+3552(SB), Y0, Y1
+	VMULPD      Y1, Y1, Y2
+	VMULPD      Y1, Y1, Y3
+	VMOVUPD     ·literals+3776(SB), Y4
+	VFMADD231PD ·literals+3840(SB), Y3, Y4
+	VMOVUPD     ·literals+3744(SB), Y5
+	VFMADD231PD ·literals+3808(SB), Y3, Y5
+	VFMADD213PD ·literals+3712(SB), Y3, Y4
+	VFMADD213PD ·literals+3680(SB), Y3, Y5
+	VFMADD213PD ·literals+3648(SB), Y3, Y4
+	VFMADD213PD ·literals+3616(SB), Y3, Y5
+	VFMADD213PD ·literals+128(SB), Y3, Y4
+	VFMADD213PD ·literals+3584(SB), Y5, Y3
+	VFMADD231PD Y1, Y4, Y3
+	VFMADD213PD ·literals+192(SB), Y1, Y3
+	VFMADD231PD Y2, Y3, Y1
+	VADDPD      ·literals+896(SB), Y1, Y1
+	VADDPD      ·literals+3872(SB), Y0, Y0
+	VPSLLQ      $0x34, Y0, Y0
+	VMULPD      Y0, Y1, Y0
+	VMOVUPD     (BX)(AX*8), Y1
+	VSUBPD      Y0, Y1, Y1
+	VMOVUPD     Y1, (SI)(AX*8)
+	VMOVUPD     Y0, (DI)(AX*8)
+	ADDQ        $0x04, AX
+	CMPQ        AX, CX
+	JLE         x4_5
+
+x4_6:
+leave:
+	VZEROUPPER
+
+done:
+	MOVQ AX, ret+96(FP)
 	RET
 
 // func gammaTryBulk(dst []float64, shape []float64, z []float64, u []float64) int

@@ -220,7 +220,10 @@ func binomialVarianceBulk(dst []float64, n []float64, p []float64) int
 func binomialsOfNormalsBulk(dst []float64, n []float64, p []float64, variance []float64, z []float64) int
 
 //go:noescape
-func walkStartBulk(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) int
+func firstLogMassBulk(odds []float64, logMass []float64, n []float64, p []float64) int
+
+//go:noescape
+func firstMassBulk(rest []float64, mass []float64, logMass []float64, u []float64) int
 
 //go:noescape
 func gammaTryBulk(dst []float64, shape []float64, z []float64, u []float64) int

@@ -18077,21 +18077,19 @@ done:
 	MOVD R19, ret+120(FP)
 	RET
 
-// func walkStartBulk(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) int
-TEXT ·walkStartBulk(SB), NOSPLIT, $0-152
+// func firstLogMassBulk(odds []float64, logMass []float64, n []float64, p []float64) int
+TEXT ·firstLogMassBulk(SB), NOSPLIT, $0-104
 	MOVD ZR, R19
 	MOVBU ·active(SB), R16
 	CBZ R16, done
 	MOVD odds_len+8(FP), R20
 	MOVD $·literals(SB), R21
-	MOVD n_base+72(FP), R0
-	MOVD p_base+96(FP), R1
-	MOVD u_base+120(FP), R2
-	MOVD odds_base+0(FP), R3
-	MOVD rest_base+24(FP), R4
-	MOVD mass_base+48(FP), R5
-	SUB $4, R20, R6
-	CMP R6, R19
+	MOVD n_base+48(FP), R0
+	MOVD p_base+72(FP), R1
+	MOVD odds_base+0(FP), R2
+	MOVD logMass_base+24(FP), R3
+	SUB $4, R20, R4
+	CMP R4, R19
 	BGT x4
 
 x3:
@@ -18099,227 +18097,154 @@ x3:
 	FLDPQ 0(R16), (F0, F1)
 	ADD R19<<3, R1, R16
 	FLDPQ 0(R16), (F2, F3)
-	ADD R19<<3, R2, R16
-	FLDPQ 0(R16), (F4, F5)
-	FMOVQ 896(R21), F6
-	WORD $0x4ee2d4c7 // fsub v7, v6, v2
-	WORD $0x4ee3d4c6 // fsub v6, v6, v3
-	WORD $0x6ee7e448 // fcmgt v8, v2, v7
-	WORD $0x6ee6e469 // fcmgt v9, v3, v6
-	WORD $0x6e621ce8 // bsl v8, v7, v2
-	WORD $0x6e631cc9 // bsl v9, v6, v3
+	FMOVQ 896(R21), F4
+	WORD $0x4ee2d485 // fsub v5, v4, v2
+	WORD $0x4ee3d484 // fsub v4, v4, v3
+	WORD $0x6ee5e446 // fcmgt v6, v2, v5
+	WORD $0x6ee4e467 // fcmgt v7, v3, v4
+	WORD $0x6e621ca6 // bsl v6, v5, v2
+	WORD $0x6e631c87 // bsl v7, v4, v3
 	FMOVQ 896(R21), F2
-	WORD $0x4ee2d503 // fsub v3, v8, v2
-	WORD $0x4ee2d522 // fsub v2, v9, v2
-	WORD $0x6e63fd03 // fdiv v3, v8, v3
-	WORD $0x6e62fd22 // fdiv v2, v9, v2
-	WORD $0x6e68dd06 // fmul v6, v8, v8
-	WORD $0x6e69dd27 // fmul v7, v9, v9
-	FMOVQ 8000(R21), F10
+	WORD $0x4ee2d4c3 // fsub v3, v6, v2
+	WORD $0x4ee2d4e2 // fsub v2, v7, v2
+	WORD $0x6e63fcc3 // fdiv v3, v6, v3
+	WORD $0x6e62fce2 // fdiv v2, v7, v2
+	WORD $0x6e66dcc4 // fmul v4, v6, v6
+	WORD $0x6e67dce5 // fmul v5, v7, v7
+	FMOVQ 8000(R21), F8
+	WORD $0x4ea81d09 // mov v9, v8
+	FMOVQ 7968(R21), F10
+	WORD $0x4e6accc9 // fmla v9, v6, v10
+	WORD $0x4e6acce8 // fmla v8, v7, v10
+	FMOVQ 7072(R21), F10
 	WORD $0x4eaa1d4b // mov v11, v10
-	FMOVQ 7968(R21), F12
-	WORD $0x4e6ccd0b // fmla v11, v8, v12
-	WORD $0x4e6ccd2a // fmla v10, v9, v12
-	FMOVQ 7072(R21), F12
-	WORD $0x4eac1d8d // mov v13, v12
-	WORD $0x4e68cd6d // fmla v13, v11, v8
-	WORD $0x4e69cd4c // fmla v12, v10, v9
-	FMOVQ 2016(R21), F10
-	WORD $0x4eaa1d4b // mov v11, v10
-	WORD $0x4e68cdab // fmla v11, v13, v8
-	WORD $0x4e69cd8a // fmla v10, v12, v9
-	WORD $0x6ee0f90c // fneg v12, v8
-	WORD $0x6ee0f92d // fneg v13, v9
-	WORD $0x4e6bcccc // fmla v12, v6, v11
-	WORD $0x4e6acced // fmla v13, v7, v10
-	FMOVQ 8032(R21), F6
-	WORD $0x6ee6e507 // fcmgt v7, v8, v6
-	WORD $0x6ee6e526 // fcmgt v6, v9, v6
-	WORD $0x4ea61cea // orr v10, v7, v6
-	WORD $0x6eaaa54a // umaxp.4s v10, v10, v10
-	FMOVD F10, R16
+	WORD $0x4e66cd2b // fmla v11, v9, v6
+	WORD $0x4e67cd0a // fmla v10, v8, v7
+	FMOVQ 2016(R21), F8
+	WORD $0x4ea81d09 // mov v9, v8
+	WORD $0x4e66cd69 // fmla v9, v11, v6
+	WORD $0x4e67cd48 // fmla v8, v10, v7
+	WORD $0x6ee0f8ca // fneg v10, v6
+	WORD $0x6ee0f8eb // fneg v11, v7
+	WORD $0x4e69cc8a // fmla v10, v4, v9
+	WORD $0x4e68ccab // fmla v11, v5, v8
+	FMOVQ 8032(R21), F4
+	WORD $0x6ee4e4c5 // fcmgt v5, v6, v4
+	WORD $0x6ee4e4e4 // fcmgt v4, v7, v4
+	WORD $0x4ea41ca8 // orr v8, v5, v4
+	WORD $0x6ea8a508 // umaxp.4s v8, v8, v8
+	FMOVD F8, R16
 	CBZ R16, x2
-	FMOVQ 896(R21), F10
-	WORD $0x4ee8d54b // fsub v11, v10, v8
-	WORD $0x4ee9d54a // fsub v10, v10, v9
-	FMOVQ 896(R21), F14
-	WORD $0x4eebd5cf // fsub v15, v14, v11
-	WORD $0x4eead5ce // fsub v14, v14, v10
-	WORD $0x4ee8d5e8 // fsub v8, v15, v8
-	WORD $0x4ee9d5c9 // fsub v9, v14, v9
-	FMOVQ 896(R21), F14
-	WORD $0x4ee3d5cf // fsub v15, v14, v3
-	WORD $0x4ee2d5ce // fsub v14, v14, v2
-	FMOVQ 1344(R21), F16
-	WORD $0x4ef0856b // add v11, v11, v16
-	WORD $0x4ef0854a // add v10, v10, v16
-	WORD $0x6f4c0570 // ushr #52 v16, v11
-	WORD $0x6f4c0551 // ushr #52 v17, v10
-	FMOVQ 768(R21), F18
-	WORD $0x4eb21e10 // orr v16, v16, v18
-	WORD $0x4eb21e31 // orr v17, v17, v18
-	FMOVQ 1376(R21), F18
-	WORD $0x4ef2d610 // fsub v16, v16, v18
-	WORD $0x4ef2d631 // fsub v17, v17, v18
-	FMOVQ 1408(R21), F18
-	WORD $0x4e321d6b // and v11, v11, v18
-	WORD $0x4e321d4a // and v10, v10, v18
-	FMOVQ 1440(R21), F18
-	WORD $0x4ef2856b // add v11, v11, v18
-	WORD $0x4ef2854a // add v10, v10, v18
-	FMOVQ 896(R21), F18
-	WORD $0x4ef2d56b // fsub v11, v11, v18
-	WORD $0x4ef2d54a // fsub v10, v10, v18
-	FMOVQ 1632(R21), F18
-	WORD $0x4e72d573 // fadd v19, v11, v18
-	WORD $0x4e72d552 // fadd v18, v10, v18
-	WORD $0x6e73fd73 // fdiv v19, v11, v19
-	WORD $0x6e72fd52 // fdiv v18, v10, v18
-	WORD $0x6e73de74 // fmul v20, v19, v19
-	WORD $0x6e72de55 // fmul v21, v18, v18
-	FMOVQ 1696(R21), F22
+	FMOVQ 896(R21), F8
+	WORD $0x4ee6d509 // fsub v9, v8, v6
+	WORD $0x4ee7d508 // fsub v8, v8, v7
+	FMOVQ 896(R21), F12
+	WORD $0x4ee9d58d // fsub v13, v12, v9
+	WORD $0x4ee8d58c // fsub v12, v12, v8
+	WORD $0x4ee6d5a6 // fsub v6, v13, v6
+	WORD $0x4ee7d587 // fsub v7, v12, v7
+	FMOVQ 896(R21), F12
+	WORD $0x4ee3d58d // fsub v13, v12, v3
+	WORD $0x4ee2d58c // fsub v12, v12, v2
+	FMOVQ 1344(R21), F14
+	WORD $0x4eee8529 // add v9, v9, v14
+	WORD $0x4eee8508 // add v8, v8, v14
+	WORD $0x6f4c052e // ushr #52 v14, v9
+	WORD $0x6f4c050f // ushr #52 v15, v8
+	FMOVQ 768(R21), F16
+	WORD $0x4eb01dce // orr v14, v14, v16
+	WORD $0x4eb01def // orr v15, v15, v16
+	FMOVQ 1376(R21), F16
+	WORD $0x4ef0d5ce // fsub v14, v14, v16
+	WORD $0x4ef0d5ef // fsub v15, v15, v16
+	FMOVQ 1408(R21), F16
+	WORD $0x4e301d29 // and v9, v9, v16
+	WORD $0x4e301d08 // and v8, v8, v16
+	FMOVQ 1440(R21), F16
+	WORD $0x4ef08529 // add v9, v9, v16
+	WORD $0x4ef08508 // add v8, v8, v16
+	FMOVQ 896(R21), F16
+	WORD $0x4ef0d529 // fsub v9, v9, v16
+	WORD $0x4ef0d508 // fsub v8, v8, v16
+	FMOVQ 1632(R21), F16
+	WORD $0x4e70d531 // fadd v17, v9, v16
+	WORD $0x4e70d510 // fadd v16, v8, v16
+	WORD $0x6e71fd31 // fdiv v17, v9, v17
+	WORD $0x6e70fd10 // fdiv v16, v8, v16
+	WORD $0x6e71de32 // fmul v18, v17, v17
+	WORD $0x6e70de13 // fmul v19, v16, v16
+	FMOVQ 1696(R21), F20
+	WORD $0x4eb41e95 // mov v21, v20
+	FMOVQ 1664(R21), F22
+	WORD $0x4e72ced5 // fmla v21, v22, v18
+	WORD $0x4e73ced4 // fmla v20, v22, v19
+	FMOVQ 1728(R21), F22
 	WORD $0x4eb61ed7 // mov v23, v22
-	FMOVQ 1664(R21), F24
-	WORD $0x4e74cf17 // fmla v23, v24, v20
-	WORD $0x4e75cf16 // fmla v22, v24, v21
-	FMOVQ 1728(R21), F24
-	WORD $0x4eb81f19 // mov v25, v24
-	WORD $0x4e74cef9 // fmla v25, v23, v20
-	WORD $0x4e75ced8 // fmla v24, v22, v21
-	FMOVQ 1760(R21), F22
+	WORD $0x4e72ceb7 // fmla v23, v21, v18
+	WORD $0x4e73ce96 // fmla v22, v20, v19
+	FMOVQ 1760(R21), F20
+	WORD $0x4eb41e95 // mov v21, v20
+	WORD $0x4e72cef5 // fmla v21, v23, v18
+	WORD $0x4e73ced4 // fmla v20, v22, v19
+	FMOVQ 1792(R21), F22
 	WORD $0x4eb61ed7 // mov v23, v22
-	WORD $0x4e74cf37 // fmla v23, v25, v20
-	WORD $0x4e75cf16 // fmla v22, v24, v21
-	FMOVQ 1792(R21), F24
-	WORD $0x4eb81f19 // mov v25, v24
-	WORD $0x4e74cef9 // fmla v25, v23, v20
-	WORD $0x4e75ced8 // fmla v24, v22, v21
-	FMOVQ 1824(R21), F22
+	WORD $0x4e72ceb7 // fmla v23, v21, v18
+	WORD $0x4e73ce96 // fmla v22, v20, v19
+	FMOVQ 1824(R21), F20
+	WORD $0x4eb41e95 // mov v21, v20
+	WORD $0x4e72cef5 // fmla v21, v23, v18
+	WORD $0x4e73ced4 // fmla v20, v22, v19
+	FMOVQ 1856(R21), F22
 	WORD $0x4eb61ed7 // mov v23, v22
-	WORD $0x4e74cf37 // fmla v23, v25, v20
-	WORD $0x4e75cf16 // fmla v22, v24, v21
-	FMOVQ 1856(R21), F24
-	WORD $0x4eb81f19 // mov v25, v24
-	WORD $0x4e74cef9 // fmla v25, v23, v20
-	WORD $0x4e75ced8 // fmla v24, v22, v21
-	FMOVQ 1888(R21), F22
+	WORD $0x4e72ceb7 // fmla v23, v21, v18
+	WORD $0x4e73ce96 // fmla v22, v20, v19
+	FMOVQ 1888(R21), F20
+	WORD $0x4eb41e95 // mov v21, v20
+	WORD $0x4e72cef5 // fmla v21, v23, v18
+	WORD $0x4e73ced4 // fmla v20, v22, v19
+	FMOVQ 1920(R21), F22
 	WORD $0x4eb61ed7 // mov v23, v22
-	WORD $0x4e74cf37 // fmla v23, v25, v20
-	WORD $0x4e75cf16 // fmla v22, v24, v21
-	FMOVQ 1920(R21), F24
-	WORD $0x4eb81f19 // mov v25, v24
-	WORD $0x4e74cef9 // fmla v25, v23, v20
-	WORD $0x4e75ced8 // fmla v24, v22, v21
-	FMOVQ 1952(R21), F22
-	WORD $0x4eb61ed7 // mov v23, v22
-	WORD $0x4e74cf37 // fmla v23, v25, v20
-	WORD $0x4e75cf16 // fmla v22, v24, v21
-	FMOVQ 192(R21), F24
-	WORD $0x6e78dd79 // fmul v25, v11, v24
-	WORD $0x6e78dd58 // fmul v24, v10, v24
-	WORD $0x6e6bdf39 // fmul v25, v25, v11
-	WORD $0x6e6adf18 // fmul v24, v24, v10
-	WORD $0x4eb91f3a // mov v26, v25
-	WORD $0x4eb81f1b // mov v27, v24
-	WORD $0x4e74cefa // fmla v26, v23, v20
-	WORD $0x4e75cedb // fmla v27, v22, v21
-	FMOVQ 288(R21), F20
-	WORD $0x6e74de15 // fmul v21, v16, v20
-	WORD $0x6e74de34 // fmul v20, v17, v20
-	WORD $0x4e73cf55 // fmla v21, v26, v19
-	WORD $0x4e72cf74 // fmla v20, v27, v18
-	WORD $0x4ef5d735 // fsub v21, v25, v21
-	WORD $0x4ef4d714 // fsub v20, v24, v20
-	WORD $0x4ef5d56b // fsub v11, v11, v21
-	WORD $0x4ef4d54a // fsub v10, v10, v20
-	FMOVQ 256(R21), F18
-	WORD $0x4e72ce0b // fmla v11, v16, v18
-	WORD $0x4e72ce2a // fmla v10, v17, v18
-	WORD $0x4e6fcd0b // fmla v11, v8, v15
-	WORD $0x4e6ecd2a // fmla v10, v9, v14
-	WORD $0x6ea71d6c // bit v12, v11, v7
-	WORD $0x6ea61d4d // bit v13, v10, v6
+	WORD $0x4e72ceb7 // fmla v23, v21, v18
+	WORD $0x4e73ce96 // fmla v22, v20, v19
+	FMOVQ 1952(R21), F20
+	WORD $0x4eb41e95 // mov v21, v20
+	WORD $0x4e72cef5 // fmla v21, v23, v18
+	WORD $0x4e73ced4 // fmla v20, v22, v19
+	FMOVQ 192(R21), F22
+	WORD $0x6e76dd37 // fmul v23, v9, v22
+	WORD $0x6e76dd16 // fmul v22, v8, v22
+	WORD $0x6e69def7 // fmul v23, v23, v9
+	WORD $0x6e68ded6 // fmul v22, v22, v8
+	WORD $0x4eb71ef8 // mov v24, v23
+	WORD $0x4eb61ed9 // mov v25, v22
+	WORD $0x4e72ceb8 // fmla v24, v21, v18
+	WORD $0x4e73ce99 // fmla v25, v20, v19
+	FMOVQ 288(R21), F18
+	WORD $0x6e72ddd3 // fmul v19, v14, v18
+	WORD $0x6e72ddf2 // fmul v18, v15, v18
+	WORD $0x4e71cf13 // fmla v19, v24, v17
+	WORD $0x4e70cf32 // fmla v18, v25, v16
+	WORD $0x4ef3d6f3 // fsub v19, v23, v19
+	WORD $0x4ef2d6d2 // fsub v18, v22, v18
+	WORD $0x4ef3d529 // fsub v9, v9, v19
+	WORD $0x4ef2d508 // fsub v8, v8, v18
+	FMOVQ 256(R21), F16
+	WORD $0x4e70cdc9 // fmla v9, v14, v16
+	WORD $0x4e70cde8 // fmla v8, v15, v16
+	WORD $0x4e6dccc9 // fmla v9, v6, v13
+	WORD $0x4e6ccce8 // fmla v8, v7, v12
+	WORD $0x6ea51d2a // bit v10, v9, v5
+	WORD $0x6ea41d0b // bit v11, v8, v4
 
 x2:
-	WORD $0x6e6cdc00 // fmul v0, v0, v12
-	WORD $0x6e6ddc21 // fmul v1, v1, v13
-	FMOVQ 0(R21), F6
-	WORD $0x6e66dc07 // fmul v7, v0, v6
-	WORD $0x6e66dc26 // fmul v6, v1, v6
-	WORD $0x4e6188e7 // frintn v7, v7
-	WORD $0x4e6188c6 // frintn v6, v6
-	FMOVQ 3424(R21), F8
-	WORD $0x4e68cce0 // fmla v0, v7, v8
-	WORD $0x4e68ccc1 // fmla v1, v6, v8
-	FMOVQ 3552(R21), F8
-	WORD $0x4e68cce0 // fmla v0, v7, v8
-	WORD $0x4e68ccc1 // fmla v1, v6, v8
-	WORD $0x6e60dc08 // fmul v8, v0, v0
-	WORD $0x6e61dc29 // fmul v9, v1, v1
-	WORD $0x6e60dc0a // fmul v10, v0, v0
-	WORD $0x6e61dc2b // fmul v11, v1, v1
-	FMOVQ 3776(R21), F12
-	WORD $0x4eac1d8d // mov v13, v12
-	FMOVQ 3840(R21), F14
-	WORD $0x4e6acdcd // fmla v13, v14, v10
-	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 3744(R21), F14
-	WORD $0x4eae1dcf // mov v15, v14
-	FMOVQ 3808(R21), F16
-	WORD $0x4e6ace0f // fmla v15, v16, v10
-	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 3712(R21), F16
-	WORD $0x4eb01e11 // mov v17, v16
-	WORD $0x4e6acdb1 // fmla v17, v13, v10
-	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 3680(R21), F12
-	WORD $0x4eac1d8d // mov v13, v12
-	WORD $0x4e6acded // fmla v13, v15, v10
-	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 3648(R21), F14
-	WORD $0x4eae1dcf // mov v15, v14
-	WORD $0x4e6ace2f // fmla v15, v17, v10
-	WORD $0x4e6bce0e // fmla v14, v16, v11
-	FMOVQ 3616(R21), F16
-	WORD $0x4eb01e11 // mov v17, v16
-	WORD $0x4e6acdb1 // fmla v17, v13, v10
-	WORD $0x4e6bcd90 // fmla v16, v12, v11
-	FMOVQ 128(R21), F12
-	WORD $0x4eac1d8d // mov v13, v12
-	WORD $0x4e6acded // fmla v13, v15, v10
-	WORD $0x4e6bcdcc // fmla v12, v14, v11
-	FMOVQ 3584(R21), F14
-	WORD $0x4eae1dcf // mov v15, v14
-	WORD $0x4e6ace2f // fmla v15, v17, v10
-	WORD $0x4e6bce0e // fmla v14, v16, v11
-	WORD $0x4e60cdaf // fmla v15, v13, v0
-	WORD $0x4e61cd8e // fmla v14, v12, v1
-	FMOVQ 192(R21), F10
-	WORD $0x4eaa1d4b // mov v11, v10
-	WORD $0x4e6fcc0b // fmla v11, v0, v15
-	WORD $0x4e6ecc2a // fmla v10, v1, v14
-	WORD $0x4e6bcd00 // fmla v0, v8, v11
-	WORD $0x4e6acd21 // fmla v1, v9, v10
-	FMOVQ 896(R21), F8
-	WORD $0x4e68d400 // fadd v0, v0, v8
-	WORD $0x4e68d421 // fadd v1, v1, v8
-	FMOVQ 3872(R21), F8
-	WORD $0x4e68d4e7 // fadd v7, v7, v8
-	WORD $0x4e68d4c6 // fadd v6, v6, v8
-	WORD $0x4f7454e7 // shl #52 v7, v7
-	WORD $0x4f7454c6 // shl #52 v6, v6
-	WORD $0x6e67dc00 // fmul v0, v0, v7
-	WORD $0x6e66dc21 // fmul v1, v1, v6
-	WORD $0x4ee0d484 // fsub v4, v4, v0
-	WORD $0x4ee1d4a5 // fsub v5, v5, v1
-	ADD R19<<3, R3, R16
+	WORD $0x6e6adc00 // fmul v0, v0, v10
+	WORD $0x6e6bdc21 // fmul v1, v1, v11
+	ADD R19<<3, R2, R16
 	FSTPQ (F3, F2), 0(R16)
-	ADD R19<<3, R4, R16
-	FSTPQ (F4, F5), 0(R16)
-	ADD R19<<3, R5, R16
+	ADD R19<<3, R3, R16
 	FSTPQ (F0, F1), 0(R16)
 	ADD $4, R19
-	CMP R6, R19
+	CMP R4, R19
 	BLE x3
 
 x4:
@@ -18327,7 +18252,121 @@ x4:
 x1:
 
 done:
-	MOVD R19, ret+144(FP)
+	MOVD R19, ret+96(FP)
+	RET
+
+// func firstMassBulk(rest []float64, mass []float64, logMass []float64, u []float64) int
+TEXT ·firstMassBulk(SB), NOSPLIT, $0-104
+	MOVD ZR, R19
+	MOVBU ·active(SB), R16
+	CBZ R16, done
+	MOVD rest_len+8(FP), R20
+	MOVD $·literals(SB), R21
+	FMOVQ 3872(R21), F0
+	FMOVQ 896(R21), F1
+	FMOVQ 192(R21), F2
+	FMOVQ 3584(R21), F3
+	FMOVQ 128(R21), F4
+	FMOVQ 3616(R21), F5
+	FMOVQ 3648(R21), F6
+	FMOVQ 3680(R21), F7
+	FMOVQ 3712(R21), F8
+	FMOVQ 3808(R21), F9
+	FMOVQ 3744(R21), F10
+	FMOVQ 3840(R21), F11
+	FMOVQ 3776(R21), F12
+	FMOVQ 3552(R21), F13
+	FMOVQ 3424(R21), F14
+	FMOVQ 0(R21), F15
+	MOVD logMass_base+48(FP), R0
+	MOVD u_base+72(FP), R1
+	MOVD rest_base+0(FP), R2
+	MOVD mass_base+24(FP), R3
+	SUB $4, R20, R4
+	CMP R4, R19
+	BGT x3
+
+x2:
+	ADD R19<<3, R0, R16
+	FLDPQ 0(R16), (F16, F17)
+	ADD R19<<3, R1, R16
+	FLDPQ 0(R16), (F18, F19)
+	WORD $0x6e6fde14 // fmul v20, v16, v15
+	WORD $0x6e6fde35 // fmul v21, v17, v15
+	WORD $0x4e618a94 // frintn v20, v20
+	WORD $0x4e618ab5 // frintn v21, v21
+	WORD $0x4e6ece90 // fmla v16, v20, v14
+	WORD $0x4e6eceb1 // fmla v17, v21, v14
+	WORD $0x4e6dce90 // fmla v16, v20, v13
+	WORD $0x4e6dceb1 // fmla v17, v21, v13
+	WORD $0x6e70de16 // fmul v22, v16, v16
+	WORD $0x6e71de37 // fmul v23, v17, v17
+	WORD $0x6e70de18 // fmul v24, v16, v16
+	WORD $0x6e71de39 // fmul v25, v17, v17
+	WORD $0x4eac1d9a // mov v26, v12
+	WORD $0x4eac1d9b // mov v27, v12
+	WORD $0x4e78cd7a // fmla v26, v11, v24
+	WORD $0x4e79cd7b // fmla v27, v11, v25
+	WORD $0x4eaa1d5c // mov v28, v10
+	WORD $0x4eaa1d5d // mov v29, v10
+	WORD $0x4e78cd3c // fmla v28, v9, v24
+	WORD $0x4e79cd3d // fmla v29, v9, v25
+	WORD $0x4ea81d1e // mov v30, v8
+	WORD $0x4ea81d1f // mov v31, v8
+	WORD $0x4e78cf5e // fmla v30, v26, v24
+	WORD $0x4e79cf7f // fmla v31, v27, v25
+	WORD $0x4ea71cfa // mov v26, v7
+	WORD $0x4ea71cfb // mov v27, v7
+	WORD $0x4e78cf9a // fmla v26, v28, v24
+	WORD $0x4e79cfbb // fmla v27, v29, v25
+	WORD $0x4ea61cdc // mov v28, v6
+	WORD $0x4ea61cdd // mov v29, v6
+	WORD $0x4e78cfdc // fmla v28, v30, v24
+	WORD $0x4e79cffd // fmla v29, v31, v25
+	WORD $0x4ea51cbe // mov v30, v5
+	WORD $0x4ea51cbf // mov v31, v5
+	WORD $0x4e78cf5e // fmla v30, v26, v24
+	WORD $0x4e79cf7f // fmla v31, v27, v25
+	WORD $0x4ea41c9a // mov v26, v4
+	WORD $0x4ea41c9b // mov v27, v4
+	WORD $0x4e78cf9a // fmla v26, v28, v24
+	WORD $0x4e79cfbb // fmla v27, v29, v25
+	WORD $0x4ea31c7c // mov v28, v3
+	WORD $0x4ea31c7d // mov v29, v3
+	WORD $0x4e78cfdc // fmla v28, v30, v24
+	WORD $0x4e79cffd // fmla v29, v31, v25
+	WORD $0x4e70cf5c // fmla v28, v26, v16
+	WORD $0x4e71cf7d // fmla v29, v27, v17
+	WORD $0x4ea21c58 // mov v24, v2
+	WORD $0x4ea21c59 // mov v25, v2
+	WORD $0x4e7cce18 // fmla v24, v16, v28
+	WORD $0x4e7dce39 // fmla v25, v17, v29
+	WORD $0x4e78ced0 // fmla v16, v22, v24
+	WORD $0x4e79cef1 // fmla v17, v23, v25
+	WORD $0x4e61d610 // fadd v16, v16, v1
+	WORD $0x4e61d631 // fadd v17, v17, v1
+	WORD $0x4e60d694 // fadd v20, v20, v0
+	WORD $0x4e60d6b5 // fadd v21, v21, v0
+	WORD $0x4f745694 // shl #52 v20, v20
+	WORD $0x4f7456b5 // shl #52 v21, v21
+	WORD $0x6e74de10 // fmul v16, v16, v20
+	WORD $0x6e75de31 // fmul v17, v17, v21
+	WORD $0x4ef0d652 // fsub v18, v18, v16
+	WORD $0x4ef1d673 // fsub v19, v19, v17
+	ADD R19<<3, R2, R16
+	FSTPQ (F18, F19), 0(R16)
+	ADD R19<<3, R3, R16
+	FSTPQ (F16, F17), 0(R16)
+	ADD $4, R19
+	CMP R4, R19
+	BLE x2
+
+x3:
+
+x1:
+
+done:
+	MOVD R19, ret+96(FP)
 	RET
 
 // func gammaTryBulk(dst []float64, shape []float64, z []float64, u []float64) int

@@ -176,9 +176,9 @@ func binomialsOfNormalsBulk(dst []float64, n []float64, p []float64, variance []
 	return 0
 }
 
-func walkStartBulk(odds []float64, rest []float64, mass []float64, n []float64, p []float64, u []float64) int {
-	return 0
-}
+func firstLogMassBulk(odds []float64, logMass []float64, n []float64, p []float64) int { return 0 }
+
+func firstMassBulk(rest []float64, mass []float64, logMass []float64, u []float64) int { return 0 }
 
 func gammaTryBulk(dst []float64, shape []float64, z []float64, u []float64) int { return 0 }
 

@@ -53,9 +53,20 @@ func BinomialOfNormal(n, p, variance, z float64) float64 {
 }
 
 // WalkStartOf readies [WalkOf] for a uniform draw u. The variance must be under 16.
-//
-//kish:vector WalkStart
 func WalkStartOf(n, p, u float64) (odds, rest, mass float64) {
+	odds, logMass := firstLogMassOf(n, p)
+	rest, mass = firstMassOf(logMass, u)
+	return odds, rest, mass
+}
+
+// WalkStart takes two passes, since one chain of latencies would be too long for turns to overlap.
+func WalkStart(odds, rest, mass, n, p, u []float64) {
+	FirstLogMass(odds, mass, n, p)
+	FirstMass(rest[:len(odds)], mass, mass, u)
+}
+
+//kish:vector FirstLogMass
+func firstLogMassOf(n, p float64) (odds, logMass float64) {
 	p = atMost(p, 1-p)
 	odds = p / (p - 1)
 	logq := math.FMA(p*p, math.FMA(math.FMA(math.FMA(p, -1.0/5, -1.0/4), p, -1.0/3), p, -0.5), -p)
@@ -63,8 +74,13 @@ func WalkStartOf(n, p, u float64) (odds, rest, mass float64) {
 		q := 1 - p
 		logq = math.FMA(1-q-p, 1-odds, plainLog(q))
 	}
-	mass = plainExp(n * logq)
-	return odds, u - mass, mass
+	return odds, float64(n * logq)
+}
+
+//kish:vector FirstMass
+func firstMassOf(logMass, u float64) (rest, mass float64) {
+	mass = plainExp(logMass)
+	return u - mass, mass
 }
 
 const walkLimit = 48
