@@ -115,7 +115,7 @@ func (r *runner) record(e *Estimate, state summarizer) error {
 		r.latest.State = r.data.Locate(state.Summarize(r.latest.State))
 	}
 	e.State = r.latest.State
-	r.warnOfEmptyReports(e.State, e.Row)
+	r.warnOfEmptyReports(e.State, func() string { return r.data.Rows.Where(e.Row) })
 	r.recorded++
 	for _, c := range r.collectors {
 		c.collect(r, e)
@@ -123,11 +123,11 @@ func (r *runner) record(e *Estimate, state summarizer) error {
 	return r.desk.record(r, e)
 }
 
-func (r *runner) warnOfEmptyReports(state []smc.Summary, row series.Row) {
+func (r *runner) warnOfEmptyReports(state []smc.Summary, where func() string) {
 	for k := range state {
 		if s := &state[k]; s.Derived && math.IsNaN(s.Mean) && !r.data.BuiltIn {
 			r.Rows.Warn("report", "the report %s is not a number for some particles at %s, so it is left empty there; "+
-				"look for 0/0, or the log or root of a negative number", s.Name, r.data.Rows.Where(row))
+				"look for 0/0, or the log or root of a negative number", s.Name, where())
 		}
 	}
 }

@@ -245,6 +245,9 @@ func (r *runner) finish(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if r.latest.State == nil {
+		r.warnOfEmptyReports(result.State, func() string { return "the last row" })
+	}
 	if err := r.forecast(ctx); err != nil {
 		return err
 	}
