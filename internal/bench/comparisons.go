@@ -99,7 +99,7 @@ func comparisons() (rows []comparison) {
 	add("sv, AVX2", withAVX2(sv), withAVX2(tuned), "tuned, AVX2")
 	add("sv, portable kernels", portable, plain, "plain")
 	add("sv, written with Funcs", entry("funcs", "sv", n, 1), plain, "plain")
-	for _, model := range []string{"sv", "cv", "bearings", "local-level", "sir"} {
+	for _, model := range []string{"sv", "cv", "bearings", "local-level", "sir", "continuous sir"} {
 		add(model+", as a text model", entry("text", model, n, 1), entry("library", model, n, 1), "in Go")
 	}
 	add("sv, N = 10,000,000", entry("library", "sv", 1e7, 1), sv, "N = 100,000")

@@ -16,7 +16,6 @@ var (
 	sv       = models.SV{Mu: -1.02, Rho: 0.9702, Sigma: 0.178}
 	cv       = models.CV{Q: 0.1, ObsSD: 2, VX0: 1, VY0: 1, PosSD: 2, VelSD: 1}
 	bearings = models.Bearings{Q: 0.005, ObsSD: 0.02, X0: -60, Y0: 30, VX0: 0.5, VY0: -1, PosSD: 2, VelSD: 0.2}
-	sir      = models.SIR{Population: 763, I0: 1, Beta: 2, Gamma: 0.5, Rho: 0.95, Substeps: 4}
 	nile     = models.LocalLevel{X0: 1000, X0SD: 500, LevelSD: 38.32884, ObsSD: 122.87799}
 )
 
@@ -66,8 +65,10 @@ func prepare(c contestant, records []record) (run, error) {
 		return library(c, bearings, records, func(y lang.Row) models.Bearing {
 			return models.Bearing{DT: y.DT, Angle: y.Values[0], SensorX: y.Values[1], SensorY: y.Values[2]}
 		})
-	case "library sir":
-		return library(c, sir, records, func(y lang.Row) models.Count { return models.Count{DT: y.DT, Y: y.Values[0]} })
+	case "library sir", "library continuous sir":
+		model := models.DefaultSIR()
+		model.Substeps = workloads[c.Model].parameters["substeps"]
+		return library(c, model, records, func(y lang.Row) models.Count { return models.Count{DT: y.DT, Y: y.Values[0]} })
 	case "funcs sv":
 		return library(c, svFuncs, records, first)
 	case "floor sv":

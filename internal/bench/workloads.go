@@ -24,7 +24,7 @@ type workload struct {
 }
 
 // The answers come from grid and Kalman filters, data/reference.json, the papers and, for
-// seir, the C peer. The parameters of sv and cv are those of peers/common.py.
+// seir, the C peer. That of continuous sir is the mean of 40 runs. The parameters of sv and cv are those of peers/common.py.
 var workloads = map[string]workload{
 	"sv": {examplesDir + "sv.kish", peersDir + "sv.csv", 0, 1,
 		map[string]float64{"mu": -1.02, "rho": 0.9702, "sigma": 0.178}, -102.258016, 0.025},
@@ -35,12 +35,13 @@ var workloads = map[string]workload{
 		map[string]float64{"q": 0.005, "x0": -60, "y0": 30, "vx0": 0.5, "vy0": -1, "vel_sd": 0.2}, 132.7637, 0.044},
 	"local-level": {examplesDir + "local-level.kish", "data/nile.csv", 1, 2,
 		map[string]float64{"level_sd": 38.32884, "obs_sd": 122.87799}, -639.711716, 0.03},
-	"level":   {sd: 1e-7},                                   // its rows are made up, and its answer is its own error
-	"ring":    {data: peersDir + "sv.csv", to: 1, sd: 0.03}, // likewise
-	"sir":     {examplesDir + "sir.kish", "data/flu.csv", 1, 2, map[string]float64{"substeps": 4}, -60.185819, 0.031},
-	"seir":    {epidemicsDir + "seir.kish", epidemicsDir + "seir.csv", 1, 2, nil, -1167, 0.15},
-	"measles": {epidemicsDir + "measles.kish", epidemicsDir + "measles.csv", 1, 7, nil, -3804.9, 0.4},
-	"dacca":   {epidemicsDir + "dacca.kish", epidemicsDir + "dacca.csv", 1, 6, nil, -3748.6, 0.2},
+	"level":          {sd: 1e-7},                                   // its rows are made up, and its answer is its own error
+	"ring":           {data: peersDir + "sv.csv", to: 1, sd: 0.03}, // likewise
+	"sir":            {examplesDir + "sir.kish", "data/flu.csv", 1, 2, map[string]float64{"substeps": 4}, -60.185819, 0.031},
+	"continuous sir": {examplesDir + "sir.kish", "data/flu.csv", 1, 2, nil, -63.88, 0.04},
+	"seir":           {epidemicsDir + "seir.kish", epidemicsDir + "seir.csv", 1, 2, nil, -1167, 0.15},
+	"measles":        {epidemicsDir + "measles.kish", epidemicsDir + "measles.csv", 1, 7, nil, -3804.9, 0.4},
+	"dacca":          {epidemicsDir + "dacca.kish", epidemicsDir + "dacca.csv", 1, 6, nil, -3748.6, 0.2},
 }
 
 // check refuses an estimate that is eight standard deviations from the answer.

@@ -212,3 +212,9 @@ func BenchmarkSlices(b *testing.B) {
 		run("gamma", gammas, means)
 	}
 }
+
+func TestABlockOfCertainCountsIsExact(t *testing.T) {
+	counts, minusZero := make([]float64, 4), math.Copysign(0, -1)
+	new(Room).Binomials(new(kernel.Generator), counts, []float64{5, 1e12, 0, 7}, []float64{0, 1, 0.3, minusZero})
+	assert.Equal(t, "[0 1e+12 0 0]", fmt.Sprint(counts))
+}
