@@ -64,8 +64,9 @@ func (f *Filter[S, Y]) predictMeasurement(scratch *[]float64, y Y, levels []floa
 	if err := f.observeAll(*scratch, f.Particles(), y); err != nil {
 		return nil, err
 	}
+	w := summary.Check(f.plain, n)
 	for k := range summaries {
-		summaries[k].fill((*scratch)[k*n:][:n], summary.Check(f.plain, n), levels)
+		summaries[k].fill((*scratch)[k*n:][:n], w, levels)
 	}
 	return summaries, nil
 }

@@ -56,14 +56,16 @@ func (f *Filter[S, Y]) Summarize(dst []Summary, levels ...float64) []Summary {
 func (f *Filter[S, Y]) summarizeDerived(summaries []Summary) {
 	var x []S
 	var column []float64
+	var w summary.Weights
 	for k := range summaries {
 		if !summaries[k].Derived || f.risers.settles(k) {
 			continue
 		} else if x == nil {
 			x, column, f.plain = f.Particles(), make([]float64, f.Len()), f.Weights(f.plain)
+			w = summary.Check(f.plain, len(column))
 		}
 		f.describer.Column(column, x, k)
-		summaries[k].fill(column, summary.Check(f.plain, len(column)), f.risers.levelsFor(k))
+		summaries[k].fill(column, w, f.risers.levelsFor(k))
 	}
 }
 
@@ -99,16 +101,8 @@ func (f *Filter[S, Y]) summarizeComponent(wk *worker, k, _ int) {
 		return
 	}
 	wk.column = num.Resize(wk.column, f.w.n)
-	f.column(wk.column, k)
+	f.model.column(f.describer, wk.column, f.x, k)
 	f.summaries[k].fillMixture(wk.column, f.ownVariances(k), f.checked, f.risers.levelsFor(k))
-}
-
-// column goes by blocks, so that a component that takes several passes stays in the cache.
-func (f *Filter[S, Y]) column(dst []float64, k int) {
-	for block := range f.w.blocks() {
-		first, end := f.w.span(block)
-		f.model.column(f.describer, dst[first:end], f.states(block), k)
-	}
 }
 
 func named(dst []Summary, components []Component) []Summary {

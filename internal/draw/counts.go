@@ -92,7 +92,7 @@ func (r *Room) binomials(g *kernel.Generator, dst, n, p []float64) {
 	variance, counts := r.variance[:len(dst)], r.result[:len(dst)]
 	kernel.BinomialVariance(variance, n, p)
 	narrow := kernel.Below(r.positions[:], variance, walkBelow)
-	if len(narrow) == len(dst) && variance[0] == 0 && kernel.Max(variance) == 0 { // as for a flow that is switched off
+	if variance[0] == 0 && kernel.Max(variance) == 0 { // as for a flow that is switched off
 		g.Uniforms(len(dst)) // so that later draws do not depend on this shortcut
 		kernel.Mul(counts, n, p)
 		kernel.Affine(counts, counts, 1, 0) // never −0

@@ -15,27 +15,27 @@ import (
 type proposals struct{ first, next, ahead *vm.Program }
 
 func (c *compiled) deriveProposals() (p proposals, _ error) {
+	const lacks = "no proposal can be derived"
 	split := c.linear().split
+	if k := slices.IndexFunc(split.Why, func(why *syntax.Error) bool { return why != nil }); k >= 0 {
+		return p, c.lacking(lacks+": "+c.checked.States[k].Name+" is not linear and Gaussian", split.Why[k])
+	}
 	c.deriving.Lock()
 	defer c.deriving.Unlock()
 	system, why := split.System()
-	if k := slices.IndexFunc(split.Why, func(why *syntax.Error) bool { return why != nil }); k >= 0 {
-		return p, c.lacking("no proposal can be derived: "+c.checked.States[k].Name+" is not linear and Gaussian", split.Why[k])
-	} else if why == nil && (system.Size == 0 || !split.Exact()) {
-		return p, errors.New("no proposal can be derived, since the model is not linear and Gaussian")
-	}
-	if why == nil {
-		var first, next ir.Task
-		first, next, why = system.Proposals()
-		compile := func(task ir.Task) *vm.Program {
-			program, fault := vm.Compile(c.checked.Graph, task, len(c.checked.States))
-			why = cmp.Or(why, fault)
-			return program
-		}
-		p = proposals{compile(first), compile(next), compile(ir.Task{Terms: next.Terms})}
-	}
 	if why != nil {
-		return proposals{}, c.lacking("no proposal can be derived", why)
+		return p, c.lacking(lacks, why)
+	} else if system.Size == 0 || !split.Exact() {
+		return p, errors.New(lacks + ", since the model is not linear and Gaussian")
+	}
+	first, next, why := system.Proposals()
+	compile := func(task ir.Task) *vm.Program {
+		program, fault := vm.Compile(c.checked.Graph, task, len(c.checked.States))
+		why = cmp.Or(why, fault)
+		return program
+	}
+	if p = (proposals{compile(first), compile(next), compile(ir.Task{Terms: next.Terms})}); why != nil {
+		return proposals{}, c.lacking(lacks, why)
 	}
 	return p, nil
 }
